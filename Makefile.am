@@ -1,0 +1,34 @@
+# One Makefile for the whole tree; each folder's local.mk adds to these lists.
+bin_PROGRAMS =
+check_PROGRAMS =
+check_DATA =
+noinst_LIBRARIES =
+noinst_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/src -I$(srcdir)
+# The agent is a shared object that links the same archives as the tools.
+AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden \
+	$(WARNING_FLAGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CXXFLAGS = $(WARNING_FLAGS)
+
+include lib/base/local.mk
+include lib/format/local.mk
+include lib/output/local.mk
+include lib/trace/local.mk
+include lib/replay/local.mk
+include lib/merge/local.mk
+include lib/paje/local.mk
+include lib/report/local.mk
+include lib/export/local.mk
+include src/classfile/local.mk
+include src/java/local.mk
+include src/agent/local.mk
+include tools/local.mk
+include tools/record/local.mk
+include examples/local.mk
+include docs/local.mk
+include bench/local.mk
+include tests/local.mk

@@ -1,0 +1,1 @@
+/* Every record of the trace formats, declared once. */
