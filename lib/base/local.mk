@@ -1,0 +1,10 @@
+noinst_LIBRARIES += lib/base/libbase.a
+lib_base_libbase_a_SOURCES = \
+	lib/base/array.c lib/base/array.h \
+	lib/base/error.c lib/base/error.h \
+	lib/base/glob.c lib/base/glob.h \
+	lib/base/heap.c lib/base/heap.h \
+	lib/base/lines.c lib/base/lines.h \
+	lib/base/map.c lib/base/map.h \
+	lib/base/text.c lib/base/text.h \
+	lib/base/units.c lib/base/units.h

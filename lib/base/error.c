@@ -1,0 +1,21 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool jr_fail(struct jr_error *error, enum jr_status status, const char *format, ...)
+{
+    if (jr_failed(error))
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->status = status;
+    return false;
+}
+
+bool jr_fail_memory(struct jr_error *error)
+{
+    return jr_fail(error, JR_ERROR_SYSTEM, "out of memory; free some, or raise the memory limit");
+}

@@ -1,0 +1,21 @@
+/* What a trace may hold. Writers stay within these, and readers refuse more. */
+#ifndef JR_FORMAT_LIMITS_H
+#define JR_FORMAT_LIMITS_H
+
+enum {
+    JR_FORMAT_VERSION = 1,
+    /* Bytes of one record's text, and so of a name: the class file format's own limit. */
+    JR_MAX_TEXT = 65535,
+    JR_MAX_DEPTH = 1 << 22,
+    JR_MAX_METHODS = (1 << 24) - 1,
+    JR_MAX_NAMES = 1 << 26,
+    JR_MAX_THREADS = 1 << 26,
+    JR_MAX_LOCKS = 1 << 26,
+    JR_MAX_PROBES = 1 << 20,
+    JR_MAX_JVMS = 1 << 16,
+    /* Bytes of one raw block, and of one decoded section of a merged file. */
+    JR_MAX_BLOCK = 16 << 20,
+    JR_MAX_SECTION = 16 << 20,
+};
+
+#endif

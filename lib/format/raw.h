@@ -1,0 +1,108 @@
+/*
+ * The layout of a JVM's raw directory: a status file, a names file and stream files.
+ * The last two are chains of blocks, each a header and then records, up to a zero byte.
+ */
+#ifndef JR_FORMAT_RAW_H
+#define JR_FORMAT_RAW_H
+
+#include "format/record.h"
+
+#include <string.h>
+
+#define JR_RAW_SUFFIX ".raw"
+#define JR_STATUS_FILE "status" JR_RAW_SUFFIX
+#define JR_NAMES_FILE "names" JR_RAW_SUFFIX
+#define JR_STREAM_PREFIX "stream-" /* then a number and the suffix */
+
+#define JR_STATUS_MAGIC "\x89JRSTAT\n"
+#define JR_BLOCK_MAGIC "\x89JRBLCK\n"
+
+enum {
+    JR_MAGIC_SIZE = 8,
+    /* Blocks start and end on multiples of this. */
+    JR_BLOCK_ALIGNMENT = 4096,
+    /* A block's last bytes stay zero, so that a call is written and read as one whole word. */
+    JR_BLOCK_TAIL = 8,
+    JR_LOSS_COUNTERS = 32,
+    /* The thread number of a JVM's own events. It has no definition, start or end. */
+    JR_RAW_SYSTEM_THREAD = 0,
+};
+
+struct jr_raw_identity {
+    char magic[JR_MAGIC_SIZE]; /* stored last */
+    uint32_t version;
+    uint32_t header_size;
+    uint64_t uid; /* random, the same in all files of one recording */
+};
+
+/* The agent keeps this mapped, under a shared flock, for as long as it records. */
+struct jr_raw_status {
+    struct jr_raw_identity identity;
+    uint32_t pid;
+    uint32_t ending; /* enum jr_ending */
+    /* The agent polls this; jrastro-record sets it to end the recording. */
+    uint32_t stop_requested;
+    /* Whether the agent writes over old records, as a ring or a minimum duration does. */
+    uint32_t overwrites;
+    /* When the agent last saw itself alive, and finally when the recording ended. */
+    uint64_t last_ticks;
+    /* Stream files made so far, which shows when one is missing. */
+    uint64_t streams;
+    uint64_t reserved;
+    /* Events that were never written: summed, and a cache line apart. */
+    struct {
+        uint64_t count;
+        uint64_t padding[7];
+    } lost[JR_LOSS_COUNTERS];
+};
+
+struct jr_raw_block {
+    struct jr_raw_identity identity;
+    uint64_t size;     /* with this header */
+    uint64_t sequence; /* from 0 in each file; a ring reuses a block's place under a new one */
+    uint64_t ticks;    /* what the first record's delta counts from */
+    /* Running totals of the stream, so far: the latest block's hold. */
+    uint64_t dropped_calls;
+    uint64_t overwritten_events;
+};
+
+_Static_assert(sizeof(struct jr_raw_status) == 64 + 64 * JR_LOSS_COUNTERS, "part of the format");
+_Static_assert(sizeof(struct jr_raw_block) == 64, "part of the format");
+
+/*
+ * Calls have four short forms, told apart by the low bits of a little-endian word:
+ *
+ *     01  return  1 byte   6 bits of delta
+ *     10  entry   3 bytes  7 bits of delta, 15 of method
+ *    011  return  3 bytes  21 bits of delta
+ *    111  entry   6 bytes  21 bits of delta, 24 of method
+ *
+ * A delta is in ticks, which a writer should keep to between one and a few nanoseconds.
+ */
+enum {
+    JR_SHORT_DELTA_LIMIT = 1 << 21
+};
+
+/* One store, so a killed process leaves all of the record or none; its spare bytes are zero. */
+static inline uint8_t *jr_raw_put_word(uint8_t *out, uint64_t word, size_t size)
+{
+    memcpy(out, &word, sizeof word);
+    return out + size;
+}
+
+/* These two need a delta under JR_SHORT_DELTA_LIMIT, and choose a form without branching. */
+static inline uint8_t *jr_raw_put_entry(uint8_t *out, uint64_t method, uint64_t delta)
+{
+    const uint64_t wide = 0 - (uint64_t)((delta >> 7 | method >> 15) != 0);
+    const uint64_t word =
+        ((2 | delta << 2 | method << 9) & ~wide) | ((7 | delta << 3 | method << 24) & wide);
+    return jr_raw_put_word(out, word, 3 + (3 & wide));
+}
+
+static inline uint8_t *jr_raw_put_return(uint8_t *out, uint64_t delta)
+{
+    const uint64_t wide = delta >= 64;
+    return jr_raw_put_word(out, (1 | wide << 1) | delta << (2 + wide), 1 + 2 * wide);
+}
+
+#endif

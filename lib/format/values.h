@@ -1,0 +1,116 @@
+/* The values of enumerated fields. Their numbers are part of the format. */
+#ifndef JR_FORMAT_VALUES_H
+#define JR_FORMAT_VALUES_H
+
+/* How a call ends. */
+enum jr_exit {
+    JR_EXIT_RETURN,
+    JR_EXIT_THROW,
+    /* Its probe was lost, and an outer one showed that an exception had left it. */
+    JR_EXIT_INFERRED,
+    /* Still open when its thread, the trace or the window ended. */
+    JR_EXIT_OPEN,
+};
+
+enum jr_thread_kind {
+    JR_THREAD_PLATFORM,
+    JR_THREAD_VIRTUAL,
+    /* No thread of the program: it carries a JVM's own events, such as collections. */
+    JR_THREAD_SYSTEM,
+};
+
+enum jr_thread_state {
+    JR_RUNNING,
+    JR_BLOCKED,
+    JR_WAITING,
+    JR_PARKED,
+    JR_SLEEPING,
+};
+enum {
+    JR_THREAD_STATES = JR_SLEEPING + 1
+};
+
+enum jr_lock_kind {
+    JR_LOCK_MONITOR,
+    JR_LOCK_JUC,
+    /* A java.util.concurrent lock with no single owner, such as the read side. */
+    JR_LOCK_JUC_SHARED,
+    /* The initialisation of the class that it is named after. */
+    JR_LOCK_CLASS_INIT,
+};
+
+enum jr_wake_cause {
+    /* Notified, unparked, or for no known reason. */
+    JR_WAKE_OTHER,
+    JR_WAKE_TIMEOUT,
+    JR_WAKE_INTERRUPT,
+};
+
+enum jr_arrow_kind {
+    JR_ARROW_START,
+    JR_ARROW_JOIN,
+    JR_ARROW_HAND_OFF,
+    JR_ARROW_NOTIFY,
+    JR_ARROW_UNPARK,
+    JR_ARROW_MESSAGE,
+};
+enum {
+    JR_ARROW_KINDS = JR_ARROW_MESSAGE + 1
+};
+
+enum jr_outcome {
+    JR_OUTCOME_NONE,
+    JR_OUTCOME_OK,
+    JR_OUTCOME_ERROR,
+};
+
+enum jr_class_phase {
+    JR_PHASE_PREPARED,
+    JR_PHASE_UNLOADED,
+    JR_PHASE_REQUIRED,
+    JR_PHASE_RECURSIVE,
+    JR_PHASE_WAITING,
+    JR_PHASE_ERRONEOUS,
+    JR_PHASE_SUPER_FAILED,
+};
+
+enum jr_code_change {
+    JR_CODE_UNLOADED,
+    JR_CODE_DEOPTIMISED,
+    JR_CODE_STUB,
+    JR_CODE_BOUND,
+};
+
+enum jr_remark_kind {
+    /* A selected method has no probes; the text says why. */
+    JR_REMARK_SKIPPED,
+    /* The text names events that this JVM could not give. */
+    JR_REMARK_UNAVAILABLE,
+    /* The text is a glob that matched nothing. */
+    JR_REMARK_UNMATCHED,
+    /* A method lost its probes while running, so its counts are partial. */
+    JR_REMARK_THROTTLED,
+    /* The text names something of which `count` were passed over, such as log lines. */
+    JR_REMARK_IGNORED,
+};
+
+/* How a JVM's recording ended. */
+enum jr_ending {
+    /* What a raw directory says until its end is written: the JVM was killed. */
+    JR_ENDING_KILLED,
+    JR_ENDING_EXITED,
+    /* The recording was stopped, and the JVM ran on. */
+    JR_ENDING_STOPPED,
+    JR_ENDING_MAX_SIZE,
+    JR_ENDING_WRITE_FAILED,
+    /* Settled: the JVM was still recording when its files were read. */
+    JR_ENDING_RUNNING,
+};
+
+/* Bits that say why a JVM's trace has holes. */
+enum jr_flaw {
+    JR_FLAW_WRAPPED = 1,
+    JR_FLAW_DAMAGED = 2,
+};
+
+#endif
