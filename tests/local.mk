@@ -1,4 +1,4 @@
-UNIT_SOURCES = tests/unit/main.c tests/unit/unit.h
+UNIT_MAIN = tests/unit/main.c tests/unit/unit.h
 
 include tests/core/local.mk
 include tests/classfile/local.mk

@@ -17,7 +17,7 @@
     /* The class is in Java's form: java.util.Map$Entry, int[]. */ \
     X(2, METHOD, method, F(NUMBER, id) F(NAME, class_name) F(NAME, name) F(NAME, descriptor)) \
     /* Text: its name. Repeated with the same id on renaming. jvm and what follows are settled. */ \
-    X(3, THREAD, thread, F(NUMBER, id) F(NUMBER, java_id) F(THREAD_KIND, kind) F(NUMBER, jvm) \
+    X(3, THREAD, thread_def, F(NUMBER, id) F(NUMBER, java_id) F(THREAD_KIND, kind) F(NUMBER, jvm) \
       F(NUMBER, start) F(NUMBER, end) F(NUMBER, calls)) \
     /* jvm and what follows are settled. */ \
     X(4, LOCK, lock, F(NUMBER, id) F(NAME, class_name) F(LOCK_KIND, kind) F(NUMBER, jvm) \
@@ -53,7 +53,7 @@
     X(16, EXIT, exit, F(NUMBER, how)) \
     /* The receiver of the innermost call, a constructor. */ \
     X(17, CONSTRUCTED, constructed, F(OBJECT, receiver)) \
-    /* Ends the latest open span of that kind and first field, on the thread that the kind says. */ \
+    /* Ends the thread's span of that kind and first field; a PROBE_SPAN, from any thread. */ \
     X(18, END, end, F(NUMBER, kind) F(NUMBER, key) F(NUMBER, outcome))
 
 /* Events: in raw streams and merged slices alike. One with a DURATION is a span. */
