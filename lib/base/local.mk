@@ -2,6 +2,7 @@ noinst_LIBRARIES += lib/base/libbase.a
 lib_base_libbase_a_SOURCES = \
 	lib/base/array.c lib/base/array.h \
 	lib/base/error.c lib/base/error.h \
+	lib/base/files.c lib/base/files.h \
 	lib/base/glob.c lib/base/glob.h \
 	lib/base/heap.c lib/base/heap.h \
 	lib/base/lines.c lib/base/lines.h \

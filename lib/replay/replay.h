@@ -1,0 +1,89 @@
+/* The thread, lock and stack state machines. Every output is a sink of this one replay. */
+#ifndef JR_REPLAY_REPLAY_H
+#define JR_REPLAY_REPLAY_H
+
+#include "replay/filter.h"
+#include "trace/trace.h"
+
+struct jr_frame {
+    uint64_t start;
+    uint64_t child_ns; /* in the calls that it made and that have ended */
+    uint64_t mark;     /* the sink's own; zero on entry */
+    uint32_t method;
+    uint32_t receiver; /* an object of the thread's JVM, or zero */
+};
+
+/* A thread between `thread_begin` and `thread_end`. */
+struct jr_live_thread {
+    uint32_t id;
+    uint32_t depth;
+    struct jr_frame *frames; /* outermost first; they may move between callbacks */
+    enum jr_thread_state state;
+    uint64_t state_since;
+    /* What it is Blocked, Waiting or Parked on, if known. */
+    uint32_t lock;
+    /* In a lock wait, the present share: who is to blame (zero: unknown), and since when. */
+    uint32_t holder, holder_method;
+    uint64_t share_since;
+    bool share_continues; /* an earlier share was part of the same wait */
+    void *mark;           /* the sink's own; NULL at first */
+};
+
+/* Waiting to get a lock, as opposed to waiting on a monitor for a notify. */
+static inline bool jr_in_lock_wait(const struct jr_live_thread *thread)
+{
+    return thread->lock != 0 && (thread->state == JR_BLOCKED || thread->state == JR_PARKED);
+}
+
+/* Its innermost open method, or zero. */
+static inline uint32_t jr_innermost(const struct jr_live_thread *thread)
+{
+    return thread->depth == 0 ? 0 : thread->frames[thread->depth - 1].method;
+}
+
+/*
+ * Embed this first in a struct of your own. Any callback may be NULL; to stop early, fail the
+ * jr_error that was given to jr_replay.
+ *
+ * Everything is balanced, and clipped to the window: a thread's states tile its life, and its
+ * calls nest and end before it does. After damage a thread may begin again. System threads never
+ * begin. All but `enter` and `leave` always come in time order.
+ */
+struct jr_sink {
+    /* Whether calls, too, must come in time order across threads. It costs some speed. */
+    bool ordered;
+
+    void (*thread_begin)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+    /* It outlives the trace or the window; nothing of it has been closed yet. */
+    void (*thread_open_at_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+    void (*thread_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+
+    /* In both, `frame` is the thread's innermost; frame[-1] is its caller if depth > 1. */
+    void (*enter)(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame);
+    void (*leave)(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
+                  uint64_t time, enum jr_exit how);
+
+    void (*state_begin)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+    void (*state_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+    /* One holder's share of a lock wait is over. The last comes just before `state_end`. */
+    void (*share_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+
+    /*
+     * Each event of JR_EVENTS, after it has taken effect (THREAD_END: before). `thread` is NULL if
+     * the event's thread is not live, as a system thread never is. Spans and arrows come once, at
+     * their start, with their duration; an arrow comes only if both its ends are selected.
+     * A window opens with the spans in progress, the latest HEAP and PROBE_SET values and an
+     * OBJECT for each live object. Ids are in range and enumerated values have a jr_value_name,
+     * but any id may be zero.
+     */
+    void (*event)(struct jr_sink *sink, struct jr_live_thread *thread,
+                  const struct jr_event *event);
+    /* The end of a span or arrow, at jr_event_end. For ordered sinks only; it has no text. */
+    void (*span_end)(struct jr_sink *sink, const struct jr_event *event);
+};
+
+/* Damage is no failure: see jr_trace_damage. */
+bool jr_replay(struct jr_trace *trace, struct jr_selection *selection, struct jr_sink *sink,
+               struct jr_error *error);
+
+#endif

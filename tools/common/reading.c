@@ -1,0 +1,138 @@
+#include "tools/common/reading.h"
+
+#include "tools/common/progress.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char *from_text, *to_text, *min_duration_text, *output_text, *sync_text;
+static const char **thread_globs, **jvm_globs, **include_globs, **exclude_globs;
+
+static struct poptOption shared_options[] = {
+    {"output", 'o', POPT_ARG_STRING, &output_text, 0,
+     "write FILE instead of stdout; gzipped if it ends in .gz", "FILE"},
+    {"from", '\0', POPT_ARG_STRING, &from_text, 0,
+     "start at TIME (250us, 1.5s); if negative, before the end", "TIME"},
+    {"to", '\0', POPT_ARG_STRING, &to_text, 0, "stop at TIME", "TIME"},
+    {"thread", '\0', POPT_ARG_ARGV, &thread_globs, 0, "only threads of this name or id", "GLOB"},
+    {"jvm", '\0', POPT_ARG_ARGV, &jvm_globs, 0, "only JVMs of this main class, pid or host",
+     "GLOB"},
+    {"include", 'i', POPT_ARG_ARGV, &include_globs, 0, "only calls of CLASS or CLASS::METHOD",
+     "GLOB"},
+    {"exclude", 'x', POPT_ARG_ARGV, &exclude_globs, 0, "leave these calls out", "GLOB"},
+    {"min-duration", '\0', POPT_ARG_STRING, &min_duration_text, 0, "leave shorter calls out",
+     "TIME"},
+    {"sync", '\0', POPT_ARG_STRING, &sync_text, 0, "correct the hosts' clocks from FILE", "FILE"},
+    POPT_TABLEEND,
+};
+
+static struct jr_bound parse_bound(const char *option, const char *text)
+{
+    if (text == NULL)
+        return (struct jr_bound){0};
+    const bool from_end = *text == '-';
+    return (struct jr_bound){true, from_end, command_time(option, text + from_end)};
+}
+
+void reading_parse(struct reading *reading, const struct command *command, int argc, char **argv)
+{
+    static const char *const standard_input[] = {"-", NULL};
+    static struct poptOption options[] = {
+        {NULL, '\0', POPT_ARG_INCLUDE_TABLE, NULL, 0, NULL, NULL},
+        {NULL, '\0', POPT_ARG_INCLUDE_TABLE, shared_options, 0, "Input and output:", NULL},
+        POPT_TABLEEND,
+    };
+    options[0].arg = command->options;
+    struct command whole = *command;
+    whole.options = command->options != NULL ? options : options + 1;
+    const char *const *inputs = command_parse(&whole, argc, argv);
+    if (*inputs == NULL && isatty(STDIN_FILENO) == 1)
+        command_misuse("no input: name a trace, such as run.rst, or pipe one in");
+
+    *reading = (struct reading){
+        .source = {.inputs = *inputs != NULL ? inputs : standard_input, .sync_path = sync_text},
+        .filter = {parse_bound("--from", from_text), parse_bound("--to", to_text), thread_globs,
+                   jvm_globs, include_globs, exclude_globs,
+                   min_duration_text ? command_time("--min-duration", min_duration_text) : 0},
+        .output_path = output_text,
+    };
+    while (reading->source.inputs[reading->source.input_count] != NULL)
+        reading->source.input_count++;
+    /* Output on the terminal is its own sign of progress, and the two would mix. */
+    if (output_text != NULL || isatty(STDOUT_FILENO) != 1 || command->prints_last)
+        reading->source.progress = progress_show;
+}
+
+static const char *volatile unfinished_path;
+
+static void remove_unfinished(int signal_number)
+{
+    if (unfinished_path != NULL)
+        (void)unlink(unfinished_path);
+    (void)signal(signal_number, SIG_DFL);
+    (void)raise(signal_number);
+}
+
+static void handle_signals(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
+    for (size_t i = 0; i < JR_COUNT(fatal); i++)
+        if (signal(fatal[i], remove_unfinished) == SIG_IGN)
+            (void)signal(fatal[i], SIG_IGN);
+    /* These become failed writes. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
+bool reading_open(struct reading *reading)
+{
+    struct jr_error *error = &reading->error;
+    handle_signals();
+    reading->output = jr_output_open(reading->output_path, reading->writes_a_trace, error);
+    if (reading->output == NULL)
+        return false;
+    unfinished_path = jr_output_temporary_path(reading->output);
+    if (reading->writes_a_trace && reading->output->is_terminal)
+        return jr_fail(error, JR_ERROR_USAGE, "a trace is binary: give -o FILE, or redirect it");
+
+    reading->trace = jr_trace_open(&reading->source, error);
+    if (reading->trace == NULL || !jr_select(&reading->selection, &reading->filter,
+                                             jr_trace_catalogue(reading->trace), error))
+        return false;
+    if (reading->selection.unmatched != NULL)
+        command_say("warning: '%s' matches nothing in the trace", reading->selection.unmatched);
+    return true;
+}
+
+static void warn_of_shortfalls(const struct jr_catalogue *catalogue, const bool *selected)
+{
+    enum {
+        MOST_NAMED = 5
+    };
+    size_t incomplete = 0;
+    for (size_t id = 1; id < catalogue->jvms.count; id++) {
+        const struct jr_jvm *jvm = &catalogue->jvms.items[id];
+        if (selected[id] && !jr_jvm_is_complete(jvm) && incomplete++ < MOST_NAMED)
+            command_say("warning: the trace of %s is incomplete: %s", jvm->label,
+                        jr_jvm_shortfall(jvm));
+    }
+    if (incomplete > MOST_NAMED)
+        command_say("warning: so are those of %zu more JVMs", incomplete - MOST_NAMED);
+}
+
+int reading_close(struct reading *reading)
+{
+    progress_clear();
+    unfinished_path = NULL;
+    if (reading->output != NULL)
+        jr_output_close(reading->output);
+    const bool done = !jr_failed(&reading->error);
+    if (done)
+        warn_of_shortfalls(jr_trace_catalogue(reading->trace), reading->selection.jvms);
+    const int status = command_report(done ? jr_trace_damage(reading->trace) : &reading->error);
+    jr_selection_free(&reading->selection);
+    jr_trace_close(reading->trace);
+    return status;
+}

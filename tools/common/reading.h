@@ -1,0 +1,31 @@
+/* The frame of a command that reads traces: its inputs, filters and output. */
+#ifndef JR_TOOLS_READING_H
+#define JR_TOOLS_READING_H
+
+#include "output/output.h"
+#include "replay/replay.h"
+#include "tools/common/command.h"
+
+struct reading {
+    struct jr_trace_options source; /* set `rewindable` before opening, to replay twice */
+    struct jr_filter filter;
+    const char *output_path;
+    bool writes_a_trace; /* so the output is for its owner only, and never for a terminal */
+    struct jr_error error;
+    /* Set by reading_open. */
+    struct jr_trace *trace;
+    struct jr_selection selection;
+    struct jr_output *output;
+};
+
+/*
+ * A main is: reading_parse; check its own options; if (reading_open) write; return reading_close.
+ * `command->options` are the command's own, or NULL; the shared ones are added.
+ */
+void reading_parse(struct reading *reading, const struct command *command, int argc, char **argv);
+bool reading_open(struct reading *reading);
+
+/* Warns of what the trace lacks, reports any failure or damage, and returns the exit status. */
+int reading_close(struct reading *reading);
+
+#endif
