@@ -11,8 +11,9 @@
  *     void caught(Throwable t, int depth)       t reaches one of the method's own handlers
  *     void array(Object array)
  *
- * Whatever a probe other than enter or enterOn throws is dropped. No member or attribute is added
- * to the class, so the result suits retransformation. The rewriter keeps no state between calls.
+ * What exit, thrown, caught or a hook throws is dropped; see docs/probes-in-bytecode.md for the
+ * others. No member or attribute is added to the class, so the result suits retransformation.
+ * The rewriter keeps no state between calls.
  */
 #ifndef JR_CLASSFILE_REWRITE_H
 #define JR_CLASSFILE_REWRITE_H
@@ -95,7 +96,7 @@ struct jr_rewriter {
 enum jr_rewrite_status {
     JR_REWRITE_DONE,
     JR_REWRITE_UNCHANGED,      /* no method took a probe */
-    JR_REWRITE_ALREADY_PROBED, /* the class names the probe class; nothing was planned */
+    JR_REWRITE_ALREADY_PROBED, /* it is or calls the probe class; nothing was planned */
     JR_REWRITE_FAILED,         /* the class cannot be parsed, or memory ran out */
 };
 

@@ -1,0 +1,225 @@
+#include "classfile/editor.h"
+
+enum {
+    /* Each frame may list every local, so frames times locals is bounded. */
+    MAX_FRAME_SLOTS = 1 << 23
+};
+
+struct jump {
+    size_t origin;
+    size_t position; /* of the offset that is to be filled in */
+    size_t width;
+    struct jr_place target;
+};
+
+struct range {
+    size_t start;
+    size_t end;
+    struct jr_place handler;
+};
+
+void jr_editor_refuse(struct jr_editor *editor, enum jr_skip_reason reason)
+{
+    if (!editor->refused)
+        editor->reason = reason;
+    editor->refused = true;
+}
+
+void jr_editor_op(struct jr_editor *editor, size_t opcode)
+{
+    jr_sink_u1(&editor->out, opcode);
+}
+
+void jr_editor_op_u2(struct jr_editor *editor, size_t opcode, size_t operand)
+{
+    jr_editor_op(editor, opcode);
+    jr_sink_u2(&editor->out, operand);
+}
+
+static void access_local(struct jr_editor *editor, size_t opcode, size_t short_opcode, size_t slot)
+{
+    if (slot < 4) {
+        jr_editor_op(editor, short_opcode + slot);
+    } else if (slot <= UINT8_MAX) {
+        jr_editor_op(editor, opcode);
+        jr_sink_u1(&editor->out, slot);
+    } else {
+        jr_editor_op(editor, JR_OP_WIDE);
+        jr_editor_op_u2(editor, opcode, slot);
+    }
+}
+
+void jr_editor_load(struct jr_editor *editor, enum jr_value_kind kind, size_t slot)
+{
+    access_local(editor, JR_OP_ILOAD + (size_t)kind, JR_OP_ILOAD_0 + (4 * (size_t)kind), slot);
+}
+
+void jr_editor_store(struct jr_editor *editor, enum jr_value_kind kind, size_t slot)
+{
+    access_local(editor, JR_OP_ISTORE + (size_t)kind, JR_OP_ISTORE_0 + (4 * (size_t)kind), slot);
+    if (editor->max_locals < slot + jr_value_slots(kind))
+        editor->max_locals = slot + jr_value_slots(kind);
+}
+
+void jr_editor_call(struct jr_editor *editor, const char *name, const char *descriptor)
+{
+    const struct jr_member probe = {jr_slice_of(editor->method->probe_class), jr_slice_of(name),
+                                    jr_slice_of(descriptor)};
+    jr_editor_op_u2(editor, JR_OP_INVOKESTATIC, jr_pool_add_method(editor->pool, &probe));
+}
+
+static void add_jump(struct jr_editor *editor, size_t origin, size_t width, struct jr_place target)
+{
+    const struct jump jump = {origin, editor->out.size, width, target};
+    jr_sink_append(&editor->jumps, &jump, sizeof jump);
+    (width == 2 ? jr_sink_u2 : jr_sink_u4)(&editor->out, 0);
+}
+
+void jr_editor_goto(struct jr_editor *editor, struct jr_place target)
+{
+    /* Only a method that is past the JIT's limit already can grow beyond a short jump. */
+    const bool far = target.kind == JR_PLACE_LABEL && editor->code.bytes.size > JR_JIT_LIMIT;
+    const size_t origin = editor->out.size;
+    jr_editor_op(editor, far ? JR_OP_GOTO_W : JR_OP_GOTO);
+    add_jump(editor, origin, far ? 4 : 2, target);
+}
+
+void jr_editor_copy(struct jr_editor *editor, size_t index)
+{
+    const struct jr_code *code = &editor->code;
+    struct jr_jumps jumps = jr_code_jumps(code, index);
+    if (jumps.width == 0) {
+        jr_sink_slice(&editor->out, jr_code_bytes_of(code, index));
+        return;
+    }
+    const size_t origin = editor->out.size;
+    const uint8_t opcode = code->instructions[index].opcode;
+    jr_editor_op(editor, opcode);
+    for (size_t i = jr_opcode_switches(opcode) ? jr_switch_padding(origin) : 0; i > 0; i--)
+        jr_sink_u1(&editor->out, 0);
+    for (struct jr_jump jump; jr_code_next_jump(code, &jumps, &jump);) {
+        if (jump.target == code->count)
+            jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
+        jr_sink_slice(&editor->out, jump.preceding);
+        add_jump(editor, origin, jumps.width, (struct jr_place){JR_PLACE_INSTRUCTION, jump.target});
+    }
+    jr_sink_slice(&editor->out, jumps.rest); /* the count of a look-up that has no cases */
+}
+
+void jr_editor_cover(struct jr_editor *editor, struct jr_sink *ranges, size_t start,
+                     struct jr_place handler)
+{
+    const struct range range = {start, editor->out.size, handler};
+    if (range.start < range.end)
+        jr_sink_append(ranges, &range, sizeof range);
+}
+
+static void add_own_locals(struct jr_editor *editor, enum jr_own_locals own)
+{
+    if (own == JR_LOCALS_EARLY)
+        jr_types_add(&editor->locals, (struct jr_type){.tag = JR_TYPE_UNINITIALISED_THIS});
+    if (own == JR_LOCALS_EARLY || own == JR_LOCALS_NONE)
+        return;
+    const struct jr_types *current = &editor->old_frames.locals;
+    for (size_t i = 0; i < jr_types_count(current); i++) {
+        struct jr_type type = jr_types_get(current, i);
+        if (own == JR_LOCALS_CONSTRUCTED && type.tag == JR_TYPE_UNINITIALISED_THIS)
+            type = (struct jr_type){JR_TYPE_OBJECT, editor->method->class_index};
+        jr_types_add(&editor->locals, type);
+    }
+}
+
+static void write_frame(struct jr_editor *editor, struct jr_new_frame frame,
+                        const struct jr_types *stack)
+{
+    if (editor->new_frames.count * editor->code.max_locals > MAX_FRAME_SLOTS)
+        jr_editor_refuse(editor, JR_SKIP_FRAME_SIZE);
+    if (!editor->writes_frames || editor->refused)
+        return;
+    struct jr_types *locals = &editor->locals;
+    jr_types_truncate(locals, 0);
+    add_own_locals(editor, frame.own);
+    if (!jr_types_pad(locals, editor->code.max_locals))
+        jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
+    if (editor->self_slot > editor->depth_slot)
+        jr_types_add(locals, (struct jr_type){.tag = JR_TYPE_INTEGER});
+    if (editor->saved_slot > editor->self_slot)
+        jr_types_add(locals, (struct jr_type){JR_TYPE_OBJECT, editor->method->class_index});
+    if (frame.saved.tag != JR_TYPE_TOP)
+        jr_types_add(locals, frame.saved);
+    jr_frame_writer_add(&editor->new_frames, editor->out.size, locals, stack);
+}
+
+void jr_editor_frame(struct jr_editor *editor, struct jr_new_frame frame)
+{
+    jr_types_truncate(&editor->stack, 0);
+    if (frame.on_stack.tag != JR_TYPE_TOP)
+        jr_types_add(&editor->stack, frame.on_stack);
+    write_frame(editor, frame, &editor->stack);
+}
+
+void jr_editor_original_frame(struct jr_editor *editor)
+{
+    /* An offset takes one frame only, and a guard just before may have declared one here. */
+    if (editor->new_frames.count > 0 && editor->new_frames.offset == editor->out.size)
+        jr_editor_op(editor, JR_OP_NOP);
+    write_frame(editor, (struct jr_new_frame){.own = JR_LOCALS_CURRENT}, &editor->old_frames.stack);
+}
+
+static size_t offset_of(const struct jr_editor *editor, struct jr_place place)
+{
+    if (place.kind == JR_PLACE_INSTRUCTION)
+        return editor->code.instructions[place.value].new_target;
+    return place.kind == JR_PLACE_LABEL ? editor->labels[place.value] : place.value;
+}
+
+void jr_editor_resolve_jumps(struct jr_editor *editor)
+{
+    for (size_t at = 0; at < editor->jumps.size; at += sizeof(struct jump)) {
+        struct jump jump;
+        memcpy(&jump, editor->jumps.bytes + at, sizeof jump);
+        const int64_t distance = (int64_t)offset_of(editor, jump.target) - (int64_t)jump.origin;
+        if (jump.width == 2 && (distance < INT16_MIN || distance > INT16_MAX))
+            jr_editor_refuse(editor, JR_SKIP_BRANCH_RANGE);
+        jr_sink_patch(&editor->out, jump.position, jump.width, (size_t)distance);
+    }
+}
+
+static void write_handler(struct jr_sink *out, size_t start, size_t end, size_t target,
+                          size_t catch_type)
+{
+    jr_sink_u2(out, start);
+    jr_sink_u2(out, end);
+    jr_sink_u2(out, target);
+    jr_sink_u2(out, catch_type);
+}
+
+static void write_ranges(const struct jr_editor *editor, const struct jr_sink *ranges,
+                         struct jr_sink *out)
+{
+    for (size_t at = 0; at < ranges->size; at += sizeof(struct range)) {
+        struct range range;
+        memcpy(&range, ranges->bytes + at, sizeof range);
+        write_handler(out, range.start, range.end, offset_of(editor, range.handler), 0);
+    }
+}
+
+size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_sink *out)
+{
+    const struct jr_code *code = &editor->code;
+    const size_t guards = editor->guards.size / sizeof(struct range);
+    const size_t count =
+        guards + code->handler_count + (editor->catch_alls.size / sizeof(struct range));
+    if (count > UINT16_MAX)
+        jr_editor_refuse(editor, JR_SKIP_HANDLER_COUNT);
+    jr_sink_u2(out, count);
+    write_ranges(editor, &editor->guards, out);
+    for (size_t i = 0; i < code->handler_count; i++) {
+        const struct jr_handler *handler = &code->handlers[i];
+        write_handler(out, code->instructions[handler->start].new_start,
+                      code->instructions[handler->end].new_start,
+                      code->instructions[handler->target].new_handler, handler->catch_type);
+    }
+    write_ranges(editor, &editor->catch_alls, out);
+    return guards;
+}

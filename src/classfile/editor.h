@@ -1,0 +1,105 @@
+/* The state of a method that is being rewritten, and the steps that write its new code. */
+#ifndef JR_CLASSFILE_EDITOR_H
+#define JR_CLASSFILE_EDITOR_H
+
+#include "classfile/frames.h"
+#include "classfile/method.h"
+
+enum {
+    /* HotSpot's HugeMethodLimit: it never compiles a longer method. */
+    JR_JIT_LIMIT = 8000
+};
+
+/* Code after the method's body that earlier code refers to. */
+enum jr_label {
+    JR_LABEL_EXIT,
+    JR_LABEL_EXIT_FAILED,
+    JR_LABEL_CATCH_ALL,
+    JR_LABEL_EARLY_CATCH_ALL, /* for a constructor's code before super() */
+    JR_LABEL_COUNT,
+};
+
+struct jr_editor {
+    const struct jr_method *method;
+    const struct jr_method_plan *plan;
+    struct jr_pool *pool;
+    struct jr_code code;
+    struct jr_signature signature;
+    bool is_static;
+    bool constructor; /* one that starts with `this` uninitialised */
+    bool shares_exit;
+    bool writes_frames;
+
+    /* New locals follow the method's own, whose slots therefore stay as they were. */
+    size_t depth_slot;
+    size_t self_slot;
+    size_t saved_slot; /* the result or the exception, while a probe runs */
+    size_t max_locals;
+    size_t max_stack;
+
+    struct jr_sink out;
+    size_t labels[JR_LABEL_COUNT];
+    struct jr_sink jumps;
+    struct jr_sink guards;     /* ranges that go before the method's own in the exception table */
+    struct jr_sink catch_alls; /* and those that go after them */
+
+    struct jr_frame_reader old_frames;
+    struct jr_frame_writer new_frames;
+    struct jr_types locals; /* scratch for the next new frame */
+    struct jr_types stack;
+
+    bool refused;
+    enum jr_skip_reason reason;
+};
+
+/* A place in the new code: an offset, or what will have one once all the code is written. */
+struct jr_place {
+    enum {
+        JR_PLACE_OFFSET,
+        JR_PLACE_INSTRUCTION,
+        JR_PLACE_LABEL,
+    } kind;
+    size_t value;
+};
+
+/* Where a new frame takes the method's own locals from. */
+enum jr_own_locals {
+    JR_LOCALS_CURRENT,     /* the original frame that was read last */
+    JR_LOCALS_CONSTRUCTED, /* the same, but with `this` initialised */
+    JR_LOCALS_EARLY,       /* none but the uninitialised `this` */
+    JR_LOCALS_NONE,
+};
+
+/* A type that is Top stands for none. */
+struct jr_new_frame {
+    enum jr_own_locals own;
+    struct jr_type saved;
+    struct jr_type on_stack;
+};
+
+/* The first reason given is kept. */
+void jr_editor_refuse(struct jr_editor *editor, enum jr_skip_reason reason);
+
+void jr_editor_op(struct jr_editor *editor, size_t opcode);
+void jr_editor_op_u2(struct jr_editor *editor, size_t opcode, size_t operand);
+void jr_editor_load(struct jr_editor *editor, enum jr_value_kind kind, size_t slot);
+void jr_editor_store(struct jr_editor *editor, enum jr_value_kind kind, size_t slot);
+void jr_editor_call(struct jr_editor *editor, const char *name, const char *descriptor);
+void jr_editor_goto(struct jr_editor *editor, struct jr_place target);
+
+/* Copies one of the method's instructions. */
+void jr_editor_copy(struct jr_editor *editor, size_t index);
+
+/* Adds a range that ends here and catches everything to `guards` or `catch_alls`. */
+void jr_editor_cover(struct jr_editor *editor, struct jr_sink *ranges, size_t start,
+                     struct jr_place handler);
+
+/* Each declares the frame of the next instruction. */
+void jr_editor_frame(struct jr_editor *editor, struct jr_new_frame frame);
+void jr_editor_original_frame(struct jr_editor *editor);
+
+/* Once all the code is written. The second returns the number of guards. */
+void jr_editor_resolve_jumps(struct jr_editor *editor);
+size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_sink *out);
+
+#endif

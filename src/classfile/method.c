@@ -1,0 +1,187 @@
+#include "classfile/method.h"
+
+#include "classfile/body.h"
+#include "classfile/flow.h"
+#include "classfile/probes.h"
+#include "classfile/tables.h"
+
+enum {
+    FIRST_VERSION_WITH_FRAMES = 50,
+    /* Probes push at most two slots on the method's own, or on the exception in a catch-all. */
+    PROBE_STACK = 2,
+};
+
+static bool is_sound(const struct jr_method_plan *plan)
+{
+    const struct jr_hook *exit_hook = &plan->exit_hook;
+    return plan->id <= JR_MAX_METHOD_ID &&
+           plan->entry_hook.argument_count <= JR_MAX_HOOK_ARGUMENTS &&
+           (exit_hook->argument_count == 0 ||
+            (exit_hook->argument_count == 1 && exit_hook->arguments[0] == JR_HOOK_THIS));
+}
+
+static size_t count_opcodes(const struct jr_code *code, bool (*matches)(uint8_t opcode))
+{
+    size_t count = 0;
+    for (size_t i = 0; i < code->count; i++)
+        count += matches(code->instructions[i].opcode);
+    return count;
+}
+
+static bool takes_probes(const struct jr_editor *editor)
+{
+    const struct jr_method_plan *plan = editor->plan;
+    return jr_plan_probes_returns(plan) || plan->exceptions || plan->entry_hook.name != NULL ||
+           count_opcodes(&editor->code, jr_opcode_makes_array) > 0;
+}
+
+static void allot_slots(struct jr_editor *editor)
+{
+    const struct jr_method_plan *plan = editor->plan;
+    const struct jr_code *code = &editor->code;
+    const bool keeps_this = plan->exit_hook.name != NULL && plan->exit_hook.argument_count > 0;
+    editor->max_stack = (size_t)PROBE_STACK + (code->max_stack == 0 ? 1 : code->max_stack);
+    editor->max_locals = code->max_locals;
+    editor->depth_slot = code->max_locals;
+    editor->self_slot = editor->depth_slot + plan->calls;
+    editor->saved_slot = editor->self_slot + keeps_this;
+}
+
+static void add_first_frame(struct jr_editor *editor)
+{
+    struct jr_types *locals = &editor->old_frames.locals;
+    if (editor->constructor)
+        jr_types_add(locals, (struct jr_type){.tag = JR_TYPE_UNINITIALISED_THIS});
+    else if (!editor->is_static)
+        jr_types_add(locals, (struct jr_type){JR_TYPE_OBJECT, editor->method->class_index});
+    for (struct jr_slice rest = editor->signature.parameters; rest.size > 0;)
+        jr_types_add(locals, jr_type_of_value(editor->pool, jr_descriptor_next(&rest)));
+}
+
+/*
+ * A method that needs frames and has none gets none: either its version lets the JVM infer them,
+ * or the JVM dropped them from a class that it does not verify.
+ */
+static void start_frames(struct jr_editor *editor)
+{
+    const struct jr_code *code = &editor->code;
+    const bool modern = editor->method->major_version >= FIRST_VERSION_WITH_FRAMES;
+    const struct jr_slice table =
+        modern ? jr_tables_find_frames(code, editor->pool) : jr_slice_of("");
+    jr_frame_reader_start(&editor->old_frames, table);
+    const bool has_frames = editor->old_frames.offset != SIZE_MAX;
+    editor->writes_frames = has_frames || (modern && !code->has_jumps && code->handler_count == 0);
+    /* Its parameters cost constants, so it is left out where no frame builds on it. */
+    if (has_frames || editor->plan->entry_hook.name != NULL ||
+        (editor->constructor && editor->plan->receiver))
+        add_first_frame(editor);
+}
+
+static void analyse(struct jr_editor *editor)
+{
+    editor->shares_exit =
+        jr_plan_probes_returns(editor->plan) && count_opcodes(&editor->code, jr_opcode_returns) > 1;
+    if ((editor->constructor || editor->shares_exit) &&
+        !jr_flow_analyse(&editor->code, editor->pool, editor->constructor))
+        jr_editor_refuse(editor, JR_SKIP_UNUSUAL_CODE);
+}
+
+static void check_limits(struct jr_editor *editor)
+{
+    if (editor->out.size > UINT16_MAX)
+        jr_editor_refuse(editor, JR_SKIP_CODE_SIZE);
+    if (editor->out.size > JR_JIT_LIMIT && editor->code.bytes.size <= JR_JIT_LIMIT)
+        jr_editor_refuse(editor, JR_SKIP_JIT_SIZE);
+    if (editor->max_locals > UINT16_MAX || editor->max_stack > UINT16_MAX)
+        jr_editor_refuse(editor, JR_SKIP_FRAME_SIZE);
+}
+
+static void write_tables(struct jr_editor *editor, size_t new_handlers, struct jr_sink *out)
+{
+    const size_t count_position = out->size;
+    size_t count = 0;
+    jr_sink_u2(out, 0);
+    if (!jr_tables_write(&editor->code, editor->pool, new_handlers, out, &count))
+        jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
+    if (editor->new_frames.count > 0) {
+        const size_t mark = jr_sink_begin_attribute(
+            out, jr_pool_add_utf8(editor->pool, jr_slice_of("StackMapTable")));
+        jr_frame_writer_finish(&editor->new_frames, &editor->code, out);
+        jr_sink_end_attribute(out, mark);
+        count++;
+    }
+    if (count > UINT16_MAX)
+        jr_editor_refuse(editor, JR_SKIP_UNUSUAL_CODE);
+    jr_sink_patch(out, count_position, 2, count);
+}
+
+static void write_attribute(struct jr_editor *editor, struct jr_sink *out)
+{
+    const size_t mark = jr_sink_begin_attribute(out, editor->method->code.name_index);
+    jr_sink_u2(out, editor->max_stack);
+    jr_sink_u2(out, editor->max_locals);
+    jr_sink_u4(out, editor->out.size);
+    jr_sink_slice(out, jr_sink_contents(&editor->out));
+    write_tables(editor, jr_editor_write_handlers(editor, out), out);
+    jr_sink_end_attribute(out, mark);
+}
+
+static void add_probes(struct jr_editor *editor, struct jr_sink *out)
+{
+    editor->pool->overflowed = false;
+    allot_slots(editor);
+    start_frames(editor);
+    analyse(editor);
+    jr_body_write(editor);
+    check_limits(editor);
+    if (editor->refused)
+        return;
+    jr_editor_resolve_jumps(editor);
+    write_attribute(editor, out);
+    if (editor->pool->overflowed)
+        jr_editor_refuse(editor, JR_SKIP_POOL_FULL);
+}
+
+/* Returns false if memory ran out. */
+static bool close_editor(struct jr_editor *editor)
+{
+    struct jr_sink *sinks[] = {&editor->out,        &editor->jumps,        &editor->guards,
+                               &editor->catch_alls, &editor->locals.items, &editor->stack.items};
+    bool whole = !editor->code.out_of_memory;
+    for (size_t i = 0; i < sizeof sinks / sizeof sinks[0]; i++)
+        whole &= jr_sink_close(sinks[i]);
+    whole &= jr_frame_reader_close(&editor->old_frames);
+    whole &= jr_frame_writer_close(&editor->new_frames);
+    jr_code_free(&editor->code);
+    return whole;
+}
+
+enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct jr_sink *out,
+                                         enum jr_skip_reason *reason)
+{
+    const struct jr_method_info *info = method->info;
+    struct jr_editor editor = {
+        .method = method,
+        .plan = method->plan,
+        .pool = method->pool,
+        .signature = jr_descriptor_signature(jr_slice_of(info->descriptor)),
+        /* Old class files need not mark a class initialiser as static. */
+        .is_static = (info->access & JR_ACC_STATIC) != 0 || strcmp(info->name, "<clinit>") == 0,
+        .constructor =
+            strcmp(info->name, "<init>") == 0 && strcmp(info->class_name, "java/lang/Object") != 0,
+    };
+    enum jr_method_outcome outcome = JR_METHOD_PROBED;
+    if (!is_sound(method->plan))
+        jr_editor_refuse(&editor, JR_SKIP_BAD_PLAN);
+    else if (!jr_code_read(&editor.code, method->code.body) || editor.signature.malformed)
+        jr_editor_refuse(&editor, JR_SKIP_MALFORMED_CODE);
+    else if (takes_probes(&editor))
+        add_probes(&editor, out);
+    else
+        outcome = JR_METHOD_UNCHANGED;
+
+    *reason = editor.reason;
+    if (!close_editor(&editor))
+        return JR_METHOD_OUT_OF_MEMORY;
+    return editor.refused ? JR_METHOD_SKIPPED : outcome;
+}

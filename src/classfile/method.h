@@ -1,0 +1,29 @@
+/* Rewriting one method. docs/probes-in-bytecode.md shows the code that results. */
+#ifndef JR_CLASSFILE_METHOD_H
+#define JR_CLASSFILE_METHOD_H
+
+#include "classfile/pool.h"
+#include "classfile/rewrite.h"
+
+struct jr_method {
+    struct jr_pool *pool;
+    const char *probe_class;
+    uint16_t major_version;
+    uint16_t class_index;
+    const struct jr_method_info *info;
+    const struct jr_method_plan *plan;
+    struct jr_attribute code;
+};
+
+enum jr_method_outcome {
+    JR_METHOD_PROBED,
+    JR_METHOD_UNCHANGED, /* it has no place for the probes that were planned */
+    JR_METHOD_SKIPPED,
+    JR_METHOD_OUT_OF_MEMORY,
+};
+
+/* Appends the new Code attribute to `out`; what it appends counts only if the method is probed. */
+enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct jr_sink *out,
+                                         enum jr_skip_reason *reason);
+
+#endif

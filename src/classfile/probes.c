@@ -1,0 +1,231 @@
+#include "classfile/probes.h"
+
+#define OBJECT "Ljava/lang/Object;"
+#define THROWABLE_CLASS "java/lang/Throwable"
+#define THROWABLE "L" THROWABLE_CLASS ";"
+
+bool jr_plan_probes_returns(const struct jr_method_plan *plan)
+{
+    return plan->calls || plan->exit_hook.name != NULL;
+}
+
+bool jr_plan_probes_exceptions(const struct jr_method_plan *plan)
+{
+    return plan->calls || plan->exceptions;
+}
+
+static struct jr_type throwable(struct jr_editor *editor)
+{
+    return jr_type_of_class(editor->pool, jr_slice_of(THROWABLE_CLASS));
+}
+
+static void push_depth(struct jr_editor *editor)
+{
+    if (editor->plan->calls)
+        jr_editor_load(editor, JR_VALUE_INT, editor->depth_slot);
+    else
+        jr_editor_op(editor, JR_OP_ICONST_M1);
+}
+
+/* Keeps a copy of the value on top of the stack, which a failing probe would take with it. */
+static void save(struct jr_editor *editor, enum jr_value_kind kind)
+{
+    jr_editor_op(editor, jr_value_slots(kind) == 2 ? JR_OP_DUP2 : JR_OP_DUP);
+    jr_editor_store(editor, kind, editor->saved_slot);
+}
+
+/* Drops whatever the code from `start` on throws, and goes on with an empty stack either way. */
+static void guard_in_line(struct jr_editor *editor, size_t start, struct jr_new_frame frame)
+{
+    const size_t handler = editor->out.size + 3;
+    jr_editor_cover(editor, &editor->guards, start, (struct jr_place){JR_PLACE_OFFSET, handler});
+    jr_editor_goto(editor, (struct jr_place){JR_PLACE_OFFSET, handler + 1});
+    jr_editor_frame(editor, (struct jr_new_frame){frame.own, frame.saved, throwable(editor)});
+    jr_editor_op(editor, JR_OP_POP);
+    jr_editor_frame(editor, frame);
+}
+
+/* Pushes the method's parameter, counted from 1, and returns its type. */
+static struct jr_value_type push_parameter(struct jr_editor *editor, size_t position)
+{
+    struct jr_slice parameters = editor->signature.parameters;
+    size_t slot = editor->is_static ? 0 : 1;
+    for (; position > 1; position--)
+        slot += jr_value_slots(jr_descriptor_next(&parameters).kind);
+    const struct jr_value_type type = jr_descriptor_next(&parameters);
+    if (parameters.failed)
+        jr_editor_refuse(editor, JR_SKIP_BAD_PLAN);
+    jr_editor_load(editor, type.kind, slot);
+    return type;
+}
+
+static struct jr_value_type push_this(struct jr_editor *editor, size_t slot)
+{
+    if (editor->is_static || editor->constructor)
+        jr_editor_refuse(editor, JR_SKIP_BAD_PLAN);
+    jr_editor_load(editor, JR_VALUE_REFERENCE, slot);
+    return (struct jr_value_type){.kind = JR_VALUE_REFERENCE};
+}
+
+static void call_hook(struct jr_editor *editor, const struct jr_hook *hook, size_t this_slot)
+{
+    char descriptor[(JR_MAX_HOOK_ARGUMENTS * sizeof OBJECT) + sizeof "()V"] = "(";
+    char *end = descriptor + 1;
+    size_t slots = 0;
+    for (size_t i = 0; i < hook->argument_count; i++) {
+        const struct jr_value_type type = hook->arguments[i] == JR_HOOK_THIS
+                                              ? push_this(editor, this_slot)
+                                              : push_parameter(editor, hook->arguments[i]);
+        const struct jr_slice name =
+            type.kind == JR_VALUE_REFERENCE ? jr_slice_of(OBJECT) : type.name;
+        end = mempcpy(end, name.bytes, name.size);
+        slots += jr_value_slots(type.kind);
+    }
+    memcpy(end, ")V", sizeof ")V");
+    if (editor->max_stack < slots)
+        editor->max_stack = slots;
+    jr_editor_call(editor, hook->name, descriptor);
+}
+
+static void call_exit_hook(struct jr_editor *editor)
+{
+    if (editor->plan->exit_hook.name != NULL)
+        call_hook(editor, &editor->plan->exit_hook, editor->self_slot);
+}
+
+static void call_enter(struct jr_editor *editor)
+{
+    const uint32_t id = editor->plan->id;
+    const bool on_receiver = editor->plan->receiver && !editor->is_static && !editor->constructor;
+    if (on_receiver)
+        push_this(editor, 0);
+    if (id <= INT16_MAX)
+        jr_editor_op_u2(editor, JR_OP_SIPUSH, id);
+    else
+        jr_editor_op_u2(editor, JR_OP_LDC_W, jr_pool_add_integer(editor->pool, id));
+    if (on_receiver)
+        jr_editor_call(editor, "enterOn", "(" OBJECT "I)I");
+    else
+        jr_editor_call(editor, "enter", "(I)I");
+}
+
+void jr_probe_enter(struct jr_editor *editor)
+{
+    if (editor->plan->calls) {
+        call_enter(editor);
+        jr_editor_store(editor, JR_VALUE_INT, editor->depth_slot);
+    }
+    /* The method is free to overwrite slot 0 before the exit hook wants it. */
+    if (editor->saved_slot > editor->self_slot) {
+        push_this(editor, 0);
+        jr_editor_store(editor, JR_VALUE_REFERENCE, editor->self_slot);
+    }
+}
+
+void jr_probe_entry_hook(struct jr_editor *editor)
+{
+    const size_t start = editor->out.size;
+    call_hook(editor, &editor->plan->entry_hook, 0);
+    guard_in_line(editor, start, (struct jr_new_frame){.own = JR_LOCALS_CURRENT});
+}
+
+void jr_probe_constructed(struct jr_editor *editor, bool guarded)
+{
+    const size_t start = editor->out.size;
+    jr_editor_load(editor, JR_VALUE_REFERENCE, 0);
+    push_depth(editor);
+    jr_editor_call(editor, "constructed", "(" OBJECT "I)V");
+    if (guarded)
+        guard_in_line(editor, start, (struct jr_new_frame){.own = JR_LOCALS_CONSTRUCTED});
+}
+
+void jr_probe_array(struct jr_editor *editor)
+{
+    jr_editor_op(editor, JR_OP_DUP);
+    jr_editor_call(editor, "array", "(" OBJECT ")V");
+}
+
+/* A frame may declare the exception as an Object, or as an interface that several share. */
+static bool needs_cast(const struct jr_editor *editor, const struct jr_instruction *handler,
+                       struct jr_type declared)
+{
+    return editor->writes_frames && declared.operand != handler->catch_type &&
+           !jr_slice_equals(jr_pool_class_name(editor->pool, declared.operand), THROWABLE_CLASS);
+}
+
+void jr_probe_caught(struct jr_editor *editor, const struct jr_instruction *handler)
+{
+    const struct jr_type exception = jr_types_get(&editor->old_frames.stack, 0);
+    save(editor, JR_VALUE_REFERENCE);
+    const size_t start = editor->out.size;
+    if (needs_cast(editor, handler, exception))
+        jr_editor_op_u2(editor, JR_OP_CHECKCAST, throwable(editor).operand);
+    push_depth(editor);
+    jr_editor_call(editor, "caught", "(" THROWABLE "I)V");
+    guard_in_line(editor, start,
+                  (struct jr_new_frame){.own = JR_LOCALS_CURRENT, .saved = exception});
+    jr_editor_load(editor, JR_VALUE_REFERENCE, editor->saved_slot);
+}
+
+void jr_probe_return(struct jr_editor *editor)
+{
+    const enum jr_value_kind kind = editor->signature.result.kind;
+    if (kind != JR_VALUE_VOID)
+        save(editor, kind);
+    const size_t start = editor->out.size;
+    call_exit_hook(editor);
+    if (editor->plan->calls) {
+        push_depth(editor);
+        jr_editor_call(editor, "exit", "(I)V");
+    }
+    jr_editor_cover(editor, &editor->guards, start,
+                    (struct jr_place){JR_PLACE_LABEL, JR_LABEL_EXIT_FAILED});
+    jr_editor_op(editor, JR_OP_IRETURN + (size_t)kind);
+}
+
+static void place_label(struct jr_editor *editor, enum jr_label label, struct jr_new_frame frame)
+{
+    editor->labels[label] = editor->out.size;
+    jr_editor_frame(editor, frame);
+}
+
+void jr_probe_shared_exit(struct jr_editor *editor)
+{
+    const struct jr_type result = jr_type_of_value(editor->pool, editor->signature.result);
+    place_label(editor, JR_LABEL_EXIT,
+                (struct jr_new_frame){.own = JR_LOCALS_NONE, .on_stack = result});
+    jr_probe_return(editor);
+}
+
+void jr_probe_exit_failed(struct jr_editor *editor)
+{
+    const struct jr_value_type result = editor->signature.result;
+    const struct jr_type saved = jr_type_of_value(editor->pool, result);
+    place_label(editor, JR_LABEL_EXIT_FAILED,
+                (struct jr_new_frame){JR_LOCALS_NONE, saved, throwable(editor)});
+    if (result.kind != JR_VALUE_VOID)
+        jr_editor_load(editor, result.kind, editor->saved_slot);
+    jr_editor_op(editor, JR_OP_IRETURN + (size_t)result.kind);
+}
+
+void jr_probe_catch_all(struct jr_editor *editor, enum jr_label label)
+{
+    const enum jr_own_locals own = label == JR_LABEL_CATCH_ALL ? JR_LOCALS_NONE : JR_LOCALS_EARLY;
+    const struct jr_type exception = throwable(editor);
+    place_label(editor, label, (struct jr_new_frame){.own = own, .on_stack = exception});
+    save(editor, JR_VALUE_REFERENCE);
+    const size_t start = editor->out.size;
+    call_exit_hook(editor);
+    if (jr_plan_probes_exceptions(editor->plan)) {
+        jr_editor_op(editor, JR_OP_DUP);
+        push_depth(editor);
+        jr_editor_call(editor, "thrown", "(" THROWABLE "I)V");
+    }
+    jr_editor_cover(editor, &editor->guards, start,
+                    (struct jr_place){JR_PLACE_OFFSET, editor->out.size + 1});
+    jr_editor_op(editor, JR_OP_ATHROW);
+
+    jr_editor_frame(editor, (struct jr_new_frame){own, exception, exception});
+    jr_editor_load(editor, JR_VALUE_REFERENCE, editor->saved_slot);
+    jr_editor_op(editor, JR_OP_ATHROW);
+}

@@ -1,0 +1,29 @@
+/* The bytecode of each probe. */
+#ifndef JR_CLASSFILE_PROBES_H
+#define JR_CLASSFILE_PROBES_H
+
+#include "classfile/editor.h"
+
+bool jr_plan_probes_returns(const struct jr_method_plan *plan);
+bool jr_plan_probes_exceptions(const struct jr_method_plan *plan);
+
+/* Fills the new locals. It comes first, outside every handler's range. */
+void jr_probe_enter(struct jr_editor *editor);
+void jr_probe_entry_hook(struct jr_editor *editor);
+
+/* `guarded` needs an empty stack, and the locals of the frame that was read last. */
+void jr_probe_constructed(struct jr_editor *editor, bool guarded);
+void jr_probe_array(struct jr_editor *editor);
+
+/* At a handler, whose frame was read last. It leaves the exception on the stack. */
+void jr_probe_caught(struct jr_editor *editor, const struct jr_instruction *handler);
+
+/* Takes the place of a return instruction. */
+void jr_probe_return(struct jr_editor *editor);
+
+/* The code at each label, which follows the method's body. */
+void jr_probe_shared_exit(struct jr_editor *editor);
+void jr_probe_exit_failed(struct jr_editor *editor);
+void jr_probe_catch_all(struct jr_editor *editor, enum jr_label label);
+
+#endif
