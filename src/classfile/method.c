@@ -35,6 +35,14 @@ static bool takes_probes(const struct jr_editor *editor)
            count_opcodes(&editor->code, jr_opcode_makes_array) > 0;
 }
 
+/* The JVM finalizes no object whose finalize() is a lone return, as Object's own is. */
+static bool is_empty_finalizer(const struct jr_editor *editor)
+{
+    const struct jr_method_info *info = editor->method->info;
+    return editor->code.bytes.size == 1 && strcmp(info->name, "finalize") == 0 &&
+           strcmp(info->descriptor, "()V") == 0;
+}
+
 static void allot_slots(struct jr_editor *editor)
 {
     const struct jr_method_plan *plan = editor->plan;
@@ -175,10 +183,12 @@ enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct 
         jr_editor_refuse(&editor, JR_SKIP_BAD_PLAN);
     else if (!jr_code_read(&editor.code, method->code.body) || editor.signature.malformed)
         jr_editor_refuse(&editor, JR_SKIP_MALFORMED_CODE);
-    else if (takes_probes(&editor))
-        add_probes(&editor, out);
-    else
+    else if (!takes_probes(&editor))
         outcome = JR_METHOD_UNCHANGED;
+    else if (is_empty_finalizer(&editor))
+        jr_editor_refuse(&editor, JR_SKIP_EMPTY_FINALIZER);
+    else
+        add_probes(&editor, out);
 
     *reason = editor.reason;
     if (!close_editor(&editor))
