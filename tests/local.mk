@@ -6,3 +6,10 @@ include tests/agent/local.mk
 include tests/paje/local.mk
 include tests/report/local.mk
 include tests/export/local.mk
+
+# For example: make check TEST_FLAGS='--jdk 21'
+check-local: $(check_PROGRAMS) $(check_DATA)
+	@BUILD='$(abs_builddir)' JAVA_HOME='$(JAVA_HOME)' '$(abs_srcdir)/tests/run' $(TEST_FLAGS)
+
+.PHONY: test-programs
+test-programs: all $(check_PROGRAMS) $(check_DATA)

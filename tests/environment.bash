@@ -1,0 +1,74 @@
+# Where the build, the JDKs and the workloads are. Shared by the tests and the benchmarks.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+if [[ -z ${BUILD:-} ]]; then
+    BUILD=$ROOT/build
+    [[ ! -f $ROOT/config.status ]] || BUILD=$ROOT
+fi
+export ROOT BUILD
+export AGENT=$BUILD/libJRastro.so API_JAR=$BUILD/jrastro.jar
+
+export H2_JAR=/usr/share/java/h2.jar RHINO_JAR=/usr/share/java/js.jar
+export GUAVA_JAR=/usr/share/java/guava.jar ASM_JAR=/usr/share/java/asm-all.jar
+export ECJ_JAR=/usr/share/java/eclipse-jdt-core.jar JACOCO_JAR=/usr/share/java/org.jacoco.agent.rt.jar
+export RHINO_MAIN=org.mozilla.javascript.tools.shell.Main RHINO_SCRIPT=$ROOT/tests/workloads/rhino.js
+export WORKLOAD_CLASSES=$BUILD/tests/workloads/classes
+
+# The CI set-up fills these two folders.
+export JDK_FOLDER=${JDK_FOLDER:-/opt/jrastro-jdks}
+export TEST_TOOLS=${TEST_TOOLS:-/opt/jrastro-test-tools}
+export TRACE_ENGINE_DIR=${TRACE_ENGINE_DIR:-$TEST_TOOLS/npm/node_modules/@paulirish/trace_engine}
+export PATH=$BUILD:$BUILD/tools:$PATH:$TEST_TOOLS/duckdb/bin
+
+# Each of these makes every JVM print a notice, and changes what is being tested.
+unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
+
+jdk_version() {
+    local class_version
+    class_version=$(awk '$2 == "JVM_CLASSFILE_MAJOR_VERSION" { print $3 }' \
+        "$1/include/classfile_constants.h")
+    echo $((class_version - 44))
+}
+
+# Prints "VERSION HOME" for one JDK of each major version, oldest first.
+find_jdks() {
+    local home
+    for home in "${JAVA_HOME:-}" "$(readlink -f "$(command -v javac)" | sed 's|/bin/javac$||')" \
+        "$JDK_FOLDER"/*/lib/jvm "$JDK_FOLDER"/* /usr/lib/jvm/*; do
+        if [[ -x $home/bin/javac && -f $home/include/classfile_constants.h ]]; then
+            echo "$(jdk_version "$home") $home"
+        fi
+    done | sort -s -n -u -k1,1 | awk '$1 >= 8'
+}
+JDKS=${JDKS:-$(find_jdks)}
+export JDKS
+
+# jdk_home VERSION: the home of the oldest JDK that is at least VERSION, or nothing.
+jdk_home() {
+    awk -v least="$1" '$1 >= least { sub(/^[0-9]+ /, ""); print; exit }' <<<"$JDKS"
+}
+
+# compile_sources LEVEL FOLDER CLASSES, unless that is done or no JDK is new enough.
+compile_sources() {
+    local level=$1 folder=$2 classes=$3 stamp=$3/.compiled-$1 home flags=()
+    [[ -d $folder ]] || return 0
+    [[ ! -f $stamp || -n $(find "$folder" -newer "$stamp" -print -quit) ]] || return 0
+    home=$(jdk_home "$level")
+    [[ -n $home ]] || return 0
+    [[ ${CI:-} != true ]] || flags=(-Werror)
+    find "$folder" -name '*.java' -exec "$home/bin/javac" -J-XX:TieredStopAtLevel=1 -g \
+        -encoding UTF-8 -source "$level" -target "$level" -Xlint:all,-options,-path "${flags[@]}" \
+        -cp "$classes:$API_JAR:$ASM_JAR" -d "$classes" {} + && touch "$stamp"
+}
+
+# compile_java FOLDER: FOLDER/java and FOLDER/java21 become $BUILD/FOLDER/classes.
+compile_java() {
+    local classes=$BUILD/$1/classes
+    [[ -d $ROOT/$1/java || -d $ROOT/$1/java21 ]] || return 0
+    mkdir -p "$classes"
+    # shellcheck disable=SC2094 # the folder is opened only to lock it
+    {
+        flock 9 && compile_sources 8 "$ROOT/$1/java" "$classes" &&
+            compile_sources 21 "$ROOT/$1/java21" "$classes"
+    } 9<"$classes"
+}
