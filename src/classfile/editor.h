@@ -26,7 +26,7 @@ struct jr_editor {
     struct jr_code code;
     struct jr_signature signature;
     bool is_static;
-    bool constructor; /* one that starts with `this` uninitialised */
+    bool constructor;
     bool shares_exit;
     bool writes_frames;
 

@@ -43,6 +43,12 @@ static bool is_empty_finalizer(const struct jr_editor *editor)
            strcmp(info->descriptor, "()V") == 0;
 }
 
+/* C2 crashes on it once it has an exception handler. */
+static bool is_object_constructor(const struct jr_editor *editor)
+{
+    return editor->constructor && strcmp(editor->method->info->class_name, "java/lang/Object") == 0;
+}
+
 static void allot_slots(struct jr_editor *editor)
 {
     const struct jr_method_plan *plan = editor->plan;
@@ -175,8 +181,7 @@ enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct 
         .signature = jr_descriptor_signature(jr_slice_of(info->descriptor)),
         /* Old class files need not mark a class initialiser as static. */
         .is_static = (info->access & JR_ACC_STATIC) != 0 || strcmp(info->name, "<clinit>") == 0,
-        .constructor =
-            strcmp(info->name, "<init>") == 0 && strcmp(info->class_name, "java/lang/Object") != 0,
+        .constructor = strcmp(info->name, "<init>") == 0,
     };
     enum jr_method_outcome outcome = JR_METHOD_PROBED;
     if (!is_sound(method->plan))
@@ -187,6 +192,8 @@ enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct 
         outcome = JR_METHOD_UNCHANGED;
     else if (is_empty_finalizer(&editor))
         jr_editor_refuse(&editor, JR_SKIP_EMPTY_FINALIZER);
+    else if (is_object_constructor(&editor))
+        jr_editor_refuse(&editor, JR_SKIP_OBJECT_CONSTRUCTOR);
     else
         add_probes(&editor, out);
 

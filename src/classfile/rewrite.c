@@ -235,6 +235,7 @@ const char *jr_skip_reason_text(enum jr_skip_reason reason)
     static const char *const texts[] = {
         [JR_SKIP_NATIVE] = "native method",
         [JR_SKIP_EMPTY_FINALIZER] = "empty finalizer, which probes would make the JVM run",
+        [JR_SKIP_OBJECT_CONSTRUCTOR] = "the JIT treats Object's constructor specially",
         [JR_SKIP_CODE_SIZE] = "probes would take it past 65535 bytes",
         [JR_SKIP_JIT_SIZE] = "probes would take it past the JIT's limit of 8000 bytes",
         [JR_SKIP_BRANCH_RANGE] = "probes would stretch a branch past 32767 bytes",

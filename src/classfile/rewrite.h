@@ -73,6 +73,7 @@ struct jr_method_plan {
 enum jr_skip_reason {
     JR_SKIP_NATIVE,
     JR_SKIP_EMPTY_FINALIZER,
+    JR_SKIP_OBJECT_CONSTRUCTOR,
     JR_SKIP_CODE_SIZE,
     JR_SKIP_JIT_SIZE,
     JR_SKIP_BRANCH_RANGE,
