@@ -39,7 +39,8 @@ static inline struct jr_slice jr_slice_take(struct jr_slice *slice, size_t size)
         return *slice;
     }
     const struct jr_slice taken = {.bytes = slice->bytes, .size = size};
-    slice->bytes += size;
+    if (size > 0) /* an empty slice may point nowhere */
+        slice->bytes += size;
     slice->size -= size;
     return taken;
 }

@@ -1,0 +1,38 @@
+/* Plans for tests of the rewriter, made from a set of probe kinds. */
+#ifndef JR_TESTS_CLASSFILE_PLANS_H
+#define JR_TESTS_CLASSFILE_PLANS_H
+
+#include "classfile/rewrite.h"
+
+#include <string.h>
+
+enum probe_kind {
+    PROBE_CALLS = 1,
+    PROBE_RECEIVER = 2,
+    PROBE_ARRAYS = 4,
+    PROBE_EXCEPTIONS = 8,
+    PROBE_HOOKS = 16,
+};
+
+/* Hooks get `this` where there is one. A method named "hooked" passes on parameters too. */
+static inline void plan_hooks(const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    const bool has_this = (method->access & JR_ACC_STATIC) == 0 && method->name[0] != '<';
+    plan->entry_hook = (struct jr_hook){"before", has_this, {JR_HOOK_THIS}};
+    plan->exit_hook = (struct jr_hook){"after", has_this, {JR_HOOK_THIS}};
+    if (strcmp(method->name, "hooked") == 0)
+        plan->entry_hook = (struct jr_hook){"before", 4, {3, JR_HOOK_THIS, 1, 2}};
+}
+
+static inline void plan_probes(unsigned kinds, const struct jr_method_info *method,
+                               struct jr_method_plan *plan)
+{
+    plan->calls = (kinds & PROBE_CALLS) != 0;
+    plan->receiver = (kinds & PROBE_RECEIVER) != 0;
+    plan->arrays = (kinds & PROBE_ARRAYS) != 0;
+    plan->exceptions = (kinds & PROBE_EXCEPTIONS) != 0;
+    if ((kinds & PROBE_HOOKS) != 0)
+        plan_hooks(method, plan);
+}
+
+#endif
