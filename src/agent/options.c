@@ -1,0 +1,230 @@
+#include "agent/options.h"
+
+#include "base/lines.h"
+#include "base/units.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DEFAULT_OUT "run.rst.d"
+#define DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
+#define BLANKS " \t"
+
+#define GROUP_ROW(CONSTANT, name, by_default) [JR_GROUP_##CONSTANT] = {name, by_default},
+static const struct {
+    const char *name;
+    bool by_default;
+} groups[JR_GROUP_COUNT] = {JR_GROUPS(GROUP_ROW)};
+
+static void list_name(struct jr_name_list *list, const char *separator, const char *name)
+{
+    const size_t used = strlen(list->text);
+    (void)snprintf(list->text + used, sizeof list->text - used, "%s%s", used > 0 ? separator : "",
+                   name);
+}
+
+static char *trim(char *text)
+{
+    text += strspn(text, BLANKS);
+    for (char *end = strchr(text, '\0'); end > text && strchr(BLANKS, end[-1]) != NULL;)
+        *--end = '\0';
+    return text;
+}
+
+/* Hands over each item between separators, without its blanks. */
+static bool split(struct jr_options *options, const char *text, const char *separators,
+                  jr_line_handler *take, struct jr_error *error)
+{
+    char *copy = strdup(text);
+    bool done = copy != NULL || jr_fail_memory(error);
+    for (char *rest = copy; done && rest != NULL;) {
+        char *item = trim(strsep(&rest, separators));
+        done = *item == '\0' || take(options, item, error);
+    }
+    free(copy);
+    return done;
+}
+
+static bool set_out(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    free(options->out);
+    options->out = strdup(value);
+    return options->out != NULL || jr_fail_memory(error);
+}
+
+static bool read_config(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return jr_read_lines(value, jr_options_take_line, options, error);
+}
+
+static bool add_glob(jr_strings *globs, const char *option, const char *glob,
+                     struct jr_error *error)
+{
+    const char *separator = strstr(glob, "::");
+    if (separator == glob || (separator != NULL && separator[2] == '\0'))
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "%s: '%.200s' is no glob; give CLASS or CLASS::METHOD, as in *Dao::find*",
+                       option, glob);
+    if (globs->count == JR_MAX_GLOBS)
+        return jr_fail(error, JR_ERROR_USAGE, "%s: over the limit of %d globs; join some with *",
+                       option, JR_MAX_GLOBS);
+    char *copy = strdup(glob);
+    if (copy != NULL && JR_PUSH(*globs, copy))
+        return true;
+    free(copy);
+    return jr_fail_memory(error);
+}
+
+static bool add_include(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return add_glob(&options->includes, "include", value, error);
+}
+
+static bool add_exclude(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return add_glob(&options->excludes, "exclude", value, error);
+}
+
+static bool refuse_group(const char *name, struct jr_error *error)
+{
+    return jr_fail(error, JR_ERROR_USAGE, "events: unknown group '%.200s'; choose from %s, or all",
+                   name, jr_options_group_names(NULL, ", ").text);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): a jr_line_handler */
+static bool add_group(void *context, char *name, struct jr_error *error)
+{
+    struct jr_options *options = context;
+    uint32_t named = 0;
+    for (uint32_t group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
+        if (strcasecmp(name, groups[group].name) == 0 || strcasecmp(name, "all") == 0)
+            named |= 1U << group;
+    options->groups |= named;
+    return named != 0 || refuse_group(name, error);
+}
+
+static bool add_groups(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return split(options, value, "+,", add_group, error) &&
+           (options->groups != 0 || refuse_group(value, error));
+}
+
+static bool set_max_size(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return (jr_parse_size(value, &options->max_size) &&
+            options->max_size >= JR_SMALLEST_MAX_SIZE) ||
+           jr_fail(error, JR_ERROR_USAGE,
+                   "max-size: cannot use '%.200s'; give " JR_SIZE_HINT ", of at least %dK", value,
+                   JR_SMALLEST_MAX_SIZE >> 10);
+}
+
+static bool set_quiet(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    (void)value;
+    (void)error;
+    options->quiet = true;
+    return true;
+}
+
+static const struct option {
+    const char *name;
+    const char *value; /* how messages show it; NULL if it takes none */
+    bool (*set)(struct jr_options *options, const char *value, struct jr_error *error);
+} known_options[] = {
+    {"out", "DIR", set_out},
+    {"config", "FILE", read_config},
+    {"include", "GLOB", add_include},
+    {"exclude", "GLOB", add_exclude},
+    {"events", "GROUP+GROUP", add_groups},
+    {"max-size", "SIZE", set_max_size},
+    {"quiet", NULL, set_quiet},
+};
+
+static bool apply(struct jr_options *options, const struct option *option, const char *value,
+                  struct jr_error *error)
+{
+    if (option->value == NULL && value != NULL)
+        return jr_fail(error, JR_ERROR_USAGE, "%s: takes no value; give the name alone",
+                       option->name);
+    if (option->value != NULL && (value == NULL || *value == '\0'))
+        return jr_fail(error, JR_ERROR_USAGE, "%s: has no value; give %s=%s", option->name,
+                       option->name, option->value);
+    return option->set(options, value, error);
+}
+
+bool jr_options_set(struct jr_options *options, const char *name, const char *value,
+                    struct jr_error *error)
+{
+    struct jr_name_list choices = {""};
+    for (size_t i = 0; i < JR_COUNT(known_options); i++) {
+        if (strcasecmp(name, known_options[i].name) == 0)
+            return apply(options, &known_options[i], value, error);
+        list_name(&choices, ", ", known_options[i].name);
+    }
+    return jr_fail(error, JR_ERROR_USAGE,
+                   "unknown option '%.200s'; choose from %s (a comma starts a new option)", name,
+                   choices.text);
+}
+
+static bool take_item(void *options, char *item, struct jr_error *error)
+{
+    const char *name = trim(strsep(&item, "="));
+    return jr_options_set(options, name, item != NULL ? trim(item) : NULL, error);
+}
+
+bool jr_options_take_line(void *options, char *line, struct jr_error *error)
+{
+    if (strcspn(line, "=" BLANKS) == strlen("config") &&
+        strncasecmp(line, "config", strlen("config")) == 0)
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "config: one file cannot name another; give both to the agent");
+    return take_item(options, line, error);
+}
+
+bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error)
+{
+    return split(options, text, ",", take_item, error);
+}
+
+static void free_strings(jr_strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        free(strings->items[i]);
+    free((void *)strings->items);
+}
+
+void jr_options_free(struct jr_options *options)
+{
+    free(options->out);
+    free_strings(&options->includes);
+    free_strings(&options->excludes);
+    *options = (struct jr_options){0};
+}
+
+const char *jr_options_out(const struct jr_options *options)
+{
+    return options->out != NULL ? options->out : DEFAULT_OUT;
+}
+
+uint64_t jr_options_max_size(const struct jr_options *options)
+{
+    return options->max_size != 0 ? options->max_size : DEFAULT_MAX_SIZE;
+}
+
+bool jr_options_has_group(const struct jr_options *options, enum jr_group_id group)
+{
+    if (group == JR_GROUP_ALWAYS)
+        return true;
+    return options->groups == 0 ? groups[group].by_default : (options->groups >> group & 1) != 0;
+}
+
+struct jr_name_list jr_options_group_names(const struct jr_options *options, const char *separator)
+{
+    struct jr_name_list list = {""};
+    for (enum jr_group_id group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
+        if (options == NULL || jr_options_has_group(options, group))
+            list_name(&list, separator, groups[group].name);
+    return list;
+}

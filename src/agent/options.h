@@ -1,0 +1,61 @@
+/* The agent's options. Free of JVMTI, so that jrastro-record can check its flags here too. */
+#ifndef JR_AGENT_OPTIONS_H
+#define JR_AGENT_OPTIONS_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+/* The groups that `events=` chooses from: X(CONSTANT, name, on by default). */
+#define JR_GROUPS(X)            \
+    X(METHODS, "methods", true) \
+    X(THREADS, "threads", true) \
+    X(LOCKS, "locks", true)     \
+    X(GC, "gc", true)
+
+#define JR_GROUP_CONSTANT(CONSTANT, name, by_default) JR_GROUP_##CONSTANT,
+enum jr_group_id {
+    /* What every recording needs. It has no name, and cannot be turned off. */
+    JR_GROUP_ALWAYS,
+    JR_GROUPS(JR_GROUP_CONSTANT) JR_GROUP_COUNT
+};
+#undef JR_GROUP_CONSTANT
+
+enum {
+    JR_MAX_GLOBS = 10000,
+    JR_SMALLEST_MAX_SIZE = 64 << 10,
+};
+
+typedef JR_ARRAY(char *) jr_strings;
+
+/* A zeroed one holds the defaults, which the functions below know. */
+struct jr_options {
+    char *out;
+    jr_strings includes;
+    jr_strings excludes;
+    uint32_t groups; /* a bit for each jr_group_id */
+    uint64_t max_size;
+    /* Leaves out the warnings that the trace holds too. */
+    bool quiet;
+};
+
+/* Takes what follows `=` in -agentpath: NAME=VALUE items between commas. */
+bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error);
+/* Takes one option. `value` is NULL for a bare name. */
+bool jr_options_set(struct jr_options *options, const char *name, const char *value,
+                    struct jr_error *error);
+/* Takes one line of a config file; a jr_line_handler whose context is the options. */
+bool jr_options_take_line(void *options, char *line, struct jr_error *error);
+void jr_options_free(struct jr_options *options);
+
+const char *jr_options_out(const struct jr_options *options);
+uint64_t jr_options_max_size(const struct jr_options *options);
+bool jr_options_has_group(const struct jr_options *options, enum jr_group_id group);
+
+struct jr_name_list {
+    char text[256];
+};
+
+/* The names of the chosen groups or, with no options, of all. */
+struct jr_name_list jr_options_group_names(const struct jr_options *options, const char *separator);
+
+#endif
