@@ -1,0 +1,47 @@
+/* Which methods get call probes. The probes themselves are in calls.c. */
+#include "agent/groups/untraceable.h"
+#include "agent/host.h"
+#include "agent/recording.h"
+
+static bool is_selected(struct jr_recording *recording, const struct jr_class *class)
+{
+    return jr_selection_has_class(&recording->selection, class);
+}
+
+static void plan_calls(struct jr_recording *recording, const struct jr_class *class,
+                       const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    if (!jr_selection_has_method(&recording->selection, class, method->name) ||
+        (method->access & JR_ACC_NATIVE) != 0)
+        return;
+    const uint32_t id =
+        jr_names_method(&recording->names, class->name, method->name, method->descriptor);
+    const char *obstacle = jr_untraceable(class, method);
+    if (obstacle != NULL) {
+        jr_names_skip(&recording->names, id, obstacle);
+    } else if (id != 0) {
+        plan->calls = true;
+        plan->id = id;
+    }
+}
+
+static void report_unmatched_globs(struct jr_recording *recording)
+{
+    /* Classes that were loaded after the trace's end were never matched. */
+    if (jr_store_halted(&recording->store))
+        return;
+    size_t cursor = 0;
+    for (const char *glob; (glob = jr_selection_next_unmatched(&recording->selection, &cursor));) {
+        jr_names_remark(&recording->names, JR_REMARK_UNMATCHED, 0, glob);
+        if (!recording->options.quiet)
+            jr_warn("'%s' matched nothing; a glob names a class in full, as in com.acme.*", glob);
+    }
+}
+
+const struct jr_source jr_source_methods = {
+    .name = "method calls",
+    .group = JR_GROUP_METHODS,
+    .stop = report_unmatched_globs,
+    .wants_class = is_selected,
+    .plan = plan_calls,
+};

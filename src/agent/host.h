@@ -1,0 +1,16 @@
+/* The machine and the process around the agent. */
+#ifndef JR_AGENT_HOST_H
+#define JR_AGENT_HOST_H
+
+struct jr_host_text {
+    char text[128];
+};
+
+/* The first line of a kernel file; empty if it cannot be read. */
+struct jr_host_text jr_host_read(const char *path);
+struct jr_host_text jr_host_name(void);
+
+/* One line on the program's standard error, with control characters escaped. */
+void jr_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

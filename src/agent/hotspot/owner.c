@@ -1,0 +1,117 @@
+#include "agent/hotspot/owner.h"
+
+#include "agent/hotspot/structs.h"
+
+enum {
+    /* The monitor was inflated by a waiter, and only its holder's lock stack tells who that is. */
+    ANONYMOUS_OWNER = 1,
+    /* Lower values are marks, not threads. */
+    FIRST_OWNER = 3,
+    LOCK_STACK_CAPACITY = 8,
+};
+
+/* Offsets; -1 for what this JDK lacks. */
+static struct {
+    ptrdiff_t pending_monitor;
+    ptrdiff_t stack_base;
+    ptrdiff_t stack_size;
+    /* From JDK 24 on, an owner is a Java thread id; before, an address. */
+    ptrdiff_t owner_id;
+    ptrdiff_t lock_stack;
+    ptrdiff_t lock_stack_top;
+    ptrdiff_t lock_stack_base;
+    ptrdiff_t owner;
+    ptrdiff_t object;
+} at;
+
+static ptrdiff_t thread_offset(const char *field)
+{
+    const ptrdiff_t offset = jr_hotspot_offset("JavaThread", field);
+    return offset >= 0 ? offset : jr_hotspot_offset("Thread", field);
+}
+
+static bool find_offsets(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)recording;
+    (void)jvmti;
+    at.pending_monitor = thread_offset("_current_pending_monitor");
+    at.stack_base = thread_offset("_stack_base");
+    at.stack_size = thread_offset("_stack_size");
+    at.owner_id = thread_offset("_monitor_owner_id");
+    at.lock_stack = thread_offset("_lock_stack");
+    at.lock_stack_top = jr_hotspot_offset("LockStack", "_top");
+    at.lock_stack_base = jr_hotspot_offset("LockStack", "_base[0]");
+    at.owner = jr_hotspot_offset("ObjectMonitor", "_owner");
+    at.object = jr_hotspot_offset("ObjectMonitor", "_object");
+    return at.pending_monitor >= 0 && at.stack_base >= 0 && at.stack_size >= 0 && at.owner >= 0;
+}
+
+/* The owner is the thread itself, or the lock record in its stack. */
+static bool is_at(const uint8_t *vm_thread, uint64_t address)
+{
+    const uint64_t base = jr_hotspot_word(vm_thread, at.stack_base);
+    return address == (uintptr_t)vm_thread ||
+           (address < base && base - address <= jr_hotspot_word(vm_thread, at.stack_size));
+}
+
+/* The stack's top is an offset from the thread. */
+static bool has_on_lock_stack(const uint8_t *vm_thread, uint64_t object)
+{
+    const ptrdiff_t base = at.lock_stack + at.lock_stack_base;
+    const uint32_t top = __atomic_load_n(
+        (const uint32_t *)(vm_thread + at.lock_stack + at.lock_stack_top), __ATOMIC_RELAXED);
+    const ptrdiff_t end = JR_MIN(top, base + LOCK_STACK_CAPACITY * (ptrdiff_t)sizeof object);
+    for (ptrdiff_t slot = base; slot < end; slot += (ptrdiff_t)sizeof object)
+        if (jr_hotspot_word(vm_thread, slot) == object)
+            return true;
+    return false;
+}
+
+static uint64_t find_thread(struct jr_threads *threads,
+                            bool (*holds)(const uint8_t *vm_thread, uint64_t clue), uint64_t clue)
+{
+    pthread_mutex_lock(&threads->mutex);
+    const struct jr_thread *thread = threads->platform;
+    while (thread != NULL && !holds(thread->vm_thread, clue))
+        thread = thread->next;
+    uint64_t java_id = 0;
+    if (thread != NULL)
+        java_id = at.owner_id >= 0 ? jr_hotspot_word(thread->vm_thread, at.owner_id)
+                                   : atomic_load(&thread->running_java_id);
+    pthread_mutex_unlock(&threads->mutex);
+    return java_id;
+}
+
+/* Addresses are only compared, and a collection that moves the object leaves the owner unknown. */
+static uint64_t find_anonymous_owner(struct jr_threads *threads, const uint8_t *monitor)
+{
+    if (at.lock_stack < 0 || at.lock_stack_top < 0 || at.lock_stack_base < 0 || at.object < 0)
+        return 0;
+    const uint8_t *handle = jr_hotspot_pointer(monitor, at.object);
+    if (handle == NULL)
+        return 0;
+    const uint64_t object = jr_hotspot_word(handle, 0);
+    const uint64_t java_id = find_thread(threads, has_on_lock_stack, object);
+    return jr_hotspot_word(handle, 0) == object ? java_id : 0;
+}
+
+uint64_t jr_owner_awaited_by(struct jr_recording *recording, const struct jr_thread *waiter)
+{
+    if (recording->sources[JR_SOURCE_monitor_owners].source == NULL || waiter->vm_thread == NULL)
+        return 0;
+    const uint8_t *monitor = jr_hotspot_pointer(waiter->vm_thread, at.pending_monitor);
+    if (monitor == NULL)
+        return 0;
+    const uint64_t owner = jr_hotspot_word(monitor, at.owner);
+    if (owner == ANONYMOUS_OWNER)
+        return find_anonymous_owner(&recording->threads, monitor);
+    if (owner < FIRST_OWNER)
+        return 0;
+    return at.owner_id >= 0 ? owner : find_thread(&recording->threads, is_at, owner);
+}
+
+const struct jr_source jr_source_monitor_owners = {
+    .name = "monitor holders",
+    .group = JR_GROUP_LOCKS,
+    .load = find_offsets,
+};

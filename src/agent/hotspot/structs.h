@@ -1,0 +1,26 @@
+/* HotSpot's exported symbols, and the table in which it describes its own structures. */
+#ifndef JR_AGENT_HOTSPOT_STRUCTS_H
+#define JR_AGENT_HOTSPOT_STRUCTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* NULL if the JVM has no such symbol. */
+void *jr_hotspot_symbol(const char *name);
+/* Of an instance field; -1 if the table lacks it. */
+ptrdiff_t jr_hotspot_offset(const char *type, const char *field);
+/* The address of a static field; NULL if the table lacks it. */
+const uint8_t *jr_hotspot_static(const char *type, const char *field);
+
+/* These read a field that the JVM may be changing. */
+static inline uint64_t jr_hotspot_word(const uint8_t *base, ptrdiff_t offset)
+{
+    return __atomic_load_n((const uint64_t *)(base + offset), __ATOMIC_RELAXED);
+}
+
+static inline const uint8_t *jr_hotspot_pointer(const uint8_t *base, ptrdiff_t offset)
+{
+    return __atomic_load_n((const uint8_t *const *)(base + offset), __ATOMIC_RELAXED);
+}
+
+#endif

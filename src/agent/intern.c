@@ -1,0 +1,77 @@
+#include "agent/intern.h"
+
+uint32_t jr_intern_class(struct jr_recording *recording, jclass class)
+{
+    char *name = jr_jvm_class_name(class);
+    const uint32_t id = name != NULL ? jr_names_class(&recording->names, name) : 0;
+    jr_jvm_free(name);
+    return id;
+}
+
+uint32_t jr_intern_class_of(struct jr_recording *recording, JNIEnv *jni, jobject object)
+{
+    jclass class = (*jni)->GetObjectClass(jni, object);
+    const uint32_t id = jr_intern_class(recording, class);
+    (*jni)->DeleteLocalRef(jni, class);
+    return id;
+}
+
+uint32_t jr_intern_method(struct jr_recording *recording, JNIEnv *jni, jmethodID method)
+{
+    jvmtiEnv *jvmti = jr_jvm.jvmti;
+    jclass class = NULL;
+    if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
+        return 0;
+    char *class_name = jr_jvm_class_name(class);
+    char *name = NULL;
+    char *descriptor = NULL;
+    uint32_t id = 0;
+    if (class_name != NULL &&
+        (*jvmti)->GetMethodName(jvmti, method, &name, &descriptor, NULL) == JVMTI_ERROR_NONE)
+        id = jr_names_method(&recording->names, class_name, name, descriptor);
+    jr_jvm_free(class_name);
+    jr_jvm_free(name);
+    jr_jvm_free(descriptor);
+    (*jni)->DeleteLocalRef(jni, class);
+    return id;
+}
+
+/* An object's tag has its monitor's id in the low half, and its other lock's in the high. */
+static uint32_t tag_shift(enum jr_lock_kind kind)
+{
+    return kind == JR_LOCK_MONITOR ? 0 : 32;
+}
+
+static uint64_t tag_of(const struct jr_recording *recording, jobject object)
+{
+    jlong tag = 0;
+    (*recording->lock_tags)->GetTag(recording->lock_tags, object, &tag);
+    return (uint64_t)tag;
+}
+
+uint32_t jr_intern_find_lock(struct jr_recording *recording, jobject object, enum jr_lock_kind kind)
+{
+    return (uint32_t)(tag_of(recording, object) >> tag_shift(kind));
+}
+
+uint32_t jr_intern_lock(struct jr_recording *recording, JNIEnv *jni, jobject object,
+                        enum jr_lock_kind kind)
+{
+    uint32_t id = jr_intern_find_lock(recording, object, kind);
+    if (id != 0 || jr_store_halted(&recording->store))
+        return id;
+    const struct jr_event lock = {
+        .kind = JR_EVENT_LOCK,
+        .lock = {.class_name = jr_intern_class_of(recording, jni, object), .kind = kind}};
+
+    pthread_mutex_lock(&recording->tagging);
+    const uint64_t tag = tag_of(recording, object);
+    id = (uint32_t)(tag >> tag_shift(kind));
+    if (id == 0) {
+        id = jr_names_define(&recording->names, lock);
+        (*recording->lock_tags)
+            ->SetTag(recording->lock_tags, object, (jlong)(tag | (uint64_t)id << tag_shift(kind)));
+    }
+    pthread_mutex_unlock(&recording->tagging);
+    return id;
+}

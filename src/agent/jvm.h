@@ -1,0 +1,52 @@
+/* The JVM that the agent lives in: what outlasts any one recording. */
+#ifndef JR_AGENT_JVM_H
+#define JR_AGENT_JVM_H
+
+#include <jvmti.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Capabilities by bit, and events by number, that the headers of older JDKs lack. */
+#define JR_CAN_GENERATE_EARLY_VMSTART (UINT64_C(1) << 41)
+#define JR_CAN_SAMPLE_ALLOCATION (UINT64_C(1) << 43)
+#define JR_CAN_SUPPORT_VIRTUAL_THREADS (UINT64_C(1) << 44)
+
+enum {
+    JR_JVMTI_SAMPLED_OBJECT_ALLOC = 86,
+    JR_JVMTI_VIRTUAL_THREAD_START = 87,
+    JR_JVMTI_VIRTUAL_THREAD_END = 88,
+    JR_JVMTI_LAST_EVENT = JR_JVMTI_VIRTUAL_THREAD_END,
+};
+
+struct jr_jvm {
+    JavaVM *vm;
+    /* For queries that need no capability. */
+    jvmtiEnv *jvmti;
+    int32_t version; /* 8, 11, 17... */
+    /* The rest is known once the JVM is live. */
+    jfieldID thread_id;
+    jfieldID vm_thread;
+};
+
+extern struct jr_jvm jr_jvm;
+
+bool jr_jvm_load(JavaVM *vm);
+bool jr_jvm_start(JNIEnv *jni);
+
+/* A new environment, with capabilities, callbacks and tags of its own; NULL on failure. */
+jvmtiEnv *jr_jvm_new_environment(void);
+/* Frees what JVMTI returned. */
+void jr_jvm_free(void *memory);
+/* Clears a pending exception, and says whether there was one. */
+bool jr_jvm_caught(JNIEnv *jni);
+/* After JVMTI has returned so many local references, keeps -Xcheck:jni from warning of them. */
+void jr_jvm_expect_references(JNIEnv *jni, jint count);
+
+/* java/util/Map$Entry or [I, for jr_jvm_free; NULL on failure. */
+char *jr_jvm_class_name(jclass class);
+/* Thread.getId(), with no Java call. Zero while an attaching thread's object is being built. */
+uint64_t jr_jvm_thread_id(JNIEnv *jni, jthread thread);
+/* HotSpot's JavaThread; NULL for a thread that is virtual or not running. */
+const uint8_t *jr_jvm_vm_thread(JNIEnv *jni, jthread thread);
+
+#endif

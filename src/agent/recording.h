@@ -1,0 +1,47 @@
+/*
+ * One recording, with all its state. Another may follow it in the same JVM. An ended one stays in
+ * memory, since a callback or a probe on another thread may still be inside it.
+ */
+#ifndef JR_AGENT_RECORDING_H
+#define JR_AGENT_RECORDING_H
+
+#include "agent/names.h"
+#include "agent/source.h"
+#include "agent/thread.h"
+
+struct jr_recording {
+    struct jr_store store;
+    struct jr_options options;
+    struct jr_selection selection;
+    struct jr_names names;
+    struct jr_threads threads;
+    struct jr_source_state sources[JR_SOURCE_COUNT];
+
+    /* The environment whose tags are lock ids, and the mutex for giving one. */
+    jvmtiEnv *lock_tags;
+    pthread_mutex_t tagging;
+
+    /* Held for each tick and for the ending, and guards what follows. */
+    pthread_mutex_t life;
+    bool ended;
+    bool halt_noted;
+    uint64_t first_clock_ns;
+    uint64_t next_clock_ns;
+
+    _Atomic uint64_t heap_used;
+};
+
+/* Makes the directory and asks for capabilities. NULL on failure. */
+struct jr_recording *jr_recording_create(const char *options, struct jr_error *error);
+/* Needs a live JVM and the probe class. The recording becomes the current one. */
+void jr_recording_start(struct jr_recording *recording, JNIEnv *jni);
+/* From any thread but in a tick; a second call does nothing. */
+void jr_recording_end(struct jr_recording *recording, enum jr_ending ending);
+
+/* NULL before the start and after the end. A trace that is full or failed is still current. */
+struct jr_recording *jr_recording_current(void);
+
+/* Warns of events that this JVM cannot give, and notes them in the trace. */
+void jr_recording_lacks(struct jr_recording *recording, const char *events);
+
+#endif

@@ -1,0 +1,109 @@
+#include "agent/source.h"
+
+#include "agent/recording.h"
+
+#define SOURCE_ADDRESS(name) &jr_source_##name,
+static const struct jr_source *const sources[JR_SOURCE_COUNT] = {JR_SOURCES(SOURCE_ADDRESS)};
+
+/* All that JVMTI defines are in the first word. */
+static uint64_t capability_bits(const struct jr_source *source)
+{
+    uint64_t bits;
+    memcpy(&bits, &source->capabilities, sizeof bits);
+    return bits | source->newer_capabilities;
+}
+
+static bool add_capabilities(jvmtiEnv *jvmti, uint64_t bits)
+{
+    jvmtiCapabilities capabilities = {0};
+    memcpy(&capabilities, &bits, sizeof bits);
+    return (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE;
+}
+
+/* jvmtiEventCallbacks is an array by event number, of which a JVM takes as much as it knows. */
+static bool set_callbacks(jvmtiEnv *jvmti, const struct jr_callback *callbacks)
+{
+    void (*table[JR_JVMTI_LAST_EVENT - JVMTI_MIN_EVENT_TYPE_VAL + 1])(void) = {0};
+    for (size_t i = 0; i < JR_MAX_CALLBACKS && callbacks[i].function != NULL; i++)
+        table[callbacks[i].event - JVMTI_MIN_EVENT_TYPE_VAL] = callbacks[i].function;
+    return (*jvmti)->SetEventCallbacks(jvmti, (const void *)table, sizeof table) ==
+           JVMTI_ERROR_NONE;
+}
+
+static bool set_events(const struct jr_source_state *state, jvmtiEventMode mode)
+{
+    const struct jr_callback *callbacks = state->source->callbacks;
+    bool done = true;
+    for (size_t i = 0; i < JR_MAX_CALLBACKS && callbacks[i].function != NULL; i++)
+        done &= (*state->jvmti)
+                    ->SetEventNotificationMode(state->jvmti, mode, (jvmtiEvent)callbacks[i].event,
+                                               NULL) == JVMTI_ERROR_NONE;
+    return done;
+}
+
+static bool load(struct jr_recording *recording, struct jr_source_state *state)
+{
+    const struct jr_source *source = state->source;
+    if (capability_bits(source) != 0 || source->callbacks[0].function != NULL) {
+        state->jvmti = jr_jvm_new_environment();
+        if (state->jvmti == NULL || !add_capabilities(state->jvmti, capability_bits(source)) ||
+            !set_callbacks(state->jvmti, source->callbacks))
+            return false;
+    }
+    return source->load == NULL || source->load(recording, state->jvmti);
+}
+
+static bool start(struct jr_recording *recording, const struct jr_source_state *state, JNIEnv *jni)
+{
+    const struct jr_source *source = state->source;
+    return set_events(state, JVMTI_ENABLE) &&
+           (source->start == NULL || source->start(recording, state->jvmti, jni));
+}
+
+static void give_up(struct jr_recording *recording, struct jr_source_state *state)
+{
+    jr_recording_lacks(recording, state->source->name);
+    if (state->jvmti != NULL)
+        (void)set_events(state, JVMTI_DISABLE);
+    state->source = NULL;
+}
+
+void jr_sources_load(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        if (!jr_options_has_group(&recording->options, sources[i]->group) ||
+            jr_jvm.version < sources[i]->first_jdk)
+            continue;
+        recording->sources[i].source = sources[i];
+        if (!load(recording, &recording->sources[i]))
+            give_up(recording, &recording->sources[i]);
+    }
+}
+
+void jr_sources_start(struct jr_recording *recording, JNIEnv *jni)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        struct jr_source_state *state = &recording->sources[i];
+        if (state->source != NULL && !start(recording, state, jni))
+            give_up(recording, state);
+        (void)jr_jvm_caught(jni);
+    }
+}
+
+void jr_sources_tick(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = recording->sources[i].source;
+        if (source != NULL && source->tick != NULL)
+            source->tick(recording);
+    }
+}
+
+void jr_sources_stop(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = recording->sources[i].source;
+        if (source != NULL && source->stop != NULL)
+            source->stop(recording);
+    }
+}

@@ -1,0 +1,292 @@
+#include "agent/store.h"
+
+#include "agent/clock.h"
+#include "agent/host.h"
+#include "base/array.h"
+#include "format/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum {
+    LARGEST_BLOCK = 1 << 20,
+    /* A new block adds this fraction to its file, so that little of a file goes unused. */
+    GROWTH_DIVISOR = 2,
+    BLOCK_OVERHEAD = sizeof(struct jr_raw_block) + JR_BLOCK_TAIL,
+};
+
+struct path {
+    char text[PATH_MAX + NAME_MAX];
+};
+
+static struct path path_of(const struct jr_store *store, const char *name)
+{
+    struct path path;
+    (void)snprintf(path.text, sizeof path.text, "%s/%s", store->directory, name);
+    return path;
+}
+
+static int open_file(const struct jr_store *store, const char *name, bool is_new)
+{
+    return open(path_of(store, name).text,
+                O_RDWR | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
+}
+
+/* Pages may be larger than the alignment of blocks, so a mapping can start before its block. */
+static size_t page_offset(uint64_t position)
+{
+    return position % (uint64_t)getpagesize();
+}
+
+/* Passing the process's file size limit would raise SIGXFSZ. */
+static uint64_t room_under_limit(uint64_t file_size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0)
+        return UINT64_MAX;
+    return limit.rlim_cur > file_size ? limit.rlim_cur - file_size : 0;
+}
+
+/* Disk blocks are reserved first, since a store into a hole on a full disk raises SIGBUS. */
+static void *map_range(int descriptor, uint64_t offset, size_t size)
+{
+    int failure = size > room_under_limit(offset) ? EFBIG : EINTR;
+    while (failure == EINTR)
+        failure = posix_fallocate(descriptor, (off_t)offset, (off_t)size);
+    if (failure != 0) {
+        errno = failure;
+        return NULL;
+    }
+    const size_t lead = page_offset(offset);
+    uint8_t *start = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
+                          (off_t)(offset - lead));
+    return start == MAP_FAILED ? NULL : start + lead;
+}
+
+/* One call for all the page faults. Where the kernel lacks it, they come one by one. */
+static void populate_range(void *start, size_t size)
+{
+    const size_t lead = page_offset((uintptr_t)start);
+    (void)madvise((uint8_t *)start - lead, lead + size, MADV_POPULATE_WRITE);
+}
+
+static void unmap_range(void *start, size_t size)
+{
+    const size_t lead = page_offset((uintptr_t)start);
+    (void)munmap((uint8_t *)start - lead, lead + size);
+}
+
+static void blank_range(void *start, size_t size)
+{
+    const size_t lead = page_offset((uintptr_t)start);
+    (void)mmap((uint8_t *)start - lead, lead + size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+}
+
+static void sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, const char *magic)
+{
+    identity->version = JR_FORMAT_VERSION;
+    identity->header_size = (uint32_t)size;
+    identity->uid = uid;
+    atomic_thread_fence(memory_order_release);
+    memcpy(identity->magic, magic, JR_MAGIC_SIZE);
+}
+
+static bool make_parents(const char *out)
+{
+    char *path = strdup(out);
+    if (path == NULL)
+        return false;
+    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
+        *slash = '\0';
+        (void)mkdir(path, 0700);
+    }
+    free(path);
+    return mkdir(out, 0700) == 0 || errno == EEXIST;
+}
+
+/* The path is absolute, since native code may change the working directory. */
+static bool make_directory(struct jr_store *store, const char *out)
+{
+    char parent[PATH_MAX];
+    if (!make_parents(out) || realpath(out, parent) == NULL ||
+        getrandom(&store->uid, sizeof store->uid, 0) != sizeof store->uid)
+        return false;
+    struct jr_host_text host = jr_host_name();
+    for (char *slash = host.text; (slash = strchr(slash, '/')) != NULL;)
+        *slash = '_';
+    return asprintf(&store->directory, "%s/%s-%d-%08" PRIx32, parent, host.text, getpid(),
+                    (uint32_t)store->uid) >= 0 &&
+           mkdir(store->directory, 0700) == 0;
+}
+
+static bool map_status(struct jr_store *store)
+{
+    const int descriptor = open_file(store, JR_STATUS_FILE, true);
+    if (descriptor < 0)
+        return false;
+    /* The mapping keeps the lock. A file system without locks still takes a trace. */
+    (void)flock(descriptor, LOCK_SH);
+    store->status = map_range(descriptor, 0, JR_BLOCK_ALIGNMENT);
+    (void)close(descriptor);
+    if (store->status == NULL)
+        return false;
+    store->status->pid = (uint32_t)getpid();
+    store->status->last_ticks = jr_clock_ticks();
+    sign(&store->status->identity, store->uid, sizeof *store->status, JR_STATUS_MAGIC);
+    return true;
+}
+
+bool jr_store_open(struct jr_store *store, const char *out, uint64_t max_size,
+                   struct jr_error *error)
+{
+    *store = (struct jr_store){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                               .budget = max_size - JR_BLOCK_ALIGNMENT};
+    if (!make_directory(store, out))
+        return jr_fail(error, JR_ERROR_WRITE,
+                       "out: cannot make a directory in %s: %m; give one that you can write to",
+                       out);
+    if (map_status(store))
+        return true;
+    jr_fail(error, JR_ERROR_WRITE, "out: cannot write in %s: %m; make room, or give another", out);
+    jr_store_remove(store);
+    return false;
+}
+
+static void halt(struct jr_store *store, enum jr_ending ending, int32_t failure)
+{
+    if (atomic_exchange(&store->halted, true))
+        return;
+    store->failure = failure;
+    store->status->last_ticks = jr_clock_ticks();
+    __atomic_store_n(&store->status->ending, ending, __ATOMIC_RELEASE);
+}
+
+void jr_store_halt(struct jr_store *store, enum jr_ending ending)
+{
+    halt(store, ending, 0);
+}
+
+/* Takes the next block's size out of the budget; zero if too little is left. */
+static size_t claim_block(struct jr_store *store, const struct jr_file *file, size_t room)
+{
+    const uint64_t spare = JR_BLOCK_ALIGNMENT - 1;
+    const uint64_t least = (room + BLOCK_OVERHEAD + spare) & ~spare;
+    const uint64_t wanted = JR_MIN(file->size / GROWTH_DIVISOR, (uint64_t)LARGEST_BLOCK);
+    const uint64_t under_limit = room_under_limit(file->size);
+    const uint64_t allowed = JR_MIN(under_limit, store->budget);
+    const uint64_t size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare);
+    if (size > store->budget)
+        return 0;
+    store->budget -= size;
+    return size;
+}
+
+static int create_file(struct jr_store *store, struct jr_file *file)
+{
+    const bool is_stream = file->name[0] == '\0';
+    if (is_stream)
+        (void)snprintf(file->name, sizeof file->name, JR_STREAM_PREFIX "%" PRIu64 JR_RAW_SUFFIX,
+                       store->status->streams);
+    const int descriptor = open_file(store, file->name, true);
+    if (descriptor >= 0) {
+        store->status->streams += is_stream;
+        file->next = store->files;
+        store->files = file;
+    }
+    return descriptor;
+}
+
+/*
+ * All of this holds the store's mutex, so that the agent never has more than one descriptor open,
+ * however many threads need a block at once.
+ */
+static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *file, size_t size)
+{
+    const int descriptor =
+        file->blocks == 0 ? create_file(store, file) : open_file(store, file->name, false);
+    struct jr_raw_block *block = descriptor < 0 ? NULL : map_range(descriptor, file->size, size);
+    if (block == NULL)
+        halt(store, JR_ENDING_WRITE_FAILED, errno);
+    if (descriptor >= 0)
+        (void)close(descriptor);
+    return block;
+}
+
+static bool add_block(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks)
+{
+    const size_t size = claim_block(store, file, room);
+    if (size == 0) {
+        jr_store_halt(store, JR_ENDING_MAX_SIZE);
+        return false;
+    }
+    struct jr_raw_block *block = map_block(store, file, size);
+    if (block == NULL)
+        return false;
+    block->size = size;
+    block->sequence = file->blocks++;
+    block->ticks = ticks;
+    sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
+    file->block = block;
+    file->block_size = size;
+    file->size += size;
+    file->at = (uint8_t *)(block + 1);
+    file->end = (uint8_t *)block + size - JR_BLOCK_TAIL;
+    return true;
+}
+
+bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks)
+{
+    /* The program may be between a native call and its reading of errno. */
+    const int program_errno = errno;
+    const struct jr_file before = {.block = file->block, .block_size = file->block_size};
+    pthread_mutex_lock(&store->mutex);
+    const bool added = !jr_store_halted(store) && add_block(store, file, room, ticks);
+    pthread_mutex_unlock(&store->mutex);
+    if (added && before.block != NULL)
+        unmap_range(before.block, before.block_size);
+    if (added)
+        populate_range(file->block, file->block_size);
+    errno = program_errno;
+    return added;
+}
+
+void jr_store_lose(struct jr_store *store, uint64_t events)
+{
+    const uint32_t ending = __atomic_load_n(&store->status->ending, __ATOMIC_RELAXED);
+    if (ending != JR_ENDING_EXITED && ending != JR_ENDING_STOPPED)
+        __atomic_fetch_add(&store->status->lost[(uint32_t)sched_getcpu() % JR_LOSS_COUNTERS].count,
+                           events, __ATOMIC_RELAXED);
+}
+
+void jr_store_release(struct jr_store *store)
+{
+    pthread_mutex_lock(&store->mutex);
+    for (struct jr_file *file = store->files; file != NULL; file = file->next)
+        if (file->block != NULL)
+            blank_range(file->block, file->block_size);
+    blank_range(store->status, JR_BLOCK_ALIGNMENT);
+    pthread_mutex_unlock(&store->mutex);
+}
+
+void jr_store_remove(struct jr_store *store)
+{
+    (void)unlink(path_of(store, JR_NAMES_FILE).text);
+    (void)unlink(path_of(store, JR_STATUS_FILE).text);
+    (void)rmdir(store->directory);
+}

@@ -1,0 +1,46 @@
+/* A file of timed records. One OS thread writes it at a time, on behalf of any thread. */
+#ifndef JR_AGENT_STREAM_H
+#define JR_AGENT_STREAM_H
+
+#include "agent/store.h"
+
+/* What follows a thread from stream to stream. Only the OS thread that runs it may use it. */
+struct jr_track {
+    uint32_t depth;
+    uint32_t capacity;
+    uint32_t *methods; /* of the open calls, outermost first */
+    uint32_t id;
+    uint64_t switches;
+    uint64_t ticks; /* of its last record, as of when it last left a stream */
+};
+
+struct jr_stream {
+    struct jr_store *store;
+    struct jr_track *track;
+    uint64_t ticks; /* of the last record */
+    /* A call fits while `file.at` is under this. NULL while a SWITCH is owed. */
+    uint8_t *limit;
+    struct jr_file file;
+    uint64_t size_at_last_stack;
+    struct jr_stream *next_idle;
+};
+
+/* Says whose records follow; NULL for nobody's. Nothing is written until there is one. */
+void jr_stream_switch(struct jr_stream *stream, struct jr_track *track);
+
+/* These stamp the record with the present time. One that cannot be written is counted as lost. */
+void jr_stream_put(struct jr_stream *stream, const struct jr_event *event);
+/* Returns the depth before the call, or -1 if it is lost. */
+int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t receiver);
+/* Ends the innermost call. */
+void jr_stream_exit(struct jr_stream *stream, enum jr_exit how);
+/* Ends the calls that lost their exit probes, until `depth` stay open. */
+void jr_stream_unwind(struct jr_stream *stream, uint32_t depth);
+
+static inline bool jr_stream_takes_call(const struct jr_stream *stream, uint64_t delta)
+{
+    return (uintptr_t)stream->file.at < (uintptr_t)stream->limit && delta < JR_SHORT_DELTA_LIMIT &&
+           !jr_store_halted(stream->store);
+}
+
+#endif

@@ -1,0 +1,211 @@
+#include "agent/thread.h"
+
+#include "agent/recording.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+enum {
+    /* Streams are apart in memory, so that two threads never share a cache line. */
+    STREAM_ALIGNMENT = 128,
+    STREAM_SIZE =
+        (sizeof(struct jr_stream) + STREAM_ALIGNMENT - 1) / STREAM_ALIGNMENT * STREAM_ALIGNMENT,
+};
+
+_Thread_local struct jr_self jr_self __attribute__((tls_model("initial-exec")));
+
+void jr_threads_open(struct jr_threads *threads, struct jr_store *store)
+{
+    *threads = (struct jr_threads){
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .system_mutex = PTHREAD_MUTEX_INITIALIZER,
+        .system_stream = {.store = store, .track = &threads->system_track},
+        .system_track.id = JR_RAW_SYSTEM_THREAD,
+    };
+}
+
+static struct jr_stream *take_stream(struct jr_recording *recording)
+{
+    struct jr_threads *threads = &recording->threads;
+    pthread_mutex_lock(&threads->mutex);
+    struct jr_stream *stream = threads->idle_streams;
+    if (stream != NULL)
+        threads->idle_streams = stream->next_idle;
+    pthread_mutex_unlock(&threads->mutex);
+    if (stream == NULL && (stream = aligned_alloc(STREAM_ALIGNMENT, STREAM_SIZE)) != NULL)
+        *stream = (struct jr_stream){.store = &recording->store};
+    return stream;
+}
+
+static void give_up_stream(struct jr_threads *threads)
+{
+    jr_stream_switch(jr_self.stream, NULL);
+    pthread_mutex_lock(&threads->mutex);
+    LL_PREPEND2(threads->idle_streams, jr_self.stream, next_idle);
+    pthread_mutex_unlock(&threads->mutex);
+    jr_self.stream = NULL;
+    jr_self.platform = NULL;
+}
+
+/* For jr_jvm_free; NULL on failure. */
+static char *name_of(JNIEnv *jni, jthread thread)
+{
+    jvmtiThreadInfo info;
+    if ((*jr_jvm.jvmti)->GetThreadInfo(jr_jvm.jvmti, thread, &info) != JVMTI_ERROR_NONE)
+        return NULL;
+    (*jni)->DeleteLocalRef(jni, info.thread_group);
+    (*jni)->DeleteLocalRef(jni, info.context_class_loader);
+    return info.name;
+}
+
+static struct jr_event definition_of(const struct jr_thread *thread, const char *name)
+{
+    return jr_with_text(
+        (struct jr_event){.kind = JR_EVENT_THREAD,
+                          .thread_def = {thread->track.id, thread->java_id, thread->kind}},
+        name != NULL ? name : "");
+}
+
+static struct jr_thread *find(const struct jr_threads *threads, uint64_t java_id)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds integers */
+    return (struct jr_thread *)jr_map_get(&threads->by_java_id, java_id);
+}
+
+static struct jr_thread *add(struct jr_recording *recording, uint64_t java_id,
+                             const uint8_t *vm_thread, const char *name)
+{
+    struct jr_thread *thread = malloc(sizeof *thread);
+    if (thread == NULL || !jr_map_set(&recording->threads.by_java_id, java_id, (uintptr_t)thread)) {
+        free(thread);
+        return NULL;
+    }
+    *thread = (struct jr_thread){.recording = recording,
+                                 .java_id = java_id,
+                                 .kind = vm_thread != NULL ? JR_THREAD_PLATFORM : JR_THREAD_VIRTUAL,
+                                 .vm_thread = vm_thread,
+                                 .running_java_id = java_id};
+    if (thread->kind == JR_THREAD_PLATFORM)
+        DL_APPEND(recording->threads.platform, thread);
+    thread->track.id = jr_names_define(&recording->names, definition_of(thread, name));
+    jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_START});
+    return thread;
+}
+
+struct jr_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni, jthread thread)
+{
+    struct jr_threads *threads = &recording->threads;
+    const uint64_t java_id = jr_jvm_thread_id(jni, thread);
+    pthread_mutex_lock(&threads->mutex);
+    struct jr_thread *found = find(threads, java_id);
+    pthread_mutex_unlock(&threads->mutex);
+    if (found != NULL)
+        return found;
+
+    char *name = name_of(jni, thread);
+    const uint8_t *vm_thread = jr_jvm_vm_thread(jni, thread);
+    pthread_mutex_lock(&threads->mutex);
+    found = find(threads, java_id);
+    if (found == NULL)
+        found = add(recording, java_id, vm_thread, name);
+    pthread_mutex_unlock(&threads->mutex);
+    jr_jvm_free(name);
+    return found;
+}
+
+static struct jr_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthread current)
+{
+    const uint64_t java_id = jr_jvm_thread_id(jni, current);
+    if (java_id == 0 || java_id == jr_self.ended_java_id)
+        return NULL;
+    jr_self = (struct jr_self){.stream = take_stream(recording)};
+    if (jr_self.stream != NULL)
+        jr_self.platform = jr_thread_of(recording, jni, current);
+    if (jr_self.platform != NULL) {
+        jr_thread_run(jr_self.platform);
+        return jr_self.platform;
+    }
+    if (jr_self.stream != NULL)
+        give_up_stream(&recording->threads);
+    jr_store_lose(&recording->store, 1);
+    return NULL;
+}
+
+struct jr_thread *jr_thread_current(JNIEnv *jni)
+{
+    struct jr_recording *recording = jr_recording_current();
+    if (recording == NULL)
+        return NULL;
+    if (jr_self.stream != NULL && jr_self.stream->store == &recording->store)
+        return (struct jr_thread *)jr_self.stream->track;
+
+    jthread current = NULL;
+    if ((*jr_jvm.jvmti)->GetCurrentThread(jr_jvm.jvmti, &current) != JVMTI_ERROR_NONE ||
+        current == NULL)
+        return NULL;
+    struct jr_thread *thread = adopt(recording, jni, current);
+    (*jni)->DeleteLocalRef(jni, current);
+    return thread;
+}
+
+void jr_thread_run(struct jr_thread *thread)
+{
+    jr_stream_switch(jr_self.stream, &thread->track);
+    atomic_store_explicit(&jr_self.platform->running_java_id, thread->java_id,
+                          memory_order_relaxed);
+}
+
+void jr_emit(struct jr_thread *thread, const struct jr_event *event)
+{
+    struct jr_stream *stream = jr_self.stream;
+    struct jr_track *running = stream->track;
+    jr_stream_switch(stream, &thread->track);
+    jr_stream_put(stream, event);
+    jr_stream_switch(stream, running);
+}
+
+void jr_emit_system(struct jr_recording *recording, const struct jr_event *event)
+{
+    struct jr_threads *threads = &recording->threads;
+    pthread_mutex_lock(&threads->system_mutex);
+    jr_stream_put(&threads->system_stream, event);
+    pthread_mutex_unlock(&threads->system_mutex);
+}
+
+static void unlist(struct jr_threads *threads, struct jr_thread *thread)
+{
+    pthread_mutex_lock(&threads->mutex);
+    jr_map_take(&threads->by_java_id, thread->java_id);
+    if (thread->kind == JR_THREAD_PLATFORM)
+        DL_DELETE(threads->platform, thread);
+    pthread_mutex_unlock(&threads->mutex);
+}
+
+void jr_thread_end(struct jr_thread *thread)
+{
+    struct jr_threads *threads = &thread->recording->threads;
+    jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_END});
+    unlist(threads, thread);
+    if (thread == jr_self.platform) {
+        give_up_stream(threads);
+        jr_self.ended_java_id = thread->java_id;
+    } else if (jr_self.stream->track == &thread->track) {
+        jr_thread_run(jr_self.platform);
+    }
+    free(thread->track.methods);
+    free(thread);
+}
+
+void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread)
+{
+    const uint64_t java_id = jr_jvm_thread_id(jni, thread);
+    char *name = name_of(jni, thread);
+    pthread_mutex_lock(&recording->threads.mutex);
+    const struct jr_thread *known = find(&recording->threads, java_id);
+    if (known != NULL && name != NULL) {
+        const struct jr_event definition = definition_of(known, name);
+        jr_names_put(&recording->names, &definition);
+    }
+    pthread_mutex_unlock(&recording->threads.mutex);
+    jr_jvm_free(name);
+}

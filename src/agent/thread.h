@@ -1,0 +1,76 @@
+/* The program's threads, and the writing of events on their behalf. */
+#ifndef JR_AGENT_THREAD_H
+#define JR_AGENT_THREAD_H
+
+#include "agent/jvm.h"
+#include "agent/stream.h"
+#include "base/map.h"
+
+struct jr_recording;
+
+/* A Java thread, platform or virtual. It owns no stream: the OS thread that runs it does. */
+struct jr_thread {
+    struct jr_track track; /* first, so that a stream's track leads back here */
+    struct jr_recording *recording;
+    uint64_t java_id;
+    enum jr_thread_kind kind;
+
+    /* The monitor that it is trying to enter. */
+    uint32_t blocked_on;
+    bool waiting;
+    bool interrupted_before_wait;
+
+    /* For a platform thread: HotSpot's JavaThread, the Java id that it runs as, and its list. */
+    const uint8_t *vm_thread;
+    _Atomic uint64_t running_java_id;
+    struct jr_thread *prev;
+    struct jr_thread *next;
+};
+
+struct jr_threads {
+    /* Never held across a call into the JVM. A listed thread cannot end while it is held. */
+    pthread_mutex_t mutex;
+    struct jr_map by_java_id;
+    struct jr_thread *platform;
+    struct jr_stream *idle_streams;
+
+    pthread_mutex_t system_mutex;
+    struct jr_stream system_stream;
+    struct jr_track system_track;
+};
+
+/* What an OS thread holds. */
+struct jr_self {
+    /* Its track is the running thread's; NULL unless there is one. */
+    struct jr_stream *stream;
+    struct jr_thread *platform;
+    /* Keeps Java code that runs after a thread's end from starting it again. */
+    uint64_t ended_java_id;
+};
+
+extern _Thread_local struct jr_self jr_self
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+void jr_threads_open(struct jr_threads *threads, struct jr_store *store);
+
+/* The running thread, started on first sight. NULL when nothing is being recorded. */
+struct jr_thread *jr_thread_current(JNIEnv *jni);
+
+/* The next four need an earlier jr_thread_current on this OS thread. */
+
+/* Finds a live thread, or defines it and writes its start. NULL on failure. */
+struct jr_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni, jthread thread);
+/* From here on this OS thread runs `thread`: a virtual one, or jr_self.platform again. */
+void jr_thread_run(struct jr_thread *thread);
+/* Writes an event, at the present time, of a thread that no other OS thread is running. */
+void jr_emit(struct jr_thread *thread, const struct jr_event *event);
+/* Writes the thread's end, and frees it. A platform thread's stream goes to the next one. */
+void jr_thread_end(struct jr_thread *thread);
+
+/* Writes one of the JVM's own events, from any OS thread. Safe in a GC callback. */
+void jr_emit_system(struct jr_recording *recording, const struct jr_event *event);
+
+/* Defines a thread again under its present name, if it has started. */
+void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread);
+
+#endif

@@ -1,0 +1,23 @@
+package java.lang;
+
+/**
+ * What rewritten methods call. The agent embeds this class and defines it in java.lang, where
+ * every class loader and module sees it. It must stay one class file, with no nested class.
+ */
+public final class JRastroProbe {
+    private JRastroProbe() {}
+
+    /** Starts a call, and returns the depth that its other probes pass back. */
+    public static native int enter(int method);
+
+    public static native void exit(int depth);
+
+    /** The throwable leaves the call. */
+    public static native void thrown(Throwable throwable, int depth);
+
+    /** The throwable reaches one of the call's own handlers. */
+    public static native void caught(Throwable throwable, int depth);
+
+    /** Follows Thread.setName. */
+    public static native void renamed(Object thread);
+}
