@@ -4,6 +4,8 @@
 #include "agent/probe.h"
 #include "agent/recording.h"
 
+#include <unistd.h>
+
 /* Made at load time, and started once the JVM is live. */
 static struct jr_recording *first_recording;
 
@@ -43,6 +45,10 @@ static bool follow_jvm(jvmtiEnv *jvmti)
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
+    const char *text = options != NULL ? options : "";
+    const char *session = jr_options_session(text);
+    if (session != NULL && access(session, R_OK) != 0)
+        return JNI_OK;
     if (first_recording != NULL) {
         jr_warn("the agent is loaded twice; recording once, with the first options, in %s",
                 first_recording->store.directory);
@@ -54,7 +60,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     }
     jr_clock_choose();
     struct jr_error error = {0};
-    first_recording = jr_recording_create(options != NULL ? options : "", &error);
+    first_recording = jr_recording_create(text, &error);
     if (first_recording == NULL)
         jr_warn("%s", error.message);
     return first_recording != NULL ? JNI_OK : JNI_ERR;

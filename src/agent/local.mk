@@ -3,8 +3,8 @@ src_agent_liboptions_a_SOURCES = src/agent/options.c src/agent/options.h
 
 # A program as far as Automake knows, which spares the tree libtool.
 agentexecdir = $(libdir)
-agentexec_PROGRAMS = src/agent/libJRastro.so
-src_agent_libJRastro_so_SOURCES = \
+agentexec_PROGRAMS = libJRastro.so
+libJRastro_so_SOURCES = \
 	src/agent/agent.c \
 	src/agent/clock.c src/agent/clock.h \
 	src/agent/groups/calls.c \
@@ -29,10 +29,10 @@ src_agent_libJRastro_so_SOURCES = \
 	src/agent/stream.c src/agent/stream.h \
 	src/agent/thread.c src/agent/thread.h \
 	src/agent/transformer.c
-src_agent_libJRastro_so_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
-src_agent_libJRastro_so_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,now -Wl,-z,nodelete \
+libJRastro_so_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
+libJRastro_so_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,now -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/agent/exports.map
-src_agent_libJRastro_so_LDADD = src/agent/liboptions.a src/classfile/libclassfile.a \
+libJRastro_so_LDADD = src/agent/liboptions.a src/classfile/libclassfile.a \
 	lib/format/libformat.a lib/base/libbase.a -ldl
 EXTRA_DIST += src/agent/exports.map
 

@@ -10,6 +10,7 @@
 
 #define DEFAULT_OUT "run.rst.d"
 #define DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
+#define SESSION "session="
 #define BLANKS " \t"
 
 #define GROUP_ROW(CONSTANT, name, by_default) [JR_GROUP_##CONSTANT] = {name, by_default},
@@ -183,9 +184,16 @@ bool jr_options_take_line(void *options, char *line, struct jr_error *error)
     return take_item(options, line, error);
 }
 
+const char *jr_options_session(const char *text)
+{
+    return strncmp(text, SESSION, strlen(SESSION)) == 0 ? text + strlen(SESSION) : NULL;
+}
+
 bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error)
 {
-    return split(options, text, ",", take_item, error);
+    const char *session = jr_options_session(text);
+    return session != NULL ? read_config(options, session, error)
+                           : split(options, text, ",", take_item, error);
 }
 
 static void free_strings(jr_strings *strings)

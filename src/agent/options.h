@@ -40,6 +40,11 @@ struct jr_options {
 
 /* Takes what follows `=` in -agentpath: NAME=VALUE items between commas. */
 bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error);
+/*
+ * The FILE of `session=FILE`, or NULL for any other text. That form is jrastro-record's: a config
+ * file whose path may hold commas, and whose absence means that the run is over.
+ */
+const char *jr_options_session(const char *text);
 /* Takes one option. `value` is NULL for a bare name. */
 bool jr_options_set(struct jr_options *options, const char *name, const char *value,
                     struct jr_error *error);
