@@ -1,0 +1,76 @@
+#include "report/gaps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint64_t jr_dropped_calls(const struct jr_query *query, size_t jvm)
+{
+    return query->catalogue->jvms.items[jvm].dropped_calls + query->selection->dropped_calls[jvm];
+}
+
+void jr_remarks_group(const struct jr_query *query, struct jr_groups *remarks)
+{
+    for (size_t i = 0; i < query->catalogue->remarks.count; i++) {
+        const struct jr_remark *remark = &query->catalogue->remarks.items[i];
+        if (!query->selection->jvms[remark->jvm] ||
+            (remark->method != 0 && !jr_query_wants(query, remark->method)))
+            continue;
+        const struct jr_group_key key = JR_KEY(remark->kind, remark->method, remark->text);
+        jr_groups_at(remarks, key, query->error)->sum[0] += remark->count;
+    }
+}
+
+static const char *list_remarks(struct jr_query *query, const struct jr_groups *remarks,
+                                enum jr_remark_kind kind)
+{
+    jr_bytes list = {0};
+    bool fits = true;
+    for (size_t i = 0; i < remarks->list.count && fits; i++) {
+        const uint32_t *id = remarks->list.items[i].key.id;
+        const char *text = jr_name_cell(query, id[JR_REMARK_KEY_TEXT]).text;
+        if (id[JR_REMARK_KEY_KIND] == kind)
+            fits = (list.count == 0 || jr_bytes_append(&list, "; ", 2)) &&
+                   jr_bytes_append(&list, text, strlen(text));
+    }
+    if (!fits || !JR_PUSH(list, '\0')) {
+        free(list.items);
+        list.items = NULL;
+    }
+    return jr_table_keep(&query->table, (char *)list.items);
+}
+
+static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
+{
+    struct jr_groups remarks = {0};
+    jr_remarks_group(query, &remarks);
+    for (size_t i = 0; i < remarks.list.count; i++) {
+        const uint32_t kind = remarks.list.items[i].key.id[JR_REMARK_KEY_KIND];
+        gaps->skipped_methods += kind == JR_REMARK_SKIPPED;
+        gaps->throttled_methods += kind == JR_REMARK_THROTTLED;
+        gaps->ignored_log_lines += kind == JR_REMARK_IGNORED ? remarks.list.items[i].sum[0] : 0;
+    }
+    gaps->unavailable = list_remarks(query, &remarks, JR_REMARK_UNAVAILABLE);
+    gaps->unmatched_globs = list_remarks(query, &remarks, JR_REMARK_UNMATCHED);
+    jr_groups_free(&remarks);
+}
+
+struct jr_gaps jr_gaps_find(struct jr_query *query)
+{
+    struct jr_gaps gaps = {.damaged = jr_failed(jr_trace_damage(query->trace))};
+    for (size_t id = 1; id < query->catalogue->jvms.count; id++) {
+        const struct jr_jvm *jvm = &query->catalogue->jvms.items[id];
+        if (!query->selection->jvms[id])
+            continue;
+        if (gaps.jvms++ == 0)
+            gaps.jvm = jvm;
+        if (!jr_jvm_is_complete(jvm) && gaps.incomplete_jvms++ == 0)
+            gaps.incomplete_jvm = jvm;
+        gaps.lost_events += jvm->lost_events;
+        gaps.dropped_calls += jr_dropped_calls(query, id);
+        gaps.inferred_exits += jvm->inferred_exits;
+        gaps.repairs += jvm->repairs;
+        gaps.unmatched_messages += jvm->unmatched_messages;
+    }
+    add_remarks(query, &gaps);
+    return gaps;
+}

@@ -1,0 +1,39 @@
+/* What the selected JVMs' traces lack. Ask after the replay, which may meet damage or drop calls.
+ */
+#ifndef JR_REPORT_GAPS_H
+#define JR_REPORT_GAPS_H
+
+#include "report/query.h"
+
+struct jr_gaps {
+    uint64_t jvms, incomplete_jvms;
+    /* The first of each, or NULL. */
+    const struct jr_jvm *jvm, *incomplete_jvm;
+    bool damaged;
+    uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
+    uint64_t skipped_methods, throttled_methods, ignored_log_lines;
+    /* Lists, which the query's table keeps. */
+    const char *unavailable, *unmatched_globs;
+};
+
+struct jr_gaps jr_gaps_find(struct jr_query *query);
+
+static inline bool jr_gaps_complete(const struct jr_gaps *gaps)
+{
+    return gaps->incomplete_jvms == 0 && !gaps->damaged;
+}
+
+/* By the agent and by this reading together. */
+uint64_t jr_dropped_calls(const struct jr_query *query, size_t jvm);
+
+/* The places in a remark's key. Its first sum is its count. */
+enum {
+    JR_REMARK_KEY_KIND,
+    JR_REMARK_KEY_METHOD,
+    JR_REMARK_KEY_TEXT
+};
+
+/* Adds the selected remarks, those that several JVMs made as one. */
+void jr_remarks_group(const struct jr_query *query, struct jr_groups *remarks);
+
+#endif

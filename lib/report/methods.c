@@ -1,0 +1,161 @@
+#include "report/methods.h"
+
+#include "report/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct jr_method_sums *sums_of(struct jr_sink *sink, const struct jr_frame *frame)
+{
+    return &((struct jr_method_tally *)sink)->methods[frame->method];
+}
+
+/* A frame's mark is the time up to which its waiting has been counted. */
+static void count_idle(struct jr_sink *sink, const struct jr_live_thread *thread,
+                       struct jr_frame *frame, uint64_t time)
+{
+    const uint64_t waiting_since = JR_MAX(thread->state_since, frame->start);
+    const uint64_t since = JR_MAX(waiting_since, frame->mark);
+    if (thread->state != JR_RUNNING && time > since) {
+        sums_of(sink, frame)->self_idle_ns += time - since;
+        frame->mark = time;
+    }
+}
+
+void jr_method_tally_state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    if (thread->depth > 0)
+        count_idle(sink, thread, &thread->frames[thread->depth - 1], time);
+}
+
+static struct jr_method_sums *turn_to(struct jr_sink *sink, const struct jr_live_thread *thread,
+                                      const struct jr_frame *frame)
+{
+    struct jr_method_tally *tally = (struct jr_method_tally *)sink;
+    struct jr_method_sums *sums = sums_of(sink, frame);
+    jr_nesting_turn_to(&sums->nesting, thread->id, frame->method, &tally->aside,
+                       tally->collector.query->error);
+    return sums;
+}
+
+/* The rare cases stay out of line, so that the usual ones need no stack frame. */
+static bool is_usual(const struct jr_method_sums *sums, const struct jr_live_thread *thread)
+{
+    return __builtin_expect(sums->nesting.thread == thread->id && thread->state == JR_RUNNING, 1);
+}
+
+__attribute__((noinline)) static void
+enter_rarely(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+{
+    turn_to(sink, thread, frame)->nesting.open++;
+    if (thread->depth > 1)
+        count_idle(sink, thread, frame - 1, frame->start);
+}
+
+static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+{
+    struct jr_method_sums *sums = sums_of(sink, frame);
+    if (is_usual(sums, thread))
+        sums->nesting.open++;
+    else
+        enter_rarely(sink, thread, frame);
+}
+
+static void add_times(struct jr_method_sums *sums, const struct jr_frame *frame, uint64_t duration)
+{
+    sums->self_ns += duration - frame->child_ns;
+    sums->total_ns += --sums->nesting.open == 0 ? duration : 0;
+}
+
+__attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
+                                                   struct jr_live_thread *thread,
+                                                   struct jr_frame *frame, uint64_t time,
+                                                   enum jr_exit how)
+{
+    struct jr_method_sums *sums = turn_to(sink, thread, frame);
+    add_times(sums, frame, time - frame->start);
+    if (!jr_histogram_add(&sums->durations, time - frame->start))
+        jr_fail_memory(jr_collector_of(sink)->query->error);
+    sums->thrown += how == JR_EXIT_THROW || how == JR_EXIT_INFERRED;
+    count_idle(sink, thread, frame, time);
+    if (thread->depth > 1)
+        frame[-1].mark = time;
+}
+
+static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
+                  uint64_t time, enum jr_exit how)
+{
+    struct jr_method_sums *sums = sums_of(sink, frame);
+    const uint64_t duration = time - frame->start;
+    if (is_usual(sums, thread) && how == JR_EXIT_RETURN &&
+        jr_histogram_try_add(&sums->durations, duration))
+        add_times(sums, frame, duration);
+    else
+        leave_rarely(sink, thread, frame, time, how);
+}
+
+void jr_method_tally_init(struct jr_method_tally *tally, struct jr_query *query)
+{
+    const size_t size = query->catalogue->methods.count * sizeof *tally->methods;
+    *tally = (struct jr_method_tally){
+        .collector = {{.enter = enter, .leave = leave, .state_end = jr_method_tally_state_end},
+                      .query = query},
+        .methods = aligned_alloc(_Alignof(struct jr_method_sums), size),
+    };
+    if (tally->methods == NULL)
+        jr_fail_memory(query->error);
+    else
+        memset(tally->methods, 0, size);
+}
+
+void jr_method_tally_free(struct jr_method_tally *tally)
+{
+    const size_t count = tally->collector.query->catalogue->methods.count;
+    for (size_t id = 0; tally->methods != NULL && id < count; id++)
+        jr_histogram_free(&tally->methods[id].durations);
+    free(tally->methods);
+    jr_map_free(&tally->aside);
+}
+
+static void add_row(struct jr_query *query, size_t method, const struct jr_method_sums *sums)
+{
+    const struct jr_histogram *durations = &sums->durations;
+    JR_ADD_ROW(&query->table, jr_method_cell(query, method), jr_descriptor_cell(query, method),
+               jr_count_cell(durations->count), jr_count_cell(sums->thrown),
+               jr_time_cell(sums->total_ns), jr_time_cell(sums->self_ns),
+               jr_time_cell(sums->self_ns - sums->self_idle_ns), jr_time_cell(durations->min),
+               jr_time_cell(durations->max), jr_time_cell(jr_histogram_percentile(durations, 50)),
+               jr_time_cell(jr_histogram_percentile(durations, 99)),
+               jr_partial_cell(query, method));
+}
+
+static void fill(struct jr_query *query)
+{
+    struct jr_method_tally tally;
+    jr_method_tally_init(&tally, query);
+    if (jr_collect(&tally.collector, NULL))
+        for (size_t id = 0; id < query->catalogue->methods.count; id++)
+            if (tally.methods[id].durations.count > 0)
+                add_row(query, id, &tally.methods[id]);
+    jr_method_tally_free(&tally);
+}
+
+const struct jr_report jr_methods_report = {
+    .name = "methods",
+    .headings = {{"method", JR_ROLE_KEY},
+                 {"descriptor", JR_ROLE_KEY},
+                 {"calls", JR_ROLE_HEADLINE},
+                 {"thrown", JR_ROLE_MEASURE},
+                 {"total_ns", JR_ROLE_HEADLINE},
+                 {"self_ns", JR_ROLE_HEADLINE},
+                 {"self_running_ns", JR_ROLE_MEASURE},
+                 {"min_ns", JR_ROLE_MEASURE},
+                 {"max_ns", JR_ROLE_MEASURE},
+                 {"p50_ns", JR_ROLE_MEASURE},
+                 {"p99_ns", JR_ROLE_MEASURE},
+                 {"partial", JR_ROLE_FLAG}},
+    .order = {{"self_ns", JR_DESCENDING}},
+    .group = "methods",
+    .nothing = "No calls.",
+    .fill = fill,
+};

@@ -1,0 +1,322 @@
+#include "report/overview.h"
+
+#include "output/print.h"
+#include "report/fit.h"
+#include "report/gaps.h"
+#include "report/survey.h"
+#include "report/write.h"
+
+#include <inttypes.h>
+
+enum {
+    SCREEN_LINES = 24,
+    FEWEST_METHODS = 3,
+    MOST_METHODS = 10,
+    MOST_DEADLOCK_LINES = 5,
+    WIDEST_TABLE = 100,
+    NAME_WIDTH = 56,
+    LIST_WIDTH = 200
+};
+
+struct overview {
+    struct jr_output *output;
+    struct jr_query *query;
+    const struct jr_survey *survey;
+    struct jr_gaps gaps;
+    bool deadlocked;
+    size_t lines; /* written so far */
+};
+
+static void end_line(struct overview *page, const char *text)
+{
+    jr_print(page->output, "%s\n", text);
+    page->lines++;
+}
+
+static void put_name(struct overview *page, const char *before, struct jr_cell name)
+{
+    if (*name.text != '\0') {
+        jr_print_text(page->output, before);
+        jr_print_fitted(page->output, name.text, NAME_WIDTH);
+    }
+}
+
+static void put_thread(struct overview *page, const char *before, uint32_t thread)
+{
+    put_name(page, before, jr_thread_cell(page->query, thread));
+    if (page->query->namesakes[thread])
+        jr_print(page->output, " #%" PRIu64, page->query->catalogue->threads.items[thread].java_id);
+}
+
+static void put_count(struct overview *page, const char *before, uint64_t count, const char *noun)
+{
+    jr_print(page->output, "%s%s %s%s", before, jr_format_count(count).text, noun,
+             count == 1 ? "" : "s");
+}
+
+static void put_jvm_of(struct overview *page, uint32_t lock)
+{
+    const struct jr_catalogue *catalogue = page->query->catalogue;
+    if (page->gaps.jvms > 1)
+        put_name(page, " in ",
+                 jr_text_cell(catalogue->jvms.items[catalogue->locks.items[lock].jvm].label));
+}
+
+static uint32_t percent(uint64_t part, uint64_t whole)
+{
+    return (uint32_t)(((__uint128_t)part * 100 + whole / 2) / whole);
+}
+
+static void write_heading(struct overview *page)
+{
+    const struct jr_selection *selection = page->query->selection;
+    const struct jr_catalogue *catalogue = page->query->catalogue;
+    if (page->gaps.jvms == 1)
+        put_name(page, "", jr_text_cell(page->gaps.jvm->label));
+    else
+        put_count(page, "", page->gaps.jvms, "JVM");
+    jr_print(page->output, ": %s", jr_format_time(selection->to - selection->from).text);
+    if (selection->from > 0 || selection->to < catalogue->end)
+        jr_print(page->output, " from %s", jr_format_time(selection->from).text);
+    put_count(page, ", ", page->survey->census.threads, "thread");
+    put_count(page, ", ", page->survey->calls, "call");
+    end_line(page, "");
+}
+
+static void write_cycle(struct overview *page, struct jr_cycle cycle, uint64_t other_cycles)
+{
+    const struct jr_deadlock *edges = page->query->catalogue->deadlocks.items;
+    const size_t threads = cycle.end - cycle.first;
+    end_line(page, "");
+    put_count(page, "Deadlock of ", threads, "thread");
+    put_jvm_of(page, edges[cycle.first].lock);
+    jr_print(page->output, " since %s", jr_format_time(edges[cycle.first].since).text);
+    if (other_cycles > 0)
+        put_count(page, ", and ", other_cycles, "other deadlock");
+    end_line(page, ":");
+    const size_t shown = threads > MOST_DEADLOCK_LINES ? MOST_DEADLOCK_LINES - 1 : threads;
+    for (size_t i = cycle.first; i < cycle.first + shown; i++) {
+        const uint32_t method = page->survey->waiters[edges[i].thread].end_method;
+        put_thread(page, "  ", edges[i].thread);
+        put_name(page, " in ", jr_method_cell(page->query, method));
+        put_name(page, " waits for ", jr_lock_cell(page->query, edges[i].lock));
+        put_thread(page, ", held by ", edges[i].holder);
+        end_line(page, "");
+    }
+    if (shown < threads) {
+        put_count(page, "  and ", threads - shown, "more thread");
+        end_line(page, "");
+    }
+}
+
+static void write_deadlock(struct overview *page)
+{
+    struct jr_cycle first = {0};
+    page->deadlocked = jr_cycle_next(page->query, &first);
+    uint64_t others = 0;
+    for (struct jr_cycle cycle = first; jr_cycle_next(page->query, &cycle);)
+        others++;
+    if (page->deadlocked)
+        write_cycle(page, first, others);
+}
+
+static void write_blame(struct overview *page, const struct jr_blame *blame)
+{
+    jr_print(page->output, "  %3" PRIu32 "%%",
+             percent(blame->wait_ns, page->survey->worst.wait_ns));
+    if (blame->holder == 0)
+        jr_print_text(page->output, " holder unknown");
+    put_thread(page, " held by ", blame->holder);
+    if (blame->holders > 1)
+        put_count(page, " and ", blame->holders - 1, "other");
+    put_name(page, " in ", jr_method_cell(page->query, blame->method));
+    end_line(page, "");
+}
+
+static void write_worst_lock(struct overview *page)
+{
+    const struct jr_worst_lock *worst = &page->survey->worst;
+    if (worst->lock == 0)
+        return;
+    end_line(page, "");
+    put_name(page, "Worst lock: ", jr_lock_cell(page->query, worst->lock));
+    put_jvm_of(page, worst->lock);
+    jr_print(page->output, ", %s", jr_format_time(worst->wait_ns).text);
+    put_count(page, " in ", worst->waits, "wait");
+    if (worst->locks > 1)
+        jr_print(page->output, " (%" PRIu32 "%% of all)",
+                 percent(worst->wait_ns, worst->all_wait_ns));
+    end_line(page, "");
+    for (size_t i = 0; i < JR_COUNT(worst->blames) && worst->blames[i].wait_ns > 0; i++)
+        write_blame(page, &worst->blames[i]);
+}
+
+/* Ranked by running time, or else methods that only sleep or idle would fill the list. */
+static void write_methods(struct overview *page, size_t rows, size_t width)
+{
+    static const struct jr_heading headings[] = {
+        {"costliest methods", JR_ROLE_KEY},
+        {"self_running_ns", JR_ROLE_MEASURE},
+        {"self_ns", JR_ROLE_MEASURE},
+        {"total_ns", JR_ROLE_MEASURE},
+        {"calls", JR_ROLE_MEASURE},
+        {"partial", JR_ROLE_FLAG},
+        {0},
+    };
+    static const struct jr_sort_key order[] = {
+        {"self_running_ns", JR_DESCENDING}, {"self_ns", JR_DESCENDING}, {0}};
+    struct jr_table table;
+    jr_table_init(&table, headings, page->query->error);
+    for (size_t id = 0; id < page->query->catalogue->methods.count; id++) {
+        const struct jr_method_sums *sums = &page->survey->tally.methods[id];
+        if (sums->durations.count > 0)
+            JR_ADD_ROW(&table, jr_method_cell(page->query, id),
+                       jr_time_cell(sums->self_ns - sums->self_idle_ns),
+                       jr_time_cell(sums->self_ns), jr_time_cell(sums->total_ns),
+                       jr_count_cell(sums->durations.count), jr_partial_cell(page->query, id));
+    }
+    jr_table_sort(&table, order);
+    end_line(page, "");
+    jr_write_aligned(page->output, &table, JR_MIN(rows, table.row_count),
+                     (struct jr_page){JR_MIN(width, WIDEST_TABLE), JR_NO_COLUMN});
+    jr_table_free(&table);
+}
+
+static void write_totals(struct overview *page)
+{
+    const struct jr_survey *survey = page->survey;
+    const char *before = "Thread time: ";
+    for (size_t state = 0; state < JR_THREAD_STATES; state++) {
+        if (survey->state_ns[state] == 0)
+            continue;
+        jr_print(page->output, "%s%s %s", before, jr_format_time(survey->state_ns[state]).text,
+                 jr_value_name(JR_FIELD_THREAD_STATE, state));
+        before = ", ";
+    }
+    if (*before == ',')
+        end_line(page, "");
+    if (survey->pauses > 0) {
+        put_count(page, "Also: ", survey->pauses, "GC pause");
+        jr_print(page->output, " (%s)", jr_format_time(survey->pause_ns).text);
+    }
+    if (survey->exceptions > 0)
+        put_count(page, survey->pauses > 0 ? ", " : "Also: ", survey->exceptions, "exception");
+    if (survey->pauses + survey->exceptions > 0)
+        end_line(page, "");
+}
+
+static void write_incomplete(struct overview *page)
+{
+    const struct jr_gaps *gaps = &page->gaps;
+    if (jr_gaps_complete(gaps))
+        return;
+    jr_print_text(page->output, "The trace is incomplete");
+    if (gaps->jvms > 1 && gaps->incomplete_jvm != NULL)
+        put_name(page, " for ", jr_text_cell(gaps->incomplete_jvm->label));
+    jr_print(page->output, ": %s",
+             gaps->incomplete_jvm ? jr_jvm_shortfall(gaps->incomplete_jvm) : "it is damaged");
+    if (gaps->incomplete_jvms > 1)
+        put_count(page, "; also for ", gaps->incomplete_jvms - 1, "other JVM");
+    end_line(page, ".");
+}
+
+static void write_losses(struct overview *page)
+{
+    const struct jr_gaps *gaps = &page->gaps;
+    const struct {
+        uint64_t count;
+        const char *noun;
+    } losses[] = {
+        {gaps->lost_events, "lost event"},
+        {gaps->dropped_calls, "dropped short call"},
+        {gaps->inferred_exits, "inferred exit"},
+        {gaps->skipped_methods, "skipped method"},
+        {gaps->throttled_methods, "throttled method"},
+        {gaps->repairs, "repair"},
+        {gaps->unmatched_messages, "unmatched message"},
+        {gaps->ignored_log_lines, "ignored log line"},
+    };
+    size_t named = 0;
+    for (size_t i = 0; i < JR_COUNT(losses); i++)
+        if (losses[i].count > 0)
+            put_count(page, named++ == 0 ? "Gaps: " : ", ", losses[i].count, losses[i].noun);
+    if (named > 0)
+        end_line(page, "");
+}
+
+static void write_list(struct overview *page, const char *title, const char *list)
+{
+    if (*list != '\0') {
+        jr_print_text(page->output, title);
+        jr_print_fitted(page->output, list, LIST_WIDTH);
+        end_line(page, "");
+    }
+}
+
+static void write_unrecorded(struct overview *page)
+{
+    static const char *const usual[] = {"methods", "threads", "locks", "exceptions", "gc"};
+    size_t named = 0;
+    for (size_t i = 0; i < JR_COUNT(usual); i++)
+        if (!jr_query_recorded(page->query, usual[i]))
+            jr_print(page->output, "%s%s", named++ == 0 ? "Not recorded: " : ", ", usual[i]);
+    if (named > 0)
+        end_line(page, "");
+}
+
+static const char *next_report(const struct overview *page)
+{
+    const struct jr_survey *survey = page->survey;
+    if (page->deadlocked)
+        return "stacks";
+    /* Waiting for locks is worth a look from a twentieth of the running time. */
+    if (survey->worst.all_wait_ns > survey->state_ns[JR_RUNNING] / 20)
+        return "locks";
+    return survey->calls > 0 ? "slowest" : "threads";
+}
+
+/* A path that a shell would not take as it is gets a placeholder. */
+static void write_next(struct overview *page, const char *input)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-+.,/:@%";
+    const bool usable = input != NULL && *input != '-' && input[strspn(input, plain)] == '\0';
+    jr_print(page->output, "\nNext: jrastro-stat --report %s %s\n", next_report(page),
+             usable ? input : "TRACE");
+}
+
+/* The methods take what the rest leaves of the screen. */
+static size_t method_rows(const struct overview *page)
+{
+    enum {
+        OTHER_LINES = 5 /* two blank ones, the titles, the next command and the prompt */
+    };
+    const size_t used = page->lines + OTHER_LINES;
+    if (used + FEWEST_METHODS > SCREEN_LINES)
+        return FEWEST_METHODS;
+    return JR_MIN(SCREEN_LINES - used, MOST_METHODS);
+}
+
+void jr_overview_write(struct jr_output *output, const struct jr_request *request,
+                       struct jr_query *query, const char *input)
+{
+    struct jr_survey survey;
+    if (jr_survey_take(&survey, query)) {
+        struct overview page = {output, query, &survey, .gaps = jr_gaps_find(query)};
+        write_heading(&page);
+        write_incomplete(&page);
+        write_losses(&page);
+        write_unrecorded(&page);
+        write_list(&page, "Unavailable in this JVM: ", page.gaps.unavailable);
+        write_list(&page, "Matched nothing: ", page.gaps.unmatched_globs);
+        write_list(&page, "The JVM ran out of: ", jr_name_cell(query, survey.exhausted).text);
+        write_totals(&page);
+        write_deadlock(&page);
+        write_worst_lock(&page);
+        if (survey.calls > 0)
+            write_methods(&page, request->top > 0 ? request->top : method_rows(&page),
+                          request->width);
+        write_next(&page, input);
+    }
+    jr_survey_free(&survey);
+}

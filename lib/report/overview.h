@@ -1,0 +1,11 @@
+/* One screen that says what matters in a trace. */
+#ifndef JR_REPORT_OVERVIEW_H
+#define JR_REPORT_OVERVIEW_H
+
+#include "report/report.h"
+
+/* Of the request it uses `top`, for the methods, and `width`. `input` goes in the next command. */
+void jr_overview_write(struct jr_output *output, const struct jr_request *request,
+                       struct jr_query *query, const char *input);
+
+#endif

@@ -1,0 +1,148 @@
+#include "report/query.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_names(const void *left, const void *right, void *context)
+{
+    const struct jr_thread *threads = context;
+    const struct jr_thread *a = &threads[*(const uint32_t *)left];
+    const struct jr_thread *b = &threads[*(const uint32_t *)right];
+    return a->jvm != b->jvm ? jr_compare(a->jvm, b->jvm) : strcmp(a->name, b->name);
+}
+
+static void find_namesakes(struct jr_query *query, uint32_t *named)
+{
+    struct jr_thread *threads = query->catalogue->threads.items;
+    size_t count = 0;
+    for (uint32_t id = 1; id < query->catalogue->threads.count; id++)
+        if (threads[id].name != NULL && *threads[id].name != '\0')
+            named[count++] = id;
+    qsort_r(named, count, sizeof *named, compare_names, threads);
+    for (size_t i = 1; i < count; i++)
+        if (compare_names(&named[i - 1], &named[i], threads) == 0)
+            query->namesakes[named[i - 1]] = query->namesakes[named[i]] = true;
+}
+
+bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_selection *selection,
+                   struct jr_error *error)
+{
+    *query = (struct jr_query){.trace = trace,
+                               .catalogue = jr_trace_catalogue(trace),
+                               .selection = selection,
+                               .error = error,
+                               .table.error = error};
+    const size_t threads = query->catalogue->threads.count;
+    query->namesakes = jr_query_allocate(query, threads, sizeof(bool));
+    uint32_t *named = jr_query_allocate(query, threads, sizeof *named);
+    if (query->namesakes != NULL && named != NULL)
+        find_namesakes(query, named);
+    free(named);
+    return !jr_failed(error);
+}
+
+void jr_query_free(struct jr_query *query)
+{
+    jr_table_free(&query->table);
+    free(query->namesakes);
+}
+
+void *jr_query_allocate(struct jr_query *query, size_t count, size_t size)
+{
+    void *items = calloc(count, size);
+    if (items == NULL)
+        jr_fail_memory(query->error);
+    return items;
+}
+
+bool jr_query_recorded(const struct jr_query *query, const char *group)
+{
+    bool any_selected = false;
+    for (size_t id = 1; id < query->catalogue->jvms.count; id++) {
+        if (!query->selection->jvms[id])
+            continue;
+        any_selected = true;
+        /* No group's name is part of another's. A trace of 2006 does not tell its groups. */
+        const char *groups = jr_name_cell(query, query->catalogue->jvms.items[id].groups).text;
+        if (*groups == '\0' || strstr(groups, group) != NULL)
+            return true;
+    }
+    return !any_selected;
+}
+
+bool jr_query_wants(const struct jr_query *query, uint64_t method)
+{
+    return query->selection->all_methods || (method != 0 && query->selection->methods[method]);
+}
+
+bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row)
+{
+    struct jr_query *query = collector->query;
+    if (!jr_failed(query->error))
+        jr_replay(query->trace, query->selection, &collector->sink, query->error);
+    if (add_row != NULL) {
+        jr_map_free(&collector->groups.places);
+        for (size_t i = 0; i < collector->groups.list.count && !jr_failed(query->error); i++)
+            add_row(query, &collector->groups.list.items[i]);
+        jr_groups_free(&collector->groups);
+    }
+    return !jr_failed(query->error);
+}
+
+struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name)
+{
+    return jr_text_cell(jr_name(query->catalogue, name));
+}
+
+struct jr_cell jr_method_cell(const struct jr_query *query, uint64_t method)
+{
+    return jr_text_cell(method == 0 ? "" : query->catalogue->methods.items[method].label);
+}
+
+struct jr_cell jr_descriptor_cell(const struct jr_query *query, uint64_t method)
+{
+    const struct jr_method *entry = &query->catalogue->methods.items[method];
+    return jr_minor_if(!entry->overloaded, jr_name_cell(query, entry->descriptor));
+}
+
+struct jr_cell jr_partial_cell(const struct jr_query *query, uint64_t method)
+{
+    const bool throttled = query->catalogue->methods.items[method].throttled;
+    return jr_minor_if(!throttled, jr_word_cell(JR_FIELD_FLAG, throttled));
+}
+
+struct jr_cell jr_thread_cell(struct jr_query *query, uint64_t thread)
+{
+    if (thread == 0)
+        return jr_text_cell("");
+    struct jr_short_text spare;
+    const char *label = jr_thread_label(&query->catalogue->threads.items[thread], &spare);
+    return jr_text_cell(label == spare.text ? jr_table_keep(&query->table, strdup(label)) : label);
+}
+
+struct jr_cell jr_thread_id_cell(const struct jr_query *query, uint64_t thread)
+{
+    const struct jr_thread *entry = &query->catalogue->threads.items[thread];
+    if (thread == 0 || entry->kind == JR_THREAD_SYSTEM)
+        return (struct jr_cell){0};
+    return jr_minor_if(!query->namesakes[thread], jr_number_cell(JR_CELL_ID, entry->java_id));
+}
+
+struct jr_cell jr_thread_jvm_cell(const struct jr_query *query, uint64_t thread)
+{
+    const struct jr_catalogue *catalogue = query->catalogue;
+    const bool only_one = catalogue->jvms.count <= 2;
+    return jr_minor_if(
+        only_one, jr_text_cell(catalogue->jvms.items[catalogue->threads.items[thread].jvm].label));
+}
+
+struct jr_cell jr_lock_cell(struct jr_query *query, uint64_t lock)
+{
+    return jr_text_cell(
+        lock == 0 ? "" : jr_table_keep(&query->table, jr_lock_label(query->catalogue, lock)));
+}
+
+struct jr_cell jr_lock_kind_cell(const struct jr_query *query, uint64_t lock)
+{
+    return jr_word_cell(JR_FIELD_LOCK_KIND, query->catalogue->locks.items[lock].kind);
+}

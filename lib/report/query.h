@@ -1,0 +1,89 @@
+/* One question put to one trace, and the cells that name what the trace holds. */
+#ifndef JR_REPORT_QUERY_H
+#define JR_REPORT_QUERY_H
+
+#include "replay/replay.h"
+#include "report/groups.h"
+#include "report/table.h"
+
+struct jr_query {
+    struct jr_trace *trace;
+    const struct jr_catalogue *catalogue;
+    struct jr_selection *selection;
+    struct jr_error *error;
+    size_t top; /* the rows asked for, or zero */
+    struct jr_table table;
+    bool *namesakes; /* by thread: another has its name */
+};
+
+bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_selection *selection,
+                   struct jr_error *error);
+void jr_query_free(struct jr_query *query);
+
+/* Zeroed items for the caller to free; NULL after failing the query's error. */
+void *jr_query_allocate(struct jr_query *query, size_t count, size_t size);
+
+/* Whether any selected JVM may have recorded this event group. */
+bool jr_query_recorded(const struct jr_query *query, const char *group);
+
+/* Whether -i and -x let this method, which may be zero, through. */
+bool jr_query_wants(const struct jr_query *query, uint64_t method);
+
+/* A report's sink. Embed it first, if it needs more than groups. */
+struct jr_collector {
+    struct jr_sink sink;
+    struct jr_query *query;
+    struct jr_groups groups;
+};
+
+static inline struct jr_collector *jr_collector_of(struct jr_sink *sink)
+{
+    return (struct jr_collector *)sink;
+}
+
+static inline uint64_t *jr_sums(struct jr_sink *sink, struct jr_group_key key)
+{
+    struct jr_collector *collector = jr_collector_of(sink);
+    return jr_groups_at(&collector->groups, key, collector->query->error)->sum;
+}
+
+typedef void jr_group_writer(struct jr_query *query, const struct jr_group *group);
+
+/* Replays the trace. Given `add_row`, it then hands over each group, and frees them. */
+bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row);
+
+/* Counts each thread once, though after damage it may begin again. Free `seen`. */
+struct jr_census {
+    bool *seen;
+    uint64_t threads;
+};
+
+static inline struct jr_census jr_census_for(struct jr_query *query)
+{
+    return (struct jr_census){
+        .seen = jr_query_allocate(query, query->catalogue->threads.count, sizeof(bool))};
+}
+
+static inline void jr_census_add(struct jr_census *census, const struct jr_live_thread *thread)
+{
+    census->threads += !census->seen[thread->id];
+    census->seen[thread->id] = true;
+}
+
+/* An id of zero gives an empty cell. */
+struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name);
+struct jr_cell jr_method_cell(const struct jr_query *query, uint64_t method);
+struct jr_cell jr_descriptor_cell(const struct jr_query *query, uint64_t method);
+struct jr_cell jr_partial_cell(const struct jr_query *query, uint64_t method);
+struct jr_cell jr_thread_cell(struct jr_query *query, uint64_t thread);
+struct jr_cell jr_thread_id_cell(const struct jr_query *query, uint64_t thread);
+struct jr_cell jr_thread_jvm_cell(const struct jr_query *query, uint64_t thread);
+struct jr_cell jr_lock_cell(struct jr_query *query, uint64_t lock);
+struct jr_cell jr_lock_kind_cell(const struct jr_query *query, uint64_t lock);
+
+static inline struct jr_cell jr_word_cell(enum jr_field_type type, uint64_t value)
+{
+    return jr_text_cell(jr_value_name(type, value));
+}
+
+#endif

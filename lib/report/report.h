@@ -1,0 +1,57 @@
+/* The reports, and the way from a trace to one of them written out. */
+#ifndef JR_REPORT_REPORT_H
+#define JR_REPORT_REPORT_H
+
+#include "output/output.h"
+#include "report/query.h"
+#include "report/sort.h"
+
+enum {
+    JR_MOST_HEADINGS = 16,
+    JR_MOST_SORT_KEYS = 4
+};
+
+struct jr_report {
+    const char *name;
+    struct jr_heading headings[JR_MOST_HEADINGS + 1];
+    /* With none, the rows stay as `fill` adds them. */
+    struct jr_sort_key order[JR_MOST_SORT_KEYS + 1];
+    /* The event group that it needs, and one that would do instead; or NULL. */
+    const char *group, *other_group;
+    const char *nothing; /* a sentence for when it has no rows */
+    /* Replays the trace once, and adds the rows to the query's table. */
+    void (*fill)(struct jr_query *query);
+};
+
+/* In the order that help lists them. Each is defined as jr_NAME_report. */
+#define JR_REPORTS(X)                                                                         \
+    X(summary)                                                                                \
+    X(methods) X(callers) X(slowest) X(threads) X(locks) X(stacks) X(deadlocks) X(exceptions) \
+        X(gc) X(alloc) X(classes) X(jit) X(probes) X(fields) X(skipped) X(jvms)
+
+#define JR_DECLARE_REPORT(name) extern const struct jr_report jr_##name##_report;
+JR_REPORTS(JR_DECLARE_REPORT)
+#undef JR_DECLARE_REPORT
+
+enum jr_report_format {
+    JR_REPORT_TABLE,
+    JR_REPORT_CSV,
+    JR_REPORT_JSON,
+};
+
+struct jr_request {
+    const struct jr_report *report;
+    enum jr_report_format format;
+    const char *sort; /* a column, or NULL */
+    size_t top;       /* or zero */
+    size_t width;     /* of the page, for the table format */
+};
+
+/* Fails with JR_ERROR_USAGE, naming the choices, if there is no such column to sort by. */
+bool jr_request_check(const struct jr_request *request, bool is_diff, struct jr_error *error);
+
+/* `base` is the run to compare with, or NULL. The request must have been checked. */
+void jr_report_write(struct jr_output *output, const struct jr_request *request,
+                     struct jr_query *query, struct jr_query *base);
+
+#endif

@@ -1,0 +1,155 @@
+#include "report/survey.h"
+
+#include <stdlib.h>
+
+static struct jr_survey *survey_of(struct jr_sink *sink)
+{
+    return (struct jr_survey *)sink;
+}
+
+static void begin(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    (void)time;
+    jr_census_add(&survey_of(sink)->census, thread);
+}
+
+static void open_at_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    (void)time;
+    survey_of(sink)->waiters[thread->id].end_method = jr_innermost(thread);
+}
+
+static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    survey_of(sink)->state_ns[thread->state] += time - thread->state_since;
+    jr_method_tally_state_end(sink, thread, time);
+}
+
+static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct jr_collector *collector = jr_collector_of(sink);
+    jr_share_add(&collector->groups, survey_of(sink)->waiters, thread, time,
+                 collector->query->error);
+}
+
+static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
+                        const struct jr_event *event)
+{
+    (void)thread;
+    struct jr_survey *survey = survey_of(sink);
+    survey->exceptions += event->kind == JR_EVENT_EXCEPTION;
+    if (event->kind == JR_EVENT_GC) {
+        survey->pauses++;
+        survey->pause_ns += event->gc.duration;
+    } else if (event->kind == JR_EVENT_EXHAUSTED && survey->exhausted == 0) {
+        survey->exhausted = (uint32_t)event->exhausted.resource;
+    }
+}
+
+/* Groups are listed in the order of their first event, so ties break the same way every time. */
+static const struct jr_group *longest(const struct jr_groups *groups)
+{
+    const struct jr_group *found = NULL;
+    for (size_t i = 0; i < groups->list.count; i++) {
+        const struct jr_group *group = &groups->list.items[i];
+        if (group->sum[JR_SHARE_WAIT_NS] > (found != NULL ? found->sum[JR_SHARE_WAIT_NS] : 0))
+            found = group;
+    }
+    return found;
+}
+
+static void add_to(struct jr_groups *groups, struct jr_group_key key, const struct jr_group *share,
+                   struct jr_error *error)
+{
+    uint64_t *sum = jr_groups_at(groups, key, error)->sum;
+    sum[JR_SHARE_WAIT_NS] += share->sum[JR_SHARE_WAIT_NS];
+    sum[JR_SHARE_WAITS_BEGUN] += share->sum[JR_SHARE_WAITS_BEGUN];
+}
+
+static void find_worst_lock(struct jr_worst_lock *worst, const struct jr_groups *shares,
+                            struct jr_error *error)
+{
+    struct jr_groups locks = {0};
+    for (size_t i = 0; i < shares->list.count; i++) {
+        const struct jr_group *share = &shares->list.items[i];
+        add_to(&locks, JR_KEY(share->key.id[JR_SHARE_LOCK]), share, error);
+        worst->all_wait_ns += share->sum[JR_SHARE_WAIT_NS];
+    }
+    const struct jr_group *lock = longest(&locks);
+    if (lock != NULL) {
+        worst->lock = lock->key.id[0];
+        worst->waits = lock->sum[JR_SHARE_WAITS_BEGUN];
+        worst->wait_ns = lock->sum[JR_SHARE_WAIT_NS];
+        worst->locks = locks.list.count;
+    }
+    jr_groups_free(&locks);
+}
+
+/* Unknown holders are a site of their own. */
+static struct jr_group_key site_of(const struct jr_group *share)
+{
+    return JR_KEY(share->key.id[JR_SHARE_HOLDER_METHOD], share->key.id[JR_SHARE_HOLDER] != 0);
+}
+
+static struct jr_blame blame_at(const struct jr_group *site, uint32_t lock,
+                                const struct jr_groups *shares, struct jr_error *error)
+{
+    struct jr_groups holders = {0};
+    for (size_t i = 0; i < shares->list.count; i++) {
+        const struct jr_group *share = &shares->list.items[i];
+        const struct jr_group_key key = site_of(share);
+        if (share->key.id[JR_SHARE_LOCK] == lock && key.id[0] == site->key.id[0] &&
+            key.id[1] == site->key.id[1])
+            add_to(&holders, JR_KEY(share->key.id[JR_SHARE_HOLDER]), share, error);
+    }
+    const struct jr_group *holder = longest(&holders);
+    const struct jr_blame blame = {site->sum[JR_SHARE_WAIT_NS], site->key.id[0],
+                                   holder != NULL ? holder->key.id[0] : 0, holders.list.count};
+    jr_groups_free(&holders);
+    return blame;
+}
+
+static void find_blames(struct jr_worst_lock *worst, const struct jr_groups *shares,
+                        struct jr_error *error)
+{
+    struct jr_groups sites = {0};
+    for (size_t i = 0; i < shares->list.count; i++)
+        if (shares->list.items[i].key.id[JR_SHARE_LOCK] == worst->lock)
+            add_to(&sites, site_of(&shares->list.items[i]), &shares->list.items[i], error);
+    const struct jr_group *site = NULL;
+    for (size_t i = 0; i < JR_COUNT(worst->blames) && (site = longest(&sites)) != NULL; i++) {
+        worst->blames[i] = blame_at(site, worst->lock, shares, error);
+        jr_groups_at(&sites, site->key, error)->sum[JR_SHARE_WAIT_NS] = 0;
+    }
+    jr_groups_free(&sites);
+}
+
+bool jr_survey_take(struct jr_survey *survey, struct jr_query *query)
+{
+    *survey =
+        (struct jr_survey){.census = jr_census_for(query),
+                           .waiters = jr_query_allocate(query, query->catalogue->threads.count,
+                                                        sizeof *survey->waiters)};
+    jr_method_tally_init(&survey->tally, query);
+    struct jr_collector *collector = &survey->tally.collector;
+    collector->sink.thread_begin = begin;
+    collector->sink.thread_open_at_end = open_at_end;
+    collector->sink.state_end = state_end;
+    collector->sink.share_end = share_end;
+    collector->sink.event = count_event;
+    if (!jr_collect(collector, NULL))
+        return false;
+    for (size_t id = 0; id < query->catalogue->methods.count; id++)
+        survey->calls += survey->tally.methods[id].durations.count;
+    find_worst_lock(&survey->worst, &collector->groups, query->error);
+    find_blames(&survey->worst, &collector->groups, query->error);
+    return !jr_failed(query->error);
+}
+
+void jr_survey_free(struct jr_survey *survey)
+{
+    jr_groups_free(&survey->tally.collector.groups);
+    jr_method_tally_free(&survey->tally);
+    free(survey->census.seen);
+    free(survey->waiters);
+}

@@ -1,0 +1,37 @@
+/* All that the overview tells, gathered in one replay. */
+#ifndef JR_REPORT_SURVEY_H
+#define JR_REPORT_SURVEY_H
+
+#include "report/locks.h"
+#include "report/methods.h"
+
+/* The part of a lock's waiting that passed while its holders were in one method. */
+struct jr_blame {
+    uint64_t wait_ns; /* zero if there is none */
+    uint32_t method;
+    uint32_t holder; /* the one with the most; zero if the holder is unknown */
+    uint64_t holders;
+};
+
+struct jr_worst_lock {
+    uint32_t lock; /* zero if no thread waited */
+    uint64_t waits, wait_ns;
+    uint64_t locks, all_wait_ns; /* over all locks */
+    struct jr_blame blames[2];   /* largest first */
+};
+
+struct jr_survey {
+    struct jr_method_tally tally; /* its collector's groups are the lock shares */
+    struct jr_census census;
+    struct jr_waiter *waiters;
+    uint64_t state_ns[JR_THREAD_STATES];
+    uint64_t calls, pauses, pause_ns, exceptions;
+    uint32_t exhausted; /* the name of the first resource to run out, or zero */
+    struct jr_worst_lock worst;
+};
+
+/* Free it even if this fails. */
+bool jr_survey_take(struct jr_survey *survey, struct jr_query *query);
+void jr_survey_free(struct jr_survey *survey);
+
+#endif

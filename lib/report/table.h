@@ -1,0 +1,128 @@
+/* The rows of a report, before they take a format. */
+#ifndef JR_REPORT_TABLE_H
+#define JR_REPORT_TABLE_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+enum jr_cell_type {
+    JR_CELL_NONE, /* a number that is not known */
+    JR_CELL_TEXT,
+    JR_CELL_ID,
+    JR_CELL_COUNT,
+    JR_CELL_TIME,
+    JR_CELL_INSTANT, /* a time since the trace's start */
+    JR_CELL_SIZE,
+};
+
+/* Packed, since a report may have a row for each of a million threads. */
+struct __attribute__((packed)) jr_cell {
+    union {
+        const char *text;
+        int64_t number;
+    };
+    uint8_t type;
+    /* People do not need it, as with the descriptor of a method that has no overload. */
+    bool minor;
+};
+
+/* What a column is to a diff. */
+enum jr_role {
+    JR_ROLE_KEY,      /* rows are joined on it */
+    JR_ROLE_JVM,      /* the same, but on the main class alone, since pids change */
+    JR_ROLE_DETAIL,   /* differs by chance, as an id does */
+    JR_ROLE_FLAG,     /* gets a _base */
+    JR_ROLE_MEASURE,  /* gets a _base and a _delta */
+    JR_ROLE_HEADLINE, /* the same, and people see it */
+    JR_ROLE_BASE,
+    JR_ROLE_DELTA,
+};
+
+struct jr_column {
+    char name[32];
+    enum jr_role role;
+    /* For a _base or _delta, the column that it comes from; otherwise the column itself. */
+    uint32_t origin;
+};
+
+enum {
+    JR_MOST_COLUMNS = 40,
+    JR_NO_COLUMN = JR_MOST_COLUMNS
+};
+
+struct jr_table {
+    struct jr_column columns[JR_MOST_COLUMNS];
+    size_t column_count;
+    size_t row_count;
+    JR_ARRAY(struct jr_cell) cells;
+    JR_ARRAY(char *) kept;
+    bool is_diff;
+    /* Running out of memory fails this, so those who add rows need not check. */
+    struct jr_error *error;
+};
+
+/* A list of these ends with a NULL name. */
+struct jr_heading {
+    const char *name;
+    enum jr_role role;
+};
+
+void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
+                   struct jr_error *error);
+void jr_table_free(struct jr_table *table);
+
+/* Letter case and "_ns" do not matter. JR_NO_COLUMN if there is none. */
+size_t jr_table_find(const struct jr_table *table, const char *name);
+
+/* Its name without "_ns", for where values carry their unit. */
+struct jr_column jr_column_for_people(struct jr_column column);
+
+/* One cell for each column. Text is borrowed. */
+void jr_table_add(struct jr_table *table, const struct jr_cell *cells);
+#define JR_ADD_ROW(table, ...) jr_table_add(table, (const struct jr_cell[]){__VA_ARGS__})
+
+/* Takes over allocated text, or NULL from an allocation that failed. */
+const char *jr_table_keep(struct jr_table *table, char *text);
+
+static inline const struct jr_cell *jr_table_row(const struct jr_table *table, size_t row)
+{
+    return &table->cells.items[row * table->column_count];
+}
+
+static inline struct jr_cell jr_text_cell(const char *text)
+{
+    return (struct jr_cell){.text = text != NULL ? text : "", .type = JR_CELL_TEXT};
+}
+
+static inline struct jr_cell jr_number_cell(enum jr_cell_type type, uint64_t number)
+{
+    return (struct jr_cell){.number = (int64_t)number, .type = (uint8_t)type};
+}
+
+static inline struct jr_cell jr_count_cell(uint64_t count)
+{
+    return jr_number_cell(JR_CELL_COUNT, count);
+}
+
+static inline struct jr_cell jr_time_cell(uint64_t nanoseconds)
+{
+    return jr_number_cell(JR_CELL_TIME, nanoseconds);
+}
+
+static inline struct jr_cell jr_minor_if(bool minor, struct jr_cell cell)
+{
+    cell.minor = minor;
+    return cell;
+}
+
+static inline bool jr_cell_is_number(struct jr_cell cell)
+{
+    return cell.type > JR_CELL_TEXT;
+}
+
+static inline uint64_t jr_cell_magnitude(struct jr_cell cell)
+{
+    return cell.number < 0 ? -(uint64_t)cell.number : (uint64_t)cell.number;
+}
+
+#endif
