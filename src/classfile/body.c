@@ -89,7 +89,7 @@ static void write_return(struct walk *walk, size_t index)
     const struct jr_instruction *instruction = &editor->code.instructions[index];
     if (instruction->opcode != JR_OP_IRETURN + editor->signature.result.kind)
         jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
-    walk->needs[JR_LABEL_EXIT_FAILED] = true;
+    walk->needs[JR_LABEL_EXIT_FAILED] = jr_probe_can_merge_results(editor);
     if (!editor->shares_exit || !instruction->empties_stack) {
         jr_probe_return(editor);
         return;

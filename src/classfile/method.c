@@ -93,8 +93,9 @@ static void start_frames(struct jr_editor *editor)
 
 static void analyse(struct jr_editor *editor)
 {
-    editor->shares_exit =
-        jr_plan_probes_returns(editor->plan) && count_opcodes(&editor->code, jr_opcode_returns) > 1;
+    editor->shares_exit = jr_plan_probes_returns(editor->plan) &&
+                          jr_probe_can_merge_results(editor) &&
+                          count_opcodes(&editor->code, jr_opcode_returns) > 1;
     if ((editor->constructor || editor->shares_exit) &&
         !jr_flow_analyse(&editor->code, editor->pool, editor->constructor))
         jr_editor_refuse(editor, JR_SKIP_UNUSUAL_CODE);

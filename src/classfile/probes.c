@@ -167,6 +167,20 @@ void jr_probe_caught(struct jr_editor *editor, const struct jr_instruction *hand
     jr_editor_load(editor, JR_VALUE_REFERENCE, editor->saved_slot);
 }
 
+/* With no frames to declare their type, the verifier would load the results' classes to merge. */
+bool jr_probe_can_merge_results(const struct jr_editor *editor)
+{
+    return editor->writes_frames || editor->signature.result.kind != JR_VALUE_REFERENCE;
+}
+
+static void return_saved(struct jr_editor *editor)
+{
+    const enum jr_value_kind kind = editor->signature.result.kind;
+    if (kind != JR_VALUE_VOID)
+        jr_editor_load(editor, kind, editor->saved_slot);
+    jr_editor_op(editor, JR_OP_IRETURN + (size_t)kind);
+}
+
 void jr_probe_return(struct jr_editor *editor)
 {
     const enum jr_value_kind kind = editor->signature.result.kind;
@@ -178,9 +192,13 @@ void jr_probe_return(struct jr_editor *editor)
         push_depth(editor);
         jr_editor_call(editor, "exit", "(I)V");
     }
-    jr_editor_cover(editor, &editor->guards, start,
-                    (struct jr_place){JR_PLACE_LABEL, JR_LABEL_EXIT_FAILED});
+    const struct jr_place shared = {JR_PLACE_LABEL, JR_LABEL_EXIT_FAILED};
+    const struct jr_place own = {JR_PLACE_OFFSET, editor->out.size + 1};
+    const bool merges = jr_probe_can_merge_results(editor);
+    jr_editor_cover(editor, &editor->guards, start, merges ? shared : own);
     jr_editor_op(editor, JR_OP_IRETURN + (size_t)kind);
+    if (!merges)
+        return_saved(editor);
 }
 
 static void place_label(struct jr_editor *editor, enum jr_label label, struct jr_new_frame frame)
@@ -199,13 +217,10 @@ void jr_probe_shared_exit(struct jr_editor *editor)
 
 void jr_probe_exit_failed(struct jr_editor *editor)
 {
-    const struct jr_value_type result = editor->signature.result;
-    const struct jr_type saved = jr_type_of_value(editor->pool, result);
+    const struct jr_type saved = jr_type_of_value(editor->pool, editor->signature.result);
     place_label(editor, JR_LABEL_EXIT_FAILED,
                 (struct jr_new_frame){JR_LOCALS_NONE, saved, throwable(editor)});
-    if (result.kind != JR_VALUE_VOID)
-        jr_editor_load(editor, result.kind, editor->saved_slot);
-    jr_editor_op(editor, JR_OP_IRETURN + (size_t)result.kind);
+    return_saved(editor);
 }
 
 void jr_probe_catch_all(struct jr_editor *editor, enum jr_label label)

@@ -18,6 +18,9 @@ void jr_probe_array(struct jr_editor *editor);
 /* At a handler, whose frame was read last. It leaves the exception on the stack. */
 void jr_probe_caught(struct jr_editor *editor, const struct jr_instruction *handler);
 
+/* Whether the returns may share an exit, or the handler for a failed one. */
+bool jr_probe_can_merge_results(const struct jr_editor *editor);
+
 /* Takes the place of a return instruction. */
 void jr_probe_return(struct jr_editor *editor);
 

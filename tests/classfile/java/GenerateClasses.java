@@ -145,6 +145,18 @@ public final class GenerateClasses {
         returns(code, 2);
     }
 
+    /** A verifier that merges the two results would try to load their classes. */
+    private static void missingClasses(MethodVisitor code) {
+        for (String missing : new String[] {"Missing", "AlsoMissing"}) {
+            ifZero(code, 0, () -> {
+                ops(code, ACONST_NULL);
+                code.visitTypeInsn(CHECKCAST, missing);
+                ops(code, ARETURN);
+            });
+        }
+        ops(code, ACONST_NULL, ARETURN);
+    }
+
     /** Divides by the argument, then falls into the handler of that division. */
     private static void fallIntoHandler(MethodVisitor code) {
         Label start = new Label();
@@ -293,7 +305,9 @@ public final class GenerateClasses {
             fullPool(),
             withoutFrames("Version45", V1_1).method("subroutine", GenerateClasses::subroutine)
                     .oddFlow().constructor(GenerateClasses::twoSuperCalls),
-            withoutFrames("Version49", V1_5).constructor(GenerateClasses::catchBeforeSuper),
+            withoutFrames("Version49", V1_5).constructor(GenerateClasses::catchBeforeSuper)
+                    .add(ACC_PUBLIC | ACC_STATIC, "missingClasses", "(I)Ljava/lang/Runnable;",
+                            GenerateClasses::missingClasses),
             withoutFrames("Version50", V1_6).method("subroutine", GenerateClasses::subroutine)
                     .method("straight", ofSize(4)).constructor(GenerateClasses::superComesLast),
             withFrames("TwoSuperCalls").oddFlow().constructor(GenerateClasses::twoSuperCalls),
