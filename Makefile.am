@@ -2,10 +2,12 @@
 bin_PROGRAMS =
 check_PROGRAMS =
 check_DATA =
+noinst_DATA =
 noinst_LIBRARIES =
 noinst_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
+CLEAN_FOLDERS =
 EXTRA_DIST =
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/src -I$(srcdir)
@@ -32,3 +34,6 @@ include examples/local.mk
 include docs/local.mk
 include bench/local.mk
 include tests/local.mk
+
+clean-local:
+	rm -rf $(CLEAN_FOLDERS)

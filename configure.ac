@@ -26,7 +26,8 @@ PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([DEFLATE], [libdeflate])
 PKG_CHECK_MODULES([POPT], [popt])
 PKG_CHECK_MODULES([PAJE], [libpaje])
-PKG_CHECK_MODULES([CHECK], [check])
+PKG_CHECK_MODULES([CHECK], [check], [],
+  [AC_MSG_NOTICE([Check not found: make will work, but make check needs the package check])])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h not found: install uthash-dev])])
 
 AC_ARG_VAR([JAVA_HOME], [the JDK to build with; default: the one that holds javac])

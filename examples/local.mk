@@ -1,0 +1,11 @@
+# Convoy needs JDK 21, so it is left to the command in this folder's README.
+EXAMPLES = $(wildcard $(srcdir)/examples/*.java)
+
+examples/classes.stamp: $(EXAMPLES)
+	$(AM_V_GEN)$(MKDIR_P) examples/classes && \
+	$(JAVAC) $(JAVAC_WARNING_FLAGS) -source 8 -target 8 -d examples/classes $(EXAMPLES) && touch $@
+
+noinst_DATA += examples/classes.stamp
+CLEANFILES += examples/classes.stamp
+CLEAN_FOLDERS += examples/classes
+EXTRA_DIST += examples

@@ -11,5 +11,8 @@ include tests/export/local.mk
 check-local: $(check_PROGRAMS) $(check_DATA)
 	@BUILD='$(abs_builddir)' JAVA_HOME='$(JAVA_HOME)' '$(abs_srcdir)/tests/run' $(TEST_FLAGS)
 
-.PHONY: test-programs
-test-programs: all $(check_PROGRAMS) $(check_DATA)
+.PHONY: test-programs unit-programs
+test-programs: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(check_DATA)
+unit-programs: $(BUILT_SOURCES)
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
