@@ -30,6 +30,7 @@ include src/java/local.mk
 include src/agent/local.mk
 include tools/local.mk
 include tools/record/local.mk
+include tools/package/local.mk
 include examples/local.mk
 include docs/local.mk
 include bench/local.mk

@@ -6,6 +6,7 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_PROG_AWK
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
@@ -40,6 +41,9 @@ AS_IF([test ! -f "$JAVA_HOME/include/jvmti.h"],
   [AC_MSG_ERROR([$JAVA_HOME has no include/jvmti.h: set JAVA_HOME to a full JDK])])
 AC_SUBST([JNI_CPPFLAGS], ['-isystem "$(JAVA_HOME)/include" -isystem "$(JAVA_HOME)/include/linux"'])
 AC_SUBST([JAVAC], ['"$(JAVA_HOME)/bin/javac"'])
+
+AC_ARG_VAR([TEST_FLAGS], [what make check gives to tests/run, such as --unit])
+AM_CONDITIONAL([NATIVE], [test "x$cross_compiling" != xyes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

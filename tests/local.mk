@@ -7,6 +7,9 @@ include tests/paje/local.mk
 include tests/report/local.mk
 include tests/export/local.mk
 
+EXTRA_DIST += tests
+CLEAN_FOLDERS += tests/*/classes
+
 # For example: make check TEST_FLAGS='--jdk 21'
 check-local: $(check_PROGRAMS) $(check_DATA)
 	@BUILD='$(abs_builddir)' JAVA_HOME='$(JAVA_HOME)' '$(abs_srcdir)/tests/run' $(TEST_FLAGS)

@@ -7,7 +7,7 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# The packages of one list in this folder: build, test or ci.
+# The packages of one list in this folder.
 packages_for() {
     sed 's/#.*//' "$ROOT/tools/setup/$1.packages" | xargs -n 1
 }

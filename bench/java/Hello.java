@@ -1,0 +1,6 @@
+/** The shortest program, for the cost of starting up. */
+public final class Hello {
+    public static void main(String[] args) {
+        System.out.println("hello");
+    }
+}

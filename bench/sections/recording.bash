@@ -1,0 +1,114 @@
+# What recording costs the traced program.
+# shellcheck disable=SC2154 # measure.bash sets the results
+
+section_call() {
+    local threads floor bare ours theirs calls
+    floor=$(least_printed "$BUILD/bench/floor")
+    figure "two bare clock reads (the floor)" "$floor" ns
+    for threads in 1 2; do
+        calls=(-cp "$CLASSES" Calls "$threads" "$(scaled 20000000)")
+        bare=$(least_printed java "${calls[@]}")
+        ours=$(least_printed java "$(agent include=Calls::tiny)" "${calls[@]}")
+        theirs=$(least_printed java "$(jfr Calls::tiny)" "${calls[@]}")
+        figure "threads: $threads, JRastro adds to a call" "$ours - $bare" ns
+        figure "threads: $threads, JFR adds to a call" "$theirs - $bare" ns
+        target "threads: $threads, JRastro / JFR" "($ours - $bare) / ($theirs - $bare)" x '<= 1/3'
+        target "threads: $threads, JRastro / floor" "($ours - $bare) / $floor" x '<= 1.4'
+    done
+}
+
+# JFR's filter has no wildcard, so it gets the list of the classes that a trace has calls of.
+classes_in() {
+    jrastro-stat --report methods --format json "$1" |
+        jq -r '[.[].method | sub("\\.[^.]*$"; "")] | unique | join(";")'
+}
+
+section_programs() {
+    local name floor calls bare_wall bare_cpu traced_wall
+    floor=$(least_printed "$BUILD/bench/floor")
+    for name in Rhino H2; do
+        workload "$name"
+        best java "${program[@]}"
+        bare_wall=$wall bare_cpu=$cpu
+        best java "$(agent)" "${program[@]}"
+        traced_wall=$wall
+        keep_raw run.d
+        calls=$(summary run.d calls)
+        figure "$name, calls" "$calls / 1e6" million
+        figure "$name, untraced" "$bare_wall" s
+        figure "$name, traced / untraced" "$wall / $bare_wall" x
+        figure "$name, CPU time added to a call" "($cpu - $bare_cpu) * 1e9 / $calls" ns
+        figure "$name, wall time added to a call" "($wall - $bare_wall) * 1e9 / $calls" ns
+        target "$name, that / floor" "($wall - $bare_wall) * 1e9 / $calls / $floor" x '<= 1.6'
+
+        best jrastro-merge -o run.rst run.d
+        target "$name, jrastro-merge / traced run" "$wall / $traced_wall" x '<= 1'
+        target "$name, raw size of a call" "$(bytes_of run.d) / $calls" bytes '<= 6'
+        target "$name, merged size of a call" "$(bytes_of run.rst) / $calls" bytes '<= 3'
+
+        measure java "$(jfr "$(classes_in run.rst)")" "${program[@]}"
+        calls=$(command jfr summary recording.jfr | awk '$1 == "jdk.MethodTrace" { print $2 }')
+        figure "$name under JFR, calls" "$calls / 1e6" million
+        figure "$name under JFR, traced / untraced" "$wall / $bare_wall" x
+        figure "$name under JFR, size of a call" "$(bytes_of recording.jfr) / $calls" bytes
+    done
+}
+
+# Sets `program` to enough of a workload to run for ten seconds.
+long_workload() {
+    local times=10
+    while true; do
+        workload "$1" "$times"
+        measure java "${program[@]}"
+        holds "$wall < 10 * $SCALE" || break
+        times=$(calc "$times * 13 * $SCALE / $wall")
+    done
+}
+
+section_long() {
+    local name bare
+    for name in Rhino H2; do
+        long_workload "$name"
+        bare=$wall
+        measure java "${program[@]}"
+        holds "$bare < $wall" || bare=$wall
+        figure "$name, untraced" "$bare" s
+        REPEATS=2 best java "$(agent events=threads+locks+exceptions+gc+probes)" "${program[@]}"
+        target "$name, default groups but methods / untraced" "$wall / $bare" x '<= 1.05'
+        REPEATS=2 best java "$(agent throttle)" "${program[@]}"
+        target "$name, throttled / untraced" "$wall / $bare" x '<= 1.3'
+    done
+}
+
+# CPU time is counted in hundredths of a second, so one measurement is of ten starts.
+ten_starts() {
+    best bash -c 'for _ in {1..10}; do "$@" || exit; done' - \
+        java "$@" -cp "$CLASSES" Hello
+}
+
+section_startup() {
+    local bare
+    ten_starts
+    bare=$cpu
+    figure "one-line program, untraced CPU time" "$bare * 100" ms
+    ten_starts "$(agent)"
+    target "JRastro / untraced" "$cpu / $bare" x '<= 2'
+    REPEATS=1 ten_starts "$(jfr Hello)"
+    figure "JFR / untraced" "$cpu / $bare" x
+}
+
+section_groups() {
+    local group bare throws
+    workload H2
+    best java "${program[@]}"
+    bare=$wall
+    figure "H2, untraced" "$bare" s
+    for group in methods threads locks exceptions gc probes classes jit alloc objects; do
+        REPEATS=2 best java "$(agent "events=$group")" "${program[@]}"
+        figure "H2, only $group / untraced" "$wall / $bare" x
+    done
+    throws=(-cp "$CLASSES" Calls 1 "$(scaled 1000000)" throw)
+    bare=$(least_printed java "${throws[@]}")
+    target "time added to a throw" \
+        "$(least_printed java "$(agent)" "${throws[@]}") - $bare" ns '<= 1000'
+}

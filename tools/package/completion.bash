@@ -1,0 +1,37 @@
+# Bash completion for JRastro's commands. Options and choices come from the command itself.
+
+# The options that --help lists, as "-o", "--output=PATH" or "--raw".
+_jrastro_options() {
+    "$1" --help | sed -nE 's/^  (-., |    )?(--[^ ]+).*/\1\2/p' | tr -d ,
+}
+
+# A command answers a wrong choice with the right ones.
+_jrastro_choices() {
+    "$1" "$2" '?' /dev/null 2>&1 | sed -n 's/.* is not one of //p' | tr -d ,
+}
+
+# Where the command that jrastro-record is to run begins, if it has.
+_jrastro_command_start() {
+    local i
+    for ((i = 1; i < COMP_CWORD; i++)); do
+        [[ ${COMP_WORDS[i]} != -- ]] || { echo $((i + 1)) && return; }
+    done
+}
+
+_jrastro() {
+    local program=${1/#\~/$HOME} current=$2 previous=$3 words='' start
+    [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+    start=$(_jrastro_command_start)
+    if [[ $program == *record && -n $start ]]; then
+        if declare -F _command_offset >/dev/null; then _command_offset "$start"; fi
+        return
+    fi
+    case $previous in
+    --report | --format | --view) words=$(_jrastro_choices "$program" "$previous") ;;
+    *) [[ $current != -* ]] || words=$(_jrastro_options "$program" | sed 's/=.*//') ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+
+complete -o default -F _jrastro \
+    jrastro-record jrastro-merge jrastro2paje jrastro-stat jrastro-dump jrastro-export jrastro-check
