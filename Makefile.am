@@ -15,6 +15,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/src -I$(srcdir)
 AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden \
 	$(WARNING_FLAGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = $(WARNING_FLAGS)
+ARFLAGS = cr
 
 include lib/base/local.mk
 include lib/format/local.mk
