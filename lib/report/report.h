@@ -24,10 +24,11 @@ struct jr_report {
 };
 
 /* In the order that help lists them. Each is defined as jr_NAME_report. */
-#define JR_REPORTS(X)                                                                         \
-    X(summary)                                                                                \
-    X(methods) X(callers) X(slowest) X(threads) X(locks) X(stacks) X(deadlocks) X(exceptions) \
-        X(gc) X(alloc) X(classes) X(jit) X(probes) X(fields) X(skipped) X(jvms)
+/* clang-format off */
+#define JR_REPORTS(X) \
+    X(summary) X(methods) X(callers) X(slowest) X(threads) X(locks) X(stacks) X(deadlocks) \
+    X(exceptions) X(gc) X(alloc) X(classes) X(jit) X(probes) X(fields) X(skipped) X(jvms)
+/* clang-format on */
 
 #define JR_DECLARE_REPORT(name) extern const struct jr_report jr_##name##_report;
 JR_REPORTS(JR_DECLARE_REPORT)
