@@ -115,16 +115,17 @@ static struct jr_cell difference(struct jr_cell now, struct jr_cell before)
     return jr_number_cell(now.type, (uint64_t)now.number - (uint64_t)before.number);
 }
 
-/* One of the two rows may be NULL. */
-static void add_pair(struct jr_table *diff, const struct jr_cell *run, const struct jr_cell *base)
+/* `partner` is the other side's row, or NULL. */
+static void add_pair(struct jr_table *diff, const struct jr_cell *own,
+                     const struct jr_cell *partner, bool own_is_base)
 {
     struct jr_cell row[JR_MOST_COLUMNS];
     for (size_t i = 0; i < diff->column_count; i++) {
         const size_t origin = diff->columns[i].origin;
-        const struct jr_cell missing =
-            absent((run != NULL ? run : base)[origin], diff->columns[origin].role);
-        const struct jr_cell now = run != NULL ? run[origin] : missing;
-        const struct jr_cell before = base != NULL ? base[origin] : missing;
+        const struct jr_cell other =
+            partner != NULL ? partner[origin] : absent(own[origin], diff->columns[origin].role);
+        const struct jr_cell now = own_is_base ? other : own[origin];
+        const struct jr_cell before = own_is_base ? own[origin] : other;
         if (diff->columns[i].role == JR_ROLE_DELTA)
             row[i] = difference(now, before);
         else
@@ -140,10 +141,10 @@ void jr_diff_join(struct jr_table *diff, const struct jr_table *run, const struc
     if (side_init(&now, run) && side_init(&before, base)) {
         pair_up(&now, &before);
         for (size_t row = 0; row < run->row_count; row++)
-            add_pair(diff, jr_table_row(run, row), now.partners[row]);
+            add_pair(diff, jr_table_row(run, row), now.partners[row], false);
         for (size_t row = 0; row < base->row_count; row++)
             if (before.partners[row] == NULL)
-                add_pair(diff, NULL, jr_table_row(base, row));
+                add_pair(diff, jr_table_row(base, row), NULL, true);
     }
     side_free(&now);
     side_free(&before);

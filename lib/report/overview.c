@@ -264,6 +264,18 @@ static void write_unrecorded(struct overview *page)
         end_line(page, "");
 }
 
+static void write_closing(struct overview *page)
+{
+    end_line(page, "");
+    write_totals(page);
+    write_list(page,
+               "The JVM ran out of: ", jr_name_cell(page->query, page->survey->exhausted).text);
+    write_losses(page);
+    write_unrecorded(page);
+    write_list(page, "Unavailable in this JVM: ", page->gaps.unavailable);
+    write_list(page, "Matched nothing: ", page->gaps.unmatched_globs);
+}
+
 static const char *next_report(const struct overview *page)
 {
     const struct jr_survey *survey = page->survey;
@@ -281,7 +293,7 @@ static void write_next(struct overview *page, const char *input)
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                 "0123456789_-+.,/:@%";
     const bool usable = input != NULL && *input != '-' && input[strspn(input, plain)] == '\0';
-    jr_print(page->output, "\nNext: jrastro-stat --report %s %s\n", next_report(page),
+    jr_print(page->output, "Next: jrastro-stat --report %s %s\n", next_report(page),
              usable ? input : "TRACE");
 }
 
@@ -289,7 +301,7 @@ static void write_next(struct overview *page, const char *input)
 static size_t method_rows(const struct overview *page)
 {
     enum {
-        OTHER_LINES = 5 /* two blank ones, the titles, the next command and the prompt */
+        OTHER_LINES = 10 /* blanks, titles, the closing as it usually is, and the prompt */
     };
     const size_t used = page->lines + OTHER_LINES;
     if (used + FEWEST_METHODS > SCREEN_LINES)
@@ -305,17 +317,12 @@ void jr_overview_write(struct jr_output *output, const struct jr_request *reques
         struct overview page = {output, query, &survey, .gaps = jr_gaps_find(query)};
         write_heading(&page);
         write_incomplete(&page);
-        write_losses(&page);
-        write_unrecorded(&page);
-        write_list(&page, "Unavailable in this JVM: ", page.gaps.unavailable);
-        write_list(&page, "Matched nothing: ", page.gaps.unmatched_globs);
-        write_list(&page, "The JVM ran out of: ", jr_name_cell(query, survey.exhausted).text);
-        write_totals(&page);
         write_deadlock(&page);
         write_worst_lock(&page);
         if (survey.calls > 0)
             write_methods(&page, request->top > 0 ? request->top : method_rows(&page),
                           request->width);
+        write_closing(&page);
         write_next(&page, input);
     }
     jr_survey_free(&survey);

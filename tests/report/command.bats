@@ -10,7 +10,6 @@ REPORTS=(summary methods callers slowest threads locks stacks deadlocks exceptio
 @test "the overview names the worst lock, its holders and the costliest methods" {
     locks_scene run
     assert_equal "$(jrastro-stat run)" "Main 1@host: 1.00 us, 3 threads, 3 calls
-Thread time: 2.05 us Running, 850 ns Blocked, 100 ns Parked
 
 Worst lock: Account@1, 850 ns in 3 waits
    82% held by a in Bank.audit
@@ -21,6 +20,7 @@ Bank.audit               900 ns  1.00 us  1.00 us      1
 Bank.pay                 600 ns  1.00 us  1.00 us      1
 Bank.look                550 ns  1.00 us  1.00 us      1
 
+Thread time: 2.05 us Running, 850 ns Blocked, 100 ns Parked
 Next: jrastro-stat --report locks run"
 }
 
