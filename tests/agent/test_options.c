@@ -1,0 +1,85 @@
+#include "agent/options.h"
+#include "tests/unit/unit.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static struct jr_options parsed(const char *text)
+{
+    struct jr_options options = {0};
+    struct jr_error error = {0};
+    ck_assert_msg(jr_options_parse(&options, text, &error), "%s", error.message);
+    return options;
+}
+
+static void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    ck_assert(file != NULL && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+START_TEST(defaults)
+{
+    const struct jr_options options = parsed("");
+    ck_assert_str_eq(jr_options_out(&options), "run.rst.d");
+    ck_assert_uint_eq(jr_options_max_size(&options), UINT64_C(4) << 30);
+    ck_assert(jr_options_has_group(&options, JR_GROUP_METHODS));
+}
+END_TEST
+
+START_TEST(values)
+{
+    struct jr_options options =
+        parsed("OUT=a=b, include=x.*,include=y::z,,events=GC+locks,max-size=1M");
+    ck_assert_str_eq(jr_options_out(&options), "a=b");
+    ck_assert_uint_eq(options.includes.count, 2);
+    ck_assert_str_eq(jr_options_group_names(&options, "+").text, "locks+gc");
+    ck_assert_uint_eq(jr_options_max_size(&options), 1 << 20);
+    jr_options_free(&options);
+}
+END_TEST
+
+START_TEST(file_as_an_editor_saves_it)
+{
+    write_file("a,b.conf", "\xef\xbb\xbfout = a,b\r\n\r\n# note\r\nevents=gc, locks");
+    struct jr_options options = parsed("session=a,b.conf");
+    ck_assert_str_eq(jr_options_out(&options), "a,b");
+    ck_assert_str_eq(jr_options_group_names(&options, "+").text, "locks+gc");
+    jr_options_free(&options);
+}
+END_TEST
+
+static const char *const refusals[][2] = {
+    {"inclde=a", "'inclde'; choose from out, config, include"},
+    {"out", "give out=DIR"},
+    {"include=", "give include=GLOB"},
+    {"exclude=a::", "CLASS::METHOD"},
+    {"events=gc+lock", "'lock'; choose from methods"},
+    {"events=+", "choose from methods"},
+    {"max-size=1", "at least 64K"},
+    {"max-size=big", "'big'"},
+    {"quiet=yes", "takes no value"},
+    {"config=absent.conf", "absent.conf: cannot open"},
+    {"config=loop.conf", "loop.conf:2: config:"},
+};
+
+START_TEST(refusal)
+{
+    write_file("loop.conf", "quiet\nConfig = loop.conf\n");
+    struct jr_options options = {0};
+    struct jr_error error = {0};
+    ck_assert(!jr_options_parse(&options, refusals[_i][0], &error));
+    ck_assert_msg(strstr(error.message, refusals[_i][1]) != NULL, "%s", error.message);
+    jr_options_free(&options);
+}
+END_TEST
+
+void unit_add_cases(Suite *suite)
+{
+    TCase *cases = tcase_create("options");
+    tcase_add_test(cases, defaults);
+    tcase_add_test(cases, values);
+    tcase_add_test(cases, file_as_an_editor_saves_it);
+    tcase_add_loop_test(cases, refusal, 0, (int)JR_COUNT(refusals));
+    suite_add_tcase(suite, cases);
+}
