@@ -24,8 +24,8 @@
 #endif
 
 enum {
-    LARGEST_BLOCK = 1 << 20,
-    /* A new block adds this fraction to its file, so that little of a file goes unused. */
+    LARGEST_BLOCK = 4 << 20,
+    /* A new block adds at most this fraction to its file, so that little of a file goes unused. */
     GROWTH_DIVISOR = 2,
     BLOCK_OVERHEAD = sizeof(struct jr_raw_block) + JR_BLOCK_TAIL,
 };
@@ -182,12 +182,21 @@ void jr_store_halt(struct jr_store *store, enum jr_ending ending)
     halt(store, ending, 0);
 }
 
+/* Blocks end on multiples of their size, so that the kernel can back them with large pages. */
+static uint64_t wanted_size(uint64_t file_size)
+{
+    uint64_t size = JR_BLOCK_ALIGNMENT;
+    while (size < LARGEST_BLOCK && 2 * size <= file_size / GROWTH_DIVISOR)
+        size *= 2;
+    return size - file_size % size;
+}
+
 /* Takes the next block's size out of the budget; zero if too little is left. */
 static size_t claim_block(struct jr_store *store, const struct jr_file *file, size_t room)
 {
     const uint64_t spare = JR_BLOCK_ALIGNMENT - 1;
     const uint64_t least = (room + BLOCK_OVERHEAD + spare) & ~spare;
-    const uint64_t wanted = JR_MIN(file->size / GROWTH_DIVISOR, (uint64_t)LARGEST_BLOCK);
+    const uint64_t wanted = wanted_size(file->size);
     const uint64_t under_limit = room_under_limit(file->size);
     const uint64_t allowed = JR_MIN(under_limit, store->budget);
     const uint64_t size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare);

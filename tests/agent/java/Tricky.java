@@ -1,3 +1,4 @@
+import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 
 /** Every awkward way into and out of a method. */
@@ -77,7 +78,8 @@ public final class Tricky {
             sum++;
         }
         Thread dying = new Thread(() -> unwind(20));
-        dying.setUncaughtExceptionHandler((thread, e) -> fibonacci(2));
+        // No counted code, since JVMTI takes each return in such a handler for a throw.
+        dying.setUncaughtExceptionHandler(Objects::equals);
         dying.start();
         dying.join();
         System.out.println(sum);
