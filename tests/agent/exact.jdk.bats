@@ -60,3 +60,9 @@ load agent
     assert_equal "$(summary_value raw complete)" yes
     jrastro-check raw
 }
+
+@test "the holder of a thin lock is known under ZGC" {
+    require_jdk 17
+    run -0 traced "" -XX:+UseZGC Scene
+    assert_equal "$(report_cell raw locks holder waiter=thin | sort -u | grep .)" keeper
+}

@@ -50,6 +50,7 @@ same_classes() {
 
 @test "H2 gives the same output" {
     only_on_ends
+    require_jdk 11 # the packaged H2 is too new for 8
     require "$H2_JAR"
     same_output "" -Xverify:all -cp "$H2_JAR:$WORKLOAD_CLASSES" H2Bank 4 100
 }

@@ -8,6 +8,8 @@ enum {
     /* Lower values are marks, not threads. */
     FIRST_OWNER = 3,
     LOCK_STACK_CAPACITY = 8,
+    Z_COLOUR_BITS = 16,
+    Z_REMAPPED_MASK = 0xf000,
 };
 
 /* Offsets; -1 for what this JDK lacks. */
@@ -54,6 +56,18 @@ static bool is_at(const uint8_t *vm_thread, uint64_t address)
            (address < base && base - address <= jr_hotspot_word(vm_thread, at.stack_size));
 }
 
+/* Under ZGC a handle holds an address shifted left, over bits of colour; a stack holds it bare. */
+static uint64_t without_colour(uint64_t pointer)
+{
+#ifdef __x86_64__
+    /* One of the four highest colour bits is set, and the address starts just above it. */
+    const uint64_t marks = pointer & Z_REMAPPED_MASK;
+    return marks == 0 ? pointer : pointer >> (__builtin_ctzll(marks) + 1);
+#else
+    return pointer >> Z_COLOUR_BITS;
+#endif
+}
+
 /* The stack's top is an offset from the thread. */
 static bool has_on_lock_stack(const uint8_t *vm_thread, uint64_t object)
 {
@@ -91,7 +105,10 @@ static uint64_t find_anonymous_owner(struct jr_threads *threads, const uint8_t *
     if (handle == NULL)
         return 0;
     const uint64_t object = jr_hotspot_word(handle, 0);
-    const uint64_t java_id = find_thread(threads, has_on_lock_stack, object);
+    uint64_t java_id = find_thread(threads, has_on_lock_stack, object);
+    /* With another collector, the shifted address lies far below the heap and matches nothing. */
+    if (java_id == 0)
+        java_id = find_thread(threads, has_on_lock_stack, without_colour(object));
     return jr_hotspot_word(handle, 0) == object ? java_id : 0;
 }
 
