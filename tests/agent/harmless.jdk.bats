@@ -63,5 +63,5 @@ same_classes() {
 @test "ecj writes the same classes" {
     ((JDK_VERSION == 17)) || skip "runs on JDK 17"
     require "$ECJ_JAR"
-    same_classes "" "$ECJ_JAR" org.eclipse.jdt.internal.compiler.batch.Main -8 -nowarn
+    same_classes "" "$ECJ_JAR" org.eclipse.jdt.internal.compiler.batch.Main -8 -nowarn -proc:none
 }
