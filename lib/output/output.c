@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "output/target.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
