@@ -1,0 +1,9 @@
+noinst_LIBRARIES += lib/export/libexport.a
+lib_export_libexport_a_SOURCES = \
+	lib/export/csv.c \
+	lib/export/dump.c \
+	lib/export/export.h \
+	lib/export/folded.c \
+	lib/export/pen.c lib/export/pen.h \
+	lib/export/perfetto.c
+

@@ -1,0 +1,174 @@
+#include "export/export.h"
+
+#include "output/print.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* One distinct stack. Node 0 is the empty one. */
+struct node {
+    uint64_t self_ns;
+    uint32_t parent;
+    uint32_t name; /* the method that stands for all those of its label */
+    uint32_t first_child, next_sibling;
+};
+
+/* A frame's mark is its node. */
+struct folded {
+    struct jr_sink sink;
+    struct jr_output *output;
+    JR_ARRAY(char *) labels;  /* by method */
+    JR_ARRAY(uint32_t) names; /* by method */
+    JR_ARRAY(struct node) nodes;
+    struct jr_map children;
+};
+
+/* A semicolon would split the frame. */
+static char *frame_label(const char *label)
+{
+    char *text = jr_text_escape(label != NULL ? label : "", JR_TEXT_PRINTABLE);
+    for (char *at = text; at != NULL && (at = strchr(at, ';')) != NULL;)
+        *at = ':';
+    return text;
+}
+
+static int compare_methods(const void *a, const void *b, void *context)
+{
+    char *const *labels = ((const struct folded *)context)->labels.items;
+    return strcmp(labels[*(const uint32_t *)a], labels[*(const uint32_t *)b]);
+}
+
+/* The numbers under `count` in order, for the caller to free. */
+static uint32_t *sorted_numbers(size_t count, int (*compare)(const void *, const void *, void *),
+                                struct folded *folded)
+{
+    uint32_t *order = malloc(count * sizeof *order);
+    if (order == NULL)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, count, sizeof *order, compare, folded);
+    return order;
+}
+
+/* Overloads share a label, and so a frame. */
+static bool name_methods(struct folded *folded, const struct jr_catalogue *catalogue)
+{
+    const size_t count = catalogue->methods.count;
+    if (!JR_EXTEND(folded->labels, count) || !JR_EXTEND(folded->names, count))
+        return false;
+    for (size_t id = 0; id < count; id++) {
+        folded->labels.items[id] = frame_label(catalogue->methods.items[id].label);
+        if (folded->labels.items[id] == NULL)
+            return false;
+    }
+    uint32_t *order = sorted_numbers(count, compare_methods, folded);
+    if (order == NULL)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const bool twin = i > 0 && compare_methods(&order[i - 1], &order[i], folded) == 0;
+        folded->names.items[order[i]] = twin ? folded->names.items[order[i - 1]] : order[i];
+    }
+    free(order);
+    return true;
+}
+
+static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+{
+    struct folded *folded = (struct folded *)sink;
+    const struct node node = {.parent = thread->depth > 1 ? (uint32_t)frame[-1].mark : 0,
+                              .name = folded->names.items[frame->method]};
+    const uint64_t key = jr_map_pair(node.parent, node.name);
+    frame->mark = jr_map_get(&folded->children, key);
+    if (frame->mark != 0)
+        return;
+    const size_t next = folded->nodes.count;
+    if (next < UINT32_MAX && JR_PUSH(folded->nodes, node) &&
+        jr_map_set(&folded->children, key, next))
+        frame->mark = next;
+    else
+        jr_fail_memory(folded->output->error);
+}
+
+static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
+                  uint64_t time, enum jr_exit how)
+{
+    (void)thread, (void)how;
+    ((struct folded *)sink)->nodes.items[frame->mark].self_ns +=
+        time - frame->start - frame->child_ns;
+}
+
+static int compare_nodes(const void *a, const void *b, void *context)
+{
+    const struct node *nodes = ((const struct folded *)context)->nodes.items;
+    return compare_methods(&nodes[*(const uint32_t *)a].name, &nodes[*(const uint32_t *)b].name,
+                           context);
+}
+
+/* In the order of their labels, which does not depend on how the threads were interleaved. */
+static bool link_children(struct folded *folded)
+{
+    uint32_t *order = sorted_numbers(folded->nodes.count, compare_nodes, folded);
+    if (order == NULL)
+        return false;
+    struct node *nodes = folded->nodes.items;
+    for (size_t i = folded->nodes.count; i-- > 0;) {
+        if (order[i] == 0)
+            continue;
+        struct node *parent = &nodes[nodes[order[i]].parent];
+        nodes[order[i]].next_sibling = parent->first_child;
+        parent->first_child = order[i];
+    }
+    free(order);
+    return true;
+}
+
+/* The next node depth first, or zero. Takes the frames that it leaves off the path. */
+static uint32_t advance(const struct folded *folded, uint32_t at, jr_bytes *path)
+{
+    const struct node *nodes = folded->nodes.items;
+    if (nodes[at].first_child != 0)
+        return nodes[at].first_child;
+    for (; at != 0; at = nodes[at].parent) {
+        path->count -= strlen(folded->labels.items[nodes[at].name]) + 1;
+        if (nodes[at].next_sibling != 0)
+            return nodes[at].next_sibling;
+    }
+    return 0;
+}
+
+static bool write_stacks(const struct folded *folded)
+{
+    struct jr_output *output = folded->output;
+    jr_bytes path = {0};
+    bool done = true;
+    for (uint32_t at = 0;
+         done && !jr_failed(output->error) && (at = advance(folded, at, &path)) != 0;) {
+        const struct node *node = &folded->nodes.items[at];
+        const char *label = folded->labels.items[node->name];
+        done = jr_bytes_append(&path, label, strlen(label)) && jr_bytes_append(&path, ";", 1);
+        if (done && node->self_ns > 0) {
+            jr_output_write(output, path.items, path.count - 1);
+            jr_print(output, " %" PRIu64 "\n", node->self_ns);
+        }
+    }
+    free(path.items);
+    return done;
+}
+
+bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
+                      struct jr_output *output)
+{
+    struct folded folded = {.sink = {.enter = enter, .leave = leave}, .output = output};
+    const bool done = name_methods(&folded, jr_trace_catalogue(trace)) &&
+                      JR_EXTEND(folded.nodes, 1) &&
+                      jr_replay(trace, selection, &folded.sink, output->error) &&
+                      link_children(&folded) && write_stacks(&folded);
+    for (size_t id = 0; id < folded.labels.count; id++)
+        free(folded.labels.items[id]);
+    free(folded.labels.items);
+    free(folded.names.items);
+    free(folded.nodes.items);
+    jr_map_free(&folded.children);
+    return done || jr_fail_memory(output->error);
+}

@@ -1,0 +1,121 @@
+#include "paje/budget.h"
+
+#include "base/heap.h"
+
+#include <stdlib.h>
+
+enum {
+    SHOWN = 1,
+    CALLS_SHOWN = 2
+};
+
+static int by_number(const void *a, const void *b)
+{
+    return jr_compare(((const struct jr_candidate *)a)->number,
+                      ((const struct jr_candidate *)b)->number);
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    const int order = jr_compare(((const struct jr_candidate *)b)->duration,
+                                 ((const struct jr_candidate *)a)->duration);
+    return order != 0 ? order : by_number(a, b);
+}
+
+static void keep_longest(struct jr_budget *budget)
+{
+    const size_t most = budget->options->max_states;
+    if (budget->candidates.count <= most)
+        return;
+    qsort(budget->candidates.items, budget->candidates.count, sizeof(struct jr_candidate),
+          longest_first);
+    budget->candidates.count = most;
+    budget->floor = budget->candidates.items[most - 1].duration;
+}
+
+void jr_budget_consider(struct jr_budget *budget, struct jr_candidate candidate)
+{
+    if (!JR_PUSH(budget->candidates, candidate))
+        jr_fail_memory(budget->error);
+    if (budget->candidates.count / 2 >= budget->options->max_states)
+        keep_longest(budget);
+}
+
+static bool add_up_subjects(const struct jr_budget *budget, struct jr_map *totals)
+{
+    for (size_t i = 0; i < budget->candidates.count; i++) {
+        const struct jr_candidate *state = &budget->candidates.items[i];
+        const uint64_t total = jr_map_get(totals, state->subject) + state->duration + 1;
+        if (state->subject != 0 && !jr_map_set(totals, state->subject, JR_MAX(total, 1)))
+            return false;
+    }
+    return true;
+}
+
+/* Those whose long states add up to most. */
+static bool choose_subjects(struct jr_budget *budget)
+{
+    struct jr_map totals = {0};
+    jr_heap ranking = {0};
+    bool done = add_up_subjects(budget, &totals);
+    for (size_t i = 0; done && i < totals.capacity; i++)
+        if (totals.slots[i].value != 0)
+            done = jr_heap_push(&ranking, UINT64_MAX - totals.slots[i].value, totals.slots[i].key);
+    while (done && ranking.count > 0 && budget->subjects.count < budget->options->max_subjects)
+        done = jr_map_set(&budget->subjects, jr_heap_pop(&ranking).value, SHOWN);
+    free(ranking.items);
+    jr_map_free(&totals);
+    return done;
+}
+
+bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_tally *tally)
+{
+    keep_longest(budget);
+    if (!choose_subjects(budget))
+        return jr_fail_memory(budget->error);
+    size_t kept = 0;
+    for (size_t i = 0; i < budget->candidates.count; i++) {
+        const struct jr_candidate state = budget->candidates.items[i];
+        if (state.subject != 0 && jr_map_get(&budget->subjects, state.subject) == 0)
+            continue;
+        if (state.is_call)
+            jr_map_slot(&budget->subjects, state.subject)->value |= CALLS_SHOWN;
+        if (kept == 0 || state.duration < tally->shortest_state)
+            tally->shortest_state = state.duration;
+        budget->candidates.items[kept++] = state;
+    }
+    budget->candidates.count = kept;
+    if (kept > 0)
+        qsort(budget->candidates.items, kept, sizeof(struct jr_candidate), by_number);
+    budget->pass = JR_PASS_CHOSEN;
+    budget->begun = 0;
+    return true;
+}
+
+bool jr_budget_shows(const struct jr_budget *budget, uint64_t subject)
+{
+    return budget->pass == JR_PASS_COMPLETE || jr_map_get(&budget->subjects, subject) != 0;
+}
+
+bool jr_budget_shows_calls(const struct jr_budget *budget, uint64_t subject)
+{
+    return budget->pass == JR_PASS_COMPLETE ||
+           (jr_map_get(&budget->subjects, subject) & CALLS_SHOWN) != 0;
+}
+
+bool jr_budget_samples(struct jr_budget *budget, uint32_t kind)
+{
+    if (budget->pass == JR_PASS_SURVEY)
+        budget->surveyed[kind]++;
+    if (budget->pass != JR_PASS_CHOSEN)
+        return budget->pass == JR_PASS_COMPLETE;
+    const uint64_t stride =
+        1 + (JR_MAX(budget->surveyed[kind], 1) - 1) / budget->options->max_states;
+    return budget->met[kind]++ % stride == 0;
+}
+
+void jr_budget_free(struct jr_budget *budget)
+{
+    free(budget->candidates.items);
+    jr_map_free(&budget->subjects);
+}

@@ -1,0 +1,76 @@
+/*
+ * Which states to draw. Under a limit the same replay runs twice: a survey numbers the states as
+ * they begin and measures them, and the drawing pass admits the chosen numbers. A caller begins
+ * before its callee and lasts no less, so ties go to the earlier state and no call is orphaned.
+ */
+#ifndef JR_PAJE_BUDGET_H
+#define JR_PAJE_BUDGET_H
+
+#include "paje/paje.h"
+
+struct jr_candidate {
+    uint64_t duration, number;
+    /* The thread, object or carrier on whose rows it lies; zero for the JVM's own. */
+    uint64_t subject;
+    bool is_call;
+};
+
+enum jr_budget_pass {
+    JR_PASS_COMPLETE,
+    JR_PASS_SURVEY,
+    JR_PASS_CHOSEN,
+};
+
+struct jr_budget {
+    enum jr_budget_pass pass;
+    const struct jr_paje_options *options;
+    struct jr_error *error;
+    uint64_t begun;
+    JR_ARRAY(struct jr_candidate) candidates;
+    uint64_t floor; /* no shorter state can still be chosen */
+    size_t next;    /* the candidate that will begin next */
+    struct jr_map subjects;
+    /* By kind of event: how many the survey met, and the drawing pass so far. */
+    uint64_t surveyed[JR_EVENT_KINDS], met[JR_EVENT_KINDS];
+};
+
+/* Returns a ticket for jr_budget_end, which is odd if the state is to be drawn. */
+static inline uint64_t jr_budget_begin(struct jr_budget *budget)
+{
+    const uint64_t number = budget->begun++;
+    if (budget->pass != JR_PASS_CHOSEN)
+        return number << 1 | (budget->pass == JR_PASS_COMPLETE);
+    if (budget->next == budget->candidates.count ||
+        budget->candidates.items[budget->next].number != number)
+        return 0;
+    budget->next++;
+    return 1;
+}
+
+static inline bool jr_is_drawn(uint64_t ticket)
+{
+    return (ticket & 1) != 0;
+}
+
+void jr_budget_consider(struct jr_budget *budget, struct jr_candidate candidate);
+
+static inline void jr_budget_end(struct jr_budget *budget, uint64_t ticket, uint64_t duration,
+                                 uint64_t subject, bool is_call)
+{
+    if (budget->pass == JR_PASS_SURVEY && duration >= budget->floor)
+        jr_budget_consider(budget, (struct jr_candidate){duration, ticket >> 1, subject, is_call});
+}
+
+/* Ends the survey. */
+bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_tally *tally);
+
+/* Whether it gets a row, and whether any call of it is drawn. */
+bool jr_budget_shows(const struct jr_budget *budget, uint64_t subject);
+bool jr_budget_shows_calls(const struct jr_budget *budget, uint64_t subject);
+
+/* Thins the events of one kind evenly, to as many as there may be states. */
+bool jr_budget_samples(struct jr_budget *budget, uint32_t kind);
+
+void jr_budget_free(struct jr_budget *budget);
+
+#endif

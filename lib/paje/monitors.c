@@ -1,0 +1,104 @@
+/* A row for each of the most contended locks, which shows when any thread waits for it. */
+#include "paje/writer.h"
+
+#include <stdlib.h>
+
+enum {
+    /* For each JVM. ViTE squeezes every row into its window. */
+    MOST_MONITORS = 10
+};
+
+struct monitor {
+    uint32_t row;
+    uint32_t waiters;
+    uint64_t since, ticket;
+};
+
+struct jr_paje_monitors {
+    JR_ARRAY(struct monitor) shown;
+    struct jr_map places; /* a lock, to its index plus one */
+};
+
+/* Returns the monitor's place, or zero if its JVM has no more room. */
+static uint64_t show(struct jr_paje_writer *writer, uint32_t lock)
+{
+    struct jr_paje_monitors *monitors = writer->monitors;
+    uint32_t *spare = &writer->jvms.items[writer->catalogue->locks.items[lock].jvm].spare_monitors;
+    if (*spare == 0)
+        return 0;
+    --*spare;
+    if (JR_PUSH(monitors->shown, (struct monitor){0}) &&
+        jr_map_set(&monitors->places, lock, monitors->shown.count))
+        return monitors->shown.count;
+    jr_paje_fail_memory(writer);
+    return 0;
+}
+
+static void add_room(struct jr_paje_writer *writer)
+{
+    for (size_t jvm = 1; jvm < writer->jvms.count; jvm++)
+        writer->jvms.items[jvm].spare_monitors += MOST_MONITORS;
+}
+
+bool jr_paje_monitors_open(struct jr_paje_writer *writer)
+{
+    const struct jr_catalogue *catalogue = writer->catalogue;
+    const struct jr_selection *selection = writer->selection;
+    writer->monitors = calloc(1, sizeof *writer->monitors);
+    jr_heap ranking = {0};
+    bool done = writer->monitors != NULL;
+    for (size_t lock = 1; done && lock < catalogue->locks.count; lock++)
+        if (catalogue->locks.items[lock].waits > 0)
+            done = jr_heap_push(&ranking, UINT64_MAX - catalogue->locks.items[lock].wait_ns, lock);
+    add_room(writer);
+    while (done && ranking.count > 0)
+        show(writer, (uint32_t)jr_heap_pop(&ranking).value);
+    free(ranking.items);
+    /* The totals are the whole run's, so in a part of it the first others met get rows too. */
+    if (selection->from > catalogue->start || selection->to < catalogue->end ||
+        !selection->all_threads)
+        add_room(writer);
+    return done;
+}
+
+void jr_paje_contend(struct jr_paje_writer *writer, uint32_t lock, uint64_t time)
+{
+    uint64_t place = jr_map_get(&writer->monitors->places, lock);
+    if (place == 0)
+        place = show(writer, lock);
+    if (place == 0)
+        return;
+    struct monitor *monitor = &writer->monitors->shown.items[place - 1];
+    if (monitor->waiters++ > 0)
+        return;
+    monitor->since = time;
+    monitor->ticket = jr_budget_begin(writer->budget);
+    if (!jr_is_drawn(monitor->ticket))
+        return;
+    if (monitor->row == 0)
+        monitor->row = jr_paje_add_row(writer, writer->catalogue->locks.items[lock].jvm, time,
+                                       JR_ROW_MONITOR, jr_lock_label(writer->catalogue, lock));
+    jr_canvas_push(&writer->canvas, time, monitor->row, "con");
+}
+
+void jr_paje_concede(struct jr_paje_writer *writer, uint32_t lock, uint64_t time)
+{
+    const uint64_t place = jr_map_get(&writer->monitors->places, lock);
+    if (place == 0)
+        return;
+    struct monitor *monitor = &writer->monitors->shown.items[place - 1];
+    if (--monitor->waiters > 0)
+        return;
+    jr_budget_end(writer->budget, monitor->ticket, time - monitor->since, 0, false);
+    if (jr_is_drawn(monitor->ticket))
+        jr_canvas_pop(&writer->canvas, time, monitor->row);
+}
+
+void jr_paje_monitors_free(struct jr_paje_monitors *monitors)
+{
+    if (monitors == NULL)
+        return;
+    free(monitors->shown.items);
+    jr_map_free(&monitors->places);
+    free(monitors);
+}

@@ -1,0 +1,119 @@
+/* Threads, their states, and their stacks in the threads view. */
+#include "paje/writer.h"
+
+#include <stdlib.h>
+
+/* The mark of a live thread in the threads view. */
+struct track {
+    struct jr_snippet stack;
+    uint64_t state_ticket;
+};
+
+static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct jr_paje_writer *writer = jr_paje_writer_of(sink);
+    jr_paje_catch_up(writer, time);
+    struct track *track = calloc(1, sizeof *track);
+    thread->mark = track;
+    if (track == NULL) {
+        jr_paje_fail_memory(writer);
+        return;
+    }
+    struct jr_thread_rows *rows = &writer->threads.items[thread->id];
+    /* Damage can bring back a thread whose rows are gone. */
+    if (rows->thread != 0 && writer->canvas.rows.items[rows->thread] == JR_ROW_NONE)
+        *rows = (struct jr_thread_rows){0};
+    writer->tally->subjects.of += rows->thread == 0;
+    if (jr_budget_shows(writer->budget, thread->id))
+        track->stack = jr_canvas_call_place(jr_paje_thread_rows(writer, thread->id, time)->stack);
+}
+
+static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct jr_paje_writer *writer = jr_paje_writer_of(sink);
+    const struct jr_thread_rows *rows = &writer->threads.items[thread->id];
+    struct track *track = thread->mark;
+    jr_paje_catch_up(writer, time);
+    if (track != NULL && jr_is_drawn(track->state_ticket))
+        jr_canvas_pop(&writer->canvas, time, rows->thread);
+    free(track);
+    jr_bands_retire(&writer->bands, thread->id);
+    /* Otherwise a gap or the window ended it, and it may go on. */
+    if (rows->thread != 0 && time >= writer->catalogue->threads.items[thread->id].end) {
+        jr_canvas_destroy(&writer->canvas, time, rows->stack);
+        jr_canvas_destroy(&writer->canvas, time, rows->thread);
+    }
+}
+
+static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct jr_paje_writer *writer = jr_paje_writer_of(sink);
+    struct jr_thread_rows *rows = &writer->threads.items[thread->id];
+    struct track *track = thread->mark;
+    jr_paje_catch_up(writer, time);
+    if (track != NULL) {
+        const bool was_drawn = jr_is_drawn(track->state_ticket);
+        track->state_ticket = jr_budget_begin(writer->budget);
+        if (jr_is_drawn(track->state_ticket))
+            jr_canvas_line(&writer->canvas, JR_LINE_SET_STATE, time, rows->thread, "TS", " s%u\n",
+                           thread->state);
+        else if (was_drawn)
+            jr_canvas_pop(&writer->canvas, time, rows->thread);
+        if (jr_is_drawn(track->state_ticket) && thread->state != JR_RUNNING)
+            rows->wait_drawn_until = UINT64_MAX;
+    }
+    if (jr_in_lock_wait(thread))
+        jr_paje_contend(writer, thread->lock, time);
+}
+
+static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct jr_paje_writer *writer = jr_paje_writer_of(sink);
+    const struct track *track = thread->mark;
+    jr_paje_catch_up(writer, time);
+    if (track != NULL) {
+        jr_budget_end(writer->budget, track->state_ticket, time - thread->state_since, thread->id,
+                      false);
+        if (writer->threads.items[thread->id].wait_drawn_until == UINT64_MAX)
+            writer->threads.items[thread->id].wait_drawn_until = time + 1;
+    }
+    if (jr_in_lock_wait(thread))
+        jr_paje_concede(writer, thread->lock, time);
+}
+
+static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+{
+    struct jr_paje_writer *writer = jr_paje_writer_of(sink);
+    const struct track *track = thread->mark;
+    frame->mark = jr_budget_begin(writer->budget);
+    if (!jr_is_drawn(frame->mark) || track == NULL)
+        return;
+    jr_paje_catch_up(writer, frame->start);
+    jr_canvas_enter(&writer->canvas, frame->start, &track->stack, frame->method);
+}
+
+static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
+                  uint64_t time, enum jr_exit how)
+{
+    (void)how;
+    struct jr_paje_writer *writer = jr_paje_writer_of(sink);
+    const struct track *track = thread->mark;
+    if (!jr_is_drawn(frame->mark) || track == NULL) {
+        jr_budget_end(writer->budget, frame->mark, time - frame->start, thread->id, true);
+        return;
+    }
+    jr_paje_catch_up(writer, time);
+    jr_canvas_leave(&writer->canvas, time, &track->stack);
+}
+
+void jr_paje_follow_threads(struct jr_paje_writer *writer)
+{
+    writer->sink.state_begin = begin_state;
+    writer->sink.state_end = end_state;
+    if (writer->view != JR_VIEW_THREADS)
+        return;
+    writer->sink.thread_begin = begin_thread;
+    writer->sink.thread_end = end_thread;
+    writer->sink.enter = enter;
+    writer->sink.leave = leave;
+}

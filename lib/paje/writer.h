@@ -1,0 +1,113 @@
+/* What the parts of the Pajé writer share during one pass. */
+#ifndef JR_PAJE_WRITER_H
+#define JR_PAJE_WRITER_H
+
+#include "paje/budget.h"
+#include "paje/canvas.h"
+#include "timeline/bands.h"
+
+enum {
+    JR_PROGRAM_ROW = 1
+};
+
+/* Rows are made when first needed, and are zero until then. */
+struct jr_jvm_rows {
+    uint32_t jvm, heap, gc, events;
+    uint32_t spare_monitors;
+};
+
+struct jr_thread_rows {
+    uint32_t thread, stack;
+    bool carries; /* it has run a virtual thread */
+    /* The end of its latest wait that was drawn, plus one; UINT64_MAX during it. */
+    uint64_t wait_drawn_until;
+};
+
+/* The second line of a span or arrow, kept until its time comes. */
+struct jr_due_line {
+    uint32_t row;
+    uint32_t arrow_kind, arrow_to;
+    uint64_t arrow_key; /* zero for a span */
+};
+
+struct jr_paje_writer {
+    struct jr_sink sink;
+    struct jr_canvas canvas;
+    const struct jr_catalogue *catalogue;
+    const struct jr_selection *selection;
+    struct jr_budget *budget;
+    struct jr_paje_tally *tally;
+    enum jr_paje_view view;
+
+    JR_ARRAY(struct jr_jvm_rows) jvms;
+    JR_ARRAY(struct jr_thread_rows) threads;
+    struct jr_map variable_rows; /* by JVM and probe */
+    struct jr_bands bands;
+    struct jr_paje_monitors *monitors;
+    struct jr_paje_objects *objects;
+
+    uint64_t next_due;
+    jr_heap agenda; /* times, with indexes into due_lines */
+    JR_ARRAY(struct jr_due_line) due_lines;
+    JR_ARRAY(uint32_t) vacant_lines;
+};
+
+static inline struct jr_paje_writer *jr_paje_writer_of(struct jr_sink *sink)
+{
+    return (struct jr_paje_writer *)sink;
+}
+
+static inline void jr_paje_fail_memory(struct jr_paje_writer *writer)
+{
+    jr_fail_memory(writer->canvas.output->error);
+}
+
+static inline uint32_t jr_paje_jvm_of(const struct jr_paje_writer *writer, uint64_t thread)
+{
+    return writer->catalogue->threads.items[thread].jvm;
+}
+
+/* agenda.c: lines stay in time order if each callback first catches up. */
+void jr_paje_schedule(struct jr_paje_writer *writer, uint64_t time, struct jr_due_line line);
+void jr_paje_write_due(struct jr_paje_writer *writer, uint64_t time);
+/* One end of an arrow, on the row of `thread`. */
+void jr_paje_arrow_line(struct jr_paje_writer *writer, int number, uint64_t time,
+                        const struct jr_due_line *arrow, uint32_t thread);
+
+static inline void jr_paje_catch_up(struct jr_paje_writer *writer, uint64_t time)
+{
+    if (__builtin_expect(time >= writer->next_due, 0))
+        jr_paje_write_due(writer, time);
+}
+
+/* rows.c */
+const struct jr_jvm_rows *jr_paje_jvm_rows(struct jr_paje_writer *writer, uint32_t jvm,
+                                           uint64_t time);
+struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32_t thread,
+                                           uint64_t time);
+/* Takes the name. */
+uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t time,
+                         enum jr_row_type type, char *name);
+
+/* threads.c: sets the callbacks for threads and states, and for calls in the threads view. */
+void jr_paje_follow_threads(struct jr_paje_writer *writer);
+
+/* events.c */
+void jr_paje_follow_events(struct jr_paje_writer *writer);
+
+/* monitors.c: a thread begins or ends a lock wait. */
+bool jr_paje_monitors_open(struct jr_paje_writer *writer);
+void jr_paje_contend(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
+void jr_paje_concede(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
+void jr_paje_monitors_free(struct jr_paje_monitors *monitors);
+
+/* objects.c: sets the callbacks for calls in the objects and classes views. */
+bool jr_paje_follow_objects(struct jr_paje_writer *writer);
+/* Takes any event, and minds those that name or free an object. */
+void jr_paje_note_object(struct jr_paje_writer *writer, const struct jr_event *event);
+/* The row of the thread's innermost call, or zero. */
+uint32_t jr_paje_object_row(const struct jr_paje_writer *writer,
+                            const struct jr_live_thread *thread);
+void jr_paje_objects_free(struct jr_paje_objects *objects);
+
+#endif

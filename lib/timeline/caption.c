@@ -1,0 +1,173 @@
+#include "timeline/caption.h"
+
+#include "format/varint.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum jr_shape jr_event_shape(const struct jr_event *event)
+{
+    switch (event->kind) {
+    case JR_EVENT_ARROW:
+        return JR_SHAPE_ARROW;
+    case JR_EVENT_HEAP:
+    case JR_EVENT_PROBE_SET:
+        return JR_SHAPE_VARIABLE;
+    case JR_EVENT_CLASS_LOAD:
+    case JR_EVENT_COMPILE:
+        return jr_event_end(event) > event->time ? JR_SHAPE_SPAN : JR_SHAPE_INSTANT;
+    case JR_EVENT_EXCEPTION:
+    case JR_EVENT_CATCH:
+    case JR_EVENT_ALLOC:
+    case JR_EVENT_FREE:
+    case JR_EVENT_CLASS_PHASE:
+    case JR_EVENT_CODE:
+    case JR_EVENT_EXHAUSTED:
+    case JR_EVENT_DUMP_REQUEST:
+    case JR_EVENT_FIELD:
+    case JR_EVENT_PROBE_FIRE:
+    case JR_EVENT_THROTTLE:
+        return JR_SHAPE_INSTANT;
+    default:
+        return jr_event_is_span(event) ? JR_SHAPE_SPAN : JR_SHAPE_NONE;
+    }
+}
+
+char *jr_caption(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return length < 0 ? NULL : text;
+}
+
+static const char *method_label(const struct jr_catalogue *catalogue, uint64_t method)
+{
+    return method == 0 ? "unknown" : catalogue->methods.items[method].label;
+}
+
+char *jr_method_caption(const struct jr_catalogue *catalogue, uint64_t method)
+{
+    const struct jr_method *entry = &catalogue->methods.items[method];
+    return jr_caption("%s%s", method_label(catalogue, method),
+                      entry->overloaded ? jr_name(catalogue, entry->descriptor) : "");
+}
+
+char *jr_probe_caption(const struct jr_catalogue *catalogue, uint64_t probe)
+{
+    const struct jr_probe *entry = &catalogue->probes.items[probe];
+    return jr_caption("%s:%s", jr_name(catalogue, entry->provider),
+                      jr_name(catalogue, entry->name));
+}
+
+/* Takes `subject`, and adds the event's text to it. */
+static char *with_text(char *subject, const struct jr_event *event)
+{
+    if (subject == NULL || event->text_length == 0)
+        return subject;
+    char *whole = jr_caption("%s = %.*s", subject, (int)event->text_length, event->text);
+    free(subject);
+    return whole;
+}
+
+static char *fire_caption(const struct jr_catalogue *catalogue, const struct jr_event *event)
+{
+    char *probe = jr_probe_caption(catalogue, event->probe_fire.probe);
+    if (probe == NULL || event->probe_fire.has_value == 0)
+        return with_text(probe, event);
+    char *whole = jr_caption("%s = %" PRId64, probe, jr_unzigzag(event->probe_fire.value));
+    free(probe);
+    return whole;
+}
+
+static char *compile_caption(const struct jr_catalogue *catalogue, const struct jr_event *event)
+{
+    const char *method = method_label(catalogue, event->compile.method);
+    if (event->compile.tier == 0)
+        return jr_caption("compile %s", method);
+    return jr_caption("compile %s (tier %" PRIu64 ")", method, event->compile.tier);
+}
+
+static char *act(const struct jr_catalogue *catalogue, const char *verb, uint64_t name)
+{
+    return jr_caption("%s %s", verb, jr_name(catalogue, name));
+}
+
+char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_event *event)
+{
+    struct jr_short_text spare;
+    switch (event->kind) {
+    case JR_EVENT_ARROW:
+        return strdup(jr_value_name(JR_FIELD_ARROW_KIND, event->arrow.kind));
+    case JR_EVENT_MOUNT:
+        return strdup(jr_thread_label(&catalogue->threads.items[event->thread], &spare));
+    case JR_EVENT_GC:
+        return strdup("Collecting");
+    case JR_EVENT_HEAP:
+        return strdup("Heap used (MiB)");
+    case JR_EVENT_EXCEPTION:
+        return strdup(jr_name(catalogue, event->exception.class_name));
+    case JR_EVENT_CATCH:
+        return act(catalogue, "catch", event->caught.class_name);
+    case JR_EVENT_ALLOC:
+        return act(catalogue, event->alloc.object != 0 ? "new" : "sampled new",
+                   event->alloc.class_name);
+    case JR_EVENT_FREE:
+        return act(catalogue, "free", event->free.class_name);
+    case JR_EVENT_CLASS_LOAD:
+        return act(catalogue, "load", event->class_load.class_name);
+    case JR_EVENT_CLASS_INIT:
+        return act(catalogue,
+                   event->class_init.outcome == JR_OUTCOME_ERROR ? "failed init" : "init",
+                   event->class_init.class_name);
+    case JR_EVENT_CLASS_PHASE:
+        return act(catalogue, jr_value_name(JR_FIELD_CLASS_PHASE, event->class_phase.phase),
+                   event->class_phase.class_name);
+    case JR_EVENT_COMPILE:
+        return compile_caption(catalogue, event);
+    case JR_EVENT_CODE:
+        return jr_caption("%s %s", jr_value_name(JR_FIELD_CODE_CHANGE, event->code.change),
+                          event->code.name != 0 ? jr_name(catalogue, event->code.name)
+                                                : method_label(catalogue, event->code.method));
+    case JR_EVENT_EXHAUSTED:
+        return act(catalogue, "exhausted", event->exhausted.resource);
+    case JR_EVENT_FIELD:
+        return with_text(act(catalogue, event->field_access.write != 0 ? "write" : "read",
+                             event->field_access.field),
+                         event);
+    case JR_EVENT_PROBE_FIRE:
+        return fire_caption(catalogue, event);
+    case JR_EVENT_PROBE_SPAN:
+        return jr_probe_caption(catalogue, event->probe_span.probe);
+    case JR_EVENT_PROBE_SET:
+        return jr_probe_caption(catalogue, event->probe_set.probe);
+    case JR_EVENT_THROTTLE:
+        return jr_caption("throttled %s", method_label(catalogue, event->throttle.method));
+    default:
+        return strdup(jr_event_word(event->kind).text);
+    }
+}
+
+double jr_event_level(const struct jr_event *event)
+{
+    if (event->kind == JR_EVENT_HEAP)
+        return (double)event->heap.used_bytes / (1 << 20);
+    double level = 0;
+    memcpy(&level, &event->probe_set.value, sizeof level);
+    return level;
+}
+
+struct jr_short_text jr_event_word(uint32_t kind)
+{
+    struct jr_short_text word = {""};
+    const char *label = jr_event_infos[kind].label;
+    for (size_t i = 0; label[i] != '\0'; i++)
+        word.text[i] = (char)tolower(label[i]);
+    return word;
+}

@@ -1,0 +1,41 @@
+/* What a timeline writes on an event. Each text is the caller's to free; NULL: out of memory. */
+#ifndef JR_TIMELINE_CAPTION_H
+#define JR_TIMELINE_CAPTION_H
+
+#include "trace/catalogue.h"
+
+enum jr_shape {
+    /* Thread states, arrows or rows already show it. */
+    JR_SHAPE_NONE,
+    JR_SHAPE_INSTANT,
+    JR_SHAPE_SPAN,
+    JR_SHAPE_ARROW,
+    JR_SHAPE_VARIABLE,
+};
+
+enum jr_shape jr_event_shape(const struct jr_event *event);
+
+/* Such as "load com.acme.Bank". For a variable, its name. */
+char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_event *event);
+
+/* A variable's value, in the unit of its name. */
+double jr_event_level(const struct jr_event *event);
+
+/* pkg.Class.name, with the descriptor only to tell overloads apart. */
+char *jr_method_caption(const struct jr_catalogue *catalogue, uint64_t method);
+
+/* provider:name */
+char *jr_probe_caption(const struct jr_catalogue *catalogue, uint64_t probe);
+
+char *jr_caption(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The kind in lower case, such as class_load. */
+struct jr_short_text jr_event_word(uint32_t kind);
+
+static inline const char *jr_exit_word(enum jr_exit how)
+{
+    static const char *const words[] = {"return", "throw", "inferred", "open"};
+    return words[how];
+}
+
+#endif
