@@ -7,5 +7,6 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/heap.c lib/base/heap.h \
 	lib/base/lines.c lib/base/lines.h \
 	lib/base/map.c lib/base/map.h \
+	lib/base/slots.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/units.c lib/base/units.h

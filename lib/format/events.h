@@ -14,8 +14,9 @@
 #define JR_DEFINITIONS(X, F) \
     /* Text. Names, methods, threads, locks and probes each count from 1, in the order defined. */ \
     X(1, NAME, name, F(NUMBER, id)) \
-    /* The class is in Java's form: java.util.Map$Entry, int[]. */ \
-    X(2, METHOD, method, F(NUMBER, id) F(NAME, class_name) F(NAME, name) F(NAME, descriptor)) \
+    /* The class is in Java's form: java.util.Map$Entry, int[]. `overloaded` is settled. */ \
+    X(2, METHOD, method, F(NUMBER, id) F(NAME, class_name) F(NAME, name) F(NAME, descriptor) \
+      F(FLAG, overloaded)) \
     /* Text: its name. Repeated with the same id on renaming. jvm and what follows are settled. */ \
     X(3, THREAD, thread_def, F(NUMBER, id) F(NUMBER, java_id) F(THREAD_KIND, kind) F(NUMBER, jvm) \
       F(NUMBER, start) F(NUMBER, end) F(NUMBER, calls)) \

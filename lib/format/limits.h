@@ -2,6 +2,8 @@
 #ifndef JR_FORMAT_LIMITS_H
 #define JR_FORMAT_LIMITS_H
 
+#include <stdint.h>
+
 enum {
     JR_FORMAT_VERSION = 1,
     /* Bytes of one record's text, and so of a name: the class file format's own limit. */
@@ -16,6 +18,14 @@ enum {
     /* Bytes of one raw block, and of one decoded section of a merged file. */
     JR_MAX_BLOCK = 16 << 20,
     JR_MAX_SECTION = 16 << 20,
+    /* Entries and exits, and events, of one slice of a merged file. */
+    JR_MAX_SLICE_CALLS = 1 << 20,
+    JR_MAX_SLICE_EVENTS = 1 << 17,
+    /* Bytes of all methods' full names together. */
+    JR_MAX_LABEL_BYTES = 1 << 29,
 };
+
+/* Nanoseconds from a trace's start: 73 years. */
+#define JR_MAX_TIME (UINT64_C(1) << 61)
 
 #endif

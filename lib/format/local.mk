@@ -3,6 +3,7 @@ lib_format_libformat_a_SOURCES = \
 	lib/format/event.c lib/format/event.h \
 	lib/format/events.h \
 	lib/format/limits.h \
+	lib/format/merged.h \
 	lib/format/raw.h \
 	lib/format/record.c lib/format/record.h \
 	lib/format/values.c lib/format/values.h \

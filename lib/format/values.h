@@ -111,6 +111,8 @@ enum jr_ending {
 enum jr_flaw {
     JR_FLAW_WRAPPED = 1,
     JR_FLAW_DAMAGED = 2,
+    /* A filter left the whole JVM out of this file. */
+    JR_FLAW_LEFT_OUT = 4,
 };
 
 #endif

@@ -1,0 +1,7 @@
+noinst_LIBRARIES += lib/merge/libmerge.a
+lib_merge_libmerge_a_SOURCES = \
+	lib/merge/contents.c \
+	lib/merge/encode.h \
+	lib/merge/encode_slice.c \
+	lib/merge/file.c lib/merge/file.h \
+	lib/merge/merge.c lib/merge/merge.h

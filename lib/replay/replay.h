@@ -78,8 +78,6 @@ struct jr_sink {
      */
     void (*event)(struct jr_sink *sink, struct jr_live_thread *thread,
                   const struct jr_event *event);
-    /* The end of a span or arrow, at jr_event_end. For ordered sinks only; it has no text. */
-    void (*span_end)(struct jr_sink *sink, const struct jr_event *event);
 };
 
 /* Damage is no failure: see jr_trace_damage. */

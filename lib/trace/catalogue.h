@@ -109,6 +109,11 @@ bool jr_catalogue_init(struct jr_catalogue *catalogue);
 uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text, size_t length);
 uint32_t jr_catalogue_add_method(struct jr_catalogue *catalogue, struct jr_method method);
 uint32_t jr_catalogue_add_probe(struct jr_catalogue *catalogue, struct jr_probe probe);
+bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
+                             const struct jr_event *definition);
+struct jr_method jr_method_of(const struct jr_event *definition);
+struct jr_probe jr_probe_of(const struct jr_event *definition);
+void jr_jvm_describe(struct jr_jvm *jvm, const struct jr_event *definition);
 /* Derives the labels, flags and totals once the tables are full. */
 bool jr_catalogue_finish(struct jr_catalogue *catalogue);
 void jr_catalogue_free(struct jr_catalogue *catalogue);

@@ -21,6 +21,14 @@ static inline bool jr_call_is_entry(const struct jr_call *call)
     return call->step >= JR_STEP_ENTRY;
 }
 
+static inline size_t jr_count_entries(const struct jr_call *calls, size_t count)
+{
+    size_t entries = 0;
+    for (size_t i = 0; i < count; i++)
+        entries += jr_call_is_entry(&calls[i]);
+    return entries;
+}
+
 /*
  * Events come in time order. Each thread's calls come in their true order with its events, but
  * between two `advance`s one thread's calls may run ahead of another's.
@@ -34,5 +42,11 @@ struct jr_flow {
     /* Everything still open ends at `time`: the trace, the window or an intact stretch is over. */
     void (*cut)(struct jr_flow *flow, uint64_t time);
 };
+
+static inline void jr_flow_ignore_time(struct jr_flow *flow, uint64_t time)
+{
+    (void)flow;
+    (void)time;
+}
 
 #endif

@@ -1,0 +1,38 @@
+noinst_LIBRARIES += lib/trace/libtrace.a
+lib_trace_libtrace_a_SOURCES = \
+	lib/trace/bounds.c lib/trace/bounds.h \
+	lib/trace/catalogue.c lib/trace/catalogue.h \
+	lib/trace/flow.h \
+	lib/trace/inputs.c lib/trace/inputs.h \
+	lib/trace/merged/decode.h \
+	lib/trace/merged/decode_catalogue.c \
+	lib/trace/merged/decode_slice.c \
+	lib/trace/merged/sections.c lib/trace/merged/sections.h \
+	lib/trace/merged/source.c lib/trace/merged/source.h \
+	lib/trace/prefetch.c lib/trace/prefetch.h \
+	lib/trace/prune.c lib/trace/prune.h \
+	lib/trace/raw/align.c lib/trace/raw/align.h \
+	lib/trace/raw/assemble.c lib/trace/raw/assemble.h \
+	lib/trace/raw/clock.c lib/trace/raw/clock.h \
+	lib/trace/raw/cursor.c lib/trace/raw/cursor.h \
+	lib/trace/raw/definitions.c \
+	lib/trace/raw/file.c lib/trace/raw/file.h \
+	lib/trace/raw/recording.c lib/trace/raw/recording.h \
+	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
+	lib/trace/raw/writer.c lib/trace/raw/writer.h \
+	lib/trace/settle/arrows.c \
+	lib/trace/settle/blame.c \
+	lib/trace/settle/deadlocks.c \
+	lib/trace/settle/messages.c \
+	lib/trace/settle/notes.c lib/trace/settle/notes.h \
+	lib/trace/settle/receivers.c \
+	lib/trace/settle/settler.c lib/trace/settle/settler.h \
+	lib/trace/settle/source.c lib/trace/settle/source.h \
+	lib/trace/settle/spans.c \
+	lib/trace/settle/threads.c \
+	lib/trace/settle/waits.c \
+	lib/trace/slice.c lib/trace/slice.h \
+	lib/trace/source.h \
+	lib/trace/stack.c lib/trace/stack.h \
+	lib/trace/trace.c lib/trace/trace.h \
+	lib/trace/walk.c lib/trace/walk.h

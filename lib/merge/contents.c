@@ -1,0 +1,170 @@
+/* The catalogue of a new file: the old one, with new totals and without unused names. */
+#include "format/varint.h"
+#include "merge/encode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool jr_contents_init(struct jr_contents *contents, const struct jr_catalogue *catalogue,
+                      const struct jr_selection *selection)
+{
+    *contents = (struct jr_contents){.catalogue = catalogue, .selection = selection};
+    contents->calls = calloc(catalogue->threads.count, sizeof *contents->calls);
+    if (selection->all_threads && selection->all_methods && selection->min_duration == 0 &&
+        selection->from == catalogue->start && selection->to == catalogue->end)
+        return contents->calls != NULL;
+    contents->names = calloc(catalogue->names.count, sizeof *contents->names);
+    contents->methods = calloc(catalogue->methods.count, sizeof *contents->methods);
+    return contents->calls != NULL && contents->names != NULL && contents->methods != NULL;
+}
+
+static void mark_fields(void *context, const struct jr_event *event)
+{
+    struct jr_contents *contents = context;
+    const struct jr_event_info *info = &jr_event_infos[event->kind];
+    for (size_t i = 0; i < info->field_count; i++) {
+        if (info->fields[i].type == JR_FIELD_NAME)
+            contents->names[event->field[i]] = true;
+        else if (info->fields[i].type == JR_FIELD_METHOD)
+            contents->methods[event->field[i]] = true;
+    }
+}
+
+void jr_contents_add(struct jr_contents *contents, const struct jr_slice *slice)
+{
+    for (size_t i = 0; i < slice->runs.count; i++) {
+        const struct jr_run *run = &slice->runs.items[i];
+        contents->calls[run->thread] +=
+            jr_count_entries(slice->calls.items + run->first, run->count);
+    }
+    if (contents->names == NULL)
+        return;
+    for (size_t i = 0; i < slice->calls.count; i++)
+        if (jr_call_is_entry(&slice->calls.items[i]))
+            contents->methods[slice->calls.items[i].step - JR_STEP_ENTRY] = true;
+    for (size_t i = 0; i < slice->events.count; i++)
+        mark_fields(contents, &slice->events.items[i]);
+}
+
+void jr_contents_free(struct jr_contents *contents)
+{
+    free(contents->calls);
+    free(contents->names);
+    free(contents->methods);
+}
+
+struct listing {
+    const struct jr_contents *contents;
+    jr_definition_handler *handle;
+    void *context;
+};
+
+static void give(const struct listing *listing, struct jr_event definition, const char *text)
+{
+    definition.text = text;
+    definition.text_length = text != NULL ? (uint32_t)strlen(text) : 0;
+    listing->handle(listing->context, &definition);
+}
+
+static void list_methods(const struct listing *listing)
+{
+    const struct jr_contents *contents = listing->contents;
+    for (size_t id = 1; id < contents->catalogue->methods.count; id++) {
+        const bool is_used = contents->methods == NULL || contents->methods[id];
+        const struct jr_method *method = &contents->catalogue->methods.items[is_used ? id : 0];
+        give(listing,
+             (struct jr_event){.kind = JR_EVENT_METHOD,
+                               .method = {id, method->class_name, method->name, method->descriptor,
+                                          method->overloaded}},
+             NULL);
+    }
+}
+
+static void list_jvm(const struct listing *listing, size_t id)
+{
+    const struct jr_contents *contents = listing->contents;
+    const struct jr_jvm *jvm = &contents->catalogue->jvms.items[id];
+    const uint64_t flaws = jvm->flaws | (contents->has_gaps ? JR_FLAW_DAMAGED : 0) |
+                           (contents->selection->jvms[id] ? 0 : JR_FLAW_LEFT_OUT);
+    give(listing,
+         (struct jr_event){.kind = JR_EVENT_JVM,
+                           .jvm = {jvm->pid, jvm->host, jvm->boot, jvm->main_class, jvm->version,
+                                   jvm->groups,
+                                   JR_MAX(jvm->min_duration, contents->selection->min_duration)}},
+         NULL);
+    give(listing,
+         (struct jr_event){.kind = JR_EVENT_JVM_SPAN,
+                           .jvm_span = {jvm->uid, jvm->start, jvm->end, jvm->wall, jvm->monotonic,
+                                        jvm->ending, flaws}},
+         NULL);
+    give(
+        listing,
+        (struct jr_event){.kind = JR_EVENT_JVM_TALLY,
+                          .jvm_tally = {jvm->lost_events,
+                                        jvm->dropped_calls + contents->selection->dropped_calls[id],
+                                        jvm->inferred_exits, jvm->repairs, jvm->unmatched_messages,
+                                        jr_zigzag(jvm->clock_shift), jvm->clock_uncertainty}},
+        NULL);
+}
+
+static void list_all_but_names_and_methods(const struct listing *listing)
+{
+    const struct jr_catalogue *catalogue = listing->contents->catalogue;
+    for (size_t id = 1; id < catalogue->jvms.count; id++)
+        list_jvm(listing, id);
+    for (size_t id = 1; id < catalogue->threads.count; id++) {
+        const struct jr_thread *thread = &catalogue->threads.items[id];
+        give(listing,
+             (struct jr_event){.kind = JR_EVENT_THREAD,
+                               .thread_def = {id, thread->java_id, thread->kind, thread->jvm,
+                                              thread->start, thread->end,
+                                              listing->contents->calls[id]}},
+             thread->name);
+    }
+    for (size_t id = 1; id < catalogue->locks.count; id++) {
+        const struct jr_lock *lock = &catalogue->locks.items[id];
+        give(listing,
+             (struct jr_event){.kind = JR_EVENT_LOCK,
+                               .lock = {id, lock->class_name, lock->kind, lock->jvm, lock->number,
+                                        lock->waits, lock->wait_ns}},
+             NULL);
+    }
+    for (size_t id = 1; id < catalogue->probes.count; id++) {
+        const struct jr_probe *probe = &catalogue->probes.items[id];
+        give(listing,
+             (struct jr_event){.kind = JR_EVENT_PROBE, .probe = {id, probe->provider, probe->name}},
+             NULL);
+    }
+    for (size_t i = 0; i < catalogue->remarks.count; i++) {
+        const struct jr_remark *remark = &catalogue->remarks.items[i];
+        give(
+            listing,
+            (struct jr_event){.kind = JR_EVENT_REMARK,
+                              .remark = {remark->kind, remark->method, remark->count, remark->jvm}},
+            jr_name(catalogue, remark->text));
+    }
+    for (size_t i = 0; i < catalogue->deadlocks.count; i++) {
+        const struct jr_deadlock *edge = &catalogue->deadlocks.items[i];
+        give(listing,
+             (struct jr_event){
+                 .kind = JR_EVENT_DEADLOCK,
+                 .deadlock = {edge->cycle, edge->thread, edge->lock, edge->holder, edge->since}},
+             NULL);
+    }
+}
+
+void jr_list_definitions(struct jr_contents *contents, jr_definition_handler *handle, void *context)
+{
+    if (contents->names != NULL) {
+        const struct listing marking = {contents, mark_fields, contents};
+        list_all_but_names_and_methods(&marking);
+        list_methods(&marking);
+    }
+    const struct listing listing = {contents, handle, context};
+    for (size_t id = 1; id < contents->catalogue->names.count; id++)
+        give(&listing, (struct jr_event){.kind = JR_EVENT_NAME, .name = {id}},
+             contents->names == NULL || contents->names[id] ? jr_name(contents->catalogue, id)
+                                                            : NULL);
+    list_methods(&listing);
+    list_all_but_names_and_methods(&listing);
+}

@@ -1,0 +1,108 @@
+#include "format/record.h"
+#include "merge/encode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Chooses between one byte and two without a branch. */
+static inline uint8_t *put_small(uint8_t *out, uint64_t value)
+{
+    if (__builtin_expect(value >= 1 << 14, 0))
+        return jr_put_varint(out, value);
+    const uint64_t has_second = value >= 0x80;
+    const uint16_t pair = (uint16_t)((value & 0x7f) | has_second << 7 | (value >> 7) << 8);
+    memcpy(out, &pair, sizeof pair);
+    return out + 1 + has_second;
+}
+
+static bool append_varint(jr_bytes *bytes, uint64_t value)
+{
+    if (!JR_RESERVE(*bytes, bytes->count + JR_MAX_VARINT))
+        return false;
+    bytes->count = (size_t)(jr_put_varint(bytes->items + bytes->count, value) - bytes->items);
+    return true;
+}
+
+bool jr_append_record(jr_bytes *bytes, const struct jr_event *event, uint64_t delta)
+{
+    if (!JR_RESERVE(*bytes, bytes->count + jr_record_bound(event)))
+        return false;
+    bytes->count =
+        (size_t)(jr_record_put(bytes->items + bytes->count, event, delta) - bytes->items);
+    return true;
+}
+
+static bool encode_run(jr_bytes *columns, const struct jr_call *calls, size_t count, uint64_t time,
+                       bool *has_receivers)
+{
+    jr_bytes *steps = &columns[JR_STEPS];
+    jr_bytes *deltas = &columns[JR_DELTAS];
+    if (!JR_RESERVE(*steps, steps->count + count * JR_MAX_VARINT) ||
+        !JR_RESERVE(*deltas, deltas->count + count * JR_MAX_VARINT))
+        return false;
+    uint8_t *step = steps->items + steps->count;
+    uint8_t *delta = deltas->items + deltas->count;
+    uint32_t receivers = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct jr_call call = calls[i];
+        step = put_small(step, call.step);
+        delta = put_small(delta, call.time - time);
+        time = call.time;
+        receivers |= call.receiver;
+    }
+    steps->count = (size_t)(step - steps->items);
+    deltas->count = (size_t)(delta - deltas->items);
+    *has_receivers |= receivers != 0;
+    return true;
+}
+
+static bool encode_calls(jr_bytes *columns, const struct jr_slice *slice, uint64_t start)
+{
+    bool has_receivers = false;
+    for (size_t i = 0; i < slice->runs.count; i++) {
+        const struct jr_run *run = &slice->runs.items[i];
+        if (!append_varint(&columns[JR_RUNS], run->thread) ||
+            !append_varint(&columns[JR_RUNS], run->count) ||
+            !encode_run(columns, slice->calls.items + run->first, run->count, start,
+                        &has_receivers))
+            return false;
+    }
+    for (size_t i = 0; has_receivers && i < slice->calls.count; i++)
+        if (jr_call_is_entry(&slice->calls.items[i]) &&
+            !append_varint(&columns[JR_RECEIVERS], slice->calls.items[i].receiver))
+            return false;
+    return true;
+}
+
+static bool encode_events(jr_bytes *column, const struct jr_slice *slice, uint64_t time)
+{
+    for (size_t i = 0; i < slice->events.count; i++) {
+        const struct jr_event *event = &slice->events.items[i];
+        if (!append_varint(column, event->thread) || !append_varint(column, event->position) ||
+            !jr_append_record(column, event, event->time - time))
+            return false;
+        time = event->time;
+    }
+    return true;
+}
+
+bool jr_encode_slice(struct jr_slice_encoder *encoder, const struct jr_slice *slice, uint64_t start)
+{
+    jr_bytes *columns = encoder->columns;
+    encoder->payload.count = 0;
+    for (size_t i = 0; i < JR_COLUMNS; i++)
+        columns[i].count = 0;
+    bool encoded = encode_calls(columns, slice, start) &&
+                   encode_events(&columns[JR_EVENTS_COLUMN], slice, start);
+    for (size_t i = 0; encoded && i < JR_COLUMNS; i++)
+        encoded = append_varint(&encoder->payload, columns[i].count) &&
+                  jr_bytes_append(&encoder->payload, columns[i].items, columns[i].count);
+    return encoded;
+}
+
+void jr_slice_encoder_free(struct jr_slice_encoder *encoder)
+{
+    for (size_t i = 0; i < JR_COLUMNS; i++)
+        free(encoder->columns[i].items);
+    free(encoder->payload.items);
+}

@@ -1,0 +1,179 @@
+#include "merge/merge.h"
+
+#include "merge/file.h"
+#include "replay/pipeline.h"
+#include "replay/tracker.h"
+#include "trace/walk.h"
+
+/* A slice is written once it has this much, and split if it has several times more. */
+enum {
+    ENOUGH_CALLS = 1 << 15,
+    ENOUGH_EVENTS = 1 << 13,
+    ENOUGH_TEXT = 1 << 19,
+    TOO_MUCH = 6
+};
+enum {
+    DATA_A_CHECKPOINT = 20
+};
+
+struct merger;
+
+/* Takes what is in time order, and writes it in sections of a bounded size. */
+struct splitter {
+    struct jr_flow flow;
+    struct merger *merger;
+    enum jr_section_kind kind;
+    struct jr_slice slice;
+};
+
+struct merger {
+    struct jr_gatherer gatherer;
+    struct jr_slice slice;
+    struct splitter splitter;
+    struct jr_tracker tracker;
+    struct jr_walk walk;
+    struct jr_slice_encoder encoder;
+    struct jr_contents contents;
+    struct jr_merged_file file;
+    uint64_t time; /* where the next section starts */
+    uint64_t since_checkpoint;
+    bool is_after_cut;
+};
+
+static bool holds(const struct jr_slice *slice, size_t times_enough)
+{
+    return slice->calls.count >= times_enough * ENOUGH_CALLS ||
+           slice->events.count >= times_enough * ENOUGH_EVENTS ||
+           slice->text.count >= times_enough * ENOUGH_TEXT;
+}
+
+static void write_slice(struct merger *merger, enum jr_section_kind kind,
+                        const struct jr_slice *slice)
+{
+    if (jr_encode_slice(&merger->encoder, slice, merger->time))
+        jr_merged_file_add(&merger->file, kind, merger->time, slice->end, &merger->encoder.payload);
+    else
+        jr_fail_memory(merger->gatherer.error);
+    merger->time = slice->end;
+}
+
+static void write_part(struct jr_flow *flow, uint64_t end)
+{
+    struct splitter *splitter = (struct splitter *)flow;
+    splitter->slice.end = end;
+    if (jr_slice_seal(&splitter->slice))
+        write_slice(splitter->merger, splitter->kind, &splitter->slice);
+    else
+        jr_fail_memory(splitter->merger->gatherer.error);
+    jr_slice_clear(&splitter->slice);
+    if (splitter->kind == JR_SECTION_CHECKPOINT)
+        splitter->kind = JR_SECTION_CHECKPOINT_REST;
+}
+
+static void split_calls(struct jr_flow *flow, uint32_t thread, const struct jr_call *calls,
+                        size_t count)
+{
+    struct splitter *splitter = (struct splitter *)flow;
+    for (size_t done = 0; done < count; done += ENOUGH_CALLS) {
+        if (holds(&splitter->slice, 2))
+            write_part(flow, calls[done].time);
+        if (!jr_slice_add_calls(&splitter->slice, thread, calls + done,
+                                JR_MIN(count - done, (size_t)ENOUGH_CALLS)))
+            jr_fail_memory(splitter->merger->gatherer.error);
+    }
+}
+
+static void split_event(struct jr_flow *flow, const struct jr_event *event)
+{
+    struct splitter *splitter = (struct splitter *)flow;
+    if (holds(&splitter->slice, 2))
+        write_part(flow, event->time);
+    if (!jr_slice_add_event(&splitter->slice, event))
+        jr_fail_memory(splitter->merger->gatherer.error);
+}
+
+static void write_checkpoint(struct merger *merger)
+{
+    merger->splitter.kind = JR_SECTION_CHECKPOINT;
+    jr_tracker_restate(&merger->tracker, merger->time, &merger->splitter.flow);
+    write_part(&merger->splitter.flow, merger->time);
+    merger->since_checkpoint = 0;
+}
+
+static bool write_gathered(struct merger *merger)
+{
+    const struct jr_slice *slice = &merger->slice;
+    /* A cut that something follows was damage, and not the end. */
+    if (merger->is_after_cut)
+        jr_merged_file_add(&merger->file, JR_SECTION_GAP, merger->time, merger->time, NULL);
+    else if (merger->since_checkpoint > DATA_A_CHECKPOINT * jr_tracker_size(&merger->tracker))
+        write_checkpoint(merger);
+    merger->contents.has_gaps |= merger->is_after_cut;
+    merger->is_after_cut = false;
+
+    if (holds(slice, TOO_MUCH)) {
+        merger->splitter.kind = JR_SECTION_SLICE;
+        if (!jr_walk_ordered(&merger->walk, slice, &merger->splitter.flow))
+            return false;
+        write_part(&merger->splitter.flow, slice->end);
+    } else {
+        write_slice(merger, JR_SECTION_SLICE, slice);
+    }
+    jr_contents_add(&merger->contents, slice);
+    merger->since_checkpoint += slice->calls.count + slice->events.count;
+    if (!jr_walk_start(&merger->walk, slice, &merger->tracker.flow))
+        return false;
+    jr_walk_until(&merger->walk, UINT64_MAX);
+    return true;
+}
+
+static void flush(struct merger *merger, uint64_t time)
+{
+    merger->slice.end = JR_MAX(time, merger->time);
+    if (!jr_failed(merger->gatherer.error) &&
+        !(jr_slice_seal(&merger->slice) && write_gathered(merger)))
+        jr_fail_memory(merger->gatherer.error);
+    jr_slice_clear(&merger->slice);
+}
+
+static void advance(struct jr_flow *flow, uint64_t time)
+{
+    struct merger *merger = (struct merger *)flow;
+    if (holds(&merger->slice, 1))
+        flush(merger, time);
+}
+
+static void cut(struct jr_flow *flow, uint64_t time)
+{
+    struct merger *merger = (struct merger *)flow;
+    flush(merger, time);
+    jr_tracker_free(&merger->tracker);
+    merger->is_after_cut = true;
+}
+
+bool jr_merge(struct jr_trace *trace, struct jr_selection *selection, struct jr_output *output)
+{
+    struct jr_error *error = output->error;
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    struct merger merger = {.time = selection->from};
+    merger.gatherer = jr_gather(&merger.slice, error);
+    merger.gatherer.flow.advance = advance;
+    merger.gatherer.flow.cut = cut;
+    merger.splitter =
+        (struct splitter){.flow = {.calls = split_calls, .event = split_event}, .merger = &merger};
+    jr_tracker_init(&merger.tracker, catalogue, error);
+
+    if (jr_merged_file_open(&merger.file, output) &&
+        (jr_contents_init(&merger.contents, catalogue, selection) || jr_fail_memory(error)) &&
+        jr_pipeline_run(trace, selection, false, &merger.gatherer.flow, error))
+        jr_merged_file_write(&merger.file, &merger.contents);
+
+    jr_merged_file_close(&merger.file);
+    jr_contents_free(&merger.contents);
+    jr_slice_encoder_free(&merger.encoder);
+    jr_walk_free(&merger.walk);
+    jr_tracker_free(&merger.tracker);
+    jr_slice_free(&merger.splitter.slice);
+    jr_slice_free(&merger.slice);
+    return !jr_failed(error);
+}

@@ -1,0 +1,135 @@
+#include "trace/inputs.h"
+
+#include "base/files.h"
+#include "format/raw.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A run's directory may itself lie in one for each host, and those in another. */
+enum {
+    DEEPEST_SEARCH = 4
+};
+
+static bool add(jr_inputs *inputs, enum jr_input_kind kind, const char *path,
+                struct jr_error *error)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        if (strcmp(inputs->items[i].path, path) == 0)
+            return true;
+    char *copy = strdup(path);
+    if (copy != NULL && JR_PUSH(*inputs, (struct jr_input){kind, copy}))
+        return true;
+    free(copy);
+    return jr_fail_memory(error);
+}
+
+/* Until its status file has a first byte, a JVM has recorded nothing. */
+static bool is_jvm_directory(const char *directory)
+{
+    char path[PATH_MAX + sizeof JR_STATUS_FILE];
+    (void)snprintf(path, sizeof path, "%s/" JR_STATUS_FILE, directory);
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return errno == EACCES;
+    char first = '\0';
+    const bool has_begun = read(descriptor, &first, 1) == 1 && first != '\0';
+    (void)close(descriptor);
+    return has_begun;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* Returns how many inputs it found. NOLINTNEXTLINE(misc-no-recursion): DEEPEST_SEARCH bounds it */
+static size_t search(jr_inputs *inputs, const char *directory, size_t depth, struct jr_error *error)
+{
+    if (is_jvm_directory(directory))
+        return add(inputs, JR_INPUT_RAW, directory, error);
+    struct dirent **entries = NULL;
+    const int count =
+        depth < DEEPEST_SEARCH ? scandir(directory, &entries, is_visible, versionsort) : 0;
+    size_t found = 0;
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%s/%s", directory, entries[i]->d_name) < PATH_MAX)
+            found += search(inputs, path, depth + 1, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return found;
+}
+
+bool jr_inputs_add(jr_inputs *inputs, const char *path, struct jr_error *error)
+{
+    struct stat status = {0};
+    if (strcmp(path, "-") != 0 && stat(path, &status) != 0)
+        return jr_fail(error, JR_ERROR_MISSING, "%s: cannot open: %m; check the path", path);
+    if (S_ISDIR(status.st_mode))
+        return search(inputs, path, 0, error) > 0
+                   ? !jr_failed(error)
+                   : jr_fail(error, JR_ERROR_EMPTY,
+                             "%s: empty: no JVM recorded anything there; give the directory that "
+                             "the agent wrote",
+                             path);
+
+    char directory[PATH_MAX];
+    (void)snprintf(directory, sizeof directory, "%s", path);
+    const char *parent = dirname(directory);
+    if (jr_has_suffix(path, JR_RAW_SUFFIX) && is_jvm_directory(parent))
+        return add(inputs, JR_INPUT_RAW, parent, error);
+    return add(inputs, JR_INPUT_MERGED, path, error);
+}
+
+void jr_inputs_free(jr_inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        free(inputs->items[i].path);
+    free(inputs->items);
+}
+
+const char *jr_input_name(const struct jr_input *input)
+{
+    return strcmp(input->path, "-") == 0 ? "standard input" : input->path;
+}
+
+static int spool(int descriptor, const char *name, struct jr_error *error)
+{
+    const int scratch = jr_scratch_open(error);
+    char buffer[1 << 16];
+    ssize_t got = 0;
+    while (!jr_failed(error) &&
+           (got = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0)
+        if (!jr_write_all(scratch, buffer, (size_t)got))
+            jr_scratch_fail(error);
+    if (got < 0)
+        jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot read: %m; check what feeds it", name);
+    (void)close(descriptor);
+    if (!jr_failed(error) && lseek(scratch, 0, SEEK_SET) == 0)
+        return scratch;
+    (void)close(scratch);
+    return -1;
+}
+
+int jr_input_open(const struct jr_input *input, bool rewindable, struct jr_error *error)
+{
+    const int descriptor =
+        strcmp(input->path, "-") == 0 ? dup(STDIN_FILENO) : open(input->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        jr_fail(error, JR_ERROR_MISSING,
+                "%s: cannot open: %m; a trace is readable by its owner only", jr_input_name(input));
+        return -1;
+    }
+    return rewindable && lseek(descriptor, 0, SEEK_CUR) != 0
+               ? spool(descriptor, jr_input_name(input), error)
+               : descriptor;
+}

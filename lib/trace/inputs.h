@@ -1,0 +1,30 @@
+/* Sorts what the user named into the things that can be read. */
+#ifndef JR_TRACE_INPUTS_H
+#define JR_TRACE_INPUTS_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+enum jr_input_kind {
+    JR_INPUT_MERGED,
+    /* The directory of one JVM. */
+    JR_INPUT_RAW,
+};
+
+struct jr_input {
+    enum jr_input_kind kind;
+    char *path;
+};
+
+typedef JR_ARRAY(struct jr_input) jr_inputs;
+
+bool jr_inputs_add(jr_inputs *inputs, const char *path, struct jr_error *error);
+void jr_inputs_free(jr_inputs *inputs);
+
+/* Returns a descriptor or -1. With `rewindable`, a pipe is first copied to a scratch file. */
+int jr_input_open(const struct jr_input *input, bool rewindable, struct jr_error *error);
+
+/* What messages call it. */
+const char *jr_input_name(const struct jr_input *input);
+
+#endif

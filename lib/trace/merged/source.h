@@ -1,0 +1,12 @@
+/* A merged file as a source of slices. */
+#ifndef JR_TRACE_MERGED_SOURCE_H
+#define JR_TRACE_MERGED_SOURCE_H
+
+#include "trace/catalogue.h"
+#include "trace/source.h"
+
+/* Takes over the descriptor, and fills an empty catalogue. `path` must outlive the source. */
+struct jr_source *jr_merged_open(int descriptor, const char *path, struct jr_catalogue *catalogue,
+                                 struct jr_error *error);
+
+#endif

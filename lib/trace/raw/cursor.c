@@ -1,0 +1,213 @@
+#include "trace/raw/cursor.h"
+
+enum progress {
+    GOING,
+    AT_HORIZON,
+    BATCH_FULL,
+    BAD_RECORD
+};
+
+struct jr_cursor jr_cursor_start(const struct jr_recording *recording, struct jr_raw_file *file,
+                                 const struct jr_catalogue *catalogue)
+{
+    return (struct jr_cursor){.recording = recording,
+                              .catalogue = catalogue,
+                              .file = file,
+                              .piece = recording->clock.items,
+                              .ticks = recording->clock.items[0].ticks};
+}
+
+/* Moves on to the piece of the clock that holds `ticks`. False past the clock's end. */
+static bool reach(struct jr_cursor *cursor, uint64_t ticks)
+{
+    const jr_clock *clock = &cursor->recording->clock;
+    const struct jr_clock_piece *last = &clock->items[clock->count - 1];
+    if (ticks < cursor->ticks || ticks >= last->end_ticks)
+        return false;
+    while (ticks >= cursor->piece->end_ticks)
+        cursor->piece++;
+    return true;
+}
+
+/* Whether a record with this delta is due; if not, why not. Sets `next_time` to its time. */
+static enum progress peek(struct jr_cursor *cursor, uint64_t delta, uint64_t horizon)
+{
+    if (!reach(cursor, cursor->ticks + delta))
+        return BAD_RECORD;
+    cursor->next_time = jr_piece_time(cursor->piece, cursor->ticks + delta);
+    return cursor->next_time < horizon ? GOING : AT_HORIZON;
+}
+
+/* The hot loop: short calls, for as long as nothing about them is special. */
+static void decode_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
+{
+    const struct jr_clock_piece piece = *cursor->piece;
+    const uint32_t *const methods = cursor->recording->method_ids.items;
+    const size_t method_count = cursor->recording->method_ids.count;
+    const uint8_t *at = cursor->reader.at;
+    const uint8_t *const end = cursor->reader.end;
+    uint64_t ticks = cursor->ticks;
+    struct jr_call *out = batch->calls + batch->call_count;
+    while (at < end && out < batch->calls + JR_BATCH_CALLS) {
+        const uint64_t word = jr_word_at(at);
+        const struct jr_short_call call = jr_short_call_of(word);
+        const uint64_t time = jr_piece_time(&piece, ticks + call.delta);
+        if (call.size == 0 || ticks + call.delta >= piece.end_ticks || time >= horizon ||
+            call.method >= method_count)
+            break;
+        *out++ = (struct jr_call){
+            time, methods[call.method] + JR_STEP_ENTRY * (uint32_t)(call.method != 0), 0};
+        ticks += call.delta;
+        at += call.size;
+    }
+    cursor->reader.at = at;
+    cursor->ticks = ticks;
+    batch->call_count = (size_t)(out - batch->calls);
+}
+
+static bool is_system_thread(const struct jr_cursor *cursor)
+{
+    return cursor->thread == cursor->recording->thread_ids.items[JR_RAW_SYSTEM_THREAD];
+}
+
+static bool may_call(const struct jr_cursor *cursor)
+{
+    return cursor->thread != 0 && !is_system_thread(cursor);
+}
+
+static enum progress take_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
+{
+    const struct jr_short_call call = jr_short_call_of(jr_word_at(cursor->reader.at));
+    if (!may_call(cursor) || call.method >= cursor->recording->method_ids.count)
+        return BAD_RECORD;
+    const enum progress progress = peek(cursor, call.delta, horizon);
+    if (progress != GOING)
+        return progress;
+    if (batch->call_count == JR_BATCH_CALLS)
+        return BATCH_FULL;
+    decode_calls(cursor, horizon, batch);
+    return GOING;
+}
+
+static void end_segment(struct jr_batch *batch)
+{
+    struct jr_segment *segment = &batch->segments[batch->segment_count];
+    segment->end_call = (uint32_t)batch->call_count;
+    segment->end_event = (uint32_t)batch->event_count;
+    batch->segment_count +=
+        segment->end_call > segment->first_call || segment->end_event > segment->first_event;
+}
+
+static void begin_segment(const struct jr_cursor *cursor, struct jr_batch *batch)
+{
+    batch->segments[batch->segment_count] = (struct jr_segment){
+        .sequence = cursor->sequence,
+        .thread = cursor->thread,
+        .first_call = (uint32_t)batch->call_count,
+        .first_event = (uint32_t)batch->event_count,
+    };
+}
+
+static bool is_full(const struct jr_batch *batch)
+{
+    return batch->call_count == JR_BATCH_CALLS || batch->event_count == JR_BATCH_EVENTS ||
+           batch->segment_count + 2 >= JR_BATCH_EVENTS;
+}
+
+static bool add_long_call(const struct jr_cursor *cursor, const struct jr_event *event,
+                          struct jr_batch *batch)
+{
+    const bool is_entry = event->kind == JR_EVENT_ENTER;
+    if (!may_call(cursor) || (is_entry ? event->enter.method == 0 : event->exit.how > JR_EXIT_OPEN))
+        return false;
+    batch->calls[batch->call_count++] =
+        is_entry ? (struct jr_call){event->time, (uint32_t)event->enter.method + JR_STEP_ENTRY,
+                                    (uint32_t)event->enter.receiver}
+                 : (struct jr_call){event->time, (uint32_t)event->exit.how, 0};
+    return true;
+}
+
+static bool add_record(struct jr_cursor *cursor, struct jr_event *event, struct jr_batch *batch)
+{
+    if (event->kind == JR_EVENT_ENTER || event->kind == JR_EVENT_EXIT)
+        return add_long_call(cursor, event, batch);
+    if (event->kind == JR_EVENT_SWITCH) {
+        cursor->thread = event->switch_to.thread != 0
+                             ? (uint32_t)event->switch_to.thread
+                             : cursor->recording->thread_ids.items[JR_RAW_SYSTEM_THREAD];
+        cursor->sequence = event->switch_to.sequence;
+        end_segment(batch);
+        begin_segment(cursor, batch);
+        if (is_system_thread(cursor))
+            return true;
+    }
+    /* Kinds that this release does not know, and definitions, are passed over. */
+    if (event->kind < JR_EVENT_SWITCH)
+        return true;
+    event->thread = cursor->thread;
+    event->position = (uint32_t)batch->call_count;
+    if (cursor->thread != 0)
+        batch->events[batch->event_count++] = *event;
+    return cursor->thread != 0;
+}
+
+static enum progress take_record(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
+{
+    struct jr_reader reader = cursor->reader;
+    struct jr_event event;
+    uint64_t delta = 0;
+    if (!jr_record_get(&reader, &event, &delta))
+        return BAD_RECORD;
+    const enum progress progress = peek(cursor, delta, horizon);
+    if (progress != GOING)
+        return progress;
+    if (is_full(batch))
+        return BATCH_FULL;
+    event.time = cursor->next_time;
+    if (!jr_recording_translate(cursor->recording, cursor->catalogue, &event) ||
+        !add_record(cursor, &event, batch))
+        return BAD_RECORD;
+    cursor->reader = reader;
+    cursor->ticks += delta;
+    return GOING;
+}
+
+static enum progress enter_next_block(struct jr_cursor *cursor)
+{
+    if (cursor->next_block == cursor->file->blocks.count) {
+        cursor->next_time = UINT64_MAX;
+        return AT_HORIZON;
+    }
+    const uint64_t ticks = cursor->file->blocks.items[cursor->next_block].ticks;
+    cursor->reader = jr_block_reader(cursor->file, cursor->next_block++);
+    cursor->thread = 0;
+    /* Only damage sends this back in time; the slicer then holds the records to the present. */
+    cursor->ticks = JR_MAX(ticks, cursor->recording->clock.items[0].ticks);
+    while (cursor->ticks < cursor->piece->ticks)
+        cursor->piece--;
+    return GOING;
+}
+
+bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
+{
+    if (is_full(batch))
+        return false;
+    begin_segment(cursor, batch);
+    enum progress progress = GOING;
+    while (progress == GOING) {
+        if (cursor->reader.at >= cursor->reader.end || *cursor->reader.at == 0)
+            progress = enter_next_block(cursor);
+        else if ((*cursor->reader.at & 3) != 0)
+            progress = take_calls(cursor, horizon, batch);
+        else
+            progress = take_record(cursor, horizon, batch);
+        if (progress == BAD_RECORD) {
+            jr_raw_file_fault(cursor->file, JR_ERROR_DAMAGED,
+                              (size_t)(cursor->reader.at - cursor->file->bytes));
+            cursor->reader.at = cursor->reader.end;
+            progress = GOING;
+        }
+    }
+    end_segment(batch);
+    return progress == AT_HORIZON;
+}

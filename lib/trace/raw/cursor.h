@@ -1,0 +1,52 @@
+/* Decodes one raw stream, a stretch of time at once. */
+#ifndef JR_TRACE_RAW_CURSOR_H
+#define JR_TRACE_RAW_CURSOR_H
+
+#include "trace/raw/recording.h"
+
+/* Consecutive records of one thread in one stream. */
+struct jr_segment {
+    uint64_t sequence;
+    uint32_t thread;
+    uint32_t first_call, end_call;
+    uint32_t first_event, end_event;
+};
+
+enum {
+    JR_BATCH_CALLS = 1 << 17,
+    JR_BATCH_EVENTS = 1 << 15
+};
+
+/* What cursors have decoded. An event's position is an index into `calls`. */
+struct jr_batch {
+    size_t call_count, event_count, segment_count;
+    struct jr_call calls[JR_BATCH_CALLS];
+    struct jr_event events[JR_BATCH_EVENTS];
+    struct jr_segment segments[JR_BATCH_EVENTS];
+};
+
+/* A plain value: a copy of it is a place to go back to. */
+struct jr_cursor {
+    const struct jr_recording *recording;
+    const struct jr_catalogue *catalogue;
+    struct jr_raw_file *file;
+    size_t next_block;
+    struct jr_reader reader;
+    const struct jr_clock_piece *piece;
+    uint64_t ticks;
+    uint32_t thread; /* zero until the block's first switch */
+    uint64_t sequence;
+    /* No later than its next record; UINT64_MAX at its end. */
+    uint64_t next_time;
+};
+
+struct jr_cursor jr_cursor_start(const struct jr_recording *recording, struct jr_raw_file *file,
+                                 const struct jr_catalogue *catalogue);
+
+/*
+ * Adds the records that are earlier than `horizon`, and returns false if the batch filled first.
+ * After a bad record, it notes the fault in the file and goes on with the next block.
+ */
+bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch);
+
+#endif

@@ -1,0 +1,178 @@
+/* A recording's names file, and the ids that it defines. */
+#include "trace/bounds.h"
+#include "trace/raw/recording.h"
+
+#include <stdlib.h>
+
+static const jr_id_table *table_for(const struct jr_recording *recording, enum jr_field_type type)
+{
+    switch (type) {
+    case JR_FIELD_NAME:
+        return &recording->name_ids;
+    case JR_FIELD_METHOD:
+        return &recording->method_ids;
+    case JR_FIELD_THREAD:
+        return &recording->thread_ids;
+    case JR_FIELD_LOCK:
+        return &recording->lock_ids;
+    case JR_FIELD_PROBE:
+        return &recording->probe_ids;
+    default:
+        return NULL;
+    }
+}
+
+bool jr_recording_translate(const struct jr_recording *recording,
+                            const struct jr_catalogue *catalogue, struct jr_event *event)
+{
+    const struct jr_event_info *info = &jr_event_infos[event->kind];
+    for (size_t i = 0; i < info->field_count; i++) {
+        uint64_t *value = &event->field[i];
+        const jr_id_table *table = table_for(recording, info->fields[i].type);
+        if (*value == 0)
+            continue;
+        if (info->fields[i].type == JR_FIELD_JAVA_THREAD)
+            *value = jr_map_get(&recording->java_ids, *value);
+        else if (table != NULL)
+            *value = *value < table->count ? table->items[*value] : UINT64_MAX - 1;
+    }
+    return jr_fields_are_valid(catalogue, event);
+}
+
+enum outcome {
+    DEFINED,
+    INVALID,
+    NO_MEMORY
+};
+
+static enum outcome stored(bool is_stored)
+{
+    return is_stored ? DEFINED : NO_MEMORY;
+}
+
+static enum outcome add_id(jr_id_table *table, uint64_t own_id, uint32_t id)
+{
+    return own_id != table->count ? INVALID : stored(id != 0 && JR_PUSH(*table, id));
+}
+
+static enum outcome define_thread(struct jr_recording *recording, struct jr_catalogue *catalogue,
+                                  const struct jr_event *record)
+{
+    const uint64_t own_id = record->thread_def.id;
+    if (own_id == 0 || own_id > recording->thread_ids.count ||
+        record->thread_def.kind == JR_THREAD_SYSTEM)
+        return INVALID;
+    if (own_id == recording->thread_ids.count &&
+        !(JR_PUSH(recording->thread_ids, (uint32_t)catalogue->threads.count) &&
+          JR_PUSH(catalogue->threads, (struct jr_thread){.jvm = recording->jvm})))
+        return NO_MEMORY;
+
+    const uint32_t id = recording->thread_ids.items[own_id];
+    struct jr_thread *thread = &catalogue->threads.items[id];
+    thread->java_id = record->thread_def.java_id;
+    thread->kind = (enum jr_thread_kind)record->thread_def.kind;
+    free(thread->name);
+    const bool is_named = record->text_length > 0 && record->text[0] != '\0';
+    thread->name = is_named ? strndup(record->text, record->text_length) : NULL;
+    return stored((!is_named || thread->name != NULL) &&
+                  jr_map_set(&recording->java_ids, thread->java_id, id));
+}
+
+static enum outcome define_lock(struct jr_recording *recording, struct jr_catalogue *catalogue,
+                                const struct jr_event *record)
+{
+    const struct jr_lock lock = {
+        .class_name = (uint32_t)record->lock.class_name,
+        .jvm = recording->jvm,
+        .number = (uint32_t)(record->lock.number != 0 ? record->lock.number : record->lock.id),
+        .kind = (enum jr_lock_kind)record->lock.kind};
+    const uint32_t id = (uint32_t)catalogue->locks.count;
+    return add_id(&recording->lock_ids, record->lock.id, JR_PUSH(catalogue->locks, lock) ? id : 0);
+}
+
+static enum outcome define_late(struct jr_recording *recording,
+                                const struct jr_catalogue *catalogue, const struct jr_event *record)
+{
+    struct jr_reader reader = jr_reader_of(record->text, record->text_length);
+    struct jr_event event = {.time = record->late.monotonic,
+                             .thread = (uint32_t)record->late.thread};
+    uint64_t delta = 0;
+    if (event.thread == 0)
+        event.thread = recording->thread_ids.items[JR_RAW_SYSTEM_THREAD];
+    if (!jr_record_get(&reader, &event, &delta) ||
+        !jr_recording_translate(recording, catalogue, &event))
+        return INVALID;
+    const bool is_event = event.kind >= JR_FIRST_EVENT || event.kind == JR_EVENT_END;
+    return stored(!is_event || JR_PUSH(recording->late, event));
+}
+
+static enum outcome define(struct jr_recording *recording, struct jr_catalogue *catalogue,
+                           const struct jr_event *record)
+{
+    switch (record->kind) {
+    case JR_EVENT_NAME:
+        return add_id(&recording->name_ids, record->name.id,
+                      jr_catalogue_add_name(catalogue, record->text, record->text_length));
+    case JR_EVENT_METHOD:
+        return add_id(&recording->method_ids, record->method.id,
+                      jr_catalogue_add_method(catalogue, jr_method_of(record)));
+    case JR_EVENT_PROBE:
+        return add_id(&recording->probe_ids, record->probe.id,
+                      jr_catalogue_add_probe(catalogue, jr_probe_of(record)));
+    case JR_EVENT_THREAD:
+        return define_thread(recording, catalogue, record);
+    case JR_EVENT_LOCK:
+        return define_lock(recording, catalogue, record);
+    case JR_EVENT_JVM:
+        jr_jvm_describe(&catalogue->jvms.items[recording->jvm], record);
+        return DEFINED;
+    case JR_EVENT_CLOCK:
+        return stored(jr_clock_add(&recording->clock, record->clock.ticks, record->clock.monotonic,
+                                   record->clock.wall));
+    case JR_EVENT_REMARK:
+        return stored(jr_catalogue_add_remark(catalogue, recording->jvm, record));
+    case JR_EVENT_LATE:
+        return define_late(recording, catalogue, record);
+    default:
+        return DEFINED;
+    }
+}
+
+/* Ids are given in order, so nothing after a bad record can be trusted. */
+static bool define_block(struct jr_recording *recording, size_t block,
+                         struct jr_catalogue *catalogue, struct jr_error *error)
+{
+    struct jr_raw_file *file = &recording->names;
+    struct jr_reader reader = jr_block_reader(file, block);
+    while (reader.at < reader.end && *reader.at != 0) {
+        const size_t offset = (size_t)(reader.at - file->bytes);
+        struct jr_event record;
+        uint64_t delta = 0;
+        const enum outcome outcome = jr_record_get(&reader, &record, &delta) &&
+                                             jr_recording_translate(recording, catalogue, &record)
+                                         ? define(recording, catalogue, &record)
+                                         : INVALID;
+        if (outcome == NO_MEMORY)
+            return jr_fail_memory(error);
+        if (outcome == INVALID)
+            jr_raw_file_fault(file, JR_ERROR_DAMAGED, offset);
+        if (outcome == INVALID || !jr_check_table_sizes(catalogue, file->path, error))
+            return false;
+    }
+    jr_raw_file_forget(file, file->blocks.items[block].start, file->blocks.items[block].end);
+    return true;
+}
+
+bool jr_recording_define(struct jr_recording *recording, struct jr_catalogue *catalogue,
+                         struct jr_error *error)
+{
+    size_t block = 0;
+    while (block < recording->names.blocks.count &&
+           define_block(recording, block, catalogue, error))
+        block++;
+    if (recording->clock.count == 0 && !jr_raw_file_report(&recording->names, error))
+        jr_fail(error, JR_ERROR_EMPTY,
+                "%s: empty: its JVM never began to record; remove the directory",
+                recording->names.path);
+    return !jr_failed(error);
+}

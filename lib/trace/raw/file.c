@@ -1,0 +1,195 @@
+#include "trace/raw/file.h"
+
+#include "base/files.h"
+#include "format/limits.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void jr_raw_file_fault(struct jr_raw_file *file, enum jr_status fault, size_t offset)
+{
+    if (file->fault != JR_OK)
+        return;
+    file->fault = fault;
+    file->fault_offset = offset;
+}
+
+bool jr_raw_file_report(const struct jr_raw_file *file, struct jr_error *damage)
+{
+    if (file->fault != JR_OK)
+        jr_fail(damage, file->fault,
+                "%s: %s at offset %zu; the rest was read, so copy it again if you can", file->path,
+                file->fault == JR_ERROR_CUT ? "cut short" : "damaged", file->fault_offset);
+    return file->fault != JR_OK;
+}
+
+static bool read_header(int descriptor, size_t offset, struct jr_raw_block *header)
+{
+    return pread(descriptor, header, sizeof *header, (off_t)offset) == (ssize_t)sizeof *header;
+}
+
+static bool is_block(const struct jr_raw_block *header, uint64_t uid)
+{
+    return memcmp(header->identity.magic, JR_BLOCK_MAGIC, JR_MAGIC_SIZE) == 0 &&
+           header->identity.uid == uid && header->identity.version == JR_FORMAT_VERSION &&
+           header->size % JR_BLOCK_ALIGNMENT == 0 && header->size <= JR_MAX_BLOCK &&
+           header->identity.header_size >= sizeof *header &&
+           header->identity.header_size + (uint64_t)JR_BLOCK_TAIL <= header->size;
+}
+
+static int compare_blocks(const void *a, const void *b)
+{
+    const struct jr_block_place *first = a;
+    const struct jr_block_place *second = b;
+    const int order = jr_compare(first->sequence, second->sequence);
+    return order != 0 ? order : jr_compare(first->start, second->start);
+}
+
+/* A gap in the sequence is damage; space that holds no block need not be. */
+static void check_sequence(struct jr_raw_file *file)
+{
+    const struct jr_block_place *blocks = file->blocks.items;
+    if (blocks[0].sequence != 0 && file->overwritten_events == 0)
+        jr_raw_file_fault(file, JR_ERROR_DAMAGED, 0);
+    for (size_t i = 1; i < file->blocks.count; i++)
+        if (blocks[i].sequence != blocks[i - 1].sequence + 1)
+            jr_raw_file_fault(file, JR_ERROR_DAMAGED, blocks[i - 1].end + JR_BLOCK_TAIL);
+}
+
+/* Headers are read, not mapped, so that listing a large file costs no memory. */
+static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
+{
+    struct jr_raw_block header;
+    size_t offset = 0;
+    while (offset + sizeof header <= file->size && read_header(descriptor, offset, &header)) {
+        if (!is_block(&header, uid)) {
+            if (header.identity.uid == uid && header.identity.magic[0] != '\0')
+                jr_raw_file_fault(file, JR_ERROR_DAMAGED, offset);
+            offset += JR_BLOCK_ALIGNMENT;
+            continue;
+        }
+        const size_t start = offset + header.identity.header_size;
+        offset += header.size;
+        const size_t end = JR_MIN(offset, file->size) - JR_BLOCK_TAIL;
+        if (start < end && !JR_PUSH(file->blocks, (struct jr_block_place){
+                                                      header.sequence, header.ticks, start, end}))
+            return false;
+        file->dropped_calls = JR_MAX(file->dropped_calls, header.dropped_calls);
+        file->overwritten_events = JR_MAX(file->overwritten_events, header.overwritten_events);
+    }
+    if (offset != file->size)
+        jr_raw_file_fault(file, JR_ERROR_CUT, file->size);
+    if (file->blocks.count > 0) {
+        qsort(file->blocks.items, file->blocks.count, sizeof *file->blocks.items, compare_blocks);
+        check_sequence(file);
+    }
+    return true;
+}
+
+/* Fixes where the last block's records end, so that every pass sees the same ones. */
+static void find_end(struct jr_raw_file *file)
+{
+    struct jr_block_place *last = &file->blocks.items[file->blocks.count - 1];
+    struct jr_reader reader = jr_block_reader(file, file->blocks.count - 1);
+    file->last_ticks = last->ticks;
+    while (reader.at < reader.end && *reader.at != 0) {
+        struct jr_event event;
+        uint64_t delta = 0;
+        if ((*reader.at & 3) != 0) {
+            const struct jr_short_call call = jr_short_call_of(jr_word_at(reader.at));
+            reader.at += call.size;
+            delta = call.delta;
+        } else if (!jr_record_get(&reader, &event, &delta)) {
+            return;
+        }
+        file->last_ticks += delta;
+    }
+    last->end = JR_MIN(last->end, (size_t)(reader.at - file->bytes));
+}
+
+static bool map_file(struct jr_raw_file *file, int descriptor, uint64_t uid, struct jr_error *error)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return jr_fail(error, JR_ERROR_FOREIGN, "%s: not a regular file; move it away", file->path);
+    file->size = (size_t)status.st_size;
+    if (!list_blocks(file, descriptor, uid))
+        return jr_fail_memory(error);
+    if (file->blocks.count == 0)
+        return true;
+    void *bytes = mmap(NULL, file->size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return jr_fail(error, JR_ERROR_SYSTEM,
+                       "%s: cannot map: %m; raise ulimit -v, or merge fewer JVMs at once",
+                       file->path);
+    file->bytes = bytes;
+    find_end(file);
+    jr_raw_file_forget(file, 0, file->size);
+    return true;
+}
+
+/* Copies, oldest first, each block that is still the same one after it was read. */
+static bool copy_blocks(const struct jr_raw_file *file, int descriptor, int scratch)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < file->blocks.count; i++) {
+        const size_t offset = file->blocks.items[i].start / JR_BLOCK_ALIGNMENT * JR_BLOCK_ALIGNMENT;
+        struct jr_raw_block before;
+        struct jr_raw_block after;
+        const bool present = read_header(descriptor, offset, &before) &&
+                             before.sequence == file->blocks.items[i].sequence &&
+                             before.size <= file->size - offset;
+        if (present && !jr_write_all(scratch, file->bytes + offset, before.size))
+            return false;
+        jr_raw_file_forget(file, offset, file->blocks.items[i].end);
+        /* What is older than a block that was written over is of no use either. */
+        const bool whole = present && read_header(descriptor, offset, &after) &&
+                           after.sequence == before.sequence && after.identity.magic[0] != '\0';
+        kept = whole ? kept + before.size : 0;
+        if (lseek(scratch, (off_t)kept, SEEK_SET) < 0)
+            return false;
+    }
+    return ftruncate(scratch, (off_t)kept) == 0;
+}
+
+bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path, uint64_t uid,
+                      bool copy, struct jr_error *error)
+{
+    *file = (struct jr_raw_file){.path = strdup(path)};
+    if (file->path == NULL)
+        return jr_fail_memory(error);
+    if (!map_file(file, descriptor, uid, error) || !copy)
+        return !jr_failed(error);
+
+    const int scratch = jr_scratch_open(error);
+    if (scratch < 0)
+        return false;
+    struct jr_raw_file changing = *file;
+    *file = (struct jr_raw_file){.path = changing.path,
+                                 .overwritten_events = changing.overwritten_events};
+    changing.path = NULL;
+    if (copy_blocks(&changing, descriptor, scratch))
+        map_file(file, scratch, uid, error);
+    else
+        jr_scratch_fail(error);
+    jr_raw_file_close(&changing);
+    (void)close(scratch);
+    return !jr_failed(error);
+}
+
+void jr_raw_file_forget(const struct jr_raw_file *file, size_t start, size_t end)
+{
+    start -= start % (size_t)getpagesize();
+    (void)madvise((void *)(file->bytes + start), end - start, MADV_DONTNEED);
+}
+
+void jr_raw_file_close(struct jr_raw_file *file)
+{
+    if (file->bytes != NULL)
+        (void)munmap((void *)file->bytes, file->size);
+    free(file->blocks.items);
+    free(file->path);
+    *file = (struct jr_raw_file){0};
+}

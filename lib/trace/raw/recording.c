@@ -1,0 +1,186 @@
+#include "trace/raw/recording.h"
+
+#include "base/files.h"
+#include "format/limits.h"
+#include "trace/bounds.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+struct member {
+    char path[PATH_MAX + NAME_MAX];
+    int descriptor;
+};
+
+static bool open_member(struct member *member, const char *directory, const char *name,
+                        struct jr_error *error)
+{
+    (void)snprintf(member->path, sizeof member->path, "%s/%s", directory, name);
+    member->descriptor = open(member->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return member->descriptor >= 0 ||
+           jr_fail(error, JR_ERROR_MISSING,
+                   "%s: cannot open: %m; a JVM's raw files are read together, by their owner",
+                   member->path);
+}
+
+static bool read_status(const char *directory, struct jr_raw_status *status, struct jr_error *error)
+{
+    struct member file;
+    if (!open_member(&file, directory, JR_STATUS_FILE, error))
+        return false;
+    /* Tested first: a JVM that ends meanwhile has written its ending by the time it lets go. */
+    const bool is_live = flock(file.descriptor, LOCK_EX | LOCK_NB) != 0;
+    *status = (struct jr_raw_status){0};
+    const ssize_t size = pread(file.descriptor, status, sizeof *status, 0);
+    (void)close(file.descriptor);
+
+    if (size <= 0 || status->identity.magic[0] == '\0')
+        return jr_fail(error, JR_ERROR_EMPTY,
+                       "%s: empty: its JVM never began to record; remove the directory", file.path);
+    if (memcmp(status->identity.magic, JR_STATUS_MAGIC,
+               JR_MIN((size_t)size, (size_t)JR_MAGIC_SIZE)) != 0)
+        return jr_fail(error, JR_ERROR_FOREIGN,
+                       "%s: not a JRastro trace; give a directory that the agent wrote", file.path);
+    if (status->identity.version > JR_FORMAT_VERSION)
+        return jr_fail_too_new(error, file.path, status->identity.version);
+    if ((size_t)size < sizeof *status)
+        return jr_fail(error, JR_ERROR_CUT, "%s: cut short at offset %zd; copy it again", file.path,
+                       size);
+    if (status->ending >= JR_ENDING_RUNNING)
+        status->ending = JR_ENDING_KILLED;
+    if (is_live && status->ending == JR_ENDING_KILLED)
+        status->ending = JR_ENDING_RUNNING;
+    return true;
+}
+
+static bool map_member(struct jr_raw_file *file, const char *directory, const char *name,
+                       uint64_t uid, bool copy, struct jr_error *error)
+{
+    struct member member;
+    if (!open_member(&member, directory, name, error))
+        return false;
+    const bool mapped = jr_raw_file_open(file, member.descriptor, member.path, uid, copy, error);
+    (void)close(member.descriptor);
+    return mapped;
+}
+
+static int is_stream(const struct dirent *entry)
+{
+    return strncmp(entry->d_name, JR_STREAM_PREFIX, strlen(JR_STREAM_PREFIX)) == 0 &&
+           jr_has_suffix(entry->d_name, JR_RAW_SUFFIX);
+}
+
+static bool map_streams(struct jr_recording *recording, const char *directory,
+                        const struct jr_raw_status *status, struct jr_error *error)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(directory, &entries, is_stream, versionsort);
+    if (count < 0)
+        return jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot list: %m; check its permissions",
+                       directory);
+    if (!JR_EXTEND(recording->streams, (size_t)count))
+        jr_fail_memory(error);
+    const bool copy = status->ending == JR_ENDING_RUNNING && status->overwrites != 0;
+    for (int i = 0; i < count; i++) {
+        if (!jr_failed(error))
+            map_member(&recording->streams.items[i], directory, entries[i]->d_name,
+                       status->identity.uid, copy, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return !jr_failed(error);
+}
+
+static void tally(struct jr_recording *recording, const struct jr_raw_status *status,
+                  struct jr_jvm *jvm)
+{
+    jvm->pid = status->pid;
+    jvm->ending = (enum jr_ending)status->ending;
+    recording->last_ticks = status->last_ticks;
+    for (size_t i = 0; i < JR_LOSS_COUNTERS; i++)
+        jvm->lost_events += status->lost[i].count;
+    for (size_t i = 0; i < recording->streams.count; i++) {
+        struct jr_raw_file *stream = &recording->streams.items[i];
+        jvm->dropped_calls += stream->dropped_calls;
+        jvm->lost_events += stream->overwritten_events;
+        jvm->flaws |= stream->overwritten_events > 0 ? JR_FLAW_WRAPPED : 0;
+        /* A file that is still growing may be seen before its latest block has a header. */
+        if (jvm->ending == JR_ENDING_RUNNING)
+            stream->fault = JR_OK;
+        else if (jvm->ending == JR_ENDING_EXITED && stream->blocks.count == 0 && stream->size > 0 &&
+                 i + 1 < status->streams)
+            jr_raw_file_fault(stream, JR_ERROR_DAMAGED, 0);
+    }
+}
+
+struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
+                                      struct jr_catalogue *catalogue, struct jr_error *error)
+{
+    const uint32_t jvm = (uint32_t)catalogue->jvms.count;
+    const uint32_t system_thread = (uint32_t)catalogue->threads.count;
+    if (JR_PUSH(catalogue->jvms, (struct jr_jvm){.uid = uid, .system_thread = system_thread}) &&
+        JR_PUSH(catalogue->threads, (struct jr_thread){.jvm = jvm, .kind = JR_THREAD_SYSTEM}) &&
+        JR_PUSH(*recordings, (struct jr_recording){.jvm = jvm})) {
+        struct jr_recording *recording = &recordings->items[recordings->count - 1];
+        if (JR_EXTEND(recording->name_ids, 1) && JR_EXTEND(recording->method_ids, 1) &&
+            JR_EXTEND(recording->lock_ids, 1) && JR_EXTEND(recording->probe_ids, 1) &&
+            JR_PUSH(recording->thread_ids, system_thread))
+            return recording;
+    }
+    jr_fail_memory(error);
+    return NULL;
+}
+
+bool jr_recording_open(jr_recordings *recordings, const char *directory,
+                       struct jr_catalogue *catalogue, struct jr_error *damage,
+                       struct jr_error *error)
+{
+    struct jr_raw_status status;
+    if (!read_status(directory, &status, error))
+        return false;
+    const uint64_t uid = status.identity.uid;
+    for (size_t id = 1; id < catalogue->jvms.count; id++)
+        if (catalogue->jvms.items[id].uid == uid)
+            return true;
+
+    /* Names last: a running JVM has then defined all that its streams were seen to use. */
+    struct jr_recording *recording = jr_recording_add(recordings, uid, catalogue, error);
+    if (recording == NULL || !map_streams(recording, directory, &status, error) ||
+        !map_member(&recording->names, directory, JR_NAMES_FILE, uid, false, error))
+        return false;
+    struct jr_jvm *jvm = &catalogue->jvms.items[recording->jvm];
+    tally(recording, &status, jvm);
+    if (recording->streams.count < status.streams && status.ending != JR_ENDING_WRITE_FAILED) {
+        jvm->flaws |= JR_FLAW_DAMAGED;
+        jr_fail(damage, JR_ERROR_DAMAGED,
+                "%s: damaged: it has %zu of its %zu stream files; copy the whole directory",
+                directory, recording->streams.count, (size_t)status.streams);
+    }
+    return jr_recording_define(recording, catalogue, error);
+}
+
+void jr_recordings_free(jr_recordings *recordings)
+{
+    for (size_t i = 0; i < recordings->count; i++) {
+        struct jr_recording *recording = &recordings->items[i];
+        jr_raw_file_close(&recording->names);
+        for (size_t stream = 0; stream < recording->streams.count; stream++)
+            jr_raw_file_close(&recording->streams.items[stream]);
+        free(recording->streams.items);
+        free(recording->clock.items);
+        free(recording->name_ids.items);
+        free(recording->method_ids.items);
+        free(recording->thread_ids.items);
+        free(recording->lock_ids.items);
+        free(recording->probe_ids.items);
+        free(recording->late.items);
+        jr_map_free(&recording->java_ids);
+    }
+    free(recordings->items);
+    *recordings = (jr_recordings){0};
+}

@@ -1,0 +1,17 @@
+/* Cuts the streams of all recordings into slices, still raw: switches, ends and all. */
+#ifndef JR_TRACE_RAW_SLICER_H
+#define JR_TRACE_RAW_SLICER_H
+
+#include "trace/raw/recording.h"
+#include "trace/source.h"
+
+/* Comes on a JVM's system thread, after everything else of that JVM. */
+enum {
+    JR_EVENT_JVM_END = JR_EVENT_JVM_SPAN
+};
+
+/* For recordings whose clocks are aligned. Seeking goes back to the start. */
+struct jr_source *jr_slicer_open(jr_recordings *recordings, const struct jr_catalogue *catalogue,
+                                 struct jr_error *error);
+
+#endif

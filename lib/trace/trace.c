@@ -1,0 +1,119 @@
+#include "trace/trace.h"
+
+#include "trace/bounds.h"
+#include "trace/inputs.h"
+#include "trace/merged/source.h"
+#include "trace/prefetch.h"
+#include "trace/raw/align.h"
+#include "trace/settle/source.h"
+
+#include <stdlib.h>
+
+struct jr_trace {
+    struct jr_catalogue catalogue;
+    jr_inputs inputs;
+    jr_recordings recordings;
+    struct jr_source *source;
+    struct jr_prefetch *prefetch;
+    struct jr_error damage;
+    jr_progress *progress;
+    uint64_t halves_read; /* entries and exits, in this pass */
+};
+
+static struct jr_source *open_merged(struct jr_trace *trace, bool rewindable,
+                                     struct jr_error *error)
+{
+    const struct jr_input *input = trace->inputs.items;
+    const int descriptor = jr_input_open(input, rewindable, error);
+    return descriptor < 0
+               ? NULL
+               : jr_merged_open(descriptor, jr_input_name(input), &trace->catalogue, error);
+}
+
+static struct jr_source *open_recordings(struct jr_trace *trace, struct jr_error *error)
+{
+    for (size_t i = 0; i < trace->inputs.count; i++)
+        if (!jr_recording_open(&trace->recordings, trace->inputs.items[i].path, &trace->catalogue,
+                               &trace->damage, error))
+            return NULL;
+    if (!jr_align(&trace->recordings, &trace->catalogue, error))
+        return NULL;
+    return jr_settled_open(&trace->recordings, &trace->catalogue, trace->progress, error);
+}
+
+static bool open_inputs(struct jr_trace *trace, const struct jr_trace_options *options,
+                        struct jr_error *error)
+{
+    for (size_t i = 0; i < options->input_count; i++)
+        if (!jr_inputs_add(&trace->inputs, options->inputs[i], error))
+            return false;
+    const bool is_one_file =
+        trace->inputs.count == 1 && trace->inputs.items[0].kind == JR_INPUT_MERGED;
+    trace->source = is_one_file ? open_merged(trace, options->rewindable, error)
+                                : open_recordings(trace, error);
+    if (trace->source == NULL)
+        return false;
+    if (!jr_failed(&trace->damage))
+        trace->damage = trace->source->damage;
+    return jr_check_label_sizes(&trace->catalogue, jr_input_name(trace->inputs.items), error) &&
+           (jr_catalogue_finish(&trace->catalogue) || jr_fail_memory(error));
+}
+
+struct jr_trace *jr_trace_open(const struct jr_trace_options *options, struct jr_error *error)
+{
+    struct jr_trace *trace = calloc(1, sizeof *trace);
+    if (trace == NULL || !jr_catalogue_init(&trace->catalogue)) {
+        jr_fail_memory(error);
+    } else {
+        trace->progress = options->progress;
+        if (open_inputs(trace, options, error))
+            return trace;
+    }
+    jr_trace_close(trace);
+    return NULL;
+}
+
+void jr_trace_close(struct jr_trace *trace)
+{
+    if (trace == NULL)
+        return;
+    jr_prefetch_stop(trace->prefetch);
+    if (trace->source != NULL)
+        trace->source->close(trace->source);
+    jr_recordings_free(&trace->recordings);
+    jr_inputs_free(&trace->inputs);
+    jr_catalogue_free(&trace->catalogue);
+    free(trace);
+}
+
+const struct jr_catalogue *jr_trace_catalogue(const struct jr_trace *trace)
+{
+    return &trace->catalogue;
+}
+
+const struct jr_error *jr_trace_damage(const struct jr_trace *trace)
+{
+    return &trace->damage;
+}
+
+bool jr_trace_seek(struct jr_trace *trace, uint64_t time, struct jr_error *error)
+{
+    jr_prefetch_stop(trace->prefetch);
+    trace->prefetch = NULL;
+    trace->halves_read = 0;
+    return trace->source->seek(trace->source, time, error);
+}
+
+const struct jr_slice *jr_trace_next(struct jr_trace *trace, struct jr_error *error)
+{
+    if (trace->prefetch == NULL &&
+        (trace->prefetch = jr_prefetch_start(trace->source, error)) == NULL)
+        return NULL;
+    const struct jr_slice *slice = jr_prefetch_next(trace->prefetch, &trace->damage, error);
+    if (slice != NULL && trace->progress != NULL) {
+        trace->halves_read += slice->calls.count;
+        const uint64_t calls = JR_MIN(trace->halves_read / 2, trace->catalogue.calls);
+        trace->progress("Reading", (double)calls / (double)(trace->catalogue.calls + 1), calls);
+    }
+    return slice;
+}
