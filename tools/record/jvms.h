@@ -1,0 +1,22 @@
+/* The JVMs that have recorded into a raw directory, each in a folder of its own. */
+#ifndef JR_RECORD_JVMS_H
+#define JR_RECORD_JVMS_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+typedef JR_ARRAY(char *) jvm_folders;
+
+bool jvms_find(jvm_folders *jvms, const char *raw_directory, struct jr_error *error);
+void jvms_free(jvm_folders *jvms);
+
+/* Waits until none is recording; false if one still is when the time is up. */
+bool jvms_await(const jvm_folders *jvms, uint64_t nanoseconds);
+
+/* Asks those that are recording to stop, and returns whether they all did. */
+bool jvms_stop(const jvm_folders *jvms);
+
+/* Removes their folders and then the directory. False with errno set. */
+bool jvms_remove(const jvm_folders *jvms, const char *raw_directory);
+
+#endif
