@@ -10,13 +10,14 @@ static bool append_escaped(jr_bytes *bytes, const char *name, enum jr_text_style
     return done;
 }
 
-struct jr_phrase *jr_pen_phrase(struct jr_pen *pen, const char *pattern, const char *const *names)
+struct jr_phrase *jr_pen_phrase(struct jr_pen *pen, const char *pattern, const char *const *names,
+                                size_t count)
 {
     jr_bytes bytes = {0};
     bool done = JR_EXTEND(bytes, sizeof(struct jr_phrase));
-    for (; done && *pattern != '\0'; pattern++)
-        done = *pattern == '$' ? append_escaped(&bytes, *names++, pen->style)
-                               : jr_bytes_append(&bytes, pattern, 1);
+    for (size_t next = 0; done && *pattern != '\0'; pattern++)
+        done = *pattern == '$' && next < count ? append_escaped(&bytes, names[next++], pen->style)
+                                               : jr_bytes_append(&bytes, pattern, 1);
     if (!done) {
         free(bytes.items);
         jr_fail_memory(pen->output->error);
@@ -31,7 +32,7 @@ struct jr_phrase *jr_pen_signature(struct jr_pen *pen, const char *pattern, uint
 {
     const struct jr_method *entry = &pen->catalogue->methods.items[method];
     const char *const names[] = {entry->label, jr_name(pen->catalogue, entry->descriptor)};
-    return jr_pen_phrase(pen, pattern, names);
+    return jr_pen_phrase(pen, pattern, names, JR_COUNT(names));
 }
 
 static struct jr_phrase *thread_phrase(struct jr_pen *pen, uint32_t thread)
@@ -42,7 +43,7 @@ static struct jr_phrase *thread_phrase(struct jr_pen *pen, uint32_t thread)
     *jr_put_decimal(id, entry->java_id) = '\0';
     const char *name = entry->kind == JR_THREAD_SYSTEM ? "(JVM)" : jr_thread_label(entry, &spare);
     const char *const names[] = {pen->catalogue->jvms.items[entry->jvm].label, name, id};
-    return jr_pen_phrase(pen, pen->thread_pattern, names);
+    return jr_pen_phrase(pen, pen->thread_pattern, names, JR_COUNT(names));
 }
 
 void jr_pen_event_thread(struct jr_pen *pen, const struct jr_live_thread *thread,
@@ -84,7 +85,7 @@ bool jr_pen_replay(struct jr_pen *pen, struct jr_trace *trace, struct jr_selecti
     }
     const bool done = jr_replay(trace, selection, &pen->sink, pen->output->error);
     for (size_t i = 0; i < pen->methods.count; i++)
-        free(pen->methods.items[i]);
+        free(pen->methods.items[i].phrase);
     free(pen->methods.items);
     return done;
 }

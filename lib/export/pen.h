@@ -19,7 +19,7 @@ struct jr_pen {
     const char *thread_pattern;
     /* The rest is set by jr_pen_replay. */
     const struct jr_catalogue *catalogue;
-    JR_ARRAY(struct jr_phrase *) methods;
+    JR_ARRAY(struct { struct jr_phrase *phrase; }) methods;
 };
 
 /* Makes what an export writes for a method, or NULL when out of memory. */
@@ -29,7 +29,8 @@ typedef struct jr_phrase *jr_method_phraser(struct jr_pen *pen, uint32_t method)
  * `pattern`, with each `$` replaced by the next of `names`, escaped. The caller frees it.
  * Out of memory, it fails the output and is NULL.
  */
-struct jr_phrase *jr_pen_phrase(struct jr_pen *pen, const char *pattern, const char *const *names);
+struct jr_phrase *jr_pen_phrase(struct jr_pen *pen, const char *pattern, const char *const *names,
+                                size_t count);
 
 /* The phrase of a method's name and descriptor. */
 struct jr_phrase *jr_pen_signature(struct jr_pen *pen, const char *pattern, uint32_t method);
@@ -61,9 +62,9 @@ static inline void jr_pen_method(struct jr_pen *pen, uint32_t method, jr_method_
         jr_fail_memory(pen->output->error);
         return;
     }
-    if (pen->methods.items[method] == NULL)
-        pen->methods.items[method] = make(pen, method);
-    jr_pen_write(pen, pen->methods.items[method]);
+    if (pen->methods.items[method].phrase == NULL)
+        pen->methods.items[method].phrase = make(pen, method);
+    jr_pen_write(pen, pen->methods.items[method].phrase);
 }
 
 /* A short text of our own, then a number. */

@@ -113,7 +113,7 @@ static struct jr_phrase *call_opening(struct jr_pen *pen, uint32_t method)
 {
     char *caption = jr_method_caption(pen->catalogue, method);
     struct jr_phrase *phrase = jr_pen_phrase(
-        pen, ",\n{\"ph\":\"X\",\"cat\":\"call\",\"name\":\"$\"", (const char *const[]){caption});
+        pen, ",\n{\"ph\":\"X\",\"cat\":\"call\",\"name\":\"$\"", (const char *const[]){caption}, 1);
     free(caption);
     return phrase;
 }

@@ -45,7 +45,9 @@ static bool clean(struct jr_canvas *canvas, struct jr_paje_name *name, char *tex
 {
     const bool done = text != NULL && jr_paje_name_clean(name, text, of_row);
     free(text);
-    return done || jr_fail_memory(canvas->output->error);
+    if (!done)
+        jr_fail_memory(canvas->output->error);
+    return done;
 }
 
 static bool claim(struct jr_canvas *canvas, struct jr_paje_name *name, uint32_t scope)

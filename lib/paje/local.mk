@@ -15,3 +15,8 @@ lib_paje_libjrpaje_a_SOURCES = \
 	lib/paje/threads.c \
 	lib/paje/writer.h
 
+bin_PROGRAMS += jrastro2paje
+jrastro2paje_SOURCES = tools/jrastro2paje.c
+jrastro2paje_LDADD = lib/paje/libjrpaje.a lib/timeline/libtimeline.a $(TOOL_LIBS)
+
+include tools/check/local.mk

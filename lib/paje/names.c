@@ -12,7 +12,7 @@ static char replacement(char byte, bool of_row)
 {
     static const char unsafe[] = "\",<>&";
     static const char safe[] = "';[]+";
-    const char *found = memchr(unsafe, byte, of_row ? strlen(unsafe) : 2);
+    const char *found = memchr(unsafe, byte, of_row ? sizeof unsafe - 1 : 2);
     if (found == NULL)
         return byte;
     return safe[found - unsafe];

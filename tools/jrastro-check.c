@@ -1,0 +1,76 @@
+#include "base/files.h"
+#include "output/print.h"
+#include "tools/check/check.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const struct command command = {
+    .name = "jrastro-check",
+    .usage = "[OPTION...] [INPUT...]",
+    .summary = "Read each trace or Pajé file to its end, and give a verdict on it.\n"
+               "The exit status is 1 if any is damaged or unreadable.",
+    .examples = "  jrastro-check run.rst run.paje.gz\n"
+                "  jrastro2paje run.rst | jrastro-check\n",
+    .prints_last = true,
+};
+
+/* A pipe's first bytes cannot be read twice, so standard input becomes a copy of it. */
+static bool spool(int descriptor, const char *name, struct jr_error *error)
+{
+    const int copy = jr_scratch_open(error);
+    if (copy < 0)
+        return false;
+    char bytes[1 << 16];
+    ssize_t size = 0;
+    while ((size = TEMP_FAILURE_RETRY(read(descriptor, bytes, sizeof bytes))) > 0 &&
+           jr_write_all(copy, bytes, (size_t)size))
+        continue;
+    if (size < 0)
+        jr_fail(error, JR_ERROR_SYSTEM, "%s: %s", name, strerror(errno));
+    if (size > 0 || lseek(copy, 0, SEEK_SET) < 0 || dup2(copy, STDIN_FILENO) < 0)
+        jr_scratch_fail(error);
+    close(copy);
+    return !jr_failed(error);
+}
+
+static void check(const struct reading *reading, const char *input, struct jr_error *error)
+{
+    const bool standard = strcmp(input, "-") == 0;
+    const char *name = standard ? "standard input" : input;
+    /* If this fails, the trace reader says why. */
+    const int descriptor = standard ? dup(STDIN_FILENO) : open(input, O_RDONLY | O_CLOEXEC);
+    const bool piped = descriptor >= 0 && lseek(descriptor, 0, SEEK_CUR) < 0 && errno == ESPIPE;
+    const int source = piped ? STDIN_FILENO : descriptor;
+    jr_print_escaped(reading->output, name, JR_TEXT_PRINTABLE);
+    jr_print_text(reading->output, ": ");
+    if (piped && !spool(descriptor, name, error))
+        jr_print_text(reading->output, "unreadable");
+    else if (source >= 0 && check_looks_like_paje(source))
+        check_paje(source, name, reading->output, error);
+    else
+        check_trace(reading, piped ? "-" : input, error);
+    jr_print_text(reading->output, "\n");
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+int main(int argc, char **argv)
+{
+    struct reading reading;
+    reading_parse(&reading, &command, argc, argv);
+    (void)signal(SIGPIPE, SIG_IGN);
+    reading.output = jr_output_open(reading.output_path, false, &reading.error);
+    int status = 0;
+    for (size_t i = 0; reading.output != NULL && i < reading.source.input_count; i++) {
+        struct jr_error error = {0};
+        check(&reading, reading.source.inputs[i], &error);
+        jr_output_flush(reading.output);
+        status |= command_report(&error);
+    }
+    if (reading.output != NULL)
+        jr_output_close(reading.output);
+    return status | command_report(&reading.error);
+}

@@ -1,0 +1,21 @@
+#include "export/export.h"
+#include "tools/common/reading.h"
+
+static const struct command command = {
+    .name = "jrastro-dump",
+    .usage = "[OPTION...] [INPUT...]",
+    .summary = "Print a trace as text, one line an event, in time order. Tabs separate the\n"
+               "columns: seconds, JVM, thread, thread id, event, then NAME=VALUE details.",
+    .examples = "  jrastro-dump run.rst | less\n"
+                "  jrastro-dump --from -10ms --thread 'worker-*' run.rst\n"
+                "  jrastro-dump run.rst | awk -F'\\t' '$5 == \"exception\"'\n",
+};
+
+int main(int argc, char **argv)
+{
+    struct reading reading;
+    reading_parse(&reading, &command, argc, argv);
+    if (reading_open(&reading))
+        jr_export_dump(reading.trace, &reading.selection, reading.output);
+    return reading_close(&reading);
+}

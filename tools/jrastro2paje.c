@@ -1,0 +1,101 @@
+#include "paje/paje.h"
+#include "tools/common/reading.h"
+
+#include <stdio.h>
+
+enum {
+    DEFAULT_MAX_ROWS = 100,
+    /* How many of its own lengths a window may start after zero, and still be seen. */
+    LATE_WINDOW = 4,
+    /* Lines. Past this, ViTE needs gigabytes and seconds for each zoom. */
+    COMFORTABLE_FOR_VITE = 1000000
+};
+
+static char *view_text, *max_states_text, *max_rows_text;
+static int rebase;
+
+static struct poptOption own_options[] = {
+    {"view", '\0', POPT_ARG_STRING, &view_text, 0,
+     "what gets rows: threads (default), objects, classes or carriers", "VIEW"},
+    {"max-states", '\0', POPT_ARG_STRING, &max_states_text, 0,
+     "keep the longest N states, and thin rows and arrows to match", "N"},
+    {"max-rows", '\0', POPT_ARG_STRING, &max_rows_text, 0,
+     "with --max-states: draw at most N threads, objects or carriers (default 100)", "N"},
+    {"rebase", '\0', POPT_ARG_NONE, &rebase, 0,
+     "count time from the window's start, so that it fills ViTE's screen", NULL},
+    POPT_TABLEEND,
+};
+
+static const struct command command = {
+    .name = "jrastro2paje",
+    .usage = "[OPTION...] [INPUT...]",
+    .summary = "Convert a trace to a Pajé timeline, for ViTE and PajeNG.",
+    .examples = "  jrastro2paje run.rst > run.paje && vite run.paje\n"
+                "  jrastro2paje --max-states 100000 -o overview.paje run.rst\n"
+                "  jrastro2paje --from 1.5s --to 1.502s --rebase -o window.paje run.rst\n"
+                "  jrastro2paje --view objects -i com.acme.Account -o objects.paje run.rst\n",
+    .options = own_options,
+};
+
+static struct jr_paje_options parse_options(void)
+{
+    static const char *const views[] = {"threads", "objects", "classes", "carriers", NULL};
+    struct jr_paje_options options = {.rebase = rebase != 0, .max_subjects = DEFAULT_MAX_ROWS};
+    if (view_text != NULL)
+        options.view = (enum jr_paje_view)command_choice("--view", view_text, views);
+    if (max_states_text != NULL)
+        options.max_states = command_count("--max-states", max_states_text);
+    if (max_rows_text != NULL)
+        options.max_subjects = command_count("--max-rows", max_rows_text);
+    if (max_rows_text != NULL && max_states_text == NULL)
+        command_misuse("--max-rows needs --max-states");
+    return options;
+}
+
+static void say_left_out(struct jr_paje_share share, const char *what, const char *remark)
+{
+    if (share.drawn < share.of)
+        command_say("left out %s of %s %s%s", jr_format_count(share.of - share.drawn).text,
+                    jr_format_count(share.of).text, what, remark);
+}
+
+static void advise(const struct jr_paje_options *options, const struct jr_paje_tally *tally)
+{
+    static const char *const subjects[] = {"threads", "objects", "objects", "carriers"};
+    const uint64_t lines = 2 * (tally->states.drawn + tally->arrows.drawn) + tally->points.drawn;
+    if (options->view == JR_VIEW_CARRIERS && tally->subjects.of == 0)
+        command_say("warning: no virtual thread ran here, so there are no carrier rows");
+    if (options->max_states == 0 && lines > COMFORTABLE_FOR_VITE)
+        command_say("%s states are too many for ViTE: try --max-states 100000, or --from and --to",
+                    jr_format_count(tally->states.of).text);
+    if (options->max_states == 0)
+        return;
+    char remark[64];
+    (void)snprintf(remark, sizeof remark, "; the shortest kept lasts %s",
+                   jr_format_time(tally->shortest_state).text);
+    say_left_out(tally->states, "states", remark);
+    say_left_out(tally->subjects, subjects[options->view],
+                 tally->subjects.drawn == options->max_subjects ? "; see --max-rows" : "");
+    say_left_out(tally->arrows, "arrows", "");
+    say_left_out(tally->points, "instants and values of variables", "");
+}
+
+int main(int argc, char **argv)
+{
+    struct reading reading;
+    struct jr_paje_tally tally;
+    reading_parse(&reading, &command, argc, argv);
+    const struct jr_paje_options options = parse_options();
+    reading.source.rewindable = options.max_states != 0;
+    const bool written = reading_open(&reading) && jr_paje_write(reading.trace, &reading.selection,
+                                                                 &options, reading.output, &tally);
+    const uint64_t from = reading.selection.from;
+    const bool late = !options.rebase && from / LATE_WINDOW > reading.selection.to - from;
+    const int status = reading_close(&reading);
+    if (!written || jr_failed(&reading.error))
+        return status;
+    if (late)
+        command_say("ViTE draws from time zero, so this window will be a sliver: try --rebase");
+    advise(&options, &tally);
+    return status;
+}
