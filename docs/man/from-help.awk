@@ -31,7 +31,7 @@ part == "" { if (NF > 0) summary = summary (summary == "" ? "" : " ") $0; next }
 /^Examples:$/ { print ".SH EXAMPLES"; part = "examples"; next }
 
 part == "options" && /^[A-Z].*:$/ { sub(/:$/, ""); print ".SS " escape($0); next }
-part == "options" && match($0, /^  (-., |    )?--[^ ]+/) {
+part == "options" && match($0, /^  (-., |    )?--[^ ]+( [A-Z][^ ]*)?/) {
     flags = substr($0, 1, RLENGTH)
     $0 = substr($0, RLENGTH + 1)
     sub(/^ +/, "", flags)

@@ -1,0 +1,31 @@
+load ../helpers
+
+record_example() {
+    run -0 jrastro-record java -cp "$BUILD/examples/classes:." "$1"
+}
+
+@test "the bank's tellers contend for its locks" {
+    record_example Bank
+    assert_contains "$output" "24 transfers, 3000 in the bank"
+    assert_equal "$(report_cell run.rst methods calls method=Bank.transfer)" 24
+    assert_contains "$(report_cell run.rst locks holder)" teller-
+}
+
+@test "the philosophers' deadlock is in the closing lines" {
+    record_example Philosophers
+    assert_contains "$output" "5 threads in a deadlock"
+    assert_contains "$output" "try: jrastro-stat --report deadlocks run.rst"
+}
+
+@test "the producer and the consumer exchange every item" {
+    record_example ProducerConsumer
+    assert_contains "$output" "add up to 210"
+    assert_equal "$(report_cell run.rst methods calls "method=ProducerConsumer\$Buffer.take")" 20
+}
+
+@test "the convoy handles every request" {
+    require_jdk 21
+    javac -Xlint:all -Werror -d . "$ROOT/examples/Work.java" "$ROOT/examples/java21/Convoy.java"
+    record_example Convoy
+    assert_equal "$(report_cell run.rst methods calls method=Convoy.handle)" 16
+}
