@@ -74,7 +74,9 @@ __attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
 {
     struct jr_method_sums *sums = turn_to(sink, thread, frame);
     add_times(sums, frame, time - frame->start);
-    if (!jr_histogram_add(&sums->durations, time - frame->start))
+    if (!((struct jr_method_tally *)sink)->with_percentiles)
+        sums->durations.count++;
+    else if (!jr_histogram_add(&sums->durations, time - frame->start))
         jr_fail_memory(jr_collector_of(sink)->query->error);
     sums->thrown += how == JR_EXIT_THROW || how == JR_EXIT_INFERRED;
     count_idle(sink, thread, frame, time);
@@ -94,13 +96,30 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
         leave_rarely(sink, thread, frame, time, how);
 }
 
-void jr_method_tally_init(struct jr_method_tally *tally, struct jr_query *query)
+/* Touching a bucket is half of what `leave` costs. */
+static void leave_without_percentiles(struct jr_sink *sink, struct jr_live_thread *thread,
+                                      struct jr_frame *frame, uint64_t time, enum jr_exit how)
+{
+    struct jr_method_sums *sums = sums_of(sink, frame);
+    if (is_usual(sums, thread) && how == JR_EXIT_RETURN) {
+        sums->durations.count++;
+        add_times(sums, frame, time - frame->start);
+    } else {
+        leave_rarely(sink, thread, frame, time, how);
+    }
+}
+
+void jr_method_tally_init(struct jr_method_tally *tally, struct jr_query *query,
+                          bool with_percentiles)
 {
     const size_t size = query->catalogue->methods.count * sizeof *tally->methods;
     *tally = (struct jr_method_tally){
-        .collector = {{.enter = enter, .leave = leave, .state_end = jr_method_tally_state_end},
+        .collector = {{.enter = enter,
+                       .leave = with_percentiles ? leave : leave_without_percentiles,
+                       .state_end = jr_method_tally_state_end},
                       .query = query},
         .methods = aligned_alloc(_Alignof(struct jr_method_sums), size),
+        .with_percentiles = with_percentiles,
     };
     if (tally->methods == NULL)
         jr_fail_memory(query->error);
@@ -132,7 +151,7 @@ static void add_row(struct jr_query *query, size_t method, const struct jr_metho
 static void fill(struct jr_query *query)
 {
     struct jr_method_tally tally;
-    jr_method_tally_init(&tally, query);
+    jr_method_tally_init(&tally, query, true);
     if (jr_collect(&tally.collector, NULL))
         for (size_t id = 0; id < query->catalogue->methods.count; id++)
             if (tally.methods[id].durations.count > 0)

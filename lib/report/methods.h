@@ -19,10 +19,12 @@ struct jr_method_tally {
     struct jr_collector collector;
     struct jr_method_sums *methods; /* by id */
     struct jr_map aside;
+    bool with_percentiles; /* otherwise `durations` has only its count */
 };
 
 /* Sets the sink's `enter`, `leave` and `state_end`. Failure shows in the query's error. */
-void jr_method_tally_init(struct jr_method_tally *tally, struct jr_query *query);
+void jr_method_tally_init(struct jr_method_tally *tally, struct jr_query *query,
+                          bool with_percentiles);
 void jr_method_tally_free(struct jr_method_tally *tally);
 
 /* For a sink that sets a `state_end` of its own to call. */

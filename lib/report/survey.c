@@ -130,7 +130,7 @@ bool jr_survey_take(struct jr_survey *survey, struct jr_query *query)
         (struct jr_survey){.census = jr_census_for(query),
                            .waiters = jr_query_allocate(query, query->catalogue->threads.count,
                                                         sizeof *survey->waiters)};
-    jr_method_tally_init(&survey->tally, query);
+    jr_method_tally_init(&survey->tally, query, false);
     struct jr_collector *collector = &survey->tally.collector;
     collector->sink.thread_begin = begin;
     collector->sink.thread_open_at_end = open_at_end;
