@@ -37,3 +37,6 @@ libJRastro_so_LDADD = src/agent/liboptions.a src/classfile/libclassfile.a \
 EXTRA_DIST += src/agent/exports.map
 
 src/agent/libJRastro_so-probe.$(OBJEXT): src/java/probe.inc
+include src/agent/groups/waits/local.mk
+include src/agent/groups/objects/local.mk
+include src/agent/groups/vm/local.mk

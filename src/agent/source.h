@@ -6,6 +6,9 @@
 #ifndef JR_AGENT_SOURCE_H
 #define JR_AGENT_SOURCE_H
 
+#include "agent/groups/objects/sources.h"
+#include "agent/groups/vm/sources.h"
+#include "agent/groups/waits/sources.h"
 #include "agent/jvm.h"
 #include "agent/selection.h"
 #include "classfile/rewrite.h"
@@ -13,14 +16,17 @@
 struct jr_recording;
 
 /* Every source, in the order of starting and of planning. The transformer comes last. */
-#define JR_SOURCES(X) \
-    X(thread_life)    \
-    X(thread_names)   \
-    X(methods)        \
-    X(monitors)       \
-    X(monitor_owners) \
-    X(gc)             \
-    X(heap)           \
+#define JR_SOURCES(X)    \
+    X(thread_life)       \
+    X(thread_names)      \
+    X(methods)           \
+    X(monitors)          \
+    X(monitor_owners)    \
+    X(gc)                \
+    X(heap)              \
+    JR_WAIT_SOURCES(X)   \
+    JR_OBJECT_SOURCES(X) \
+    JR_VM_SOURCES(X)     \
     X(transformer)
 
 enum {

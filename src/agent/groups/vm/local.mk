@@ -1,0 +1,2 @@
+libJRastro_so_SOURCES += \
+	src/agent/groups/vm/sources.h

@@ -1,0 +1,7 @@
+/* The JVM's own work, watched fields and application probes. */
+#ifndef JR_AGENT_VM_SOURCES_H
+#define JR_AGENT_VM_SOURCES_H
+
+#define JR_VM_SOURCES(X)
+
+#endif

@@ -1,0 +1,7 @@
+/* Parks, sleeps, wake-ups and virtual threads. */
+#ifndef JR_AGENT_WAITS_SOURCES_H
+#define JR_AGENT_WAITS_SOURCES_H
+
+#define JR_WAIT_SOURCES(X)
+
+#endif
