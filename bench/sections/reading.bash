@@ -64,7 +64,7 @@ run_tool() {
 }
 
 section_scaling() {
-    local threads millions tool label
+    local threads millions tool calls label
     local -A first_cost first_memory
     for threads in 10 5000; do
         for millions in 35 350; do
@@ -113,5 +113,5 @@ section_virtual() {
         done
     done
     figure "the same program, untraced" "$bare_wall" s
-    figure "threads in the trace" "$(summary run.rst threads) / 1e6" million
+    target "threads in the trace / threads started" "$(summary run.rst threads) / $threads" x '>= 1'
 }

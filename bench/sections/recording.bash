@@ -54,9 +54,16 @@ section_programs() {
     done
 }
 
-# Sets `program` to enough of a workload to run for ten seconds.
-long_workload() {
-    local times=10
+# event_groups all|default: those that the agent has, a line each.
+event_groups() {
+    local pattern='s/.* any of ([^(]*) \(default: ([^)]*)\).*/' field='\1'
+    [[ $1 == all ]] || field='\2'
+    jrastro-record --help | tr -s ' \n' ' ' | sed -E "$pattern$field/" | tr -d , | xargs -n 1
+}
+
+# Sets `times` to how much of a workload runs for over ten seconds, and `wall` to how long it does.
+lengthen() {
+    times=10
     while true; do
         workload "$1" "$times"
         measure java "${program[@]}"
@@ -66,17 +73,22 @@ long_workload() {
 }
 
 section_long() {
-    local name bare
+    local name times without_methods
+    local -A length bare
+    without_methods=events=$(event_groups default | grep -vx methods | paste -sd +)
     for name in Rhino H2; do
-        long_workload "$name"
-        bare=$wall
+        lengthen "$name"
+        length[$name]=$times bare[$name]=$wall
         measure java "${program[@]}"
-        holds "$bare < $wall" || bare=$wall
-        figure "$name, untraced" "$bare" s
-        REPEATS=2 best java "$(agent events=threads+locks+exceptions+gc+probes)" "${program[@]}"
-        target "$name, default groups but methods / untraced" "$wall / $bare" x '<= 1.05'
-        REPEATS=2 best java "$(agent throttle)" "${program[@]}"
-        target "$name, throttled / untraced" "$wall / $bare" x '<= 1.3'
+        holds "${bare[$name]} < $wall" || bare[$name]=$wall
+        figure "$name, untraced" "${bare[$name]}" s
+        REPEATS=2 best java "$(agent "$without_methods")" "${program[@]}"
+        target "$name, default groups but methods / untraced" "$wall / ${bare[$name]}" x '<= 1.05'
+    done
+    for name in Rhino H2; do
+        workload "$name" "${length[$name]}"
+        measure java "$(agent throttle)" "${program[@]}"
+        target "$name, throttled / untraced" "$wall / ${bare[$name]}" x '<= 1.3'
     done
 }
 
@@ -98,17 +110,17 @@ section_startup() {
 }
 
 section_groups() {
-    local group bare throws
+    local group bare traced throws
     workload H2
     best java "${program[@]}"
     bare=$wall
     figure "H2, untraced" "$bare" s
-    for group in methods threads locks exceptions gc probes classes jit alloc objects; do
+    for group in $(event_groups all); do
         REPEATS=2 best java "$(agent "events=$group")" "${program[@]}"
         figure "H2, only $group / untraced" "$wall / $bare" x
     done
     throws=(-cp "$CLASSES" Calls 1 "$(scaled 1000000)" throw)
     bare=$(least_printed java "${throws[@]}")
-    target "time added to a throw" \
-        "$(least_printed java "$(agent)" "${throws[@]}") - $bare" ns '<= 1000'
+    traced=$(least_printed java "$(agent events=methods+exceptions)" "${throws[@]}")
+    target "time added to a throw" "$traced - $bare" ns '<= 1000'
 }
