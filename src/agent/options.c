@@ -60,6 +60,19 @@ static bool read_config(struct jr_options *options, const char *value, struct jr
     return jr_read_lines(value, jr_options_take_line, options, error);
 }
 
+static bool add_value(jr_strings *values, const char *option, const char *value,
+                      struct jr_error *error)
+{
+    if (values->count == JR_MAX_VALUES)
+        return jr_fail(error, JR_ERROR_USAGE, "%s: over the limit of %d values; give fewer", option,
+                       JR_MAX_VALUES);
+    char *copy = strdup(value);
+    if (copy != NULL && JR_PUSH(*values, copy))
+        return true;
+    free(copy);
+    return jr_fail_memory(error);
+}
+
 static bool add_glob(jr_strings *globs, const char *option, const char *glob,
                      struct jr_error *error)
 {
@@ -68,14 +81,7 @@ static bool add_glob(jr_strings *globs, const char *option, const char *glob,
         return jr_fail(error, JR_ERROR_USAGE,
                        "%s: '%.200s' is no glob; give CLASS or CLASS::METHOD, as in *Dao::find*",
                        option, glob);
-    if (globs->count == JR_MAX_GLOBS)
-        return jr_fail(error, JR_ERROR_USAGE, "%s: over the limit of %d globs; join some with *",
-                       option, JR_MAX_GLOBS);
-    char *copy = strdup(glob);
-    if (copy != NULL && JR_PUSH(*globs, copy))
-        return true;
-    free(copy);
-    return jr_fail_memory(error);
+    return add_value(globs, option, glob, error);
 }
 
 static bool add_include(struct jr_options *options, const char *value, struct jr_error *error)
@@ -86,6 +92,16 @@ static bool add_include(struct jr_options *options, const char *value, struct jr
 static bool add_exclude(struct jr_options *options, const char *value, struct jr_error *error)
 {
     return add_glob(&options->excludes, "exclude", value, error);
+}
+
+static bool add_watch(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    const char *dot = strrchr(value, '.');
+    if (dot == NULL || dot == value || dot[1] == '\0')
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "watch: '%.200s' is no field; give CLASS.FIELD, as in com.acme.Bank.total",
+                       value);
+    return add_value(&options->watches, "watch", value, error);
 }
 
 static bool refuse_group(const char *name, struct jr_error *error)
@@ -112,13 +128,38 @@ static bool add_groups(struct jr_options *options, const char *value, struct jr_
            (options->groups != 0 || refuse_group(value, error));
 }
 
+static bool set_size(uint64_t *size, const char *option, const char *value, uint32_t least,
+                     struct jr_error *error)
+{
+    return (jr_parse_size(value, size) && *size >= least) ||
+           jr_fail(error, JR_ERROR_USAGE,
+                   "%s: cannot use '%.200s'; give " JR_SIZE_HINT ", of at least %uK", option, value,
+                   least >> 10);
+}
+
 static bool set_max_size(struct jr_options *options, const char *value, struct jr_error *error)
 {
-    return (jr_parse_size(value, &options->max_size) &&
-            options->max_size >= JR_SMALLEST_MAX_SIZE) ||
-           jr_fail(error, JR_ERROR_USAGE,
-                   "max-size: cannot use '%.200s'; give " JR_SIZE_HINT ", of at least %dK", value,
-                   JR_SMALLEST_MAX_SIZE >> 10);
+    return set_size(&options->max_size, "max-size", value, JR_SMALLEST_MAX_SIZE, error);
+}
+
+static bool set_ring(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return set_size(&options->ring, "ring", value, JR_SMALLEST_RING, error);
+}
+
+static bool set_min_duration(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return jr_parse_time(value, &options->min_duration) ||
+           jr_fail(error, JR_ERROR_USAGE, "min-duration: cannot use '%.200s'; give " JR_TIME_HINT,
+                   value);
+}
+
+static bool set_throttle(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    (void)value;
+    (void)error;
+    options->throttle = true;
+    return true;
 }
 
 static bool set_quiet(struct jr_options *options, const char *value, struct jr_error *error)
@@ -139,7 +180,11 @@ static const struct option {
     {"include", "GLOB", add_include},
     {"exclude", "GLOB", add_exclude},
     {"events", "GROUP+GROUP", add_groups},
+    {"min-duration", "TIME", set_min_duration},
+    {"throttle", NULL, set_throttle},
     {"max-size", "SIZE", set_max_size},
+    {"ring", "SIZE", set_ring},
+    {"watch", "CLASS.FIELD", add_watch},
     {"quiet", NULL, set_quiet},
 };
 
@@ -208,6 +253,7 @@ void jr_options_free(struct jr_options *options)
     free(options->out);
     free_strings(&options->includes);
     free_strings(&options->excludes);
+    free_strings(&options->watches);
     *options = (struct jr_options){0};
 }
 

@@ -6,11 +6,17 @@
 #include "base/error.h"
 
 /* The groups that `events=` chooses from: X(CONSTANT, name, on by default). */
-#define JR_GROUPS(X)            \
-    X(METHODS, "methods", true) \
-    X(THREADS, "threads", true) \
-    X(LOCKS, "locks", true)     \
-    X(GC, "gc", true)
+#define JR_GROUPS(X)                  \
+    X(METHODS, "methods", true)       \
+    X(THREADS, "threads", true)       \
+    X(LOCKS, "locks", true)           \
+    X(EXCEPTIONS, "exceptions", true) \
+    X(GC, "gc", true)                 \
+    X(PROBES, "probes", true)         \
+    X(CLASSES, "classes", false)      \
+    X(JIT, "jit", false)              \
+    X(ALLOC, "alloc", false)          \
+    X(OBJECTS, "objects", false)
 
 #define JR_GROUP_CONSTANT(CONSTANT, name, by_default) JR_GROUP_##CONSTANT,
 enum jr_group_id {
@@ -21,8 +27,10 @@ enum jr_group_id {
 #undef JR_GROUP_CONSTANT
 
 enum {
-    JR_MAX_GLOBS = 10000,
+    /* Of each repeatable option. */
+    JR_MAX_VALUES = 10000,
     JR_SMALLEST_MAX_SIZE = 64 << 10,
+    JR_SMALLEST_RING = 16 << 10,
 };
 
 typedef JR_ARRAY(char *) jr_strings;
@@ -32,8 +40,12 @@ struct jr_options {
     char *out;
     jr_strings includes;
     jr_strings excludes;
-    uint32_t groups; /* a bit for each jr_group_id */
+    jr_strings watches; /* CLASS.FIELD, as typed */
+    uint32_t groups;    /* a bit for each jr_group_id */
     uint64_t max_size;
+    uint64_t ring;         /* bytes kept of each stream; zero for all */
+    uint64_t min_duration; /* ns */
+    bool throttle;
     /* Leaves out the warnings that the trace holds too. */
     bool quiet;
 };

@@ -39,6 +39,18 @@ START_TEST(values)
 }
 END_TEST
 
+START_TEST(modes)
+{
+    struct jr_options options = parsed("min-duration=250us,throttle,ring=1M,watch=a.B.c,watch=D.e");
+    ck_assert_uint_eq(options.min_duration, 250000);
+    ck_assert(options.throttle);
+    ck_assert_uint_eq(options.ring, 1 << 20);
+    ck_assert_uint_eq(options.watches.count, 2);
+    ck_assert_str_eq(options.watches.items[1], "D.e");
+    jr_options_free(&options);
+}
+END_TEST
+
 START_TEST(file_as_an_editor_saves_it)
 {
     write_file("a,b.conf", "\xef\xbb\xbfout = a,b\r\n\r\n# note\r\nevents=gc, locks");
@@ -58,6 +70,10 @@ static const char *const refusals[][2] = {
     {"events=+", "choose from methods"},
     {"max-size=1", "at least 64K"},
     {"max-size=big", "'big'"},
+    {"ring=4K", "at least 16K"},
+    {"min-duration=soon", "'soon'; give a time"},
+    {"watch=total", "give CLASS.FIELD"},
+    {"watch=Bank.", "give CLASS.FIELD"},
     {"quiet=yes", "takes no value"},
     {"config=absent.conf", "absent.conf: cannot open"},
     {"config=loop.conf", "loop.conf:2: config:"},
@@ -79,6 +95,7 @@ void unit_add_cases(Suite *suite)
     TCase *cases = tcase_create("options");
     tcase_add_test(cases, defaults);
     tcase_add_test(cases, values);
+    tcase_add_test(cases, modes);
     tcase_add_test(cases, file_as_an_editor_saves_it);
     tcase_add_loop_test(cases, refusal, 0, (int)JR_COUNT(refusals));
     suite_add_tcase(suite, cases);

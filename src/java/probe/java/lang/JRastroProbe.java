@@ -10,6 +10,14 @@ public final class JRastroProbe {
     /** Starts a call, and returns the depth that its other probes pass back. */
     public static native int enter(int method);
 
+    public static native int enterOn(Object receiver, int method);
+
+    /** Gives a constructor's call its receiver, once the superclass's constructor has returned. */
+    public static native void constructed(Object receiver, int depth);
+
+    /** Follows the making of an array. */
+    public static native void array(Object array);
+
     public static native void exit(int depth);
 
     /** The throwable leaves the call. */
