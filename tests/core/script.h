@@ -1,0 +1,26 @@
+/*
+ * Writes a raw directory from a script, for tests that need exact times and no JVM.
+ *
+ *   jvm PID HOST MAIN [WALL_SHIFT]     another JVM; the first may be left out
+ *   TIME THREAD enter CLASS::NAME [DESCRIPTOR] [receiver=N]
+ *   TIME THREAD return | throw | inferred
+ *   TIME THREAD KIND FIELD=VALUE... [text=TEXT]     any record of events.h, in lower case
+ *   TIME exit | kill
+ *
+ * TIME is in nanoseconds. THREAD is a name: `-` is the JVM's own, `~name` is virtual and `name#2`
+ * a twin. Fields take names: Class@N or Class@N:juc, CLASS::NAME, PROVIDER:NAME, a value's word,
+ * and duration=open. %XX is a byte.
+ */
+#ifndef JR_TESTS_SCRIPT_H
+#define JR_TESTS_SCRIPT_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+/* Exits with a message if the script is wrong. */
+void script_record(FILE *script, const char *directory);
+
+/* A well-formed run with calls, waits, arrows and spans. */
+void script_improvise(FILE *script, uint32_t seed, uint32_t threads, uint64_t steps);
+
+#endif
