@@ -27,7 +27,7 @@ Next: jrastro-stat --report locks run"
 @test "the overview puts a deadlock before the worst lock, and says that the JVM was killed" {
     deadlock_scene run
     run -0 --separate-stderr jrastro-stat run
-    assert_contains "$output" "The trace is incomplete: it was killed"
+    assert_contains "$output" "The trace is incomplete: the JVM was killed"
     assert_contains "$output" "Deadlock of 2 threads since 200 ns:
   left in Table.take waits for Fork@1, held by right
   right in Table.dine waits for Knife@1, held by left
@@ -191,4 +191,10 @@ END
     run -1 jrastro-stat --diff missing.rst -o out.txt run
     assert_contains "$output" missing.rst
     [[ ! -e out.txt ]]
+}
+
+@test "an event group that was not recorded is named, rather than shown as empty" {
+    "$JAVA" "-agentpath:$AGENT=out=run,events=threads" -version
+    assert_contains "$(jrastro-stat --report locks run)" "The event group 'locks' was not recorded"
+    assert_contains "$(jrastro-stat run)" "Not recorded: methods, locks, exceptions, gc"
 }

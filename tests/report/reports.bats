@@ -309,7 +309,7 @@ END
     assert_equal "$(report_cell run threads jvm)" $'Main 1@host\nServer 7@host'
     assert_equal "$(jrastro-stat -r jvms -f csv run | cut -d , -f 1-4,6-15 | sed 1d)" \
         "Main 1@host,host,1,Main,exited,yes,0,100,0,0,0,0,0,0
-Server 7@host,host,7,Server,killed,no,20,30,0,0,0,0,0,0"
+Server 7@host,host,7,Server,killed,no,0,50,0,0,0,0,0,0"
     assert_equal "$(summary_value run complete)" no
     assert_contains "$(jrastro-stat --format csv --jvm Main run)" complete,yes
 }
