@@ -47,5 +47,5 @@ build() {
     mkdir -p "$BUILD"
     # A relative path, because configure refuses a source folder with a space in its name.
     (cd "$BUILD" && "$(realpath --relative-to=. "$ROOT")/configure" --quiet "${@:2}")
-    make -s -C "$BUILD" -j"$(nproc)" "$1"
+    make -s -C "$BUILD" -j"$(nproc)" "$1" | sed -u '/^  [A-Z]\+  */d'
 }
