@@ -9,11 +9,12 @@ struct locks {
     struct jr_waiter *waiters;
 };
 
-void jr_share_add(struct jr_groups *shares, struct jr_waiter *waiters,
+void jr_share_add(struct jr_groups *shares, bool by_waiter, struct jr_waiter *waiters,
                   const struct jr_live_thread *thread, uint64_t time, struct jr_error *error)
 {
-    const struct jr_group_key key = JR_KEY(thread->lock, thread->id, jr_innermost(thread),
-                                           thread->holder, thread->holder_method);
+    const struct jr_group_key key =
+        JR_KEY(thread->lock, by_waiter ? thread->id : 0, by_waiter ? jr_innermost(thread) : 0,
+               thread->holder, thread->holder_method);
     uint64_t *sum = jr_groups_at(shares, key, error)->sum;
     struct jr_waiter *waiter = &waiters[thread->id];
     /* A window may open in the middle of a wait. */
@@ -36,7 +37,7 @@ static struct locks locks_for(struct jr_query *query, struct jr_sink sink)
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct locks *locks = (struct locks *)sink;
-    jr_share_add(&locks->collector.groups, locks->waiters, thread, time,
+    jr_share_add(&locks->collector.groups, true, locks->waiters, thread, time,
                  locks->collector.query->error);
 }
 

@@ -24,8 +24,8 @@ struct jr_waiter {
     uint32_t end_method; /* its innermost, if it was alive at the end */
 };
 
-/* For `share_end`. `waiters` is by thread. */
-void jr_share_add(struct jr_groups *shares, struct jr_waiter *waiters,
+/* For `share_end`. `waiters` is by thread. JR_SHARE_WAITS holds only if `by_waiter`. */
+void jr_share_add(struct jr_groups *shares, bool by_waiter, struct jr_waiter *waiters,
                   const struct jr_live_thread *thread, uint64_t time, struct jr_error *error);
 
 /*

@@ -28,7 +28,7 @@ static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_collector *collector = jr_collector_of(sink);
-    jr_share_add(&collector->groups, survey_of(sink)->waiters, thread, time,
+    jr_share_add(&collector->groups, false, survey_of(sink)->waiters, thread, time,
                  collector->query->error);
 }
 
