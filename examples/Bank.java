@@ -43,6 +43,7 @@ public final class Bank {
 
     public static void main(String[] args) throws InterruptedException {
         Bank bank = new Bank();
+        bank.open();
         List<Thread> staff = new ArrayList<>();
         for (int i = 1; i <= TELLERS; i++) {
             Random random = new Random(i);
@@ -56,6 +57,10 @@ public final class Bank {
             thread.join();
         }
         System.out.println(bank.ledger.entries + " transfers, " + bank.total() + " in the bank");
+    }
+
+    private void open() {
+        Work.compute(5);
     }
 
     private void serveAll(Random random) {

@@ -27,7 +27,8 @@ static const struct command command = {
         "  jrastro-record -i 'com.acme.*' -x '*::get*' -- mvn test\n"
         "  jrastro-record -e threads,locks,gc -- ./start-server.sh\n"
         "\n"
-        "GLOB is CLASS or CLASS::METHOD, where * stands for any text. SIZE is like 64M.\n"
+        "GLOB is CLASS or CLASS::METHOD, where * stands for any text.\n"
+        "TIME is like 250us or 1.5s, and SIZE like 64M.\n"
         "\n"
         "The exit status is COMMAND's. If that is 0 but no JVM was traced or the merge failed, it\n"
         "is 125, and any raw files stay in PATH.d.\n",

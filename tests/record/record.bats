@@ -101,6 +101,9 @@ steps_in() {
     }
     refused "--events: unknown group 'metods'" -e gc,metods
     refused "--max-size" --max-size lots
+    refused "--min-duration" --min-duration soon
+    refused "--ring" --ring 1
+    refused "--watch" --watch nodot
     refused "--include" -i ''
     refused "line break" -x $'a\nout=elsewhere'
     refused "--output" -o -
@@ -125,4 +128,14 @@ steps_in() {
 @test "a large trace of one tiny method gets a hint" {
     run -0 jrastro-record java Subject 3000000
     assert_contains "$output" "1 tiny method, led by Subject.step"
+}
+
+@test "calls left out by --min-duration are counted in the closing lines" {
+    run -0 jrastro-record --min-duration 10min java Subject 1000
+    assert_contains "$output" "1,001 calls left out by --min-duration"
+}
+
+@test "the other flags reach the agent" {
+    jrastro-record --throttle --ring 1M --watch Subject.steps cp run.rst.d/agent.conf . || true
+    assert_equal "$(tail -n 3 agent.conf | xargs)" "throttle ring=1M watch=Subject.steps"
 }

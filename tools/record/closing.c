@@ -102,7 +102,7 @@ static void say_tiny_methods(struct jr_trace *trace)
     if (!tiny_methods_dominate(trace, &tiny))
         return;
     command_say("about %u%% of the calls go to %zu tiny method%s, led by %s; "
-                "-x can leave them out, for a smaller trace and a faster run",
+                "--throttle or -x would make the trace smaller and the run faster",
                 tiny.percent, tiny.count, plural(tiny.count),
                 jr_trace_catalogue(trace)->methods.items[tiny.busiest].label);
 }

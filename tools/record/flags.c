@@ -18,7 +18,11 @@ static const struct flag {
     {"include", 'i', "GLOB", "trace these methods; repeatable (default: all but the JDK's own)"},
     {"exclude", 'x', "GLOB", "do not trace these; repeatable, and wins over --include"},
     {"events", 'e', "LIST", events_help},
+    {"min-duration", '\0', "TIME", "keep only calls at least this long, and calls still open"},
+    {"throttle", '\0', NULL, "take the probes out of methods that prove tiny and hot"},
     {"max-size", '\0', "SIZE", "end each JVM's trace at this raw size (default: 4G)"},
+    {"ring", '\0', "SIZE", "keep only the latest SIZE of each thread's stream"},
+    {"watch", '\0', "CLASS.FIELD", "record reads and writes of a field; repeatable"},
 };
 
 static struct given {
