@@ -46,6 +46,25 @@ static void write_microseconds(struct jr_pen *pen, const char *lead, uint64_t na
     pen->output->at = jr_put_triple(out, (uint32_t)(nanoseconds % 1000));
 }
 
+/*
+ * Chrome adds start and duration as doubles, and drops a slice that then outlasts its parent. So
+ * each end has one double, which an even last bit lets every sum reach, and a duration that would
+ * miss it is corrected, by far less than a nanosecond.
+ */
+static void write_duration(struct jr_pen *pen, uint64_t start, uint64_t end)
+{
+    union {
+        double value;
+        uint64_t bits;
+    } goal = {(double)end / 1000};
+    goal.bits &= ~UINT64_C(1);
+    const double from = (double)start / 1000;
+    if (start == end || from + (double)(end - start) / 1000 == goal.value)
+        write_microseconds(pen, ",\"dur\":", end - start);
+    else
+        jr_print(pen->output, ",\"dur\":%.17g", goal.value - from);
+}
+
 /* Opens an object, up to its name. Takes the name. */
 static void begin_object(struct jr_pen *pen, const char *phase, const char *category, char *name)
 {
@@ -122,7 +141,7 @@ static void write_call(struct jr_pen *pen, uint32_t thread, const struct call *c
 {
     jr_pen_method(pen, call->method, call_opening);
     write_place(pen, thread, call_track(thread), call->start);
-    write_microseconds(pen, ",\"dur\":", call->end - call->start);
+    write_duration(pen, call->start, call->end);
     if (call->how == JR_EXIT_RETURN)
         jr_print_text(pen->output, "}");
     else
@@ -158,7 +177,7 @@ static void write_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
     struct jr_pen *pen = jr_pen_of(sink);
     begin_object(pen, "X", "state", strdup(jr_value_name(JR_FIELD_THREAD_STATE, thread->state)));
     write_place(pen, thread->id, state_track(thread->id), thread->state_since);
-    write_microseconds(pen, ",\"dur\":", time - thread->state_since);
+    write_duration(pen, thread->state_since, time);
     if (thread->lock != 0)
         end_with_text(pen, "lock", jr_lock_label(pen->catalogue, thread->lock));
     else
@@ -185,7 +204,7 @@ static void write_span(struct perfetto *perfetto, const struct jr_event *span)
     }
     begin_event(pen, "X", span);
     write_place(pen, span->thread, *track, span->time);
-    write_microseconds(pen, ",\"dur\":", jr_event_end(span) - span->time);
+    write_duration(pen, span->time, jr_event_end(span));
     jr_print_text(pen->output, "}");
 }
 
