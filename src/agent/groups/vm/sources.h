@@ -2,6 +2,6 @@
 #ifndef JR_AGENT_VM_SOURCES_H
 #define JR_AGENT_VM_SOURCES_H
 
-#define JR_VM_SOURCES(X)
+#define JR_VM_SOURCES(X) X(probes) X(untraced_api)
 
 #endif
