@@ -30,20 +30,13 @@ static uint32_t span_row(struct jr_paje_writer *writer, const struct jr_event *s
     return *row;
 }
 
-static void count_carrier(struct jr_paje_writer *writer, uint64_t carrier)
-{
-    struct jr_thread_rows *rows = &writer->threads.items[carrier];
-    writer->tally->subjects.of += !rows->carries;
-    rows->carries = true;
-}
-
 static void draw_span(struct jr_paje_writer *writer, const struct jr_event *span)
 {
     const enum jr_row_type type = band_rows[jr_band_kind_of(span)];
     if (!jr_view_has(writer->view, type))
         return;
     if (type == JR_ROW_CARRIER)
-        count_carrier(writer, span->mount.carrier);
+        jr_paje_count_thread(writer, span->mount.carrier);
     const uint64_t ticket = jr_budget_begin(writer->budget);
     jr_budget_end(writer->budget, ticket, jr_event_end(span) - span->time, jr_band_thread(span),
                   false);

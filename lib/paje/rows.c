@@ -51,3 +51,10 @@ struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32
             jr_paje_add_row(writer, entry->jvm, time, JR_ROW_STACK, jr_caption("%s stack", name));
     return rows;
 }
+
+void jr_paje_count_thread(struct jr_paje_writer *writer, uint64_t thread)
+{
+    struct jr_thread_rows *rows = &writer->threads.items[thread];
+    writer->tally->subjects.of += !rows->counted;
+    rows->counted = true;
+}

@@ -18,7 +18,7 @@ struct jr_jvm_rows {
 
 struct jr_thread_rows {
     uint32_t thread, stack;
-    bool carries; /* it has run a virtual thread */
+    bool counted;
     /* The end of its latest wait that was drawn, plus one; UINT64_MAX during it. */
     uint64_t wait_drawn_until;
 };
@@ -85,6 +85,8 @@ const struct jr_jvm_rows *jr_paje_jvm_rows(struct jr_paje_writer *writer, uint32
                                            uint64_t time);
 struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32_t thread,
                                            uint64_t time);
+/* Tallies a thread as one that could have rows, once. */
+void jr_paje_count_thread(struct jr_paje_writer *writer, uint64_t thread);
 /* Takes the name. */
 uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t time,
                          enum jr_row_type type, char *name);
