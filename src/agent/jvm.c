@@ -1,12 +1,20 @@
 #include "agent/jvm.h"
 
+#include "agent/hotspot/structs.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    SPARE_REFERENCES = 64
+    SPARE_REFERENCES = 64,
+    FIRST_JDK_WITH_INTERRUPTED_FIELD = 14,
 };
 
 struct jr_jvm jr_jvm;
+
+/* The natives behind Thread.currentThread and Thread.currentCarrierThread. */
+static jthread(JNICALL *current_thread)(JNIEnv *jni, jclass unused);
+static jthread(JNICALL *current_carrier)(JNIEnv *jni, jclass unused);
 
 jvmtiEnv *jr_jvm_new_environment(void)
 {
@@ -49,7 +57,13 @@ bool jr_jvm_start(JNIEnv *jni)
         jr_jvm.thread_id = (*jni)->GetFieldID(jni, thread, "tid", "J");
     if (jr_jvm.thread_id != NULL)
         jr_jvm.vm_thread = (*jni)->GetFieldID(jni, thread, "eetop", "J");
-    return !jr_jvm_caught(jni);
+    if (jr_jvm.vm_thread != NULL)
+        jr_jvm.thread_name = (*jni)->GetFieldID(jni, thread, "name", "Ljava/lang/String;");
+    if (jr_jvm.thread_name != NULL && jr_jvm.version >= FIRST_JDK_WITH_INTERRUPTED_FIELD)
+        jr_jvm.interrupted = (*jni)->GetFieldID(jni, thread, "interrupted", "Z");
+    *(void **)&current_thread = jr_hotspot_symbol("JVM_CurrentThread");
+    *(void **)&current_carrier = jr_hotspot_symbol("JVM_CurrentCarrierThread");
+    return !jr_jvm_caught(jni) && current_thread != NULL;
 }
 
 void jr_jvm_free(void *memory)
@@ -68,6 +82,37 @@ char *jr_jvm_class_name(jclass class)
         name[length] = '\0';
     }
     return name;
+}
+
+jthread jr_jvm_current_thread(JNIEnv *jni)
+{
+    return current_thread(jni, NULL);
+}
+
+jthread jr_jvm_current_platform_thread(JNIEnv *jni)
+{
+    return (current_carrier != NULL ? current_carrier : current_thread)(jni, NULL);
+}
+
+char *jr_jvm_thread_name(JNIEnv *jni, jthread thread)
+{
+    jstring name = (*jni)->GetObjectField(jni, thread, jr_jvm.thread_name);
+    if (name == NULL)
+        return NULL;
+    char *text = calloc((size_t)(*jni)->GetStringUTFLength(jni, name) + 1, 1);
+    if (text != NULL)
+        (*jni)->GetStringUTFRegion(jni, name, 0, (*jni)->GetStringLength(jni, name), text);
+    (*jni)->DeleteLocalRef(jni, name);
+    return text;
+}
+
+bool jr_jvm_is_interrupted(JNIEnv *jni, jthread thread)
+{
+    if (jr_jvm.interrupted != NULL)
+        return (*jni)->GetBooleanField(jni, thread, jr_jvm.interrupted);
+    jint state = 0;
+    (*jr_jvm.jvmti)->GetThreadState(jr_jvm.jvmti, thread, &state);
+    return (state & JVMTI_THREAD_STATE_INTERRUPTED) != 0;
 }
 
 uint64_t jr_jvm_thread_id(JNIEnv *jni, jthread thread)

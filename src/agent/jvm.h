@@ -26,6 +26,8 @@ struct jr_jvm {
     /* The rest is known once the JVM is live. */
     jfieldID thread_id;
     jfieldID vm_thread;
+    jfieldID thread_name;
+    jfieldID interrupted; /* NULL before JDK 14 */
 };
 
 extern struct jr_jvm jr_jvm;
@@ -44,6 +46,18 @@ void jr_jvm_expect_references(JNIEnv *jni, jint count);
 
 /* java/util/Map$Entry or [I, for jr_jvm_free; NULL on failure. */
 char *jr_jvm_class_name(jclass class);
+
+/*
+ * What follows asks JVMTI nothing about a thread where there are virtual ones. Such a query waits
+ * until no carrier is changing threads, and a probe may run on one that is.
+ */
+
+/* These return a local reference, or NULL while an attaching thread has no object. */
+jthread jr_jvm_current_thread(JNIEnv *jni);
+jthread jr_jvm_current_platform_thread(JNIEnv *jni);
+/* For free(); NULL on failure. */
+char *jr_jvm_thread_name(JNIEnv *jni, jthread thread);
+bool jr_jvm_is_interrupted(JNIEnv *jni, jthread thread);
 /* Thread.getId(), with no Java call. Zero while an attaching thread's object is being built. */
 uint64_t jr_jvm_thread_id(JNIEnv *jni, jthread thread);
 /* HotSpot's JavaThread; NULL for a thread that is virtual or not running. */

@@ -47,17 +47,6 @@ static void give_up_stream(struct jr_threads *threads)
     jr_self.platform = NULL;
 }
 
-/* For jr_jvm_free; NULL on failure. */
-static char *name_of(JNIEnv *jni, jthread thread)
-{
-    jvmtiThreadInfo info;
-    if ((*jr_jvm.jvmti)->GetThreadInfo(jr_jvm.jvmti, thread, &info) != JVMTI_ERROR_NONE)
-        return NULL;
-    (*jni)->DeleteLocalRef(jni, info.thread_group);
-    (*jni)->DeleteLocalRef(jni, info.context_class_loader);
-    return info.name;
-}
-
 static struct jr_event definition_of(const struct jr_thread *thread, const char *name)
 {
     return jr_with_text(
@@ -102,15 +91,55 @@ struct jr_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni, jthr
     if (found != NULL)
         return found;
 
-    char *name = name_of(jni, thread);
+    char *name = jr_jvm_thread_name(jni, thread);
     const uint8_t *vm_thread = jr_jvm_vm_thread(jni, thread);
     pthread_mutex_lock(&threads->mutex);
     found = find(threads, java_id);
     if (found == NULL)
         found = add(recording, java_id, vm_thread, name);
     pthread_mutex_unlock(&threads->mutex);
-    jr_jvm_free(name);
+    free(name);
     return found;
+}
+
+static void run(struct jr_thread *thread)
+{
+    jr_stream_switch(jr_self.stream, &thread->track);
+    atomic_store_explicit(&jr_self.platform->running_java_id, thread->java_id,
+                          memory_order_relaxed);
+}
+
+void jr_thread_unmount(void)
+{
+    if (jr_self.stream->track == &jr_self.platform->track)
+        return;
+    jr_stream_put(jr_self.stream,
+                  &(struct jr_event){.kind = JR_EVENT_END,
+                                     .end = {JR_EVENT_MOUNT, jr_self.platform->track.id}});
+    run(jr_self.platform);
+}
+
+void jr_thread_mount(struct jr_thread *thread)
+{
+    if (thread != NULL && jr_self.stream->track == &thread->track)
+        return;
+    jr_thread_unmount();
+    if (thread == NULL || thread == jr_self.platform)
+        return;
+    run(thread);
+    jr_stream_put(jr_self.stream,
+                  &(struct jr_event){.kind = JR_EVENT_MOUNT,
+                                     .mount = {jr_self.platform->track.id, JR_UNTIL_END}});
+}
+
+/* A carrier may be first seen with a virtual thread already on it. */
+static void adopt_mounted(struct jr_recording *recording, JNIEnv *jni)
+{
+    jthread current = recording->threads.sees_unmounts ? jr_jvm_current_thread(jni) : NULL;
+    if (current == NULL)
+        return;
+    jr_thread_mount(jr_thread_of(recording, jni, current));
+    (*jni)->DeleteLocalRef(jni, current);
 }
 
 static struct jr_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthread current)
@@ -122,8 +151,9 @@ static struct jr_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthr
     if (jr_self.stream != NULL)
         jr_self.platform = jr_thread_of(recording, jni, current);
     if (jr_self.platform != NULL) {
-        jr_thread_run(jr_self.platform);
-        return jr_self.platform;
+        run(jr_self.platform);
+        adopt_mounted(recording, jni);
+        return (struct jr_thread *)jr_self.stream->track;
     }
     if (jr_self.stream != NULL)
         give_up_stream(&recording->threads);
@@ -139,20 +169,12 @@ struct jr_thread *jr_thread_current(JNIEnv *jni)
     if (jr_self.stream != NULL && jr_self.stream->store == &recording->store)
         return (struct jr_thread *)jr_self.stream->track;
 
-    jthread current = NULL;
-    if ((*jr_jvm.jvmti)->GetCurrentThread(jr_jvm.jvmti, &current) != JVMTI_ERROR_NONE ||
-        current == NULL)
+    jthread current = jr_jvm_current_platform_thread(jni);
+    if (current == NULL)
         return NULL;
     struct jr_thread *thread = adopt(recording, jni, current);
     (*jni)->DeleteLocalRef(jni, current);
     return thread;
-}
-
-void jr_thread_run(struct jr_thread *thread)
-{
-    jr_stream_switch(jr_self.stream, &thread->track);
-    atomic_store_explicit(&jr_self.platform->running_java_id, thread->java_id,
-                          memory_order_relaxed);
 }
 
 void jr_emit(struct jr_thread *thread, const struct jr_event *event)
@@ -190,7 +212,7 @@ void jr_thread_end(struct jr_thread *thread)
         give_up_stream(threads);
         jr_self.ended_java_id = thread->java_id;
     } else if (jr_self.stream->track == &thread->track) {
-        jr_thread_run(jr_self.platform);
+        run(jr_self.platform);
     }
     free(thread->track.methods);
     free(thread);
@@ -199,7 +221,7 @@ void jr_thread_end(struct jr_thread *thread)
 void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread)
 {
     const uint64_t java_id = jr_jvm_thread_id(jni, thread);
-    char *name = name_of(jni, thread);
+    char *name = jr_jvm_thread_name(jni, thread);
     pthread_mutex_lock(&recording->threads.mutex);
     const struct jr_thread *known = find(&recording->threads, java_id);
     if (known != NULL && name != NULL) {
@@ -207,5 +229,5 @@ void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread threa
         jr_names_put(&recording->names, &definition);
     }
     pthread_mutex_unlock(&recording->threads.mutex);
-    jr_jvm_free(name);
+    free(name);
 }

@@ -33,6 +33,7 @@ struct jr_threads {
     struct jr_map by_java_id;
     struct jr_thread *platform;
     struct jr_stream *idle_streams;
+    _Atomic bool sees_unmounts;
 
     pthread_mutex_t system_mutex;
     struct jr_stream system_stream;
@@ -56,12 +57,13 @@ void jr_threads_open(struct jr_threads *threads, struct jr_store *store);
 /* The running thread, started on first sight. NULL when nothing is being recorded. */
 struct jr_thread *jr_thread_current(JNIEnv *jni);
 
-/* The next four need an earlier jr_thread_current on this OS thread. */
+/* The next five need an earlier jr_thread_current on this OS thread. */
 
 /* Finds a live thread, or defines it and writes its start. NULL on failure. */
 struct jr_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni, jthread thread);
-/* From here on this OS thread runs `thread`: a virtual one, or jr_self.platform again. */
-void jr_thread_run(struct jr_thread *thread);
+/* From here on this OS thread runs a virtual thread, or its own if that is NULL. */
+void jr_thread_mount(struct jr_thread *thread);
+void jr_thread_unmount(void);
 /* Writes an event, at the present time, of a thread that no other OS thread is running. */
 void jr_emit(struct jr_thread *thread, const struct jr_event *event);
 /* Writes the thread's end, and frees it. A platform thread's stream goes to the next one. */

@@ -17,7 +17,7 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     (void)thread;
     if (jr_thread_current(jni) == NULL)
         return;
-    jr_thread_run(jr_self.platform);
+    jr_thread_unmount();
     /* The thread that calls System.exit ends with its calls truly open. */
     jint frames = 0;
     if (jr_self.stream->track->depth > 0 &&

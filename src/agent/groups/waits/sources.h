@@ -2,6 +2,6 @@
 #ifndef JR_AGENT_WAITS_SOURCES_H
 #define JR_AGENT_WAITS_SOURCES_H
 
-#define JR_WAIT_SOURCES(X)
+#define JR_WAIT_SOURCES(X) X(virtual_threads)
 
 #endif

@@ -1,0 +1,95 @@
+/* Virtual threads: a carrier's stream follows whichever is mounted on it. */
+#include "agent/recording.h"
+
+/* NULL for a callback that an earlier recording asked for. */
+static struct jr_thread *running_thread(const jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    struct jr_thread *self = jr_thread_current(jni);
+    return self != NULL && self->recording->sources[JR_SOURCE_virtual_threads].jvmti == jvmti
+               ? self
+               : NULL;
+}
+
+/* A thread starts at its first mount, which also finds those that are older than the recording. */
+static void JNICALL on_mount(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    const struct jr_thread *self = running_thread(jvmti, jni);
+    if (self != NULL)
+        jr_thread_mount(jr_thread_of(self->recording, jni, thread));
+}
+
+static void JNICALL on_unmount(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)thread;
+    if (running_thread(jvmti, jni) != NULL)
+        jr_thread_unmount();
+}
+
+static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    const struct jr_thread *self = running_thread(jvmti, jni);
+    if (self == NULL)
+        return;
+    struct jr_thread *ended = jr_thread_of(self->recording, jni, thread);
+    /* Without continuations a virtual thread has an OS thread, and ends as that does. */
+    if (ended == NULL || ended->kind != JR_THREAD_VIRTUAL)
+        return;
+    jr_thread_unmount();
+    jr_stream_switch(jr_self.stream, &ended->track);
+    jr_stream_unwind(jr_self.stream, 0);
+    jr_thread_end(ended);
+}
+
+static void free_description(const jvmtiExtensionEventInfo *event)
+{
+    for (jint i = 0; i < event->param_count; i++)
+        jr_jvm_free(event->params[i].name);
+    jr_jvm_free(event->params);
+    jr_jvm_free(event->id);
+    jr_jvm_free(event->short_description);
+}
+
+/* Zero if the JVM has no such event. */
+static jint extension_event(jvmtiEnv *jvmti, const char *id)
+{
+    jint count = 0;
+    jvmtiExtensionEventInfo *events = NULL;
+    if ((*jvmti)->GetExtensionEvents(jvmti, &count, &events) != JVMTI_ERROR_NONE)
+        return 0;
+    jint index = 0;
+    for (jint i = 0; i < count; i++) {
+        if (strcmp(events[i].id, id) == 0)
+            index = events[i].extension_event_index;
+        free_description(&events[i]);
+    }
+    jr_jvm_free(events);
+    return index;
+}
+
+static bool follow(jvmtiEnv *jvmti, const char *id, void (*callback)(void))
+{
+    const jint index = extension_event(jvmti, id);
+    return index != 0 &&
+           (*jvmti)->SetExtensionEventCallback(jvmti, index, (jvmtiExtensionEvent)callback) ==
+               JVMTI_ERROR_NONE &&
+           (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, (jvmtiEvent)index, NULL) ==
+               JVMTI_ERROR_NONE;
+}
+
+/* Unmounts come first: one that was missed would leave a thread on two carriers. */
+static bool follow_mounts(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jni;
+    if (!follow(jvmti, "com.sun.hotspot.events.VirtualThreadUnmount", (void (*)(void))on_unmount))
+        return false;
+    recording->threads.sees_unmounts = true;
+    return follow(jvmti, "com.sun.hotspot.events.VirtualThreadMount", (void (*)(void))on_mount);
+}
+
+const struct jr_source jr_source_virtual_threads = {
+    .name = "virtual threads",
+    .first_jdk = 21,
+    .newer_capabilities = JR_CAN_SUPPORT_VIRTUAL_THREADS,
+    .callbacks = {JR_CALLBACK(JR_JVMTI_VIRTUAL_THREAD_END, on_end)},
+    .start = follow_mounts,
+};
