@@ -26,6 +26,8 @@ load timeline
 
 @test "all four views of H2 with every event group load" {
     require "$H2_JAR"
+    # Debian's H2 does not run on JDK 8.
+    require_jdk 11
     "$JAVA" "-agentpath:$AGENT=out=run,events=all,include=H2Bank*,include=org.h2.jdbc.JdbcConnection" \
         -cp "$H2_JAR:$WORKLOAD_CLASSES" H2Bank 4 20
     jrastro-merge -o run.rst run
