@@ -16,7 +16,8 @@ static const char *const names[][MOST_VALUES] = {
     [JR_FIELD_CLASS_PHASE] = {"prepared", "unloaded", "required", "recursive", "waiting",
                               "erroneous", "superclass-failed"},
     [JR_FIELD_CODE_CHANGE] = {"unloaded", "deoptimised", "stub", "bound"},
-    [JR_FIELD_REMARK_KIND] = {"skipped", "unavailable", "unmatched", "throttled", "ignored"},
+    [JR_FIELD_REMARK_KIND] = {"skipped", "unavailable", "unmatched", "throttled", "ignored",
+                              "unblamed"},
 };
 
 const char *jr_value_name(enum jr_field_type type, uint64_t value)

@@ -90,8 +90,10 @@ enum jr_remark_kind {
     JR_REMARK_UNMATCHED,
     /* A method lost its probes while running, so its counts are partial. */
     JR_REMARK_THROTTLED,
-    /* The text names something of which `count` were passed over, such as log lines. */
+    /* `count` lines of the VM's log were not understood. */
     JR_REMARK_IGNORED,
+    /* Settled: `count` changes of a lock's holder had too many waiters to blame them on it. */
+    JR_REMARK_UNBLAMED,
 };
 
 /* How a JVM's recording ended. */

@@ -108,7 +108,6 @@ static bool write_gathered(struct merger *merger)
         jr_merged_file_add(&merger->file, JR_SECTION_GAP, merger->time, merger->time, NULL);
     else if (merger->since_checkpoint > DATA_A_CHECKPOINT * jr_tracker_size(&merger->tracker))
         write_checkpoint(merger);
-    merger->contents.has_gaps |= merger->is_after_cut;
     merger->is_after_cut = false;
 
     if (holds(slice, TOO_MUCH)) {
@@ -151,6 +150,16 @@ static void cut(struct jr_flow *flow, uint64_t time)
     merger->is_after_cut = true;
 }
 
+/* Damage to raw files is already laid to its JVM; a merged file's may have hit any. */
+static bool met_new_damage(const struct jr_trace *trace)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    for (size_t id = 1; id < catalogue->jvms.count; id++)
+        if (catalogue->jvms.items[id].flaws & JR_FLAW_DAMAGED)
+            return false;
+    return jr_failed(jr_trace_damage(trace));
+}
+
 bool jr_merge(struct jr_trace *trace, struct jr_selection *selection, struct jr_output *output)
 {
     struct jr_error *error = output->error;
@@ -165,8 +174,10 @@ bool jr_merge(struct jr_trace *trace, struct jr_selection *selection, struct jr_
 
     if (jr_merged_file_open(&merger.file, output) &&
         (jr_contents_init(&merger.contents, catalogue, selection) || jr_fail_memory(error)) &&
-        jr_pipeline_run(trace, selection, false, &merger.gatherer.flow, error))
+        jr_pipeline_run(trace, selection, false, &merger.gatherer.flow, error)) {
+        merger.contents.has_gaps = met_new_damage(trace);
         jr_merged_file_write(&merger.file, &merger.contents);
+    }
 
     jr_merged_file_close(&merger.file);
     jr_contents_free(&merger.contents);

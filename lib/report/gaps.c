@@ -48,6 +48,7 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
         gaps->skipped_methods += kind == JR_REMARK_SKIPPED;
         gaps->throttled_methods += kind == JR_REMARK_THROTTLED;
         gaps->ignored_log_lines += kind == JR_REMARK_IGNORED ? remarks.list.items[i].sum[0] : 0;
+        gaps->unblamed_holders += kind == JR_REMARK_UNBLAMED ? remarks.list.items[i].sum[0] : 0;
     }
     gaps->unavailable = list_remarks(query, &remarks, JR_REMARK_UNAVAILABLE);
     gaps->unmatched_globs = list_remarks(query, &remarks, JR_REMARK_UNMATCHED);

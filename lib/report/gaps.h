@@ -11,7 +11,7 @@ struct jr_gaps {
     const struct jr_jvm *jvm, *incomplete_jvm;
     bool damaged;
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
-    uint64_t skipped_methods, throttled_methods, ignored_log_lines;
+    uint64_t skipped_methods, throttled_methods, ignored_log_lines, unblamed_holders;
     /* Lists, which the query's table keeps. */
     const char *unavailable, *unmatched_globs;
 };

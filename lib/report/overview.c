@@ -235,6 +235,7 @@ static void write_losses(struct overview *page)
         {gaps->repairs, "repair"},
         {gaps->unmatched_messages, "unmatched message"},
         {gaps->ignored_log_lines, "ignored log line"},
+        {gaps->unblamed_holders, "unblamed lock holder"},
     };
     size_t named = 0;
     for (size_t i = 0; i < JR_COUNT(losses); i++)

@@ -44,6 +44,7 @@ static void add_keys(struct jr_query *query, const struct summary *summary)
         {"repairs", jr_count_cell(gaps.repairs)},
         {"unmatched_messages", jr_count_cell(gaps.unmatched_messages)},
         {"ignored_log_lines", jr_count_cell(gaps.ignored_log_lines)},
+        {"unblamed_holders", jr_count_cell(gaps.unblamed_holders)},
         {"unmatched_globs", jr_text_cell(gaps.unmatched_globs)},
     };
     for (size_t i = 0; i < JR_COUNT(rows); i++)

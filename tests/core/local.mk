@@ -4,3 +4,12 @@ SCENE_FILES = tests/core/improvise.c tests/core/script.c tests/core/script.h \
 check_PROGRAMS += tests/core/scene
 tests_core_scene_SOURCES = tests/core/scene.c $(SCENE_FILES)
 tests_core_scene_LDADD = $(READER_LIBS)
+
+check_PROGRAMS += tests/core/test_base
+tests_core_test_base_SOURCES = tests/core/test_base.c $(UNIT_MAIN)
+tests_core_test_base_LDADD = $(READER_LIBS) $(CHECK_LIBS)
+
+check_PROGRAMS += tests/core/test_damage
+tests_core_test_damage_SOURCES = tests/core/test_damage.c tests/core/audit.c tests/core/audit.h \
+	$(SCENE_FILES) $(UNIT_MAIN)
+tests_core_test_damage_LDADD = $(READER_LIBS) $(CHECK_LIBS)

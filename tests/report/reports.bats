@@ -45,6 +45,7 @@ throttled_methods,0
 repairs,0
 unmatched_messages,0
 ignored_log_lines,0
+unblamed_holders,0
 unmatched_globs,
 END
 }

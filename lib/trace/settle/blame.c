@@ -131,15 +131,12 @@ void jr_settle_holder(struct jr_settler *settler, uint32_t lock, uint32_t holder
 
 void jr_settle_remark_on_blur(struct jr_settler *settler)
 {
-    static const char what[] = "changes of a lock's holder, among too many waiters to blame each";
     for (uint32_t jvm = 0; jvm < settler->blurred_changes.count; jvm++) {
         if (settler->blurred_changes.items[jvm] == 0)
             continue;
         const struct jr_event remark = {
             .kind = JR_EVENT_REMARK,
-            .text = what,
-            .text_length = sizeof what - 1,
-            .remark = {.kind = JR_REMARK_IGNORED, .count = settler->blurred_changes.items[jvm]}};
+            .remark = {.kind = JR_REMARK_UNBLAMED, .count = settler->blurred_changes.items[jvm]}};
         check_memory(settler, jr_catalogue_add_remark(settler->catalogue, jvm, &remark));
     }
 }
