@@ -1,4 +1,5 @@
-/* The entry point, and the JVM's life as the agent sees it. */
+/* The entry points, and the JVM's life as the agent sees it. */
+#include "agent/attach.h"
 #include "agent/clock.h"
 #include "agent/host.h"
 #include "agent/probe.h"
@@ -9,11 +10,18 @@
 /* Made at load time, and started once the JVM is live. */
 static struct jr_recording *first_recording;
 
+static bool has_probes(JNIEnv *jni)
+{
+    static bool defined;
+    defined = defined || (jr_jvm_start(jni) && jr_probe_define(jni));
+    return defined;
+}
+
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti;
     (void)thread;
-    if (jr_jvm_start(jni) && jr_probe_define(jni)) {
+    if (has_probes(jni)) {
         jr_recording_start(first_recording, jni);
         return;
     }
@@ -28,7 +36,7 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     (void)jni;
     struct jr_recording *recording = jr_recording_current();
     if (recording != NULL)
-        jr_recording_end(recording, JR_ENDING_EXITED);
+        (void)jr_recording_end(recording, JR_ENDING_EXITED);
 }
 
 static bool follow_jvm(jvmtiEnv *jvmti)
@@ -39,6 +47,19 @@ static bool follow_jvm(jvmtiEnv *jvmti)
                JVMTI_ERROR_NONE &&
            (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL) ==
                JVMTI_ERROR_NONE;
+}
+
+static bool settle_in(JavaVM *vm)
+{
+    static bool settled;
+    if (settled)
+        return true;
+    settled = jr_jvm_load(vm) && follow_jvm(jr_jvm.jvmti) && jr_pins_open();
+    if (settled)
+        jr_clock_choose();
+    else
+        jr_warn("this JVM has no JVMTI 1.2; use a HotSpot JDK, version 8 or later");
+    return settled;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): as jvmti.h declares it */
@@ -54,14 +75,44 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
                 first_recording->store.directory);
         return JNI_OK;
     }
-    if (!jr_jvm_load(vm) || !follow_jvm(jr_jvm.jvmti)) {
-        jr_warn("this JVM has no JVMTI 1.2; use a HotSpot JDK, version 8 or later");
+    if (!settle_in(vm))
         return JNI_ERR;
-    }
-    jr_clock_choose();
     struct jr_error error = {0};
-    first_recording = jr_recording_create(text, &error);
+    first_recording = jr_recording_create(text, false, &error);
     if (first_recording == NULL)
         jr_warn("%s", error.message);
     return first_recording != NULL ? JNI_OK : JNI_ERR;
+}
+
+static enum jr_attach_result attach(const char *options, JNIEnv *jni)
+{
+    if (!has_probes(jni))
+        return JR_ATTACH_NO_PROBES;
+    struct jr_error error = {0};
+    struct jr_recording *recording = jr_recording_create(options, true, &error);
+    if (recording != NULL) {
+        jr_recording_start(recording, jni);
+        return JR_ATTACH_DONE;
+    }
+    if (error.status == JR_ERROR_WRITE)
+        return JR_ATTACH_CANNOT_WRITE;
+    jr_warn("%s", error.message);
+    return JR_ATTACH_FAILED;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): as jvmti.h declares it */
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    if (jr_recording_is_under_way())
+        return JR_ATTACH_BUSY;
+    if (options == NULL || *options == '\0')
+        return JR_ATTACH_DONE;
+    const char *session = jr_options_session(options);
+    if (session == NULL || access(session, R_OK) != 0)
+        return JR_ATTACH_NO_SESSION;
+    void *jni = NULL;
+    if (!settle_in(vm) || (*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) != JNI_OK)
+        return JR_ATTACH_FAILED;
+    return (jint)attach(options, jni);
 }

@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 struct jr_host_text jr_host_read(const char *path)
@@ -25,6 +28,16 @@ struct jr_host_text jr_host_name(void)
     struct jr_host_text name = {""};
     (void)gethostname(name.text, sizeof name.text - 1);
     return name;
+}
+
+bool jr_host_is_abandoned(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno == ENOENT;
+    const bool unlocked = flock(file, LOCK_SH | LOCK_NB) == 0;
+    (void)close(file);
+    return unlocked;
 }
 
 void jr_warn(const char *format, ...)

@@ -47,5 +47,6 @@ void jr_identity_write(struct jr_recording *recording, JNIEnv *jni)
     record.jvm.main_class = main_class(names);
     record.jvm.version = jni != NULL ? java_version(names, jni) : 0;
     record.jvm.groups = jr_names_text(names, jr_options_group_names(&recording->options, "+").text);
+    record.jvm.min_duration = recording->options.min_duration;
     jr_names_put(names, &record);
 }

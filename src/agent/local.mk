@@ -6,6 +6,7 @@ agentexecdir = $(libdir)
 agentexec_PROGRAMS = libJRastro.so
 libJRastro_so_SOURCES = \
 	src/agent/agent.c \
+	src/agent/attach.h \
 	src/agent/clock.c src/agent/clock.h \
 	src/agent/groups/calls.c \
 	src/agent/groups/gc.c \
@@ -21,6 +22,7 @@ libJRastro_so_SOURCES = \
 	src/agent/intern.c src/agent/intern.h \
 	src/agent/jvm.c src/agent/jvm.h \
 	src/agent/names.c src/agent/names.h \
+	src/agent/pins.c src/agent/pins.h \
 	src/agent/probe.c src/agent/probe.h \
 	src/agent/recording.c src/agent/recording.h \
 	src/agent/selection.c src/agent/selection.h \

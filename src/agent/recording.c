@@ -16,11 +16,13 @@ enum {
     CLOCK_GAP_DIVISOR = 10
 };
 
-static struct jr_recording *_Atomic current;
+static atomic_bool under_way;
+/* The latest one, kept until the next has taken over its names. */
+static struct jr_recording *latest;
 
-struct jr_recording *jr_recording_current(void)
+bool jr_recording_is_under_way(void)
 {
-    return atomic_load_explicit(&current, memory_order_acquire);
+    return under_way;
 }
 
 void jr_recording_lacks(struct jr_recording *recording, const char *events)
@@ -45,7 +47,8 @@ static bool prepare(struct jr_recording *recording, const char *options, struct 
 {
     if (!jr_options_parse(&recording->options, options, error))
         return false;
-    if (!jr_selection_open(&recording->selection, &recording->options))
+    if (!jr_selection_open(&recording->selection, &recording->options) ||
+        (recording->attached && (recording->session = strdup(jr_options_session(options))) == NULL))
         return jr_fail_memory(error);
     jvmtiEnv *tags = recording->lock_tags = jr_jvm_new_environment();
     if (tags == NULL || (*tags)->AddCapabilities(tags, &(jvmtiCapabilities){
@@ -56,22 +59,52 @@ static bool prepare(struct jr_recording *recording, const char *options, struct 
                          jr_options_max_size(&recording->options), error);
 }
 
-struct jr_recording *jr_recording_create(const char *options, struct jr_error *error)
+/* Undoes as much of `prepare` as was done, but for the store. */
+static void discard(struct jr_recording *recording)
+{
+    if (recording->lock_tags != NULL)
+        (*recording->lock_tags)->DisposeEnvironment(recording->lock_tags);
+    jr_options_free(&recording->options);
+    free(recording->selection.matched);
+    free(recording->session);
+    free(recording);
+}
+
+static void free_unpinned_recordings(void)
+{
+    for (struct jr_recording *recording; (recording = jr_pins_take_unpinned()) != NULL;) {
+        jr_sources_close(recording);
+        discard(recording);
+    }
+}
+
+/* Frames of an earlier recording may still run its probes, whose ids must keep their meaning. */
+static void succeed_latest(struct jr_recording *recording)
+{
+    if (latest != NULL) {
+        jr_pins_retire(latest);
+    }
+    latest = recording;
+    under_way = true;
+    free_unpinned_recordings();
+}
+
+struct jr_recording *jr_recording_create(const char *options, bool attached, struct jr_error *error)
 {
     struct jr_recording *recording = malloc(sizeof *recording);
     if (recording == NULL) {
         jr_fail_memory(error);
         return NULL;
     }
-    *recording = (struct jr_recording){.tagging = PTHREAD_MUTEX_INITIALIZER,
+    *recording = (struct jr_recording){.attached = attached,
+                                       .tagging = PTHREAD_MUTEX_INITIALIZER,
                                        .life = PTHREAD_MUTEX_INITIALIZER};
     if (!prepare(recording, options, error)) {
-        jr_options_free(&recording->options);
-        free(recording->selection.matched);
-        free(recording);
+        discard(recording);
         return NULL;
     }
     jr_names_open(&recording->names, &recording->store);
+    succeed_latest(recording);
     jr_threads_open(&recording->threads, &recording->store);
     jr_identity_write(recording, NULL);
     write_clock(recording);
@@ -113,14 +146,42 @@ static void pause_for(uint64_t nanoseconds)
     (void)nanosleep(&(struct timespec){.tv_nsec = (long)nanoseconds}, NULL);
 }
 
+static bool is_asked_to_stop(const struct jr_recording *recording)
+{
+    return __atomic_load_n(&recording->store.status->stop_requested, __ATOMIC_RELAXED) != 0 ||
+           (recording->attached && jr_host_is_abandoned(recording->session));
+}
+
+/* Leaves the JVM as it was. The store's lock goes last, since jrastro-record waits for it. */
+static void withdraw(struct jr_recording *recording, JNIEnv *jni)
+{
+    jr_sources_finish(recording, jni);
+    under_way = false;
+    jr_store_release(&recording->store);
+}
+
+static void withdraw_as_java_thread(struct jr_recording *recording)
+{
+    JavaVM *vm = jr_jvm.vm;
+    JavaVMAttachArgs thread = {.version = JNI_VERSION_1_6, .name = "JRastro"};
+    void *jni = NULL;
+    /* This fails while the heap is full. */
+    while ((*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &thread) != JNI_OK)
+        pause_for(JR_SECOND / 2);
+    withdraw(recording, jni);
+    (*vm)->DetachCurrentThread(vm);
+}
+
 static void *run_agent_thread(void *argument)
 {
     struct jr_recording *recording = argument;
     (void)pthread_setname_np(pthread_self(), "JRastro");
+    /* Pins it, for the time after the next one may start. */
+    (void)jr_recording_current();
     for (bool ended = false; !ended;) {
         pause_for(TICK_NS);
-        if (__atomic_load_n(&recording->store.status->stop_requested, __ATOMIC_RELAXED) != 0)
-            jr_recording_end(recording, JR_ENDING_STOPPED);
+        if (is_asked_to_stop(recording) && jr_recording_end(recording, JR_ENDING_STOPPED))
+            withdraw_as_java_thread(recording);
         pthread_mutex_lock(&recording->life);
         ended = recording->ended;
         if (!ended)
@@ -150,23 +211,27 @@ void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
     while (jr_clock_ns(CLOCK_MONOTONIC) - recording->first_clock_ns < JR_MILLISECOND)
         pause_for(JR_MILLISECOND);
     write_clock(recording);
-    atomic_store(&current, recording);
+    jr_pins_publish(recording);
     jr_sources_start(recording, jni);
-    if (!start_agent_thread(recording))
-        jr_recording_lacks(recording, "periodic readings");
+    if (start_agent_thread(recording))
+        return;
+    jr_recording_lacks(recording, "periodic readings");
+    /* Nothing would ever stop it. */
+    if (recording->attached && jr_recording_end(recording, JR_ENDING_STOPPED))
+        withdraw(recording, jni);
 }
 
-void jr_recording_end(struct jr_recording *recording, enum jr_ending ending)
+bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending)
 {
     pthread_mutex_lock(&recording->life);
-    if (!recording->ended) {
+    const bool ends_now = !recording->ended;
+    if (ends_now) {
         recording->ended = true;
         jr_sources_stop(recording);
         jr_store_halt(&recording->store, ending);
-        atomic_store(&current, NULL);
+        jr_pins_publish(NULL);
         note_halt(recording);
-        if (ending == JR_ENDING_STOPPED)
-            jr_store_release(&recording->store);
     }
     pthread_mutex_unlock(&recording->life);
+    return ends_now;
 }

@@ -1,11 +1,12 @@
 /*
  * One recording, with all its state. Another may follow it in the same JVM. An ended one stays in
- * memory, since a callback or a probe on another thread may still be inside it.
+ * memory for as long as a callback or a probe may be inside it: see pins.h.
  */
 #ifndef JR_AGENT_RECORDING_H
 #define JR_AGENT_RECORDING_H
 
 #include "agent/names.h"
+#include "agent/pins.h"
 #include "agent/source.h"
 #include "agent/thread.h"
 
@@ -16,6 +17,13 @@ struct jr_recording {
     struct jr_names names;
     struct jr_threads threads;
     struct jr_source_state sources[JR_SOURCE_COUNT];
+
+    /* Whether the JVM was running already. If so, the file whose lock keeps the recording going. */
+    bool attached;
+    char *session;
+
+    uint32_t pins;
+    struct jr_recording *next_retired;
 
     /* The environment whose tags are lock ids, and the mutex for giving one. */
     jvmtiEnv *lock_tags;
@@ -31,15 +39,15 @@ struct jr_recording {
     _Atomic uint64_t heap_used;
 };
 
-/* Makes the directory and asks for capabilities. NULL on failure. */
-struct jr_recording *jr_recording_create(const char *options, struct jr_error *error);
+/* From a recording's creation until it has ended and the JVM is as it was. */
+bool jr_recording_is_under_way(void);
+/* Makes the directory and asks for capabilities, when none is under way. NULL on failure. */
+struct jr_recording *jr_recording_create(const char *options, bool attached,
+                                         struct jr_error *error);
 /* Needs a live JVM and the probe class. The recording becomes the current one. */
 void jr_recording_start(struct jr_recording *recording, JNIEnv *jni);
-/* From any thread but in a tick; a second call does nothing. */
-void jr_recording_end(struct jr_recording *recording, enum jr_ending ending);
-
-/* NULL before the start and after the end. A trace that is full or failed is still current. */
-struct jr_recording *jr_recording_current(void);
+/* From any thread but in a tick; false if it had ended already. */
+bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending);
 
 /* Warns of events that this JVM cannot give, and notes them in the trace. */
 void jr_recording_lacks(struct jr_recording *recording, const char *events);

@@ -107,3 +107,33 @@ void jr_sources_stop(struct jr_recording *recording)
             source->stop(recording);
     }
 }
+
+static void relinquish_capabilities(jvmtiEnv *jvmti)
+{
+    jvmtiCapabilities held;
+    if (jvmti != NULL && (*jvmti)->GetCapabilities(jvmti, &held) == JVMTI_ERROR_NONE)
+        (*jvmti)->RelinquishCapabilities(jvmti, &held);
+}
+
+void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
+{
+    for (size_t i = JR_SOURCE_COUNT; i-- > 0;) {
+        const struct jr_source_state *state = &recording->sources[i];
+        if (state->source != NULL) {
+            (void)set_events(state, JVMTI_DISABLE);
+            if (state->source->finish != NULL)
+                state->source->finish(recording, state->jvmti, jni);
+            (void)jr_jvm_caught(jni);
+        }
+        relinquish_capabilities(state->jvmti);
+    }
+}
+
+void jr_sources_close(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        jvmtiEnv *jvmti = recording->sources[i].jvmti;
+        if (jvmti != NULL)
+            (*jvmti)->DisposeEnvironment(jvmti);
+    }
+}

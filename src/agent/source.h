@@ -62,6 +62,8 @@ struct jr_source {
     void (*tick)(struct jr_recording *recording);
     /* The last chance to write: after the last tick, on that thread or at the JVM's death. */
     void (*stop)(struct jr_recording *recording);
+    /* After `stop`, if the JVM runs on: undoes what was done to it. The callbacks are disabled. */
+    void (*finish)(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni);
 
     /* Whether to plan a class. One that was loaded before the start is retransformed for it. */
     bool (*wants_class)(struct jr_recording *recording, const struct jr_class *class);
@@ -92,5 +94,9 @@ void jr_sources_load(struct jr_recording *recording);
 void jr_sources_start(struct jr_recording *recording, JNIEnv *jni);
 void jr_sources_tick(struct jr_recording *recording);
 void jr_sources_stop(struct jr_recording *recording);
+/* The environments lose their events and capabilities, but stay valid for threads inside them. */
+void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni);
+/* Disposes of the environments, once no thread is inside the recording. */
+void jr_sources_close(struct jr_recording *recording);
 
 #endif

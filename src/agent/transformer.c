@@ -125,8 +125,7 @@ static bool is_wanted(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
     return wanted;
 }
 
-/* One refused class fails its whole batch, so a failed batch is halved until that class is alone.
- */
+/* One refused class fails its whole batch, which is then halved until that class is alone. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the count */
 static void retransform(struct jr_recording *recording, jvmtiEnv *jvmti, const jclass *classes,
                         jint count)
@@ -158,9 +157,16 @@ static bool transform_loaded_classes(struct jr_recording *recording, jvmtiEnv *j
     return listed;
 }
 
+/* With the hook disabled, retransforming leaves what the classes and any other agents had. */
+static void restore_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)transform_loaded_classes(recording, jvmti, jni);
+}
+
 const struct jr_source jr_source_transformer = {
     .name = "probes in classes",
     .capabilities = {.can_retransform_classes = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on_class_file)},
     .start = transform_loaded_classes,
+    .finish = restore_classes,
 };

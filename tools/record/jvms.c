@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "format/raw.h"
+#include "format/values.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -69,6 +70,26 @@ static bool is_recording(const char *folder)
     const bool locked = flock(status, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     (void)close(status);
     return locked;
+}
+
+static bool has_ended(const char *folder)
+{
+    uint32_t ending = JR_ENDING_KILLED;
+    const int status = open_status(folder);
+    if (status < 0)
+        return true;
+    const ssize_t size =
+        pread(status, &ending, sizeof ending, offsetof(struct jr_raw_status, ending));
+    (void)close(status);
+    return size != sizeof ending || ending != JR_ENDING_KILLED;
+}
+
+bool jvms_are_writing(const jvm_folders *jvms)
+{
+    for (size_t i = 0; i < jvms->count; i++)
+        if (is_recording(jvms->items[i]) && !has_ended(jvms->items[i]))
+            return true;
+    return false;
 }
 
 bool jvms_await(const jvm_folders *jvms, uint64_t nanoseconds)

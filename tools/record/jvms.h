@@ -10,6 +10,9 @@ typedef JR_ARRAY(char *) jvm_folders;
 bool jvms_find(jvm_folders *jvms, const char *raw_directory, struct jr_error *error);
 void jvms_free(jvm_folders *jvms);
 
+/* Whether one is recording, and its trace has not ended by itself, as at its size limit. */
+bool jvms_are_writing(const jvm_folders *jvms);
+
 /* Waits until none is recording; false if one still is when the time is up. */
 bool jvms_await(const jvm_folders *jvms, uint64_t nanoseconds);
 

@@ -1,0 +1,61 @@
+# A JVM in the background, whose input is descriptor 7 and whose output is the file `out`.
+
+# start_jvm JAVA_ARGUMENT...
+start_jvm() {
+    mkfifo in
+    "$JAVA" -cp "$CLASSES" "$@" <in >out 2>err 3>&- &
+    JVM=$!
+    exec 7>in
+}
+
+# start_server JVM_OPTION...
+start_server() {
+    start_jvm "$@" Server
+    tell ready
+}
+
+# tell LINE: returns once the server has obeyed it.
+tell() {
+    echo "$1" >&7
+    wait_until grep -qx "$1" out
+}
+
+end_jvm() {
+    exec 7>&-
+    wait "$JVM"
+}
+
+# begin NAME OPTION...: returns once the JVM is recording into NAME.rst.
+begin() {
+    jrastro-record --pid "$JVM" -o "$1.rst" "${@:2}" 2>"$1.log" 3>&- 7>&- &
+    RECORDER=$!
+    wait_until test -s "$1.log"
+    assert_contains "$(cat "$1.log")" 'Ctrl-C stops'
+}
+
+finish() {
+    kill -INT "$RECORDER"
+    wait "$RECORDER"
+}
+
+# calls_in NAME: each method's name and calls, in order of name.
+calls_in() {
+    jrastro-stat --report methods --format json "$1.rst" |
+        jq -r 'map("\(.method)=\(.calls)") | sort | join(" ")'
+}
+
+maps_no_trace() {
+    ! grep -q '\.raw' "/proc/$JVM/maps"
+}
+
+# refused TEXT PID
+refused() {
+    run -125 jrastro-record --pid "$2" --duration 1ms
+    # shellcheck disable=SC2154 # set by run
+    assert_contains "$output" "$1"
+    [[ ! -e run.rst && ! -e run.rst.d ]]
+}
+
+teardown() {
+    jobs -p | xargs -r kill -KILL 2>/dev/null || true
+}

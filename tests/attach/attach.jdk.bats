@@ -1,0 +1,76 @@
+# shellcheck disable=SC2016 # the names of nested classes have a dollar sign
+
+load ../helpers
+load attach
+
+@test "a running JVM is recorded exactly, and again with another selection until it exits" {
+    start_server -Xcheck:jni
+    tell 'pick 1'
+    begin first -i '*Apples' -i 'Server::main'
+    tell 'pick 2'
+    finish
+    assert_equal "$(calls_in first)" 'Server$Apples.pick=20000'
+    assert_equal "$(summary_value first.rst complete)" yes
+    maps_no_trace
+    tell 'pick 3'
+
+    begin second -i '*Pears'
+    tell 'pick 4'
+    end_jvm
+    wait "$RECORDER"
+    assert_equal "$(calls_in second)" 'Server$Pears.pick=20000'
+    assert_equal "$(xargs <out)" 'ready pick 1 pick 2 pick 3 pick 4'
+    [[ ! -e first.rst.d && ! -e second.rst.d ]]
+}
+
+@test "frames left from one recording do not disturb the next" {
+    start_server
+    begin first
+    tell linger
+    finish
+    assert_contains "$(calls_in first)" 'Server$Sleeper.sink=5'
+
+    begin second -i '*Pears'
+    tell wake
+    finish
+    # The queued call begins only now, in code that still has the first recording's probes.
+    assert_equal "$(calls_in second)" 'Server$Pears.pick=6 Server$Sleeper.queue=1'
+    assert_equal "$(summary_value second.rst inferred_exits)" 0
+    jrastro-check second.rst
+    end_jvm
+}
+
+@test "the recording ends when jrastro-record is killed, and every class can be traced after it" {
+    start_server
+    begin killed -i '*Apples'
+    tell 'pick 1'
+    refused 'being recorded already' "$JVM"
+    kill -KILL "$RECORDER"
+    wait_until maps_no_trace
+    tell 'pick 2'
+    assert_equal "$(summary_value killed.rst.d calls)" 20000
+
+    begin all -i '*' -e all
+    tell 'pick 3'
+    finish
+    assert_contains "$(calls_in all)" 'Server$Apples.pick=20000 Server$Pears.pick=20000'
+    assert_contains "$(calls_in all)" java.io.PrintStream.println=
+    tell 'pick 4'
+    end_jvm
+}
+
+@test "a JVM that takes no attach is refused without a signal" {
+    start_server -XX:+DisableAttachMechanism
+    refused 'attaching is disabled' "$JVM"
+    end_jvm
+    assert_equal "$(cat out)" ready
+}
+
+@test "under -Xrs it attaches with no signal, or not at all" {
+    start_server -Xrs
+    wait_until test -S "/tmp/.java_pid$JVM"
+    jrastro-record --pid "$JVM" --duration 1ms -o brief.rst
+    rm "/tmp/.java_pid$JVM"
+    refused -Xrs "$JVM"
+    end_jvm
+}

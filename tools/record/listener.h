@@ -1,0 +1,16 @@
+/* HotSpot's attach mechanism: a thread that listens on a socket in /tmp, started on request. */
+#ifndef JR_RECORD_LISTENER_H
+#define JR_RECORD_LISTENER_H
+
+#include "tools/record/process.h"
+
+#include <stdint.h>
+
+/* Starts the JVM's listener if need be. Signals the process only if that is harmless. */
+bool listener_wake(struct process *process, struct jr_error *error);
+
+/* Has the JVM call the agent's Agent_OnAttach, and gives what that returned. */
+bool listener_load_agent(const struct process *process, const char *agent, const char *options,
+                         int32_t *result, struct jr_error *error);
+
+#endif
