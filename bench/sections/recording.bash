@@ -110,7 +110,7 @@ section_startup() {
 }
 
 section_groups() {
-    local group bare traced throws
+    local group bare traced throws idle
     workload H2
     best java "${program[@]}"
     bare=$wall
@@ -123,4 +123,6 @@ section_groups() {
     bare=$(least_printed java "${throws[@]}")
     traced=$(least_printed java "$(agent events=methods+exceptions)" "${throws[@]}")
     target "time added to a throw" "$traced - $bare" ns '<= 1000'
+    idle=$(least_printed java -cp "$CLASSES:$API_JAR" IdleProbe "$(scaled 200000000)")
+    target "firing a disabled probe" "$idle" ns '< 2'
 }
