@@ -35,6 +35,8 @@ refused() {
 }
 
 @test "a cut file gives what is intact, as valid output, and its offset" {
+    "$BUILD/tests/core/scene" --random 1 4 800000 long.d
+    jrastro-merge -o run.rst long.d
     local size=$(($(stat -c %s run.rst) * 3 / 4))
     head -c "$size" run.rst >cut.rst
     run -1 jrastro2paje -o cut.paje cut.rst
