@@ -65,3 +65,36 @@ same_classes() {
     require "$ECJ_JAR"
     same_classes "" "$ECJ_JAR" org.eclipse.jdt.internal.compiler.batch.Main -8 -nowarn -proc:none
 }
+
+@test "awkward code keeps its results, and a hot synchronized block reaches C2" {
+    compile_java tests/classfile
+    local CLASSES=$BUILD/tests/classfile/classes
+    same_output "" -Xverify:all Awkward
+    run -0 traced "" -Xss256k Overflow 100
+    assert_equal "$output" '100 overflows, 0 open, locked false'
+    run -0 traced "" -Xbatch -XX:+PrintCompilation HotLocks
+    grep -qE ' 4 +HotLocks::returnsFromLock \([0-9]+ bytes\)$' <<<"$output"
+    refute_contains "$output" SKIPPED
+    jrastro-check raw
+}
+
+@test "classes that no compiler would write keep their results, and what is skipped is listed" {
+    require "$ASM_JAR"
+    compile_java tests/classfile
+    local CLASSES=generated:$BUILD/tests/classfile/classes
+    mkdir generated
+    "$JAVA" -cp "$CLASSES:$ASM_JAR" GenerateClasses generated
+    same_output "" RunGenerated Switches Limits FullPool Version45 Version49 Version50 \
+        TwoSuperCalls SuperComesLast CatchBeforeSuper OverwritesThis
+    assert_equal "$(report_cell raw skipped method | sort | xargs)" "FullPool.run Limits.allLocals \
+Limits.longBranch Limits.nearlyFull Limits.nearlyHuge OverwritesThis.<init>"
+    jrastro-check raw
+}
+
+@test "an application's class archive is still used, and its classes are traced" {
+    require_jdk 17
+    jar cf app.jar -C "$CLASSES" .
+    "$JAVA" -XX:ArchiveClassesAtExit=app.jsa -cp app.jar Tricky
+    same_output "" -Xshare:on -XX:SharedArchiveFile=app.jsa -cp app.jar Tricky
+    assert_equal "$(method_cell Tricky.main calls)" 1
+}

@@ -3,7 +3,8 @@
 # start_jvm JAVA_ARGUMENT...
 start_jvm() {
     mkfifo in
-    "$JAVA" -cp "$CLASSES" "$@" <in >out 2>err 3>&- &
+    # The shell ignores SIGINT in its jobs, which -Xcheck:jni would remark on.
+    env --default-signal=INT "$JAVA" -cp "$CLASSES" "$@" <in >out 2>err 3>&- &
     JVM=$!
     exec 7>in
 }

@@ -11,7 +11,10 @@ struct methods {
     const char *names;
 };
 
-/* JDK 8 does not mark the methods that its JIT replaces. Their overloads are taken with them. */
+/*
+ * JDK 8 does not mark the methods that its JIT replaces. These are the ones with bytecode in its
+ * vmSymbols.hpp, under the names of early updates too. Their overloads are taken with them.
+ */
 static const struct methods jdk8_intrinsics[] = {
     {"java/lang/Object", " <init> "},
     {"java/lang/Math", " abs sin cos tan atan2 sqrt log log10 pow exp min max addExact "
@@ -26,13 +29,11 @@ static const struct methods jdk8_intrinsics[] = {
                        "numberOfTrailingZeros "},
     {"java/lang/Float", " valueOf floatValue floatToIntBits "},
     {"java/lang/Double", " valueOf doubleValue doubleToLongBits "},
-    {"java/lang/Class", " cast "},
     {"java/lang/String", " <init> compareTo indexOf equals "},
     {"java/lang/StringBu*er", " <init> append toString "},
     {"java/lang/ref/Reference", " get "},
-    {"java/lang/reflect/Array", " newInstance "},
     {"java/lang/reflect/Method", " invoke "},
-    {"java/lang/invoke/MethodHandleImpl", " profileBoolean isCompileConstant castReference "},
+    {"java/lang/invoke/MethodHandleImpl", " profileBoolean "},
     {"java/math/BigInteger", " multiplyToLen implSquareToLen implMulAdd implMontgomeryMultiply "
                              "implMontgomerySquare "},
     {"java/nio/Buffer", " checkIndex "},

@@ -1,0 +1,52 @@
+# The JVM's own variety.
+
+load ../helpers
+load survival
+
+# survives_with JVM_OPTION...
+survives_with() {
+    "$JAVA" "$@" -version || skip "this JDK has no $*"
+    survives 0 '50000 5' "$@" Survivor 100000 daemons gc 10
+    holds 100010 yes
+    assert_between "$(report_cell raw gc duration_ns | wc -l)" 1 100
+}
+
+@test "the Serial collector" {
+    survives_with -XX:+UseSerialGC
+}
+
+@test "the Parallel collector" {
+    survives_with -XX:+UseParallelGC
+}
+
+@test "G1" {
+    survives_with -XX:+UseG1GC
+}
+
+@test "ZGC" {
+    survives_with -XX:+UseZGC
+}
+
+@test "Shenandoah" {
+    survives_with -XX:+UseShenandoahGC
+}
+
+@test "the interpreter alone" {
+    survives_with -Xint
+}
+
+@test "compact object headers" {
+    survives_with -XX:+UseCompactObjectHeaders
+}
+
+@test "class unloading in a loop takes no memory" {
+    require_jdk 11
+    # Without the compilers, whose memory comes and goes.
+    local quiet=(-Xint -XX:+UseSerialGC) untraced
+    untraced=$("$JAVA" "${OPTIONS[@]}" "${quiet[@]}" Survivor unload)
+    run -0 --separate-stderr "${TRACED[@]}" "${quiet[@]}" -Xlog:class+unload:unloads Survivor unload
+    # The least that malloc gives is 32 bytes.
+    assert_between $((output - untraced)) -1000 24
+    assert_between "$(grep -c 'unloading class Work' unloads)" 4900 5000
+    holds 5000 yes
+}
