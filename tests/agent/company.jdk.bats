@@ -16,6 +16,7 @@ beside() {
     run -0 "$JAVA" "${@:2}" -cp "$CLASSES" Busy calls
     assert_contains "$output" "done"
     assert_equal "$(method_cell Busy.step calls) $(method_cell Busy.step thrown)" "300000 300"
+    assert_equal "$(method_cell Busy.batch calls)" 300
     assert_equal "$(callers_of Busy.step)" Busy.batch
     assert_equal "$(summary_value raw complete)" yes
     "$1"
@@ -39,8 +40,9 @@ flight_was_recorded() {
 }
 
 @test "beside JaCoCo" {
-    require "$JACOCO_JAR"
-    in_either_order coverage_was_written "-javaagent:$JACOCO_JAR=destfile=other.exec,includes=Busy"
+    require "$JACOCO_JAR" unzip
+    unzip -q "$JACOCO_JAR" jacocoagent.jar
+    in_either_order coverage_was_written -javaagent:jacocoagent.jar=destfile=other.exec,includes=Busy
 }
 
 @test "beside JFR" {
@@ -51,6 +53,6 @@ flight_was_recorded() {
 @test "beside JFR's own probes in the same methods" {
     require_jdk 25
     in_either_order flight_was_recorded \
-        -XX:StartFlightRecording=filename=other.jfr,method-timing=Busy::step
-    assert_contains "$(jfr print --events jdk.MethodTiming other.jfr)" 'invocations = 300000'
+        -XX:StartFlightRecording=filename=other.jfr,method-timing=Busy::batch
+    jfr print --events jdk.MethodTiming other.jfr | grep -q 'invocations = 300$'
 }

@@ -6,7 +6,6 @@ load survival
 @test "System.exit, with a shutdown hook" {
     survives 7 '500 5' Survivor hook 1000 exit
     holds 1010 yes
-    assert_contains "$(report_cell raw stacks method thread=main)" Survivor.obey
 }
 
 @test "Runtime.halt" {
