@@ -21,6 +21,11 @@ uint64_t jr_clock_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * JR_SECOND + (uint64_t)now.tv_nsec;
 }
 
+void jr_clock_pause(uint64_t nanoseconds)
+{
+    (void)nanosleep(&(struct timespec){.tv_nsec = (long)nanoseconds}, NULL);
+}
+
 /* The tightest of a few attempts, since the thread may lose its CPU during one. */
 struct jr_event jr_clock_reading(void)
 {

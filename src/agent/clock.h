@@ -17,6 +17,8 @@ extern struct jr_clock jr_clock __attribute__((visibility("hidden")));
 /* Once in a process, before any tick is read. */
 void jr_clock_choose(void);
 uint64_t jr_clock_ns(clockid_t clock);
+/* For less than a second. */
+void jr_clock_pause(uint64_t nanoseconds);
 /* A CLOCK record of this moment. */
 struct jr_event jr_clock_reading(void);
 

@@ -141,11 +141,6 @@ static void tick(struct jr_recording *recording)
     jr_sources_tick(recording);
 }
 
-static void pause_for(uint64_t nanoseconds)
-{
-    (void)nanosleep(&(struct timespec){.tv_nsec = (long)nanoseconds}, NULL);
-}
-
 static bool is_asked_to_stop(const struct jr_recording *recording)
 {
     return __atomic_load_n(&recording->store.status->stop_requested, __ATOMIC_RELAXED) != 0 ||
@@ -167,7 +162,7 @@ static void withdraw_as_java_thread(struct jr_recording *recording)
     void *jni = NULL;
     /* This fails while the heap is full. */
     while ((*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &thread) != JNI_OK)
-        pause_for(JR_SECOND / 2);
+        jr_clock_pause(JR_SECOND / 2);
     withdraw(recording, jni);
     (*vm)->DetachCurrentThread(vm);
 }
@@ -179,7 +174,7 @@ static void *run_agent_thread(void *argument)
     /* Pins it, for the time after the next one may start. */
     (void)jr_recording_current();
     for (bool ended = false; !ended;) {
-        pause_for(TICK_NS);
+        jr_clock_pause(TICK_NS);
         if (is_asked_to_stop(recording) && jr_recording_end(recording, JR_ENDING_STOPPED))
             withdraw_as_java_thread(recording);
         pthread_mutex_lock(&recording->life);
@@ -209,7 +204,7 @@ void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
     jr_identity_write(recording, jni);
     /* A reader needs two readings some way apart, even if the JVM is killed at once. */
     while (jr_clock_ns(CLOCK_MONOTONIC) - recording->first_clock_ns < JR_MILLISECOND)
-        pause_for(JR_MILLISECOND);
+        jr_clock_pause(JR_MILLISECOND);
     write_clock(recording);
     jr_pins_publish(recording);
     jr_sources_start(recording, jni);

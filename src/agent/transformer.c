@@ -1,8 +1,13 @@
 /* Passes classes through the rewriter, with the probes that the sources plan. */
+#include "agent/clock.h"
 #include "agent/probe.h"
 #include "agent/recording.h"
+#include "base/units.h"
 
 #include <stdlib.h>
+
+/* A class that passed the hook just before it was turned on or off is not yet listed as loaded. */
+#define TIME_TO_LOAD_NS (20 * JR_MILLISECOND)
 
 _Static_assert(JR_SOURCE_COUNT <= 64, "a set of sources is one word");
 
@@ -144,6 +149,8 @@ static void retransform(struct jr_recording *recording, jvmtiEnv *jvmti, const j
 
 static bool transform_loaded_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
+    if (recording->attached)
+        jr_clock_pause(TIME_TO_LOAD_NS);
     jint count = 0;
     jclass *classes = NULL;
     const bool listed = (*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE;

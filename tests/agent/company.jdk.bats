@@ -42,7 +42,8 @@ flight_was_recorded() {
 @test "beside JaCoCo" {
     require "$JACOCO_JAR" unzip
     unzip -q "$JACOCO_JAR" jacocoagent.jar
-    in_either_order coverage_was_written -javaagent:jacocoagent.jar=destfile=other.exec,includes=Busy
+    in_either_order coverage_was_written \
+        -javaagent:jacocoagent.jar=destfile=other.exec,includes=Busy
 }
 
 @test "beside JFR" {

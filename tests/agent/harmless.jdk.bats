@@ -1,6 +1,8 @@
 load ../helpers
 load agent
 
+ODD_CLASSES=$BUILD/tests/classfile/classes
+
 # same_output OPTIONS JAVA_ARGUMENT...: on both streams, with and without the agent.
 same_output() {
     "$JAVA" -cp "$CLASSES" "${@:2}" &>untraced
@@ -68,11 +70,10 @@ same_classes() {
 
 @test "awkward code keeps its results, and a hot synchronized block reaches C2" {
     compile_java tests/classfile
-    local CLASSES=$BUILD/tests/classfile/classes
-    same_output "" -Xverify:all Awkward
-    run -0 traced "" -Xss256k Overflow 100
+    same_output "" -cp "$ODD_CLASSES" -Xverify:all Awkward
+    run -0 traced "" -cp "$ODD_CLASSES" -Xss256k Overflow 100
     assert_equal "$output" '100 overflows, 0 open, locked false'
-    run -0 traced "" -Xbatch -XX:+PrintCompilation HotLocks
+    run -0 traced "" -cp "$ODD_CLASSES" -Xbatch -XX:+PrintCompilation HotLocks
     grep -qE ' 4 +HotLocks::returnsFromLock \([0-9]+ bytes\)$' <<<"$output"
     refute_contains "$output" SKIPPED
     jrastro-check raw
@@ -81,11 +82,10 @@ same_classes() {
 @test "classes that no compiler would write keep their results, and what is skipped is listed" {
     require "$ASM_JAR"
     compile_java tests/classfile
-    local CLASSES=generated:$BUILD/tests/classfile/classes
     mkdir generated
-    "$JAVA" -cp "$CLASSES:$ASM_JAR" GenerateClasses generated
-    same_output "" RunGenerated Switches Limits FullPool Version45 Version49 Version50 \
-        TwoSuperCalls SuperComesLast CatchBeforeSuper OverwritesThis
+    "$JAVA" -cp "$ODD_CLASSES:$ASM_JAR" GenerateClasses generated
+    same_output "" -cp "generated:$ODD_CLASSES" RunGenerated Switches Limits FullPool \
+        Version45 Version49 Version50 TwoSuperCalls SuperComesLast CatchBeforeSuper OverwritesThis
     assert_equal "$(report_cell raw skipped method | sort | xargs)" "FullPool.run Limits.allLocals \
 Limits.longBranch Limits.nearlyFull Limits.nearlyHuge OverwritesThis.<init>"
     jrastro-check raw

@@ -7,7 +7,7 @@ static _Atomic off_t room = 1 << 20;
 
 int posix_fallocate(int fd, off_t offset, off_t len)
 {
-    if ((room -= len) < 0)
+    if (atomic_fetch_sub(&room, len) < len)
         return ENOSPC;
     return fallocate(fd, 0, offset, len) == 0 ? 0 : errno;
 }

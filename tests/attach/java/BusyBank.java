@@ -37,6 +37,7 @@ public final class BusyBank {
         for (Thread teller : tellers) teller.join();
         ResultSet books = statement.executeQuery("select sum(bal), max(bal) from acct");
         books.next();
-        System.out.println("off by " + books.getLong(1) + " " + (books.getLong(2) - TRANSFERS.get()));
+        long uncounted = books.getLong(2) - TRANSFERS.get();
+        System.out.println("off by " + books.getLong(1) + " " + uncounted);
     }
 }

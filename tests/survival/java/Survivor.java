@@ -75,6 +75,10 @@ public final class Survivor {
         }
     }
 
+    static void addHook() {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> Work.steps(10)));
+    }
+
     static void fillHeap() {
         while (true) hoard = new Object[] {hoard, new byte[1000]};
     }
@@ -132,7 +136,7 @@ public final class Survivor {
             case "halt": Runtime.getRuntime().halt(8); break;
             case "crash": Natives.crash(); break;
             case "attach": Natives.attachThreads(); break;
-            case "hook": Runtime.getRuntime().addShutdownHook(new Thread(() -> Work.steps(10))); break;
+            case "hook": addHook(); break;
             default: Work.steps(Integer.parseInt(order));
         }
     }
