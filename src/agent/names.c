@@ -104,6 +104,46 @@ static uint32_t intern(struct jr_names *names, const void *key, uint32_t size,
     pthread_mutex_unlock(&names->mutex);
     return id;
 }
+
+static struct jr_event definition_of(const struct jr_interned *entry)
+{
+    if (entry->hh.keylen == 0 || entry->key[0] != '\0')
+        return (struct jr_event){
+            .kind = JR_EVENT_NAME, .text = entry->key, .text_length = entry->hh.keylen};
+    struct jr_event method = {.kind = JR_EVENT_METHOD};
+    memcpy(&method.method, entry->key, sizeof method.method);
+    return method;
+}
+
+/* An id that memory ran out for is given to a filler, which keeps the later ones in place. */
+static void define_again(struct jr_names *names, const struct jr_interned *entry)
+{
+    const struct jr_event definition = definition_of(entry);
+    for (uint32_t id = 1; id != 0 && names->counts[definition.kind] < entry->id;)
+        id = append_definition(names, definition);
+}
+
+void jr_names_inherit(struct jr_names *names, struct jr_names *earlier)
+{
+    pthread_mutex_lock(&earlier->mutex);
+    names->interned = earlier->interned;
+    earlier->interned = NULL;
+    pthread_mutex_unlock(&earlier->mutex);
+    for (const struct jr_interned *entry = names->interned; entry != NULL; entry = entry->hh.next)
+        define_again(names, entry);
+}
+
+void jr_names_close(struct jr_names *names)
+{
+    struct jr_interned *entry = names->interned;
+    HASH_CLEAR(hh, names->interned);
+    while (entry != NULL) {
+        struct jr_interned *next = entry->hh.next;
+        free(entry);
+        entry = next;
+    }
+    jr_map_free(&names->skipped_methods);
+}
 /* NOLINTEND(readability-function-cognitive-complexity) */
 
 uint32_t jr_names_text(struct jr_names *names, const char *text)

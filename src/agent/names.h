@@ -18,6 +18,9 @@ struct jr_names {
 };
 
 void jr_names_open(struct jr_names *names, struct jr_store *store);
+/* Right after opening: takes over an ended recording's names and methods, under the same ids. */
+void jr_names_inherit(struct jr_names *names, struct jr_names *earlier);
+void jr_names_close(struct jr_names *names);
 
 /* Writes a record that takes no new id: JVM, CLOCK, REMARK, LATE, or a THREAD again. */
 void jr_names_put(struct jr_names *names, const struct jr_event *record);

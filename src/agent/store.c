@@ -2,6 +2,7 @@
 
 #include "agent/clock.h"
 #include "agent/host.h"
+#include "agent/mapping.h"
 #include "base/array.h"
 #include "format/limits.h"
 
@@ -13,20 +14,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 enum {
     LARGEST_BLOCK = 4 << 20,
     /* A new block adds at most this fraction to its file, so that little of a file goes unused. */
     GROWTH_DIVISOR = 2,
+    /* A ring gives up its oldest records in about so many steps a lap. */
+    RING_STEPS = 8,
+    RESERVE_DIVISOR = 4,
     BLOCK_OVERHEAD = sizeof(struct jr_raw_block) + JR_BLOCK_TAIL,
 };
 
@@ -45,57 +43,6 @@ static int open_file(const struct jr_store *store, const char *name, bool is_new
 {
     return open(path_of(store, name).text,
                 O_RDWR | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
-}
-
-/* Pages may be larger than the alignment of blocks, so a mapping can start before its block. */
-static size_t page_offset(uint64_t position)
-{
-    return position % (uint64_t)getpagesize();
-}
-
-/* Passing the process's file size limit would raise SIGXFSZ. */
-static uint64_t room_under_limit(uint64_t file_size)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0)
-        return UINT64_MAX;
-    return limit.rlim_cur > file_size ? limit.rlim_cur - file_size : 0;
-}
-
-/* Disk blocks are reserved first, since a store into a hole on a full disk raises SIGBUS. */
-static void *map_range(int descriptor, uint64_t offset, size_t size)
-{
-    int failure = size > room_under_limit(offset) ? EFBIG : EINTR;
-    while (failure == EINTR)
-        failure = posix_fallocate(descriptor, (off_t)offset, (off_t)size);
-    if (failure != 0) {
-        errno = failure;
-        return NULL;
-    }
-    const size_t lead = page_offset(offset);
-    uint8_t *start = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
-                          (off_t)(offset - lead));
-    return start == MAP_FAILED ? NULL : start + lead;
-}
-
-/* One call for all the page faults. Where the kernel lacks it, they come one by one. */
-static void populate_range(void *start, size_t size)
-{
-    const size_t lead = page_offset((uintptr_t)start);
-    (void)madvise((uint8_t *)start - lead, lead + size, MADV_POPULATE_WRITE);
-}
-
-static void unmap_range(void *start, size_t size)
-{
-    const size_t lead = page_offset((uintptr_t)start);
-    (void)munmap((uint8_t *)start - lead, lead + size);
-}
-
-static void blank_range(void *start, size_t size)
-{
-    const size_t lead = page_offset((uintptr_t)start);
-    (void)mmap((uint8_t *)start - lead, lead + size, PROT_READ | PROT_WRITE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
 }
 
 static void sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, const char *magic)
@@ -142,7 +89,7 @@ static bool map_status(struct jr_store *store)
         return false;
     /* The mapping keeps the lock. A file system without locks still takes a trace. */
     (void)flock(descriptor, LOCK_SH);
-    store->status = map_range(descriptor, 0, JR_BLOCK_ALIGNMENT);
+    store->status = jr_map_range(descriptor, 0, JR_BLOCK_ALIGNMENT);
     (void)close(descriptor);
     if (store->status == NULL)
         return false;
@@ -156,7 +103,8 @@ bool jr_store_open(struct jr_store *store, const char *out, uint64_t max_size,
                    struct jr_error *error)
 {
     *store = (struct jr_store){.mutex = PTHREAD_MUTEX_INITIALIZER,
-                               .budget = max_size - JR_BLOCK_ALIGNMENT};
+                               .budget = max_size - JR_BLOCK_ALIGNMENT,
+                               .reserve = max_size / RESERVE_DIVISOR};
     if (!make_directory(store, out))
         return jr_fail(error, JR_ERROR_WRITE,
                        "out: cannot make a directory in %s: %m; give one that you can write to",
@@ -183,27 +131,44 @@ void jr_store_halt(struct jr_store *store, enum jr_ending ending)
 }
 
 /* Blocks end on multiples of their size, so that the kernel can back them with large pages. */
-static uint64_t wanted_size(uint64_t file_size)
+static uint64_t wanted_size(uint64_t file_size, uint64_t largest)
 {
     uint64_t size = JR_BLOCK_ALIGNMENT;
-    while (size < LARGEST_BLOCK && 2 * size <= file_size / GROWTH_DIVISOR)
+    while (2 * size <= JR_MIN(largest, file_size / GROWTH_DIVISOR))
         size *= 2;
     return size - file_size % size;
 }
 
-/* Takes the next block's size out of the budget; zero if too little is left. */
-static size_t claim_block(struct jr_store *store, const struct jr_file *file, size_t room)
+/* Zero for a file that keeps everything. */
+static uint64_t ring_size(const struct jr_store *store, const struct jr_file *file)
+{
+    return strcmp(file->name, JR_NAMES_FILE) != 0 ? store->modes.ring_size : 0;
+}
+
+static uint64_t room_to_grow(const struct jr_store *store, const struct jr_file *file)
+{
+    const uint64_t under_limit = jr_room_under_limit(file->size);
+    const uint64_t ring = ring_size(store, file);
+    if (ring == 0)
+        return JR_MIN(under_limit, store->budget);
+    const uint64_t spare = store->budget - JR_MIN(store->budget, store->reserve);
+    return JR_MIN(JR_MIN(under_limit, spare), ring - JR_MIN(ring, file->size));
+}
+
+static struct jr_place place_block(const struct jr_store *store, const struct jr_file *file,
+                                   size_t room)
 {
     const uint64_t spare = JR_BLOCK_ALIGNMENT - 1;
     const uint64_t least = (room + BLOCK_OVERHEAD + spare) & ~spare;
-    const uint64_t wanted = wanted_size(file->size);
-    const uint64_t under_limit = room_under_limit(file->size);
-    const uint64_t allowed = JR_MIN(under_limit, store->budget);
-    const uint64_t size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare);
-    if (size > store->budget)
-        return 0;
-    store->budget -= size;
-    return size;
+    const uint64_t ring = ring_size(store, file);
+    const uint64_t largest =
+        ring != 0 ? JR_MIN(ring / RING_STEPS, (uint64_t)LARGEST_BLOCK) : LARGEST_BLOCK;
+    const uint64_t wanted = wanted_size(file->size, largest);
+    const uint64_t allowed = room_to_grow(store, file);
+    struct jr_place place = {.offset = file->size,
+                             .size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare)};
+    jr_ring_find_place(&file->ring, least, least <= allowed, &place);
+    return place;
 }
 
 static int create_file(struct jr_store *store, struct jr_file *file)
@@ -225,11 +190,13 @@ static int create_file(struct jr_store *store, struct jr_file *file)
  * All of this holds the store's mutex, so that the agent never has more than one descriptor open,
  * however many threads need a block at once.
  */
-static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *file, size_t size)
+static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *file,
+                                      struct jr_place place)
 {
     const int descriptor =
         file->blocks == 0 ? create_file(store, file) : open_file(store, file->name, false);
-    struct jr_raw_block *block = descriptor < 0 ? NULL : map_range(descriptor, file->size, size);
+    struct jr_raw_block *block =
+        descriptor < 0 ? NULL : jr_map_range(descriptor, place.offset, place.size);
     if (block == NULL)
         halt(store, JR_ENDING_WRITE_FAILED, errno);
     if (descriptor >= 0)
@@ -237,25 +204,45 @@ static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *fi
     return block;
 }
 
+static struct jr_raw_block *claim_block(struct jr_store *store, struct jr_file *file,
+                                        struct jr_place place)
+{
+    const uint64_t growth = JR_MAX(place.offset + place.size, file->size) - file->size;
+    if (growth > store->budget) {
+        jr_store_halt(store, JR_ENDING_MAX_SIZE);
+        return NULL;
+    }
+    if (ring_size(store, file) != 0 && !jr_ring_reserve(&file->ring)) {
+        halt(store, JR_ENDING_WRITE_FAILED, ENOMEM);
+        return NULL;
+    }
+    struct jr_raw_block *block = map_block(store, file, place);
+    store->budget -= growth;
+    file->size += growth;
+    return block;
+}
+
 static bool add_block(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks)
 {
-    const size_t size = claim_block(store, file, room);
-    if (size == 0) {
-        jr_store_halt(store, JR_ENDING_MAX_SIZE);
-        return false;
-    }
-    struct jr_raw_block *block = map_block(store, file, size);
+    const struct jr_place place = place_block(store, file, room);
+    struct jr_raw_block *block = claim_block(store, file, place);
     if (block == NULL)
         return false;
-    block->size = size;
+    if (ring_size(store, file) != 0)
+        jr_ring_take_place(&file->ring, place, block, file->block);
+    if (file->block != NULL) {
+        block->dropped_calls = file->block->dropped_calls;
+        block->overwritten_events = file->block->overwritten_events;
+    }
+    block->size = place.size;
     block->sequence = file->blocks++;
     block->ticks = ticks;
     sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
     file->block = block;
-    file->block_size = size;
-    file->size += size;
+    file->block_size = place.size;
+    file->written += place.size;
     file->at = (uint8_t *)(block + 1);
-    file->end = (uint8_t *)block + size - JR_BLOCK_TAIL;
+    file->end = (uint8_t *)block + place.size - JR_BLOCK_TAIL;
     return true;
 }
 
@@ -268,9 +255,9 @@ bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, 
     const bool added = !jr_store_halted(store) && add_block(store, file, room, ticks);
     pthread_mutex_unlock(&store->mutex);
     if (added && before.block != NULL)
-        unmap_range(before.block, before.block_size);
+        jr_unmap_range(before.block, before.block_size);
     if (added)
-        populate_range(file->block, file->block_size);
+        jr_populate_range(file->block, file->block_size);
     errno = program_errno;
     return added;
 }
@@ -288,9 +275,21 @@ void jr_store_release(struct jr_store *store)
     pthread_mutex_lock(&store->mutex);
     for (struct jr_file *file = store->files; file != NULL; file = file->next)
         if (file->block != NULL)
-            blank_range(file->block, file->block_size);
-    blank_range(store->status, JR_BLOCK_ALIGNMENT);
+            jr_blank_range(file->block, file->block_size);
+    jr_blank_range(store->status, JR_BLOCK_ALIGNMENT);
     pthread_mutex_unlock(&store->mutex);
+}
+
+void jr_store_close(struct jr_store *store)
+{
+    for (struct jr_file *file = store->files; file != NULL; file = file->next) {
+        if (file->block != NULL)
+            jr_unmap_range(file->block, file->block_size);
+        jr_ring_free(&file->ring);
+    }
+    jr_unmap_range(store->status, JR_BLOCK_ALIGNMENT);
+    free(store->modes.throttle);
+    free(store->directory);
 }
 
 void jr_store_remove(struct jr_store *store)

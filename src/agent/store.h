@@ -2,6 +2,7 @@
 #ifndef JR_AGENT_STORE_H
 #define JR_AGENT_STORE_H
 
+#include "agent/modes/ring.h"
 #include "base/error.h"
 #include "format/raw.h"
 
@@ -16,9 +17,20 @@ struct jr_file {
     size_t block_size;
     uint64_t size;
     uint64_t blocks;
+    /* The sizes of all its blocks so far, which in a ring pass the file's. */
+    uint64_t written;
+    struct jr_ring ring;
     /* A stream's is left empty, and given with its first block. */
     char name[32];
     struct jr_file *next;
+};
+
+/* How streams record less. Set before the first one starts; zeroed, they record everything. */
+struct jr_modes {
+    uint64_t ring_size;
+    /* A call shorter than this is taken back, if nothing was written since its entry. */
+    uint64_t min_ticks;
+    struct jr_throttle *throttle;
 };
 
 struct jr_store {
@@ -29,9 +41,12 @@ struct jr_store {
     char *directory;
     struct jr_raw_status *status;
     uint64_t uid;
+    struct jr_modes modes;
 
     pthread_mutex_t mutex; /* for what follows, and for each file's `block` */
     uint64_t budget;
+    /* What rings leave of the budget, for names and for the streams still to come. */
+    uint64_t reserve;
     struct jr_file *files;
 };
 
@@ -49,6 +64,8 @@ void jr_store_lose(struct jr_store *store, uint64_t events);
 
 /* Lets go of a halted store's files and lock. A thread still writing then writes to nowhere. */
 void jr_store_release(struct jr_store *store);
+/* Frees a released store, once no thread is inside it and before its files are freed. */
+void jr_store_close(struct jr_store *store);
 /* Deletes a store that has no streams. */
 void jr_store_remove(struct jr_store *store);
 

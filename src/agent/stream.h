@@ -14,15 +14,31 @@ struct jr_track {
     uint64_t ticks; /* of its last record, as of when it last left a stream */
 };
 
+enum {
+    JR_STREAM_MARKS = 128
+};
+
+/* An entry that nothing follows but other entries. */
+struct jr_mark {
+    uint8_t *at;
+    uint64_t ticks_before;
+};
+
 struct jr_stream {
     struct jr_store *store;
     struct jr_track *track;
     uint64_t ticks; /* of the last record */
     /* A call fits while `file.at` is under this. NULL while a SWITCH is owed. */
     uint8_t *limit;
+    /* Whether calls may take the probes' own short path, which knows of no mode. */
+    bool is_plain;
+    uint32_t idle_calls;
     struct jr_file file;
-    uint64_t size_at_last_stack;
+    uint64_t written_at_last_stack;
     struct jr_stream *next_idle;
+    /* So many of the innermost calls have a mark, each at its depth modulo the table's size. */
+    uint32_t marked;
+    struct jr_mark marks[JR_STREAM_MARKS];
 };
 
 /* Says whose records follow; NULL for nobody's. Nothing is written until there is one. */
@@ -30,12 +46,18 @@ void jr_stream_switch(struct jr_stream *stream, struct jr_track *track);
 
 /* These stamp the record with the present time. One that cannot be written is counted as lost. */
 void jr_stream_put(struct jr_stream *stream, const struct jr_event *event);
-/* Returns the depth before the call, or -1 if it is lost. */
+/* Returns the depth before the call, or -1 - method if the call is not recorded. */
 int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t receiver);
 /* Ends the innermost call. */
 void jr_stream_exit(struct jr_stream *stream, enum jr_exit how);
 /* Ends the calls that lost their exit probes, until `depth` stay open. */
 void jr_stream_unwind(struct jr_stream *stream, uint32_t depth);
+
+/* What probes pass as the depth of a call that is not recorded. */
+static inline int32_t jr_unrecorded_call(uint32_t method)
+{
+    return -1 - (int32_t)method;
+}
 
 static inline bool jr_stream_takes_call(const struct jr_stream *stream, uint64_t delta)
 {

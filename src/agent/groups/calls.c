@@ -1,38 +1,47 @@
 /* The probes of a traced call: the agent's hot path. */
 #include "agent/clock.h"
+#include "agent/groups/objects/exceptions.h"
 #include "agent/probe.h"
 #include "agent/thread.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), true)
 #define OFF_THE_HOT_PATH __attribute__((noinline))
 
+/* A stream that has not halted is the current recording's, which spares asking for that. */
+static inline struct jr_stream *own_stream(JNIEnv *jni)
+{
+    const struct jr_stream *stream = jr_self.stream;
+    const bool ready = stream != NULL && !jr_store_halted(stream->store);
+    return ready || jr_thread_current(jni) != NULL ? jr_self.stream : NULL;
+}
+
 static OFF_THE_HOT_PATH jint enter_slowly(JNIEnv *jni, jint method)
 {
-    if (jr_thread_current(jni) == NULL)
-        return -1;
-    return jr_stream_enter(jr_self.stream, (uint32_t)method, 0);
+    struct jr_stream *stream = own_stream(jni);
+    return stream != NULL ? jr_stream_enter(stream, (uint32_t)method, 0) : -1;
 }
 
 /* Ends the calls above the one entered at `depth`. False if the trace has no such call open. */
 static bool return_to(JNIEnv *jni, jint depth)
 {
-    const struct jr_thread *thread = depth < 0 ? NULL : jr_thread_current(jni);
-    if (thread == NULL || thread->track.depth <= (uint32_t)depth)
+    struct jr_stream *stream = depth < 0 ? NULL : own_stream(jni);
+    if (stream == NULL || stream->track->depth <= (uint32_t)depth)
         return false;
-    jr_stream_unwind(jr_self.stream, (uint32_t)depth + 1);
+    if (stream->track->depth > (uint32_t)depth + 1)
+        jr_stream_unwind(stream, (uint32_t)depth + 1);
     return true;
 }
 
-static OFF_THE_HOT_PATH void exit_slowly(JNIEnv *jni, jint depth, enum jr_exit how)
+static OFF_THE_HOT_PATH void exit_slowly(JNIEnv *jni, jint depth)
 {
     if (return_to(jni, depth))
-        jr_stream_exit(jr_self.stream, how);
+        jr_stream_exit(jr_self.stream, JR_EXIT_RETURN);
 }
 
 JR_PROBE(jint, enter, jint method)
 {
     struct jr_stream *stream = jr_self.stream;
-    if (!LIKELY(stream != NULL && jr_clock.uses_counter))
+    if (!LIKELY(stream != NULL && stream->is_plain))
         return enter_slowly(jni, method);
     const uint64_t now = jr_clock_counter();
     const uint64_t delta = now - stream->ticks;
@@ -50,7 +59,7 @@ JR_PROBE(jint, enter, jint method)
 JR_PROBE(void, exit, jint depth)
 {
     struct jr_stream *stream = jr_self.stream;
-    if (LIKELY(stream != NULL && jr_clock.uses_counter && depth >= 0)) {
+    if (LIKELY(stream != NULL && stream->is_plain && depth >= 0)) {
         const uint64_t now = jr_clock_counter();
         const uint64_t delta = now - stream->ticks;
         struct jr_track *track = stream->track;
@@ -61,17 +70,19 @@ JR_PROBE(void, exit, jint depth)
             return;
         }
     }
-    exit_slowly(jni, depth, JR_EXIT_RETURN);
+    exit_slowly(jni, depth);
 }
 
 JR_PROBE(void, thrown, jthrowable throwable, jint depth)
 {
-    (void)throwable;
-    exit_slowly(jni, depth, JR_EXIT_THROW);
+    const bool is_open = return_to(jni, depth);
+    jr_exceptions_see(jni, throwable, (struct jr_sighting){depth, false});
+    if (is_open && return_to(jni, depth))
+        jr_stream_exit(jr_self.stream, JR_EXIT_THROW);
 }
 
 JR_PROBE(void, caught, jthrowable throwable, jint depth)
 {
-    (void)throwable;
     (void)return_to(jni, depth);
+    jr_exceptions_see(jni, throwable, (struct jr_sighting){depth, true});
 }

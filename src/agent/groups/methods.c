@@ -1,28 +1,39 @@
 /* Which methods get call probes. The probes themselves are in calls.c. */
+#include "agent/groups/methods.h"
+
 #include "agent/groups/untraceable.h"
 #include "agent/host.h"
-#include "agent/recording.h"
+#include "agent/modes/throttle.h"
 
-static bool is_selected(struct jr_recording *recording, const struct jr_class *class)
+bool jr_methods_want_class(struct jr_recording *recording, const struct jr_class *class)
 {
     return jr_selection_has_class(&recording->selection, class);
+}
+
+bool jr_methods_choose(struct jr_recording *recording, const struct jr_class *class,
+                       const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    if (plan->id != 0)
+        return true;
+    if (!jr_selection_has_method(&recording->selection, class, method->name) ||
+        (method->access & JR_ACC_NATIVE) != 0)
+        return false;
+    const uint32_t id =
+        jr_names_method(&recording->names, class->name, method->name, method->descriptor);
+    const char *obstacle = jr_untraceable(class, method);
+    if (obstacle != NULL)
+        jr_names_skip(&recording->names, id, obstacle);
+    else
+        plan->id = id;
+    return plan->id != 0;
 }
 
 static void plan_calls(struct jr_recording *recording, const struct jr_class *class,
                        const struct jr_method_info *method, struct jr_method_plan *plan)
 {
-    if (!jr_selection_has_method(&recording->selection, class, method->name) ||
-        (method->access & JR_ACC_NATIVE) != 0)
-        return;
-    const uint32_t id =
-        jr_names_method(&recording->names, class->name, method->name, method->descriptor);
-    const char *obstacle = jr_untraceable(class, method);
-    if (obstacle != NULL) {
-        jr_names_skip(&recording->names, id, obstacle);
-    } else if (id != 0) {
-        plan->calls = true;
-        plan->id = id;
-    }
+    struct jr_throttle *throttle = recording->store.modes.throttle;
+    plan->calls = jr_methods_choose(recording, class, method, plan) &&
+                  (throttle == NULL || jr_throttle_admit(throttle, plan->id, class->name));
 }
 
 static void report_unmatched_globs(struct jr_recording *recording)
@@ -42,6 +53,6 @@ const struct jr_source jr_source_methods = {
     .name = "method calls",
     .group = JR_GROUP_METHODS,
     .stop = report_unmatched_globs,
-    .wants_class = is_selected,
+    .wants_class = jr_methods_want_class,
     .plan = plan_calls,
 };
