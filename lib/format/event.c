@@ -1,6 +1,7 @@
 #include "format/event.h"
 
 #define COUNT_FIELD(TYPE, name) +1 /* NOLINT(bugprone-macro-parentheses): one term of a sum */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the terms of a sum */
 #define FIELD_COUNT(number, KIND, name, fields) FIELDS_OF_##KIND = (0 fields),
 enum {
     JR_RECORDS(FIELD_COUNT, COUNT_FIELD)

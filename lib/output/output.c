@@ -28,71 +28,70 @@ struct output {
 
 static void *write_buffers(void *argument)
 {
-    struct output *output = argument;
+    struct output *self = argument;
     for (;;) {
-        TEMP_FAILURE_RETRY(sem_wait(&output->handed));
-        if (output->handed_bytes == NULL)
+        TEMP_FAILURE_RETRY(sem_wait(&self->handed));
+        if (self->handed_bytes == NULL)
             return NULL;
-        output->write_errno =
-            jr_target_write(&output->target, output->handed_bytes, output->handed_size);
-        sem_post(&output->written);
+        self->write_errno = jr_target_write(&self->target, self->handed_bytes, self->handed_size);
+        sem_post(&self->written);
     }
 }
 
-static void hand_over(struct output *output, const char *bytes, size_t size)
+static void hand_over(struct output *self, const char *bytes, size_t size)
 {
-    TEMP_FAILURE_RETRY(sem_wait(&output->written));
-    if (output->write_errno != 0)
-        jr_target_fail(&output->target, output->write_errno, output->public.error);
-    output->handed_bytes = bytes;
-    output->handed_size = jr_failed(output->public.error) ? 0 : size;
-    sem_post(&output->handed);
+    TEMP_FAILURE_RETRY(sem_wait(&self->written));
+    if (self->write_errno != 0)
+        jr_target_fail(&self->target, self->write_errno, self->public.error);
+    self->handed_bytes = bytes;
+    self->handed_size = jr_failed(self->public.error) ? 0 : size;
+    sem_post(&self->handed);
 }
 
 struct jr_output *jr_output_open(const char *path, bool owner_only, struct jr_error *error)
 {
-    struct output *output = calloc(1, sizeof *output);
-    if (output == NULL) {
+    struct output *self = calloc(1, sizeof *self);
+    if (self == NULL) {
         jr_fail_memory(error);
         return NULL;
     }
-    if (jr_target_open(&output->target, path, owner_only, error)) {
-        output->public = (struct jr_output){output->buffers[0], output->buffers[0] + BUFFER_SIZE,
-                                            error, isatty(output->target.descriptor) == 1};
-        sem_init(&output->handed, 0, 0);
-        sem_init(&output->written, 0, 1);
-        if (pthread_create(&output->writer, NULL, write_buffers, output) == 0)
-            return &output->public;
+    if (jr_target_open(&self->target, path, owner_only, error)) {
+        self->public = (struct jr_output){self->buffers[0], self->buffers[0] + BUFFER_SIZE, error,
+                                          isatty(self->target.descriptor) == 1};
+        sem_init(&self->handed, 0, 0);
+        sem_init(&self->written, 0, 1);
+        if (pthread_create(&self->writer, NULL, write_buffers, self) == 0)
+            return &self->public;
         jr_fail_memory(error);
-        jr_target_close(&output->target, error);
+        jr_target_close(&self->target, error);
     }
-    free(output);
+    free(self);
     return NULL;
 }
 
-bool jr_output_close(struct jr_output *public)
+bool jr_output_close(struct jr_output *output)
 {
-    struct output *output = (struct output *)public;
-    jr_output_flush(public);
-    hand_over(output, NULL, 0);
-    pthread_join(output->writer, NULL);
-    const bool whole = jr_target_close(&output->target, public->error);
-    free(output);
+    struct output *self = (struct output *)output;
+    jr_output_flush(output);
+    hand_over(self, NULL, 0);
+    pthread_join(self->writer, NULL);
+    const bool whole = jr_target_close(&self->target, output->error);
+    free(self);
     return whole;
 }
 
-const char *jr_output_temporary_path(const struct jr_output *public)
+const char *jr_output_temporary_path(const struct jr_output *output)
 {
-    return ((const struct output *)public)->target.temporary;
+    return ((const struct output *)output)->target.temporary;
 }
 
-void jr_output_flush(struct jr_output *public)
+void jr_output_flush(struct jr_output *output)
 {
-    struct output *output = (struct output *)public;
-    const char *start = public->end - BUFFER_SIZE;
-    hand_over(output, start, (size_t)(public->at - start));
-    public->at = output->buffers[start == output->buffers[0]];
-    public->end = public->at + BUFFER_SIZE;
+    struct output *self = (struct output *)output;
+    const char *start = output->end - BUFFER_SIZE;
+    hand_over(self, start, (size_t)(output->at - start));
+    output->at = self->buffers[start == self->buffers[0]];
+    output->end = output->at + BUFFER_SIZE;
 }
 
 void jr_output_write(struct jr_output *output, const void *bytes, size_t size)

@@ -5,9 +5,9 @@
 
 static struct jr_run *run_for(struct jr_slice *slice, uint32_t thread)
 {
-    struct jr_run *run = jr_slice_run(slice, thread);
-    if (run != NULL)
-        return run;
+    const uint64_t number = jr_map_get(&slice->run_of, thread);
+    if (number != 0)
+        return &slice->runs.items[number - 1];
     if (!JR_PUSH(slice->runs, (struct jr_run){thread, (uint32_t)slice->calls.count, 0}) ||
         !jr_map_set(&slice->run_of, thread, slice->runs.count))
         return NULL;

@@ -2,7 +2,7 @@
 bin_PROGRAMS += jrastro-check
 jrastro_check_SOURCES = tools/jrastro-check.c \
 	tools/check/check.h \
-	tools/check/libpaje.cpp tools/check/libpaje.h \
+	tools/check/libpaje.cc tools/check/libpaje.h \
 	tools/check/paje.c \
 	tools/check/trace.c
 jrastro_check_CPPFLAGS = $(AM_CPPFLAGS) $(PAJE_CFLAGS)

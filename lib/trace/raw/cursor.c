@@ -1,5 +1,7 @@
 #include "trace/raw/cursor.h"
 
+#include "format/limits.h"
+
 enum progress {
     GOING,
     AT_HORIZON,
@@ -10,7 +12,9 @@ enum progress {
 struct jr_cursor jr_cursor_start(const struct jr_recording *recording, struct jr_raw_file *file,
                                  const struct jr_catalogue *catalogue)
 {
-    return (struct jr_cursor){.recording = recording,
+    const uint64_t first_ticks = file->blocks.count > 0 ? file->blocks.items[0].ticks : 0;
+    return (struct jr_cursor){.next_time = jr_clock_time(&recording->clock, first_ticks),
+                              .recording = recording,
                               .catalogue = catalogue,
                               .file = file,
                               .piece = recording->clock.items,
@@ -111,7 +115,8 @@ static void begin_segment(const struct jr_cursor *cursor, struct jr_batch *batch
 static bool is_full(const struct jr_batch *batch)
 {
     return batch->call_count == JR_BATCH_CALLS || batch->event_count == JR_BATCH_EVENTS ||
-           batch->segment_count + 2 >= JR_BATCH_EVENTS;
+           batch->segment_count + 2 >= JR_BATCH_EVENTS ||
+           batch->text_size + JR_MAX_TEXT > JR_BATCH_TEXT;
 }
 
 static bool add_long_call(const struct jr_cursor *cursor, const struct jr_event *event,
@@ -146,6 +151,8 @@ static bool add_record(struct jr_cursor *cursor, struct jr_event *event, struct 
         return true;
     event->thread = cursor->thread;
     event->position = (uint32_t)batch->call_count;
+    event->text = memcpy(batch->text + batch->text_size, event->text, event->text_length);
+    batch->text_size += event->text_length;
     if (cursor->thread != 0)
         batch->events[batch->event_count++] = *event;
     return cursor->thread != 0;

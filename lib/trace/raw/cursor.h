@@ -14,15 +14,17 @@ struct jr_segment {
 
 enum {
     JR_BATCH_CALLS = 1 << 17,
-    JR_BATCH_EVENTS = 1 << 15
+    JR_BATCH_EVENTS = 1 << 15,
+    JR_BATCH_TEXT = 1 << 21
 };
 
 /* What cursors have decoded. An event's position is an index into `calls`. */
 struct jr_batch {
-    size_t call_count, event_count, segment_count;
+    size_t call_count, event_count, segment_count, text_size;
     struct jr_call calls[JR_BATCH_CALLS];
     struct jr_event events[JR_BATCH_EVENTS];
     struct jr_segment segments[JR_BATCH_EVENTS];
+    char text[JR_BATCH_TEXT];
 };
 
 /* A plain value: a copy of it is a place to go back to. */

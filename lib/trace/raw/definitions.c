@@ -159,7 +159,7 @@ static bool define_block(struct jr_recording *recording, size_t block,
         if (outcome == INVALID || !jr_check_table_sizes(catalogue, file->path, error))
             return false;
     }
-    jr_raw_file_forget(file, file->blocks.items[block].start, file->blocks.items[block].end);
+    jr_raw_file_forget(file);
     return true;
 }
 

@@ -126,7 +126,7 @@ static bool map_file(struct jr_raw_file *file, int descriptor, uint64_t uid, str
                        file->path);
     file->bytes = bytes;
     find_end(file);
-    jr_raw_file_forget(file, 0, file->size);
+    jr_raw_file_forget(file);
     return true;
 }
 
@@ -143,7 +143,7 @@ static bool copy_blocks(const struct jr_raw_file *file, int descriptor, int scra
                              before.size <= file->size - offset;
         if (present && !jr_write_all(scratch, file->bytes + offset, before.size))
             return false;
-        jr_raw_file_forget(file, offset, file->blocks.items[i].end);
+        jr_raw_file_forget(file);
         /* What is older than a block that was written over is of no use either. */
         const bool whole = present && read_header(descriptor, offset, &after) &&
                            after.sequence == before.sequence && after.identity.magic[0] != '\0';
@@ -179,10 +179,10 @@ bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path
     return !jr_failed(error);
 }
 
-void jr_raw_file_forget(const struct jr_raw_file *file, size_t start, size_t end)
+void jr_raw_file_forget(const struct jr_raw_file *file)
 {
-    start -= start % (size_t)getpagesize();
-    (void)madvise((void *)(file->bytes + start), end - start, MADV_DONTNEED);
+    if (file->bytes != NULL)
+        (void)madvise((void *)file->bytes, file->size, MADV_DONTNEED);
 }
 
 void jr_raw_file_close(struct jr_raw_file *file)

@@ -37,7 +37,7 @@ void jr_raw_file_fault(struct jr_raw_file *file, enum jr_status fault, size_t of
 bool jr_raw_file_report(const struct jr_raw_file *file, struct jr_error *damage);
 
 /* Gives back the memory of bytes that have been read. They can still be read again. */
-void jr_raw_file_forget(const struct jr_raw_file *file, size_t start, size_t end);
+void jr_raw_file_forget(const struct jr_raw_file *file);
 
 static inline struct jr_reader jr_block_reader(const struct jr_raw_file *file, size_t block)
 {

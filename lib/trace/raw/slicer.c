@@ -84,30 +84,18 @@ static uint64_t earliest(const struct slicer *slicer)
 static uint64_t try_horizon(struct slicer *slicer, uint64_t horizon)
 {
     struct jr_batch *batch = &slicer->batch;
-    batch->call_count = batch->event_count = batch->segment_count = 0;
+    batch->call_count = batch->event_count = batch->segment_count = batch->text_size = 0;
     uint64_t reached = horizon;
     for (size_t i = 0; i < slicer->cursors.count; i++) {
         struct jr_cursor *cursor = &slicer->moved.items[i];
         *cursor = slicer->cursors.items[i];
-        if (reached == horizon && cursor->next_time < horizon &&
-            !jr_cursor_decode(cursor, horizon, batch))
-            reached = horizon - 1;
+        if (reached < horizon || cursor->next_time >= horizon)
+            continue;
+        reached -= !jr_cursor_decode(cursor, horizon, batch);
+        /* Reading a byte maps the pages around it, which adds up over thousands of streams. */
+        jr_raw_file_forget(cursor->file);
     }
     return reached;
-}
-
-/* Reading ahead maps pages on both sides, so the memory is given back in wide steps. */
-static void forget_read_bytes(const struct jr_cursor *before, const struct jr_cursor *after)
-{
-    enum {
-        STEP = 1 << 16
-    };
-    if (after->next_block == 0)
-        return;
-    const struct jr_raw_file *file = after->file;
-    if (before->next_block != after->next_block || after->next_time == UINT64_MAX ||
-        (uintptr_t)before->reader.at / STEP != (uintptr_t)after->reader.at / STEP)
-        jr_raw_file_forget(file, 0, file->size);
 }
 
 static void accept_trial(struct slicer *slicer)
@@ -115,7 +103,6 @@ static void accept_trial(struct slicer *slicer)
     size_t kept = 0;
     for (size_t i = 0; i < slicer->cursors.count; i++) {
         const struct jr_cursor *moved = &slicer->moved.items[i];
-        forget_read_bytes(&slicer->cursors.items[i], moved);
         if (moved->next_time != UINT64_MAX)
             slicer->cursors.items[kept++] = *moved;
     }

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define HASH_NONFATAL_OOM 1
+#define HASH_FUNCTION(key, size, hash) ((hash) = libdeflate_crc32(0, key, size))
+#include <libdeflate.h>
 #include <uthash.h>
 
 struct half {
