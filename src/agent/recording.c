@@ -74,6 +74,8 @@ static void free_unpinned_recordings(void)
 {
     for (struct jr_recording *recording; (recording = jr_pins_take_unpinned()) != NULL;) {
         jr_sources_close(recording);
+        jr_store_close(&recording->store);
+        jr_names_close(&recording->names);
         discard(recording);
     }
 }
@@ -82,6 +84,7 @@ static void free_unpinned_recordings(void)
 static void succeed_latest(struct jr_recording *recording)
 {
     if (latest != NULL) {
+        jr_names_inherit(&recording->names, &latest->names);
         jr_pins_retire(latest);
     }
     latest = recording;

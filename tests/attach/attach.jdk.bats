@@ -74,3 +74,17 @@ load attach
     refused -Xrs "$JVM"
     end_jvm
 }
+
+@test "virtual threads that are running already are recorded as themselves, with every group" {
+    require_jdk 21
+    start_jvm Swarm
+    wait_until grep -q ready out
+    for _ in {1..5}; do
+        jrastro-record --pid "$JVM" --duration 200ms -e all
+        jrastro-check run.rst
+        assert_equal "$(report_cell run.rst threads calls virtual=no | sort -u)" 0
+        assert_between "$(report_cell run.rst threads calls thread=bee | grep -cvx 0)" 1 20
+    done
+    end_jvm
+    assert_equal "$(xargs <out)" 'ready off by 0'
+}

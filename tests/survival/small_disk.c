@@ -5,7 +5,7 @@
 
 static _Atomic off_t room = 1 << 20;
 
-int posix_fallocate(int fd, off_t offset, off_t len)
+__attribute__((visibility("default"))) int posix_fallocate(int fd, off_t offset, off_t len)
 {
     if (atomic_fetch_sub(&room, len) < len)
         return ENOSPC;
