@@ -147,21 +147,36 @@ static void retransform(struct jr_recording *recording, jvmtiEnv *jvmti, const j
     jr_jvm_free(name);
 }
 
+/* As global references: -Xcheck:jni would count local ones against the hook that runs under them.
+ */
+static bool list_wanted(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni, jint *wanted,
+                        jclass **classes)
+{
+    if ((*jni)->PushLocalFrame(jni, 1) != JNI_OK)
+        return false;
+    jint count = 0;
+    const bool listed = (*jvmti)->GetLoadedClasses(jvmti, &count, classes) == JVMTI_ERROR_NONE;
+    jr_jvm_expect_references(jni, count);
+    for (jint i = 0; i < count; i++)
+        if (is_wanted(recording, jvmti, jni, (*classes)[i]))
+            (*classes)[(*wanted)++] = (*jni)->NewGlobalRef(jni, (*classes)[i]);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return listed;
+}
+
 static bool transform_loaded_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     if (recording->attached)
         jr_clock_pause(TIME_TO_LOAD_NS);
     jint count = 0;
     jclass *classes = NULL;
-    const bool listed = (*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE;
-    jr_jvm_expect_references(jni, count);
-    jint wanted = 0;
+    if (!list_wanted(recording, jvmti, jni, &count, &classes))
+        return false;
+    retransform(recording, jvmti, classes, count);
     for (jint i = 0; i < count; i++)
-        if (is_wanted(recording, jvmti, jni, classes[i]))
-            classes[wanted++] = classes[i];
-    retransform(recording, jvmti, classes, wanted);
+        (*jni)->DeleteGlobalRef(jni, classes[i]);
     jr_jvm_free((void *)classes);
-    return listed;
+    return true;
 }
 
 /* With the hook disabled, retransforming leaves what the classes and any other agents had. */

@@ -39,6 +39,22 @@ holdings() {
     assert_contains "$(grep 'pick.*bytes)$' out | tail -n 1)" '(1 bytes)'
 }
 
+@test "a JVM under a debugger and JaCoCo is recorded twice, and its coverage survives" {
+    require "$JACOCO_JAR" unzip
+    unzip -q "$JACOCO_JAR" jacocoagent.jar
+    start_server '-javaagent:jacocoagent.jar=includes=Server*' \
+        -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0
+    for name in first second; do
+        begin $name -i '*Apples::pick'
+        tell "pick $name"
+        finish
+        assert_equal "$(calls_in $name)" 'Server$Apples.pick=20000'
+    done
+    tell pick
+    end_jvm
+    grep -qaF 'Server$Apples' jacoco.exec
+}
+
 @test "--duration ends a recording, and so does --max-size" {
     start_server
     run -0 jrastro-record --pid "$JVM" --duration 300ms
