@@ -111,7 +111,7 @@ static void write_after(struct walk *walk, const struct jr_instruction *instruct
         jr_probe_array(editor);
     if (instruction->phase == JR_PHASE_INITIALISING) {
         enter_phase(walk, JR_PHASE_INITIALISED);
-        if (plan->calls && plan->receiver)
+        if (plan->receiver)
             jr_probe_constructed(editor, instruction->empties_stack && !walk->has_stored);
     }
 }

@@ -32,6 +32,7 @@ static bool takes_probes(const struct jr_editor *editor)
 {
     const struct jr_method_plan *plan = editor->plan;
     return jr_plan_probes_returns(plan) || plan->exceptions || plan->entry_hook.name != NULL ||
+           (editor->constructor && plan->receiver) ||
            count_opcodes(&editor->code, jr_opcode_makes_array) > 0;
 }
 

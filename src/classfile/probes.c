@@ -19,12 +19,20 @@ static struct jr_type throwable(struct jr_editor *editor)
     return jr_type_of_class(editor->pool, jr_slice_of(THROWABLE_CLASS));
 }
 
+static void push_int(struct jr_editor *editor, int32_t value)
+{
+    if (value >= INT16_MIN && value <= INT16_MAX)
+        jr_editor_op_u2(editor, JR_OP_SIPUSH, (uint16_t)value);
+    else
+        jr_editor_op_u2(editor, JR_OP_LDC_W, jr_pool_add_integer(editor->pool, (uint32_t)value));
+}
+
 static void push_depth(struct jr_editor *editor)
 {
     if (editor->plan->calls)
         jr_editor_load(editor, JR_VALUE_INT, editor->depth_slot);
     else
-        jr_editor_op(editor, JR_OP_ICONST_M1);
+        push_int(editor, -1 - (int32_t)editor->plan->id);
 }
 
 /* Keeps a copy of the value on top of the stack, which a failing probe would take with it. */
@@ -87,22 +95,22 @@ static void call_hook(struct jr_editor *editor, const struct jr_hook *hook, size
     jr_editor_call(editor, hook->name, descriptor);
 }
 
-static void call_exit_hook(struct jr_editor *editor)
+static void call_exit_hook(struct jr_editor *editor, const char *other_name)
 {
-    if (editor->plan->exit_hook.name != NULL)
-        call_hook(editor, &editor->plan->exit_hook, editor->self_slot);
+    struct jr_hook hook = editor->plan->exit_hook;
+    if (hook.name == NULL)
+        return;
+    if (other_name != NULL)
+        hook.name = other_name;
+    call_hook(editor, &hook, editor->self_slot);
 }
 
 static void call_enter(struct jr_editor *editor)
 {
-    const uint32_t id = editor->plan->id;
     const bool on_receiver = editor->plan->receiver && !editor->is_static && !editor->constructor;
     if (on_receiver)
         push_this(editor, 0);
-    if (id <= INT16_MAX)
-        jr_editor_op_u2(editor, JR_OP_SIPUSH, id);
-    else
-        jr_editor_op_u2(editor, JR_OP_LDC_W, jr_pool_add_integer(editor->pool, id));
+    push_int(editor, (int32_t)editor->plan->id);
     if (on_receiver)
         jr_editor_call(editor, "enterOn", "(" OBJECT "I)I");
     else
@@ -187,7 +195,7 @@ void jr_probe_return(struct jr_editor *editor)
     if (kind != JR_VALUE_VOID)
         save(editor, kind);
     const size_t start = editor->out.size;
-    call_exit_hook(editor);
+    call_exit_hook(editor, NULL);
     if (editor->plan->calls) {
         push_depth(editor);
         jr_editor_call(editor, "exit", "(I)V");
@@ -230,7 +238,7 @@ void jr_probe_catch_all(struct jr_editor *editor, enum jr_label label)
     place_label(editor, label, (struct jr_new_frame){.own = own, .on_stack = exception});
     save(editor, JR_VALUE_REFERENCE);
     const size_t start = editor->out.size;
-    call_exit_hook(editor);
+    call_exit_hook(editor, editor->plan->thrown_hook);
     if (jr_plan_probes_exceptions(editor->plan)) {
         jr_editor_op(editor, JR_OP_DUP);
         push_depth(editor);

@@ -163,8 +163,8 @@ static void apply_plan(struct class_file *file, const struct jr_method *method)
 
 static bool asks_for_probes(const struct jr_method_plan *plan)
 {
-    return plan->calls || plan->arrays || plan->exceptions || plan->entry_hook.name != NULL ||
-           plan->exit_hook.name != NULL;
+    return plan->calls || plan->receiver || plan->arrays || plan->exceptions ||
+           plan->entry_hook.name != NULL || plan->exit_hook.name != NULL;
 }
 
 static void rewrite_method(struct class_file *file, const struct member *member)

@@ -62,12 +62,13 @@ struct jr_hook {
 /* The order is enter, entry_hook, the method's body, exit_hook, then exit or thrown. */
 struct jr_method_plan {
     bool calls;      /* enter, exit, thrown and caught */
-    bool receiver;   /* with calls: enterOn for enter; in a constructor, enter and constructed */
+    bool receiver;   /* in a constructor, constructed; elsewhere, enterOn for enter */
     bool arrays;     /* array, after each instruction that makes one */
-    bool exceptions; /* without calls: thrown and caught alone, with a depth of -1 */
-    uint32_t id;     /* for enter; at most JR_MAX_METHOD_ID */
+    bool exceptions; /* thrown and caught, even without calls */
+    uint32_t id;     /* at most JR_MAX_METHOD_ID; without calls, the depth passed is -1 - id */
     struct jr_hook entry_hook;
     struct jr_hook exit_hook; /* at every exit, normal or thrown; may take JR_HOOK_THIS only */
+    const char *thrown_hook;  /* if not NULL, the name that exit_hook has at a thrown exit */
 };
 
 enum jr_skip_reason {
