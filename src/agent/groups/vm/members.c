@@ -33,3 +33,20 @@ jfieldID jr_declared_field(jclass class, const char *name)
     jr_jvm_free((void *)fields);
     return found;
 }
+
+char *jr_with_dots(char *class_name)
+{
+    for (char *slash = class_name; (slash = strchr(slash, '/')) != NULL;)
+        *slash = '.';
+    return class_name;
+}
+
+char *jr_copy_string(JNIEnv *jni, jstring string)
+{
+    const char *characters = (*jni)->GetStringUTFChars(jni, string, NULL);
+    if (jr_jvm_caught(jni) || characters == NULL)
+        return NULL;
+    char *copy = strdup(characters);
+    (*jni)->ReleaseStringUTFChars(jni, string, characters);
+    return copy;
+}

@@ -2,6 +2,8 @@
 #include "agent/groups/vm/members.h"
 #include "format/varint.h"
 
+#include <stdlib.h>
+
 #define API_PACKAGE "org/jrastro/"
 #define HANDLE_MASK ((UINT64_C(1) << RECORDING_SHIFT) - 1)
 
@@ -51,20 +53,11 @@ static uint64_t id_of(jlong handle)
     return (uint64_t)handle & HANDLE_MASK;
 }
 
-/* NULL when out of memory, which the program must not notice. */
-static const char *borrow_text(JNIEnv *jni, jstring string)
-{
-    const char *text = (*jni)->GetStringUTFChars(jni, string, NULL);
-    return jr_jvm_caught(jni) ? NULL : text;
-}
-
 static uint32_t intern_string(struct jr_recording *recording, JNIEnv *jni, jstring string)
 {
-    const char *text = borrow_text(jni, string);
-    if (text == NULL)
-        return 0;
-    const uint32_t id = jr_names_text(&recording->names, text);
-    (*jni)->ReleaseStringUTFChars(jni, string, text);
+    char *text = jr_copy_string(jni, string);
+    const uint32_t id = text != NULL ? jr_names_text(&recording->names, text) : 0;
+    free(text);
     return id;
 }
 
@@ -96,10 +89,9 @@ static jboolean JNICALL is_live(JNIEnv *jni, jclass recorder, jlong probe)
 static void JNICALL fire_text(JNIEnv *jni, jclass recorder, jlong probe, jstring string)
 {
     const struct jr_event event = {.kind = JR_EVENT_PROBE_FIRE, .probe_fire = {id_of(probe)}};
-    const char *text = string != NULL ? borrow_text(jni, string) : NULL;
+    char *text = string != NULL ? jr_copy_string(jni, string) : NULL;
     put(jni, recorder, probe, text != NULL ? jr_with_text(event, text) : event);
-    if (text != NULL)
-        (*jni)->ReleaseStringUTFChars(jni, string, text);
+    free(text);
 }
 
 static void JNICALL fire_value(JNIEnv *jni, jclass recorder, jlong probe, jlong value)

@@ -2,6 +2,7 @@
 #ifndef JR_AGENT_VM_SOURCES_H
 #define JR_AGENT_VM_SOURCES_H
 
-#define JR_VM_SOURCES(X) X(probes) X(untraced_api)
+#define JR_VM_SOURCES(X) \
+    X(probes) X(jit) X(exhaustion) X(dump) X(watch) X(untraced_api)
 
 #endif

@@ -1,0 +1,250 @@
+/* Reads and writes of the fields that watch= names. */
+#include "agent/groups/vm/members.h"
+#include "agent/host.h"
+#include "agent/intern.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const jvmtiCapabilities watching = {.can_generate_field_access_events = 1,
+                                           .can_generate_field_modification_events = 1};
+
+/* Only a JVM's first recording can watch, so these are never reset. */
+static jvmtiEnv *watcher;
+static atomic_bool matched[JR_MAX_VALUES];
+
+/* The agent itself reads fields through JNI, and those may be watched too. */
+static _Thread_local bool is_inside;
+
+static uint32_t intern_field(struct jr_recording *recording, jclass class, jfieldID field)
+{
+    char *class_name = jr_jvm_class_name(class);
+    char *name = NULL;
+    char *both = NULL;
+    uint32_t id = 0;
+    if (class_name != NULL &&
+        (*watcher)->GetFieldName(watcher, class, field, &name, NULL, NULL) == JVMTI_ERROR_NONE &&
+        asprintf(&both, "%s/%s", class_name, name) >= 0) {
+        id = jr_names_class(&recording->names, both);
+        free(both);
+    }
+    jr_jvm_free(class_name);
+    jr_jvm_free(name);
+    return id;
+}
+
+/* `value` is NULL for a read. */
+static void write_access(JNIEnv *jni, jmethodID method, jclass class, jfieldID field,
+                         const char *value)
+{
+    if (is_inside)
+        return;
+    is_inside = true;
+    struct jr_thread *thread = jr_thread_current(jni);
+    if (thread != NULL) {
+        const struct jr_event event = jr_with_text(
+            (struct jr_event){.kind = JR_EVENT_FIELD,
+                              .field_access = {intern_field(thread->recording, class, field),
+                                               value != NULL,
+                                               jr_intern_method(thread->recording, jni, method)}},
+            value != NULL ? value : "");
+        jr_emit(thread, &event);
+    }
+    is_inside = false;
+}
+
+static void JNICALL on_read(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
+                            jlocation location, jclass class, jobject object, jfieldID field)
+{
+    (void)jvmti;
+    (void)thread;
+    (void)location;
+    (void)object;
+    write_access(jni, method, class, field, NULL);
+}
+
+/* In the fewest digits that read back as the same number. */
+static char *format_real(double value, bool is_float)
+{
+    enum {
+        FEWEST_DIGITS = 6,
+        MOST_DIGITS = 17
+    };
+    char text[32];
+    for (int digits = FEWEST_DIGITS; digits <= MOST_DIGITS; digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, value);
+        if ((is_float ? (double)strtof(text, NULL) : strtod(text, NULL)) == value)
+            break;
+    }
+    /* The JVM has set the user's locale. */
+    char *comma = strchr(text, ',');
+    if (comma != NULL)
+        *comma = '.';
+    return strdup(text);
+}
+
+static char *format_integer(int64_t value)
+{
+    char *text = NULL;
+    return asprintf(&text, "%" PRId64, value) >= 0 ? text : NULL;
+}
+
+static char *format_string(JNIEnv *jni, jstring string)
+{
+    char *characters = jr_copy_string(jni, string);
+    char *text = NULL;
+    const int length = characters != NULL ? asprintf(&text, "\"%s\"", characters) : -1;
+    free(characters);
+    return length >= 0 ? text : NULL;
+}
+
+/* Any object but a string shows as its class, since toString would run the program's code. */
+static char *format_object(JNIEnv *jni, jobject object)
+{
+    if (object == NULL)
+        return strdup("null");
+    char *name = jr_jvm_class_name((*jni)->GetObjectClass(jni, object));
+    char *text = NULL;
+    if (name != NULL)
+        text = strcmp(name, "java/lang/String") == 0 ? format_string(jni, object)
+                                                     : strdup(jr_with_dots(name));
+    jr_jvm_free(name);
+    return text;
+}
+
+/* For the caller to free; NULL when out of memory. */
+static char *format_value(JNIEnv *jni, char type, jvalue value)
+{
+    switch (type) {
+    case 'Z':
+        return strdup(value.z ? "true" : "false");
+    case 'B':
+        return format_integer(value.b);
+    case 'C':
+        return format_integer(value.c);
+    case 'S':
+        return format_integer(value.s);
+    case 'I':
+        return format_integer(value.i);
+    case 'J':
+        return format_integer(value.j);
+    case 'F':
+        return format_real(value.f, true);
+    case 'D':
+        return format_real(value.d, false);
+    default:
+        return format_object(jni, value.l);
+    }
+}
+
+static void JNICALL on_write(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
+                             jlocation location, jclass class, jobject object, jfieldID field,
+                             char type, jvalue value)
+{
+    (void)jvmti;
+    (void)thread;
+    (void)location;
+    (void)object;
+    char *text = format_value(jni, type, value);
+    write_access(jni, method, class, field, text != NULL ? text : "");
+    free(text);
+}
+
+/* While these are on, every thread is interpreted. */
+static void set_field_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
+{
+    (void)(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_FIELD_ACCESS, NULL);
+    (void)(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_FIELD_MODIFICATION, NULL);
+}
+
+/* The FIELD of CLASS.FIELD, or NULL for another class's. Slashes may stand for dots. */
+static const char *field_in(const char *watch, const char *class_name)
+{
+    for (; *class_name != '\0'; watch++, class_name++)
+        if (*watch != *class_name && !(*watch == '.' && *class_name == '/'))
+            return NULL;
+    return *watch == '.' ? watch + 1 : NULL;
+}
+
+static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)jni;
+    (void)thread;
+    const struct jr_recording *recording = jr_recording_current();
+    char *class_name = recording != NULL ? jr_jvm_class_name(class) : NULL;
+    for (size_t i = 0; class_name != NULL && i < recording->options.watches.count; i++) {
+        const char *name = field_in(recording->options.watches.items[i], class_name);
+        jfieldID field = name != NULL ? jr_declared_field(class, name) : NULL;
+        if (field == NULL)
+            continue;
+        matched[i] = true;
+        set_field_events(jvmti, JVMTI_ENABLE);
+        (void)(*jvmti)->SetFieldAccessWatch(jvmti, class, field);
+        (void)(*jvmti)->SetFieldModificationWatch(jvmti, class, field);
+    }
+    jr_jvm_free(class_name);
+}
+
+/*
+ * Only one agent may watch fields, and only if one asked at start-up. Asking and giving back at
+ * once keeps it possible, and lets a debugger that loads after this agent go first.
+ */
+static bool load(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)jvmti;
+    if (recording->options.watches.count == 0)
+        return true;
+    if (recording->attached || (watcher = jr_jvm_new_environment()) == NULL)
+        return false;
+    return (*watcher)->AddCapabilities(watcher, &watching) == JVMTI_ERROR_NONE &&
+           (*watcher)->RelinquishCapabilities(watcher, &watching) == JVMTI_ERROR_NONE;
+}
+
+static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    static const jvmtiEventCallbacks callbacks = {
+        .ClassPrepare = on_prepare, .FieldAccess = on_read, .FieldModification = on_write};
+    return recording->options.watches.count == 0 ||
+           ((*watcher)->AddCapabilities(watcher, &watching) == JVMTI_ERROR_NONE &&
+            (*watcher)->SetEventCallbacks(watcher, &callbacks, sizeof callbacks) ==
+                JVMTI_ERROR_NONE &&
+            (*watcher)->SetEventNotificationMode(watcher, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE,
+                                                 NULL) == JVMTI_ERROR_NONE &&
+            jr_visit_loaded_classes(watcher, jni, on_prepare));
+}
+
+static void report_unmatched(struct jr_recording *recording)
+{
+    const jr_strings *watches = &recording->options.watches;
+    for (size_t i = 0; i < watches->count; i++) {
+        if (matched[i])
+            continue;
+        jr_names_remark(&recording->names, JR_REMARK_UNMATCHED, 0, watches->items[i]);
+        if (!recording->options.quiet)
+            jr_warn("'%s' matched nothing; a watch names a field and the class that declares it, "
+                    "as in com.acme.Account.balance",
+                    watches->items[i]);
+    }
+}
+
+static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    (void)jni;
+    if (recording->options.watches.count == 0)
+        return;
+    (void)(*watcher)->SetEventNotificationMode(watcher, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE,
+                                               NULL);
+    set_field_events(watcher, JVMTI_DISABLE);
+    (void)(*watcher)->RelinquishCapabilities(watcher, &watching);
+}
+
+const struct jr_source jr_source_watch = {
+    .name = "watched fields beside a debugger, or after start-up",
+    .load = load,
+    .start = start,
+    .stop = report_unmatched,
+    .finish = finish,
+};

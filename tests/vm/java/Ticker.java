@@ -1,0 +1,19 @@
+import java.io.File;
+import org.jrastro.Probe;
+import org.jrastro.Provider;
+
+/** Fires a probe, and prints each change in whether it is enabled, until there is a file "done". */
+public final class Ticker {
+    public static void main(String[] args) throws InterruptedException {
+        Probe tick = Provider.create("clock").probe("tick");
+        boolean wasEnabled = true;
+        for (boolean done = false; !done; Thread.sleep(1)) {
+            done = new File("done").exists();
+            if (tick.isEnabled() != wasEnabled) {
+                wasEnabled = !wasEnabled;
+                System.out.println(wasEnabled);
+            }
+            tick.fire();
+        }
+    }
+}
