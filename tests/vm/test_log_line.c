@@ -19,6 +19,7 @@ static const struct example {
     {"7  1  B::c (9 bytes)   made not entrant: not used", JR_LOG_NOT_ENTRANT, "B::c", 1},
     {"   7       4       B::c (9 bytes)   made zombie", JR_LOG_CHATTER, NULL, 0},
     {"   7       4       B::c (9 bytes)   COMPILE SKIPPED: too big", JR_LOG_CHATTER, NULL, 0},
+    {"  17       4      (method)   made not entrant", JR_LOG_CHATTER, NULL, 0},
     {"   7     n 0       B::c (native)   (static)", JR_LOG_CHATTER, NULL, 0},
     {"   7       4       B::c (9 bytes)   something new", JR_LOG_UNKNOWN, NULL, 0},
     {"Installing method (3) a.B.c(La/B;)V ", JR_LOG_INSTALLED, "a.B", 3},

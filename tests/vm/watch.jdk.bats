@@ -30,12 +30,12 @@ main field=Watched.total write=no method=Watched.main"
 }
 
 @test "a debugger starts and goes first, in either order" {
-    local agent=-agentpath:$AGENT=out=raw,watch=Watched.total
-    run -0 "$JAVA" "$DEBUGGER" "$agent" -cp "$CLASSES" Watched
+    local watcher=-agentpath:$AGENT=out=raw,watch=Watched.total
+    run -0 "$JAVA" "$DEBUGGER" "$watcher" -cp "$CLASSES" Watched
     assert_contains "$output" 'Listening for transport'
     assert_contains "$output" 'beside a debugger'
     rm -r raw
-    run -0 "$JAVA" "$agent" "$DEBUGGER" -cp "$CLASSES" Watched
+    run -0 "$JAVA" "$watcher" "$DEBUGGER" -cp "$CLASSES" Watched
     assert_contains "$output" 'Listening for transport'
     assert_contains "$(summary_value raw unavailable)" 'beside a debugger'
     assert_equal "$(report_cell raw methods calls method=Watched.add)" 2

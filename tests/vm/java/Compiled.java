@@ -39,5 +39,10 @@ public final class Compiled {
             Thread.sleep(100);
             System.gc();
         }
+        // JDK 8 reports unloaded code only along with its next compilation.
+        for (int i = 0; i < 30_000; i++) {
+            result = Integer.reverse(i);
+        }
+        Thread.sleep(100);
     }
 }

@@ -56,7 +56,9 @@ static size_t handle_lines(struct jr_log *log, char *buffer, size_t size)
 
 void jr_log_read(struct jr_log *log)
 {
-    const off_t end = log->handle != NULL ? lseek(log->descriptor, 0, SEEK_END) : 0;
+    if (log->handle == NULL)
+        return;
+    const off_t end = lseek(log->descriptor, 0, SEEK_END);
     char *buffer = end > log->consumed ? malloc(BUFFER_SIZE) : NULL;
     if (buffer == NULL)
         return;

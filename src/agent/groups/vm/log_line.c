@@ -47,7 +47,8 @@ static const char *class_name(char *text)
 /* %s!bn 3   Class::method @ 12 (40 bytes)   message */
 static enum jr_log_kind parse_compilation(char *at, struct jr_log_line *line)
 {
-    if (strstr(at, " (native)") != NULL)
+    /* The second stands for one whose class is unloaded. */
+    if (strstr(at, " (native)") != NULL || strstr(at, " (method) ") != NULL)
         return JR_LOG_CHATTER;
     for (size_t flags; (flags = strspn(at, "%s!b-")) > 0 && at[flags] == ' ';)
         at += flags + strspn(at + flags, " ");
