@@ -1,7 +1,6 @@
 #include "agent/stream.h"
 
 #include "agent/clock.h"
-#include "agent/modes/throttle.h"
 #include "base/array.h"
 #include "format/limits.h"
 
@@ -186,8 +185,6 @@ static void append_entry(struct jr_stream *stream, uint32_t method, uint64_t rec
 int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t receiver)
 {
     struct jr_track *track = stream->track;
-    if (jr_throttle_skips(stream->store->modes.throttle, method, &stream->idle_calls))
-        return jr_unrecorded_call(method);
     if (!make_room_for_call(track)) {
         jr_store_lose(stream->store, 2); /* its exit too */
         return jr_unrecorded_call(method);

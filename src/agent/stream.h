@@ -2,6 +2,7 @@
 #ifndef JR_AGENT_STREAM_H
 #define JR_AGENT_STREAM_H
 
+#include "agent/modes/throttle.h"
 #include "agent/store.h"
 
 /* What follows a thread from stream to stream. Only the OS thread that runs it may use it. */
@@ -57,6 +58,19 @@ void jr_stream_unwind(struct jr_stream *stream, uint32_t depth);
 static inline int32_t jr_unrecorded_call(uint32_t method)
 {
     return -1 - (int32_t)method;
+}
+
+/* Whether a call is of a throttled method, and so is not to be entered. */
+static inline bool jr_stream_skips(struct jr_stream *stream, uint32_t method)
+{
+    struct jr_throttle *throttle = stream->store->modes.throttle;
+    if (!jr_throttle_has(throttle, method))
+        return false;
+    if (++stream->idle_calls == JR_IDLE_CALL_UNIT) {
+        stream->idle_calls = 0;
+        throttle->heat[method].idle_calls++;
+    }
+    return true;
 }
 
 static inline bool jr_stream_takes_call(const struct jr_stream *stream, uint64_t delta)

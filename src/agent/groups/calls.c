@@ -18,7 +18,9 @@ static inline struct jr_stream *own_stream(JNIEnv *jni)
 static OFF_THE_HOT_PATH jint enter_slowly(JNIEnv *jni, jint method)
 {
     struct jr_stream *stream = own_stream(jni);
-    return stream != NULL ? jr_stream_enter(stream, (uint32_t)method, 0) : -1;
+    if (stream == NULL || jr_stream_skips(stream, (uint32_t)method))
+        return jr_unrecorded_call((uint32_t)method);
+    return jr_stream_enter(stream, (uint32_t)method, 0);
 }
 
 /* Ends the calls above the one entered at `depth`. False if the trace has no such call open. */
@@ -59,7 +61,9 @@ JR_PROBE(jint, enter, jint method)
 JR_PROBE(void, exit, jint depth)
 {
     struct jr_stream *stream = jr_self.stream;
-    if (LIKELY(stream != NULL && stream->is_plain && depth >= 0)) {
+    if (depth < 0)
+        return;
+    if (LIKELY(stream != NULL && stream->is_plain)) {
         const uint64_t now = jr_clock_counter();
         const uint64_t delta = now - stream->ticks;
         struct jr_track *track = stream->track;

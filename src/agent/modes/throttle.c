@@ -8,8 +8,8 @@
 #include <uthash.h>
 
 enum {
-    HOT_CALLS = 10000,
-    HOT_WITHIN_MS = 1000,
+    HOT_CALLS = 5000,
+    HOT_WITHIN_MS = 500,
 };
 
 struct jr_throttle *jr_throttle_create(struct jr_names *names, uint64_t tiny_ticks)

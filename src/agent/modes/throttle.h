@@ -32,7 +32,7 @@ struct jr_throttle {
 };
 
 enum {
-    JR_TINY_CALL_NS = 1000,
+    JR_TINY_CALL_NS = 2000,
     /* A prime, so that sampling seldom keeps step with a loop. */
     JR_IDLE_CALL_UNIT = 1021,
 };
@@ -46,25 +46,12 @@ bool jr_throttle_admit(struct jr_throttle *throttle, uint32_t method, const char
 /* True for the one call that gets the method throttled. */
 bool jr_throttle_count_tiny(struct jr_throttle *throttle, uint32_t method);
 
-/* The rest take NULL for a recording that is not throttled. */
+/* These two take NULL for a recording that is not throttled. */
 
 static inline bool jr_throttle_has(const struct jr_throttle *throttle, uint32_t method)
 {
     return throttle != NULL &&
            atomic_load_explicit(&throttle->throttled[method], memory_order_relaxed);
-}
-
-/* The same for a call, which it samples by the thread's own counter. */
-static inline bool jr_throttle_skips(struct jr_throttle *throttle, uint32_t method,
-                                     uint32_t *counter)
-{
-    if (!jr_throttle_has(throttle, method))
-        return false;
-    if (++*counter == JR_IDLE_CALL_UNIT) {
-        *counter = 0;
-        throttle->heat[method].idle_calls++;
-    }
-    return true;
 }
 
 static inline bool jr_throttle_count(struct jr_throttle *throttle, uint32_t method, uint64_t ticks)

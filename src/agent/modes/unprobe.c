@@ -1,151 +1,95 @@
 /*
  * Takes the idle probes out of throttled methods, so that the JIT can inline them again.
- * Retransforming a class throws its compiled code away, so that waits until it is worth it.
+ * Retransforming throws away all code that has inlined the class, so it is done in few batches.
  */
-#include "agent/intern.h"
+#include "agent/modes/loops.h"
 #include "agent/modes/throttle.h"
+#include "agent/recording.h"
 #include "base/units.h"
 
-#include <stdlib.h>
 #include <time.h>
 
-#define ROUND_NS (100 * JR_MILLISECOND)
+#define ROUND_NS (50 * JR_MILLISECOND)
 
 enum {
-    /* So many calls of idle probes cost about as much as compiling a class again. */
-    WORTHWHILE_CALLS = 200000,
-    LONGEST_PAUSE_ROUNDS = 16,
-    MAX_FRAMES = 1024,
-    /* Bytes of code; the most that HotSpot inlines. */
-    SMALL_METHOD = 325,
+    /* The idle calls that a batch must be worth: more each time, as the JIT has more to lose. */
+    FIRST_WORTH = 1 << 20,
+    LAST_WORTH = 1 << 25,
 };
 
-struct batch {
-    struct jr_recording *recording;
+struct unprober {
     struct jr_throttle *throttle;
     jvmtiEnv *jvmti;
     JNIEnv *jni;
-    /* Idle calls by class key. */
-    struct jr_map idle_calls;
+    uint64_t worth;
+    /* The idle calls of the classes that the last look left out. */
+    uint64_t left_out;
 };
 
-static bool is_due(const struct batch *batch, uint32_t class_key)
+/* Leaves out the classes with a key in `looping`. If there is a `batch`, it gets the other keys. */
+static uint64_t idle_calls(const struct jr_throttle *throttle, const struct jr_map *looping,
+                           struct jr_map *batch)
 {
-    return jr_map_get(&batch->idle_calls, class_key) * JR_IDLE_CALL_UNIT >= WORTHWHILE_CALLS;
-}
-
-static bool add_up_idle_calls(struct batch *batch)
-{
-    bool any_due = false;
-    for (uint32_t method = 1; method <= batch->throttle->last_method; method++) {
-        const struct jr_heat *heat = &batch->throttle->heat[method];
-        const uint64_t calls = heat->idle_calls;
-        if (calls > 0 && jr_map_set(&batch->idle_calls, heat->class_key,
-                                    jr_map_get(&batch->idle_calls, heat->class_key) + calls))
-            any_due |= is_due(batch, heat->class_key);
+    uint64_t total = 0;
+    for (uint32_t method = 1; method <= throttle->last_method; method++) {
+        const struct jr_heat *heat = &throttle->heat[method];
+        if (heat->idle_calls > 0 && jr_map_get(looping, heat->class_key) == 0 &&
+            (batch == NULL || jr_map_set(batch, heat->class_key, 1)))
+            total += heat->idle_calls;
     }
-    return any_due;
+    return total * JR_IDLE_CALL_UNIT;
 }
 
-static uint32_t key_of(jclass class)
-{
-    char *name = jr_jvm_class_name(class);
-    const uint32_t key = name != NULL ? jr_throttle_class_key(name) : 0;
-    jr_jvm_free(name);
-    return key;
-}
-
-static bool returns_soon(const struct batch *batch, jmethodID method)
-{
-    jlocation first = 0;
-    jlocation last = 0;
-    return (*batch->jvmti)->GetMethodLocation(batch->jvmti, method, &first, &last) ==
-               JVMTI_ERROR_NONE &&
-           last < SMALL_METHOD &&
-           jr_throttle_has(batch->throttle, jr_intern_method(batch->recording, batch->jni, method));
-}
-
-static void spare_class_of(struct batch *batch, jmethodID method)
-{
-    jclass class = NULL;
-    if ((*batch->jvmti)->GetMethodDeclaringClass(batch->jvmti, method, &class) != JVMTI_ERROR_NONE)
-        return;
-    const uint32_t key = key_of(class);
-    if (is_due(batch, key) && !returns_soon(batch, method))
-        jr_map_take(&batch->idle_calls, key);
-    (*batch->jni)->DeleteLocalRef(batch->jni, class);
-}
-
-/*
- * A running method of a retransformed class is interpreted until it returns, which for a main
- * loop is never. So a class that is on a stack waits for a later batch.
- */
-static bool spare_running_classes(struct batch *batch)
-{
-    jint count = 0;
-    jvmtiStackInfo *stacks = NULL;
-    if ((*batch->jvmti)->GetAllStackTraces(batch->jvmti, MAX_FRAMES, &stacks, &count) !=
-        JVMTI_ERROR_NONE)
-        return false;
-    jr_jvm_expect_references(batch->jni, count);
-    struct jr_map seen = {0};
-    for (jint i = 0; i < count; i++) {
-        for (jint frame = 0; frame < stacks[i].frame_count; frame++) {
-            jmethodID method = stacks[i].frame_buffer[frame].method;
-            if (jr_map_get(&seen, (uintptr_t)method) == 0)
-                spare_class_of(batch, method);
-            (void)jr_map_set(&seen, (uintptr_t)method, 1);
-        }
-    }
-    jr_map_free(&seen);
-    jr_jvm_free(stacks);
-    return true;
-}
-
-/* If the JVM refuses, the probes merely stay idle. Returns how many classes it was given. */
-static jint retransform_due_classes(struct batch *batch)
+/* If the JVM refuses, the probes merely stay idle. */
+static void retransform(const struct unprober *self, const struct jr_map *batch)
 {
     jint count = 0;
     jclass *classes = NULL;
-    if (!spare_running_classes(batch) ||
-        (*batch->jvmti)->GetLoadedClasses(batch->jvmti, &count, &classes) != JVMTI_ERROR_NONE)
-        return 0;
-    jr_jvm_expect_references(batch->jni, count);
-    jint due = 0;
+    if ((*self->jvmti)->GetLoadedClasses(self->jvmti, &count, &classes) != JVMTI_ERROR_NONE)
+        return;
+    jr_jvm_expect_references(self->jni, count);
+    jint chosen = 0;
     for (jint i = 0; i < count; i++)
-        if (is_due(batch, key_of(classes[i])))
-            classes[due++] = classes[i];
-    if (due > 0)
-        (void)(*batch->jvmti)->RetransformClasses(batch->jvmti, due, classes);
+        if (jr_map_get(batch, jr_loops_class_key(classes[i])) != 0)
+            classes[chosen++] = classes[i];
+    (void)(*self->jvmti)->RetransformClasses(self->jvmti, chosen, classes);
     jr_jvm_free((void *)classes);
-    for (uint32_t method = 1; method <= batch->throttle->last_method; method++)
-        if (is_due(batch, batch->throttle->heat[method].class_key))
-            batch->throttle->heat[method].idle_calls = 0;
-    return due;
+    for (uint32_t method = 1; method <= self->throttle->last_method; method++)
+        if (jr_map_get(batch, self->throttle->heat[method].class_key) != 0)
+            self->throttle->heat[method].idle_calls = 0;
 }
 
-/* Whether it stopped the program's threads to look at them. */
-static bool run_batch(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+static uint64_t all_idle_calls(const struct unprober *self)
 {
-    struct batch batch = {recording, recording->store.modes.throttle, jvmti, jni, {0}};
-    const bool due = add_up_idle_calls(&batch) && (*jni)->PushLocalFrame(jni, 0) == JNI_OK;
-    if (due) {
-        retransform_due_classes(&batch);
-        (*jni)->PopLocalFrame(jni, NULL);
+    return idle_calls(self->throttle, &(struct jr_map){0}, NULL);
+}
+
+static void try_batch(struct unprober *self)
+{
+    struct jr_map looping = {0};
+    struct jr_map batch = {0};
+    const uint64_t calls = jr_loops_find(self->jvmti, self->jni, &looping) ? idle_calls(self->throttle, &looping, &batch) : 0;
+    if (calls >= self->worth / 2) {
+        retransform(self, &batch);
+        self->worth = JR_MIN(2 * self->worth, (uint64_t)LAST_WORTH);
     }
-    (void)jr_jvm_caught(jni);
-    jr_map_free(&batch.idle_calls);
-    return due;
+    self->left_out = all_idle_calls(self);
+    jr_map_free(&looping);
+    jr_map_free(&batch);
 }
 
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *own_recording)
 {
-    uint32_t pause = 1;
-    for (uint32_t waited = 1; jr_recording_current() == own_recording; waited++) {
-        if (waited >= pause && run_batch(own_recording, jvmti, jni)) {
-            pause = JR_MIN(2 * pause, (uint32_t)LONGEST_PAUSE_ROUNDS);
-            waited = 0;
+    const struct jr_recording *recording = jr_recording_current();
+    if (recording != own_recording)
+        return;
+    struct unprober self = {recording->store.modes.throttle, jvmti, jni, FIRST_WORTH, 0};
+    while (!jr_store_halted(&recording->store)) {
+        if (all_idle_calls(&self) >= self.left_out + self.worth && (*jni)->PushLocalFrame(jni, 0) == JNI_OK) {
+            try_batch(&self);
+            (*jni)->PopLocalFrame(jni, NULL);
         }
+        (void)jr_jvm_caught(jni);
         (void)nanosleep(&(struct timespec){.tv_nsec = ROUND_NS}, NULL);
     }
 }
@@ -174,7 +118,9 @@ static bool start_thread(struct jr_recording *recording, jvmtiEnv *none, JNIEnv 
     if (recording->store.modes.throttle == NULL)
         return true;
     jvmtiEnv *jvmti = recording->sources[JR_SOURCE_transformer].jvmti;
-    jthread thread = jvmti != NULL ? new_thread(jvmti, jni) : NULL;
+    if (jvmti == NULL || (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_bytecodes = 1}) != JVMTI_ERROR_NONE)
+        return false;
+    jthread thread = new_thread(jvmti, jni);
     return thread != NULL &&
            (*jvmti)->RunAgentThread(jvmti, thread, run, recording, JVMTI_THREAD_NORM_PRIORITY) ==
                JVMTI_ERROR_NONE;

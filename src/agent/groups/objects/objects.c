@@ -2,7 +2,6 @@
 #include "agent/groups/methods.h"
 #include "agent/groups/untraceable.h"
 #include "agent/intern.h"
-#include "agent/modes/throttle.h"
 #include "agent/probe.h"
 
 /* Held to give an id, since two threads may meet an object at once. */
@@ -79,11 +78,9 @@ static uint32_t identify(struct tagger tagger, jobject object, enum jr_event_kin
 JR_PROBE(jint, enterOn, jobject receiver, jint method)
 {
     const struct tagger tagger = current_tagger(jni);
-    if (tagger.recording == NULL)
-        return -1;
-    const bool throttled =
-        jr_throttle_has(tagger.recording->store.modes.throttle, (uint32_t)method);
-    const uint32_t id = throttled ? 0 : identify(tagger, receiver, JR_EVENT_OBJECT);
+    if (tagger.recording == NULL || jr_stream_skips(jr_self.stream, (uint32_t)method))
+        return jr_unrecorded_call((uint32_t)method);
+    const uint32_t id = identify(tagger, receiver, JR_EVENT_OBJECT);
     return jr_stream_enter(jr_self.stream, (uint32_t)method, id);
 }
 
