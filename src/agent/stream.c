@@ -170,7 +170,7 @@ static void append_entry(struct jr_stream *stream, uint32_t method, uint64_t rec
     const uint64_t delta = ticks - stream->ticks;
     const uint32_t marked = stream->marked;
     stream->marks[stream->track->depth % JR_STREAM_MARKS] =
-        (struct jr_mark){stream->file.at, stream->ticks};
+        (struct jr_mark){stream->file.at, stream->ticks, ticks, stream->track->id, stream->track->depth};
     if (receiver == 0 && delta < JR_SHORT_DELTA_LIMIT)
         stream->file.at = jr_raw_put_entry(stream->file.at, method, delta);
     else
@@ -229,9 +229,10 @@ void jr_stream_exit(struct jr_stream *stream, enum jr_exit how)
     const struct jr_modes *modes = &stream->store->modes;
     struct jr_track *track = stream->track;
     const uint64_t ticks = stamp(stream);
-    /* Known only if nothing is written after the entry. */
-    const uint64_t duration = stream->marked > 0 ? ticks - stream->ticks : UINT64_MAX;
-    if (duration < modes->min_ticks && !jr_store_halted(stream->store))
+    const uint32_t depth = track->depth - 1;
+    const struct jr_mark *mark = &stream->marks[depth % JR_STREAM_MARKS];
+    const uint64_t duration = mark->thread == track->id && mark->depth == depth ? ticks - mark->ticks : UINT64_MAX;
+    if (stream->marked > 0 && duration < modes->min_ticks && !jr_store_halted(stream->store))
         take_back_entry(stream);
     else if (prepare(stream, 0, ticks))
         append_exit(stream, how, ticks);

@@ -19,10 +19,14 @@ enum {
     JR_STREAM_MARKS = 128
 };
 
-/* An entry that nothing follows but other entries. */
+/* An open call's entry. */
 struct jr_mark {
     uint8_t *at;
     uint64_t ticks_before;
+    uint64_t ticks;
+    /* A deeper call, or another thread's, may have taken the mark's place. */
+    uint32_t thread;
+    uint32_t depth;
 };
 
 struct jr_stream {
@@ -37,8 +41,9 @@ struct jr_stream {
     struct jr_file file;
     uint64_t written_at_last_stack;
     struct jr_stream *next_idle;
-    /* So many of the innermost calls have a mark, each at its depth modulo the table's size. */
+    /* So many of the innermost calls have nothing written after their entries but each other's. */
     uint32_t marked;
+    /* By depth, modulo the table's size. */
     struct jr_mark marks[JR_STREAM_MARKS];
 };
 

@@ -1,6 +1,6 @@
 /*
  * Which methods have proved tiny and hot. Their probes record nothing from then on, and unprobe.c
- * takes them out. Only calls with no recorded call inside count, so callers follow their callees.
+ * takes them out.
  */
 #ifndef JR_AGENT_THROTTLE_H
 #define JR_AGENT_THROTTLE_H

@@ -43,15 +43,19 @@ static uint64_t idle_calls(const struct jr_throttle *throttle, const struct jr_m
 /* If the JVM refuses, the probes merely stay idle. */
 static void retransform(const struct unprober *self, const struct jr_map *batch)
 {
+    JNIEnv *jni = self->jni;
     jint count = 0;
     jclass *classes = NULL;
     if ((*self->jvmti)->GetLoadedClasses(self->jvmti, &count, &classes) != JVMTI_ERROR_NONE)
         return;
-    jr_jvm_expect_references(self->jni, count);
+    jr_jvm_expect_references(jni, count);
     jint chosen = 0;
-    for (jint i = 0; i < count; i++)
+    for (jint i = 0; i < count; i++) {
         if (jr_map_get(batch, jr_loops_class_key(classes[i])) != 0)
             classes[chosen++] = classes[i];
+        else
+            (*jni)->DeleteLocalRef(jni, classes[i]);
+    }
     (void)(*self->jvmti)->RetransformClasses(self->jvmti, chosen, classes);
     jr_jvm_free((void *)classes);
     for (uint32_t method = 1; method <= self->throttle->last_method; method++)
