@@ -8,7 +8,7 @@
 #include <uthash.h>
 
 enum {
-    HOT_CALLS = 5000,
+    HOT_CALLS = 2000,
     HOT_WITHIN_MS = 500,
 };
 

@@ -32,7 +32,7 @@ struct jr_throttle {
 };
 
 enum {
-    JR_TINY_CALL_NS = 2000,
+    JR_TINY_CALL_NS = 5000,
     /* A prime, so that sampling seldom keeps step with a loop. */
     JR_IDLE_CALL_UNIT = 1021,
 };

@@ -12,9 +12,9 @@
 #define ROUND_NS (50 * JR_MILLISECOND)
 
 enum {
-    /* The idle calls that a batch must be worth: more each time, as the JIT has more to lose. */
-    FIRST_WORTH = 1 << 20,
-    LAST_WORTH = 1 << 25,
+    /* The idle calls that a batch must be worth. After the first, the JIT has much more to lose. */
+    FIRST_WORTH = 1 << 22,
+    LATER_WORTH = 1 << 27,
 };
 
 struct unprober {
@@ -75,7 +75,7 @@ static void try_batch(struct unprober *self)
     const uint64_t calls = jr_loops_find(self->jvmti, self->jni, &looping) ? idle_calls(self->throttle, &looping, &batch) : 0;
     if (calls >= self->worth / 2) {
         retransform(self, &batch);
-        self->worth = JR_MIN(2 * self->worth, (uint64_t)LAST_WORTH);
+        self->worth = LATER_WORTH;
     }
     self->left_out = all_idle_calls(self);
     jr_map_free(&looping);
