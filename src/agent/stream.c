@@ -169,8 +169,8 @@ static void append_entry(struct jr_stream *stream, uint32_t method, uint64_t rec
 {
     const uint64_t delta = ticks - stream->ticks;
     const uint32_t marked = stream->marked;
-    stream->marks[stream->track->depth % JR_STREAM_MARKS] =
-        (struct jr_mark){stream->file.at, stream->ticks, ticks, stream->track->id, stream->track->depth};
+    stream->marks[stream->track->depth % JR_STREAM_MARKS] = (struct jr_mark){
+        stream->file.at, stream->ticks, ticks, stream->track->id, stream->track->depth};
     if (receiver == 0 && delta < JR_SHORT_DELTA_LIMIT)
         stream->file.at = jr_raw_put_entry(stream->file.at, method, delta);
     else
@@ -231,7 +231,8 @@ void jr_stream_exit(struct jr_stream *stream, enum jr_exit how)
     const uint64_t ticks = stamp(stream);
     const uint32_t depth = track->depth - 1;
     const struct jr_mark *mark = &stream->marks[depth % JR_STREAM_MARKS];
-    const uint64_t duration = mark->thread == track->id && mark->depth == depth ? ticks - mark->ticks : UINT64_MAX;
+    const uint64_t duration =
+        mark->thread == track->id && mark->depth == depth ? ticks - mark->ticks : UINT64_MAX;
     if (stream->marked > 0 && duration < modes->min_ticks && !jr_store_halted(stream->store))
         take_back_entry(stream);
     else if (prepare(stream, 0, ticks))

@@ -1,17 +1,17 @@
 #include "agent/modes/loops.h"
 
+#include "agent/clock.h"
 #include "agent/modes/throttle.h"
 #include "base/units.h"
 #include "classfile/opcodes.h"
 
-#include <time.h>
-
-#define LOOK_GAP_NS (2 * JR_MILLISECOND)
+#define LOOK_GAP_NS (15 * JR_MILLISECOND)
 
 enum {
-    /* A loop is lasting if it is there at each of so many looks. */
-    LOOKS = 3,
+    /* A loop is lasting if one thread is in it at each of so many looks. */
+    LOOKS = 8,
     MAX_FRAMES = 1024,
+    ADDRESS_BITS = 48,
 };
 
 uint32_t jr_loops_class_key(jclass class)
@@ -33,7 +33,7 @@ static bool jumps_back(const uint8_t *code, jint size)
     return false;
 }
 
-static bool note_if_loop(jvmtiEnv *jvmti, jmethodID method, struct jr_map *classes)
+static bool note_if_loop(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method, struct jr_map *classes)
 {
     jint size = 0;
     unsigned char *code = NULL;
@@ -42,43 +42,64 @@ static bool note_if_loop(jvmtiEnv *jvmti, jmethodID method, struct jr_map *class
     const bool loops = jumps_back(code, size);
     jr_jvm_free(code);
     jclass class = NULL;
-    return !loops || ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) == JVMTI_ERROR_NONE &&
-                      jr_map_set(classes, jr_loops_class_key(class), 1));
+    if (!loops || (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
+        return true;
+    const uint32_t key = jr_loops_class_key(class);
+    (*jni)->DeleteLocalRef(jni, class);
+    return jr_map_set(classes, key, 1);
 }
 
-/* Counts this look for each method on a stack that all earlier looks saw too. */
-static bool look(jvmtiEnv *jvmti, JNIEnv *jni, uint64_t earlier_looks, struct jr_map *looks)
+struct search {
+    jvmtiEnv *jvmti;
+    JNIEnv *jni;
+    uint64_t looks;
+    /* For each thread and method, how many looks have seen them together, from the first on. */
+    struct jr_map sightings;
+    struct jr_map examined_methods;
+    struct jr_map *classes;
+};
+
+static bool see_frame(struct search *search, uint64_t thread_id, jmethodID method)
+{
+    /* Addresses leave the top bits free. Threads that share those are taken for one. */
+    const uint64_t key = thread_id << ADDRESS_BITS ^ (uintptr_t)method;
+    if (jr_map_get(&search->sightings, key) != search->looks - 1)
+        return true;
+    if (search->looks < LOOKS)
+        return jr_map_set(&search->sightings, key, search->looks);
+    return jr_map_get(&search->examined_methods, (uintptr_t)method) != 0 ||
+           (jr_map_set(&search->examined_methods, (uintptr_t)method, 1) &&
+            note_if_loop(search->jvmti, search->jni, method, search->classes));
+}
+
+static bool look(struct search *search)
 {
     jint count = 0;
     jvmtiStackInfo *stacks = NULL;
-    if ((*jvmti)->GetAllStackTraces(jvmti, MAX_FRAMES, &stacks, &count) != JVMTI_ERROR_NONE)
+    if ((*search->jvmti)->GetAllStackTraces(search->jvmti, MAX_FRAMES, &stacks, &count) !=
+        JVMTI_ERROR_NONE)
         return false;
-    jr_jvm_expect_references(jni, count);
-    bool counted = true;
+    jr_jvm_expect_references(search->jni, count);
+    bool seen = true;
     for (jint i = 0; i < count; i++) {
-        for (jint frame = 0; frame < stacks[i].frame_count; frame++) {
-            const uintptr_t method = (uintptr_t)stacks[i].frame_buffer[frame].method;
-            if (jr_map_get(looks, method) == earlier_looks)
-                counted &= jr_map_set(looks, method, earlier_looks + 1);
-        }
+        const uint64_t thread_id = jr_jvm_thread_id(search->jni, stacks[i].thread);
+        (*search->jni)->DeleteLocalRef(search->jni, stacks[i].thread);
+        for (jint frame = 0; frame < stacks[i].frame_count; frame++)
+            seen &= see_frame(search, thread_id, stacks[i].frame_buffer[frame].method);
     }
     jr_jvm_free(stacks);
-    return counted;
+    return seen;
 }
 
 bool jr_loops_find(jvmtiEnv *jvmti, JNIEnv *jni, struct jr_map *classes)
 {
-    struct jr_map looks = {0};
-    bool found = look(jvmti, jni, 0, &looks);
-    for (uint64_t done = 1; found && done < LOOKS; done++) {
-        (void)nanosleep(&(struct timespec){.tv_nsec = LOOK_GAP_NS}, NULL);
-        found = look(jvmti, jni, done, &looks);
+    struct search search = {.jvmti = jvmti, .jni = jni, .classes = classes};
+    bool found = true;
+    while (found && search.looks++ < LOOKS) {
+        jr_clock_pause(LOOK_GAP_NS);
+        found = look(&search);
     }
-    jr_jvm_expect_references(jni, (jint)looks.count);
-    for (size_t i = 0; found && i < looks.capacity; i++)
-        if (looks.slots[i].value == LOOKS)
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds integers */
-            found = note_if_loop(jvmti, (jmethodID)looks.slots[i].key, classes);
-    jr_map_free(&looks);
+    jr_map_free(&search.sightings);
+    jr_map_free(&search.examined_methods);
     return found;
 }

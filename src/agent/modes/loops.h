@@ -10,7 +10,7 @@
 
 /* jr_throttle_class_key of its name. */
 uint32_t jr_loops_class_key(jclass class);
-/* Fills an empty map with their keys. Needs can_get_bytecodes, and leaves local references. */
+/* Fills an empty map with their keys. Needs can_get_bytecodes; takes a tenth of a second. */
 bool jr_loops_find(jvmtiEnv *jvmti, JNIEnv *jni, struct jr_map *classes);
 
 #endif

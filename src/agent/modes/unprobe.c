@@ -2,12 +2,11 @@
  * Takes the idle probes out of throttled methods, so that the JIT can inline them again.
  * Retransforming throws away all code that has inlined the class, so it is done in few batches.
  */
+#include "agent/clock.h"
 #include "agent/modes/loops.h"
 #include "agent/modes/throttle.h"
 #include "agent/recording.h"
 #include "base/units.h"
-
-#include <time.h>
 
 #define ROUND_NS (50 * JR_MILLISECOND)
 
@@ -72,7 +71,9 @@ static void try_batch(struct unprober *self)
 {
     struct jr_map looping = {0};
     struct jr_map batch = {0};
-    const uint64_t calls = jr_loops_find(self->jvmti, self->jni, &looping) ? idle_calls(self->throttle, &looping, &batch) : 0;
+    const uint64_t calls = jr_loops_find(self->jvmti, self->jni, &looping)
+                               ? idle_calls(self->throttle, &looping, &batch)
+                               : 0;
     if (calls >= self->worth / 2) {
         retransform(self, &batch);
         self->worth = LATER_WORTH;
@@ -89,12 +90,13 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *own_recording)
         return;
     struct unprober self = {recording->store.modes.throttle, jvmti, jni, FIRST_WORTH, 0};
     while (!jr_store_halted(&recording->store)) {
-        if (all_idle_calls(&self) >= self.left_out + self.worth && (*jni)->PushLocalFrame(jni, 0) == JNI_OK) {
+        if (all_idle_calls(&self) >= self.left_out + self.worth &&
+            (*jni)->PushLocalFrame(jni, 0) == JNI_OK) {
             try_batch(&self);
             (*jni)->PopLocalFrame(jni, NULL);
         }
         (void)jr_jvm_caught(jni);
-        (void)nanosleep(&(struct timespec){.tv_nsec = ROUND_NS}, NULL);
+        jr_clock_pause(ROUND_NS);
     }
 }
 
@@ -122,7 +124,9 @@ static bool start_thread(struct jr_recording *recording, jvmtiEnv *none, JNIEnv 
     if (recording->store.modes.throttle == NULL)
         return true;
     jvmtiEnv *jvmti = recording->sources[JR_SOURCE_transformer].jvmti;
-    if (jvmti == NULL || (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_bytecodes = 1}) != JVMTI_ERROR_NONE)
+    if (jvmti == NULL ||
+        (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_bytecodes = 1}) !=
+            JVMTI_ERROR_NONE)
         return false;
     jthread thread = new_thread(jvmti, jni);
     return thread != NULL &&
