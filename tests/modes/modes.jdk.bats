@@ -1,0 +1,79 @@
+load ../helpers
+load ../agent/agent
+
+raw_bytes() {
+    cat raw/*/"${1:-}"* | wc -c
+}
+
+# Each call is two events, an entry and an exit.
+events_kept_or_lost() {
+    echo $((2 * $(summary_value raw calls) + $(summary_value raw lost_events)))
+}
+
+@test "min-duration keeps the calls that last, and counts every other" {
+    traced min-duration=250us Steps 200 300 >/dev/null
+    assert_equal "$(method_cell Steps.lasting calls)" 200
+    assert_equal "$(method_cell Steps.descend calls)" 300
+    assert_equal "$(callers_of Steps.lasting)" Steps.run
+    assert_equal $(($(summary_value raw calls) + $(summary_value raw dropped_calls))) 200502
+    assert_between "$(report_cell raw methods min_ns | sort -n | head -n 1)" 250000 1000000000
+    assert_equal "$(summary_value raw complete)" yes
+    # The calls would take 800,000 bytes.
+    assert_between "$(raw_bytes)" 1 200000
+}
+
+@test "a ring keeps its size and its stacks, and counts what it wrote over" {
+    traced ring=64K,events=methods Steps 200 20 >/dev/null
+    assert_equal "$(raw_bytes stream-0)" 65536
+    assert_equal "$(callers_of Steps.lasting)" Steps.run
+    assert_equal "$(method_cell Steps.descend calls)" 20
+    assert_between "$(method_cell Steps.leaf calls)" 2000 10000
+    assert_equal "$(summary_value raw complete)" no
+    # A call that straddles the start adds one, and so does a thread's start.
+    assert_between "$(events_kept_or_lost)" 400444 400490
+}
+
+@test "a ring holds a stack that is larger than its blocks" {
+    traced ring=16K,events=methods Steps 100 3000 >/dev/null
+    assert_equal "$(method_cell Steps.descend calls)" 3000
+    assert_equal "$(method_cell Steps.main calls)" 1
+    assert_between "$(raw_bytes stream-0)" 16384 100000
+}
+
+@test "rings share max-size, and go on recording" {
+    traced ring=1M,max-size=512K,events=methods Crowd
+    assert_between "$(raw_bytes)" 300000 524288
+    assert_equal "$(callers_of Crowd.leaf)" Crowd.work
+    run -0 --separate-stderr jrastro-dump raw
+    refute_contains "${stderr:?}" max-size
+    assert_between "$(events_kept_or_lost)" 3200034 3200100
+}
+
+@test "a ring keeps the stacks of virtual threads" {
+    require_jdk 21
+    traced ring=32K Hopping
+    assert_equal "$(callers_of Hopping.leaf)" Hopping.inner
+    assert_equal "$(callers_of Hopping.inner)" Hopping.outer
+}
+
+@test "throttling silences tiny hot methods, says which, and leaves the rest exact" {
+    untraced=$("$JAVA" -Xcheck:jni -cp "$CLASSES" Hot 0)
+    assert_equal "$(traced throttle -Xcheck:jni Hot 500)" "$untraced"
+    # shellcheck disable=SC2016 # a nested class
+    assert_equal "$(report_cell raw skipped method | sort | xargs)" \
+        'Hot$Tiny.inner Hot$Tiny.outer Hot.beside'
+    assert_equal "$(jrastro-dump raw | grep -c 'throttle.*Hot')" 3
+    assert_between "$(summary_value raw calls)" 6000 500000
+    assert_equal "$(method_cell Hot.slow calls)" 20
+    assert_equal "$(callers_of Hot.slow)" Hot.main
+    assert_equal "$(summary_value raw inferred_exits)" 0
+    assert_equal "$(summary_value raw repairs)" 0
+    assert_equal "$(report_cell raw exceptions count "method=Hot\$Tiny.inner")" 1
+}
+
+@test "throttling retransforms a class, but not that of a running loop" {
+    require_jdk 11
+    traced throttle -Xlog:redefine+class+load:file=redefined.log Hot 1000
+    assert_contains "$(<redefined.log)" "name=Hot\$Tiny,"
+    refute_contains "$(<redefined.log)" 'name=Hot,'
+}
