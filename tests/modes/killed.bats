@@ -54,3 +54,17 @@ brief/leaf run/lasting " " ${pair//Steps./} "
         check_trace "$mode"
     done
 }
+
+@test "a ring reads while it is being written over" {
+    "$JAVA" "-agentpath:$AGENT=out=raw,ring=64K" -cp "$CLASSES" Steps -1 5 >steps 3>&- &
+    writer=$!
+    wait_until grep -qx 100 steps
+    for _ in {1..20}; do
+        jrastro-stat --report callers --format csv raw >>callers.csv 2>warnings
+    done
+    assert_equal "$(grep ',Steps.leaf,' callers.csv | cut -d , -f 1 | sort -u)" Steps.brief
+}
+
+teardown() {
+    [[ -z ${writer:-} ]] || kill "$writer"
+}

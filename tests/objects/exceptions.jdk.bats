@@ -13,7 +13,7 @@ counted_once_each() {
 60 java.lang.IllegalStateException Throwing.origin
 100000 java.lang.NullPointerException Throwing.length
 END
-    assert_equal "$(jrastro-dump raw | grep -c 'caught.*ArithmeticException')" 20
+    assert_equal "$(jrastro-dump raw | grep -c 'catch.*ArithmeticException')" 20
 }
 
 @test "each exception counts once, where it was first seen" {

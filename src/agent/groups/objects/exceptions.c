@@ -61,7 +61,7 @@ static void refer_weakly(JNIEnv *jni, jweak *reference, jobject object)
     if (*reference != NULL)
         (*jni)->DeleteWeakGlobalRef(jni, *reference);
     *reference = object != NULL ? (*jni)->NewWeakGlobalRef(jni, object) : NULL;
-    if (*reference == NULL)
+    if (object != NULL && *reference == NULL)
         (void)jr_jvm_caught(jni);
 }
 
