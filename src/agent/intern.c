@@ -36,22 +36,31 @@ uint32_t jr_intern_method(struct jr_recording *recording, JNIEnv *jni, jmethodID
     return id;
 }
 
-/* An object's tag has its monitor's id in the low half, and its other lock's in the high. */
+/*
+ * An object's tag has its monitor's id in the low half, and its other lock's in the high. A shared
+ * side is in the tags of the source that meets those.
+ */
 static uint32_t tag_shift(enum jr_lock_kind kind)
 {
     return kind == JR_LOCK_MONITOR ? 0 : 32;
 }
 
-static uint64_t tag_of(const struct jr_recording *recording, jobject object)
+static jvmtiEnv *tags_for(const struct jr_recording *recording, enum jr_lock_kind kind)
+{
+    return kind == JR_LOCK_JUC_SHARED ? recording->sources[JR_SOURCE_synchronizers].jvmti
+                                      : recording->lock_tags;
+}
+
+static uint64_t tag_of(jvmtiEnv *tags, jobject object)
 {
     jlong tag = 0;
-    (*recording->lock_tags)->GetTag(recording->lock_tags, object, &tag);
+    (*tags)->GetTag(tags, object, &tag);
     return (uint64_t)tag;
 }
 
 uint32_t jr_intern_find_lock(struct jr_recording *recording, jobject object, enum jr_lock_kind kind)
 {
-    return (uint32_t)(tag_of(recording, object) >> tag_shift(kind));
+    return (uint32_t)(tag_of(tags_for(recording, kind), object) >> tag_shift(kind));
 }
 
 uint32_t jr_intern_lock(struct jr_recording *recording, JNIEnv *jni, jobject object,
@@ -65,12 +74,12 @@ uint32_t jr_intern_lock(struct jr_recording *recording, JNIEnv *jni, jobject obj
         .lock = {.class_name = jr_intern_class_of(recording, jni, object), .kind = kind}};
 
     pthread_mutex_lock(&recording->tagging);
-    const uint64_t tag = tag_of(recording, object);
+    jvmtiEnv *tags = tags_for(recording, kind);
+    const uint64_t tag = tag_of(tags, object);
     id = (uint32_t)(tag >> tag_shift(kind));
     if (id == 0) {
         id = jr_names_define(&recording->names, lock);
-        (*recording->lock_tags)
-            ->SetTag(recording->lock_tags, object, (jlong)(tag | (uint64_t)id << tag_shift(kind)));
+        (*tags)->SetTag(tags, object, (jlong)(tag | (uint64_t)id << tag_shift(kind)));
     }
     pthread_mutex_unlock(&recording->tagging);
     return id;

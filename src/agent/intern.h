@@ -9,7 +9,7 @@ uint32_t jr_intern_class_of(struct jr_recording *recording, JNIEnv *jni, jobject
 /* The same id as the method's probes have. */
 uint32_t jr_intern_method(struct jr_recording *recording, JNIEnv *jni, jmethodID method);
 
-/* An object may be two locks: its monitor, and one of any other kind. */
+/* An object may be three locks: its monitor, a shared side, and one of any other kind. */
 uint32_t jr_intern_lock(struct jr_recording *recording, JNIEnv *jni, jobject object,
                         enum jr_lock_kind kind);
 /* Zero unless the lock has been interned. */

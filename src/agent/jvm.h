@@ -12,6 +12,11 @@
 #define JR_CAN_SUPPORT_VIRTUAL_THREADS (UINT64_C(1) << 44)
 
 enum {
+    /* Virtual threads were a preview in it, for which some natives were renamed. */
+    JR_FIRST_JDK_WITH_CARRIERS = 19
+};
+
+enum {
     JR_JVMTI_SAMPLED_OBJECT_ALLOC = 86,
     JR_JVMTI_VIRTUAL_THREAD_START = 87,
     JR_JVMTI_VIRTUAL_THREAD_END = 88,

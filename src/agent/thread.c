@@ -18,10 +18,41 @@ void jr_threads_open(struct jr_threads *threads, struct jr_store *store)
 {
     *threads = (struct jr_threads){
         .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .watch_mutex = PTHREAD_MUTEX_INITIALIZER,
         .system_mutex = PTHREAD_MUTEX_INITIALIZER,
         .system_stream = {.store = store, .track = &threads->system_track},
         .system_track.id = JR_RAW_SYSTEM_THREAD,
     };
+}
+
+static void release(struct jr_thread *thread)
+{
+    free(thread->track.methods);
+    free(thread);
+}
+
+void jr_threads_close(struct jr_threads *threads)
+{
+    for (size_t i = 0; i < threads->by_java_id.capacity; i++)
+        if (threads->by_java_id.slots[i].value != 0)
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds integers */
+            release((struct jr_thread *)threads->by_java_id.slots[i].value);
+    jr_map_free(&threads->by_java_id);
+    for (size_t i = 0; i < threads->streams.count; i++)
+        free(threads->streams.items[i]);
+    free((void *)threads->streams.items);
+}
+
+static struct jr_stream *new_stream(struct jr_recording *recording)
+{
+    struct jr_stream *stream = aligned_alloc(STREAM_ALIGNMENT, STREAM_SIZE);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (stream == NULL || !JR_PUSH(recording->threads.streams, stream)) {
+        free(stream);
+        return NULL;
+    }
+    *stream = (struct jr_stream){.store = &recording->store};
+    return stream;
 }
 
 static struct jr_stream *take_stream(struct jr_recording *recording)
@@ -31,9 +62,9 @@ static struct jr_stream *take_stream(struct jr_recording *recording)
     struct jr_stream *stream = threads->idle_streams;
     if (stream != NULL)
         threads->idle_streams = stream->next_idle;
+    else
+        stream = new_stream(recording);
     pthread_mutex_unlock(&threads->mutex);
-    if (stream == NULL && (stream = aligned_alloc(STREAM_ALIGNMENT, STREAM_SIZE)) != NULL)
-        *stream = (struct jr_stream){.store = &recording->store};
     return stream;
 }
 
@@ -161,13 +192,19 @@ static struct jr_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthr
     return NULL;
 }
 
+struct jr_thread *jr_thread_known(const struct jr_recording *recording)
+{
+    return recording != NULL && jr_self.stream != NULL && jr_self.stream->store == &recording->store
+               ? (struct jr_thread *)jr_self.stream->track
+               : NULL;
+}
+
 struct jr_thread *jr_thread_current(JNIEnv *jni)
 {
     struct jr_recording *recording = jr_recording_current();
-    if (recording == NULL)
-        return NULL;
-    if (jr_self.stream != NULL && jr_self.stream->store == &recording->store)
-        return (struct jr_thread *)jr_self.stream->track;
+    struct jr_thread *known = jr_thread_known(recording);
+    if (known != NULL || recording == NULL)
+        return known;
 
     jthread current = jr_jvm_current_platform_thread(jni);
     if (current == NULL)
@@ -214,8 +251,16 @@ void jr_thread_end(struct jr_thread *thread)
     } else if (jr_self.stream->track == &thread->track) {
         run(jr_self.platform);
     }
-    free(thread->track.methods);
-    free(thread);
+    release(thread);
+}
+
+bool jr_thread_lives(struct jr_recording *recording, uint64_t java_id, uint64_t vm_thread)
+{
+    pthread_mutex_lock(&recording->threads.mutex);
+    const struct jr_thread *thread = find(&recording->threads, java_id);
+    const bool lives = thread != NULL && (uintptr_t)thread->vm_thread == vm_thread;
+    pthread_mutex_unlock(&recording->threads.mutex);
+    return lives;
 }
 
 void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread)

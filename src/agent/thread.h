@@ -2,8 +2,9 @@
 #ifndef JR_AGENT_THREAD_H
 #define JR_AGENT_THREAD_H
 
-#include "agent/jvm.h"
+#include "agent/groups/waits/state.h"
 #include "agent/stream.h"
+#include "base/array.h"
 #include "base/map.h"
 
 struct jr_recording;
@@ -15,10 +16,8 @@ struct jr_thread {
     uint64_t java_id;
     enum jr_thread_kind kind;
 
-    /* The monitor that it is trying to enter. */
-    uint32_t blocked_on;
-    bool waiting;
-    bool interrupted_before_wait;
+    struct jr_wait wait;
+    struct jr_watch watch;
 
     /* For a platform thread: HotSpot's JavaThread, the Java id that it runs as, and its list. */
     const uint8_t *vm_thread;
@@ -33,7 +32,13 @@ struct jr_threads {
     struct jr_map by_java_id;
     struct jr_thread *platform;
     struct jr_stream *idle_streams;
+    JR_ARRAY(struct jr_stream *) streams;
     _Atomic bool sees_unmounts;
+
+    /* For the sampler, and each thread's `watch`. Taken before `mutex`. */
+    pthread_mutex_t watch_mutex;
+    struct jr_thread *watched;
+    _Atomic bool watches_changed;
 
     pthread_mutex_t system_mutex;
     struct jr_stream system_stream;
@@ -53,7 +58,11 @@ extern _Thread_local struct jr_self jr_self
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 void jr_threads_open(struct jr_threads *threads, struct jr_store *store);
+/* Frees every thread and stream. No OS thread may still be inside the recording. */
+void jr_threads_close(struct jr_threads *threads);
 
+/* The running thread if this OS thread has been seen in the recording, which may be NULL. */
+struct jr_thread *jr_thread_known(const struct jr_recording *recording);
 /* The running thread, started on first sight. NULL when nothing is being recorded. */
 struct jr_thread *jr_thread_current(JNIEnv *jni);
 
@@ -71,6 +80,9 @@ void jr_thread_end(struct jr_thread *thread);
 
 /* Writes one of the JVM's own events, from any OS thread. Safe in a GC callback. */
 void jr_emit_system(struct jr_recording *recording, const struct jr_event *event);
+
+/* Whether a thread with this id and this JavaThread, or zero, has started and not ended. */
+bool jr_thread_lives(struct jr_recording *recording, uint64_t java_id, uint64_t vm_thread);
 
 /* Defines a thread again under its present name, if it has started. */
 void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread);

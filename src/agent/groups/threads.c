@@ -1,4 +1,5 @@
 /* Threads: their starts and ends, which every trace needs, and their renaming. */
+#include "agent/groups/waits/sampler.h"
 #include "agent/probe.h"
 #include "agent/recording.h"
 
@@ -23,6 +24,7 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     if (jr_self.stream->track->depth > 0 &&
         (*jvmti)->GetFrameCount(jvmti, NULL, &frames) == JVMTI_ERROR_NONE && frames == 0)
         jr_stream_unwind(jr_self.stream, 0);
+    jr_sampler_forget(jni, jr_self.platform);
     jr_thread_end(jr_self.platform);
 }
 

@@ -15,6 +15,7 @@ enum {
 /* Offsets; -1 for what this JDK lacks. */
 static struct {
     ptrdiff_t pending_monitor;
+    ptrdiff_t waiting_monitor;
     ptrdiff_t stack_base;
     ptrdiff_t stack_size;
     /* From JDK 24 on, an owner is a Java thread id; before, an address. */
@@ -37,6 +38,7 @@ static bool find_offsets(struct jr_recording *recording, jvmtiEnv *jvmti)
     (void)recording;
     (void)jvmti;
     at.pending_monitor = thread_offset("_current_pending_monitor");
+    at.waiting_monitor = thread_offset("_current_waiting_monitor");
     at.stack_base = thread_offset("_stack_base");
     at.stack_size = thread_offset("_stack_size");
     at.owner_id = thread_offset("_monitor_owner_id");
@@ -112,19 +114,37 @@ static uint64_t find_anonymous_owner(struct jr_threads *threads, const uint8_t *
     return jr_hotspot_word(handle, 0) == object ? java_id : 0;
 }
 
-uint64_t jr_owner_awaited_by(struct jr_recording *recording, const struct jr_thread *waiter)
+static const uint8_t *monitor_at(const struct jr_recording *recording,
+                                 const struct jr_thread *platform, ptrdiff_t offset)
 {
-    if (recording->sources[JR_SOURCE_monitor_owners].source == NULL || waiter->vm_thread == NULL)
-        return 0;
-    const uint8_t *monitor = jr_hotspot_pointer(waiter->vm_thread, at.pending_monitor);
-    if (monitor == NULL)
-        return 0;
-    const uint64_t owner = jr_hotspot_word(monitor, at.owner);
+    return recording->sources[JR_SOURCE_monitor_owners].source != NULL && offset >= 0 &&
+                   platform->vm_thread != NULL
+               ? jr_hotspot_pointer(platform->vm_thread, offset)
+               : NULL;
+}
+
+const uint8_t *jr_monitor_awaited_by(const struct jr_recording *recording,
+                                     const struct jr_thread *platform)
+{
+    return monitor_at(recording, platform, at.pending_monitor);
+}
+
+const uint8_t *jr_monitor_waited_on(const struct jr_recording *recording,
+                                    const struct jr_thread *platform)
+{
+    return monitor_at(recording, platform, at.waiting_monitor);
+}
+
+bool jr_monitor_owner(struct jr_recording *recording, const uint8_t *monitor, uint64_t *holder)
+{
+    const uint64_t owner = monitor != NULL ? jr_hotspot_word(monitor, at.owner) : 0;
     if (owner == ANONYMOUS_OWNER)
-        return find_anonymous_owner(&recording->threads, monitor);
-    if (owner < FIRST_OWNER)
-        return 0;
-    return at.owner_id >= 0 ? owner : find_thread(&recording->threads, is_at, owner);
+        *holder = find_anonymous_owner(&recording->threads, monitor);
+    else if (owner < FIRST_OWNER)
+        return false;
+    else
+        *holder = at.owner_id >= 0 ? owner : find_thread(&recording->threads, is_at, owner);
+    return true;
 }
 
 const struct jr_source jr_source_monitor_owners = {

@@ -4,11 +4,17 @@
 
 #include "agent/recording.h"
 
+/* HotSpot's monitor that a platform thread, or the virtual thread on it, is trying to enter. */
+const uint8_t *jr_monitor_awaited_by(const struct jr_recording *recording,
+                                     const struct jr_thread *platform);
+/* The one in whose Object.wait a platform thread is, until it has that monitor back. */
+const uint8_t *jr_monitor_waited_on(const struct jr_recording *recording,
+                                    const struct jr_thread *platform);
+
 /*
- * The Java id of the thread that holds the monitor which a platform thread, or the virtual thread
- * on it, is trying to enter; zero if unknown. The waiter must not end meanwhile. Takes the mutex
- * of the recording's threads.
+ * False if the monitor is NULL or free. The holder is a Java id, or zero if unknown. The JVM frees
+ * a monitor that no thread holds or wants. Takes the mutex of the recording's threads.
  */
-uint64_t jr_owner_awaited_by(struct jr_recording *recording, const struct jr_thread *waiter);
+bool jr_monitor_owner(struct jr_recording *recording, const uint8_t *monitor, uint64_t *holder);
 
 #endif

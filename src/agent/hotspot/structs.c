@@ -46,3 +46,17 @@ const uint8_t *jr_hotspot_static(const char *type, const char *field)
     const uint8_t *cell = find_column(type, field, "gHotSpotVMStructEntryAddressOffset");
     return cell != NULL ? jr_hotspot_pointer(cell, 0) : NULL;
 }
+
+ptrdiff_t jr_hotspot_size(const char *type)
+{
+    const uint8_t *const *table = jr_hotspot_symbol("gHotSpotVMTypes");
+    const ptrdiff_t *stride = jr_hotspot_symbol("gHotSpotVMTypeEntryArrayStride");
+    const ptrdiff_t *type_at = jr_hotspot_symbol("gHotSpotVMTypeEntryTypeNameOffset");
+    const ptrdiff_t *size_at = jr_hotspot_symbol("gHotSpotVMTypeEntrySizeOffset");
+    if (table == NULL || stride == NULL || type_at == NULL || size_at == NULL)
+        return -1;
+    for (const uint8_t *row = *table; jr_hotspot_pointer(row, *type_at) != NULL; row += *stride)
+        if (strcmp((const char *)jr_hotspot_pointer(row, *type_at), type) == 0)
+            return (ptrdiff_t)jr_hotspot_word(row, *size_at);
+    return -1;
+}

@@ -2,6 +2,13 @@
 #ifndef JR_AGENT_WAITS_SOURCES_H
 #define JR_AGENT_WAITS_SOURCES_H
 
-#define JR_WAIT_SOURCES(X) X(virtual_threads)
+#define JR_WAIT_SOURCES(X) \
+    X(virtual_threads)     \
+    X(spawns)              \
+    X(synchronizers)       \
+    X(parks)               \
+    X(sleeps)              \
+    X(notifies)            \
+    X(sampler)
 
 #endif

@@ -1,5 +1,5 @@
 /* Virtual threads: a carrier's stream follows whichever is mounted on it. */
-#include "agent/recording.h"
+#include "agent/groups/waits/sampler.h"
 
 /* NULL for a callback that an earlier recording asked for. */
 static struct jr_thread *running_thread(const jvmtiEnv *jvmti, JNIEnv *jni)
@@ -37,6 +37,7 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     jr_thread_unmount();
     jr_stream_switch(jr_self.stream, &ended->track);
     jr_stream_unwind(jr_self.stream, 0);
+    jr_sampler_forget(jni, ended);
     jr_thread_end(ended);
 }
 

@@ -28,4 +28,33 @@ public final class JRastroProbe {
 
     /** Follows Thread.setName. */
     public static native void renamed(Object thread);
+
+    /** The hooks of VirtualThread: start, park, unpark, sleep and join. */
+    public static native void starting(Object child);
+
+    public static native void parking(Object thread);
+
+    public static native void parkingFor(Object thread, long nanoseconds);
+
+    public static native void parked(Object thread);
+
+    public static native void unparking(Object target);
+
+    public static native void sleeping(long nanoseconds);
+
+    public static native void slept(Object thread);
+
+    public static native void joining(Object target);
+
+    public static native void joined(Object target);
+
+    /** The thread leaves a synchronizer's queue. */
+    public static native void dequeued(Object synchronizer);
+
+    /** Gives the agent two frames of the JDK's own, from which to rebind a native of the class. */
+    private static void wrap(Class<?> owner) {
+        registerWrapper(owner);
+    }
+
+    private static native void registerWrapper(Class<?> owner);
 }
