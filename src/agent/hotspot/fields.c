@@ -81,9 +81,9 @@ bool jr_fields_start(JNIEnv *jni)
     encoding.base = encoding.shift = 0;
     if (!leads_to(thread, name))
         assume_compression();
-    const bool works = leads_to(thread, name) &&
-                       jr_fields_long(jr_fields_address(thread), jr_jvm.thread_id) ==
-                           jr_jvm_thread_id(jni, thread);
+    const bool works =
+        leads_to(thread, name) && jr_fields_long(jr_fields_address(thread), jr_jvm.thread_id) ==
+                                      jr_jvm_thread_id(jni, thread);
     (*jni)->DeleteLocalRef(jni, name);
     (*jni)->DeleteLocalRef(jni, thread);
     return works;

@@ -37,8 +37,9 @@ JR_PROBE(void, registerWrapper, jclass class)
 static bool rebind(JNIEnv *jni, jclass class, const struct jr_native *native)
 {
     jclass probe = (*jni)->FindClass(jni, JR_PROBE_CLASS);
-    jmethodID wrap =
-        probe != NULL ? (*jni)->GetStaticMethodID(jni, probe, "wrap", "(Ljava/lang/Class;)V") : NULL;
+    jmethodID wrap = probe != NULL
+                         ? (*jni)->GetStaticMethodID(jni, probe, "wrap", "(Ljava/lang/Class;)V")
+                         : NULL;
     pending = native;
     if (wrap != NULL)
         (*jni)->CallStaticVoidMethod(jni, probe, wrap, class);

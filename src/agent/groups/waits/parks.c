@@ -12,12 +12,12 @@ static void(JNICALL *jvm_unpark)(JNIEnv *jni, jobject unsafe, jthread target);
 static void begin_park(JNIEnv *jni, struct jr_thread *self, jthread thread, uint64_t deadline)
 {
     const struct jr_blocker blocker = jr_blocker_of(self->recording, jni, thread);
-    jr_wait_begin(self,
-                  &(struct jr_event){.kind = JR_EVENT_PARK,
-                                     .park = {blocker.lock, deadline != JR_NO_DEADLINE,
-                                              self->wait.joined, blocker.holder,
-                                              blocker.class_name}},
-                  deadline);
+    jr_wait_begin(
+        self,
+        &(struct jr_event){.kind = JR_EVENT_PARK,
+                           .park = {blocker.lock, deadline != JR_NO_DEADLINE, self->wait.joined,
+                                    blocker.holder, blocker.class_name}},
+        deadline);
     self->wait.has_parked = true;
     if (blocker.synchronizer != NULL)
         jr_sampler_watch(

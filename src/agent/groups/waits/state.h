@@ -29,9 +29,9 @@ struct jr_watch {
     uint32_t lock; /* zero unless listed */
     uint32_t ticks;
     const uint8_t *monitor;
-    jobject synchronizer; /* a global reference */
+    jobject synchronizer;             /* a global reference */
     const struct jr_thread *platform; /* what runs a thread that is in Object.wait */
-    uint64_t holder;      /* as last read */
+    uint64_t holder;                  /* as last read */
     struct jr_thread *prev;
     struct jr_thread *next;
 };

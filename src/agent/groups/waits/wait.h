@@ -3,6 +3,7 @@
 #define JR_AGENT_WAITS_WAIT_H
 
 #include "agent/recording.h"
+#include "base/units.h"
 
 #define JR_NO_DEADLINE UINT64_MAX
 
