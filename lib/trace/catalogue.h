@@ -22,9 +22,14 @@ struct jr_jvm {
     enum jr_ending ending;
     uint32_t flaws; /* enum jr_flaw */
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
-    /* What was added to its times on the evidence of messages, and how far off that may be. */
+    /*
+     * What was added to its wall time at `start`, and how far off that may be: zero by a sync
+     * file, and JR_MAX_TIME where messages bound it on one side only.
+     */
     int64_t clock_shift;
     uint64_t clock_uncertainty;
+    /* It was unpacked from a merged file, so it is settled, and its short calls are gone. */
+    bool is_settled;
     /* "H2Bank 4242@host", with a suffix where two would be equal. */
     char *label;
 };

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "format/raw.h"
+#include "trace/legacy/records.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,7 +22,8 @@ enum {
 static bool add(jr_inputs *inputs, enum jr_input_kind kind, const char *path,
                 struct jr_error *error)
 {
-    for (size_t i = 0; i < inputs->count; i++)
+    /* A pipe can be read only once. Other repeats are noticed by what they hold. */
+    for (size_t i = 0; kind == JR_INPUT_MERGED && i < inputs->count; i++)
         if (strcmp(inputs->items[i].path, path) == 0)
             return true;
     char *copy = strdup(path);
@@ -45,6 +47,18 @@ static bool is_jvm_directory(const char *directory)
     return has_begun;
 }
 
+static bool add_file(jr_inputs *inputs, const char *path, struct jr_error *error)
+{
+    return add(inputs, jr_legacy_recognise(path) ? JR_INPUT_2006 : JR_INPUT_MERGED, path, error);
+}
+
+static bool is_trace_file(const char *path)
+{
+    struct stat status;
+    return (jr_has_suffix(path, ".rst") || jr_has_suffix(path, ".rst.gz")) &&
+           stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 static int is_visible(const struct dirent *entry)
 {
     return entry->d_name[0] != '.';
@@ -62,7 +76,8 @@ static size_t search(jr_inputs *inputs, const char *directory, size_t depth, str
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX];
         if (snprintf(path, sizeof path, "%s/%s", directory, entries[i]->d_name) < PATH_MAX)
-            found += search(inputs, path, depth + 1, error);
+            found += is_trace_file(path) ? add_file(inputs, path, error)
+                                         : search(inputs, path, depth + 1, error);
         free(entries[i]);
     }
     free(entries);
@@ -87,7 +102,8 @@ bool jr_inputs_add(jr_inputs *inputs, const char *path, struct jr_error *error)
     const char *parent = dirname(directory);
     if (jr_has_suffix(path, JR_RAW_SUFFIX) && is_jvm_directory(parent))
         return add(inputs, JR_INPUT_RAW, parent, error);
-    return add(inputs, JR_INPUT_MERGED, path, error);
+    return S_ISREG(status.st_mode) ? add_file(inputs, path, error)
+                                   : add(inputs, JR_INPUT_MERGED, path, error);
 }
 
 void jr_inputs_free(jr_inputs *inputs)

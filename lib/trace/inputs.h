@@ -9,6 +9,8 @@ enum jr_input_kind {
     JR_INPUT_MERGED,
     /* The directory of one JVM. */
     JR_INPUT_RAW,
+    /* One thread's file, or a side stream, of the first JRastro. */
+    JR_INPUT_2006,
 };
 
 struct jr_input {

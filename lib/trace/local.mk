@@ -2,8 +2,20 @@ noinst_LIBRARIES += lib/trace/libtrace.a
 lib_trace_libtrace_a_SOURCES = \
 	lib/trace/bounds.c lib/trace/bounds.h \
 	lib/trace/catalogue.c lib/trace/catalogue.h \
+	lib/trace/clocks/drift.c \
+	lib/trace/clocks/estimate.c lib/trace/clocks/estimate.h \
+	lib/trace/clocks/hosts.c lib/trace/clocks/hosts.h \
+	lib/trace/clocks/links.c lib/trace/clocks/links.h \
+	lib/trace/clocks/sync.c lib/trace/clocks/sync.h \
+	lib/trace/collect.c lib/trace/collect.h \
+	lib/trace/digest.h \
 	lib/trace/flow.h \
 	lib/trace/inputs.c lib/trace/inputs.h \
+	lib/trace/legacy/files.c lib/trace/legacy/files.h \
+	lib/trace/legacy/names.c lib/trace/legacy/names.h \
+	lib/trace/legacy/records.c lib/trace/legacy/records.h \
+	lib/trace/legacy/transcode.c lib/trace/legacy/transcode.h \
+	lib/trace/mailbox.c lib/trace/mailbox.h \
 	lib/trace/merged/decode.h \
 	lib/trace/merged/decode_catalogue.c \
 	lib/trace/merged/decode_slice.c \
@@ -16,6 +28,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/raw/clock.c lib/trace/raw/clock.h \
 	lib/trace/raw/cursor.c lib/trace/raw/cursor.h \
 	lib/trace/raw/definitions.c \
+	lib/trace/raw/draft.c lib/trace/raw/draft.h \
 	lib/trace/raw/file.c lib/trace/raw/file.h \
 	lib/trace/raw/recording.c lib/trace/raw/recording.h \
 	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
@@ -26,6 +39,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/settle/messages.c \
 	lib/trace/settle/notes.c lib/trace/settle/notes.h \
 	lib/trace/settle/receivers.c \
+	lib/trace/settle/settled.c \
 	lib/trace/settle/settler.c lib/trace/settle/settler.h \
 	lib/trace/settle/source.c lib/trace/settle/source.h \
 	lib/trace/settle/spans.c \
@@ -35,4 +49,6 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/source.h \
 	lib/trace/stack.c lib/trace/stack.h \
 	lib/trace/trace.c lib/trace/trace.h \
+	lib/trace/unpack/adopt.c lib/trace/unpack/adopt.h \
+	lib/trace/unpack/unpack.c lib/trace/unpack/unpack.h \
 	lib/trace/walk.c lib/trace/walk.h

@@ -50,13 +50,18 @@ static bool drop(struct held_thread *thread, const struct jr_call *exit, uint64_
     return true;
 }
 
+/* A window clips calls, so pruning a JVM again would drop some that were long. */
+static uint64_t own_threshold(const struct jr_catalogue *catalogue, size_t jvm)
+{
+    return catalogue->jvms.items[jvm].is_settled ? 0 : catalogue->jvms.items[jvm].min_duration;
+}
+
 static void hold_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count)
 {
     struct jr_pruner *pruner = (struct jr_pruner *)flow;
     const uint32_t jvm = pruner->catalogue->threads.items[id].jvm;
-    const uint64_t min_duration = pruner->min_duration != 0
-                                      ? pruner->min_duration
-                                      : pruner->catalogue->jvms.items[jvm].min_duration;
+    const uint64_t min_duration =
+        pruner->min_duration != 0 ? pruner->min_duration : own_threshold(pruner->catalogue, jvm);
     struct held_thread *thread = busy_thread(pruner, id);
     bool held = thread != NULL;
     for (size_t i = 0; held && i < count; i++) {
@@ -195,7 +200,7 @@ struct jr_flow *jr_pruner_init(struct jr_pruner *pruner, const struct jr_catalog
                                  .delay = min_duration};
     pruner->dropped_calls = dropped_calls;
     for (size_t id = 1; min_duration == 0 && id < catalogue->jvms.count; id++)
-        pruner->delay = JR_MAX(pruner->delay, catalogue->jvms.items[id].min_duration);
+        pruner->delay = JR_MAX(pruner->delay, own_threshold(catalogue, id));
     return pruner->delay == 0 ? next : &pruner->flow;
 }
 

@@ -1,11 +1,13 @@
 #include "trace/trace.h"
 
 #include "trace/bounds.h"
+#include "trace/clocks/hosts.h"
+#include "trace/collect.h"
 #include "trace/inputs.h"
 #include "trace/merged/source.h"
 #include "trace/prefetch.h"
-#include "trace/raw/align.h"
 #include "trace/settle/source.h"
+#include "trace/unpack/unpack.h"
 
 #include <stdlib.h>
 
@@ -16,6 +18,7 @@ struct jr_trace {
     struct jr_source *source;
     struct jr_prefetch *prefetch;
     struct jr_error damage;
+    uint32_t unsynced_host; /* a name */
     jr_progress *progress;
     uint64_t halves_read; /* entries and exits, in this pass */
 };
@@ -30,15 +33,30 @@ static struct jr_source *open_merged(struct jr_trace *trace, bool rewindable,
                : jr_merged_open(descriptor, jr_input_name(input), &trace->catalogue, error);
 }
 
-static struct jr_source *open_recordings(struct jr_trace *trace, struct jr_error *error)
+static struct jr_source *open_recordings(struct jr_trace *trace, const struct jr_sync *sync,
+                                         struct jr_error *error)
 {
-    for (size_t i = 0; i < trace->inputs.count; i++)
-        if (!jr_recording_open(&trace->recordings, trace->inputs.items[i].path, &trace->catalogue,
-                               &trace->damage, error))
-            return NULL;
-    if (!jr_align(&trace->recordings, &trace->catalogue, error))
+    if (!jr_collect_recordings(&trace->inputs, &trace->recordings, &trace->catalogue,
+                               &trace->damage, error) ||
+        !jr_set_clocks(&trace->recordings, &trace->catalogue, sync, &trace->unsynced_host, error))
         return NULL;
+    jr_unpack_place(&trace->recordings, &trace->catalogue);
     return jr_settled_open(&trace->recordings, &trace->catalogue, trace->progress, error);
+}
+
+static struct jr_source *open_source(struct jr_trace *trace, const struct jr_trace_options *options,
+                                     struct jr_error *error)
+{
+    if (options->sync_path == NULL)
+        return trace->inputs.count == 1 && trace->inputs.items[0].kind == JR_INPUT_MERGED
+                   ? open_merged(trace, options->rewindable, error)
+                   : open_recordings(trace, NULL, error);
+    struct jr_sync sync = {0};
+    struct jr_source *source = jr_sync_read(&sync, options->sync_path, error)
+                                   ? open_recordings(trace, &sync, error)
+                                   : NULL;
+    jr_sync_free(&sync);
+    return source;
 }
 
 static bool open_inputs(struct jr_trace *trace, const struct jr_trace_options *options,
@@ -47,10 +65,7 @@ static bool open_inputs(struct jr_trace *trace, const struct jr_trace_options *o
     for (size_t i = 0; i < options->input_count; i++)
         if (!jr_inputs_add(&trace->inputs, options->inputs[i], error))
             return false;
-    const bool is_one_file =
-        trace->inputs.count == 1 && trace->inputs.items[0].kind == JR_INPUT_MERGED;
-    trace->source = is_one_file ? open_merged(trace, options->rewindable, error)
-                                : open_recordings(trace, error);
+    trace->source = open_source(trace, options, error);
     if (trace->source == NULL)
         return false;
     if (!jr_failed(&trace->damage))
@@ -94,6 +109,11 @@ const struct jr_catalogue *jr_trace_catalogue(const struct jr_trace *trace)
 const struct jr_error *jr_trace_damage(const struct jr_trace *trace)
 {
     return &trace->damage;
+}
+
+const char *jr_trace_unsynced_host(const struct jr_trace *trace)
+{
+    return trace->unsynced_host != 0 ? jr_name(&trace->catalogue, trace->unsynced_host) : NULL;
 }
 
 bool jr_trace_seek(struct jr_trace *trace, uint64_t time, struct jr_error *error)

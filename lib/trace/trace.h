@@ -8,7 +8,8 @@
 typedef void jr_progress(const char *pass, double fraction, uint64_t calls);
 
 struct jr_trace_options {
-    /* Merged files, raw directories or their files, or "-" for standard input. */
+    /* Merged or 2006 files, raw directories or their files, directories of those, or "-" for
+     * standard input. */
     const char *const *inputs;
     size_t input_count;
     const char *sync_path; /* or NULL */
@@ -27,6 +28,9 @@ const struct jr_catalogue *jr_trace_catalogue(const struct jr_trace *trace);
 
 /* The first damage met so far, if it has failed; reading goes on past it. */
 const struct jr_error *jr_trace_damage(const struct jr_trace *trace);
+
+/* A host that the sync file says nothing of, or NULL. */
+const char *jr_trace_unsynced_host(const struct jr_trace *trace);
 
 /* Goes to a point at or before `time`. A pipe stays where it is. */
 bool jr_trace_seek(struct jr_trace *trace, uint64_t time, struct jr_error *error);

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += src/agent/liboptions.a
-src_agent_liboptions_a_SOURCES = src/agent/options.c src/agent/options.h
+src_agent_liboptions_a_SOURCES = src/agent/options.c src/agent/options.h \
+	src/agent/options_2006.c src/agent/options_2006.h
 
 # A program as far as Automake knows, which spares the tree libtool.
 agentexecdir = $(libdir)

@@ -1,5 +1,6 @@
 #include "agent/options.h"
 
+#include "agent/options_2006.h"
 #include "base/lines.h"
 #include "base/units.h"
 
@@ -237,6 +238,8 @@ const char *jr_options_session(const char *text)
 bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error)
 {
     const char *session = jr_options_session(text);
+    if (jr_options_are_2006(text))
+        return jr_options_parse_2006(options, text, error);
     return session != NULL ? read_config(options, session, error)
                            : split(options, text, ",", take_item, error);
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static const jr_id_table *table_for(const struct jr_recording *recording, enum jr_field_type type)
+jr_id_table *jr_recording_table(struct jr_recording *recording, enum jr_field_type type)
 {
     switch (type) {
     case JR_FIELD_NAME:
@@ -28,7 +28,8 @@ bool jr_recording_translate(const struct jr_recording *recording,
     const struct jr_event_info *info = &jr_event_infos[event->kind];
     for (size_t i = 0; i < info->field_count; i++) {
         uint64_t *value = &event->field[i];
-        const jr_id_table *table = table_for(recording, info->fields[i].type);
+        const jr_id_table *table =
+            jr_recording_table((struct jr_recording *)recording, info->fields[i].type);
         if (*value == 0)
             continue;
         if (info->fields[i].type == JR_FIELD_JAVA_THREAD)

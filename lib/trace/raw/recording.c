@@ -118,6 +118,24 @@ static void tally(struct jr_recording *recording, const struct jr_raw_status *st
     }
 }
 
+bool jr_recording_read_uid(const char *directory, uint64_t *uid, struct jr_error *error)
+{
+    struct jr_raw_status status;
+    if (!read_status(directory, &status, error))
+        return false;
+    *uid = status.identity.uid;
+    return true;
+}
+
+struct jr_recording *jr_recording_find(const jr_recordings *recordings, uint64_t uid,
+                                       const struct jr_catalogue *catalogue)
+{
+    for (size_t i = 0; i < recordings->count; i++)
+        if (catalogue->jvms.items[recordings->items[i].jvm].uid == uid)
+            return &recordings->items[i];
+    return NULL;
+}
+
 struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
                                       struct jr_catalogue *catalogue, struct jr_error *error)
 {
@@ -144,9 +162,8 @@ bool jr_recording_open(jr_recordings *recordings, const char *directory,
     if (!read_status(directory, &status, error))
         return false;
     const uint64_t uid = status.identity.uid;
-    for (size_t id = 1; id < catalogue->jvms.count; id++)
-        if (catalogue->jvms.items[id].uid == uid)
-            return true;
+    if (jr_recording_find(recordings, uid, catalogue) != NULL)
+        return true;
 
     /* Names last: a running JVM has then defined all that its streams were seen to use. */
     struct jr_recording *recording = jr_recording_add(recordings, uid, catalogue, error);

@@ -9,11 +9,33 @@
 
 typedef JR_ARRAY(uint32_t) jr_id_table;
 
+/* A wall time t stands for t + shift + drift * (t - pivot). */
+struct jr_correction {
+    __int128_t shift, pivot;
+    double drift;
+};
+
+static inline __int128_t jr_correct(const struct jr_correction *correction, __int128_t time)
+{
+    return time + correction->shift +
+           (__int128_t)(correction->drift * (double)(time - correction->pivot));
+}
+
 struct jr_recording {
     struct jr_raw_file names;
     JR_ARRAY(struct jr_raw_file) streams;
     uint64_t last_ticks;
     jr_clock clock;
+    /* From its monotonic clock to its host's wall time, and from there to the trace's. */
+    __int128_t wall_offset;
+    struct jr_correction correction;
+    /* The same for all recordings on one clock; from 0. */
+    uint32_t host;
+
+    /* Where the merged file that it came from begins, if that was cut to a window. */
+    uint64_t first_ticks;
+    /* Tells one cut of a JVM from another. */
+    uint64_t digest;
 
     /* Its place in the catalogue, and its own ids to the catalogue's. */
     uint32_t jvm;
@@ -34,6 +56,12 @@ bool jr_recording_open(jr_recordings *recordings, const char *directory,
                        struct jr_catalogue *catalogue, struct jr_error *damage,
                        struct jr_error *error);
 
+bool jr_recording_read_uid(const char *directory, uint64_t *uid, struct jr_error *error);
+
+/* NULL if no JVM so far has this uid. */
+struct jr_recording *jr_recording_find(const jr_recordings *recordings, uint64_t uid,
+                                       const struct jr_catalogue *catalogue);
+
 /* Appends a recording with no files yet, and its JVM and system thread. NULL on failure. */
 struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
                                       struct jr_catalogue *catalogue, struct jr_error *error);
@@ -41,6 +69,9 @@ struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
 /* Reads the names file into the catalogue and the id tables. */
 bool jr_recording_define(struct jr_recording *recording, struct jr_catalogue *catalogue,
                          struct jr_error *error);
+
+/* The table for a type of field, or NULL if it holds no id. */
+jr_id_table *jr_recording_table(struct jr_recording *recording, enum jr_field_type type);
 
 /* Turns the ids in an event's fields into the catalogue's. False if a field is not valid. */
 bool jr_recording_translate(const struct jr_recording *recording,

@@ -50,6 +50,10 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
     if (event->time > jvm_of(settler, event->thread)->end || jr_failed(&settler->error))
         return;
     settler->now = event->time;
+    if (jvm_of(settler, event->thread)->is_settled) {
+        jr_settle_again(settler, event);
+        return;
+    }
     struct settled_thread *thread = live_thread(settler, event->thread);
     switch (event->kind) {
     case JR_EVENT_JVM_END:

@@ -7,6 +7,7 @@
 #define JR_TRACE_SETTLE_SETTLER_H
 
 #include "base/slots.h"
+#include "trace/mailbox.h"
 #include "trace/raw/recording.h"
 #include "trace/settle/notes.h"
 #include "trace/walk.h"
@@ -60,8 +61,6 @@ struct late_receiver {
     uint32_t thread;
 };
 
-struct message_queue;
-
 struct jr_settler {
     struct jr_flow flow;
     struct jr_flow *next;
@@ -77,7 +76,7 @@ struct jr_settler {
     struct jr_map early_joiners;  /* by a thread that was joined before it began */
     struct jr_map jvm_spans;      /* those that no thread ends, to their notes */
     struct jr_map object_classes; /* JVM and object to name, plus one */
-    struct message_queue *messages;
+    struct jr_mailbox messages;
     uint64_t shares_spent, shares_earned;
     JR_ARRAY(uint64_t) blurred_changes; /* by JVM */
     JR_ARRAY(struct late_receiver) late_receivers;
@@ -109,6 +108,12 @@ static inline struct jr_jvm *jvm_of(const struct jr_settler *settler, uint32_t t
     return &settler->catalogue->jvms.items[settler->catalogue->threads.items[thread].jvm];
 }
 
+static inline const struct jr_recording *recording_of(const struct jr_settler *settler,
+                                                      uint32_t thread)
+{
+    return &settler->recordings->items[settler->catalogue->threads.items[thread].jvm - 1];
+}
+
 static inline struct settled_thread *live_thread(const struct jr_settler *settler, uint64_t id)
 {
     return jr_slot_find(&settler->threads, id);
@@ -136,6 +141,9 @@ void jr_settle_stack(struct jr_settler *settler, struct settled_thread *thread,
 struct settled_thread *jr_settle_begin(struct jr_settler *settler, uint32_t id, bool resumed);
 void jr_settle_end(struct jr_settler *settler, struct settled_thread *thread, bool open);
 void jr_settle_release_thread(void *slot);
+
+/* settled.c: any event of a recording that was settled before. */
+void jr_settle_again(struct jr_settler *settler, const struct jr_event *event);
 
 /* receivers.c */
 void jr_settle_place_receivers(struct jr_settler *settler, struct jr_slice *raw);

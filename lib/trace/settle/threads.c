@@ -20,7 +20,7 @@ void jr_settle_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *ca
         tally(settler, &jvm_of(settler, id)->lost_events, count);
         return;
     }
-    if (is_first_pass(settler))
+    if (is_first_pass(settler) && !jvm_of(settler, id)->is_settled)
         count_inferred(settler, id, calls, count);
     for (size_t done = 0; done < count; done++) {
         const size_t balanced =

@@ -1,0 +1,89 @@
+#include "trace/clocks/links.h"
+
+#include "trace/mailbox.h"
+#include "trace/raw/slicer.h"
+
+#include <stdlib.h>
+
+struct finder {
+    jr_links *links;
+    const jr_recordings *recordings;
+    const struct jr_catalogue *catalogue;
+    struct jr_mailbox mailbox;
+    struct jr_map numbers; /* two hosts to their link, from 1 */
+};
+
+/* Whether `middle` lies between the others, on or above the line that joins them. */
+static bool is_hidden(struct jr_transit first, struct jr_transit middle, struct jr_transit last)
+{
+    return first.sent <= middle.sent && middle.sent <= last.sent && first.sent < last.sent &&
+           (middle.received - first.received) * (last.sent - first.sent) >=
+               (last.received - first.received) * (middle.sent - first.sent);
+}
+
+static bool extend_hull(struct jr_link *link, struct jr_transit transit)
+{
+    while (link->transits.count >= 2 &&
+           is_hidden(link->transits.items[link->transits.count - 2],
+                     link->transits.items[link->transits.count - 1], transit))
+        link->transits.count--;
+    return JR_PUSH(link->transits, transit);
+}
+
+static uint32_t host_of(const struct finder *finder, uint32_t thread)
+{
+    return finder->recordings->items[finder->catalogue->threads.items[thread].jvm - 1].host;
+}
+
+/* The marks are times. */
+static bool add_message(struct finder *finder, struct jr_half send, struct jr_half receive)
+{
+    const struct jr_link link = {
+        host_of(finder, send.thread), host_of(finder, receive.thread), {0}};
+    if (link.from == link.to)
+        return true;
+    const uint64_t key = jr_map_pair(link.from, link.to);
+    if (jr_map_get(&finder->numbers, key) == 0 &&
+        !(JR_PUSH(*finder->links, link) && jr_map_set(&finder->numbers, key, finder->links->count)))
+        return false;
+    return extend_hull(&finder->links->items[jr_map_get(&finder->numbers, key) - 1],
+                       (struct jr_transit){(double)send.mark, (double)receive.mark});
+}
+
+static bool take_event(struct finder *finder, const struct jr_event *event)
+{
+    if (event->kind != JR_EVENT_SEND && event->kind != JR_EVENT_RECEIVE)
+        return true;
+    const struct jr_half own = {event->time, event->thread};
+    struct jr_half other;
+    if (!jr_mailbox_take(&finder->mailbox, event, &other))
+        return jr_mailbox_leave(&finder->mailbox, event, event->time);
+    return event->kind == JR_EVENT_SEND ? add_message(finder, own, other)
+                                        : add_message(finder, other, own);
+}
+
+bool jr_links_find(jr_links *links, jr_recordings *recordings, const struct jr_catalogue *catalogue,
+                   struct jr_error *error)
+{
+    struct jr_source *slicer = jr_slicer_open(recordings, catalogue, error);
+    if (slicer == NULL)
+        return false;
+    struct finder finder = {.links = links, .recordings = recordings, .catalogue = catalogue};
+    struct jr_slice slice = {0};
+    for (; !jr_failed(error) && slicer->next(slicer, &slice, error); jr_slice_clear(&slice))
+        for (size_t i = 0; i < slice.events.count && !jr_failed(error); i++)
+            if (!take_event(&finder, &slice.events.items[i]))
+                jr_fail_memory(error);
+    jr_slice_free(&slice);
+    jr_mailbox_empty(&finder.mailbox, NULL, NULL);
+    jr_map_free(&finder.numbers);
+    slicer->close(slicer);
+    return !jr_failed(error);
+}
+
+void jr_links_free(jr_links *links)
+{
+    for (size_t i = 0; i < links->count; i++)
+        free(links->items[i].transits.items);
+    free(links->items);
+}

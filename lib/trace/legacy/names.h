@@ -1,0 +1,30 @@
+/* What one 2006 JVM's ids and tags stand for. Each function returns an id of the catalogue. */
+#ifndef JR_TRACE_LEGACY_NAMES_H
+#define JR_TRACE_LEGACY_NAMES_H
+
+#include "trace/legacy/records.h"
+#include "trace/raw/draft.h"
+
+/* Zero it, and set the draft. */
+struct jr_legacy_names {
+    struct jr_draft *draft;
+    struct jr_map classes, methods;      /* by id */
+    struct jr_map object_classes, locks; /* by tag */
+};
+
+uint32_t jr_legacy_name(struct jr_legacy_names *names, const char *text);
+
+/* Takes what the reader's record defines, if anything. It may edit the record's text. */
+void jr_legacy_learn(struct jr_legacy_names *names, struct jr_legacy_reader *reader);
+
+/* The class in an ALLOC or ENTER_NEW record, whose text it edits. */
+uint32_t jr_legacy_class_of_record(struct jr_legacy_names *names, struct jr_legacy_reader *reader);
+
+/* These make up a name for what was never defined. */
+uint32_t jr_legacy_method(struct jr_legacy_names *names, uint64_t id);
+uint32_t jr_legacy_class_of_tag(struct jr_legacy_names *names, uint64_t tag, const char *otherwise);
+uint32_t jr_legacy_lock(struct jr_legacy_names *names, uint64_t tag);
+
+void jr_legacy_names_free(struct jr_legacy_names *names);
+
+#endif
