@@ -76,6 +76,7 @@ static void free_unpinned_recordings(void)
         jr_sources_close(recording);
         jr_store_close(&recording->store);
         jr_names_close(&recording->names);
+        jr_threads_close(&recording->threads);
         discard(recording);
     }
 }
