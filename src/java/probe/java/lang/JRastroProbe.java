@@ -7,6 +7,13 @@ package java.lang;
 public final class JRastroProbe {
     private JRastroProbe() {}
 
+    /** These three surround a class initialiser. */
+    public static native void initialising();
+
+    public static native void initialised();
+
+    public static native void initialisationFailed();
+
     /** Starts a call, and returns the depth that its other probes pass back. */
     public static native int enter(int method);
 

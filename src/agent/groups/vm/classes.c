@@ -1,0 +1,204 @@
+/* Classes: their loading, preparing and unloading, and the running of their initialisers. */
+#include "agent/clock.h"
+#include "agent/groups/vm/log.h"
+#include "agent/groups/vm/members.h"
+#include "agent/groups/vm/phases.h"
+#include "agent/intern.h"
+
+enum {
+    MAX_NESTED_LOADS = 32
+};
+
+struct load {
+    uint32_t class_name; /* zero if its loader gave none */
+    uint64_t monotonic;
+};
+
+/* This thread's loads that have begun, in a ring, since one that fails is never heard of again. */
+static _Thread_local struct load loads[MAX_NESTED_LOADS];
+static _Thread_local size_t load_count;
+
+static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
+                                  const char *name, jobject domain, jint size,
+                                  const unsigned char *bytes, const jint *new_size,
+                                  unsigned char **new_bytes)
+{
+    (void)jvmti, (void)jni, (void)loader, (void)domain;
+    (void)size, (void)bytes, (void)new_size, (void)new_bytes;
+    struct jr_recording *recording = jr_recording_current();
+    if (recording != NULL && redefined == NULL)
+        loads[load_count++ % MAX_NESTED_LOADS] =
+            (struct load){name != NULL ? jr_names_class(&recording->names, name) : 0,
+                          jr_clock_ns(CLOCK_MONOTONIC)};
+}
+
+/* Returns when the load began, or zero if that was not seen, as for a hidden class. */
+static uint64_t end_load(const struct jr_recording *recording, uint32_t class_name)
+{
+    for (size_t back = 1; back <= JR_MIN(load_count, MAX_NESTED_LOADS); back++) {
+        struct load *load = &loads[(load_count - back) % MAX_NESTED_LOADS];
+        if (load->class_name == class_name && load->monotonic >= recording->first_clock_ns) {
+            load_count -= back;
+            load->class_name = 0;
+            return load->monotonic;
+        }
+    }
+    return 0;
+}
+
+/*
+ * Tags a class with its name, so that its unloading is heard of. Returns the name, or zero for a
+ * class seen before: the JVM reports it again for each loader that delegates for it.
+ */
+static uint32_t tag_class(struct jr_recording *recording, jvmtiEnv *jvmti, jclass class)
+{
+    jlong tag = 0;
+    jboolean is_array = JNI_FALSE;
+    (void)(*jvmti)->GetTag(jvmti, class, &tag);
+    (void)(*jvmti)->IsArrayClass(jvmti, class, &is_array);
+    if (tag != 0 || is_array)
+        return 0;
+    const uint32_t name = jr_intern_class(recording, class);
+    (void)(*jvmti)->SetTag(jvmti, class, name);
+    return name;
+}
+
+static uint32_t loader_of(struct jr_recording *recording, JNIEnv *jni, jclass class)
+{
+    jobject loader = NULL;
+    (void)(*jr_jvm.jvmti)->GetClassLoader(jr_jvm.jvmti, class, &loader);
+    return loader != NULL ? jr_intern_class_of(recording, jni, loader)
+                          : jr_names_text(&recording->names, "boot");
+}
+
+static void JNICALL on_load(jvmtiEnv *jvmti, JNIEnv *jni, jthread current, jclass class)
+{
+    (void)current;
+    const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
+    struct jr_thread *thread = jr_thread_current(jni);
+    const uint32_t name = thread != NULL ? tag_class(thread->recording, jvmti, class) : 0;
+    if (name == 0)
+        return;
+    const uint64_t began = end_load(thread->recording, name);
+    const uint64_t start = began != 0 ? began : now;
+    jr_emit_late(thread->recording, thread->track.id, start,
+                 &(struct jr_event){
+                     .kind = JR_EVENT_CLASS_LOAD,
+                     .class_load = {name, now - start, loader_of(thread->recording, jni, class)}});
+}
+
+static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread current, jclass class)
+{
+    (void)jvmti;
+    (void)current;
+    struct jr_thread *thread = jr_thread_current(jni);
+    if (thread != NULL)
+        jr_emit(thread,
+                &(struct jr_event){
+                    .kind = JR_EVENT_CLASS_PHASE,
+                    .class_phase = {jr_intern_class(thread->recording, class), JR_PHASE_PREPARED}});
+    jr_phases_catch_up();
+}
+
+static void JNICALL on_unload(jvmtiEnv *jvmti, jlong name)
+{
+    struct jr_recording *recording = jr_recording_current();
+    if (recording != NULL && jvmti == recording->sources[JR_SOURCE_classes].jvmti)
+        jr_emit_system(recording,
+                       &(struct jr_event){.kind = JR_EVENT_CLASS_PHASE,
+                                          .class_phase = {(uint64_t)name, JR_PHASE_UNLOADED}});
+}
+
+static void tag_earlier_class(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)jni;
+    (void)thread;
+    struct jr_recording *recording = jr_recording_current();
+    if (recording != NULL)
+        (void)tag_class(recording, jvmti, class);
+}
+
+static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)recording;
+    return jr_visit_loaded_classes(jvmti, jni, tag_earlier_class);
+}
+
+/* Only a class that is being loaded: most of the others have been initialised. */
+static bool is_loading(struct jr_recording *recording, const struct jr_class *class)
+{
+    if (load_count == 0)
+        return false;
+    const struct load *load = &loads[(load_count - 1) % MAX_NESTED_LOADS];
+    return load->class_name == 0 ||
+           load->class_name == jr_names_class(&recording->names, class->name);
+}
+
+static void plan_initialiser(struct jr_recording *recording, const struct jr_class *class,
+                             const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    (void)recording;
+    (void)class;
+    if (strcmp(method->name, "<clinit>") != 0)
+        return;
+    plan->entry_hook = (struct jr_hook){.name = "initialising"};
+    plan->exit_hook = (struct jr_hook){.name = "initialised"};
+    plan->thrown_hook = "initialisationFailed";
+}
+
+/* The name of the class whose initialiser has called a hook, or zero. */
+static uint32_t calling_class(struct jr_recording *recording)
+{
+    jvmtiEnv *jvmti = jr_jvm.jvmti;
+    jmethodID method = NULL;
+    jlocation location = 0;
+    jclass class = NULL;
+    if (recording->sources[JR_SOURCE_classes].source == NULL ||
+        (*jvmti)->GetFrameLocation(jvmti, NULL, 1, &method, &location) != JVMTI_ERROR_NONE ||
+        (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
+        return 0;
+    return jr_intern_class(recording, class);
+}
+
+/* The outcome is JR_OUTCOME_NONE at the initialiser's start. */
+static void mark_initialiser(JNIEnv *jni, enum jr_outcome outcome)
+{
+    struct jr_thread *thread = jr_thread_current(jni);
+    const uint32_t name = thread != NULL ? calling_class(thread->recording) : 0;
+    if (name == 0)
+        return;
+    if (outcome == JR_OUTCOME_NONE) {
+        jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_CLASS_INIT,
+                                           .class_init = {name, JR_UNTIL_END}});
+        return;
+    }
+    jr_emit(thread,
+            &(struct jr_event){.kind = JR_EVENT_END, .end = {JR_EVENT_CLASS_INIT, name, outcome}});
+    jr_phases_end_initialiser(name, outcome);
+}
+
+#define INITIALISER_HOOK(name, outcome)                                                         \
+    JNIEXPORT void JNICALL Java_java_lang_JRastroProbe_##name(JNIEnv *jni, jclass probe_class); \
+    JNIEXPORT void JNICALL Java_java_lang_JRastroProbe_##name(JNIEnv *jni, jclass probe_class)  \
+    {                                                                                           \
+        (void)probe_class;                                                                      \
+        mark_initialiser(jni, outcome);                                                         \
+    }
+
+INITIALISER_HOOK(initialising, JR_OUTCOME_NONE)
+INITIALISER_HOOK(initialised, JR_OUTCOME_OK)
+INITIALISER_HOOK(initialisationFailed, JR_OUTCOME_ERROR)
+
+/* It cannot retransform, so the JVM shows it each class file before the transformer. */
+const struct jr_source jr_source_classes = {
+    .name = "class loading and initialisation",
+    .group = JR_GROUP_CLASSES,
+    .capabilities = {.can_tag_objects = 1, .can_generate_object_free_events = 1},
+    .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on_class_file),
+                  JR_CALLBACK(JVMTI_EVENT_CLASS_LOAD, on_load),
+                  JR_CALLBACK(JVMTI_EVENT_CLASS_PREPARE, on_prepare),
+                  JR_CALLBACK(JVMTI_EVENT_OBJECT_FREE, on_unload)},
+    .start = start,
+    .wants_class = is_loading,
+    .plan = plan_initialiser,
+};
