@@ -107,6 +107,14 @@ static inline uint64_t jr_event_end(const struct jr_event *event)
     return event->time + (jr_event_is_span(event) ? event->field[JR_DURATION_FIELD] : 0);
 }
 
+/* An END's key has the type of the first field of the span that it ends. */
+static inline enum jr_field_type jr_field_type_of(const struct jr_event *event, size_t field)
+{
+    if (event->kind == JR_EVENT_END && field == 1 && event->end.kind < JR_EVENT_KINDS)
+        return jr_event_infos[event->end.kind].fields[0].type;
+    return jr_event_infos[event->kind].fields[field].type;
+}
+
 /* The word for an enumerated value or a flag, as outputs show it; NULL if there is none. */
 const char *jr_value_name(enum jr_field_type type, uint64_t value);
 

@@ -63,12 +63,10 @@ static uint64_t value_of(struct stage *stage, enum jr_field_type type, const cha
     }
 }
 
-/* An END's key and outcome are of the types of the span that it ends. */
 static enum jr_field_type type_of(const struct jr_event *event, size_t field)
 {
-    if (event->kind == JR_EVENT_END)
-        return field == 1 ? jr_event_infos[event->end.kind].fields[0].type : JR_FIELD_OUTCOME;
-    return jr_event_infos[event->kind].fields[field].type;
+    const bool is_outcome = event->kind == JR_EVENT_END && field == 2;
+    return is_outcome ? JR_FIELD_OUTCOME : jr_field_type_of(event, field);
 }
 
 static void set_field(struct stage *stage, struct jr_event *event, char *word)

@@ -161,3 +161,17 @@ END
     }' | scene
     assert_equal "$(arrows | cut -d ' ' -f 2- | sort | uniq -c | xargs)" "70000 Unpark 2 u t 1 Unpark 800000 u first"
 }
+
+@test "a span finds its end in a JVM whose ids are not the catalogue's" {
+    scene <<'END'
+0 t enter A::first
+jvm 2 host Other
+10 u class_init class_name=Outer duration=open
+20 u class_init class_name=Inner duration=open
+30 u end kind=class_init key=Inner outcome=error
+50 u end kind=class_init key=Outer outcome=ok
+90 exit
+END
+    assert_equal "$(rows classes class init_ns outcome)" "Inner 10 error
+Outer 40 ok"
+}

@@ -29,7 +29,7 @@ bool jr_recording_translate(const struct jr_recording *recording,
     for (size_t i = 0; i < info->field_count; i++) {
         uint64_t *value = &event->field[i];
         const jr_id_table *table =
-            jr_recording_table((struct jr_recording *)recording, info->fields[i].type);
+            jr_recording_table((struct jr_recording *)recording, jr_field_type_of(event, i));
         if (*value == 0)
             continue;
         if (info->fields[i].type == JR_FIELD_JAVA_THREAD)
