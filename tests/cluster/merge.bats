@@ -23,7 +23,7 @@ talk() {
 three_hosts() {
     scene --random 1 4 3000 a.d
     scene b.d <<'END'
-jvm 1 b Stuck
+jvm 1 diner Stuck
 100 left enter A::one
 200 right enter A::two
 300 left block lock=Fork@1 holder=right
@@ -43,7 +43,7 @@ END
     jrastro-merge -o ab.rst a.rst b.d
     mkdir folder && cp ab.rst c.rst folder
     reports a.d b.d c.d >once
-    assert_equal "$(report_cell ab.rst deadlocks cycle jvm='Stuck 1@b' | wc -l)" 2
+    assert_equal "$(report_cell ab.rst deadlocks cycle jvm='Stuck 1@diner' | wc -l)" 2
     diff once <(reports a.rst b.rst c.rst)
     diff once <(reports folder)
     diff once <(reports ab.rst a.rst b.d c.rst c.rst)

@@ -2,6 +2,15 @@
 
 #include "format/limits.h"
 
+/* A drift shows only between two readings, and a JVM that died at once has one. */
+static bool ensure_second_reading(struct jr_recording *recording)
+{
+    const struct jr_clock_piece first = *recording->clock.items;
+    return recording->clock.count > 1 || recording->correction.drift == 0 ||
+           jr_clock_add(&recording->clock, first.ticks + JR_SECOND, first.monotonic + JR_SECOND,
+                        first.wall + JR_SECOND);
+}
+
 static bool place(struct jr_recording *recording, __int128_t origin, struct jr_jvm *jvm)
 {
     for (size_t i = 0; i < recording->clock.count; i++) {
@@ -39,6 +48,8 @@ bool jr_align(jr_recordings *recordings, struct jr_catalogue *catalogue, __int12
     for (size_t i = 0; i < recordings->count; i++) {
         struct jr_recording *recording = &recordings->items[i];
         struct jr_jvm *jvm = &catalogue->jvms.items[recording->jvm];
+        if (!ensure_second_reading(recording))
+            return jr_fail_memory(error);
         if (!place(recording, *origin, jvm))
             return jr_fail(error, JR_ERROR_LIMIT,
                            "%s: its clock is over 73 years from the trace's start; leave it out",
