@@ -56,11 +56,19 @@ static void notify(struct jr_settler *settler, const struct settled_thread *noti
     }
 }
 
+/* A sleeping virtual thread is unparked by a timer, which leaves it no permit. */
+static bool sleeps_by_parking(const struct jr_settler *settler, const struct settled_thread *thread)
+{
+    return thread->state == JR_SLEEPING &&
+           settler->catalogue->threads.items[thread->id].kind == JR_THREAD_VIRTUAL;
+}
+
 /* An unpark that comes before its park leaves a permit, and a later one takes its place. */
 static void unpark(struct jr_settler *settler, const struct settled_thread *waker,
                    struct settled_thread *target)
 {
     if (target == NULL || target == waker || target->join_note != 0 ||
+        sleeps_by_parking(settler, target) ||
         (target->unpark_note != 0 && !(target->unpark_came_first && target->state == JR_PARKED)))
         return;
     target->unpark_note = jr_settle_hope(settler, JR_ARROW_UNPARK, waker->id, target->id);

@@ -8,6 +8,7 @@ enum {
     /* Lower values are marks, not threads. */
     FIRST_OWNER = 3,
     LOCK_STACK_CAPACITY = 8,
+    SLOT_SIZE = sizeof(uint64_t),
     Z_COLOUR_BITS = 16,
     Z_REMAPPED_MASK = 0xf000,
 };
@@ -70,17 +71,39 @@ static uint64_t without_colour(uint64_t pointer)
 #endif
 }
 
-/* The stack's top is an offset from the thread. */
-static bool has_on_lock_stack(const uint8_t *vm_thread, uint64_t object)
+static bool has_lock_stacks(void)
 {
-    const ptrdiff_t base = at.lock_stack + at.lock_stack_base;
+    return at.lock_stack >= 0 && at.lock_stack_top >= 0 && at.lock_stack_base >= 0;
+}
+
+/* The stack's top is an offset from the thread. */
+static ptrdiff_t lock_stack_end(const uint8_t *vm_thread)
+{
     const uint32_t top = __atomic_load_n(
         (const uint32_t *)(vm_thread + at.lock_stack + at.lock_stack_top), __ATOMIC_RELAXED);
-    const ptrdiff_t end = JR_MIN(top, base + LOCK_STACK_CAPACITY * (ptrdiff_t)sizeof object);
-    for (ptrdiff_t slot = base; slot < end; slot += (ptrdiff_t)sizeof object)
+    return JR_MIN(top, at.lock_stack + at.lock_stack_base + LOCK_STACK_CAPACITY * SLOT_SIZE);
+}
+
+static bool has_on_lock_stack(const uint8_t *vm_thread, uint64_t object)
+{
+    const ptrdiff_t end = lock_stack_end(vm_thread);
+    for (ptrdiff_t slot = at.lock_stack + at.lock_stack_base; slot < end; slot += SLOT_SIZE)
         if (jr_hotspot_word(vm_thread, slot) == object)
             return true;
     return false;
+}
+
+/* The collector keeps a slot up to date, which is all that JVMTI asks of a local reference. */
+void jr_monitor_sign_held(const struct jr_thread *thread)
+{
+    const struct jr_source_state *state = &thread->recording->sources[JR_SOURCE_monitor_owners];
+    if (thread->kind != JR_THREAD_VIRTUAL || state->source == NULL || at.owner_id < 0 ||
+        !has_lock_stacks())
+        return;
+    const uint8_t *carrier = jr_self.platform->vm_thread;
+    const ptrdiff_t end = lock_stack_end(carrier);
+    for (ptrdiff_t slot = at.lock_stack + at.lock_stack_base; slot < end; slot += SLOT_SIZE)
+        (*state->jvmti)->SetTag(state->jvmti, (jobject)(carrier + slot), (jlong)thread->java_id);
 }
 
 static uint64_t find_thread(struct jr_threads *threads,
@@ -101,7 +124,7 @@ static uint64_t find_thread(struct jr_threads *threads,
 /* Addresses are only compared, and a collection that moves the object leaves the owner unknown. */
 static uint64_t find_anonymous_owner(struct jr_threads *threads, const uint8_t *monitor)
 {
-    if (at.lock_stack < 0 || at.lock_stack_top < 0 || at.lock_stack_base < 0 || at.object < 0)
+    if (!has_lock_stacks() || at.object < 0)
         return 0;
     const uint8_t *handle = jr_hotspot_pointer(monitor, at.object);
     if (handle == NULL)
@@ -139,16 +162,30 @@ bool jr_monitor_owner(struct jr_recording *recording, const uint8_t *monitor, ui
 {
     const uint64_t owner = monitor != NULL ? jr_hotspot_word(monitor, at.owner) : 0;
     if (owner == ANONYMOUS_OWNER)
-        *holder = find_anonymous_owner(&recording->threads, monitor);
-    else if (owner < FIRST_OWNER)
+        return (*holder = find_anonymous_owner(&recording->threads, monitor)) != 0;
+    if (owner < FIRST_OWNER)
         return false;
-    else
-        *holder = at.owner_id >= 0 ? owner : find_thread(&recording->threads, is_at, owner);
+    *holder = at.owner_id >= 0 ? owner : find_thread(&recording->threads, is_at, owner);
     return true;
+}
+
+/* An anonymous holder that is on no carrier was the last to sign the object. */
+uint64_t jr_monitor_holder(struct jr_recording *recording, const uint8_t *monitor, jobject object)
+{
+    uint64_t holder = 0;
+    if (jr_monitor_owner(recording, monitor, &holder) || monitor == NULL || at.owner_id < 0)
+        return holder;
+    jvmtiEnv *signatures = recording->sources[JR_SOURCE_monitor_owners].jvmti;
+    jlong signer = 0;
+    (*signatures)->GetTag(signatures, object, &signer);
+    if (jr_monitor_owner(recording, monitor, &holder))
+        return holder;
+    return jr_hotspot_word(monitor, at.owner) == ANONYMOUS_OWNER ? (uint64_t)signer : 0;
 }
 
 const struct jr_source jr_source_monitor_owners = {
     .name = "monitor holders",
     .group = JR_GROUP_LOCKS,
+    .capabilities = {.can_tag_objects = 1},
     .load = find_offsets,
 };

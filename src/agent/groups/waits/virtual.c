@@ -1,5 +1,6 @@
 /* Virtual threads: a carrier's stream follows whichever is mounted on it. */
 #include "agent/groups/waits/sampler.h"
+#include "agent/hotspot/owner.h"
 
 /* NULL for a callback that an earlier recording asked for. */
 static struct jr_thread *running_thread(const jvmtiEnv *jvmti, JNIEnv *jni)
@@ -21,8 +22,11 @@ static void JNICALL on_mount(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_unmount(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)thread;
-    if (running_thread(jvmti, jni) != NULL)
-        jr_thread_unmount();
+    const struct jr_thread *self = running_thread(jvmti, jni);
+    if (self == NULL)
+        return;
+    jr_monitor_sign_held(self);
+    jr_thread_unmount();
 }
 
 static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
