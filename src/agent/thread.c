@@ -1,6 +1,6 @@
 #include "agent/thread.h"
 
-#include "agent/recording.h"
+#include "agent/groups/waits/earlier.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -176,12 +176,14 @@ static void adopt_mounted(struct jr_recording *recording, JNIEnv *jni)
 static struct jr_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthread current)
 {
     const uint64_t java_id = jr_jvm_thread_id(jni, current);
-    if (java_id == 0 || java_id == jr_self.ended_java_id)
+    if (java_id == 0 || java_id == jr_self.ended_java_id ||
+        java_id == recording->threads.own_java_id)
         return NULL;
     jr_self = (struct jr_self){.stream = take_stream(recording)};
     if (jr_self.stream != NULL)
         jr_self.platform = jr_thread_of(recording, jni, current);
     if (jr_self.platform != NULL) {
+        jr_earlier_wait_end(jni, jr_self.platform);
         run(jr_self.platform);
         adopt_mounted(recording, jni);
         return (struct jr_thread *)jr_self.stream->track;
@@ -228,6 +230,25 @@ void jr_emit_system(struct jr_recording *recording, const struct jr_event *event
     struct jr_threads *threads = &recording->threads;
     pthread_mutex_lock(&threads->system_mutex);
     jr_stream_put(&threads->system_stream, event);
+    pthread_mutex_unlock(&threads->system_mutex);
+}
+
+struct jr_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java_id)
+{
+    pthread_mutex_lock(&recording->threads.mutex);
+    struct jr_thread *thread = find(&recording->threads, java_id);
+    const bool silent = thread != NULL && thread->vm_thread != NULL && !thread->writes_itself;
+    pthread_mutex_unlock(&recording->threads.mutex);
+    return silent ? thread : NULL;
+}
+
+void jr_emit_aside(struct jr_thread *thread, const struct jr_event *event)
+{
+    struct jr_threads *threads = &thread->recording->threads;
+    pthread_mutex_lock(&threads->system_mutex);
+    jr_stream_switch(&threads->system_stream, &thread->track);
+    jr_stream_put(&threads->system_stream, event);
+    jr_stream_switch(&threads->system_stream, &threads->system_track);
     pthread_mutex_unlock(&threads->system_mutex);
 }
 

@@ -18,6 +18,9 @@ struct jr_thread {
 
     struct jr_wait wait;
     struct jr_watch watch;
+    /* Under `watch_mutex`. Until it writes its own events, others may write them for it. */
+    bool writes_itself;
+    bool has_earlier_wait;
 
     /* For a platform thread: HotSpot's JavaThread, the Java id that it runs as, and its list. */
     const uint8_t *vm_thread;
@@ -34,6 +37,8 @@ struct jr_threads {
     struct jr_stream *idle_streams;
     JR_ARRAY(struct jr_stream *) streams;
     _Atomic bool sees_unmounts;
+    /* A Java thread of the agent's own, which stays out of the trace. */
+    _Atomic uint64_t own_java_id;
 
     /* For the sampler, and each thread's `watch`. Taken before `mutex`. */
     pthread_mutex_t watch_mutex;
@@ -80,6 +85,11 @@ void jr_thread_end(struct jr_thread *thread);
 
 /* Writes one of the JVM's own events, from any OS thread. Safe in a GC callback. */
 void jr_emit_system(struct jr_recording *recording, const struct jr_event *event);
+
+/* A platform thread that has written nothing itself, or NULL. The caller holds `watch_mutex`. */
+struct jr_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java_id);
+/* Writes an event of such a thread, from any OS thread. */
+void jr_emit_aside(struct jr_thread *thread, const struct jr_event *event);
 
 /* Whether a thread with this id and this JavaThread, or zero, has started and not ended. */
 bool jr_thread_lives(struct jr_recording *recording, uint64_t java_id, uint64_t vm_thread);

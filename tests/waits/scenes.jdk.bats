@@ -52,7 +52,7 @@ setup() {
         drawn=$(arrows "$kind")
         for arrow in 'Thread start:parent>child' 'Thread join:parked>joiner' 'Unpark:unparker>parked' \
             'Unpark:reentrant-first>reentrant-second' 'Monitor hand-off:monitor-first>monitor-'; do
-            assert_contains "$drawn" "$arrow"
+            grep -qF "$arrow" <<<"$drawn" || fail "no $arrow"
         done
         assert_equal "$(grep '^Notify:.*>notified' <<<"$drawn" | sort | paste -sd ' ')" \
             "Notify:broadcaster>notified-three Notify:broadcaster>notified-two Notify:notifier>notified-one"

@@ -37,7 +37,9 @@ static bool adopt_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvmt
         return false;
     jr_jvm_expect_references(jni, count);
     for (jint i = 0; i < count; i++) {
-        if (jr_jvm_vm_thread(jni, threads[i]) != NULL && jr_jvm_thread_id(jni, threads[i]) != 0)
+        const uint64_t java_id = jr_jvm_thread_id(jni, threads[i]);
+        if (jr_jvm_vm_thread(jni, threads[i]) != NULL && java_id != 0 &&
+            java_id != recording->threads.own_java_id)
             (void)jr_thread_of(recording, jni, threads[i]);
         (*jni)->DeleteLocalRef(jni, threads[i]);
     }

@@ -1,4 +1,6 @@
 libJRastro_so_SOURCES += \
+	src/agent/groups/waits/earlier.c \
+	src/agent/groups/waits/earlier.h \
 	src/agent/groups/waits/notifies.c \
 	src/agent/groups/waits/parks.c \
 	src/agent/groups/waits/sampler.c \

@@ -25,17 +25,21 @@ void jr_sampler_forget(JNIEnv *jni, struct jr_thread *thread)
         (*jni)->DeleteGlobalRef(jni, synchronizer);
 }
 
+void jr_sampler_list(struct jr_thread *thread, struct jr_watch watch)
+{
+    thread->watch = watch;
+    DL_APPEND2(thread->recording->threads.watched, thread, watch.prev, watch.next);
+    jr_sampler_refresh(thread->recording);
+}
+
 void jr_sampler_watch(JNIEnv *jni, struct jr_thread *thread, struct jr_watch watch)
 {
     jr_sampler_forget(jni, thread);
     if (watch.lock == 0)
         return;
-    struct jr_threads *threads = &thread->recording->threads;
-    pthread_mutex_lock(&threads->watch_mutex);
-    thread->watch = watch;
-    DL_APPEND2(threads->watched, thread, watch.prev, watch.next);
-    pthread_mutex_unlock(&threads->watch_mutex);
-    jr_sampler_refresh(thread->recording);
+    pthread_mutex_lock(&thread->recording->threads.watch_mutex);
+    jr_sampler_list(thread, watch);
+    pthread_mutex_unlock(&thread->recording->threads.watch_mutex);
 }
 
 /* False if the lock is free. The last holder then keeps the blame until a waiter has taken over. */

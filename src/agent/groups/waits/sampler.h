@@ -6,6 +6,8 @@
 
 /* Takes over the watch's reference. A monitor must last until the thread is no longer watched. */
 void jr_sampler_watch(JNIEnv *jni, struct jr_thread *thread, struct jr_watch watch);
+/* The same for a thread that is not watched, when the caller holds `watch_mutex`. */
+void jr_sampler_list(struct jr_thread *thread, struct jr_watch watch);
 /* Safe with an exception pending, and on a thread that is not watched. */
 void jr_sampler_forget(JNIEnv *jni, struct jr_thread *thread);
 /* Says that the waits have changed in some other way, so that earlier readings are stale. */

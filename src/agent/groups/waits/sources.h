@@ -9,6 +9,7 @@
     X(parks)               \
     X(sleeps)              \
     X(notifies)            \
+    X(earlier_waits)       \
     X(sampler)
 
 #endif

@@ -1,0 +1,126 @@
+#include "agent/groups/waits/earlier.h"
+
+#include "agent/groups/waits/sampler.h"
+#include "agent/groups/waits/synchronizer.h"
+#include "agent/hotspot/owner.h"
+#include "agent/hotspot/structs.h"
+
+enum {
+    HOTSPOT_THREAD_BLOCKED = 10
+};
+
+static ptrdiff_t state_offset;
+
+static void wake(struct jr_thread *thread)
+{
+    if (thread->has_earlier_wait)
+        jr_emit_aside(thread, &(struct jr_event){.kind = JR_EVENT_WAKE});
+    thread->has_earlier_wait = false;
+}
+
+void jr_earlier_wait_end(JNIEnv *jni, struct jr_thread *thread)
+{
+    pthread_mutex_lock(&thread->recording->threads.watch_mutex);
+    thread->writes_itself = true;
+    wake(thread);
+    pthread_mutex_unlock(&thread->recording->threads.watch_mutex);
+    jr_sampler_forget(jni, thread);
+}
+
+/* A park or sleep that began in the JVM's own native ends with no event. */
+static void notice_wakings(struct jr_recording *recording)
+{
+    struct jr_threads *threads = &recording->threads;
+    pthread_mutex_lock(&threads->watch_mutex);
+    pthread_mutex_lock(&threads->mutex);
+    for (struct jr_thread *thread = threads->platform; thread != NULL; thread = thread->next)
+        if (thread->has_earlier_wait && thread->watch.lock == 0 &&
+            __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset),
+                            __ATOMIC_RELAXED) != HOTSPOT_THREAD_BLOCKED)
+            wake(thread);
+    pthread_mutex_unlock(&threads->mutex);
+    pthread_mutex_unlock(&threads->watch_mutex);
+}
+
+/* With no kind if the thread is running. */
+static struct jr_event present_wait(struct jr_recording *recording, JNIEnv *jni, jthread thread)
+{
+    jint state = 0;
+    (*jr_jvm.jvmti)->GetThreadState(jr_jvm.jvmti, thread, &state);
+    const bool timed = (state & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT) != 0;
+    if ((state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0)
+        return (struct jr_event){.kind = JR_EVENT_BLOCK};
+    if ((state & JVMTI_THREAD_STATE_SLEEPING) != 0)
+        return (struct jr_event){.kind = JR_EVENT_SLEEP};
+    if ((state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0)
+        return (struct jr_event){.kind = JR_EVENT_WAIT, .wait.timed = timed};
+    if ((state & JVMTI_THREAD_STATE_PARKED) == 0)
+        return (struct jr_event){0};
+    const struct jr_blocker blocker = jr_blocker_of(recording, jni, thread);
+    (*jni)->DeleteGlobalRef(jni, blocker.synchronizer);
+    return (struct jr_event){.kind = JR_EVENT_PARK,
+                             .park = {blocker.lock, timed, 0, blocker.holder, blocker.class_name}};
+}
+
+/* The JVM does not give such a monitor's object, so it is known by its address alone. */
+static void name_monitor(struct jr_thread *thread, struct jr_map *locks, struct jr_event *block)
+{
+    struct jr_recording *recording = thread->recording;
+    const uint8_t *monitor = jr_monitor_awaited_by(recording, thread);
+    if (monitor == NULL)
+        return;
+    uint32_t lock = (uint32_t)jr_map_get(locks, (uintptr_t)monitor);
+    if (lock == 0)
+        lock = jr_names_define(
+            &recording->names,
+            (struct jr_event){.kind = JR_EVENT_LOCK,
+                              .lock.class_name = jr_names_text(&recording->names, "unknown")});
+    if (lock == 0 || !jr_map_set(locks, (uintptr_t)monitor, lock))
+        return;
+    block->block.lock = lock;
+    (void)jr_monitor_owner(recording, monitor, &block->block.holder);
+    jr_sampler_list(thread, (struct jr_watch){.lock = lock, .monitor = monitor});
+}
+
+static void begin(struct jr_recording *recording, uint64_t java_id, struct jr_map *locks,
+                  struct jr_event wait)
+{
+    pthread_mutex_lock(&recording->threads.watch_mutex);
+    struct jr_thread *thread = jr_thread_silent(recording, java_id);
+    if (thread != NULL) {
+        if (wait.kind == JR_EVENT_BLOCK)
+            name_monitor(thread, locks, &wait);
+        jr_emit_aside(thread, &wait);
+        thread->has_earlier_wait = true;
+    }
+    pthread_mutex_unlock(&recording->threads.watch_mutex);
+}
+
+static bool find_waits(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
+    jint count = 0;
+    jthread *threads = NULL;
+    if (state_offset < 0 ||
+        (*jr_jvm.jvmti)->GetAllThreads(jr_jvm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
+        return false;
+    jr_jvm_expect_references(jni, count);
+    struct jr_map locks = {0};
+    for (jint i = 0; i < count; i++) {
+        const struct jr_event wait = present_wait(recording, jni, threads[i]);
+        if (wait.kind != 0)
+            begin(recording, jr_jvm_thread_id(jni, threads[i]), &locks, wait);
+        (*jni)->DeleteLocalRef(jni, threads[i]);
+    }
+    jr_map_free(&locks);
+    jr_jvm_free((void *)threads);
+    return true;
+}
+
+const struct jr_source jr_source_earlier_waits = {
+    .name = "waits that began before the recording",
+    .group = JR_GROUP_LOCKS,
+    .start = find_waits,
+    .tick = notice_wakings,
+};
