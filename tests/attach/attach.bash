@@ -18,7 +18,7 @@ start_server() {
 # tell LINE: returns once the server has obeyed it.
 tell() {
     echo "$1" >&7
-    wait_until grep -qx "$1" out
+    wait_until grep -qsx "$1" out
 }
 
 end_jvm() {

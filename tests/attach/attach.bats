@@ -12,7 +12,7 @@ holdings() {
     require_jdk 11
     require "$H2_JAR"
     start_jvm -XX:TieredStopAtLevel=1 -cp "$CLASSES:$H2_JAR" BusyBank
-    wait_until grep -q ready out
+    wait_until grep -qs ready out
     local selections=('org.h2.mvstore.tx.*' 'org.h2.jdbc.*' 'org.h2.command.dml.*')
     for cycle in {0..20}; do
         jrastro-record --pid "$JVM" --duration 50ms -i "${selections[cycle % 3]}"

@@ -78,7 +78,7 @@ load attach
 @test "virtual threads that are running already are recorded as themselves, with every group" {
     require_jdk 21
     start_jvm Swarm
-    wait_until grep -q ready out
+    wait_until grep -qs ready out
     for _ in {1..5}; do
         jrastro-record --pid "$JVM" --duration 200ms -e all
         jrastro-check run.rst
