@@ -7,7 +7,7 @@
 
 /* Halves of one kind, probe and id. */
 struct jr_half_queue {
-    uint64_t key[2];
+    uint64_t key[2]; /* the fields of a SEND */
     uint32_t kind;
     JR_ARRAY(struct jr_half) halves;
     size_t paired;
@@ -16,7 +16,8 @@ struct jr_half_queue {
 
 static struct jr_half_queue *find(const struct jr_mailbox *mailbox, const struct jr_event *event)
 {
-    const uint64_t key[2] = {event->send.probe, event->send.id};
+    uint8_t key[sizeof event->send];
+    memcpy(key, &event->send, sizeof key);
     struct jr_half_queue *queue = NULL;
     HASH_FIND(hh, mailbox->queues, key, sizeof key, queue);
     return queue;

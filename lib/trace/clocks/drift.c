@@ -14,8 +14,8 @@ enum {
 struct fit {
     struct jr_estimate *hosts;
     uint32_t host;
-    JR_ARRAY(const struct jr_link *) links; /* between it and the hosts that are placed */
-    double least_in, least_out;             /* transits, at the drift last tried */
+    jr_links links;             /* borrowed: those between it and the hosts that are placed */
+    double least_in, least_out; /* transits, at the drift last tried */
 };
 
 /* The width of the range of offsets that suit this drift. It is concave in the drift. */
@@ -25,8 +25,8 @@ static double room_at(struct fit *fit, double drift)
     fit->hosts[fit->host].drift = drift;
     fit->least_in = fit->least_out = INFINITY;
     for (size_t i = 0; i < fit->links.count; i++) {
-        double *least = fit->links.items[i]->to == fit->host ? &fit->least_in : &fit->least_out;
-        const double transit = jr_link_least_transit(fit->links.items[i], fit->hosts);
+        double *least = fit->links.items[i].to == fit->host ? &fit->least_in : &fit->least_out;
+        const double transit = jr_link_least_transit(&fit->links.items[i], fit->hosts);
         *least = JR_MIN(*least, transit);
     }
     return fit->least_in + fit->least_out;
@@ -74,7 +74,7 @@ static bool fit_host(struct fit *fit, const jr_links *links, const bool *placed)
     for (const struct jr_link *link = links->items; link < links->items + links->count; link++)
         if (((link->to == fit->host && placed[link->from]) ||
              (link->from == fit->host && placed[link->to])) &&
-            !JR_PUSH(fit->links, link))
+            !JR_PUSH(fit->links, *link))
             return false;
     double *offset = &fit->hosts[fit->host].offset;
     if (!isinf(room_at(fit, choose_drift(fit))))
@@ -107,7 +107,7 @@ bool jr_estimate_drifts(struct jr_estimate *hosts, size_t count, const jr_links 
         has_memory = fit_host(&fit, links, placed);
         placed[fit.host] = true;
     }
-    free((void *)fit.links.items);
+    free(fit.links.items);
     free(placed);
     return has_memory;
 }
