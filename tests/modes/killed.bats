@@ -57,7 +57,7 @@ brief/leaf run/lasting " " ${pair//Steps./} "
 
 @test "a ring reads while it is being written over" {
     "$JAVA" "-agentpath:$AGENT=out=raw,ring=64K" -cp "$CLASSES" Steps -1 5 >steps 3>&- &
-    writer=$!
+    echo $! >writer.pid
     wait_until grep -qx 100 steps
     for _ in {1..20}; do
         jrastro-stat --report callers --format csv raw >>callers.csv 2>warnings
@@ -66,5 +66,5 @@ brief/leaf run/lasting " " ${pair//Steps./} "
 }
 
 teardown() {
-    [[ -z ${writer:-} ]] || kill "$writer"
+    [[ ! -e writer.pid ]] || kill "$(<writer.pid)"
 }

@@ -57,8 +57,8 @@ events_kept_or_lost() {
 }
 
 @test "throttling silences tiny hot methods, says which, and leaves the rest exact" {
-    untraced=$("$JAVA" -Xcheck:jni -cp "$CLASSES" Hot 0)
-    assert_equal "$(traced throttle -Xcheck:jni Hot 500)" "$untraced"
+    untraced=$("$JAVA" -Xcheck:jni -cp "$CLASSES" Hot)
+    assert_equal "$(traced throttle -Xcheck:jni Hot)" "$untraced"
     # shellcheck disable=SC2016 # a nested class
     assert_equal "$(report_cell raw skipped method | sort | xargs)" \
         'Hot$Tiny.inner Hot$Tiny.outer Hot.beside'
@@ -73,7 +73,7 @@ events_kept_or_lost() {
 
 @test "throttling retransforms a class, but not that of a running loop" {
     require_jdk 11
-    traced throttle -Xlog:redefine+class+load:file=redefined.log Hot 1000
+    traced throttle -Xlog:redefine+class+load:file=redefined.log Hot
     assert_contains "$(<redefined.log)" "name=Hot\$Tiny,"
     refute_contains "$(<redefined.log)" 'name=Hot,'
 }

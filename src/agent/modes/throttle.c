@@ -9,7 +9,7 @@
 
 enum {
     HOT_CALLS = 2000,
-    HOT_WITHIN_MS = 500,
+    HOT_WITHIN_MS = 1000,
 };
 
 struct jr_throttle *jr_throttle_create(struct jr_names *names, uint64_t tiny_ticks)

@@ -11,8 +11,11 @@
 #define ROUND_NS (50 * JR_MILLISECOND)
 
 enum {
-    /* The idle calls that a batch must be worth. After the first, the JIT has much more to lose. */
-    FIRST_WORTH = 1 << 22,
+    /*
+     * The idle calls that a batch must be worth. By the first, methods called once in a few
+     * thousand calls have proved hot too. After it, the JIT has much more to lose.
+     */
+    FIRST_WORTH = 1 << 24,
     LATER_WORTH = 1 << 27,
 };
 

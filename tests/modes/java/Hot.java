@@ -2,8 +2,8 @@ import java.lang.management.ManagementFactory;
 import java.util.TreeSet;
 
 /**
- * Hot MILLISECONDS: calls tiny methods for so long, one of them in the class of its main loop, and
- * a slow one 20 times. Then throws from a tiny one, and prints the threads that it can see.
+ * Calls tiny methods 60 million times, one of them in the class of its main loop, and a slow one
+ * 20 times. Then throws from a tiny one, and prints the threads that it can see.
  */
 public final class Hot {
     private static final int ROUNDS = 20;
@@ -27,14 +27,10 @@ public final class Hot {
     }
 
     public static void main(String[] args) throws InterruptedException {
-        long roundNanos = Long.parseLong(args[0]) * 1_000_000 / ROUNDS;
         for (int round = 0; round < ROUNDS; round++) {
-            long end = System.nanoTime() + roundNanos;
-            do {
-                for (int i = 0; i < 100_000; i++) {
-                    Tiny.outer(beside(i));
-                }
-            } while (System.nanoTime() - end < 0);
+            for (int i = 0; i < 1_000_000; i++) {
+                Tiny.outer(beside(i));
+            }
             slow();
         }
         try {
