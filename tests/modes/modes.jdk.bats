@@ -69,6 +69,7 @@ events_kept_or_lost() {
     assert_equal "$(summary_value raw inferred_exits)" 0
     assert_equal "$(summary_value raw repairs)" 0
     assert_equal "$(report_cell raw exceptions count "method=Hot\$Tiny.inner")" 1
+    refute_contains "$(report_cell raw threads thread)" JRastro
 }
 
 @test "throttling retransforms a class, but not that of a running loop" {

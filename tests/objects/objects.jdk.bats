@@ -43,8 +43,10 @@ END
     traced events=alloc -Xmx256m Churn
     # Five standard deviations each way.
     assert_between "$(alloc_cell "Churn\$Small" objects)" 16000000 24000000
-    assert_between "$(alloc_cell 'double[]' objects)" 850 1150
-    assert_between "$(alloc_cell 'double[]' bytes)" $((850 << 19)) $((1150 << 19))
+    # JDK 11 samples large objects too often.
+    most=$((JDK_VERSION > 11 ? 1150 : 1350))
+    assert_between "$(alloc_cell 'double[]' objects)" 850 "$most"
+    assert_between "$(alloc_cell 'double[]' bytes)" $((850 << 19)) $((most << 19))
     assert_equal "$(alloc_cell 'double[]' estimated)" yes
 }
 

@@ -132,9 +132,11 @@ static bool start_thread(struct jr_recording *recording, jvmtiEnv *none, JNIEnv 
             JVMTI_ERROR_NONE)
         return false;
     jthread thread = new_thread(jvmti, jni);
-    return thread != NULL &&
-           (*jvmti)->RunAgentThread(jvmti, thread, run, recording, JVMTI_THREAD_NORM_PRIORITY) ==
-               JVMTI_ERROR_NONE;
+    if (thread == NULL)
+        return false;
+    recording->threads.own_java_id = jr_jvm_thread_id(jni, thread);
+    return (*jvmti)->RunAgentThread(jvmti, thread, run, recording, JVMTI_THREAD_NORM_PRIORITY) ==
+           JVMTI_ERROR_NONE;
 }
 
 const struct jr_source jr_source_unprobing = {

@@ -22,7 +22,8 @@ static double chance_of_sample(double size)
 static uint64_t round_fairly(double value)
 {
     static _Atomic uint32_t phase;
-    return (uint64_t)(value + (double)(phase += GOLDEN_RATIO_STEP) / (double)(UINT64_C(1) << 32));
+    const uint32_t dither = atomic_fetch_add(&phase, GOLDEN_RATIO_STEP);
+    return (uint64_t)(value + (double)dither / (double)(UINT64_C(1) << 32));
 }
 
 static void JNICALL on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
