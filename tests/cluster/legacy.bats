@@ -1,7 +1,7 @@
 load ../helpers
 load cluster
 
-# The counts of expected.tsv, but for the number of records and the split of allocations by record.
+# The counts of expected.tsv, but for the number of records. Only event 84 has no thread here.
 counts() {
     local calls thrown
     calls=$(summary_value "$1" calls)
@@ -20,6 +20,8 @@ counts() {
         exception_pops "$thrown" \
         gcs "$(report_cell "$1" gc jvm | wc -l)" \
         allocations "$(report_cell "$1" alloc objects | sum)" \
+        allocations_84 "$(events alloc "$1" | grep -cF '(JVM)')" \
+        allocations_992 "$(events alloc "$1" | grep -vcF '(JVM)')" \
         allocated_bytes "$(report_cell "$1" alloc bytes | sum)" \
         frees "$(report_cell "$1" alloc freed_objects | sum)"
     paste <(report_cell "$1" methods method) <(report_cell "$1" methods calls) |
@@ -42,7 +44,7 @@ write_2006() {
     for case in "$OLD"/*/; do
         jrastro-merge -o merged.rst "$case"
         for input in "$case" merged.rst; do
-            diff <(grep -vP '^kind|\t(events|allocations_\d+)\t' "$case/expected.tsv") <(counts "$input")
+            diff <(grep -vP '^kind|\tevents\t' "$case/expected.tsv") <(counts "$input")
         done
     done
 }
