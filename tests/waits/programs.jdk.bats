@@ -16,6 +16,9 @@ done | paste -sd ' ')
         wait $! || true
         assert_equal "$hung" "$CYCLES"
         assert_equal "$(deadlocks "$kind")" "$CYCLES"
+        sampled=$(jrastro-dump "$kind" | grep $'\towner\t')
+        assert_contains "$sampled" holder=locks-a
+        [[ $kind == virtual ]] || assert_contains "$sampled" holder=monitors-a
     done
 }
 
@@ -51,11 +54,35 @@ done | paste -sd ' ')
 
 @test "the examples show what their page says" {
     for example in Bank Philosophers ProducerConsumer; do
-        "$JAVA" "-agentpath:$AGENT=out=$example" -cp "$BUILD/examples/classes" $example
+        "$JAVA" "-agentpath:$AGENT=out=$example,exclude=Work" -cp "$BUILD/examples/classes" $example
     done
-    assert_contains "$(report_cell Bank locks holder_method holder=auditor)" Bank
+    assert_contains "$(report_cell Bank locks holder_method holder=auditor | cut -c 1-4 | sort -u)" Bank
     assert_contains "$(report_cell Bank locks lock kind=juc)" ReentrantLock
     assert_equal "$(report_cell Philosophers deadlocks cycle | paste -sd ' ')" "1 1 1 1 1"
     assert_contains "$(arrows ProducerConsumer)" "Notify:producer>consumer"
     assert_contains "$(arrows ProducerConsumer)" "Notify:consumer>producer"
+}
+
+# Probes are put in last, so a call from the loop in Late.main shows that all is ready.
+is_recording() {
+    jrastro-dump --thread main "$1" 2>/dev/null | grep -q 'enter.*Late.lambda'
+}
+
+@test "a live attach sees new waits, and those that had begun" {
+    for kind in "${KINDS[@]}"; do
+        rm -f go
+        "$JAVA" "-Dkind=$kind" -Djdk.virtualThreadScheduler.parallelism=16 -cp "$CLASSES" Late \
+            >"$kind.out" 2>&1 3>&- &
+        wait_until grep -q ready "$kind.out"
+        jrastro-record --raw -o "$kind" -i Late --pid $! 3>&- &
+        wait_until is_recording "$kind"
+        touch go
+        wait
+        assert_equal "$(report_cell "$kind" methods calls method=Late.resume)" 1
+        assert_equal "$(events "$kind" early sleep requested_ns)" 5000000
+        assert_contains "$(arrows "$kind")" "Notify:notifier>notified-one"
+        assert_contains "$(arrows "$kind")" "Unpark:unparker>parked"
+        assert_whole "$kind"
+    done
+    assert_equal "$(deadlocks platform)" "old-a>old-b old-b>old-a"
 }

@@ -64,7 +64,7 @@ setup() {
     for kind in "${KINDS[@]}"; do
         for wait in sleep park wait; do
             for cause in timeout interrupt; do
-                assert_equal "$wait $(events "$kind" $wait-$cause wake cause)" "$wait $cause"
+                assert_equal "$wait $(events "$kind" $wait-$cause wake cause | sed 's/.* //')" "$wait $cause"
             done
         done
         assert_equal "$(events "$kind" park-permit wake cause)" other

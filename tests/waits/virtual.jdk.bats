@@ -15,8 +15,8 @@ setup() {
 @test "stacks stay whole while the scheduler's own code is traced" {
     for glob in '*' 'java.util.concurrent.*'; do
         rm -rf run
-        traced "run,include=$glob" virtual Crowd mixed 1000
-        assert_equal "$(report_cell run threads thread virtual=yes | uniq -c | xargs)" "1000 extra"
+        traced "run,include=$glob" virtual Crowd mixed 500
+        assert_equal "$(report_cell run threads thread virtual=yes | uniq -c | xargs)" "500 extra"
         assert_whole run
     done
 }

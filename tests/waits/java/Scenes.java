@@ -99,8 +99,14 @@ public final class Scenes {
         three.join();
     }
 
+    /** The first park uses up any permit that JDK 8 has left from an earlier thread. */
+    static void parkAfresh(long nanoseconds) {
+        LockSupport.parkNanos(1);
+        LockSupport.parkNanos(nanoseconds);
+    }
+
     static void wakeUps() throws Exception {
-        Thread parked = Cast.stall("parked", LockSupport::park);
+        Thread parked = Cast.stall("parked", () -> parkAfresh(Long.MAX_VALUE));
         Thread joiner = Cast.stall("joiner", parked::join);
         Cast.start("unparker", () -> LockSupport.unpark(parked)).join();
         joiner.join();
@@ -116,10 +122,10 @@ public final class Scenes {
     static void endings() throws Exception {
         Gate gate = new Gate();
         Cast.start("sleep-timeout", () -> Thread.sleep(20)).join();
-        Cast.start("park-timeout", () -> LockSupport.parkNanos(20_000_000)).join();
+        Cast.start("park-timeout", () -> parkAfresh(20_000_000)).join();
         Cast.start("wait-timeout", () -> monitor(gate).around(() -> gate.wait(20))).join();
         interrupt("sleep-interrupt", () -> Thread.sleep(Long.MAX_VALUE));
-        interrupt("park-interrupt", LockSupport::park);
+        interrupt("park-interrupt", () -> parkAfresh(Long.MAX_VALUE));
         interrupt("wait-interrupt", () -> monitor(gate).around(gate::wait));
         Cast.start("park-permit", () -> {
             LockSupport.unpark(Thread.currentThread());
