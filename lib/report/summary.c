@@ -1,4 +1,5 @@
 /* The reports of the trace itself: summary, jvms and skipped. */
+#include "format/limits.h"
 #include "report/gaps.h"
 #include "report/report.h"
 
@@ -84,6 +85,7 @@ static void add_jvm(struct jr_query *query, size_t id)
     const struct jr_jvm *jvm = &query->catalogue->jvms.items[id];
     const uint64_t dropped = jr_dropped_calls(query, id);
     const bool unshifted = jvm->clock_shift == 0 && jvm->clock_uncertainty == 0;
+    const bool is_bounded = jvm->clock_uncertainty < JR_MAX_TIME;
     /* The label repeats the host, pid and main class. */
     JR_ADD_ROW(&query->table, jr_text_cell(jvm->label),
                jr_minor_if(true, jr_name_cell(query, jvm->host)),
@@ -97,7 +99,8 @@ static void add_jvm(struct jr_query *query, size_t id)
                jr_minor_if(jvm->inferred_exits == 0, jr_count_cell(jvm->inferred_exits)),
                jr_minor_if(jvm->repairs == 0, jr_count_cell(jvm->repairs)),
                jr_minor_if(unshifted, jr_time_cell((uint64_t)jvm->clock_shift)),
-               jr_minor_if(unshifted, jr_time_cell(jvm->clock_uncertainty)),
+               jr_minor_if(unshifted, jr_number_cell(is_bounded ? JR_CELL_TIME : JR_CELL_NONE,
+                                                     jvm->clock_uncertainty)),
                jr_name_cell(query, jvm->groups));
 }
 

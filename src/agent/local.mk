@@ -11,7 +11,7 @@ libJRastro_so_SOURCES = \
 	src/agent/clock.c src/agent/clock.h \
 	src/agent/groups/calls.c \
 	src/agent/groups/gc.c \
-	src/agent/groups/methods.c \
+	src/agent/groups/methods.c src/agent/groups/methods.h \
 	src/agent/groups/monitors.c \
 	src/agent/groups/threads.c \
 	src/agent/groups/untraceable.c src/agent/groups/untraceable.h \
@@ -22,6 +22,12 @@ libJRastro_so_SOURCES = \
 	src/agent/identity.c src/agent/identity.h \
 	src/agent/intern.c src/agent/intern.h \
 	src/agent/jvm.c src/agent/jvm.h \
+	src/agent/mapping.c src/agent/mapping.h \
+	src/agent/modes/loops.c src/agent/modes/loops.h \
+	src/agent/modes/modes.c \
+	src/agent/modes/ring.c src/agent/modes/ring.h \
+	src/agent/modes/throttle.c src/agent/modes/throttle.h \
+	src/agent/modes/unprobe.c \
 	src/agent/names.c src/agent/names.h \
 	src/agent/pins.c src/agent/pins.h \
 	src/agent/probe.c src/agent/probe.h \

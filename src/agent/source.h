@@ -25,6 +25,8 @@ struct jr_recording;
     X(gc)                \
     X(heap)              \
     JR_WAIT_SOURCES(X)   \
+    X(modes)             \
+    X(unprobing)         \
     JR_OBJECT_SOURCES(X) \
     JR_VM_SOURCES(X)     \
     X(transformer)

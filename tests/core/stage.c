@@ -187,7 +187,7 @@ struct stage *stage_open(uint64_t pid, const char *host, const char *main_class,
     struct stage *stage = calloc(1, sizeof *stage);
     must(stage != NULL && JR_EXTEND(stage->actors, 1));
     static uint64_t opened;
-    const uint64_t uid = crc32(crc32(++opened, (const Bytef *)host, (uInt)strlen(host)),
+    const uint64_t uid = crc32(crc32(++opened << 16, (const Bytef *)host, (uInt)strlen(host)),
                                (const Bytef *)main_class, (uInt)strlen(main_class));
     stage->status = (struct jr_raw_status){.identity = {.version = JR_FORMAT_VERSION,
                                                         .header_size = sizeof stage->status,

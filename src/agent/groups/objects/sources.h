@@ -1,7 +1,7 @@
-/* The modes of recording less, then exceptions, objects and sampled allocation. */
+/* Exceptions, objects and sampled allocation. */
 #ifndef JR_AGENT_OBJECTS_SOURCES_H
 #define JR_AGENT_OBJECTS_SOURCES_H
 
-#define JR_OBJECT_SOURCES(X) X(modes) X(unprobing) X(exceptions) X(objects) X(alloc)
+#define JR_OBJECT_SOURCES(X) X(exceptions) X(objects) X(alloc)
 
 #endif
