@@ -110,7 +110,7 @@ section_startup() {
 }
 
 section_groups() {
-    local group bare traced throws idle
+    local group bare traced throws
     workload H2
     best java "${program[@]}"
     bare=$wall
@@ -123,6 +123,17 @@ section_groups() {
     bare=$(least_printed java "${throws[@]}")
     traced=$(least_printed java "$(agent events=methods+exceptions)" "${throws[@]}")
     target "time added to a throw" "$traced - $bare" ns '<= 1000'
-    idle=$(least_printed java -cp "$CLASSES:$API_JAR" IdleProbe "$(scaled 200000000)")
-    target "firing a disabled probe" "$idle" ns '< 2'
+    measure_probes
+}
+
+measure_probes() {
+    local fire span
+    into=printed measure java -cp "$CLASSES:$API_JAR" Probes "$(scaled 10000000)"
+    read -r _ fire _ span <printed
+    target "firing a disabled probe" "$fire" ns '< 2'
+    target "a disabled span" "$span" ns '< 2'
+    into=printed measure java "$(agent events=probes)" -cp "$CLASSES:$API_JAR" Probes "$(scaled 100000)"
+    read -r _ fire _ span <printed
+    figure "firing a probe that records" "$fire" ns
+    figure "a span that records" "$span" ns
 }
