@@ -3,9 +3,11 @@
 
 section_call() {
     local threads floor bare ours theirs calls
-    floor=$(least_printed "$BUILD/bench/floor")
-    figure "two bare clock reads (the floor)" "$floor" ns
     for threads in 1 2; do
+        # As many at once as there are threads, since two CPUs may share one core's counter.
+        seq "$threads" >copies
+        floor=$(least_printed xargs -P "$threads" -n 1 -a copies "$BUILD/bench/floor")
+        figure "threads: $threads, two bare clock reads (the floor)" "$floor" ns
         calls=(-cp "$CLASSES" Calls "$threads" "$(scaled 20000000)")
         bare=$(least_printed java "${calls[@]}")
         ours=$(least_printed java "$(agent include=Calls::tiny)" "${calls[@]}")

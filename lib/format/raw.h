@@ -90,19 +90,22 @@ static inline uint8_t *jr_raw_put_word(uint8_t *out, uint64_t word, size_t size)
     return out + size;
 }
 
-/* These two need a delta under JR_SHORT_DELTA_LIMIT, and choose a form without branching. */
+/*
+ * These two need a delta under JR_SHORT_DELTA_LIMIT. They branch on purpose: the JVM's fence after
+ * a probe waits for its stores, and a predicted branch takes the choice off that path.
+ */
 static inline uint8_t *jr_raw_put_entry(uint8_t *out, uint64_t method, uint64_t delta)
 {
-    const uint64_t wide = 0 - (uint64_t)((delta >> 7 | method >> 15) != 0);
-    const uint64_t word =
-        ((2 | delta << 2 | method << 9) & ~wide) | ((7 | delta << 3 | method << 24) & wide);
-    return jr_raw_put_word(out, word, 3 + (3 & wide));
+    if (__builtin_expect(delta < 1 << 7 && method < 1 << 15, true))
+        return jr_raw_put_word(out, (2 | method << 9) + (delta << 2), 3);
+    return jr_raw_put_word(out, (7 | method << 24) + (delta << 3), 6);
 }
 
 static inline uint8_t *jr_raw_put_return(uint8_t *out, uint64_t delta)
 {
-    const uint64_t wide = delta >= 64;
-    return jr_raw_put_word(out, (1 | wide << 1) | delta << (2 + wide), 1 + 2 * wide);
+    if (__builtin_expect(delta < 1 << 6, true))
+        return jr_raw_put_word(out, 1 + (delta << 2), 1);
+    return jr_raw_put_word(out, 3 + (delta << 3), 3);
 }
 
 #endif

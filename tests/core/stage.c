@@ -187,8 +187,9 @@ struct stage *stage_open(uint64_t pid, const char *host, const char *main_class,
     struct stage *stage = calloc(1, sizeof *stage);
     must(stage != NULL && JR_EXTEND(stage->actors, 1));
     static uint64_t opened;
-    const uint64_t uid = crc32(crc32(++opened << 16, (const Bytef *)host, (uInt)strlen(host)),
-                               (const Bytef *)main_class, (uInt)strlen(main_class));
+    char identity[256];
+    (void)snprintf(identity, sizeof identity, "%" PRIu64 " %s %s", ++opened, host, main_class);
+    const uint64_t uid = crc32_z(0, (const Bytef *)identity, strlen(identity));
     stage->status = (struct jr_raw_status){.identity = {.version = JR_FORMAT_VERSION,
                                                         .header_size = sizeof stage->status,
                                                         .uid = uid << 32 | pid},
