@@ -1,21 +1,41 @@
 # What recording costs the traced program.
 # shellcheck disable=SC2154 # measure.bash sets the results
 
+lower() {
+    if holds "$2 < ${least[$1]:-1e9}"; then least[$1]=$2; fi
+}
+
+# keep_least NAME COMMAND...: lowers least[NAME] to what one run prints.
+keep_least() {
+    lower "$1" "$(REPEATS=1 least_printed "${@:2}")"
+}
+
+# keep_fastest NAME COMMAND...: lowers least[NAME] to how long one run takes.
+keep_fastest() {
+    measure "${@:2}"
+    lower "$1" "$wall"
+}
+
+# The runs take turns, so that a slow spell of the machine cannot fall on one of them alone.
 section_call() {
-    local threads floor bare ours theirs calls
+    local threads round calls ours theirs
+    local -A least
     for threads in 1 2; do
-        # As many at once as there are threads, since two CPUs may share one core's counter.
+        least=() calls=(-cp "$CLASSES" Calls "$threads" "$(scaled 10000000)")
+        # As many floors at once as there are threads, since two CPUs may share one core.
         seq "$threads" >copies
-        floor=$(least_printed xargs -P "$threads" -n 1 -a copies "$BUILD/bench/floor")
-        figure "threads: $threads, two bare clock reads (the floor)" "$floor" ns
-        calls=(-cp "$CLASSES" Calls "$threads" "$(scaled 20000000)")
-        bare=$(least_printed java "${calls[@]}")
-        ours=$(least_printed java "$(agent include=Calls::tiny)" "${calls[@]}")
-        theirs=$(least_printed java "$(jfr Calls::tiny)" "${calls[@]}")
-        figure "threads: $threads, JRastro adds to a call" "$ours - $bare" ns
-        figure "threads: $threads, JFR adds to a call" "$theirs - $bare" ns
-        target "threads: $threads, JRastro / JFR" "($ours - $bare) / ($theirs - $bare)" x '<= 1/3'
-        target "threads: $threads, JRastro / floor" "($ours - $bare) / $floor" x '<= 1.4'
+        for ((round = 0; round < 3 * REPEATS; round++)); do
+            keep_least floor xargs -P "$threads" -n 1 -a copies "$BUILD/bench/floor"
+            keep_least bare java "${calls[@]}"
+            keep_least ours java "$(agent include=Calls::tiny)" "${calls[@]}"
+            keep_least theirs java "$(jfr Calls::tiny)" "${calls[@]}"
+        done
+        ours="(${least[ours]} - ${least[bare]})" theirs="(${least[theirs]} - ${least[bare]})"
+        figure "threads: $threads, two bare clock reads (the floor)" "${least[floor]}" ns
+        figure "threads: $threads, JRastro adds to a call" "$ours" ns
+        figure "threads: $threads, JFR adds to a call" "$theirs" ns
+        target "threads: $threads, JRastro / JFR" "$ours / $theirs" x '<= 1/3'
+        target "threads: $threads, JRastro / floor" "$ours / ${least[floor]}" x '<= 1.4'
     done
 }
 
@@ -75,22 +95,21 @@ lengthen() {
 }
 
 section_long() {
-    local name times without_methods
-    local -A length bare
+    local name times round without_methods
+    local -A least
     without_methods=events=$(event_groups default | grep -vx methods | paste -sd +)
     for name in Rhino H2; do
         lengthen "$name"
-        length[$name]=$times bare[$name]=$wall
-        measure java "${program[@]}"
-        holds "${bare[$name]} < $wall" || bare[$name]=$wall
-        figure "$name, untraced" "${bare[$name]}" s
-        REPEATS=2 best java "$(agent "$without_methods")" "${program[@]}"
-        target "$name, default groups but methods / untraced" "$wall / ${bare[$name]}" x '<= 1.05'
-    done
-    for name in Rhino H2; do
-        workload "$name" "${length[$name]}"
-        measure java "$(agent throttle)" "${program[@]}"
-        target "$name, throttled / untraced" "$wall / ${bare[$name]}" x '<= 1.3'
+        least=([bare]=$wall)
+        for ((round = 0; round < REPEATS; round++)); do
+            keep_fastest no_methods java "$(agent "$without_methods")" "${program[@]}"
+            keep_fastest throttled java "$(agent throttle)" "${program[@]}"
+            ((round + 1 == REPEATS)) || keep_fastest bare java "${program[@]}"
+        done
+        figure "$name, untraced" "${least[bare]}" s
+        target "$name, default groups but methods / untraced" \
+            "${least[no_methods]} / ${least[bare]}" x '<= 1.05'
+        target "$name, throttled / untraced" "${least[throttled]} / ${least[bare]}" x '<= 1.3'
     done
 }
 

@@ -40,6 +40,34 @@ static void add_room(struct jr_paje_writer *writer)
         writer->jvms.items[jvm].spare_monitors += MOST_MONITORS;
 }
 
+struct lock_meter {
+    struct jr_sink sink;
+    uint64_t *wait_ns;
+};
+
+static void meter_share(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    ((struct lock_meter *)sink)->wait_ns[thread->lock] += time - thread->share_since;
+}
+
+bool jr_paje_is_partial(const struct jr_selection *selection, const struct jr_catalogue *catalogue)
+{
+    return selection->from > catalogue->start || selection->to < catalogue->end ||
+           !selection->all_threads;
+}
+
+uint64_t *jr_paje_measure_locks(struct jr_trace *trace, struct jr_selection *selection,
+                                struct jr_error *error)
+{
+    struct lock_meter meter = {{.share_end = meter_share},
+                               calloc(jr_trace_catalogue(trace)->locks.count, sizeof(uint64_t))};
+    if (meter.wait_ns == NULL)
+        jr_fail_memory(error);
+    else
+        jr_replay(trace, selection, &meter.sink, error);
+    return meter.wait_ns;
+}
+
 bool jr_paje_monitors_open(struct jr_paje_writer *writer)
 {
     const struct jr_catalogue *catalogue = writer->catalogue;
@@ -47,16 +75,19 @@ bool jr_paje_monitors_open(struct jr_paje_writer *writer)
     writer->monitors = calloc(1, sizeof *writer->monitors);
     jr_heap ranking = {0};
     bool done = writer->monitors != NULL;
-    for (size_t lock = 1; done && lock < catalogue->locks.count; lock++)
-        if (catalogue->locks.items[lock].waits > 0)
-            done = jr_heap_push(&ranking, UINT64_MAX - catalogue->locks.items[lock].wait_ns, lock);
+    for (size_t lock = 1; done && lock < catalogue->locks.count; lock++) {
+        const struct jr_lock *whole = &catalogue->locks.items[lock];
+        const uint64_t wait_ns =
+            writer->lock_waits != NULL ? writer->lock_waits[lock] : whole->wait_ns;
+        if (whole->waits > 0)
+            done = jr_heap_push(&ranking, UINT64_MAX - wait_ns, lock);
+    }
     add_room(writer);
     while (done && ranking.count > 0)
         show(writer, (uint32_t)jr_heap_pop(&ranking).value);
     free(ranking.items);
-    /* The totals are the whole run's, so in a part of it the first others met get rows too. */
-    if (selection->from > catalogue->start || selection->to < catalogue->end ||
-        !selection->all_threads)
+    /* With only the whole run's totals, in a part of it the first others met get rows too. */
+    if (writer->lock_waits == NULL && jr_paje_is_partial(selection, catalogue))
         add_room(writer);
     return done;
 }

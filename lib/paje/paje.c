@@ -54,7 +54,7 @@ static void release(struct jr_paje_writer *writer)
 }
 
 static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
-                     struct jr_budget *budget, struct jr_output *output,
+                     struct jr_budget *budget, const uint64_t *lock_waits, struct jr_output *output,
                      struct jr_paje_tally *tally)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
@@ -69,6 +69,7 @@ static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
         .budget = budget,
         .tally = tally,
         .view = budget->options->view,
+        .lock_waits = lock_waits,
         .next_due = UINT64_MAX,
     };
     const bool done = prepare(&writer) && (!draws || begin_picture(&writer)) &&
@@ -89,11 +90,17 @@ bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
                                .error = output->error};
     struct jr_paje_tally unused = {0};
     *tally = unused;
-    const bool done = (!thins || (run_pass(trace, selection, &budget, output, &unused) &&
-                                  jr_budget_choose(&budget, tally))) &&
-                      run_pass(trace, selection, &budget, output, tally);
+    uint64_t *lock_waits = thins && jr_paje_is_partial(selection, jr_trace_catalogue(trace))
+                               ? jr_paje_measure_locks(trace, selection, output->error)
+                               : NULL;
+    const bool done =
+        !jr_failed(output->error) &&
+        (!thins || (run_pass(trace, selection, &budget, lock_waits, output, &unused) &&
+                    jr_budget_choose(&budget, tally))) &&
+        run_pass(trace, selection, &budget, lock_waits, output, tally);
     tally->states = (struct jr_paje_share){thins ? budget.next : budget.begun, budget.begun};
     tally->subjects.drawn = thins ? budget.subjects.count : tally->subjects.of;
     jr_budget_free(&budget);
+    free(lock_waits);
     return done;
 }

@@ -16,7 +16,7 @@ struct jr_paje_options {
     enum jr_paje_view view;
     /* Times count from the window's start instead of the trace's. */
     bool rebase;
-    /* Zero for all. Otherwise the trace is replayed twice, so it must be rewindable. */
+    /* Zero for all. Otherwise the trace is replayed again, so it must be rewindable. */
     uint64_t max_states;
     /* With max_states: how many threads, objects or carriers may be drawn. */
     uint64_t max_subjects;

@@ -38,6 +38,7 @@ struct jr_paje_writer {
     struct jr_budget *budget;
     struct jr_paje_tally *tally;
     enum jr_paje_view view;
+    const uint64_t *lock_waits; /* by lock, within the selection; or NULL */
 
     JR_ARRAY(struct jr_jvm_rows) jvms;
     JR_ARRAY(struct jr_thread_rows) threads;
@@ -97,8 +98,13 @@ void jr_paje_follow_threads(struct jr_paje_writer *writer);
 /* events.c */
 void jr_paje_follow_events(struct jr_paje_writer *writer);
 
-/* monitors.c: a thread begins or ends a lock wait. */
+/* monitors.c */
+bool jr_paje_is_partial(const struct jr_selection *selection, const struct jr_catalogue *catalogue);
+/* Replays the trace for the wait time of each lock. The caller frees the result. */
+uint64_t *jr_paje_measure_locks(struct jr_trace *trace, struct jr_selection *selection,
+                                struct jr_error *error);
 bool jr_paje_monitors_open(struct jr_paje_writer *writer);
+/* A thread begins or ends a lock wait. */
 void jr_paje_contend(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
 void jr_paje_concede(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
 void jr_paje_monitors_free(struct jr_paje_monitors *monitors);

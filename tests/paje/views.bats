@@ -141,3 +141,14 @@ durations() {
     run -2 jrastro2paje --max-states 0 run
     run -2 jrastro2paje --max-rows 5 run
 }
+
+@test "--max-states gives a window its own most contended locks" {
+    awk 'BEGIN {
+        for (i = 1; i <= 12; i++) print i * 100, "t block lock=Brief@" i "\n" i * 100 + 1, "t acquire lock=Brief@" i
+        print "2000 t block lock=Long@13\n2500 t acquire lock=Long@13"
+        for (i = 14; i <= 25; i++) print i * 10000, "t block lock=Later@" i "\n" i * 10000 + 5000, "t acquire lock=Later@" i
+    }' | scene
+    draw --max-states 1000 --to 3us run
+    assert_equal "$(row_names Monitor | wc -l)" 10
+    assert_contains "$(row_names Monitor)" Long@13
+}
