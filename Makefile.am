@@ -20,8 +20,10 @@ ARFLAGS = cr
 include lib/base/local.mk
 include lib/format/local.mk
 include lib/output/local.mk
+include lib/model/local.mk
 include lib/trace/local.mk
 include lib/replay/local.mk
+include lib/timeline/local.mk
 include lib/merge/local.mk
 include lib/paje/local.mk
 include lib/report/local.mk
@@ -30,7 +32,6 @@ include src/classfile/local.mk
 include src/java/local.mk
 include src/agent/local.mk
 include tools/local.mk
-include tools/record/local.mk
 include tools/package/local.mk
 include examples/local.mk
 include docs/local.mk

@@ -6,7 +6,7 @@ include tests/agent/local.mk
 include tests/survival/local.mk
 include tests/paje/local.mk
 include tests/report/local.mk
-include tests/export/local.mk
+include tests/vm/local.mk
 
 EXTRA_DIST += tests
 CLEAN_FOLDERS += tests/*/classes

@@ -4,12 +4,52 @@ tools_common_libcommon_a_SOURCES = \
 	tools/common/progress.c tools/common/progress.h \
 	tools/common/reading.c tools/common/reading.h
 
-# What a sink needs, each layer before those that it uses.
-READER_LIBS = lib/merge/libmerge.a lib/replay/libreplay.a lib/trace/libtrace.a \
-	lib/output/liboutput.a lib/format/libformat.a lib/base/libbase.a \
+# Each layer comes before those that it uses. A program takes only what it needs of them.
+READER_LIBS = lib/export/libexport.a lib/report/libreport.a lib/paje/libjrpaje.a \
+	lib/merge/libmerge.a lib/timeline/libtimeline.a lib/replay/libreplay.a lib/trace/libtrace.a \
+	lib/model/libmodel.a lib/output/liboutput.a lib/format/libformat.a lib/base/libbase.a \
 	$(DEFLATE_LIBS) $(ZLIB_LIBS)
 TOOL_LIBS = tools/common/libcommon.a $(READER_LIBS) $(POPT_LIBS)
 
-bin_PROGRAMS += jrastro-merge
+bin_PROGRAMS += jrastro-record jrastro-merge jrastro2paje jrastro-stat jrastro-dump \
+	jrastro-export jrastro-check
+
 jrastro_merge_SOURCES = tools/jrastro-merge.c
 jrastro_merge_LDADD = $(TOOL_LIBS)
+jrastro2paje_SOURCES = tools/jrastro2paje.c
+jrastro2paje_LDADD = $(TOOL_LIBS)
+jrastro_stat_SOURCES = tools/jrastro-stat.c
+jrastro_stat_LDADD = $(TOOL_LIBS)
+jrastro_dump_SOURCES = tools/jrastro-dump.c
+jrastro_dump_LDADD = $(TOOL_LIBS)
+jrastro_export_SOURCES = tools/jrastro-export.c
+jrastro_export_LDADD = $(TOOL_LIBS)
+
+jrastro_record_SOURCES = \
+	tools/jrastro-record.c \
+	tools/record/attach.c tools/record/attach.h \
+	tools/record/closing.c tools/record/closing.h \
+	tools/record/finish.c tools/record/finish.h \
+	tools/record/flags.c tools/record/flags.h \
+	tools/record/jvms.c tools/record/jvms.h \
+	tools/record/launch.c tools/record/launch.h \
+	tools/record/listener.c tools/record/listener.h \
+	tools/record/locate.c tools/record/locate.h \
+	tools/record/process.c tools/record/process.h \
+	tools/record/session.c tools/record/session.h \
+	tools/record/tiny.c tools/record/tiny.h
+jrastro_record_CPPFLAGS = $(AM_CPPFLAGS) \
+	-DLIBDIR_FROM_BINDIR="\"$$(realpath -ms --relative-to="$(bindir)" "$(libdir)")\""
+jrastro_record_LDADD = src/agent/liboptions.a $(TOOL_LIBS)
+
+# Configuring again may move the agent.
+tools/record/jrastro_record-locate.$(OBJEXT): Makefile
+
+# libpaje is C++ and under the GPL, so only this command links it.
+jrastro_check_SOURCES = tools/jrastro-check.c \
+	tools/check/check.h \
+	tools/check/libpaje.cc tools/check/libpaje.h \
+	tools/check/paje.c \
+	tools/check/trace.c
+jrastro_check_CPPFLAGS = $(AM_CPPFLAGS) $(PAJE_CFLAGS)
+jrastro_check_LDADD = $(TOOL_LIBS) $(PAJE_LIBS)

@@ -2,8 +2,8 @@
 #ifndef JR_MERGE_ENCODE_H
 #define JR_MERGE_ENCODE_H
 
+#include "model/slice.h"
 #include "replay/filter.h"
-#include "trace/slice.h"
 
 enum jr_column {
     JR_RUNS,

@@ -1,5 +1,3 @@
-include lib/timeline/local.mk
-
 noinst_LIBRARIES += lib/paje/libjrpaje.a
 lib_paje_libjrpaje_a_SOURCES = \
 	lib/paje/agenda.c \
@@ -14,9 +12,3 @@ lib_paje_libjrpaje_a_SOURCES = \
 	lib/paje/schema.c lib/paje/schema.h \
 	lib/paje/threads.c \
 	lib/paje/writer.h
-
-bin_PROGRAMS += jrastro2paje
-jrastro2paje_SOURCES = tools/jrastro2paje.c
-jrastro2paje_LDADD = lib/paje/libjrpaje.a lib/timeline/libtimeline.a $(TOOL_LIBS)
-
-include tools/check/local.mk

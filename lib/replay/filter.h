@@ -2,7 +2,7 @@
 #ifndef JR_REPLAY_FILTER_H
 #define JR_REPLAY_FILTER_H
 
-#include "trace/catalogue.h"
+#include "model/catalogue.h"
 
 /* A time since the trace's start, or before its end. */
 struct jr_bound {

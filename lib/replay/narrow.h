@@ -3,8 +3,8 @@
 #define JR_REPLAY_NARROW_H
 
 #include "base/slots.h"
+#include "model/flow.h"
 #include "replay/filter.h"
-#include "trace/flow.h"
 
 struct jr_narrower {
     struct jr_flow flow;

@@ -1,9 +1,9 @@
 #include "replay/pipeline.h"
 
+#include "model/prune.h"
+#include "model/walk.h"
 #include "replay/narrow.h"
 #include "replay/tracker.h"
-#include "trace/prune.h"
-#include "trace/walk.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef JR_REPLAY_PIPELINE_H
 #define JR_REPLAY_PIPELINE_H
 
+#include "model/flow.h"
 #include "replay/filter.h"
-#include "trace/flow.h"
 #include "trace/trace.h"
 
 /* With `ordered`, calls come in time order across threads. The flow ends with a `cut`. */

@@ -2,8 +2,8 @@
 
 #include "base/slots.h"
 #include "format/limits.h"
+#include "model/bounds.h"
 #include "replay/pipeline.h"
-#include "trace/bounds.h"
 
 struct replayed_thread {
     struct jr_live_thread live;

@@ -1,7 +1,7 @@
 #include "replay/tracker.h"
 
 #include "base/heap.h"
-#include "trace/stack.h"
+#include "model/stack.h"
 
 struct tracked_thread {
     jr_calls stack;

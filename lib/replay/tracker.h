@@ -3,8 +3,8 @@
 #define JR_REPLAY_TRACKER_H
 
 #include "base/slots.h"
-#include "trace/catalogue.h"
-#include "trace/slice.h"
+#include "model/catalogue.h"
+#include "model/slice.h"
 
 struct jr_tracker {
     struct jr_flow flow;

@@ -23,7 +23,3 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/write.h \
 	lib/report/write_aligned.c \
 	lib/report/write_data.c
-
-bin_PROGRAMS += jrastro-stat
-jrastro_stat_SOURCES = tools/jrastro-stat.c
-jrastro_stat_LDADD = lib/report/libreport.a $(TOOL_LIBS)

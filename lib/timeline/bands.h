@@ -2,8 +2,8 @@
 #ifndef JR_TIMELINE_BANDS_H
 #define JR_TIMELINE_BANDS_H
 
+#include "model/catalogue.h"
 #include "timeline/lanes.h"
-#include "trace/catalogue.h"
 
 enum jr_band_kind {
     JR_BAND_GC,       /* a JVM's */

@@ -2,7 +2,7 @@
 #ifndef JR_TIMELINE_CAPTION_H
 #define JR_TIMELINE_CAPTION_H
 
-#include "trace/catalogue.h"
+#include "model/catalogue.h"
 
 enum jr_shape {
     /* Thread states, arrows or rows already show it. */

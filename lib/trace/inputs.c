@@ -64,7 +64,7 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-/* Returns how many inputs it found. NOLINTNEXTLINE(misc-no-recursion): DEEPEST_SEARCH bounds it */
+/* Returns how many inputs it found. */
 static size_t search(jr_inputs *inputs, const char *directory, size_t depth, struct jr_error *error)
 {
     if (is_jvm_directory(directory))

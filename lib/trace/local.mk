@@ -1,7 +1,5 @@
 noinst_LIBRARIES += lib/trace/libtrace.a
 lib_trace_libtrace_a_SOURCES = \
-	lib/trace/bounds.c lib/trace/bounds.h \
-	lib/trace/catalogue.c lib/trace/catalogue.h \
 	lib/trace/clocks/drift.c \
 	lib/trace/clocks/estimate.c lib/trace/clocks/estimate.h \
 	lib/trace/clocks/hosts.c lib/trace/clocks/hosts.h \
@@ -9,20 +7,16 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/clocks/sync.c lib/trace/clocks/sync.h \
 	lib/trace/collect.c lib/trace/collect.h \
 	lib/trace/digest.h \
-	lib/trace/flow.h \
 	lib/trace/inputs.c lib/trace/inputs.h \
 	lib/trace/legacy/files.c lib/trace/legacy/files.h \
 	lib/trace/legacy/names.c lib/trace/legacy/names.h \
 	lib/trace/legacy/records.c lib/trace/legacy/records.h \
 	lib/trace/legacy/transcode.c lib/trace/legacy/transcode.h \
-	lib/trace/mailbox.c lib/trace/mailbox.h \
 	lib/trace/merged/decode.h \
 	lib/trace/merged/decode_catalogue.c \
 	lib/trace/merged/decode_slice.c \
 	lib/trace/merged/sections.c lib/trace/merged/sections.h \
 	lib/trace/merged/source.c lib/trace/merged/source.h \
-	lib/trace/prefetch.c lib/trace/prefetch.h \
-	lib/trace/prune.c lib/trace/prune.h \
 	lib/trace/raw/align.c lib/trace/raw/align.h \
 	lib/trace/raw/assemble.c lib/trace/raw/assemble.h \
 	lib/trace/raw/clock.c lib/trace/raw/clock.h \
@@ -45,10 +39,6 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/settle/spans.c \
 	lib/trace/settle/threads.c \
 	lib/trace/settle/waits.c \
-	lib/trace/slice.c lib/trace/slice.h \
-	lib/trace/source.h \
-	lib/trace/stack.c lib/trace/stack.h \
 	lib/trace/trace.c lib/trace/trace.h \
 	lib/trace/unpack/adopt.c lib/trace/unpack/adopt.h \
-	lib/trace/unpack/unpack.c lib/trace/unpack/unpack.h \
-	lib/trace/walk.c lib/trace/walk.h
+	lib/trace/unpack/unpack.c lib/trace/unpack/unpack.h

@@ -1,11 +1,11 @@
 #include "trace/trace.h"
 
-#include "trace/bounds.h"
+#include "model/bounds.h"
+#include "model/prefetch.h"
 #include "trace/clocks/hosts.h"
 #include "trace/collect.h"
 #include "trace/inputs.h"
 #include "trace/merged/source.h"
-#include "trace/prefetch.h"
 #include "trace/settle/source.h"
 #include "trace/unpack/unpack.h"
 
@@ -15,7 +15,7 @@ struct jr_trace {
     struct jr_catalogue catalogue;
     jr_inputs inputs;
     jr_recordings recordings;
-    struct jr_source *source;
+    struct jr_slice_source *source;
     struct jr_prefetch *prefetch;
     struct jr_error damage;
     uint32_t unsynced_host; /* a name */
@@ -23,8 +23,8 @@ struct jr_trace {
     uint64_t halves_read; /* entries and exits, in this pass */
 };
 
-static struct jr_source *open_merged(struct jr_trace *trace, bool rewindable,
-                                     struct jr_error *error)
+static struct jr_slice_source *open_merged(struct jr_trace *trace, bool rewindable,
+                                           struct jr_error *error)
 {
     const struct jr_input *input = trace->inputs.items;
     const int descriptor = jr_input_open(input, rewindable, error);
@@ -33,8 +33,8 @@ static struct jr_source *open_merged(struct jr_trace *trace, bool rewindable,
                : jr_merged_open(descriptor, jr_input_name(input), &trace->catalogue, error);
 }
 
-static struct jr_source *open_recordings(struct jr_trace *trace, const struct jr_sync *sync,
-                                         struct jr_error *error)
+static struct jr_slice_source *open_recordings(struct jr_trace *trace, const struct jr_sync *sync,
+                                               struct jr_error *error)
 {
     if (!jr_collect_recordings(&trace->inputs, &trace->recordings, &trace->catalogue,
                                &trace->damage, error) ||
@@ -44,17 +44,17 @@ static struct jr_source *open_recordings(struct jr_trace *trace, const struct jr
     return jr_settled_open(&trace->recordings, &trace->catalogue, trace->progress, error);
 }
 
-static struct jr_source *open_source(struct jr_trace *trace, const struct jr_trace_options *options,
-                                     struct jr_error *error)
+static struct jr_slice_source *
+open_source(struct jr_trace *trace, const struct jr_trace_options *options, struct jr_error *error)
 {
     if (options->sync_path == NULL)
         return trace->inputs.count == 1 && trace->inputs.items[0].kind == JR_INPUT_MERGED
                    ? open_merged(trace, options->rewindable, error)
                    : open_recordings(trace, NULL, error);
     struct jr_sync sync = {0};
-    struct jr_source *source = jr_sync_read(&sync, options->sync_path, error)
-                                   ? open_recordings(trace, &sync, error)
-                                   : NULL;
+    struct jr_slice_source *source = jr_sync_read(&sync, options->sync_path, error)
+                                         ? open_recordings(trace, &sync, error)
+                                         : NULL;
     jr_sync_free(&sync);
     return source;
 }

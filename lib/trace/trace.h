@@ -2,7 +2,7 @@
 #ifndef JR_TRACE_TRACE_H
 #define JR_TRACE_TRACE_H
 
-#include "trace/catalogue.h"
+#include "model/catalogue.h"
 
 /* Told now and then how much of a pass is done, from 0 to 1, and the calls seen in it so far. */
 typedef void jr_progress(const char *pass, double fraction, uint64_t calls);

@@ -62,7 +62,6 @@ static bool settle_in(JavaVM *vm)
     return settled;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): as jvmti.h declares it */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
@@ -100,7 +99,6 @@ static enum jr_attach_result attach(const char *options, JNIEnv *jni)
     return JR_ATTACH_FAILED;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): as jvmti.h declares it */
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;

@@ -122,6 +122,5 @@ uint64_t jr_jvm_thread_id(JNIEnv *jni, jthread thread)
 
 const uint8_t *jr_jvm_vm_thread(JNIEnv *jni, jthread thread)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): Java keeps the address in a long */
     return (const uint8_t *)(*jni)->GetLongField(jni, thread, jr_jvm.vm_thread);
 }

@@ -7,7 +7,6 @@
 #include <stdint.h>
 
 /* Capabilities by bit, and events by number, that the headers of older JDKs lack. */
-#define JR_CAN_GENERATE_EARLY_VMSTART (UINT64_C(1) << 41)
 #define JR_CAN_SAMPLE_ALLOCATION (UINT64_C(1) << 43)
 #define JR_CAN_SUPPORT_VIRTUAL_THREADS (UINT64_C(1) << 44)
 
@@ -18,7 +17,6 @@ enum {
 
 enum {
     JR_JVMTI_SAMPLED_OBJECT_ALLOC = 86,
-    JR_JVMTI_VIRTUAL_THREAD_START = 87,
     JR_JVMTI_VIRTUAL_THREAD_END = 88,
     JR_JVMTI_LAST_EVENT = JR_JVMTI_VIRTUAL_THREAD_END,
 };

@@ -79,7 +79,6 @@ uint32_t jr_names_define(struct jr_names *names, struct jr_event definition)
     return id;
 }
 
-/* NOLINTBEGIN(readability-function-cognitive-complexity): uthash's macros */
 static void remember(struct jr_names *names, const void *key, uint32_t size, uint32_t id)
 {
     struct jr_interned *entry = malloc(sizeof *entry + size);
@@ -144,7 +143,6 @@ void jr_names_close(struct jr_names *names)
     }
     jr_map_free(&names->skipped_methods);
 }
-/* NOLINTEND(readability-function-cognitive-complexity) */
 
 uint32_t jr_names_text(struct jr_names *names, const char *text)
 {

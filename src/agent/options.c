@@ -111,7 +111,6 @@ static bool refuse_group(const char *name, struct jr_error *error)
                    name, jr_options_group_names(NULL, ", ").text);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): a jr_line_handler */
 static bool add_group(void *context, char *name, struct jr_error *error)
 {
     struct jr_options *options = context;

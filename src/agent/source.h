@@ -6,9 +6,6 @@
 #ifndef JR_AGENT_SOURCE_H
 #define JR_AGENT_SOURCE_H
 
-#include "agent/groups/objects/sources.h"
-#include "agent/groups/vm/sources.h"
-#include "agent/groups/waits/sources.h"
 #include "agent/jvm.h"
 #include "agent/selection.h"
 #include "classfile/rewrite.h"
@@ -16,20 +13,13 @@
 struct jr_recording;
 
 /* Every source, in the order of starting and of planning. The transformer comes last. */
-#define JR_SOURCES(X)    \
-    X(thread_life)       \
-    X(thread_names)      \
-    X(methods)           \
-    X(monitors)          \
-    X(monitor_owners)    \
-    X(gc)                \
-    X(heap)              \
-    JR_WAIT_SOURCES(X)   \
-    X(modes)             \
-    X(unprobing)         \
-    JR_OBJECT_SOURCES(X) \
-    JR_VM_SOURCES(X)     \
-    X(transformer)
+/* clang-format off */
+#define JR_SOURCES(X) \
+    X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) X(gc) X(heap) \
+    X(virtual_threads) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) X(earlier_waits) \
+    X(sampler) X(modes) X(unprobing) X(exceptions) X(objects) X(alloc) X(probes) X(jit) \
+    X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) X(transformer)
+/* clang-format on */
 
 enum {
     JR_MAX_CALLBACKS = 8

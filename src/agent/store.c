@@ -155,8 +155,8 @@ static uint64_t room_to_grow(const struct jr_store *store, const struct jr_file 
     return JR_MIN(JR_MIN(under_limit, spare), ring - JR_MIN(ring, file->size));
 }
 
-static struct jr_place place_block(const struct jr_store *store, const struct jr_file *file,
-                                   size_t room)
+static struct jr_block_site place_block(const struct jr_store *store, const struct jr_file *file,
+                                        size_t room)
 {
     const uint64_t spare = JR_BLOCK_ALIGNMENT - 1;
     const uint64_t least = (room + BLOCK_OVERHEAD + spare) & ~spare;
@@ -165,8 +165,8 @@ static struct jr_place place_block(const struct jr_store *store, const struct jr
         ring != 0 ? JR_MIN(ring / RING_STEPS, (uint64_t)LARGEST_BLOCK) : LARGEST_BLOCK;
     const uint64_t wanted = wanted_size(file->size, largest);
     const uint64_t allowed = room_to_grow(store, file);
-    struct jr_place place = {.offset = file->size,
-                             .size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare)};
+    struct jr_block_site place = {.offset = file->size,
+                                  .size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare)};
     jr_ring_find_place(&file->ring, least, least <= allowed, &place);
     return place;
 }
@@ -191,7 +191,7 @@ static int create_file(struct jr_store *store, struct jr_file *file)
  * however many threads need a block at once.
  */
 static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *file,
-                                      struct jr_place place)
+                                      struct jr_block_site place)
 {
     const int descriptor =
         file->blocks == 0 ? create_file(store, file) : open_file(store, file->name, false);
@@ -205,7 +205,7 @@ static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *fi
 }
 
 static struct jr_raw_block *claim_block(struct jr_store *store, struct jr_file *file,
-                                        struct jr_place place)
+                                        struct jr_block_site place)
 {
     const uint64_t growth = JR_MAX(place.offset + place.size, file->size) - file->size;
     if (growth > store->budget) {
@@ -224,7 +224,7 @@ static struct jr_raw_block *claim_block(struct jr_store *store, struct jr_file *
 
 static bool add_block(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks)
 {
-    const struct jr_place place = place_block(store, file, room);
+    const struct jr_block_site place = place_block(store, file, room);
     struct jr_raw_block *block = claim_block(store, file, place);
     if (block == NULL)
         return false;

@@ -2,7 +2,7 @@
 #ifndef JR_AGENT_STORE_H
 #define JR_AGENT_STORE_H
 
-#include "agent/modes/ring.h"
+#include "agent/ring.h"
 #include "base/error.h"
 #include "format/raw.h"
 

@@ -2,8 +2,8 @@
 #ifndef JR_AGENT_STREAM_H
 #define JR_AGENT_STREAM_H
 
-#include "agent/modes/throttle.h"
 #include "agent/store.h"
+#include "agent/throttle.h"
 
 /* What follows a thread from stream to stream. Only the OS thread that runs it may use it. */
 struct jr_track {

@@ -35,7 +35,6 @@ void jr_threads_close(struct jr_threads *threads)
 {
     for (size_t i = 0; i < threads->by_java_id.capacity; i++)
         if (threads->by_java_id.slots[i].value != 0)
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds integers */
             release((struct jr_thread *)threads->by_java_id.slots[i].value);
     jr_map_free(&threads->by_java_id);
     for (size_t i = 0; i < threads->streams.count; i++)
@@ -88,7 +87,6 @@ static struct jr_event definition_of(const struct jr_thread *thread, const char 
 
 static struct jr_thread *find(const struct jr_threads *threads, uint64_t java_id)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds integers */
     return (struct jr_thread *)jr_map_get(&threads->by_java_id, java_id);
 }
 

@@ -2,8 +2,8 @@
 #ifndef JR_AGENT_THREAD_H
 #define JR_AGENT_THREAD_H
 
-#include "agent/groups/waits/state.h"
 #include "agent/stream.h"
+#include "agent/waiting.h"
 #include "base/array.h"
 #include "base/map.h"
 

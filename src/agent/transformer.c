@@ -131,7 +131,6 @@ static bool is_wanted(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
 }
 
 /* One refused class fails its whole batch, which is then halved until that class is alone. */
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the count */
 static void retransform(struct jr_recording *recording, jvmtiEnv *jvmti, const jclass *classes,
                         jint count)
 {

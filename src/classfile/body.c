@@ -5,7 +5,7 @@
 /* What one pass over the instructions has seen so far. */
 struct walk {
     struct jr_editor *editor;
-    enum jr_phase phase; /* of the code from `phase_start` on */
+    enum jr_this_phase phase; /* of the code from `phase_start` on */
     size_t phase_start;
     bool has_stored;
     bool needs[JR_LABEL_COUNT];
@@ -38,15 +38,15 @@ static void choose_handlers(struct jr_code *code)
 }
 
 /* No frame fits both phases of a constructor, and none fits the call between them. */
-static void enter_phase(struct walk *walk, enum jr_phase phase)
+static void enter_phase(struct walk *walk, enum jr_this_phase phase)
 {
     struct jr_editor *editor = walk->editor;
     if (phase == walk->phase)
         return;
     const bool wanted =
         jr_plan_probes_exceptions(editor->plan) || jr_plan_probes_returns(editor->plan);
-    const bool early = walk->phase == JR_PHASE_UNINITIALISED;
-    if (wanted && (early || walk->phase == JR_PHASE_INITIALISED) &&
+    const bool early = walk->phase == JR_THIS_UNINITIALISED;
+    if (wanted && (early || walk->phase == JR_THIS_INITIALISED) &&
         walk->phase_start < editor->out.size) {
         const enum jr_label label = early ? JR_LABEL_EARLY_CATCH_ALL : JR_LABEL_CATCH_ALL;
         jr_editor_cover(editor, &editor->catch_alls, walk->phase_start,
@@ -64,7 +64,7 @@ static bool read_frame(struct walk *walk, const struct jr_instruction *instructi
     if (editor->old_frames.offset != instruction->offset)
         return false;
     jr_frame_reader_next(&editor->old_frames);
-    if (instruction->phase == JR_PHASE_UNINITIALISED &&
+    if (instruction->phase == JR_THIS_UNINITIALISED &&
         jr_types_get(&editor->old_frames.locals, 0).tag != JR_TYPE_UNINITIALISED_THIS)
         jr_editor_refuse(editor, JR_SKIP_UNUSUAL_CODE);
     return true;
@@ -109,8 +109,8 @@ static void write_after(struct walk *walk, const struct jr_instruction *instruct
     walk->has_stored |= jr_opcode_stores(instruction->opcode);
     if (plan->arrays && jr_opcode_makes_array(instruction->opcode))
         jr_probe_array(editor);
-    if (instruction->phase == JR_PHASE_INITIALISING) {
-        enter_phase(walk, JR_PHASE_INITIALISED);
+    if (instruction->phase == JR_THIS_INITIALISING) {
+        enter_phase(walk, JR_THIS_INITIALISED);
         if (plan->receiver)
             jr_probe_constructed(editor, instruction->empties_stack && !walk->has_stored);
     }
@@ -155,17 +155,17 @@ static void write_labels(const struct walk *walk)
 void jr_body_write(struct jr_editor *editor)
 {
     struct jr_code *code = &editor->code;
-    struct walk walk = {.editor = editor, .phase = JR_PHASE_UNREACHED};
+    struct walk walk = {.editor = editor, .phase = JR_THIS_UNREACHED};
     if (jr_plan_probes_exceptions(editor->plan) && code->handler_count > 0)
         choose_handlers(code);
 
     jr_probe_enter(editor);
-    enter_phase(&walk, editor->constructor ? JR_PHASE_UNINITIALISED : JR_PHASE_INITIALISED);
+    enter_phase(&walk, editor->constructor ? JR_THIS_UNINITIALISED : JR_THIS_INITIALISED);
     if (editor->plan->entry_hook.name != NULL)
         jr_probe_entry_hook(editor);
     for (size_t i = 0; i < code->count && !editor->refused; i++)
         write_instruction(&walk, i);
-    enter_phase(&walk, JR_PHASE_UNREACHED);
+    enter_phase(&walk, JR_THIS_UNREACHED);
     code->instructions[code->count].new_start = (uint32_t)editor->out.size;
     write_labels(&walk);
 

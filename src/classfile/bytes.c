@@ -6,79 +6,79 @@ enum {
     FIRST_CAPACITY = 256
 };
 
-static bool reserve(struct jr_sink *sink, size_t size)
+static bool reserve(struct jr_buffer *buffer, size_t size)
 {
-    if (size <= sink->capacity - sink->size)
+    if (size <= buffer->capacity - buffer->size)
         return true;
-    const size_t capacity = 2 * sink->capacity + size + FIRST_CAPACITY;
-    uint8_t *bytes = realloc(sink->bytes, capacity);
+    const size_t capacity = 2 * buffer->capacity + size + FIRST_CAPACITY;
+    uint8_t *bytes = realloc(buffer->bytes, capacity);
     if (bytes == NULL) {
-        sink->failed = true;
+        buffer->failed = true;
         return false;
     }
-    sink->bytes = bytes;
-    sink->capacity = capacity;
+    buffer->bytes = bytes;
+    buffer->capacity = capacity;
     return true;
 }
 
-void jr_sink_append(struct jr_sink *sink, const void *bytes, size_t size)
+void jr_buffer_append(struct jr_buffer *buffer, const void *bytes, size_t size)
 {
-    if (size > 0 && reserve(sink, size)) {
-        memcpy(sink->bytes + sink->size, bytes, size);
-        sink->size += size;
+    if (size > 0 && reserve(buffer, size)) {
+        memcpy(buffer->bytes + buffer->size, bytes, size);
+        buffer->size += size;
     }
 }
 
-void jr_sink_slice(struct jr_sink *sink, struct jr_slice slice)
+void jr_buffer_slice(struct jr_buffer *buffer, struct jr_chunk chunk)
 {
-    jr_sink_append(sink, slice.bytes, slice.size);
+    jr_buffer_append(buffer, chunk.bytes, chunk.size);
 }
 
-void jr_sink_patch(struct jr_sink *sink, size_t position, size_t width, size_t value)
+void jr_buffer_patch(struct jr_buffer *buffer, size_t position, size_t width, size_t value)
 {
-    if (sink->failed)
+    if (buffer->failed)
         return;
     for (size_t i = 0; i < width; i++)
-        sink->bytes[position + i] = (uint8_t)(value >> (8 * (width - 1 - i)));
+        buffer->bytes[position + i] = (uint8_t)(value >> (8 * (width - 1 - i)));
 }
 
-static void append_number(struct jr_sink *sink, size_t width, size_t value)
+static void append_number(struct jr_buffer *buffer, size_t width, size_t value)
 {
-    if (reserve(sink, width)) {
-        jr_sink_patch(sink, sink->size, width, value);
-        sink->size += width;
+    if (reserve(buffer, width)) {
+        jr_buffer_patch(buffer, buffer->size, width, value);
+        buffer->size += width;
     }
 }
 
-void jr_sink_u1(struct jr_sink *sink, size_t value)
+void jr_buffer_u1(struct jr_buffer *buffer, size_t value)
 {
-    append_number(sink, 1, value);
+    append_number(buffer, 1, value);
 }
 
-void jr_sink_u2(struct jr_sink *sink, size_t value)
+void jr_buffer_u2(struct jr_buffer *buffer, size_t value)
 {
-    append_number(sink, 2, value);
+    append_number(buffer, 2, value);
 }
 
-void jr_sink_u4(struct jr_sink *sink, size_t value)
+void jr_buffer_u4(struct jr_buffer *buffer, size_t value)
 {
-    append_number(sink, 4, value);
+    append_number(buffer, 4, value);
 }
 
-size_t jr_sink_begin_attribute(struct jr_sink *sink, uint16_t name)
+size_t jr_buffer_begin_attribute(struct jr_buffer *buffer, uint16_t name)
 {
-    jr_sink_u2(sink, name);
-    jr_sink_u4(sink, 0);
-    return sink->size;
+    jr_buffer_u2(buffer, name);
+    jr_buffer_u4(buffer, 0);
+    return buffer->size;
 }
 
-void jr_sink_end_attribute(struct jr_sink *sink, size_t mark)
+void jr_buffer_end_attribute(struct jr_buffer *buffer, size_t mark)
 {
-    jr_sink_patch(sink, mark - 4, 4, sink->size - mark);
+    jr_buffer_patch(buffer, mark - 4, 4, buffer->size - mark);
 }
 
-bool jr_sink_close(struct jr_sink *sink)
+bool jr_buffer_close(struct jr_buffer *buffer)
 {
-    free(sink->bytes);
-    return !sink->failed;
+    free(buffer->bytes);
+    return !buffer->failed;
 }

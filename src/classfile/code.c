@@ -7,25 +7,25 @@ size_t jr_switch_padding(size_t offset)
     return 3 - (offset % 4);
 }
 
-static void skip_switch(struct jr_slice *input, const struct jr_instruction *instruction)
+static void skip_switch(struct jr_chunk *input, const struct jr_instruction *instruction)
 {
-    jr_slice_take(input, jr_switch_padding(instruction->offset) + 4);
-    const int64_t first = (int32_t)jr_slice_u4(input);
+    jr_chunk_take(input, jr_switch_padding(instruction->offset) + 4);
+    const int64_t first = (int32_t)jr_chunk_u4(input);
     int64_t size = 8 * first;
     if (instruction->opcode == JR_OP_TABLESWITCH) {
-        const int64_t last = (int32_t)jr_slice_u4(input);
+        const int64_t last = (int32_t)jr_chunk_u4(input);
         size = last < first ? -1 : 4 * (last - first + 1);
     }
-    jr_slice_take(input, size < 0 || size > UINT16_MAX ? SIZE_MAX : (size_t)size);
+    jr_chunk_take(input, size < 0 || size > UINT16_MAX ? SIZE_MAX : (size_t)size);
 }
 
-static bool decode_wide(struct jr_slice *input, struct jr_instruction *instruction)
+static bool decode_wide(struct jr_chunk *input, struct jr_instruction *instruction)
 {
-    const uint8_t opcode = jr_slice_u1(input);
+    const uint8_t opcode = jr_chunk_u1(input);
     instruction->opcode = opcode;
-    instruction->operand = jr_slice_u2(input);
+    instruction->operand = jr_chunk_u2(input);
     if (opcode == JR_OP_IINC)
-        jr_slice_u2(input);
+        jr_chunk_u2(input);
     return opcode == JR_OP_IINC || opcode == JR_OP_RET || jr_opcode_stores(opcode) ||
            (opcode >= JR_OP_ILOAD && opcode <= JR_OP_ALOAD);
 }
@@ -37,9 +37,9 @@ static void decode_short_form(struct jr_instruction *instruction, int first_shor
     instruction->operand = (uint16_t)(rank % 4);
 }
 
-static bool decode(struct jr_slice *input, struct jr_instruction *instruction)
+static bool decode(struct jr_chunk *input, struct jr_instruction *instruction)
 {
-    const uint8_t opcode = jr_slice_u1(input);
+    const uint8_t opcode = jr_chunk_u1(input);
     instruction->opcode = opcode;
     if (opcode > JR_OP_JSR_W)
         return false;
@@ -52,15 +52,15 @@ static bool decode(struct jr_slice *input, struct jr_instruction *instruction)
     } else if (opcode >= JR_OP_ISTORE_0 && opcode <= JR_OP_ASTORE_3) {
         decode_short_form(instruction, JR_OP_ISTORE_0, JR_OP_ISTORE);
     } else {
-        struct jr_slice operands = jr_slice_take(input, jr_opcode_shape(opcode).operand_size);
-        instruction->operand = operands.size == 1 ? jr_slice_u1(&operands) : jr_slice_u2(&operands);
+        struct jr_chunk operands = jr_chunk_take(input, jr_opcode_shape(opcode).operand_size);
+        instruction->operand = operands.size == 1 ? jr_chunk_u1(&operands) : jr_chunk_u2(&operands);
     }
     return true;
 }
 
 static bool decode_all(struct jr_code *code)
 {
-    struct jr_slice input = code->bytes;
+    struct jr_chunk input = code->bytes;
     size_t indexed = 0;
     for (;; code->count++) {
         const size_t offset = code->bytes.size - input.size;
@@ -77,36 +77,36 @@ static bool decode_all(struct jr_code *code)
     }
 }
 
-static uint16_t read_position(const struct jr_code *code, struct jr_slice *input)
+static uint16_t read_position(const struct jr_code *code, struct jr_chunk *input)
 {
-    const uint16_t offset = jr_slice_u2(input);
+    const uint16_t offset = jr_chunk_u2(input);
     if (jr_code_is_boundary(code, offset))
         return code->indices[offset];
     input->failed = true;
     return 0;
 }
 
-static bool read_handlers(struct jr_code *code, struct jr_slice table)
+static bool read_handlers(struct jr_code *code, struct jr_chunk table)
 {
     for (size_t i = 0; i < code->handler_count; i++) {
         struct jr_handler *handler = &code->handlers[i];
         handler->start = read_position(code, &table);
         handler->end = read_position(code, &table);
         handler->target = read_position(code, &table);
-        handler->catch_type = jr_slice_u2(&table);
+        handler->catch_type = jr_chunk_u2(&table);
         if (handler->start >= handler->end || handler->target == code->count)
             return false;
     }
     return !table.failed;
 }
 
-bool jr_code_read(struct jr_code *code, struct jr_slice attribute)
+bool jr_code_read(struct jr_code *code, struct jr_chunk attribute)
 {
-    *code = (struct jr_code){.max_stack = jr_slice_u2(&attribute)};
-    code->max_locals = jr_slice_u2(&attribute);
-    code->bytes = jr_slice_take(&attribute, jr_slice_u4(&attribute));
-    code->handler_count = jr_slice_u2(&attribute);
-    const struct jr_slice table = jr_slice_take(&attribute, 8 * code->handler_count);
+    *code = (struct jr_code){.max_stack = jr_chunk_u2(&attribute)};
+    code->max_locals = jr_chunk_u2(&attribute);
+    code->bytes = jr_chunk_take(&attribute, jr_chunk_u4(&attribute));
+    code->handler_count = jr_chunk_u2(&attribute);
+    const struct jr_chunk table = jr_chunk_take(&attribute, 8 * code->handler_count);
     code->attributes = attribute;
     if (attribute.failed || code->bytes.size == 0 || code->bytes.size > UINT16_MAX)
         return false;
@@ -126,10 +126,10 @@ void jr_code_free(struct jr_code *code)
     free(code->handlers);
 }
 
-struct jr_slice jr_code_bytes_of(const struct jr_code *code, size_t index)
+struct jr_chunk jr_code_bytes_of(const struct jr_code *code, size_t index)
 {
     const size_t offset = code->instructions[index].offset;
-    return (struct jr_slice){.bytes = code->bytes.bytes + offset,
+    return (struct jr_chunk){.bytes = code->bytes.bytes + offset,
                              .size = code->instructions[index + 1].offset - offset};
 }
 
@@ -149,11 +149,11 @@ struct jr_jumps jr_code_jumps(const struct jr_code *code, size_t index)
     struct jr_jumps jumps = {.origin = instruction->offset};
     if (jr_opcode_branches(instruction->opcode)) {
         jumps.rest = jr_code_bytes_of(code, index);
-        jr_slice_u1(&jumps.rest);
+        jr_chunk_u1(&jumps.rest);
         jumps.width = jumps.rest.size;
     } else if (jr_opcode_switches(instruction->opcode)) {
         jumps.rest = jr_code_bytes_of(code, index);
-        jr_slice_take(&jumps.rest, 1 + jr_switch_padding(instruction->offset));
+        jr_chunk_take(&jumps.rest, 1 + jr_switch_padding(instruction->offset));
         jumps.width = 4;
         jumps.later_gaps = instruction->opcode == JR_OP_LOOKUPSWITCH ? 4 : 0;
     }
@@ -164,9 +164,9 @@ bool jr_code_next_jump(const struct jr_code *code, struct jr_jumps *jumps, struc
 {
     if (jumps->rest.size <= jumps->next_gap)
         return false;
-    jump->preceding = jr_slice_take(&jumps->rest, jumps->next_gap);
+    jump->preceding = jr_chunk_take(&jumps->rest, jumps->next_gap);
     const int64_t distance =
-        jumps->width == 2 ? (int16_t)jr_slice_u2(&jumps->rest) : (int32_t)jr_slice_u4(&jumps->rest);
+        jumps->width == 2 ? (int16_t)jr_chunk_u2(&jumps->rest) : (int32_t)jr_chunk_u4(&jumps->rest);
     const int64_t offset = jumps->origin + distance;
     const bool valid = offset >= 0 && jr_code_is_boundary(code, (size_t)offset);
     jump->target = valid ? code->indices[offset] : code->count;

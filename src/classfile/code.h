@@ -6,11 +6,11 @@
 #include "classfile/pool.h"
 
 /* In a constructor, how `this` stands at an instruction. */
-enum jr_phase {
-    JR_PHASE_UNREACHED,
-    JR_PHASE_UNINITIALISED,
-    JR_PHASE_INITIALISING, /* the call of super() or this() */
-    JR_PHASE_INITIALISED,
+enum jr_this_phase {
+    JR_THIS_UNREACHED,
+    JR_THIS_UNINITIALISED,
+    JR_THIS_INITIALISING, /* the call of super() or this() */
+    JR_THIS_INITIALISED,
 };
 
 struct jr_instruction {
@@ -19,7 +19,7 @@ struct jr_instruction {
     uint16_t operand; /* a local's slot or a constant's index */
 
     /* Set by jr_flow_analyse. */
-    enum jr_phase phase;
+    enum jr_this_phase phase;
     bool empties_stack;
 
     /* Set while probes are placed. */
@@ -41,20 +41,20 @@ struct jr_handler {
 struct jr_code {
     uint16_t max_stack;
     uint16_t max_locals;
-    struct jr_slice bytes;
+    struct jr_chunk bytes;
     struct jr_instruction *instructions; /* one more than `count`, for the end of the code */
     size_t count;
     uint16_t *indices; /* for each offset, the first instruction that is not before it */
     struct jr_handler *handlers;
     size_t handler_count;
-    struct jr_slice attributes; /* with their count */
+    struct jr_chunk attributes; /* with their count */
     bool has_jumps;
     bool out_of_memory;
 };
 
 /* The jumps of one instruction: none, a branch's one, or a switch's default and then its cases. */
 struct jr_jumps {
-    struct jr_slice rest;
+    struct jr_chunk rest;
     uint16_t origin;
     size_t width;      /* of each offset */
     size_t next_gap;   /* the bytes that precede the next offset */
@@ -63,15 +63,15 @@ struct jr_jumps {
 };
 
 struct jr_jump {
-    struct jr_slice preceding; /* switch bounds or a key, to be copied as they are */
+    struct jr_chunk preceding; /* switch bounds or a key, to be copied as they are */
     size_t target;             /* an instruction's index, or the code's `count` if there is none */
 };
 
 /* Returns false if the attribute is malformed. The code must be freed either way. */
-bool jr_code_read(struct jr_code *code, struct jr_slice attribute);
+bool jr_code_read(struct jr_code *code, struct jr_chunk attribute);
 void jr_code_free(struct jr_code *code);
 
-struct jr_slice jr_code_bytes_of(const struct jr_code *code, size_t index);
+struct jr_chunk jr_code_bytes_of(const struct jr_code *code, size_t index);
 
 /* Whether an instruction starts at the offset, or the code ends there. */
 bool jr_code_is_boundary(const struct jr_code *code, size_t offset);

@@ -16,11 +16,11 @@ enum jr_value_kind {
 
 struct jr_value_type {
     enum jr_value_kind kind;
-    struct jr_slice name; /* a primitive's letter, or a class as the constant pool names it */
+    struct jr_chunk name; /* a primitive's letter, or a class as the constant pool names it */
 };
 
 struct jr_signature {
-    struct jr_slice parameters; /* for jr_descriptor_next */
+    struct jr_chunk parameters; /* for jr_descriptor_next */
     size_t parameter_slots;
     struct jr_value_type result;
     bool malformed;
@@ -28,9 +28,9 @@ struct jr_signature {
 
 size_t jr_value_slots(enum jr_value_kind kind);
 
-/* Reads one type; a malformed one fails the slice. */
-struct jr_value_type jr_descriptor_next(struct jr_slice *descriptor);
+/* Reads one type; a malformed one fails the chunk. */
+struct jr_value_type jr_descriptor_next(struct jr_chunk *descriptor);
 
-struct jr_signature jr_descriptor_signature(struct jr_slice descriptor);
+struct jr_signature jr_descriptor_signature(struct jr_chunk descriptor);
 
 #endif

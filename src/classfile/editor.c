@@ -27,13 +27,13 @@ void jr_editor_refuse(struct jr_editor *editor, enum jr_skip_reason reason)
 
 void jr_editor_op(struct jr_editor *editor, size_t opcode)
 {
-    jr_sink_u1(&editor->out, opcode);
+    jr_buffer_u1(&editor->out, opcode);
 }
 
 void jr_editor_op_u2(struct jr_editor *editor, size_t opcode, size_t operand)
 {
     jr_editor_op(editor, opcode);
-    jr_sink_u2(&editor->out, operand);
+    jr_buffer_u2(&editor->out, operand);
 }
 
 static void access_local(struct jr_editor *editor, size_t opcode, size_t short_opcode, size_t slot)
@@ -42,7 +42,7 @@ static void access_local(struct jr_editor *editor, size_t opcode, size_t short_o
         jr_editor_op(editor, short_opcode + slot);
     } else if (slot <= UINT8_MAX) {
         jr_editor_op(editor, opcode);
-        jr_sink_u1(&editor->out, slot);
+        jr_buffer_u1(&editor->out, slot);
     } else {
         jr_editor_op(editor, JR_OP_WIDE);
         jr_editor_op_u2(editor, opcode, slot);
@@ -63,16 +63,16 @@ void jr_editor_store(struct jr_editor *editor, enum jr_value_kind kind, size_t s
 
 void jr_editor_call(struct jr_editor *editor, const char *name, const char *descriptor)
 {
-    const struct jr_member probe = {jr_slice_of(editor->method->probe_class), jr_slice_of(name),
-                                    jr_slice_of(descriptor)};
+    const struct jr_member probe = {jr_chunk_of(editor->method->probe_class), jr_chunk_of(name),
+                                    jr_chunk_of(descriptor)};
     jr_editor_op_u2(editor, JR_OP_INVOKESTATIC, jr_pool_add_method(editor->pool, &probe));
 }
 
 static void add_jump(struct jr_editor *editor, size_t origin, size_t width, struct jr_place target)
 {
     const struct jump jump = {origin, editor->out.size, width, target};
-    jr_sink_append(&editor->jumps, &jump, sizeof jump);
-    (width == 2 ? jr_sink_u2 : jr_sink_u4)(&editor->out, 0);
+    jr_buffer_append(&editor->jumps, &jump, sizeof jump);
+    (width == 2 ? jr_buffer_u2 : jr_buffer_u4)(&editor->out, 0);
 }
 
 void jr_editor_goto(struct jr_editor *editor, struct jr_place target)
@@ -89,29 +89,29 @@ void jr_editor_copy(struct jr_editor *editor, size_t index)
     const struct jr_code *code = &editor->code;
     struct jr_jumps jumps = jr_code_jumps(code, index);
     if (jumps.width == 0) {
-        jr_sink_slice(&editor->out, jr_code_bytes_of(code, index));
+        jr_buffer_slice(&editor->out, jr_code_bytes_of(code, index));
         return;
     }
     const size_t origin = editor->out.size;
     const uint8_t opcode = code->instructions[index].opcode;
     jr_editor_op(editor, opcode);
     for (size_t i = jr_opcode_switches(opcode) ? jr_switch_padding(origin) : 0; i > 0; i--)
-        jr_sink_u1(&editor->out, 0);
+        jr_buffer_u1(&editor->out, 0);
     for (struct jr_jump jump; jr_code_next_jump(code, &jumps, &jump);) {
         if (jump.target == code->count)
             jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
-        jr_sink_slice(&editor->out, jump.preceding);
+        jr_buffer_slice(&editor->out, jump.preceding);
         add_jump(editor, origin, jumps.width, (struct jr_place){JR_PLACE_INSTRUCTION, jump.target});
     }
-    jr_sink_slice(&editor->out, jumps.rest); /* the count of a look-up that has no cases */
+    jr_buffer_slice(&editor->out, jumps.rest); /* the count of a look-up that has no cases */
 }
 
-void jr_editor_cover(struct jr_editor *editor, struct jr_sink *ranges, size_t start,
+void jr_editor_cover(struct jr_editor *editor, struct jr_buffer *ranges, size_t start,
                      struct jr_place handler)
 {
     const struct range range = {start, editor->out.size, handler};
     if (range.start < range.end)
-        jr_sink_append(ranges, &range, sizeof range);
+        jr_buffer_append(ranges, &range, sizeof range);
 }
 
 static void add_own_locals(struct jr_editor *editor, enum jr_own_locals own)
@@ -181,21 +181,21 @@ void jr_editor_resolve_jumps(struct jr_editor *editor)
         const int64_t distance = (int64_t)offset_of(editor, jump.target) - (int64_t)jump.origin;
         if (jump.width == 2 && (distance < INT16_MIN || distance > INT16_MAX))
             jr_editor_refuse(editor, JR_SKIP_BRANCH_RANGE);
-        jr_sink_patch(&editor->out, jump.position, jump.width, (size_t)distance);
+        jr_buffer_patch(&editor->out, jump.position, jump.width, (size_t)distance);
     }
 }
 
-static void write_handler(struct jr_sink *out, size_t start, size_t end, size_t target,
+static void write_handler(struct jr_buffer *out, size_t start, size_t end, size_t target,
                           size_t catch_type)
 {
-    jr_sink_u2(out, start);
-    jr_sink_u2(out, end);
-    jr_sink_u2(out, target);
-    jr_sink_u2(out, catch_type);
+    jr_buffer_u2(out, start);
+    jr_buffer_u2(out, end);
+    jr_buffer_u2(out, target);
+    jr_buffer_u2(out, catch_type);
 }
 
-static void write_ranges(const struct jr_editor *editor, const struct jr_sink *ranges,
-                         struct jr_sink *out)
+static void write_ranges(const struct jr_editor *editor, const struct jr_buffer *ranges,
+                         struct jr_buffer *out)
 {
     for (size_t at = 0; at < ranges->size; at += sizeof(struct range)) {
         struct range range;
@@ -204,7 +204,7 @@ static void write_ranges(const struct jr_editor *editor, const struct jr_sink *r
     }
 }
 
-size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_sink *out)
+size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_buffer *out)
 {
     const struct jr_code *code = &editor->code;
     const size_t guards = editor->guards.size / sizeof(struct range);
@@ -212,7 +212,7 @@ size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_sink *out)
         guards + code->handler_count + (editor->catch_alls.size / sizeof(struct range));
     if (count > UINT16_MAX)
         jr_editor_refuse(editor, JR_SKIP_HANDLER_COUNT);
-    jr_sink_u2(out, count);
+    jr_buffer_u2(out, count);
     write_ranges(editor, &editor->guards, out);
     for (size_t i = 0; i < code->handler_count; i++) {
         const struct jr_handler *handler = &code->handlers[i];

@@ -20,7 +20,7 @@ enum jr_label {
 };
 
 struct jr_editor {
-    const struct jr_method *method;
+    const struct jr_method_job *method;
     const struct jr_method_plan *plan;
     struct jr_pool *pool;
     struct jr_code code;
@@ -37,11 +37,11 @@ struct jr_editor {
     size_t max_locals;
     size_t max_stack;
 
-    struct jr_sink out;
+    struct jr_buffer out;
     size_t labels[JR_LABEL_COUNT];
-    struct jr_sink jumps;
-    struct jr_sink guards;     /* ranges that go before the method's own in the exception table */
-    struct jr_sink catch_alls; /* and those that go after them */
+    struct jr_buffer jumps;
+    struct jr_buffer guards;     /* ranges that go before the method's own in the exception table */
+    struct jr_buffer catch_alls; /* and those that go after them */
 
     struct jr_frame_reader old_frames;
     struct jr_frame_writer new_frames;
@@ -91,7 +91,7 @@ void jr_editor_goto(struct jr_editor *editor, struct jr_place target);
 void jr_editor_copy(struct jr_editor *editor, size_t index);
 
 /* Adds a range that ends here and catches everything to `guards` or `catch_alls`. */
-void jr_editor_cover(struct jr_editor *editor, struct jr_sink *ranges, size_t start,
+void jr_editor_cover(struct jr_editor *editor, struct jr_buffer *ranges, size_t start,
                      struct jr_place handler);
 
 /* Each declares the frame of the next instruction. */
@@ -100,6 +100,6 @@ void jr_editor_original_frame(struct jr_editor *editor);
 
 /* Once all the code is written. The second returns the number of guards. */
 void jr_editor_resolve_jumps(struct jr_editor *editor);
-size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_sink *out);
+size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_buffer *out);
 
 #endif

@@ -47,13 +47,13 @@ static void reach(struct flow *flow, size_t index, struct state state)
     const bool initialised = state.this_in_locals == 0;
     if (index == flow->code->count) {
         flow->failed = true;
-    } else if (instruction->phase == JR_PHASE_UNREACHED) {
-        instruction->phase = initialised ? JR_PHASE_INITIALISED : JR_PHASE_UNINITIALISED;
+    } else if (instruction->phase == JR_THIS_UNREACHED) {
+        instruction->phase = initialised ? JR_THIS_INITIALISED : JR_THIS_UNINITIALISED;
         flow->nodes[index].before = state;
         flow->nodes[index].next_pending = flow->pending;
         flow->pending = index;
     } else {
-        flow->failed |= initialised != (instruction->phase == JR_PHASE_INITIALISED) ||
+        flow->failed |= initialised != (instruction->phase == JR_THIS_INITIALISED) ||
                         state.depth != flow->nodes[index].before.depth;
     }
 }
@@ -72,7 +72,7 @@ static struct effect effect_of(const struct flow *flow, size_t index)
         effect.pops += signature.parameter_slots;
         effect.pushes = jr_value_slots(signature.result.kind);
     } else if (opcode >= JR_OP_GETSTATIC && opcode <= JR_OP_PUTFIELD) {
-        struct jr_slice descriptor = jr_pool_member(flow->pool, instruction->operand).descriptor;
+        struct jr_chunk descriptor = jr_pool_member(flow->pool, instruction->operand).descriptor;
         const bool gets = opcode == JR_OP_GETSTATIC || opcode == JR_OP_GETFIELD;
         *(gets ? &effect.pushes : &effect.pops) +=
             jr_value_slots(jr_descriptor_next(&descriptor).kind);
@@ -115,7 +115,7 @@ static void track_this(struct flow *flow, struct jr_instruction *instruction, st
     if (jr_opcode_stores(instruction->opcode)) {
         track_store(flow, instruction->operand, effect.pops, popped, state);
     } else if (instruction->opcode == JR_OP_INVOKESPECIAL && (popped & 1) != 0) {
-        instruction->phase = JR_PHASE_INITIALISING;
+        instruction->phase = JR_THIS_INITIALISING;
         state->this_on_stack = 0;
         state->this_in_locals = 0;
     }
@@ -170,7 +170,7 @@ static void run(struct flow *flow, bool constructor)
     }
     /* A range that starts in dead code may go on into live code, with `this` in either phase. */
     for (size_t i = 0; constructor && i < code->handler_count; i++)
-        flow->failed |= code->instructions[code->handlers[i].target].phase == JR_PHASE_UNREACHED;
+        flow->failed |= code->instructions[code->handlers[i].target].phase == JR_THIS_UNREACHED;
 }
 
 bool jr_flow_analyse(struct jr_code *code, const struct jr_pool *pool, bool constructor)

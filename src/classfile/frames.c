@@ -10,7 +10,7 @@ enum frame_kind {
     FULL = 255,
 };
 
-struct jr_type jr_type_of_class(struct jr_pool *pool, struct jr_slice name)
+struct jr_type jr_type_of_class(struct jr_pool *pool, struct jr_chunk name)
 {
     return (struct jr_type){JR_TYPE_OBJECT, jr_pool_add_class(pool, name)};
 }
@@ -37,7 +37,7 @@ struct jr_type jr_types_get(const struct jr_types *types, size_t index)
 
 void jr_types_add(struct jr_types *types, struct jr_type type)
 {
-    jr_sink_append(&types->items, &type, sizeof type);
+    jr_buffer_append(&types->items, &type, sizeof type);
 }
 
 void jr_types_truncate(struct jr_types *types, size_t count)
@@ -57,12 +57,12 @@ bool jr_types_pad(struct jr_types *types, size_t slots)
     return used == slots;
 }
 
-static void read_types(struct jr_slice *input, size_t count, struct jr_types *types)
+static void read_types(struct jr_chunk *input, size_t count, struct jr_types *types)
 {
     for (size_t i = 0; i < count && !input->failed; i++) {
-        struct jr_type type = {.tag = jr_slice_u1(input)};
+        struct jr_type type = {.tag = jr_chunk_u1(input)};
         if (type.tag >= JR_TYPE_OBJECT)
-            type.operand = jr_slice_u2(input);
+            type.operand = jr_chunk_u2(input);
         input->failed |= type.tag > JR_TYPE_UNINITIALISED;
         jr_types_add(types, type);
     }
@@ -76,28 +76,28 @@ static void read_header(struct jr_frame_reader *reader, size_t base)
         return;
     }
     reader->remaining--;
-    reader->kind = jr_slice_u1(&reader->input);
+    reader->kind = jr_chunk_u1(&reader->input);
     reader->offset = base + (reader->kind < RESERVED ? (size_t)reader->kind % ONE_ON_STACK
-                                                     : jr_slice_u2(&reader->input));
+                                                     : jr_chunk_u2(&reader->input));
 }
 
-void jr_frame_reader_start(struct jr_frame_reader *reader, struct jr_slice table)
+void jr_frame_reader_start(struct jr_frame_reader *reader, struct jr_chunk table)
 {
     reader->input = table;
-    reader->remaining = table.size == 0 ? 0 : jr_slice_u2(&reader->input);
+    reader->remaining = table.size == 0 ? 0 : jr_chunk_u2(&reader->input);
     read_header(reader, 0);
 }
 
 void jr_frame_reader_next(struct jr_frame_reader *reader)
 {
-    struct jr_slice *input = &reader->input;
+    struct jr_chunk *input = &reader->input;
     const size_t kind = reader->kind;
     const size_t local_count = jr_types_count(&reader->locals);
     jr_types_truncate(&reader->stack, 0);
     if (kind == FULL) {
         jr_types_truncate(&reader->locals, 0);
-        read_types(input, jr_slice_u2(input), &reader->locals);
-        read_types(input, jr_slice_u2(input), &reader->stack);
+        read_types(input, jr_chunk_u2(input), &reader->locals);
+        read_types(input, jr_chunk_u2(input), &reader->stack);
     } else if (kind >= SAME_EXTENDED) {
         read_types(input, kind - SAME_EXTENDED, &reader->locals);
     } else if (kind > ONE_ON_STACK_EXTENDED && SAME_EXTENDED - kind <= local_count) {
@@ -114,11 +114,11 @@ static void write_types(struct jr_frame_writer *writer, const struct jr_types *t
 {
     for (size_t i = 0; i < jr_types_count(types); i++) {
         const struct jr_type type = jr_types_get(types, i);
-        jr_sink_u1(&writer->out, type.tag);
+        jr_buffer_u1(&writer->out, type.tag);
         if (type.tag == JR_TYPE_UNINITIALISED)
-            jr_sink_u4(&writer->new_offsets, writer->out.size);
+            jr_buffer_u4(&writer->new_offsets, writer->out.size);
         if (type.tag >= JR_TYPE_OBJECT)
-            jr_sink_u2(&writer->out, type.operand);
+            jr_buffer_u2(&writer->out, type.operand);
     }
 }
 
@@ -135,18 +135,18 @@ void jr_frame_writer_add(struct jr_frame_writer *writer, size_t offset,
     const size_t delta = writer->count == 0 ? offset : offset - writer->offset - 1;
     const size_t depth = jr_types_count(stack);
     if (writer->count == 0 || depth > 1 || !same_types(locals, &writer->locals)) {
-        jr_sink_u1(&writer->out, FULL);
-        jr_sink_u2(&writer->out, delta);
-        jr_sink_u2(&writer->out, jr_types_count(locals));
+        jr_buffer_u1(&writer->out, FULL);
+        jr_buffer_u2(&writer->out, delta);
+        jr_buffer_u2(&writer->out, jr_types_count(locals));
         write_types(writer, locals);
-        jr_sink_u2(&writer->out, depth);
+        jr_buffer_u2(&writer->out, depth);
         jr_types_truncate(&writer->locals, 0);
-        jr_sink_slice(&writer->locals.items, jr_sink_contents(&locals->items));
+        jr_buffer_slice(&writer->locals.items, jr_buffer_contents(&locals->items));
     } else if (delta < ONE_ON_STACK) {
-        jr_sink_u1(&writer->out, (depth == 0 ? SAME : ONE_ON_STACK) + delta);
+        jr_buffer_u1(&writer->out, (depth == 0 ? SAME : ONE_ON_STACK) + delta);
     } else {
-        jr_sink_u1(&writer->out, depth == 0 ? SAME_EXTENDED : ONE_ON_STACK_EXTENDED);
-        jr_sink_u2(&writer->out, delta);
+        jr_buffer_u1(&writer->out, depth == 0 ? SAME_EXTENDED : ONE_ON_STACK_EXTENDED);
+        jr_buffer_u2(&writer->out, delta);
     }
     write_types(writer, stack);
     writer->offset = offset;
@@ -154,28 +154,29 @@ void jr_frame_writer_add(struct jr_frame_writer *writer, size_t offset,
 }
 
 void jr_frame_writer_finish(struct jr_frame_writer *writer, const struct jr_code *code,
-                            struct jr_sink *out)
+                            struct jr_buffer *out)
 {
-    struct jr_slice positions = jr_sink_contents(&writer->new_offsets);
+    struct jr_chunk positions = jr_buffer_contents(&writer->new_offsets);
     while (positions.size > 0) {
-        const size_t position = jr_slice_u4(&positions);
-        struct jr_slice rest = jr_sink_contents(&writer->out);
-        jr_slice_take(&rest, position);
-        jr_sink_patch(&writer->out, position, 2, jr_code_at(code, jr_slice_u2(&rest))->new_target);
+        const size_t position = jr_chunk_u4(&positions);
+        struct jr_chunk rest = jr_buffer_contents(&writer->out);
+        jr_chunk_take(&rest, position);
+        jr_buffer_patch(&writer->out, position, 2,
+                        jr_code_at(code, jr_chunk_u2(&rest))->new_target);
     }
-    jr_sink_u2(out, writer->count);
-    jr_sink_slice(out, jr_sink_contents(&writer->out));
+    jr_buffer_u2(out, writer->count);
+    jr_buffer_slice(out, jr_buffer_contents(&writer->out));
 }
 
 bool jr_frame_reader_close(struct jr_frame_reader *reader)
 {
-    const bool whole = jr_sink_close(&reader->locals.items);
-    return jr_sink_close(&reader->stack.items) && whole;
+    const bool whole = jr_buffer_close(&reader->locals.items);
+    return jr_buffer_close(&reader->stack.items) && whole;
 }
 
 bool jr_frame_writer_close(struct jr_frame_writer *writer)
 {
-    bool whole = jr_sink_close(&writer->out);
-    whole &= jr_sink_close(&writer->locals.items);
-    return jr_sink_close(&writer->new_offsets) && whole;
+    bool whole = jr_buffer_close(&writer->out);
+    whole &= jr_buffer_close(&writer->locals.items);
+    return jr_buffer_close(&writer->new_offsets) && whole;
 }

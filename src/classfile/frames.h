@@ -24,11 +24,11 @@ struct jr_type {
 
 /* A list of types, in which a long or a double is one item. */
 struct jr_types {
-    struct jr_sink items;
+    struct jr_buffer items;
 };
 
 struct jr_frame_reader {
-    struct jr_slice input;
+    struct jr_chunk input;
     size_t remaining;
     size_t offset; /* of the frame that is next; SIZE_MAX after the last */
     uint8_t kind;  /* of that frame */
@@ -37,14 +37,14 @@ struct jr_frame_reader {
 };
 
 struct jr_frame_writer {
-    struct jr_sink out;
+    struct jr_buffer out;
     size_t count;
     size_t offset;
     struct jr_types locals;
-    struct jr_sink new_offsets; /* the positions in `out` of offsets that are still to be moved */
+    struct jr_buffer new_offsets; /* the positions in `out` of offsets that are still to be moved */
 };
 
-struct jr_type jr_type_of_class(struct jr_pool *pool, struct jr_slice name);
+struct jr_type jr_type_of_class(struct jr_pool *pool, struct jr_chunk name);
 struct jr_type jr_type_of_value(struct jr_pool *pool, struct jr_value_type value);
 
 static inline size_t jr_types_count(const struct jr_types *types)
@@ -61,7 +61,7 @@ void jr_types_truncate(struct jr_types *types, size_t count);
 bool jr_types_pad(struct jr_types *types, size_t slots);
 
 /* The caller puts the method's implicit first frame in `locals`. `table` may be empty. */
-void jr_frame_reader_start(struct jr_frame_reader *reader, struct jr_slice table);
+void jr_frame_reader_start(struct jr_frame_reader *reader, struct jr_chunk table);
 
 /* Moves `locals` and `stack` on to the frame at `offset`. A malformed one fails `input`. */
 void jr_frame_reader_next(struct jr_frame_reader *reader);
@@ -71,7 +71,7 @@ void jr_frame_writer_add(struct jr_frame_writer *writer, size_t offset,
 
 /* Writes the attribute's body, once the code has its new offsets. */
 void jr_frame_writer_finish(struct jr_frame_writer *writer, const struct jr_code *code,
-                            struct jr_sink *out);
+                            struct jr_buffer *out);
 
 /* Each returns false if memory ran out. */
 bool jr_frame_reader_close(struct jr_frame_reader *reader);

@@ -69,7 +69,7 @@ static void add_first_frame(struct jr_editor *editor)
         jr_types_add(locals, (struct jr_type){.tag = JR_TYPE_UNINITIALISED_THIS});
     else if (!editor->is_static)
         jr_types_add(locals, (struct jr_type){JR_TYPE_OBJECT, editor->method->class_index});
-    for (struct jr_slice rest = editor->signature.parameters; rest.size > 0;)
+    for (struct jr_chunk rest = editor->signature.parameters; rest.size > 0;)
         jr_types_add(locals, jr_type_of_value(editor->pool, jr_descriptor_next(&rest)));
 }
 
@@ -81,8 +81,8 @@ static void start_frames(struct jr_editor *editor)
 {
     const struct jr_code *code = &editor->code;
     const bool modern = editor->method->major_version >= FIRST_VERSION_WITH_FRAMES;
-    const struct jr_slice table =
-        modern ? jr_tables_find_frames(code, editor->pool) : jr_slice_of("");
+    const struct jr_chunk table =
+        modern ? jr_tables_find_frames(code, editor->pool) : jr_chunk_of("");
     jr_frame_reader_start(&editor->old_frames, table);
     const bool has_frames = editor->old_frames.offset != SIZE_MAX;
     editor->writes_frames = has_frames || (modern && !code->has_jumps && code->handler_count == 0);
@@ -112,37 +112,37 @@ static void check_limits(struct jr_editor *editor)
         jr_editor_refuse(editor, JR_SKIP_FRAME_SIZE);
 }
 
-static void write_tables(struct jr_editor *editor, size_t new_handlers, struct jr_sink *out)
+static void write_tables(struct jr_editor *editor, size_t new_handlers, struct jr_buffer *out)
 {
     const size_t count_position = out->size;
     size_t count = 0;
-    jr_sink_u2(out, 0);
+    jr_buffer_u2(out, 0);
     if (!jr_tables_write(&editor->code, editor->pool, new_handlers, out, &count))
         jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
     if (editor->new_frames.count > 0) {
-        const size_t mark = jr_sink_begin_attribute(
-            out, jr_pool_add_utf8(editor->pool, jr_slice_of("StackMapTable")));
+        const size_t mark = jr_buffer_begin_attribute(
+            out, jr_pool_add_utf8(editor->pool, jr_chunk_of("StackMapTable")));
         jr_frame_writer_finish(&editor->new_frames, &editor->code, out);
-        jr_sink_end_attribute(out, mark);
+        jr_buffer_end_attribute(out, mark);
         count++;
     }
     if (count > UINT16_MAX)
         jr_editor_refuse(editor, JR_SKIP_UNUSUAL_CODE);
-    jr_sink_patch(out, count_position, 2, count);
+    jr_buffer_patch(out, count_position, 2, count);
 }
 
-static void write_attribute(struct jr_editor *editor, struct jr_sink *out)
+static void write_attribute(struct jr_editor *editor, struct jr_buffer *out)
 {
-    const size_t mark = jr_sink_begin_attribute(out, editor->method->code.name_index);
-    jr_sink_u2(out, editor->max_stack);
-    jr_sink_u2(out, editor->max_locals);
-    jr_sink_u4(out, editor->out.size);
-    jr_sink_slice(out, jr_sink_contents(&editor->out));
+    const size_t mark = jr_buffer_begin_attribute(out, editor->method->code.name_index);
+    jr_buffer_u2(out, editor->max_stack);
+    jr_buffer_u2(out, editor->max_locals);
+    jr_buffer_u4(out, editor->out.size);
+    jr_buffer_slice(out, jr_buffer_contents(&editor->out));
     write_tables(editor, jr_editor_write_handlers(editor, out), out);
-    jr_sink_end_attribute(out, mark);
+    jr_buffer_end_attribute(out, mark);
 }
 
-static void add_probes(struct jr_editor *editor, struct jr_sink *out)
+static void add_probes(struct jr_editor *editor, struct jr_buffer *out)
 {
     editor->pool->overflowed = false;
     allot_slots(editor);
@@ -161,18 +161,19 @@ static void add_probes(struct jr_editor *editor, struct jr_sink *out)
 /* Returns false if memory ran out. */
 static bool close_editor(struct jr_editor *editor)
 {
-    struct jr_sink *sinks[] = {&editor->out,        &editor->jumps,        &editor->guards,
-                               &editor->catch_alls, &editor->locals.items, &editor->stack.items};
+    struct jr_buffer *buffers[] = {&editor->out,          &editor->jumps,
+                                   &editor->guards,       &editor->catch_alls,
+                                   &editor->locals.items, &editor->stack.items};
     bool whole = !editor->code.out_of_memory;
-    for (size_t i = 0; i < sizeof sinks / sizeof sinks[0]; i++)
-        whole &= jr_sink_close(sinks[i]);
+    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+        whole &= jr_buffer_close(buffers[i]);
     whole &= jr_frame_reader_close(&editor->old_frames);
     whole &= jr_frame_writer_close(&editor->new_frames);
     jr_code_free(&editor->code);
     return whole;
 }
 
-enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct jr_sink *out,
+enum jr_method_outcome jr_method_rewrite(const struct jr_method_job *method, struct jr_buffer *out,
                                          enum jr_skip_reason *reason)
 {
     const struct jr_method_info *info = method->info;
@@ -180,7 +181,7 @@ enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct 
         .method = method,
         .plan = method->plan,
         .pool = method->pool,
-        .signature = jr_descriptor_signature(jr_slice_of(info->descriptor)),
+        .signature = jr_descriptor_signature(jr_chunk_of(info->descriptor)),
         /* Old class files need not mark a class initialiser as static. */
         .is_static = (info->access & JR_ACC_STATIC) != 0 || strcmp(info->name, "<clinit>") == 0,
         .constructor = strcmp(info->name, "<init>") == 0,

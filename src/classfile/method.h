@@ -5,7 +5,7 @@
 #include "classfile/pool.h"
 #include "classfile/rewrite.h"
 
-struct jr_method {
+struct jr_method_job {
     struct jr_pool *pool;
     const char *probe_class;
     uint16_t major_version;
@@ -23,7 +23,7 @@ enum jr_method_outcome {
 };
 
 /* Appends the new Code attribute to `out`; what it appends counts only if the method is probed. */
-enum jr_method_outcome jr_method_rewrite(const struct jr_method *method, struct jr_sink *out,
+enum jr_method_outcome jr_method_rewrite(const struct jr_method_job *method, struct jr_buffer *out,
                                          enum jr_skip_reason *reason);
 
 #endif

@@ -41,40 +41,40 @@ struct jr_added_constant {
     uint16_t index; /* 0 in a free slot */
 };
 
-const char *jr_pool_read(struct jr_pool *pool, struct jr_slice *input)
+const char *jr_pool_read(struct jr_pool *pool, struct jr_chunk *input)
 {
-    const uint16_t count = jr_slice_u2(input);
+    const uint16_t count = jr_chunk_u2(input);
     *pool = (struct jr_pool){.original = *input, .original_count = count, .count = count};
     pool->offsets = calloc((size_t)count + 1, sizeof *pool->offsets);
     if (pool->offsets == NULL)
         return "out of memory";
     for (size_t index = 1; index < count; index++) {
-        const uint8_t tag = jr_slice_u1(input);
+        const uint8_t tag = jr_chunk_u1(input);
         if (input->failed)
             break;
         if (entry_sizes[tag] == 0)
             return "unknown kind of constant";
         pool->offsets[index] = (uint32_t)(input->bytes - pool->original.bytes);
-        jr_slice_take(input, tag == UTF8 ? jr_slice_u2(input) : entry_sizes[tag]);
+        jr_chunk_take(input, tag == UTF8 ? jr_chunk_u2(input) : entry_sizes[tag]);
         if (tag == LONG || tag == DOUBLE)
             index++;
     }
-    pool->original = jr_slice_until(pool->original, *input);
+    pool->original = jr_chunk_until(pool->original, *input);
     return input->failed ? "constant pool cut short" : NULL;
 }
 
-void jr_pool_write(const struct jr_pool *pool, struct jr_sink *out)
+void jr_pool_write(const struct jr_pool *pool, struct jr_buffer *out)
 {
-    jr_sink_u2(out, pool->count);
-    jr_sink_slice(out, pool->original);
-    jr_sink_slice(out, jr_sink_contents(&pool->added));
+    jr_buffer_u2(out, pool->count);
+    jr_buffer_slice(out, pool->original);
+    jr_buffer_slice(out, jr_buffer_contents(&pool->added));
 }
 
 bool jr_pool_close(struct jr_pool *pool)
 {
     free(pool->offsets);
     free(pool->table);
-    return jr_sink_close(&pool->added);
+    return jr_buffer_close(&pool->added);
 }
 
 static uint8_t tag_at(const struct jr_pool *pool, uint16_t index)
@@ -84,53 +84,53 @@ static uint8_t tag_at(const struct jr_pool *pool, uint16_t index)
     return pool->original.bytes[pool->offsets[index] - 1];
 }
 
-static struct jr_slice entry(const struct jr_pool *pool, uint16_t index, uint8_t tag)
+static struct jr_chunk entry(const struct jr_pool *pool, uint16_t index, uint8_t tag)
 {
-    struct jr_slice rest = pool->original;
-    jr_slice_take(&rest, tag_at(pool, index) == tag ? pool->offsets[index] : SIZE_MAX);
+    struct jr_chunk rest = pool->original;
+    jr_chunk_take(&rest, tag_at(pool, index) == tag ? pool->offsets[index] : SIZE_MAX);
     return rest;
 }
 
-struct jr_slice jr_pool_utf8(const struct jr_pool *pool, uint16_t index)
+struct jr_chunk jr_pool_utf8(const struct jr_pool *pool, uint16_t index)
 {
-    struct jr_slice text = entry(pool, index, UTF8);
-    return text.failed ? text : jr_slice_take(&text, jr_slice_u2(&text));
+    struct jr_chunk text = entry(pool, index, UTF8);
+    return text.failed ? text : jr_chunk_take(&text, jr_chunk_u2(&text));
 }
 
-struct jr_slice jr_pool_class_name(const struct jr_pool *pool, uint16_t index)
+struct jr_chunk jr_pool_class_name(const struct jr_pool *pool, uint16_t index)
 {
-    struct jr_slice class_entry = entry(pool, index, CLASS);
-    return jr_pool_utf8(pool, jr_slice_u2(&class_entry));
+    struct jr_chunk class_entry = entry(pool, index, CLASS);
+    return jr_pool_utf8(pool, jr_chunk_u2(&class_entry));
 }
 
 struct jr_member jr_pool_member(const struct jr_pool *pool, uint16_t index)
 {
     const uint8_t tag = tag_at(pool, index);
     const bool has_owner = tag == FIELD || tag == METHOD || tag == INTERFACE_METHOD;
-    struct jr_slice reference = entry(pool, index, has_owner ? tag : CALL_SITE);
-    const uint16_t owner = jr_slice_u2(&reference);
-    struct jr_slice name_and_type = entry(pool, jr_slice_u2(&reference), NAME_AND_TYPE);
+    struct jr_chunk reference = entry(pool, index, has_owner ? tag : CALL_SITE);
+    const uint16_t owner = jr_chunk_u2(&reference);
+    struct jr_chunk name_and_type = entry(pool, jr_chunk_u2(&reference), NAME_AND_TYPE);
 
     struct jr_member member = {.owner = jr_pool_class_name(pool, has_owner ? owner : 0)};
-    member.name = jr_pool_utf8(pool, jr_slice_u2(&name_and_type));
-    member.descriptor = jr_pool_utf8(pool, jr_slice_u2(&name_and_type));
+    member.name = jr_pool_utf8(pool, jr_chunk_u2(&name_and_type));
+    member.descriptor = jr_pool_utf8(pool, jr_chunk_u2(&name_and_type));
     return member;
 }
 
 bool jr_pool_names_class(const struct jr_pool *pool, const char *name)
 {
     for (uint16_t index = 1; index < pool->original_count; index++) {
-        if (tag_at(pool, index) == CLASS && jr_slice_equals(jr_pool_class_name(pool, index), name))
+        if (tag_at(pool, index) == CLASS && jr_chunk_equals(jr_pool_class_name(pool, index), name))
             return true;
     }
     return false;
 }
 
-struct jr_attribute jr_pool_read_attribute(const struct jr_pool *pool, struct jr_slice *input)
+struct jr_attribute jr_pool_read_attribute(const struct jr_pool *pool, struct jr_chunk *input)
 {
-    struct jr_attribute attribute = {.name_index = jr_slice_u2(input)};
+    struct jr_attribute attribute = {.name_index = jr_chunk_u2(input)};
     attribute.name = jr_pool_utf8(pool, attribute.name_index);
-    attribute.body = jr_slice_take(input, jr_slice_u4(input));
+    attribute.body = jr_chunk_take(input, jr_chunk_u4(input));
     return attribute;
 }
 
@@ -184,12 +184,12 @@ static struct jr_added_constant *find_slot(struct jr_pool *pool, size_t offset)
 }
 
 /* Adds an entry made of a tag, a number, and the text that follows if it is a UTF8 entry. */
-static uint16_t add(struct jr_pool *pool, uint8_t tag, size_t number, struct jr_slice text)
+static uint16_t add(struct jr_pool *pool, uint8_t tag, size_t number, struct jr_chunk text)
 {
     const size_t offset = pool->added.size;
-    jr_sink_u1(&pool->added, tag);
-    (entry_sizes[tag] == 2 ? jr_sink_u2 : jr_sink_u4)(&pool->added, number);
-    jr_sink_slice(&pool->added, text);
+    jr_buffer_u1(&pool->added, tag);
+    (entry_sizes[tag] == 2 ? jr_buffer_u2 : jr_buffer_u4)(&pool->added, number);
+    jr_buffer_slice(&pool->added, text);
     if (pool->added.failed || !reserve_slot(pool)) {
         pool->added.failed = true;
         return 0;
@@ -206,16 +206,16 @@ static uint16_t add(struct jr_pool *pool, uint8_t tag, size_t number, struct jr_
 
 static uint16_t add_number(struct jr_pool *pool, uint8_t tag, size_t number)
 {
-    return add(pool, tag, number, (struct jr_slice){0});
+    return add(pool, tag, number, (struct jr_chunk){0});
 }
 
-uint16_t jr_pool_add_utf8(struct jr_pool *pool, struct jr_slice text)
+uint16_t jr_pool_add_utf8(struct jr_pool *pool, struct jr_chunk text)
 {
     return add(pool, UTF8, text.size, text);
 }
 
 /* An entry must never refer to one that found no room; but then it finds none either. */
-uint16_t jr_pool_add_class(struct jr_pool *pool, struct jr_slice name)
+uint16_t jr_pool_add_class(struct jr_pool *pool, struct jr_chunk name)
 {
     return add_number(pool, CLASS, jr_pool_add_utf8(pool, name));
 }

@@ -16,7 +16,7 @@ bool jr_plan_probes_exceptions(const struct jr_method_plan *plan)
 
 static struct jr_type throwable(struct jr_editor *editor)
 {
-    return jr_type_of_class(editor->pool, jr_slice_of(THROWABLE_CLASS));
+    return jr_type_of_class(editor->pool, jr_chunk_of(THROWABLE_CLASS));
 }
 
 static void push_int(struct jr_editor *editor, int32_t value)
@@ -56,7 +56,7 @@ static void guard_in_line(struct jr_editor *editor, size_t start, struct jr_new_
 /* Pushes the method's parameter, counted from 1, and returns its type. */
 static struct jr_value_type push_parameter(struct jr_editor *editor, size_t position)
 {
-    struct jr_slice parameters = editor->signature.parameters;
+    struct jr_chunk parameters = editor->signature.parameters;
     size_t slot = editor->is_static ? 0 : 1;
     for (; position > 1; position--)
         slot += jr_value_slots(jr_descriptor_next(&parameters).kind);
@@ -84,8 +84,8 @@ static void call_hook(struct jr_editor *editor, const struct jr_hook *hook, size
         const struct jr_value_type type = hook->arguments[i] == JR_HOOK_THIS
                                               ? push_this(editor, this_slot)
                                               : push_parameter(editor, hook->arguments[i]);
-        const struct jr_slice name =
-            type.kind == JR_VALUE_REFERENCE ? jr_slice_of(OBJECT) : type.name;
+        const struct jr_chunk name =
+            type.kind == JR_VALUE_REFERENCE ? jr_chunk_of(OBJECT) : type.name;
         end = mempcpy(end, name.bytes, name.size);
         slots += jr_value_slots(type.kind);
     }
@@ -158,7 +158,7 @@ static bool needs_cast(const struct jr_editor *editor, const struct jr_instructi
                        struct jr_type declared)
 {
     return editor->writes_frames && declared.operand != handler->catch_type &&
-           !jr_slice_equals(jr_pool_class_name(editor->pool, declared.operand), THROWABLE_CLASS);
+           !jr_chunk_equals(jr_pool_class_name(editor->pool, declared.operand), THROWABLE_CLASS);
 }
 
 void jr_probe_caught(struct jr_editor *editor, const struct jr_instruction *handler)

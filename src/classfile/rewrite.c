@@ -13,90 +13,90 @@ enum {
 
 struct class_file {
     const struct jr_rewriter *rewriter;
-    struct jr_slice header;
+    struct jr_chunk header;
     uint16_t major_version;
     struct jr_pool pool;
     uint16_t class_index;
-    struct jr_slice methods;  /* with their count */
-    struct jr_slice uncopied; /* what follows the pool, and is not yet in `body` */
-    struct jr_sink body;
-    struct jr_sink new_code;
-    struct jr_sink names; /* for the callbacks */
+    struct jr_chunk methods;  /* with their count */
+    struct jr_chunk uncopied; /* what follows the pool, and is not yet in `body` */
+    struct jr_buffer body;
+    struct jr_buffer new_code;
+    struct jr_buffer names; /* for the callbacks */
     bool out_of_memory;
 };
 
 /* A field or a method. */
 struct member {
     uint16_t access;
-    struct jr_slice name;
-    struct jr_slice descriptor;
+    struct jr_chunk name;
+    struct jr_chunk descriptor;
     struct jr_attribute code;
-    struct jr_slice annotations;
+    struct jr_chunk annotations;
 };
 
-static struct member read_member(const struct jr_pool *pool, struct jr_slice *input)
+static struct member read_member(const struct jr_pool *pool, struct jr_chunk *input)
 {
-    struct member member = {.access = jr_slice_u2(input)};
-    member.name = jr_pool_utf8(pool, jr_slice_u2(input));
-    member.descriptor = jr_pool_utf8(pool, jr_slice_u2(input));
+    struct member member = {.access = jr_chunk_u2(input)};
+    member.name = jr_pool_utf8(pool, jr_chunk_u2(input));
+    member.descriptor = jr_pool_utf8(pool, jr_chunk_u2(input));
     input->failed |= member.name.failed || member.descriptor.failed;
-    for (size_t count = jr_slice_u2(input); count > 0 && !input->failed; count--) {
+    for (size_t count = jr_chunk_u2(input); count > 0 && !input->failed; count--) {
         const struct jr_attribute attribute = jr_pool_read_attribute(pool, input);
-        if (jr_slice_equals(attribute.name, "Code"))
+        if (jr_chunk_equals(attribute.name, "Code"))
             member.code = attribute;
-        else if (jr_slice_equals(attribute.name, "RuntimeVisibleAnnotations"))
+        else if (jr_chunk_equals(attribute.name, "RuntimeVisibleAnnotations"))
             member.annotations = attribute.body;
     }
     return member;
 }
 
-static void skip_members(const struct jr_pool *pool, struct jr_slice *input)
+static void skip_members(const struct jr_pool *pool, struct jr_chunk *input)
 {
-    for (size_t count = jr_slice_u2(input); count > 0 && !input->failed; count--)
+    for (size_t count = jr_chunk_u2(input); count > 0 && !input->failed; count--)
         read_member(pool, input);
 }
 
 /* Checks the outline of all that follows the pool, so that no callback sees a broken class. */
-static const char *read_outline(struct class_file *file, struct jr_slice input)
+static const char *read_outline(struct class_file *file, struct jr_chunk input)
 {
     file->uncopied = input;
-    jr_slice_u2(&input); /* access flags */
-    file->class_index = jr_slice_u2(&input);
-    jr_slice_u2(&input); /* superclass */
-    const size_t interfaces = jr_slice_u2(&input);
-    jr_slice_take(&input, 2 * interfaces);
+    jr_chunk_u2(&input); /* access flags */
+    file->class_index = jr_chunk_u2(&input);
+    jr_chunk_u2(&input); /* superclass */
+    const size_t interfaces = jr_chunk_u2(&input);
+    jr_chunk_take(&input, 2 * interfaces);
     skip_members(&file->pool, &input);
     file->methods = input;
     skip_members(&file->pool, &input);
-    for (size_t count = jr_slice_u2(&input); count > 0 && !input.failed; count--)
+    for (size_t count = jr_chunk_u2(&input); count > 0 && !input.failed; count--)
         jr_pool_read_attribute(&file->pool, &input);
     if (input.failed || jr_pool_class_name(&file->pool, file->class_index).failed)
         return "class file cut short or damaged";
     return NULL;
 }
 
-static const char *read_class(struct class_file *file, struct jr_slice input)
+static const char *read_class(struct class_file *file, struct jr_chunk input)
 {
-    const struct jr_slice start = input;
-    if (jr_slice_u4(&input) != MAGIC)
+    const struct jr_chunk start = input;
+    if (jr_chunk_u4(&input) != MAGIC)
         return "not a class file";
-    jr_slice_u2(&input); /* minor version */
-    file->major_version = jr_slice_u2(&input);
+    jr_chunk_u2(&input); /* minor version */
+    file->major_version = jr_chunk_u2(&input);
     if (file->major_version < OLDEST_VERSION)
         return "unknown class file version";
-    file->header = jr_slice_until(start, input);
+    file->header = jr_chunk_until(start, input);
     const char *cause = jr_pool_read(&file->pool, &input);
     return cause != NULL ? cause : read_outline(file, input);
 }
 
-static bool calls_probe_class(struct class_file *file, struct jr_slice code_attribute)
+static bool calls_probe_class(struct class_file *file, struct jr_chunk code_attribute)
 {
     struct jr_code code;
     const size_t count = jr_code_read(&code, code_attribute) ? code.count : 0;
     bool found = false;
     for (size_t i = 0; i < count && !found; i++) {
         found = code.instructions[i].opcode == JR_OP_INVOKESTATIC &&
-                jr_slice_equals(jr_pool_member(&file->pool, code.instructions[i].operand).owner,
+                jr_chunk_equals(jr_pool_member(&file->pool, code.instructions[i].operand).owner,
                                 file->rewriter->probe_class);
     }
     file->out_of_memory |= code.out_of_memory;
@@ -110,24 +110,24 @@ static bool holds_probes(struct class_file *file)
     const char *probe_class = file->rewriter->probe_class;
     if (!jr_pool_names_class(&file->pool, probe_class))
         return false;
-    struct jr_slice input = file->methods;
-    for (size_t count = jr_slice_u2(&input); count > 0; count--) {
+    struct jr_chunk input = file->methods;
+    for (size_t count = jr_chunk_u2(&input); count > 0; count--) {
         if (calls_probe_class(file, read_member(&file->pool, &input).code.body))
             return true;
     }
-    return jr_slice_equals(jr_pool_class_name(&file->pool, file->class_index), probe_class);
+    return jr_chunk_equals(jr_pool_class_name(&file->pool, file->class_index), probe_class);
 }
 
 /* Returns false if memory ran out. */
 static bool describe(struct class_file *file, const struct member *member,
                      struct jr_method_info *info)
 {
-    const struct jr_slice names[] = {jr_pool_class_name(&file->pool, file->class_index),
+    const struct jr_chunk names[] = {jr_pool_class_name(&file->pool, file->class_index),
                                      member->name, member->descriptor};
     file->names.size = 0;
     for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
-        jr_sink_slice(&file->names, names[i]);
-        jr_sink_u1(&file->names, '\0');
+        jr_buffer_slice(&file->names, names[i]);
+        jr_buffer_u1(&file->names, '\0');
     }
     if (file->names.failed)
         return false;
@@ -139,15 +139,15 @@ static bool describe(struct class_file *file, const struct member *member,
     return true;
 }
 
-static void replace_code(struct class_file *file, struct jr_slice old_body)
+static void replace_code(struct class_file *file, struct jr_chunk old_body)
 {
     const size_t before = (size_t)(old_body.bytes - file->uncopied.bytes) - ATTRIBUTE_HEADER_SIZE;
-    jr_sink_slice(&file->body, jr_slice_take(&file->uncopied, before));
-    jr_slice_take(&file->uncopied, ATTRIBUTE_HEADER_SIZE + old_body.size);
-    jr_sink_slice(&file->body, jr_sink_contents(&file->new_code));
+    jr_buffer_slice(&file->body, jr_chunk_take(&file->uncopied, before));
+    jr_chunk_take(&file->uncopied, ATTRIBUTE_HEADER_SIZE + old_body.size);
+    jr_buffer_slice(&file->body, jr_buffer_contents(&file->new_code));
 }
 
-static void apply_plan(struct class_file *file, const struct jr_method *method)
+static void apply_plan(struct class_file *file, const struct jr_method_job *method)
 {
     enum jr_skip_reason reason = JR_SKIP_NATIVE;
     enum jr_method_outcome outcome = JR_METHOD_SKIPPED;
@@ -174,7 +174,7 @@ static void rewrite_method(struct class_file *file, const struct member *member)
     if ((member->access & JR_ACC_ABSTRACT) != 0 || !describe(file, member, &info))
         return;
     file->rewriter->plan(file->rewriter->context, &info, &plan);
-    const struct jr_method method = {
+    const struct jr_method_job method = {
         .pool = &file->pool,
         .probe_class = file->rewriter->probe_class,
         .major_version = file->major_version,
@@ -187,21 +187,21 @@ static void rewrite_method(struct class_file *file, const struct member *member)
         apply_plan(file, &method);
 }
 
-static enum jr_rewrite_status rewrite_methods(struct class_file *file, struct jr_sink *out)
+static enum jr_rewrite_status rewrite_methods(struct class_file *file, struct jr_buffer *out)
 {
     if (holds_probes(file))
         return JR_REWRITE_ALREADY_PROBED;
-    struct jr_slice input = file->methods;
-    for (size_t count = jr_slice_u2(&input); count > 0; count--) {
+    struct jr_chunk input = file->methods;
+    for (size_t count = jr_chunk_u2(&input); count > 0; count--) {
         const struct member member = read_member(&file->pool, &input);
         rewrite_method(file, &member);
     }
     if (file->body.size == 0)
         return JR_REWRITE_UNCHANGED;
-    jr_sink_slice(out, file->header);
+    jr_buffer_slice(out, file->header);
     jr_pool_write(&file->pool, out);
-    jr_sink_slice(out, jr_sink_contents(&file->body));
-    jr_sink_slice(out, file->uncopied);
+    jr_buffer_slice(out, jr_buffer_contents(&file->body));
+    jr_buffer_slice(out, file->uncopied);
     return JR_REWRITE_DONE;
 }
 
@@ -209,9 +209,9 @@ static enum jr_rewrite_status rewrite_methods(struct class_file *file, struct jr
 static bool close_class(struct class_file *file)
 {
     bool whole = jr_pool_close(&file->pool);
-    whole &= jr_sink_close(&file->body);
-    whole &= jr_sink_close(&file->new_code);
-    whole &= jr_sink_close(&file->names);
+    whole &= jr_buffer_close(&file->body);
+    whole &= jr_buffer_close(&file->new_code);
+    whole &= jr_buffer_close(&file->names);
     return whole && !file->out_of_memory;
 }
 
@@ -219,12 +219,12 @@ struct jr_rewrite_result jr_rewrite_class(const struct jr_rewriter *rewriter, co
                                           size_t size)
 {
     struct class_file file = {.rewriter = rewriter};
-    struct jr_sink out = {0};
-    const char *cause = read_class(&file, (struct jr_slice){.bytes = bytes, .size = size});
+    struct jr_buffer out = {0};
+    const char *cause = read_class(&file, (struct jr_chunk){.bytes = bytes, .size = size});
     const enum jr_rewrite_status status =
         cause == NULL ? rewrite_methods(&file, &out) : JR_REWRITE_FAILED;
     if (!close_class(&file) || out.failed) {
-        jr_sink_close(&out);
+        jr_buffer_close(&out);
         return (struct jr_rewrite_result){.status = JR_REWRITE_FAILED, .cause = "out of memory"};
     }
     return (struct jr_rewrite_result){status, out.bytes, out.size, cause};

@@ -30,11 +30,8 @@ enum {
 
 enum jr_access {
     JR_ACC_STATIC = 0x0008,
-    JR_ACC_SYNCHRONIZED = 0x0020,
-    JR_ACC_BRIDGE = 0x0040,
     JR_ACC_NATIVE = 0x0100,
     JR_ACC_ABSTRACT = 0x0400,
-    JR_ACC_SYNTHETIC = 0x1000,
 };
 
 /* Names are in modified UTF-8, end with NUL, and last until the callback returns. */

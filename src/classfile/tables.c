@@ -15,15 +15,15 @@ enum target {
 struct mover {
     const struct jr_code *code;
     size_t new_handlers;
-    struct jr_slice input;
-    struct jr_sink *out;
+    struct jr_chunk input;
+    struct jr_buffer *out;
 };
 
 typedef void move_entry(struct mover *mover);
 
 static void copy(struct mover *mover, size_t size)
 {
-    jr_sink_slice(mover->out, jr_slice_take(&mover->input, size));
+    jr_buffer_slice(mover->out, jr_chunk_take(&mover->input, size));
 }
 
 /* The entry probe belongs to the first line, and the parameters are in scope there. */
@@ -34,25 +34,25 @@ static size_t moved(const struct mover *mover, size_t offset)
 
 static void move_list(struct mover *mover, move_entry *move)
 {
-    size_t count = jr_slice_u2(&mover->input);
-    jr_sink_u2(mover->out, count);
+    size_t count = jr_chunk_u2(&mover->input);
+    jr_buffer_u2(mover->out, count);
     for (; count > 0 && !mover->input.failed; count--)
         move(mover);
 }
 
 static void move_line(struct mover *mover)
 {
-    jr_sink_u2(mover->out, moved(mover, jr_slice_u2(&mover->input)));
+    jr_buffer_u2(mover->out, moved(mover, jr_chunk_u2(&mover->input)));
     copy(mover, 2);
 }
 
 /* A range, and the two bytes that follow it. */
 static void move_scope(struct mover *mover)
 {
-    const size_t start = jr_slice_u2(&mover->input);
-    const size_t end = start + jr_slice_u2(&mover->input);
-    jr_sink_u2(mover->out, moved(mover, start));
-    jr_sink_u2(mover->out, moved(mover, end) - moved(mover, start));
+    const size_t start = jr_chunk_u2(&mover->input);
+    const size_t end = start + jr_chunk_u2(&mover->input);
+    jr_buffer_u2(mover->out, moved(mover, start));
+    jr_buffer_u2(mover->out, moved(mover, end) - moved(mover, start));
     copy(mover, 2);
 }
 
@@ -64,14 +64,14 @@ static void move_variable(struct mover *mover)
 
 static void move_target(struct mover *mover)
 {
-    const uint8_t target = jr_slice_u1(&mover->input);
-    jr_sink_u1(mover->out, target);
+    const uint8_t target = jr_chunk_u1(&mover->input);
+    jr_buffer_u1(mover->out, target);
     if (target == LOCAL_VARIABLE || target == RESOURCE_VARIABLE) {
         move_list(mover, move_scope);
     } else if (target == EXCEPTION_PARAMETER) {
-        jr_sink_u2(mover->out, jr_slice_u2(&mover->input) + mover->new_handlers);
+        jr_buffer_u2(mover->out, jr_chunk_u2(&mover->input) + mover->new_handlers);
     } else if (target >= FIRST_EXPRESSION && target <= LAST_TYPE_ARGUMENT) {
-        jr_sink_u2(mover->out, jr_code_at(mover->code, jr_slice_u2(&mover->input))->new_target);
+        jr_buffer_u2(mover->out, jr_code_at(mover->code, jr_chunk_u2(&mover->input))->new_target);
         copy(mover, target >= FIRST_TYPE_ARGUMENT ? 1 : 0);
     } else {
         /* Some compilers put the targets of declarations here; those hold no offsets. */
@@ -84,50 +84,50 @@ static void move_target(struct mover *mover)
 static void move_type_annotation(struct mover *mover)
 {
     move_target(mover);
-    const struct jr_slice start = mover->input;
-    const size_t path_length = jr_slice_u1(&mover->input);
-    jr_slice_take(&mover->input, 2 * path_length);
+    const struct jr_chunk start = mover->input;
+    const size_t path_length = jr_chunk_u1(&mover->input);
+    jr_chunk_take(&mover->input, 2 * path_length);
     jr_annotation_skip(&mover->input);
-    jr_sink_slice(mover->out, jr_slice_until(start, mover->input));
+    jr_buffer_slice(mover->out, jr_chunk_until(start, mover->input));
 }
 
-static move_entry *mover_for(struct jr_slice name)
+static move_entry *mover_for(struct jr_chunk name)
 {
-    if (jr_slice_equals(name, "LineNumberTable"))
+    if (jr_chunk_equals(name, "LineNumberTable"))
         return move_line;
-    if (jr_slice_equals(name, "LocalVariableTable") ||
-        jr_slice_equals(name, "LocalVariableTypeTable"))
+    if (jr_chunk_equals(name, "LocalVariableTable") ||
+        jr_chunk_equals(name, "LocalVariableTypeTable"))
         return move_variable;
-    if (jr_slice_equals(name, "RuntimeVisibleTypeAnnotations") ||
-        jr_slice_equals(name, "RuntimeInvisibleTypeAnnotations"))
+    if (jr_chunk_equals(name, "RuntimeVisibleTypeAnnotations") ||
+        jr_chunk_equals(name, "RuntimeInvisibleTypeAnnotations"))
         return move_type_annotation;
     return NULL;
 }
 
-struct jr_slice jr_tables_find_frames(const struct jr_code *code, const struct jr_pool *pool)
+struct jr_chunk jr_tables_find_frames(const struct jr_code *code, const struct jr_pool *pool)
 {
-    struct jr_slice input = code->attributes;
-    for (size_t left = jr_slice_u2(&input); left > 0 && !input.failed; left--) {
+    struct jr_chunk input = code->attributes;
+    for (size_t left = jr_chunk_u2(&input); left > 0 && !input.failed; left--) {
         const struct jr_attribute attribute = jr_pool_read_attribute(pool, &input);
-        if (jr_slice_equals(attribute.name, "StackMapTable"))
+        if (jr_chunk_equals(attribute.name, "StackMapTable"))
             return attribute.body;
     }
-    return jr_slice_of("");
+    return jr_chunk_of("");
 }
 
 bool jr_tables_write(const struct jr_code *code, const struct jr_pool *pool, size_t new_handlers,
-                     struct jr_sink *out, size_t *count)
+                     struct jr_buffer *out, size_t *count)
 {
-    struct jr_slice input = code->attributes;
-    for (size_t left = jr_slice_u2(&input); left > 0 && !input.failed; left--) {
+    struct jr_chunk input = code->attributes;
+    for (size_t left = jr_chunk_u2(&input); left > 0 && !input.failed; left--) {
         const struct jr_attribute attribute = jr_pool_read_attribute(pool, &input);
         move_entry *move = mover_for(attribute.name);
         if (move == NULL)
             continue;
         struct mover mover = {code, new_handlers, attribute.body, out};
-        const size_t mark = jr_sink_begin_attribute(out, attribute.name_index);
+        const size_t mark = jr_buffer_begin_attribute(out, attribute.name_index);
         move_list(&mover, move);
-        jr_sink_end_attribute(out, mark);
+        jr_buffer_end_attribute(out, mark);
         input.failed |= mover.input.failed;
         ++*count;
     }

@@ -5,7 +5,7 @@
 #include "classfile/code.h"
 
 /* The body of the code's StackMapTable; empty if it has none. */
-struct jr_slice jr_tables_find_frames(const struct jr_code *code, const struct jr_pool *pool);
+struct jr_chunk jr_tables_find_frames(const struct jr_code *code, const struct jr_pool *pool);
 
 /*
  * Writes the tables with the code's new offsets, and adds their number to `count`. Attributes of
@@ -13,6 +13,6 @@ struct jr_slice jr_tables_find_frames(const struct jr_code *code, const struct j
  * is the number of entries put ahead of the method's own. Returns false if a table is malformed.
  */
 bool jr_tables_write(const struct jr_code *code, const struct jr_pool *pool, size_t new_handlers,
-                     struct jr_sink *out, size_t *count);
+                     struct jr_buffer *out, size_t *count);
 
 #endif

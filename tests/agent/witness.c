@@ -84,7 +84,6 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     (void)fclose(file);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): as jvmti.h declares it */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;

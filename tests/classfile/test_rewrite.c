@@ -27,7 +27,7 @@ struct sample {
     uint16_t version;
     uint16_t access;
     uint16_t max_stack;
-    struct jr_slice code;
+    struct jr_chunk code;
     size_t handlers; /* each covers the first byte, and starts at the second */
 };
 
@@ -45,50 +45,50 @@ struct outcome {
 
 static const struct jr_method_plan calls = {.calls = true};
 
-static void add_utf8(struct jr_sink *out, const char *text)
+static void add_utf8(struct jr_buffer *out, const char *text)
 {
-    jr_sink_u1(out, 1);
-    jr_sink_u2(out, strlen(text));
-    jr_sink_slice(out, jr_slice_of(text));
+    jr_buffer_u1(out, 1);
+    jr_buffer_u2(out, strlen(text));
+    jr_buffer_slice(out, jr_chunk_of(text));
 }
 
-static void add_numbers(struct jr_sink *out, const size_t numbers[static 4])
+static void add_numbers(struct jr_buffer *out, const size_t numbers[static 4])
 {
     for (size_t i = 0; i < 4; i++)
-        jr_sink_u2(out, numbers[i]);
+        jr_buffer_u2(out, numbers[i]);
 }
 
-static void add_code(struct jr_sink *out, const struct sample *sample)
+static void add_code(struct jr_buffer *out, const struct sample *sample)
 {
     static const uint8_t lone_return[] = {JR_OP_RETURN};
-    const struct jr_slice code =
-        sample->code.size > 0 ? sample->code : (struct jr_slice){.bytes = lone_return, .size = 1};
-    const size_t mark = jr_sink_begin_attribute(out, CODE);
+    const struct jr_chunk code =
+        sample->code.size > 0 ? sample->code : (struct jr_chunk){.bytes = lone_return, .size = 1};
+    const size_t mark = jr_buffer_begin_attribute(out, CODE);
     add_numbers(out, (size_t[]){sample->max_stack, 1, 0, code.size});
-    jr_sink_slice(out, code);
-    jr_sink_u2(out, sample->handlers);
+    jr_buffer_slice(out, code);
+    jr_buffer_u2(out, sample->handlers);
     for (size_t i = 0; i < sample->handlers; i++)
         add_numbers(out, (size_t[]){0, 1, 1, 0});
-    jr_sink_u2(out, 0);
-    jr_sink_end_attribute(out, mark);
+    jr_buffer_u2(out, 0);
+    jr_buffer_end_attribute(out, mark);
 }
 
-static struct jr_sink build(struct sample sample)
+static struct jr_buffer build(struct sample sample)
 {
-    struct jr_sink out = {0};
+    struct jr_buffer out = {0};
     add_numbers(&out, (size_t[]){0xCAFE, 0xBABE, 0, sample.version != 0 ? sample.version : 49});
-    jr_sink_u2(&out, CONSTANT_COUNT);
+    jr_buffer_u2(&out, CONSTANT_COUNT);
     add_utf8(&out, sample.class_name != NULL ? sample.class_name : "Sample");
     add_utf8(&out, sample.name != NULL ? sample.name : "run");
     add_utf8(&out, "()V");
     add_utf8(&out, "Code");
-    jr_sink_u1(&out, 7);
-    jr_sink_u2(&out, CLASS_NAME);
+    jr_buffer_u1(&out, 7);
+    jr_buffer_u2(&out, CLASS_NAME);
     add_numbers(&out, (size_t[]){0, THIS_CLASS, 0, 0}); /* no superclass or interfaces */
-    jr_sink_u4(&out, 1);                                /* no fields, one method */
+    jr_buffer_u4(&out, 1);                              /* no fields, one method */
     add_numbers(&out, (size_t[]){sample.access, METHOD_NAME, DESCRIPTOR, 1});
     add_code(&out, &sample);
-    jr_sink_u2(&out, 0);
+    jr_buffer_u2(&out, 0);
     return out;
 }
 
@@ -121,9 +121,9 @@ static struct outcome rewrite_bytes(const uint8_t *bytes, size_t size, struct jr
 
 static struct outcome rewrite(struct sample sample, struct jr_method_plan plan)
 {
-    struct jr_sink input = build(sample);
+    struct jr_buffer input = build(sample);
     const struct outcome outcome = rewrite_bytes(input.bytes, input.size, plan);
-    jr_sink_close(&input);
+    jr_buffer_close(&input);
     return outcome;
 }
 
@@ -135,7 +135,7 @@ static void assert_skipped(struct sample sample, struct jr_method_plan plan, int
     ck_assert_ptr_null(outcome.result.bytes);
 }
 
-static void assert_holds(struct sample sample, struct jr_method_plan plan, struct jr_slice part)
+static void assert_holds(struct sample sample, struct jr_method_plan plan, struct jr_chunk part)
 {
     const struct jr_rewrite_result result = rewrite(sample, plan).result;
     ck_assert_int_eq(result.status, JR_REWRITE_DONE);
@@ -154,15 +154,15 @@ END_TEST
 START_TEST(small_ids_are_operands_and_large_ones_constants)
 {
     assert_holds((struct sample){0}, (struct jr_method_plan){.calls = true, .id = 0x7fff},
-                 (struct jr_slice)CODE_OF(JR_OP_SIPUSH, 0x7f, 0xff, JR_OP_INVOKESTATIC));
+                 (struct jr_chunk)CODE_OF(JR_OP_SIPUSH, 0x7f, 0xff, JR_OP_INVOKESTATIC));
     assert_holds((struct sample){0}, (struct jr_method_plan){.calls = true, .id = JR_MAX_METHOD_ID},
-                 (struct jr_slice)CODE_OF(3, 1, 0, 0, 0));
+                 (struct jr_chunk)CODE_OF(3, 1, 0, 0, 0));
 }
 END_TEST
 
 START_TEST(a_future_version_is_rewritten_with_frames)
 {
-    assert_holds((struct sample){.version = 99}, calls, jr_slice_of("StackMapTable"));
+    assert_holds((struct sample){.version = 99}, calls, jr_chunk_of("StackMapTable"));
 }
 END_TEST
 
@@ -197,7 +197,7 @@ END_TEST
 
 START_TEST(malformed_code_is_skipped)
 {
-    const struct jr_slice codes[] = {
+    const struct jr_chunk codes[] = {
         CODE_OF(JR_OP_JSR_W + 1),
         CODE_OF(JR_OP_SIPUSH, 0),
         CODE_OF(JR_OP_GOTO, 0, 1),
@@ -242,7 +242,7 @@ END_TEST
 
 START_TEST(a_class_cut_anywhere_fails_before_any_callback)
 {
-    struct jr_sink input = build((struct sample){0});
+    struct jr_buffer input = build((struct sample){0});
     for (size_t size = 0; size < input.size; size++) {
         const struct outcome outcome = rewrite_bytes(input.bytes, size, calls);
         ck_assert_int_eq(outcome.result.status, JR_REWRITE_FAILED);
@@ -255,7 +255,7 @@ START_TEST(a_class_cut_anywhere_fails_before_any_callback)
     input.bytes[0] = 'P';
     ck_assert_str_eq(rewrite_bytes(input.bytes, input.size, calls).result.cause,
                      "not a class file");
-    jr_sink_close(&input);
+    jr_buffer_close(&input);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
 check_PROGRAMS += tests/vm/test_log_line
 
-tests_vm_test_log_line_SOURCES = tests/vm/test_log_line.c src/agent/groups/vm/log_line.c $(UNIT_MAIN)
+tests_vm_test_log_line_SOURCES = tests/vm/test_log_line.c src/agent/hotspot/log_line.c $(UNIT_MAIN)
 tests_vm_test_log_line_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_vm_test_log_line_LDADD = $(CHECK_LIBS)

@@ -1,4 +1,4 @@
-#include "agent/groups/vm/log_line.h"
+#include "agent/hotspot/log_line.h"
 #include "base/array.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 #include "trace/clocks/links.h"
 
-#include "trace/mailbox.h"
+#include "model/mailbox.h"
 #include "trace/raw/slicer.h"
 
 #include <stdlib.h>
@@ -65,7 +65,7 @@ static bool take_event(struct finder *finder, const struct jr_event *event)
 bool jr_links_find(jr_links *links, jr_recordings *recordings, const struct jr_catalogue *catalogue,
                    struct jr_error *error)
 {
-    struct jr_source *slicer = jr_slicer_open(recordings, catalogue, error);
+    struct jr_slice_source *slicer = jr_slicer_open(recordings, catalogue, error);
     if (slicer == NULL)
         return false;
     struct finder finder = {.links = links, .recordings = recordings, .catalogue = catalogue};

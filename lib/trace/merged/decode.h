@@ -4,8 +4,8 @@
 
 #include "format/merged.h"
 #include "format/varint.h"
-#include "trace/catalogue.h"
-#include "trace/slice.h"
+#include "model/catalogue.h"
+#include "model/slice.h"
 
 bool jr_decode_catalogue(struct jr_reader reader, struct jr_catalogue *catalogue, const char *path,
                          struct jr_error *error);

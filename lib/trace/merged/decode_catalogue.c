@@ -1,6 +1,6 @@
 #include "format/limits.h"
 #include "format/record.h"
-#include "trace/bounds.h"
+#include "model/bounds.h"
 #include "trace/merged/decode.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "trace/merged/sections.h"
 
 #include "format/limits.h"
-#include "trace/bounds.h"
+#include "model/bounds.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>

@@ -22,7 +22,7 @@ enum footing {
 };
 
 struct merged_source {
-    struct jr_source source;
+    struct jr_slice_source source;
     const struct jr_catalogue *catalogue;
     struct jr_sections sections;
     uint64_t first_offset; /* of the section after the catalogue */
@@ -109,7 +109,7 @@ static bool decode_section(struct merged_source *self, struct jr_slice *slice,
     return header->kind != JR_SECTION_GAP || yield_gap(self, slice);
 }
 
-static bool next(struct jr_source *source, struct jr_slice *slice, struct jr_error *error)
+static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error)
 {
     struct merged_source *self = (struct merged_source *)source;
     self->has_moved = true;
@@ -149,7 +149,7 @@ static uint64_t look_up(struct merged_source *self, uint64_t time)
     return offset;
 }
 
-static bool seek(struct jr_source *source, uint64_t time, struct jr_error *error)
+static bool seek(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
 {
     struct merged_source *self = (struct merged_source *)source;
     if (!self->has_moved && (!self->sections.is_seekable || time <= self->catalogue->start))
@@ -163,14 +163,14 @@ static bool seek(struct jr_source *source, uint64_t time, struct jr_error *error
                    self->sections.path);
 }
 
-static void close_source(struct jr_source *source)
+static void close_source(struct jr_slice_source *source)
 {
     jr_sections_close(&((struct merged_source *)source)->sections);
     free(source);
 }
 
-struct jr_source *jr_merged_open(int descriptor, const char *path, struct jr_catalogue *catalogue,
-                                 struct jr_error *error)
+struct jr_slice_source *jr_merged_open(int descriptor, const char *path,
+                                       struct jr_catalogue *catalogue, struct jr_error *error)
 {
     struct merged_source *self = calloc(1, sizeof *self);
     if (self == NULL) {
@@ -178,7 +178,7 @@ struct jr_source *jr_merged_open(int descriptor, const char *path, struct jr_cat
         jr_fail_memory(error);
         return NULL;
     }
-    self->source = (struct jr_source){.next = next, .seek = seek, .close = close_source};
+    self->source = (struct jr_slice_source){.next = next, .seek = seek, .close = close_source};
     self->catalogue = catalogue;
     if (jr_sections_open(&self->sections, descriptor, path, error) &&
         read_catalogue(self, catalogue, error)) {

@@ -2,11 +2,11 @@
 #ifndef JR_TRACE_MERGED_SOURCE_H
 #define JR_TRACE_MERGED_SOURCE_H
 
-#include "trace/catalogue.h"
-#include "trace/source.h"
+#include "model/catalogue.h"
+#include "model/source.h"
 
 /* Takes over the descriptor, and fills an empty catalogue. `path` must outlive the source. */
-struct jr_source *jr_merged_open(int descriptor, const char *path, struct jr_catalogue *catalogue,
-                                 struct jr_error *error);
+struct jr_slice_source *jr_merged_open(int descriptor, const char *path,
+                                       struct jr_catalogue *catalogue, struct jr_error *error);
 
 #endif

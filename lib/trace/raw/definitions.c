@@ -1,5 +1,5 @@
 /* A recording's names file, and the ids that it defines. */
-#include "trace/bounds.h"
+#include "model/bounds.h"
 #include "trace/raw/recording.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "trace/raw/draft.h"
 
 #include "base/files.h"
-#include "trace/bounds.h"
+#include "model/bounds.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

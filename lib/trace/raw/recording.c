@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "format/limits.h"
-#include "trace/bounds.h"
+#include "model/bounds.h"
 
 #include <dirent.h>
 #include <fcntl.h>

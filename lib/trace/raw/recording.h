@@ -2,10 +2,10 @@
 #ifndef JR_TRACE_RAW_RECORDING_H
 #define JR_TRACE_RAW_RECORDING_H
 
-#include "trace/catalogue.h"
+#include "model/catalogue.h"
+#include "model/slice.h"
 #include "trace/raw/clock.h"
 #include "trace/raw/file.h"
-#include "trace/slice.h"
 
 typedef JR_ARRAY(uint32_t) jr_id_table;
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct slicer {
-    struct jr_source source;
+    struct jr_slice_source source;
     jr_recordings *recordings;
     const struct jr_catalogue *catalogue;
     JR_ARRAY(struct jr_cursor) cursors; /* those not yet at their end */
@@ -55,7 +55,7 @@ static bool list_timed(struct slicer *slicer)
     return true;
 }
 
-static bool restart(struct jr_source *source, uint64_t time, struct jr_error *error)
+static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
 {
     struct slicer *slicer = (struct slicer *)source;
     (void)time;
@@ -120,7 +120,7 @@ static void adjust_stretch(struct slicer *slicer)
     slicer->stretch = (uint64_t)JR_MIN(stretch + 1, (__uint128_t)JR_MAX_TIME);
 }
 
-static bool next(struct jr_source *source, struct jr_slice *slice, struct jr_error *error)
+static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error)
 {
     struct slicer *slicer = (struct slicer *)source;
     if (slicer->next_timed == slicer->timed.count)
@@ -150,7 +150,7 @@ static bool next(struct jr_source *source, struct jr_slice *slice, struct jr_err
     return assembled || jr_fail_memory(error);
 }
 
-static void close_slicer(struct jr_source *source)
+static void close_slicer(struct jr_slice_source *source)
 {
     struct slicer *slicer = (struct slicer *)source;
     free(slicer->cursors.items);
@@ -160,15 +160,15 @@ static void close_slicer(struct jr_source *source)
     free(slicer);
 }
 
-struct jr_source *jr_slicer_open(jr_recordings *recordings, const struct jr_catalogue *catalogue,
-                                 struct jr_error *error)
+struct jr_slice_source *jr_slicer_open(jr_recordings *recordings,
+                                       const struct jr_catalogue *catalogue, struct jr_error *error)
 {
     struct slicer *slicer = calloc(1, sizeof *slicer);
     if (slicer == NULL) {
         jr_fail_memory(error);
         return NULL;
     }
-    slicer->source = (struct jr_source){.next = next, .seek = restart, .close = close_slicer};
+    slicer->source = (struct jr_slice_source){.next = next, .seek = restart, .close = close_slicer};
     slicer->recordings = recordings;
     slicer->catalogue = slicer->assembler.catalogue = catalogue;
     if ((list_timed(slicer) || jr_fail_memory(error)) && restart(&slicer->source, 0, error))

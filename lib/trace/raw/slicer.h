@@ -2,8 +2,8 @@
 #ifndef JR_TRACE_RAW_SLICER_H
 #define JR_TRACE_RAW_SLICER_H
 
+#include "model/source.h"
 #include "trace/raw/recording.h"
-#include "trace/source.h"
 
 /* Comes on a JVM's system thread, after everything else of that JVM. */
 enum {
@@ -11,7 +11,8 @@ enum {
 };
 
 /* For recordings whose clocks are aligned. Seeking goes back to the start. */
-struct jr_source *jr_slicer_open(jr_recordings *recordings, const struct jr_catalogue *catalogue,
-                                 struct jr_error *error);
+struct jr_slice_source *jr_slicer_open(jr_recordings *recordings,
+                                       const struct jr_catalogue *catalogue,
+                                       struct jr_error *error);
 
 #endif

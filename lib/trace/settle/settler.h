@@ -7,10 +7,10 @@
 #define JR_TRACE_SETTLE_SETTLER_H
 
 #include "base/slots.h"
-#include "trace/mailbox.h"
+#include "model/mailbox.h"
+#include "model/walk.h"
 #include "trace/raw/recording.h"
 #include "trace/settle/notes.h"
-#include "trace/walk.h"
 
 struct settled_thread;
 

@@ -1,7 +1,7 @@
 #include "trace/settle/source.h"
 
-#include "trace/prefetch.h"
-#include "trace/prune.h"
+#include "model/prefetch.h"
+#include "model/prune.h"
 #include "trace/raw/slicer.h"
 #include "trace/settle/settler.h"
 
@@ -11,8 +11,8 @@ enum {
 };
 
 struct settled_source {
-    struct jr_source source;
-    struct jr_source *slicer;
+    struct jr_slice_source source;
+    struct jr_slice_source *slicer;
     struct jr_slice raw;
     bool is_mid_slice, has_ended;
     struct jr_gatherer gatherer;
@@ -99,7 +99,7 @@ static bool survey(struct settled_source *self, jr_progress *progress, struct jr
     return pass_on_failure(self, error);
 }
 
-static bool restart(struct jr_source *source, uint64_t time, struct jr_error *error)
+static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
 {
     struct settled_source *self = (struct settled_source *)source;
     self->is_mid_slice = self->has_ended = false;
@@ -125,7 +125,7 @@ static uint64_t settle_part(struct settled_source *self, const struct jr_slice *
     return self->raw.end;
 }
 
-static bool next(struct jr_source *source, struct jr_slice *slice, struct jr_error *error)
+static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error)
 {
     struct settled_source *self = (struct settled_source *)source;
     struct jr_flow *flow = self->settler.next;
@@ -149,7 +149,7 @@ static bool next(struct jr_source *source, struct jr_slice *slice, struct jr_err
     return (jr_slice_seal(slice) || jr_fail_memory(error)) && pass_on_failure(self, error);
 }
 
-static void close_source(struct jr_source *source)
+static void close_source(struct jr_slice_source *source)
 {
     struct settled_source *self = (struct settled_source *)source;
     if (self->slicer != NULL)
@@ -161,15 +161,15 @@ static void close_source(struct jr_source *source)
     free(self);
 }
 
-struct jr_source *jr_settled_open(jr_recordings *recordings, struct jr_catalogue *catalogue,
-                                  jr_progress *progress, struct jr_error *error)
+struct jr_slice_source *jr_settled_open(jr_recordings *recordings, struct jr_catalogue *catalogue,
+                                        jr_progress *progress, struct jr_error *error)
 {
     struct settled_source *self = calloc(1, sizeof *self);
     if (self == NULL) {
         jr_fail_memory(error);
         return NULL;
     }
-    self->source = (struct jr_source){.next = next, .seek = restart, .close = close_source};
+    self->source = (struct jr_slice_source){.next = next, .seek = restart, .close = close_source};
     self->settler.catalogue = catalogue;
     self->settler.recordings = recordings;
     self->dropped_calls = calloc(catalogue->jvms.count, sizeof *self->dropped_calls);

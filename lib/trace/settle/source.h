@@ -2,12 +2,12 @@
 #ifndef JR_TRACE_SETTLE_SOURCE_H
 #define JR_TRACE_SETTLE_SOURCE_H
 
+#include "model/source.h"
 #include "trace/raw/recording.h"
-#include "trace/source.h"
 #include "trace/trace.h"
 
 /* Reads the aligned recordings through once, which completes the catalogue. */
-struct jr_source *jr_settled_open(jr_recordings *recordings, struct jr_catalogue *catalogue,
-                                  jr_progress *progress, struct jr_error *error);
+struct jr_slice_source *jr_settled_open(jr_recordings *recordings, struct jr_catalogue *catalogue,
+                                        jr_progress *progress, struct jr_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 /* When threads begin and end, and the repair of their stacks. */
 #include "format/limits.h"
+#include "model/stack.h"
 #include "trace/settle/settler.h"
-#include "trace/stack.h"
 
 static void count_inferred(struct jr_settler *settler, uint32_t id, const struct jr_call *calls,
                            size_t count)

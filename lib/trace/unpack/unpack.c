@@ -1,9 +1,9 @@
 #include "trace/unpack/unpack.h"
 
+#include "model/walk.h"
 #include "trace/digest.h"
 #include "trace/merged/source.h"
 #include "trace/unpack/adopt.h"
-#include "trace/walk.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -73,7 +73,7 @@ static void put_gap(struct unpacker *unpacker, uint64_t time)
                                                           .thread_end = {true}});
 }
 
-static void put_slices(struct unpacker *unpacker, struct jr_source *source)
+static void put_slices(struct unpacker *unpacker, struct jr_slice_source *source)
 {
     struct jr_error *error = unpacker->adoption.intake->error;
     struct jr_slice slice = {0};
@@ -106,7 +106,7 @@ static void conclude_jvm(const struct jr_adoption *adoption, size_t id, bool is_
     }
 }
 
-static void unpack_source(struct unpacker *unpacker, struct jr_source *source)
+static void unpack_source(struct unpacker *unpacker, struct jr_slice_source *source)
 {
     const struct jr_catalogue *file = &unpacker->adoption.file;
     const struct jr_intake *intake = unpacker->adoption.intake;
@@ -129,7 +129,7 @@ void jr_unpack(struct jr_intake *intake, const struct jr_input *input)
     const int descriptor = jr_catalogue_init(file) || jr_fail_memory(intake->error)
                                ? jr_input_open(input, false, intake->error)
                                : -1;
-    struct jr_source *source =
+    struct jr_slice_source *source =
         descriptor < 0 ? NULL
                        : jr_merged_open(descriptor, jr_input_name(input), file, intake->error);
     if (source != NULL) {

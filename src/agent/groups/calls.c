@@ -1,6 +1,6 @@
 /* The probes of a traced call: the agent's hot path. */
 #include "agent/clock.h"
-#include "agent/groups/objects/exceptions.h"
+#include "agent/groups/exceptions.h"
 #include "agent/probe.h"
 #include "agent/thread.h"
 

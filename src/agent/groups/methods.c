@@ -3,7 +3,7 @@
 
 #include "agent/groups/untraceable.h"
 #include "agent/host.h"
-#include "agent/modes/throttle.h"
+#include "agent/throttle.h"
 
 bool jr_methods_want_class(struct jr_recording *recording, const struct jr_class *class)
 {

@@ -21,7 +21,6 @@ static uint64_t peek(uint64_t address, size_t size)
 {
     uint64_t value = 0;
     const struct iovec to = {&value, size};
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel checks it */
     const struct iovec from = {(void *)address, size};
     return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == (ssize_t)size ? value : 0;
 }

@@ -1,5 +1,5 @@
 /* The JVM running out of heap, threads or anything else. */
-#include "agent/groups/vm/command.h"
+#include "agent/hotspot/command.h"
 #include "agent/recording.h"
 
 #include <stdio.h>

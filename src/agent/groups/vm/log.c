@@ -1,6 +1,6 @@
 #include "agent/groups/vm/log.h"
 
-#include "agent/groups/vm/command.h"
+#include "agent/hotspot/command.h"
 #include "format/record.h"
 
 #include <fcntl.h>

@@ -6,7 +6,7 @@
 #ifndef JR_AGENT_VM_LOG_H
 #define JR_AGENT_VM_LOG_H
 
-#include "agent/groups/vm/log_line.h"
+#include "agent/hotspot/log_line.h"
 #include "agent/recording.h"
 
 #include <sys/types.h>

@@ -38,7 +38,6 @@ static struct phases {
 
 static struct initialiser *as_thread(uint64_t value)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map holds integers */
     return (struct initialiser *)value;
 }
 

@@ -1,8 +1,8 @@
 #include "agent/groups/waits/earlier.h"
 
+#include "agent/groups/waits/owner.h"
 #include "agent/groups/waits/sampler.h"
 #include "agent/groups/waits/synchronizer.h"
-#include "agent/hotspot/owner.h"
 #include "agent/hotspot/structs.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "agent/groups/waits/sampler.h"
 
+#include "agent/groups/waits/owner.h"
 #include "agent/groups/waits/synchronizer.h"
-#include "agent/hotspot/owner.h"
 
 #include <utlist.h>
 

@@ -1,6 +1,6 @@
 /* Virtual threads: a carrier's stream follows whichever is mounted on it. */
+#include "agent/groups/waits/owner.h"
 #include "agent/groups/waits/sampler.h"
-#include "agent/hotspot/owner.h"
 
 /* NULL for a callback that an earlier recording asked for. */
 static struct jr_thread *running_thread(const jvmtiEnv *jvmti, JNIEnv *jni)

@@ -1,0 +1,92 @@
+#include "model/bounds.h"
+
+#include "format/limits.h"
+
+#include <string.h>
+
+static bool is_valid(const struct jr_catalogue *catalogue, enum jr_field_type type, uint64_t value)
+{
+    switch (type) {
+    case JR_FIELD_NUMBER:
+    case JR_FIELD_SIGNED:
+    case JR_FIELD_DOUBLE:
+        return true;
+    case JR_FIELD_DURATION:
+        return value <= JR_MAX_TIME || value == JR_UNTIL_END;
+    case JR_FIELD_NAME:
+        return value < catalogue->names.count;
+    case JR_FIELD_METHOD:
+        return value < catalogue->methods.count;
+    case JR_FIELD_THREAD:
+    case JR_FIELD_JAVA_THREAD:
+        return value < catalogue->threads.count;
+    case JR_FIELD_LOCK:
+        return value < catalogue->locks.count;
+    case JR_FIELD_PROBE:
+        return value < catalogue->probes.count;
+    case JR_FIELD_OBJECT:
+        return value <= UINT32_MAX;
+    default:
+        return jr_value_name(type, value) != NULL;
+    }
+}
+
+bool jr_fields_are_valid(const struct jr_catalogue *catalogue, const struct jr_event *event)
+{
+    const struct jr_event_info *info = &jr_event_infos[event->kind];
+    for (size_t i = 0; i < info->field_count; i++)
+        if (!is_valid(catalogue, info->fields[i].type, event->field[i]))
+            return false;
+    return true;
+}
+
+static bool check(size_t count, size_t limit, const char *what, const char *path,
+                  struct jr_error *error)
+{
+    return count <= limit ||
+           jr_fail(error, JR_ERROR_LIMIT, "%s: over the limit of %s %s; record less of the program",
+                   path, jr_format_count(limit).text, what);
+}
+
+bool jr_check_table_sizes(const struct jr_catalogue *catalogue, const char *path,
+                          struct jr_error *error)
+{
+    return check(catalogue->names.count - 1, JR_MAX_NAMES, "names", path, error) &&
+           check(catalogue->methods.count - 1, JR_MAX_METHODS, "methods", path, error) &&
+           check(catalogue->threads.count - 1, JR_MAX_THREADS, "threads", path, error) &&
+           check(catalogue->locks.count - 1, JR_MAX_LOCKS, "locks", path, error) &&
+           check(catalogue->probes.count - 1, JR_MAX_PROBES, "probes", path, error) &&
+           check(catalogue->jvms.count - 1, JR_MAX_JVMS, "JVMs", path, error);
+}
+
+bool jr_check_label_sizes(const struct jr_catalogue *catalogue, const char *path,
+                          struct jr_error *error)
+{
+    size_t bytes = 0;
+    for (size_t id = 1; id < catalogue->methods.count && bytes <= JR_MAX_LABEL_BYTES; id++) {
+        const struct jr_method *method = &catalogue->methods.items[id];
+        bytes += strlen(jr_name(catalogue, method->class_name)) +
+                 strlen(jr_name(catalogue, method->name));
+    }
+    for (size_t id = 1; id < catalogue->jvms.count && bytes <= JR_MAX_LABEL_BYTES; id++) {
+        const struct jr_jvm *jvm = &catalogue->jvms.items[id];
+        bytes +=
+            strlen(jr_name(catalogue, jvm->main_class)) + strlen(jr_name(catalogue, jvm->host));
+    }
+    return check(bytes, JR_MAX_LABEL_BYTES, "bytes of full names", path, error);
+}
+
+bool jr_fail_too_deep(struct jr_error *error)
+{
+    return jr_fail(error, JR_ERROR_LIMIT,
+                   "a stack is over the limit of %s calls; record without the recursive methods",
+                   jr_format_count(JR_MAX_DEPTH).text);
+}
+
+bool jr_fail_too_new(struct jr_error *error, const char *path, uint32_t version)
+{
+    return jr_fail(
+        error, JR_ERROR_TOO_NEW,
+        "%s: too new: it has format version %u, and this release reads %d; upgrade JRastro", path,
+        version, JR_FORMAT_VERSION);
+}

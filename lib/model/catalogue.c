@@ -1,0 +1,222 @@
+#include "model/catalogue.h"
+
+#include "format/limits.h"
+
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *jr_thread_label(const struct jr_thread *thread, struct jr_short_text *spare)
+{
+    if (thread->name != NULL)
+        return thread->name;
+    (void)snprintf(spare->text, sizeof spare->text, "%s-%" PRIu64,
+                   thread->kind == JR_THREAD_VIRTUAL ? "virtual" : "thread", thread->java_id);
+    return spare->text;
+}
+
+char *jr_lock_label(const struct jr_catalogue *catalogue, uint64_t lock)
+{
+    const struct jr_lock *entry = &catalogue->locks.items[lock];
+    char *label = NULL;
+    return asprintf(&label, "%s@%" PRIu32, jr_name(catalogue, entry->class_name), entry->number) < 0
+               ? NULL
+               : label;
+}
+
+const char *jr_jvm_shortfall(const struct jr_jvm *jvm)
+{
+    if (jvm->flaws & JR_FLAW_DAMAGED)
+        return "part of it was damaged";
+    switch (jvm->ending) {
+    case JR_ENDING_KILLED:
+        return "the JVM was killed or crashed";
+    case JR_ENDING_MAX_SIZE:
+        return "it ended at --max-size";
+    case JR_ENDING_WRITE_FAILED:
+        return "the agent could write no more";
+    case JR_ENDING_RUNNING:
+        return "the JVM was still recording";
+    default:
+        break;
+    }
+    if (jvm->flaws & JR_FLAW_WRAPPED)
+        return "its ring kept only the latest events";
+    return jvm->lost_events > 0 ? "some events were lost" : NULL;
+}
+
+bool jr_jvm_is_complete(const struct jr_jvm *jvm)
+{
+    return jr_jvm_shortfall(jvm) == NULL;
+}
+
+bool jr_catalogue_init(struct jr_catalogue *catalogue)
+{
+    *catalogue = (struct jr_catalogue){0};
+    return JR_EXTEND(catalogue->names, 1) && (catalogue->names.items[0] = strdup("")) != NULL &&
+           JR_EXTEND(catalogue->methods, 1) && JR_EXTEND(catalogue->threads, 1) &&
+           JR_EXTEND(catalogue->locks, 1) && JR_EXTEND(catalogue->probes, 1) &&
+           JR_EXTEND(catalogue->jvms, 1);
+}
+
+/* Contents that differ but hash alike take the following keys. */
+static uint64_t hash_of(const void *bytes, size_t size)
+{
+    return jr_map_pair(libdeflate_crc32(0, bytes, size), libdeflate_adler32(1, bytes, size));
+}
+
+uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text, size_t length)
+{
+    char *name = strndup(length > 0 ? text : "", length);
+    if (name == NULL)
+        return 0;
+    uint64_t key = hash_of(name, strlen(name));
+    uint64_t id = 0;
+    while ((id = jr_map_get(&catalogue->name_ids, key)) != 0 &&
+           strcmp(jr_name(catalogue, id), name) != 0)
+        key++;
+    if (id != 0 || !JR_PUSH(catalogue->names, name)) {
+        free(name);
+        return (uint32_t)id;
+    }
+    id = catalogue->names.count - 1;
+    return jr_map_set(&catalogue->name_ids, key, id) ? (uint32_t)id : 0;
+}
+
+uint32_t jr_catalogue_add_method(struct jr_catalogue *catalogue, struct jr_method method)
+{
+    /* Overloads follow one another under one key, which is how they are noticed. */
+    const uint32_t names[] = {method.class_name, method.name};
+    uint64_t key = hash_of(names, sizeof names);
+    for (uint64_t id = 0; (id = jr_map_get(&catalogue->method_ids, key)) != 0; key++) {
+        struct jr_method *known = &catalogue->methods.items[id];
+        if (known->class_name != method.class_name || known->name != method.name)
+            continue;
+        if (known->descriptor == method.descriptor)
+            return (uint32_t)id;
+        known->overloaded = method.overloaded = true;
+    }
+    const uint32_t id = (uint32_t)catalogue->methods.count;
+    return JR_PUSH(catalogue->methods, method) && jr_map_set(&catalogue->method_ids, key, id) ? id
+                                                                                              : 0;
+}
+
+uint32_t jr_catalogue_add_probe(struct jr_catalogue *catalogue, struct jr_probe probe)
+{
+    const uint64_t key = jr_map_pair(probe.provider, probe.name);
+    const uint32_t known = (uint32_t)jr_map_get(&catalogue->probe_ids, key);
+    const uint32_t id = (uint32_t)catalogue->probes.count;
+    if (known != 0)
+        return known;
+    return JR_PUSH(catalogue->probes, probe) && jr_map_set(&catalogue->probe_ids, key, id) ? id : 0;
+}
+
+bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
+                             const struct jr_event *definition)
+{
+    const struct jr_remark remark = {
+        (enum jr_remark_kind)definition->remark.kind, jvm, (uint32_t)definition->remark.method,
+        jr_catalogue_add_name(catalogue, definition->text, definition->text_length),
+        definition->remark.count};
+    return remark.text != 0 && JR_PUSH(catalogue->remarks, remark);
+}
+
+struct jr_method jr_method_of(const struct jr_event *definition)
+{
+    return (struct jr_method){.class_name = (uint32_t)definition->method.class_name,
+                              .name = (uint32_t)definition->method.name,
+                              .descriptor = (uint32_t)definition->method.descriptor,
+                              .overloaded = definition->method.overloaded != 0};
+}
+
+struct jr_probe jr_probe_of(const struct jr_event *definition)
+{
+    return (struct jr_probe){(uint32_t)definition->probe.provider,
+                             (uint32_t)definition->probe.name};
+}
+
+void jr_jvm_describe(struct jr_jvm *jvm, const struct jr_event *definition)
+{
+    jvm->pid = definition->jvm.pid;
+    jvm->host = (uint32_t)definition->jvm.host;
+    jvm->boot = (uint32_t)definition->jvm.boot;
+    jvm->main_class = (uint32_t)definition->jvm.main_class;
+    jvm->version = (uint32_t)definition->jvm.version;
+    jvm->groups = (uint32_t)definition->jvm.groups;
+    jvm->min_duration = JR_MIN(definition->jvm.min_duration, JR_MAX_TIME);
+}
+
+static bool label_methods(struct jr_catalogue *catalogue)
+{
+    for (size_t id = 0; id < catalogue->methods.count; id++) {
+        struct jr_method *method = &catalogue->methods.items[id];
+        const char *class_name = jr_name(catalogue, method->class_name);
+        char *label = NULL;
+        if (asprintf(&label, "%s%s%s", class_name, *class_name != '\0' ? "." : "",
+                     jr_name(catalogue, method->name)) < 0)
+            return false;
+        method->label = label;
+    }
+    return true;
+}
+
+static bool label_jvm(const struct jr_catalogue *catalogue, struct jr_jvm *jvm, struct jr_map *uses)
+{
+    const char *main_class = jr_name(catalogue, jvm->main_class);
+    char *label = NULL;
+    if (asprintf(&label, "%s %" PRIu64 "@%s", *main_class != '\0' ? main_class : "JVM", jvm->pid,
+                 jr_name(catalogue, jvm->host)) < 0)
+        return false;
+    jvm->label = label;
+    const uint64_t key = hash_of(label, strlen(label));
+    const uint64_t use = jr_map_get(uses, key) + 1;
+    if (use > 1) {
+        if (asprintf(&label, "%s (%" PRIu64 ")", jvm->label, use) < 0)
+            return false;
+        free(jvm->label);
+        jvm->label = label;
+    }
+    return jr_map_set(uses, key, use);
+}
+
+bool jr_catalogue_finish(struct jr_catalogue *catalogue)
+{
+    for (size_t id = 1; id < catalogue->threads.count; id++)
+        catalogue->calls += catalogue->threads.items[id].calls;
+    for (size_t i = 0; i < catalogue->remarks.count; i++)
+        if (catalogue->remarks.items[i].kind == JR_REMARK_THROTTLED)
+            catalogue->methods.items[catalogue->remarks.items[i].method].throttled = true;
+
+    struct jr_map uses = {0};
+    bool labelled =
+        label_methods(catalogue) && (catalogue->jvms.items[0].label = strdup("")) != NULL;
+    for (size_t id = 1; labelled && id < catalogue->jvms.count; id++)
+        labelled = label_jvm(catalogue, &catalogue->jvms.items[id], &uses);
+    jr_map_free(&uses);
+    return labelled;
+}
+
+void jr_catalogue_free(struct jr_catalogue *catalogue)
+{
+    for (size_t id = 0; id < catalogue->names.count; id++)
+        free(catalogue->names.items[id]);
+    for (size_t id = 0; id < catalogue->methods.count; id++)
+        free(catalogue->methods.items[id].label);
+    for (size_t id = 0; id < catalogue->threads.count; id++)
+        free(catalogue->threads.items[id].name);
+    for (size_t id = 0; id < catalogue->jvms.count; id++)
+        free(catalogue->jvms.items[id].label);
+    free(catalogue->names.items);
+    free(catalogue->methods.items);
+    free(catalogue->threads.items);
+    free(catalogue->locks.items);
+    free(catalogue->probes.items);
+    free(catalogue->jvms.items);
+    free(catalogue->remarks.items);
+    free(catalogue->deadlocks.items);
+    jr_map_free(&catalogue->name_ids);
+    jr_map_free(&catalogue->method_ids);
+    jr_map_free(&catalogue->probe_ids);
+}

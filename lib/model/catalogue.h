@@ -1,0 +1,126 @@
+/*
+ * What a trace knows before its first event. Every table is indexed by the ids that events
+ * carry, and its entry 0 is blank. Times are nanoseconds since the trace's start.
+ */
+#ifndef JR_MODEL_CATALOGUE_H
+#define JR_MODEL_CATALOGUE_H
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/map.h"
+#include "base/units.h"
+#include "format/event.h"
+
+struct jr_jvm {
+    uint64_t uid;
+    uint64_t pid;
+    uint32_t host, boot, main_class, version, groups; /* names */
+    uint32_t system_thread;
+    uint64_t min_duration;
+    uint64_t start, end;
+    uint64_t wall, monotonic; /* its own clocks at `start` */
+    enum jr_ending ending;
+    uint32_t flaws; /* enum jr_flaw */
+    uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
+    /*
+     * What was added to its wall time at `start`, and how far off that may be: zero by a sync
+     * file, and JR_MAX_TIME where messages bound it on one side only.
+     */
+    int64_t clock_shift;
+    uint64_t clock_uncertainty;
+    /* It was unpacked from a merged file, so it is settled, and its short calls are gone. */
+    bool is_settled;
+    /* "H2Bank 4242@host", with a suffix where two would be equal. */
+    char *label;
+};
+
+struct jr_method {
+    uint32_t class_name, name, descriptor; /* names */
+    bool overloaded;                       /* another differs only in its descriptor */
+    bool throttled;                        /* its counts are partial */
+    char *label;                           /* pkg.Outer$Inner.name */
+};
+
+struct jr_thread {
+    char *name; /* its last; NULL if it had none. See jr_thread_label. */
+    uint64_t java_id;
+    uint64_t start, end;
+    uint64_t calls;
+    uint32_t jvm;
+    enum jr_thread_kind kind;
+};
+
+struct jr_lock {
+    uint32_t class_name;
+    uint32_t jvm;
+    uint32_t number; /* the N of Class@N */
+    enum jr_lock_kind kind;
+    uint64_t waits, wait_ns; /* over the whole run */
+};
+
+struct jr_probe {
+    uint32_t provider, name; /* names */
+};
+
+struct jr_remark {
+    enum jr_remark_kind kind;
+    uint32_t jvm;
+    uint32_t method;
+    uint32_t text; /* a name */
+    uint64_t count;
+};
+
+/* One thread of a cycle. Cycles count from 1; each is listed in order, holder after waiter. */
+struct jr_deadlock {
+    uint32_t cycle, thread, lock, holder;
+    uint64_t since; /* when the cycle closed */
+};
+
+struct jr_catalogue {
+    JR_ARRAY(char *) names;
+    JR_ARRAY(struct jr_method) methods;
+    JR_ARRAY(struct jr_thread) threads;
+    JR_ARRAY(struct jr_lock) locks;
+    JR_ARRAY(struct jr_probe) probes;
+    JR_ARRAY(struct jr_jvm) jvms;
+    /* These two are plain lists, with no blank entry. */
+    JR_ARRAY(struct jr_remark) remarks;
+    JR_ARRAY(struct jr_deadlock) deadlocks;
+    uint64_t start, end; /* `start` is zero, except in a file that was cut to a window */
+    uint64_t calls;
+    /* Hashes of the contents to ids, so that equal names, methods and probes are one. */
+    struct jr_map name_ids, method_ids, probe_ids;
+};
+
+static inline const char *jr_name(const struct jr_catalogue *catalogue, uint64_t id)
+{
+    return catalogue->names.items[id];
+}
+
+/* Its name, or virtual-ID or thread-ID written into `spare`. */
+const char *jr_thread_label(const struct jr_thread *thread, struct jr_short_text *spare);
+
+/* Class@N, for the caller to free; NULL when out of memory. */
+char *jr_lock_label(const struct jr_catalogue *catalogue, uint64_t lock);
+
+/* False after a kill, cap, ring wrap, damage or loss. */
+bool jr_jvm_is_complete(const struct jr_jvm *jvm);
+
+/* Why it is not, as a phrase such as "it was killed"; NULL if it is. */
+const char *jr_jvm_shortfall(const struct jr_jvm *jvm);
+
+/* The rest is for readers. Those that return an id give zero when out of memory. */
+bool jr_catalogue_init(struct jr_catalogue *catalogue);
+uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text, size_t length);
+uint32_t jr_catalogue_add_method(struct jr_catalogue *catalogue, struct jr_method method);
+uint32_t jr_catalogue_add_probe(struct jr_catalogue *catalogue, struct jr_probe probe);
+bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
+                             const struct jr_event *definition);
+struct jr_method jr_method_of(const struct jr_event *definition);
+struct jr_probe jr_probe_of(const struct jr_event *definition);
+void jr_jvm_describe(struct jr_jvm *jvm, const struct jr_event *definition);
+/* Derives the labels, flags and totals once the tables are full. */
+bool jr_catalogue_finish(struct jr_catalogue *catalogue);
+void jr_catalogue_free(struct jr_catalogue *catalogue);
+
+#endif

@@ -1,0 +1,17 @@
+/* Anything that yields slices in time order. */
+#ifndef JR_MODEL_SOURCE_H
+#define JR_MODEL_SOURCE_H
+
+#include "model/slice.h"
+
+struct jr_slice_source {
+    /* Fills and seals a cleared slice. False at the end or on failure. */
+    bool (*next)(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error);
+    /* Goes to a point at or before `time`. */
+    bool (*seek)(struct jr_slice_source *source, uint64_t time, struct jr_error *error);
+    void (*close)(struct jr_slice_source *source);
+    /* The first damage that it has read past. */
+    struct jr_error damage;
+};
+
+#endif
