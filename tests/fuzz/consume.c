@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -16,6 +17,17 @@ void fuzz_write(const char *path, const void *bytes, size_t size)
     const int file = creat(path, 0600);
     if (!jr_write_all(file, bytes, size) || close(file) != 0)
         abort();
+}
+
+struct fuzz_file fuzz_next_file(struct fuzz_file *rest)
+{
+    static const char separator[] = "<next file>";
+    const uint8_t *end = memmem(rest->bytes, rest->size, separator, strlen(separator));
+    const struct fuzz_file file = {rest->bytes,
+                                   end != NULL ? (size_t)(end - rest->bytes) : rest->size};
+    const size_t taken = file.size + (end != NULL ? strlen(separator) : 0);
+    *rest = (struct fuzz_file){rest->bytes + taken, rest->size - taken};
+    return file;
 }
 
 #define REPORT_ADDRESS(name) &jr_##name##_report,
