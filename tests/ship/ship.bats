@@ -1,5 +1,10 @@
 load ../helpers
 
+# install_from SOURCE PREFIX
+install_from() (
+    cd "$1" && ./configure -q --prefix="$2" CFLAGS=-O0 CXXFLAGS=-O0 && make -s -j2 && make -s install
+)
+
 # The tests share one build from the tarball, installed under a prefix with a space.
 setup_file() {
     export PREFIX="$BATS_FILE_TMPDIR/my prefix" SOURCE=$BATS_FILE_TMPDIR/source
@@ -8,10 +13,7 @@ setup_file() {
     make -s -C "$BUILD" dist
     mv "$BUILD"/jrastro-*.tar.gz "$BATS_FILE_TMPDIR/jrastro.tar.gz"
     tar -xf "$BATS_FILE_TMPDIR/jrastro.tar.gz" -C "$SOURCE" --strip-components 1
-    cd "$SOURCE" || return
-    ./configure -q --prefix="$PREFIX" CFLAGS=-O0 CXXFLAGS=-O0
-    make -s -j2
-    make -s install
+    install_from "$SOURCE" "$PREFIX"
     # No path that the build knew leads anywhere now.
     mv "$SOURCE" "$SOURCE.moved"
 }
@@ -38,6 +40,15 @@ run_main_job() {
 
 @test "an installed copy runs the main job without its source" {
     run_main_job "$PREFIX"
+}
+
+@test "a copy installed from a clone runs the main job once the clone is deleted" {
+    [[ -e $ROOT/.git ]] || skip "needs a clone"
+    git clone -q --depth 1 "file://$ROOT" clone
+    autoreconf -i clone
+    install_from clone "$PWD/my prefix"
+    rm -rf clone
+    run_main_job "$PWD/my prefix"
 }
 
 @test "an installed copy without its agent says so" {
@@ -78,12 +89,18 @@ completions() {
     assert_equal "$(completions jrastro-record -- java --inc)" ""
 }
 
-@test "the Debian package runs the main job" {
+@test "the Debian package installs, runs the main job, and is removed" {
     require dpkg-shlibdeps
     make -s -C "$SOURCE.moved" deb
     assert_contains "$(dpkg-deb --field "$SOURCE.moved"/jrastro_*.deb Depends)" libpopt0
-    dpkg-deb --extract "$SOURCE.moved"/jrastro_*.deb root
+    # A root of its own, whose database knows none of the machine's libraries.
+    local dpkg=(env "PATH=$PATH:/usr/sbin:/sbin" dpkg --root="$PWD/root" --log=dpkg.log
+        --force-not-root --force-depends)
+    mkdir -p root/var/lib/dpkg
+    "${dpkg[@]}" --install "$SOURCE.moved"/jrastro_*.deb
     run_main_job "$PWD/root/usr"
+    "${dpkg[@]}" --purge jrastro
+    [[ ! -e root/usr ]]
 }
 
 @test "make uninstall leaves no file" {
