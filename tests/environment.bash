@@ -11,6 +11,7 @@ export AGENT=$BUILD/libJRastro.so API_JAR=$BUILD/jrastro.jar
 export H2_JAR=/usr/share/java/h2.jar RHINO_JAR=/usr/share/java/js.jar
 export GUAVA_JAR=/usr/share/java/guava.jar ASM_JAR=/usr/share/java/asm-all.jar
 export ECJ_JAR=/usr/share/java/eclipse-jdt-core.jar JACOCO_JAR=/usr/share/java/org.jacoco.agent.jar
+export ECJ_MAIN=org.eclipse.jdt.internal.compiler.batch.Main
 export RHINO_MAIN=org.mozilla.javascript.tools.shell.Main RHINO_SCRIPT=$ROOT/tests/workloads/rhino.js
 export WORKLOAD_CLASSES=$BUILD/tests/workloads/classes
 

@@ -1,7 +1,6 @@
 # Beside other tools, whichever comes first, each call still has one pair of probes.
 
 load ../helpers
-load agent
 
 # in_either_order CHECK JVM_OPTION
 in_either_order() {
@@ -15,7 +14,7 @@ beside() {
     rm -rf raw other.*
     run -0 "$JAVA" "${@:2}" -cp "$CLASSES" Busy calls
     assert_contains "$output" "done"
-    assert_equal "$(method_cell Busy.step calls) $(method_cell Busy.step thrown)" "300000 300"
+    assert_equal "$(method_cell Busy.step calls,thrown)" "300000 300"
     assert_equal "$(method_cell Busy.batch calls)" 300
     assert_equal "$(callers_of Busy.step)" Busy.batch
     assert_equal "$(summary_value raw complete)" yes
@@ -35,8 +34,7 @@ flight_was_recorded() {
 }
 
 @test "beside a debugger" {
-    in_either_order debugger_listened \
-        -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0
+    in_either_order debugger_listened "$DEBUGGER"
 }
 
 @test "beside JaCoCo" {

@@ -1,5 +1,18 @@
+# What is recorded is what happened.
+
 load ../helpers
-load agent
+
+WITNESS=$BUILD/tests/agent/libwitness.so
+
+# matches_witness PREFIX JAVA_ARGUMENT...: calls and throws of each method equal JVMTI's own count.
+matches_witness() {
+    traced "include=$1*" "-agentpath:$WITNESS=$1" "${@:2}"
+    jrastro-stat --report methods --format json raw |
+        jq -r '.[] | [.method, .descriptor, .calls, .thrown] | @tsv' | sort >traced.tsv
+    assert_equal "$(summary_value raw skipped_methods)" 0
+    [[ -s witness.tsv ]]
+    sort witness.tsv | diff - traced.tsv
+}
 
 @test "calls and throws equal JVMTI's count on awkward code, and a throwing super() keeps the stack" {
     matches_witness Tricky Tricky
@@ -17,7 +30,7 @@ load agent
     run -0 traced 'include=Busy,include=java.util.Arrays' -Xbatch -XX:-TieredCompilation \
         -XX:+PrintCompilation Busy calls
     assert_contains "$output" Busy::batch
-    assert_equal "$(method_cell Busy.step calls) $(method_cell Busy.step thrown)" "300000 300"
+    assert_equal "$(method_cell Busy.step calls,thrown)" "300000 300"
     assert_contains "$(report_cell raw skipped reason method=java.util.Arrays.copyOf)" intrinsic
 }
 

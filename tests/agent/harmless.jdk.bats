@@ -1,5 +1,4 @@
 load ../helpers
-load agent
 
 ODD_CLASSES=$BUILD/tests/classfile/classes
 
@@ -65,7 +64,7 @@ same_classes() {
 @test "ecj writes the same classes" {
     ((JDK_VERSION == 17)) || skip "runs on JDK 17"
     require "$ECJ_JAR"
-    same_classes "" "$ECJ_JAR" org.eclipse.jdt.internal.compiler.batch.Main -8 -nowarn -proc:none
+    same_classes "" "$ECJ_JAR" "$ECJ_MAIN" -8 -nowarn -proc:none
 }
 
 @test "awkward code keeps its results, and a hot synchronized block reaches C2" {
@@ -84,8 +83,7 @@ same_classes() {
     compile_java tests/classfile
     mkdir generated
     "$JAVA" -cp "$ODD_CLASSES:$ASM_JAR" GenerateClasses generated
-    same_output "" -cp "generated:$ODD_CLASSES" RunGenerated Switches Limits FullPool \
-        Version45 Version49 Version50 TwoSuperCalls SuperComesLast CatchBeforeSuper OverwritesThis
+    same_output "" -cp "generated:$ODD_CLASSES" RunGenerated generated/*.class
     assert_equal "$(report_cell raw skipped method | sort | xargs)" "FullPool.run Limits.allLocals \
 Limits.longBranch Limits.nearlyFull Limits.nearlyHuge OverwritesThis.<init>"
     jrastro-check raw

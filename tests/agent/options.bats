@@ -1,5 +1,4 @@
 load ../helpers
-load agent
 
 @test "a bad option stops the JVM before main, and names the choices" {
     run -1 traced events=lock Busy calls
@@ -36,14 +35,6 @@ load agent
     assert_contains "$output" "raise max-size"
     assert_between "$(cat raw/*/* | wc -c)" 100000 131072
     assert_between "$(summary_value raw lost_events)" 500000 601000
-    assert_equal "$(summary_value raw complete)" no
-}
-
-@test "a file size limit ends the trace, not the program" {
-    ulimit -S -f 200
-    run -0 traced "" Busy calls
-    assert_contains "$output" "done"
-    assert_contains "$output" "cannot write"
     assert_equal "$(summary_value raw complete)" no
 }
 

@@ -28,6 +28,7 @@ end_jvm() {
 
 # begin NAME OPTION...: returns once the JVM is recording into NAME.rst.
 begin() {
+    rm -f "$1.log"
     jrastro-record --pid "$JVM" -o "$1.rst" "${@:2}" 2>"$1.log" 3>&- 7>&- &
     RECORDER=$!
     wait_until test -s "$1.log"
@@ -39,14 +40,24 @@ finish() {
     wait "$RECORDER"
 }
 
-# calls_in NAME: each method's name and calls, in order of name.
+has_calls() {
+    (($(summary_value "$1" calls 2>/dev/null) + 0 > 0))
+}
+
+# record_some_calls OPTION...: into run.rst.
+record_some_calls() {
+    begin run "$@"
+    wait_until has_calls run.rst.d
+    finish
+}
+
+# calls_in NAME: each METHOD=CALLS, in order of name.
 calls_in() {
-    jrastro-stat --report methods --format json "$1.rst" |
-        jq -r 'map("\(.method)=\(.calls)") | sort | join(" ")'
+    report_cell "$1.rst" methods method,calls | tr ' ' = | LC_ALL=C sort | paste -sd ' '
 }
 
 maps_no_trace() {
-    ! grep -q '\.raw' "/proc/$JVM/maps"
+    [[ -e /proc/$JVM/maps ]] && ! grep -q '\.raw' "/proc/$JVM/maps"
 }
 
 # refused TEXT PID

@@ -15,8 +15,8 @@ holdings() {
     wait_until grep -qs ready out
     local selections=('org.h2.mvstore.tx.*' 'org.h2.jdbc.*' 'org.h2.command.dml.*')
     for cycle in {0..20}; do
-        jrastro-record --pid "$JVM" --duration 50ms -i "${selections[cycle % 3]}"
-        assert_between "$(summary_value run.rst calls)" 1 100000000
+        record_some_calls -i "${selections[cycle % 3]}"
+        has_calls run.rst
         ((cycle > 0)) || holdings >before
     done
     holdings | diff before -
@@ -42,8 +42,7 @@ holdings() {
 @test "a JVM under a debugger and JaCoCo is recorded twice, and its coverage survives" {
     require "$JACOCO_JAR" unzip
     unzip -q "$JACOCO_JAR" jacocoagent.jar
-    start_server '-javaagent:jacocoagent.jar=includes=Server*' \
-        -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0
+    start_server '-javaagent:jacocoagent.jar=includes=Server*' "$DEBUGGER"
     for name in first second; do
         begin $name -i '*Apples::pick'
         tell "pick $name"

@@ -80,7 +80,7 @@ load attach
     start_jvm Swarm
     wait_until grep -qs ready out
     for _ in {1..5}; do
-        jrastro-record --pid "$JVM" --duration 200ms -e all
+        record_some_calls -e all
         jrastro-check run.rst
         assert_equal "$(report_cell run.rst threads calls virtual=no | sort -u)" 0
         assert_between "$(report_cell run.rst threads calls thread=bee | grep -cvx 0)" 1 20

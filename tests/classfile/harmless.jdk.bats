@@ -3,9 +3,6 @@
 load ../helpers
 load rewriting
 
-GENERATED=(Switches Limits FullPool Version45 Version49 Version50 TwoSuperCalls SuperComesLast
-    CatchBeforeSuper OverwritesThis)
-
 # ecj is slow to start, so its classes are made once for all JDKs.
 setup_file() {
     export ECJ_CLASSES=$CLASSES-ecj
@@ -61,9 +58,10 @@ assert_compiles() {
 }
 
 @test "generated classes keep their results, and only what cannot take probes is skipped" {
+    require "$ASM_JAR"
     mkdir generated
     java -cp "$CLASSES:$ASM_JAR" GenerateClasses generated
-    assert_unchanged generated RunGenerated "${GENERATED[@]}"
+    assert_unchanged generated RunGenerated generated/*.class
     assert_equal "$(skipped_in generated)" "\
 FullPool.run: no room in the constant pool
 Limits.allLocals: too many locals or stack slots

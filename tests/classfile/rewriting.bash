@@ -28,6 +28,6 @@ compile_with_ecj() {
     shift
     require "$ECJ_JAR" "$(jdk_home 17)/bin/java"
     (cd "$BATS_TEST_DIRNAME/java" && "$(jdk_home 17)/bin/java" -XX:TieredStopAtLevel=1 \
-        -cp "$ECJ_JAR" org.eclipse.jdt.internal.compiler.batch.Main -8 -nowarn -proc:none \
+        -cp "$ECJ_JAR" "$ECJ_MAIN" -8 -nowarn -proc:none \
         -d "$folder" "${@/%/.java}")
 }

@@ -1,18 +1,12 @@
+# Several JVMs, and the traces of 2006.
+
 load ../paje/viewers
 
 export OLD=$ROOT/tests/cluster/2006
 
-scene() {
-    "$BUILD/tests/core/scene" "$@"
-}
-
-sum() {
-    awk '{ total += $1 } END { print total + 0 }'
-}
-
-# events KIND INPUT...: the lines of the dump that have an event of this kind.
-events() {
-    jrastro-dump "${@:2}" | grep -iE "(^|[[:space:]])$1([[:space:]]|$)" || true
+# method_counts TRACE: as the method rows of expected.tsv, with spaces.
+method_counts() {
+    report_cell "$1" methods method,calls | LC_ALL=C sort
 }
 
 # reports INPUT...

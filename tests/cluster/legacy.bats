@@ -1,7 +1,11 @@
 load ../helpers
 load cluster
 
-# The counts of expected.tsv, but for the number of records. Only event 84 has no thread here.
+sum() {
+    awk '{ total += $1 } END { print total + 0 }'
+}
+
+# The rows of expected.tsv. Only event 84 has no thread here.
 counts() {
     local calls thrown
     calls=$(summary_value "$1" calls)
@@ -9,23 +13,22 @@ counts() {
     printf 'count\t%s\t%s\n' \
         jvms "$(summary_value "$1" jvms)" \
         threads "$(summary_value "$1" threads)" \
-        thread_ends "$(events thread_end "$1" | grep -vc 'open=yes')" \
+        thread_ends "$(events_in "$1" thread_end | grep -vc 'open=yes')" \
         calls "$calls" \
         returns "$((calls - thrown - $(report_cell "$1" stacks method | grep -c .)))" \
-        monitor_enters "$(events block "$1" | wc -l)" \
-        monitor_entereds "$(events acquire "$1" | wc -l)" \
-        waits "$(events wait "$1" | wc -l)" \
-        waiteds "$(events wake "$1" | wc -l)" \
+        monitor_enters "$(events_in "$1" block | wc -l)" \
+        monitor_entereds "$(events_in "$1" acquire | wc -l)" \
+        waits "$(events_in "$1" wait | wc -l)" \
+        waiteds "$(events_in "$1" wake | wc -l)" \
         exceptions "$(report_cell "$1" exceptions count | sum)" \
         exception_pops "$thrown" \
         gcs "$(report_cell "$1" gc jvm | wc -l)" \
         allocations "$(report_cell "$1" alloc objects | sum)" \
-        allocations_84 "$(events alloc "$1" | grep -cF '(JVM)')" \
-        allocations_992 "$(events alloc "$1" | grep -vcF '(JVM)')" \
+        allocations_84 "$(events_in "$1" alloc | grep -cF '(JVM)')" \
+        allocations_992 "$(events_in "$1" alloc | grep -vcF '(JVM)')" \
         allocated_bytes "$(report_cell "$1" alloc bytes | sum)" \
         frees "$(report_cell "$1" alloc freed_objects | sum)"
-    paste <(report_cell "$1" methods method) <(report_cell "$1" methods calls) |
-        sed 's/^/method\t/' | LC_ALL=C sort
+    method_counts "$1" | sed 's/^/method /' | tr ' ' '\t'
 }
 
 # write_2006 FILE [big] <LINES of MICROSECONDS EVENT TYPES VALUE...; TYPES has up to four of 1, 4 and 7.
@@ -44,7 +47,7 @@ write_2006() {
     for case in "$OLD"/*/; do
         jrastro-merge -o merged.rst "$case"
         for input in "$case" merged.rst; do
-            diff <(grep -vP '^kind|\tevents\t' "$case/expected.tsv") <(counts "$input")
+            diff <(sed 1d "$case/expected.tsv") <(counts "$input")
         done
     done
 }
@@ -128,7 +131,7 @@ END
     jrastro-merge --sync "$sync" -o synced.rst "$OLD/twojvm"
     awk '$4 == 999 { if (!first) first = $1; print $1 - first }' "$OLD/twojvm/events.tsv" >truth
     for input in "$OLD/twojvm" plain.rst synced.rst; do
-        events thread_start --sync "$sync" "$input" |
+        jrastro-dump --sync "$sync" "$input" | only_events thread_start |
             awk '{ if (NR == 1) first = $1; printf "%.0f\n", ($1 - first) * 1e6 }' >found
         assert_equal "$(wc -l <found)" 6
         assert_equal "$(paste truth found | awk '($1 - $2) ^ 2 >= 100')" ""

@@ -8,10 +8,6 @@ as_in_2006() {
     LD_LIBRARY_PATH=$BUILD "$JAVA" "-agentlib:JRastro=$3" -cp . "$2"
 }
 
-method_counts() {
-    paste <(report_cell run.rst.d methods method) <(report_cell run.rst.d methods calls) | LC_ALL=C sort
-}
-
 @test "two JVMs' messages are arrows in Pajé and Perfetto" {
     require pj_dump vite jq
     run -0 --separate-stderr jrastro-record -o run.rst -- \
@@ -27,16 +23,16 @@ method_counts() {
 
 @test "the options of 2006 select what they did then, however their files were saved" {
     as_in_2006 monitors Monitors "$OLD/monitors/events.conf,$OLD/monitors/methods.conf"
-    diff <(grep '^method' "$OLD/monitors/expected.tsv" | cut -f 2-) <(method_counts | grep -v '<\|access\$')
-    method_counts >plain
+    method_counts run.rst.d >plain
+    diff <(awk '$1 == "method" { print $2, $3 }' "$OLD/monitors/expected.tsv") <(grep -v '<\|access\$' plain)
     mkdir events && (cd events && as_users_save "$OLD/monitors/events.conf")
     as_users_save "$OLD/monitors/methods.conf"
     tr '[:lower:]' '[:upper:]' <"$OLD/monitors/events.conf" >events/variant-case.txt
     sed 's/^C /c/; s/ M / m/' "$OLD/monitors/methods.conf" >variant-case.txt
     for variant in variant-*.txt; do
         as_in_2006 monitors Monitors "events/$variant,$variant"
-        diff plain <(method_counts)
-        assert_between "$(events wait run.rst.d | wc -l)" 1 1000
+        diff plain <(method_counts run.rst.d)
+        assert_between "$(events_in run.rst.d wait | wc -l)" 1 1000
     done
 }
 

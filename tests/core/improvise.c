@@ -1,6 +1,8 @@
-/* Random but well-formed runs. */
+#include "tests/core/improvise.h"
+
 #include "tests/core/script.h"
 
+#include <err.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -159,12 +161,14 @@ static void act(struct play *play, struct player *player)
     }
 }
 
-void script_improvise(FILE *script, uint32_t seed, uint32_t threads, uint64_t steps)
+void improvise(const char *directory, uint32_t seed, uint32_t threads, uint64_t steps)
 {
-    struct play play = {.script = script,
+    struct play play = {.script = tmpfile(),
                         .random = {1, (uint16_t)seed, (uint16_t)(seed >> 16)},
                         .count = threads,
                         .players = calloc(threads, sizeof *play.players)};
+    if (play.script == NULL || play.players == NULL)
+        err(EXIT_FAILURE, "cannot improvise");
     for (uint32_t i = 0; i < threads; i++)
         (void)snprintf(play.players[i].name, sizeof play.players[i].name, "%st%u",
                        i % 3 == 2 ? "~" : "", i);
@@ -180,4 +184,8 @@ void script_improvise(FILE *script, uint32_t seed, uint32_t threads, uint64_t st
             act(&play, player);
     }
     free(play.players);
+    if (fseek(play.script, 0, SEEK_SET) != 0)
+        err(EXIT_FAILURE, "cannot improvise");
+    script_record(play.script, directory);
+    (void)fclose(play.script);
 }

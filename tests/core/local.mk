@@ -1,5 +1,5 @@
-SCENE_FILES = tests/core/improvise.c tests/core/script.c tests/core/script.h \
-	tests/core/stage.c tests/core/stage.h
+SCENE_FILES = tests/core/improvise.c tests/core/improvise.h tests/core/script.c \
+	tests/core/script.h tests/core/stage.c tests/core/stage.h
 
 check_PROGRAMS += tests/core/scene
 tests_core_scene_SOURCES = tests/core/scene.c $(SCENE_FILES)

@@ -1,5 +1,6 @@
 # However a trace is reached, the output is the same.
 load ../helpers
+load random
 
 # same_every_way FILTER...: on run.d and run.rst.
 same_every_way() {
@@ -10,37 +11,38 @@ same_every_way() {
     jrastro-merge "$@" run.rst | jrastro-dump | cmp - raw.txt
 }
 
-improvise() {
-    rm -rf run.d
-    "$BUILD/tests/core/scene" --random "$@" run.d
-    jrastro-merge -o run.rst run.d
-    END=$(summary_value run.rst duration_ns)
-    RANDOM=$1
-}
-
 @test "seeking, a pipe, the raw directory and a cut file agree on random windows" {
-    local filters=('' '--thread=t0' '--thread=t1*' '-xpkg.Class2' '--min-duration=3us') seed filter from
+    local filters=('' '--thread=t0' '--thread=t1*' '-xpkg.Class2' '--min-duration=3us') seed filter
     for seed in 1 2 3; do
         improvise "$seed" $((seed * seed * 3)) 400000
         for filter in "${filters[@]}"; do
-            from=$((END * (RANDOM % 900) / 1000))
-            same_every_way --from "${from}ns" --to "$((from + END * (1 + RANDOM % 99) / 1000))ns" ${filter:+"$filter"}
+            pick_window
+            same_every_way "${WINDOW[@]}" ${filter:+"$filter"}
             [[ -s raw.txt ]]
         done
     done
 }
 
-@test "every command gives the same bytes from the raw directory and its merged file" {
-    improvise 4 7 150000
+# same_from_every_command FILTER...
+same_from_every_command() {
     local command
-    for command in jrastro2paje 'jrastro2paje --view objects' 'jrastro-export --format csv' \
-        'jrastro-export --format perfetto' 'jrastro-export --format folded' \
-        'jrastro-stat -f csv -r methods' 'jrastro-stat -f csv -r locks' 'jrastro-stat -f csv -r summary'; do
-        $command run.d >raw.out
-        $command run.rst | cmp - raw.out
-        $command --from -30ms run.d >raw.out
-        $command --from -30ms run.rst | cmp - raw.out
+    for command in jrastro-dump jrastro2paje{,' --view objects',' --max-states 100'} \
+        'jrastro-export --format '{csv,perfetto,folded} 'jrastro-stat -f csv -r '{methods,locks,summary}; do
+        $command "$@" run.d >raw.out
+        $command "$@" run.rst | cmp - raw.out
+        $command "$@" < <(cat run.rst) | cmp - raw.out
     done
+}
+
+@test "every command gives the same bytes from the raw directory, its merged file and a pipe" {
+    local seed
+    for seed in 1 2 3 4; do
+        improvise "$seed" $((3 + seed)) $((seed == 4 ? 150000 : 8000))
+        same_from_every_command
+        pick_window
+        same_from_every_command "${WINDOW[@]}"
+    done
+    same_from_every_command --from -30ms
 }
 
 @test "merging is reproducible, and gzip is read as it is written" {

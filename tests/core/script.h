@@ -14,13 +14,9 @@
 #ifndef JR_TESTS_SCRIPT_H
 #define JR_TESTS_SCRIPT_H
 
-#include <stdint.h>
 #include <stdio.h>
 
 /* Exits with a message if the script is wrong. */
 void script_record(FILE *script, const char *directory);
-
-/* A well-formed run with calls, waits, arrows and spans. */
-void script_improvise(FILE *script, uint32_t seed, uint32_t threads, uint64_t steps);
 
 #endif

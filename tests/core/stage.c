@@ -267,7 +267,7 @@ static void write_names(struct stage *stage, const char *directory)
     for (size_t i = 0; i < stage->definitions.count; i++) {
         struct jr_event *definition = &stage->definitions.items[i];
         /* It may have been named in a field before its own first line. */
-        if (definition->kind == JR_EVENT_THREAD)
+        if (definition->kind == JR_EVENT_THREAD && definition->thread_def.id < stage->actors.count)
             definition->thread_def.kind = stage->actors.items[definition->thread_def.id].is_virtual;
         must(jr_raw_write(&writer, NULL, definition));
         free((char *)definition->text);

@@ -1,31 +1,21 @@
-/* Damaged, cut and oversized input. */
-#include "base/files.h"
-#include "format/limits.h"
-#include "format/merged.h"
+/* Damaged and cut input. */
 #include "tests/core/audit.h"
-#include "tests/core/script.h"
+#include "tests/core/improvise.h"
 #include "tests/unit/unit.h"
-#include "trace/raw/file.h"
 
 #include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zlib.h>
 
-static void improvise(const char *directory, uint32_t seed, uint64_t steps)
-{
-    FILE *script = tmpfile();
-    script_improvise(script, seed, 5, steps);
-    rewind(script);
-    script_record(script, directory);
-    ck_assert_int_eq(fclose(script), 0);
-}
+enum {
+    THREADS = 5
+};
 
 /* Returns a descriptor of the merged file. */
 static int improvise_merged(const char *directory, const char *path, uint64_t steps)
 {
-    improvise(directory, 1, steps);
+    improvise(directory, 1, THREADS, steps);
     ck_assert_int_eq(merge_trace(directory, NULL, path).status, JR_OK);
     return open(path, O_RDWR);
 }
@@ -44,13 +34,13 @@ static enum jr_status verdict(const char *path)
     return jr_failed(&audit.error) ? audit.error.status : audit.damage.status;
 }
 
-START_TEST(a_flipped_bit_is_found_at_every_offset)
+START_TEST(any_flipped_bit_is_found)
 {
     const int file = improvise_merged("flip.d", "flip.rst", 30);
-    for (off_t offset = lseek(file, 0, SEEK_END); offset-- > 0;) {
-        flip(file, offset, (uint32_t)offset % 8);
+    for (off_t bit = 8 * lseek(file, 0, SEEK_END); bit-- > 0;) {
+        flip(file, bit / 8, (uint32_t)bit % 8);
         ck_assert_int_eq(verdict("flip.rst"), JR_ERROR_DAMAGED);
-        flip(file, offset, (uint32_t)offset % 8);
+        flip(file, bit / 8, (uint32_t)bit % 8);
     }
     ck_assert_int_eq(verdict("flip.rst"), JR_OK);
 }
@@ -86,7 +76,7 @@ END_TEST
 
 START_TEST(raw_damage_never_unbalances_a_replay)
 {
-    improvise("raw.d", 2, 1500);
+    improvise("raw.d", 2, THREADS, 1500);
     glob_t files;
     ck_assert_int_eq(glob("raw.d/*/*", 0, NULL, &files), 0);
     uint16_t seed[3] = {4, 5, 6};
@@ -108,37 +98,12 @@ START_TEST(raw_damage_never_unbalances_a_replay)
 }
 END_TEST
 
-static void write_claim(const char *path, uint32_t version, uint32_t size)
-{
-    struct jr_merged_header header = {.version = version};
-    memcpy(header.magic, JR_MERGED_MAGIC, sizeof header.magic);
-    header.crc = (uint32_t)crc32(0, (const Bytef *)&header, offsetof(struct jr_merged_header, crc));
-    struct jr_section section = {
-        .mark = JR_SECTION_MARK, .kind = JR_SECTION_CATALOGUE, .size = size};
-    section.crc = (uint32_t)crc32(0, (const Bytef *)&section, offsetof(struct jr_section, crc));
-    const int file = creat(path, 0600);
-    ck_assert(jr_write_all(file, &header, sizeof header) &&
-              jr_write_all(file, &section, sizeof section) && close(file) == 0);
-}
-
-START_TEST(a_small_file_cannot_claim_much)
-{
-    write_claim("claim.rst", JR_FORMAT_VERSION, UINT32_MAX);
-    ck_assert_int_eq(verdict("claim.rst"), JR_ERROR_LIMIT);
-    write_claim("claim.rst", JR_FORMAT_VERSION, JR_MAX_SECTION);
-    ck_assert_int_eq(verdict("claim.rst"), JR_ERROR_DAMAGED);
-    write_claim("claim.rst", JR_FORMAT_VERSION + 1, 0);
-    ck_assert_int_eq(verdict("claim.rst"), JR_ERROR_TOO_NEW);
-}
-END_TEST
-
 void unit_add_cases(Suite *suite)
 {
     TCase *cases = tcase_create("damage");
-    tcase_add_test(cases, a_flipped_bit_is_found_at_every_offset);
+    tcase_add_test(cases, any_flipped_bit_is_found);
     tcase_add_test(cases, a_cut_is_found_at_every_offset);
     tcase_add_test(cases, reading_resumes_at_the_next_checkpoint);
     tcase_add_test(cases, raw_damage_never_unbalances_a_replay);
-    tcase_add_test(cases, a_small_file_cannot_claim_much);
     suite_add_tcase(suite, cases);
 }

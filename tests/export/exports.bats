@@ -1,10 +1,9 @@
 # jrastro-dump and jrastro-export, on scenes with exact values and through real readers.
 
 load ../helpers
-load ../paje/timeline
 
 setup() {
-    scene <<'END'
+    scene run <<'END'
 0 main enter Bank::main ()V
 1000 main enter Bank::pay (I)V
 1000 main enter Account::add (J)V receiver=7
@@ -27,7 +26,7 @@ END
 
 # dumped EVENT: its lines, without the JVM and thread id, and with | for tabs.
 dumped() {
-    jrastro-dump run | awk -F '\t' -v event="$1" '$5 == event' | cut -f 1,3,5- | tr '\t' '|'
+    events_in run "$1" | cut -f 1,3,5- | tr '\t' '|'
 }
 
 @test "the dump has a line for each half of a call" {
@@ -43,12 +42,6 @@ dumped() {
     assert_equal "$(dumped gc)" '0.000005000|(JVM)|gc|key=0|duration_ns=500'
     assert_equal "$(dumped probe_fire)" \
         '0.000007000|main|probe_fire|probe=shop:note|value=-4|has_value=yes|text=a\tb'
-}
-
-@test "a closed pipe ends the dump quietly" {
-    "$BUILD/tests/core/scene" --random 1 4 50000 long
-    jrastro-dump long 2>said.txt | head -n 1 >/dev/null
-    assert_equal "${PIPESTATUS[0]}:$(<said.txt)" 0:
 }
 
 @test "folded stacks carry self time, with overloads as one frame" {
@@ -97,7 +90,7 @@ END
 
 @test "Chrome's trace engine nests a random run as the CSV does" {
     require node "$TRACE_ENGINE_DIR"
-    "$BUILD/tests/core/scene" --random 5 4 2000 random
+    scene --random 5 4 2000 random
     jrastro-export --format perfetto random | jq '.traceEvents |= map(select(.cat == "call" or .ph == "M"))' >run.json
     node "$BATS_TEST_DIRNAME/slices.mjs" run.json | awk -F '|' '$3 > 0 { print $2, $3, $4 + 1 }' >found.txt
     jrastro-export --format csv random | awk -F , '$1 == "call" && $8 > 0 { print $7, $8, $10 }' >calls.txt

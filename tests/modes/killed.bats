@@ -1,5 +1,4 @@
 load ../helpers
-load ../agent/agent
 
 KILLS=200
 MODES=(events=methods 'events=methods,ring=32K' 'events=methods,min-duration=250us')

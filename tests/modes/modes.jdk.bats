@@ -1,5 +1,4 @@
 load ../helpers
-load ../agent/agent
 
 raw_bytes() {
     cat raw/*/"${1:-}"* | wc -c

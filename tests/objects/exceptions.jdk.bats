@@ -1,10 +1,7 @@
 load ../helpers
-load ../agent/agent
 
 counted_once_each() {
-    jrastro-stat --report exceptions --format json raw |
-        jq -r '.[] | "\(.count) \(.class) \(.method)"' | sort -n >actual
-    diff - actual <<'END'
+    assert_lines report_cell raw exceptions count,class,method <<'END'
 10 java.lang.IllegalArgumentException Throwing.wrap
 10 java.lang.UnsupportedOperationException Throwing.cleanUp
 20 java.lang.ArithmeticException Throwing.divide

@@ -1,5 +1,4 @@
 load ../helpers
-load ../agent/agent
 
 # alloc_cell CLASS COLUMN
 alloc_cell() {
@@ -7,9 +6,7 @@ alloc_cell() {
 }
 
 each_object_once() {
-    jrastro-stat --report alloc --format json raw |
-        jq -r '.[] | "\(.class) \(.objects) \(.freed_objects)"' | LC_ALL=C sort >actual
-    diff - actual <<END
+    assert_lines report_cell raw alloc class,objects,freed_objects <<END
 Shapes\$Circle 30 30
 Shapes\$Shape 1 $1
 Shapes\$Shape[] 1 0

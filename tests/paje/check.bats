@@ -1,12 +1,11 @@
 # jrastro-check, on traces and on Pajé files.
 
 load ../helpers
-load viewers
 load timeline
 
 setup() {
     printf '0 main enter A::a\n10 main spawn child=b\n20 b enter A::b\n30 b return\n40 main return\n' |
-        scene
+        scene run
     jrastro-merge -o run.rst run
     draw run.rst
 }
@@ -49,7 +48,7 @@ rejected() {
 }
 
 @test "a damaged trace still makes a valid picture, which says so" {
-    "$BUILD/tests/core/scene" --random 1 4 3000 long
+    scene --random 1 4 3000 long
     jrastro-merge long | head -c -200 >cut.rst
     run -1 jrastro2paje -o cut.paje cut.rst
     viewers_accept cut.paje

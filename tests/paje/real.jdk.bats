@@ -1,11 +1,10 @@
 # Timelines of real JVMs.
 
 load ../helpers
-load viewers
 load timeline
 
 @test "awkward names stay text in every output" {
-    "$JAVA" "-agentpath:$AGENT=out=run" -cp "$CLASSES" AwkwardNames
+    traced out=run AwkwardNames
     draw run
     assert_equal "$(states Method | grep '|AwkwardNames.café$' | cut -d '|' -f 1 | sort -u | wc -l)" 12
     assert_contains "$(row_names Thread)" 'two\nlines'
@@ -28,7 +27,7 @@ load timeline
     require "$H2_JAR"
     # Debian's H2 does not run on JDK 8.
     require_jdk 11
-    "$JAVA" "-agentpath:$AGENT=out=run,events=all,include=H2Bank*,include=org.h2.jdbc.JdbcConnection" \
+    traced "out=run,events=all,include=H2Bank*,include=org.h2.jdbc.JdbcConnection" \
         -cp "$H2_JAR:$WORKLOAD_CLASSES" H2Bank 4 20
     jrastro-merge -o run.rst run
     local view calls

@@ -1,11 +1,10 @@
 # The threads view, on scenes with one right picture.
 
 load ../helpers
-load viewers
 load timeline
 
 hand_off() {
-    scene <<'END'
+    scene run <<'END'
 0 main enter Bank::main
 100 main spawn child=worker
 200 worker enter Bank::transfer (I)V
@@ -93,7 +92,7 @@ END
 }
 
 @test "all five states and all six arrows" {
-    scene <<'END'
+    scene run <<'END'
 0 main sleep requested_ns=10
 10 main wake cause=timeout
 20 main spawn child=worker
@@ -130,7 +129,7 @@ Unpark|main|worker"
 }
 
 @test "probe spans that overlap or outlive their thread keep their own times" {
-    scene <<'END'
+    scene run <<'END'
 0 main thread_start
 0 other thread_start
 10 main probe_span key=1 duration=90 probe=shop:order
@@ -155,7 +154,7 @@ END
 }
 
 @test "class loading, compilation and the JVM's own events are drawn" {
-    scene <<'END'
+    scene run <<'END'
 0 main class_init class_name=Bank duration=50 outcome=error
 10 main class_load class_name=Account duration=20
 20 - compile method=Bank::a duration=40 compiler=C2 tier=4
@@ -181,13 +180,13 @@ END
     for n in $(seq 30); do
         echo "$((n * 100)) main block lock=Lock$n@$n"
         echo "$((n * 101)) main acquire lock=Lock$n@$n"
-    done | scene
+    done | scene run
     draw run
     assert_equal "$(row_names Monitor | cut -d @ -f 1)" "$(printf 'Lock%s\n' $(seq 21 30))"
 }
 
 @test "a killed run says so in the picture" {
-    printf '0 main enter A::a\n100 main enter A::b\n100 kill\n' | scene
+    printf '0 main enter A::a\n100 main enter A::b\n100 kill\n' | scene run
     draw run
     assert_equal "$(states 'Trace state')" "INCOMPLETE: the JVM was killed or crashed|0|100|0|Incomplete"
 }
@@ -206,7 +205,7 @@ END
 @test "awkward names are cleaned, shortened and made unique" {
     local long
     long=$(printf 'é%.0s' $(seq 4500))
-    scene <<END
+    scene run <<END
 0 say%22hi%22 enter A::x%22y
 1 say'hi' enter A::x'y
 2 a,b%0Ac enter A::new%0Aline

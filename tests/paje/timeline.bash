@@ -1,9 +1,6 @@
-# Makes timelines from scenes, and reads them back through PajeNG. Needs viewers.bash.
+# Draws timelines, and reads them back through PajeNG.
 
-# scene [DIR] <SCRIPT
-scene() {
-    "$BUILD/tests/core/scene" "${1:-run}"
-}
+load ../paje/viewers
 
 # draw [OPTION...] INPUT: writes run.paje, and its messages to said.txt. Both viewers must load it.
 draw() {
@@ -35,9 +32,4 @@ entities() {
     rows() { entities Container "$1" '$2, $7'; }
     # row_names TYPE
     row_names() { entities Container "$1" '$7'; }
-}
-
-# assert_lines COMMAND... <EXPECTED: in any order.
-assert_lines() {
-    diff -u <(LC_ALL=C sort) <("$@" </dev/null | LC_ALL=C sort) >&2
 }

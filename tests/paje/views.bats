@@ -1,11 +1,10 @@
 # The objects, classes and carriers views, and --max-states.
 
 load ../helpers
-load viewers
 load timeline
 
 shared_object() {
-    scene <<'END'
+    scene run <<'END'
 0 a enter Bank::main
 5 a alloc object=1 class_name=Savings bytes=16
 6 a alloc object=2 class_name=Savings bytes=16
@@ -55,7 +54,7 @@ END
 }
 
 @test "the carriers view shows which virtual thread ran where" {
-    scene <<'END'
+    scene run <<'END'
 0 pool-1 thread_start
 0 pool-2 thread_start
 10 ~red mount carrier=pool-1 duration=10
@@ -69,12 +68,14 @@ pool-1 carrier|10|20|0|red
 pool-1 carrier|20|50|0|blue
 pool-2 carrier|30|40|0|red
 END
+    draw --view carriers --max-states 1 run
+    assert_equal "$(states 'Virtual thread')" "pool-1 carrier|20|50|0|blue"
     draw --view carriers --from 60ns run
     assert_contains "$(<said.txt)" "no virtual thread ran"
 }
 
 @test "--max-states keeps a caller before a callee that is as long" {
-    scene <<'END'
+    scene run <<'END'
 0 main thread_start
 10 main enter A::short
 12 main return
@@ -92,15 +93,15 @@ END
     assert_contains "$(<said.txt)" "left out 2 of 4 states; the shortest kept lasts 70 ns"
 }
 
-@test "--max-states keeps the longest states of random runs, in every view" {
+@test "--max-states keeps the longest states of random runs" {
     local seed view
     for seed in 1 2 3; do
-        "$BUILD/tests/core/scene" --random "$seed" 6 3000 "run$seed"
-        for view in threads objects classes carriers; do
+        scene --random "$seed" 6 3000 "run$seed"
+        for view in threads objects classes; do
             draw --view "$view" "run$seed"
-            states '' | grep -v '|Incomplete$' >all.txt || true
+            states '' | grep -v '|Incomplete$' >all.txt
             draw --view "$view" --max-states 50 "run$seed"
-            states '' | grep -v '|Incomplete$' >kept.txt || true
+            states '' | grep -v '|Incomplete$' >kept.txt
             assert_equal "$(durations <kept.txt)" "$(durations <all.txt | head -n 50)"
             assert_equal "$(comm -23 <(cut -d '|' -f 2,3,5 kept.txt | sort) \
                 <(cut -d '|' -f 2,3,5 all.txt | sort))" ""
@@ -115,7 +116,7 @@ durations() {
 @test "--max-states thins thousands of threads, with their arrows" {
     awk 'BEGIN { print "0 main enter A::main"
                  for (n = 1; n <= 2000; n++) print n, "main spawn child=t" n "\n" n, "t" n, "enter A::run"
-                 for (n = 2000; n >= 1; n--) print 5000 - n, "t" n, "thread_end" }' | scene
+                 for (n = 2000; n >= 1; n--) print 5000 - n, "t" n, "thread_end" }' | scene run
     jrastro-merge -o run.rst run
     draw --max-states 100000 - < <(cat run.rst)
     assert_equal "$(row_names Thread | wc -l)" 100
@@ -128,7 +129,7 @@ durations() {
 
 @test "output too large for ViTE gets one line of advice" {
     awk 'BEGIN { for (n = 0; n < 510000; n++) print 2 * n, "t enter A::a\n" 2 * n + 1, "t return" }' |
-        scene
+        scene run
     run --separate-stderr jrastro2paje -o /dev/null run
     # shellcheck disable=SC2154 # set by run
     assert_equal "$stderr" \
@@ -147,7 +148,7 @@ durations() {
         for (i = 1; i <= 12; i++) print i * 100, "t block lock=Brief@" i "\n" i * 100 + 1, "t acquire lock=Brief@" i
         print "2000 t block lock=Long@13\n2500 t acquire lock=Long@13"
         for (i = 14; i <= 25; i++) print i * 10000, "t block lock=Later@" i "\n" i * 10000 + 5000, "t acquire lock=Later@" i
-    }' | scene
+    }' | scene run
     draw --max-states 1000 --to 3us run
     assert_equal "$(row_names Monitor | wc -l)" 10
     assert_contains "$(row_names Monitor)" Long@13

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # The overview, formats, options and mistakes of jrastro-stat.
 
 load ../helpers
@@ -36,7 +35,7 @@ Worst lock: Fork@1"
 }
 
 @test "the overview of a busy trace fits a screen" {
-    "$BUILD/tests/core/scene" --random 2 40 20000 run
+    scene --random 2 40 20000 run
     assert_between "$(jrastro-stat run | wc -l)" 10 23
 }
 
@@ -57,7 +56,7 @@ worker      2    95 ns        0        0       0     10 ns"
 }
 
 @test "JSON and CSV agree in every report, and a merged file gives the same" {
-    "$BUILD/tests/core/scene" --random 3 6 3000 run
+    scene --random 3 6 3000 run
     jrastro-merge -o run.rst run
     for report in "${REPORTS[@]}"; do
         jrastro-stat --report "$report" --format csv run >rows.csv
@@ -69,7 +68,7 @@ worker      2    95 ns        0        0       0     10 ns"
 }
 
 @test "the reports agree on calls and times" {
-    "$BUILD/tests/core/scene" --random 4 8 20000 run
+    scene --random 4 8 20000 run
     total() { jrastro-stat --report "$1" --format json run | jq "map($2) | add"; }
     calls=$(summary_value run calls)
     for report in methods callers threads; do
@@ -162,7 +161,7 @@ awkward_scene() {
 }
 
 @test "damage met while reading makes the summary incomplete" {
-    "$BUILD/tests/core/scene" --random 5 4 20000 run
+    scene --random 5 4 20000 run
     jrastro-merge -o run.rst run
     printf 'damage' | dd of=run.rst bs=1 seek=$(($(stat -c %s run.rst) / 2)) conv=notrunc status=none
     run -1 --separate-stderr jrastro-stat --format csv run.rst
@@ -194,7 +193,7 @@ END
 }
 
 @test "an event group that was not recorded is named, rather than shown as empty" {
-    "$JAVA" "-agentpath:$AGENT=out=run,events=threads" -version
+    traced out=run,events=threads -version
     assert_contains "$(jrastro-stat --report locks run)" "The event group 'locks' was not recorded"
     assert_contains "$(jrastro-stat run)" "Not recorded: methods, locks, exceptions, gc"
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env bats
 # Each report's exact rows.
 
 load ../helpers
@@ -101,7 +100,7 @@ END
 }
 
 @test "slowest lists 20 calls unless told otherwise" {
-    "$BUILD/tests/core/scene" --random 1 4 2000 run
+    scene --random 1 4 2000 run
     all=$(jrastro-stat --report slowest --format csv --top 100000 run)
     assert_equal "$(jrastro-stat --report slowest --format csv run)" "$(head -n 21 <<<"$all")"
     assert_equal "$(wc -l <<<"$all")" $(($(summary_value run calls) + 1))

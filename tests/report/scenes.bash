@@ -1,10 +1,5 @@
 # Traces with exact times, and a way to compare a report with its expected rows.
 
-# scene DIR < SCRIPT
-scene() {
-    "$BUILD/tests/core/scene" "$1"
-}
-
 # expect_csv OPTION... < ROWS: the report without its header, with the one JVM's label as JVM.
 expect_csv() {
     local actual

@@ -22,7 +22,9 @@ views_load() {
 @test "H2 gives the same answer with every group on, and all views load" {
     require "$H2_JAR"
     local command=("$JAVA" -cp "$H2_JAR:$WORKLOAD_CLASSES" H2Bank 2 10)
-    assert_equal "$(jrastro-record -o run.rst -e all -- "${command[@]}")" "$("${command[@]}")"
+    "${command[@]}" >plain
+    jrastro-record -o run.rst -e all -- "${command[@]}" >recorded
+    diff plain recorded
     assert_equal "$(summary_value run.rst complete)" yes
     views_load
 }

@@ -1,8 +1,6 @@
 load ../helpers
 load vm
 
-DEBUGGER=-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0
-
 values_of() {
     events field "field=Watched.$1" write=yes | sed 's/.*text=//' | paste -sd '|'
 }

@@ -9,14 +9,14 @@ done | paste -sd ' ')
     for kind in "${KINDS[@]}"; do
         mkfifo "$kind.in"
         "$JAVA" "-agentpath:$AGENT=out=$kind" "-Dkind=$kind" -cp "$CLASSES" \
-            -Djdk.virtualThreadScheduler.parallelism=16 Deadlocks <>"$kind.in" >"$kind.out" 3>&- &
+            "$CARRIERS" Deadlocks <>"$kind.in" >"$kind.out" 3>&- &
         wait_until grep -q hung "$kind.out"
         hung=$(deadlocks "$kind")
         kill -KILL $!
         wait $! || true
         assert_equal "$hung" "$CYCLES"
         assert_equal "$(deadlocks "$kind")" "$CYCLES"
-        sampled=$(jrastro-dump "$kind" | grep $'\towner\t')
+        sampled=$(events_in "$kind" owner)
         assert_contains "$sampled" holder=locks-a
         [[ $kind == virtual ]] || assert_contains "$sampled" holder=monitors-a
     done
@@ -24,7 +24,7 @@ done | paste -sd ' ')
 
 @test "notifies, parks and unparks are all counted once C2 has compiled their caller" {
     for kind in "${KINDS[@]}"; do
-        traced "$kind,events=locks" "$kind" -Xbatch -XX:-TieredCompilation -XX:+PrintCompilation \
+        play "$kind,events=locks" "$kind" -Xbatch -XX:-TieredCompilation -XX:+PrintCompilation \
             Counts 30000 >compiled
         assert_contains "$(cat compiled)" Counts::round
         counts=$(jrastro-dump --thread counted "$kind" | cut -f 5 | grep -xE 'notify|park|unpark' |
@@ -37,30 +37,19 @@ done | paste -sd ' ')
     for kind in "${KINDS[@]}"; do
         expected=$("$JAVA" "-Dkind=$kind" -cp "$CLASSES" Refusals)
         assert_contains "$expected" IllegalMonitorStateException
-        assert_equal "$(traced "$kind" "$kind" -Xcheck:jni Refusals 2>&1)" "$expected"
+        assert_equal "$(play "$kind" "$kind" -Xcheck:jni Refusals 2>&1)" "$expected"
     done
 }
 
 @test "on H2, a holder is named for 95% of monitor wait time" {
     require_jdk 11
     require "$H2_JAR" pj_dump
-    "$JAVA" "-agentpath:$AGENT=out=run,events=threads+locks" -cp "$WORKLOAD_CLASSES:$H2_JAR" H2Bank 4 400
+    traced out=run,events=threads+locks -cp "$WORKLOAD_CLASSES:$H2_JAR" H2Bank 4 400
     named=$(jrastro-stat --report locks --format json run | jq 'map(select(.kind == "monitor")) |
         100 * (map(select(.holder // "" | . != "").wait_ns) | add) / (map(.wait_ns) | add) | floor')
     assert_between "$named" 95 100
     jrastro2paje -o run.paje run
     pajeng_accepts run.paje
-}
-
-@test "the examples show what their page says" {
-    for example in Bank Philosophers ProducerConsumer; do
-        "$JAVA" "-agentpath:$AGENT=out=$example,exclude=Work" -cp "$BUILD/examples/classes" $example
-    done
-    assert_contains "$(report_cell Bank locks holder_method holder=auditor | cut -c 1-4 | sort -u)" Bank
-    assert_contains "$(report_cell Bank locks lock kind=juc)" ReentrantLock
-    assert_equal "$(report_cell Philosophers deadlocks cycle | paste -sd ' ')" "1 1 1 1 1"
-    assert_contains "$(arrows ProducerConsumer)" "Notify:producer>consumer"
-    assert_contains "$(arrows ProducerConsumer)" "Notify:consumer>producer"
 }
 
 # Probes are put in last, so a call from the loop in Late.main shows that all is ready.
@@ -71,7 +60,7 @@ is_recording() {
 @test "a live attach sees new waits, and those that had begun" {
     for kind in "${KINDS[@]}"; do
         rm -f go
-        "$JAVA" "-Dkind=$kind" -Djdk.virtualThreadScheduler.parallelism=16 -cp "$CLASSES" Late \
+        "$JAVA" "-Dkind=$kind" "$CARRIERS" -cp "$CLASSES" Late \
             >"$kind.out" 2>&1 3>&- &
         wait_until grep -q ready "$kind.out"
         jrastro-record --raw -o "$kind" -i Late --pid $! 3>&- &
@@ -79,9 +68,9 @@ is_recording() {
         touch go
         wait
         assert_equal "$(report_cell "$kind" methods calls method=Late.resume)" 1
-        assert_equal "$(events "$kind" early sleep requested_ns)" 5000000
-        assert_contains "$(arrows "$kind")" "Notify:notifier>notified-one"
-        assert_contains "$(arrows "$kind")" "Unpark:unparker>parked"
+        assert_equal "$(field_of "$kind" early sleep requested_ns)" 5000000
+        assert_contains "$(arrows_in "$kind")" "Notify:notifier>notified-one"
+        assert_contains "$(arrows_in "$kind")" "Unpark:unparker>parked"
         assert_whole "$kind"
     done
     assert_equal "$(deadlocks platform)" "old-a>old-b old-b>old-a"

@@ -3,7 +3,7 @@ load waits
 
 setup_file() {
     for kind in "${KINDS[@]}"; do
-        traced "$BATS_FILE_TMPDIR/$kind,include=Scenes" "$kind" -Xcheck:jni Scenes
+        play "$BATS_FILE_TMPDIR/$kind,include=Scenes" "$kind" -Xcheck:jni Scenes
     done &>"$BATS_FILE_TMPDIR/said"
 }
 
@@ -49,7 +49,7 @@ setup() {
 
 @test "each kind of arrow joins the right threads" {
     for kind in "${KINDS[@]}"; do
-        drawn=$(arrows "$kind")
+        drawn=$(arrows_in "$kind")
         for arrow in 'Thread start:parent>child' 'Thread join:parked>joiner' 'Unpark:unparker>parked' \
             'Unpark:reentrant-first>reentrant-second' 'Monitor hand-off:monitor-first>monitor-'; do
             grep -qF "$arrow" <<<"$drawn" || fail "no $arrow"
@@ -64,10 +64,10 @@ setup() {
     for kind in "${KINDS[@]}"; do
         for wait in sleep park wait; do
             for cause in timeout interrupt; do
-                assert_equal "$wait $(events "$kind" $wait-$cause wake cause | sed 's/.* //')" "$wait $cause"
+                assert_equal "$wait $(field_of "$kind" $wait-$cause wake cause | sed 's/.* //')" "$wait $cause"
             done
         done
-        assert_equal "$(events "$kind" park-permit wake cause)" other
+        assert_equal "$(field_of "$kind" park-permit wake cause)" other
         assert_between "$(report_cell "$kind" threads sleeping_ns thread=sleep-timeout)" 19000000 60000000000
     done
 }

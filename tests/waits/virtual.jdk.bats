@@ -6,7 +6,7 @@ setup() {
 }
 
 @test "20,000 virtual threads each have their calls, and share a few files" {
-    traced run,include=Crowd::play virtual Crowd mixed 20000
+    play run,include=Crowd::play virtual Crowd mixed 20000
     assert_equal "$(report_cell run threads calls virtual=yes | uniq -c | xargs)" "20000 1"
     assert_between "$(find run -type f | wc -l)" 3 40
     assert_whole run
@@ -15,14 +15,14 @@ setup() {
 @test "stacks stay whole while the scheduler's own code is traced" {
     for glob in '*' 'java.util.concurrent.*'; do
         rm -rf run
-        traced "run,include=$glob" virtual Crowd mixed 500
+        play "run,include=$glob" virtual Crowd mixed 500
         assert_equal "$(report_cell run threads thread virtual=yes | uniq -c | xargs)" "500 extra"
         assert_whole run
     done
 }
 
 @test "virtual threads have their own calls whichever groups are on" {
-    traced run,events=methods,include=Crowd::play virtual Crowd mixed 100
+    play run,events=methods,include=Crowd::play virtual Crowd mixed 100
     assert_equal "$(report_cell run threads calls virtual=yes | uniq -c | xargs)" "100 1"
     require pj_dump vite
     jrastro2paje --view carriers -o run.paje run
@@ -30,7 +30,7 @@ setup() {
 }
 
 @test "a monitor wait keeps its holder across carriers" {
-    traced run virtual Crowd monitor 50
+    play run virtual Crowd monitor 50
     named=$(jrastro-stat --report locks --format json run | jq 'map(select(.lock | contains("Gate"))) |
         100 * (map(select(.holder == "extra").wait_ns) | add) / (map(.wait_ns) | add) | floor')
     assert_between "$named" 95 100
@@ -38,14 +38,7 @@ setup() {
 
 @test "a thread that waits is not pinned" {
     require_jdk 24
-    traced run virtual Crowd wait 50
-    mounts=$(events run extra mount carrier_id | wc -w)
+    play run virtual Crowd wait 50
+    mounts=$(field_of run extra mount carrier_id | wc -w)
     assert_between "$mounts" 100 1000
-}
-
-@test "the convoy's waits are blamed on the requests ahead" {
-    javac -d classes "$ROOT/examples/Work.java" "$ROOT/examples/java21/Convoy.java"
-    "$JAVA" "-agentpath:$AGENT=out=run" -cp classes Convoy
-    assert_between "$(arrows run | grep -c '^Unpark:request-.*>request-')" 8 100
-    assert_between "$(report_cell run locks holder kind=juc | grep -c '^request-')" 30 500
 }

@@ -3,12 +3,13 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Comparator;
 
-/** Calls each public static method of the named classes with 0 to 3, and prints the outcomes. */
+/** Calls each public static method of these class files with 0 to 3, and prints the outcomes. */
 public final class RunGenerated {
     private RunGenerated() {}
 
-    public static void main(String[] names) throws ReflectiveOperationException {
-        for (String name : names) {
+    public static void main(String[] files) throws ReflectiveOperationException {
+        for (String file : files) {
+            String name = file.replaceAll(".*/|\\.class$", "");
             Method[] methods = Class.forName(name).getDeclaredMethods();
             Arrays.sort(methods, Comparator.comparing(Method::getName));
             for (Method method : methods) {

@@ -57,6 +57,6 @@ public final class Shop {
         last.close();
         sale.fire();
         System.out.println(sale.isEnabled());
-        Thread.sleep(Long.getLong("pause", 0));
+        Provider.create("street").probe("night").fire();
     }
 }

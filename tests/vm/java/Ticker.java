@@ -7,13 +7,13 @@ public final class Ticker {
     public static void main(String[] args) throws InterruptedException {
         Probe tick = Provider.create("clock").probe("tick");
         boolean wasEnabled = true;
-        for (boolean done = false; !done; Thread.sleep(1)) {
-            done = new File("done").exists();
-            if (tick.isEnabled() != wasEnabled) {
-                wasEnabled = !wasEnabled;
-                System.out.println(wasEnabled);
-            }
+        for (; !new File("done").exists(); Thread.sleep(1)) {
+            boolean enabled = tick.isEnabled();
             tick.fire();
+            if (enabled != wasEnabled) {
+                wasEnabled = enabled;
+                System.out.println(enabled);
+            }
         }
     }
 }
