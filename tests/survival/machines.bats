@@ -5,7 +5,7 @@ load survival
 
 # survives_with JVM_OPTION...
 survives_with() {
-    "$JAVA" "$@" -version || skip "this JDK has no $*"
+    "$JAVA" "$@" -version || lacking "a JDK that has $*"
     survives 0 '50000 5' "$@" Survivor 100000 daemons gc 10
     holds 100010 yes
     assert_between "$(report_cell raw gc duration_ns | wc -l)" 1 100

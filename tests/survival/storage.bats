@@ -35,17 +35,18 @@ midway() {
 @test "a file size limit" {
     ulimit -S -f 200
     survives 0 1000000 Survivor 2000000
-    assert_contains "$stderr" 'File too large'
+    assert_contains "$stderr" 'cannot write: File too large'
     was_cut_short 2000000
 }
 
-@test "an output directory that is removed" {
-    midway rm -r raw
-    [[ ! -e raw ]]
+# Other links to its files show what a reader that had them open would see.
+remove_raw() {
+    cp -al raw kept && rm -r raw
 }
 
-@test "an output directory that is moved away" {
-    midway mv raw moved
-    mv moved raw
+@test "an output directory that is removed" {
+    midway remove_raw
+    [[ ! -e raw ]]
+    mv kept raw
     was_cut_short 2001000
 }

@@ -11,7 +11,7 @@ survives() {
 }
 
 steps() {
-    report_cell raw methods calls method=Work.step
+    method_cell Work.step calls
 }
 
 # holds STEPS COMPLETE
