@@ -20,17 +20,10 @@ static const struct command command = {
 /* A pipe's first bytes cannot be read twice, so standard input becomes a copy of it. */
 static bool spool(int descriptor, const char *name, struct jr_error *error)
 {
-    const int copy = jr_scratch_open(error);
+    const int copy = jr_scratch_spool(descriptor, name, error);
     if (copy < 0)
         return false;
-    char bytes[1 << 16];
-    ssize_t size = 0;
-    while ((size = TEMP_FAILURE_RETRY(read(descriptor, bytes, sizeof bytes))) > 0 &&
-           jr_write_all(copy, bytes, (size_t)size))
-        continue;
-    if (size < 0)
-        jr_fail(error, JR_ERROR_SYSTEM, "%s: %s", name, strerror(errno));
-    if (size > 0 || lseek(copy, 0, SEEK_SET) < 0 || dup2(copy, STDIN_FILENO) < 0)
+    if (dup2(copy, STDIN_FILENO) < 0)
         jr_scratch_fail(error);
     close(copy);
     return !jr_failed(error);

@@ -28,6 +28,17 @@ bool jr_array_extend(void *items_address, size_t *count, size_t *capacity, size_
     return true;
 }
 
+size_t jr_array_drop_front(void *items, size_t *count, size_t *done, size_t item_size)
+{
+    const size_t dropped = *done;
+    if (dropped == 0 || 2 * dropped < *count)
+        return 0;
+    *count -= dropped;
+    *done = 0;
+    memmove(items, (char *)items + dropped * item_size, *count * item_size);
+    return dropped;
+}
+
 bool jr_bytes_append(jr_bytes *bytes, const void *data, size_t size)
 {
     if (size == 0)

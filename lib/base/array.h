@@ -31,6 +31,14 @@
      jr_array_extend(&(array).items, &(array).count, &(array).capacity, (total), \
                      sizeof *(array).items))
 
+/*
+ * For an array that serves as a queue: drops the `*done` items at its front, once they are half of
+ * it. Returns how many it dropped, by which `*done` has fallen.
+ */
+#define JR_DROP_FRONT(array, done) \
+    jr_array_drop_front((array).items, &(array).count, (done), sizeof *(array).items)
+
+size_t jr_array_drop_front(void *items, size_t *count, size_t *done, size_t item_size);
 bool jr_array_grow(void *items_address, size_t *capacity, size_t total, size_t item_size);
 bool jr_array_extend(void *items_address, size_t *count, size_t *capacity, size_t total,
                      size_t item_size);

@@ -15,6 +15,13 @@ bool jr_fail(struct jr_error *error, enum jr_status status, const char *format, 
     return false;
 }
 
+bool jr_pass_on(struct jr_error *error, const struct jr_error *cause)
+{
+    if (!jr_failed(error) && jr_failed(cause))
+        *error = *cause;
+    return !jr_failed(error);
+}
+
 bool jr_fail_memory(struct jr_error *error)
 {
     return jr_fail(error, JR_ERROR_SYSTEM, "out of memory; free some, or raise the memory limit");

@@ -29,6 +29,9 @@ struct jr_error {
 bool jr_fail(struct jr_error *error, enum jr_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Passes on a failure, if `cause` holds one. Returns whether `error` is still without. */
+bool jr_pass_on(struct jr_error *error, const struct jr_error *cause);
+
 bool jr_fail_memory(struct jr_error *error);
 
 static inline bool jr_failed(const struct jr_error *error)

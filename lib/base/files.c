@@ -22,12 +22,6 @@ bool jr_write_all(int descriptor, const void *bytes, size_t size)
     return true;
 }
 
-bool jr_has_suffix(const char *path, const char *suffix)
-{
-    return strlen(path) >= strlen(suffix) &&
-           strcmp(strchr(path, '\0') - strlen(suffix), suffix) == 0;
-}
-
 static const char *scratch_directory(void)
 {
     const char *directory = getenv("TMPDIR");
@@ -51,4 +45,22 @@ bool jr_scratch_fail(struct jr_error *error)
     return jr_fail(error, JR_ERROR_WRITE,
                    "%s: cannot write a temporary file: %m; set TMPDIR to a directory with room",
                    scratch_directory());
+}
+
+int jr_scratch_spool(int descriptor, const char *name, struct jr_error *error)
+{
+    const int scratch = jr_scratch_open(error);
+    char buffer[1 << 16];
+    ssize_t got = 0;
+    while (!jr_failed(error) &&
+           (got = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0)
+        if (!jr_write_all(scratch, buffer, (size_t)got))
+            jr_scratch_fail(error);
+    if (got < 0)
+        jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot read: %m; check what feeds it", name);
+    if (!jr_failed(error) && lseek(scratch, 0, SEEK_SET) == 0)
+        return scratch;
+    if (scratch >= 0)
+        (void)close(scratch);
+    return -1;
 }

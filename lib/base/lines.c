@@ -1,5 +1,7 @@
 #include "base/lines.h"
 
+#include "base/strings.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +14,7 @@ enum {
 static char *trim(char *line)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-        line += strlen(byte_order_mark);
-    line += strspn(line, " \t");
-    for (char *end = strchr(line, '\0'); end > line && (end[-1] == ' ' || end[-1] == '\t');)
-        *--end = '\0';
-    return line;
+    return jr_trim(line + (jr_has_prefix(line, byte_order_mark) ? strlen(byte_order_mark) : 0));
 }
 
 bool jr_split_lines(char *text, const char *path, jr_line_handler *handle, void *context,

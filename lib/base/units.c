@@ -108,3 +108,11 @@ struct jr_short_text jr_format_count(uint64_t count)
     }
     return result;
 }
+
+struct jr_counted_text jr_format_counted(uint64_t count, const char *noun)
+{
+    struct jr_counted_text result;
+    (void)snprintf(result.text, sizeof result.text, "%s %s%s", jr_format_count(count).text, noun,
+                   count == 1 ? "" : "s");
+    return result;
+}

@@ -25,4 +25,10 @@ struct jr_short_text jr_format_time(uint64_t nanoseconds); /* 1.25 ms */
 struct jr_short_text jr_format_size(uint64_t bytes);       /* 3.40 MiB */
 struct jr_short_text jr_format_count(uint64_t count);      /* 35,120,004 */
 
+struct jr_counted_text {
+    char text[80];
+};
+
+struct jr_counted_text jr_format_counted(uint64_t count, const char *noun); /* 1,024 calls */
+
 #endif

@@ -90,7 +90,7 @@ bool jr_export_csv(struct jr_trace *trace, struct jr_selection *selection, struc
     struct jr_pen pen = {
         .sink = {.leave = write_call, .state_end = write_state, .event = write_span},
         .output = output,
-        .style = output->is_terminal ? JR_TEXT_CSV_PRINTABLE : JR_TEXT_CSV,
+        .style = jr_csv_style(output),
         .thread_pattern = ",$,$,$,",
     };
     jr_print_text(output, HEADER);

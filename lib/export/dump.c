@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "base/strings.h"
 #include "export/pen.h"
 #include "format/varint.h"
 #include "timeline/caption.h"
@@ -56,11 +57,11 @@ static char *field_text(const struct jr_catalogue *catalogue, const struct jr_ev
     case JR_FIELD_NUMBER:
     case JR_FIELD_DURATION:
     case JR_FIELD_OBJECT:
-        return jr_caption("%" PRIu64, value);
+        return jr_sprintf("%" PRIu64, value);
     case JR_FIELD_SIGNED:
-        return jr_caption("%" PRId64, jr_unzigzag(value));
+        return jr_sprintf("%" PRId64, jr_unzigzag(value));
     case JR_FIELD_DOUBLE:
-        return jr_caption("%.15g", jr_event_level(event));
+        return jr_sprintf("%.15g", jr_event_level(event));
     case JR_FIELD_NAME:
         return strdup(jr_name(catalogue, value));
     case JR_FIELD_METHOD:

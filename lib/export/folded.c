@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "base/strings.h"
 #include "output/print.h"
 
 #include <inttypes.h>
@@ -27,9 +28,7 @@ struct folded {
 static char *frame_label(const char *label)
 {
     char *text = jr_text_escape(label != NULL ? label : "", JR_TEXT_PRINTABLE);
-    for (char *at = text; at != NULL && (at = strchr(at, ';')) != NULL;)
-        *at = ':';
-    return text;
+    return text != NULL ? jr_replace(text, ';', ':') : NULL;
 }
 
 static int compare_methods(const void *a, const void *b, void *context)

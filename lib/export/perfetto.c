@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "base/strings.h"
 #include "export/pen.h"
 #include "timeline/bands.h"
 #include "timeline/caption.h"
@@ -102,7 +103,7 @@ static void name_jvm(struct jr_pen *pen, const struct jr_jvm *jvm)
     write_place(pen, jvm->system_thread, 0, 0);
     end_with_text(pen, "name",
                   shortfall == NULL ? strdup(jvm->label)
-                                    : jr_caption("%s (incomplete: %s)", jvm->label, shortfall));
+                                    : jr_sprintf("%s (incomplete: %s)", jvm->label, shortfall));
     name_track(pen, jvm->system_thread, state_track(jvm->system_thread), strdup("JVM events"));
 }
 
@@ -115,7 +116,7 @@ static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, ui
     const char *name = jr_thread_label(entry, &spare);
     if (entry->calls > 0)
         name_track(pen, thread->id, call_track(thread->id), strdup(name));
-    name_track(pen, thread->id, state_track(thread->id), jr_caption("%s state", name));
+    name_track(pen, thread->id, state_track(thread->id), jr_sprintf("%s state", name));
 }
 
 static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)

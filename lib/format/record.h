@@ -8,9 +8,14 @@
 #include "format/event.h"
 #include "format/varint.h"
 
+enum {
+    /* Of any record, without its text. */
+    JR_RECORD_BOUND = 1 + JR_MAX_VARINT * (3 + JR_MAX_FIELDS)
+};
+
 static inline size_t jr_record_bound(const struct jr_event *event)
 {
-    return 1 + (size_t)JR_MAX_VARINT * (3 + JR_MAX_FIELDS) + event->text_length;
+    return (size_t)JR_RECORD_BOUND + event->text_length;
 }
 
 /*

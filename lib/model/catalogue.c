@@ -1,9 +1,10 @@
 #include "model/catalogue.h"
 
+#include "base/hash.h"
+#include "base/strings.h"
 #include "format/limits.h"
 
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,10 +21,7 @@ const char *jr_thread_label(const struct jr_thread *thread, struct jr_short_text
 char *jr_lock_label(const struct jr_catalogue *catalogue, uint64_t lock)
 {
     const struct jr_lock *entry = &catalogue->locks.items[lock];
-    char *label = NULL;
-    return asprintf(&label, "%s@%" PRIu32, jr_name(catalogue, entry->class_name), entry->number) < 0
-               ? NULL
-               : label;
+    return jr_sprintf("%s@%" PRIu32, jr_name(catalogue, entry->class_name), entry->number);
 }
 
 const char *jr_jvm_shortfall(const struct jr_jvm *jvm)
@@ -61,18 +59,13 @@ bool jr_catalogue_init(struct jr_catalogue *catalogue)
            JR_EXTEND(catalogue->jvms, 1);
 }
 
-/* Contents that differ but hash alike take the following keys. */
-static uint64_t hash_of(const void *bytes, size_t size)
-{
-    return jr_map_pair(libdeflate_crc32(0, bytes, size), libdeflate_adler32(1, bytes, size));
-}
-
 uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text, size_t length)
 {
     char *name = strndup(length > 0 ? text : "", length);
     if (name == NULL)
         return 0;
-    uint64_t key = hash_of(name, strlen(name));
+    /* Contents that differ but hash alike take the following keys. */
+    uint64_t key = jr_hash_text(name, 0);
     uint64_t id = 0;
     while ((id = jr_map_get(&catalogue->name_ids, key)) != 0 &&
            strcmp(jr_name(catalogue, id), name) != 0)
@@ -88,8 +81,7 @@ uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text,
 uint32_t jr_catalogue_add_method(struct jr_catalogue *catalogue, struct jr_method method)
 {
     /* Overloads follow one another under one key, which is how they are noticed. */
-    const uint32_t names[] = {method.class_name, method.name};
-    uint64_t key = hash_of(names, sizeof names);
+    uint64_t key = jr_digest(method.class_name, method.name);
     for (uint64_t id = 0; (id = jr_map_get(&catalogue->method_ids, key)) != 0; key++) {
         struct jr_method *known = &catalogue->methods.items[id];
         if (known->class_name != method.class_name || known->name != method.name)
@@ -153,11 +145,10 @@ static bool label_methods(struct jr_catalogue *catalogue)
     for (size_t id = 0; id < catalogue->methods.count; id++) {
         struct jr_method *method = &catalogue->methods.items[id];
         const char *class_name = jr_name(catalogue, method->class_name);
-        char *label = NULL;
-        if (asprintf(&label, "%s%s%s", class_name, *class_name != '\0' ? "." : "",
-                     jr_name(catalogue, method->name)) < 0)
+        method->label = jr_sprintf("%s%s%s", class_name, *class_name != '\0' ? "." : "",
+                                   jr_name(catalogue, method->name));
+        if (method->label == NULL)
             return false;
-        method->label = label;
     }
     return true;
 }
@@ -165,20 +156,15 @@ static bool label_methods(struct jr_catalogue *catalogue)
 static bool label_jvm(const struct jr_catalogue *catalogue, struct jr_jvm *jvm, struct jr_map *uses)
 {
     const char *main_class = jr_name(catalogue, jvm->main_class);
-    char *label = NULL;
-    if (asprintf(&label, "%s %" PRIu64 "@%s", *main_class != '\0' ? main_class : "JVM", jvm->pid,
-                 jr_name(catalogue, jvm->host)) < 0)
+    char *plain = jr_sprintf("%s %" PRIu64 "@%s", *main_class != '\0' ? main_class : "JVM",
+                             jvm->pid, jr_name(catalogue, jvm->host));
+    if (plain == NULL)
         return false;
-    jvm->label = label;
-    const uint64_t key = hash_of(label, strlen(label));
+    const uint64_t key = jr_hash_text(plain, 0);
     const uint64_t use = jr_map_get(uses, key) + 1;
-    if (use > 1) {
-        if (asprintf(&label, "%s (%" PRIu64 ")", jvm->label, use) < 0)
-            return false;
-        free(jvm->label);
-        jvm->label = label;
-    }
-    return jr_map_set(uses, key, use);
+    jvm->label = use > 1 ? jr_sprintf("%s (%" PRIu64 ")", plain, use) : strdup(plain);
+    free(plain);
+    return jvm->label != NULL && jr_map_set(uses, key, use);
 }
 
 bool jr_catalogue_finish(struct jr_catalogue *catalogue)

@@ -48,12 +48,8 @@ bool jr_mailbox_take(struct jr_mailbox *mailbox, const struct jr_event *event,
         HASH_DEL(mailbox->queues, queue);
         free(queue->halves.items);
         free(queue);
-    } else if (2 * queue->paired >= queue->halves.count) {
-        /* A queue that never runs empty must not grow for ever. */
-        queue->halves.count -= queue->paired;
-        memmove(queue->halves.items, queue->halves.items + queue->paired,
-                queue->halves.count * sizeof *other);
-        queue->paired = 0;
+    } else {
+        JR_DROP_FRONT(queue->halves, &queue->paired);
     }
     return true;
 }

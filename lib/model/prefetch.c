@@ -71,11 +71,11 @@ struct jr_slice *jr_prefetch_next(struct jr_prefetch *prefetch, struct jr_error 
     sem_post(&prefetch->emptied);
     TEMP_FAILURE_RETRY(sem_wait(&prefetch->filled));
     struct parcel *parcel = &prefetch->ring[prefetch->taken++ % RING_SIZE];
-    if (parcel->damaged && !jr_failed(damage))
-        *damage = prefetch->source->damage;
+    if (parcel->damaged)
+        jr_pass_on(damage, &prefetch->source->damage);
     prefetch->ended = parcel->is_end;
-    if (parcel->is_end && jr_failed(&prefetch->error) && !jr_failed(error))
-        *error = prefetch->error;
+    if (parcel->is_end)
+        jr_pass_on(error, &prefetch->error);
     return parcel->is_end ? NULL : &parcel->slice;
 }
 

@@ -123,18 +123,6 @@ static void free_text(const struct jr_event *event)
         free((char *)event->text);
 }
 
-/* Moves the rest of an array to its front, once that is at most half of it. */
-static size_t forget(void *items, size_t item_size, size_t *count, size_t *released)
-{
-    const size_t forgotten = *released;
-    if (forgotten == 0 || 2 * forgotten < *count)
-        return 0;
-    *count -= forgotten;
-    *released = 0;
-    memmove(items, (char *)items + forgotten * item_size, *count * item_size);
-    return forgotten;
-}
-
 static void release_events(struct jr_pruner *pruner, uint64_t time)
 {
     jr_events *events = &pruner->events;
@@ -146,7 +134,7 @@ static void release_events(struct jr_pruner *pruner, uint64_t time)
         pruner->next->event(pruner->next, event);
         free_text(event);
     }
-    forget(events->items, sizeof *events->items, &events->count, &pruner->released_events);
+    JR_DROP_FRONT(*events, &pruner->released_events);
 }
 
 static void release(struct jr_pruner *pruner, uint64_t time)
@@ -159,8 +147,7 @@ static void release(struct jr_pruner *pruner, uint64_t time)
         const uint32_t id = pruner->busy.items[i];
         struct held_thread *thread = pruner->threads.items[id];
         release_calls(pruner, id, time);
-        thread->forgotten += forget(thread->held.items, sizeof(struct jr_call), &thread->held.count,
-                                    &thread->released);
+        thread->forgotten += JR_DROP_FRONT(thread->held, &thread->released);
         thread->is_busy = thread->held.count > 0;
         if (thread->is_busy)
             pruner->busy.items[still_busy++] = id;

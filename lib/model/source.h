@@ -4,6 +4,9 @@
 
 #include "model/slice.h"
 
+/* Told now and then how much of a pass is done, from 0 to 1, and the calls seen in it so far. */
+typedef void jr_progress(const char *pass, double fraction, uint64_t calls);
+
 struct jr_slice_source {
     /* Fills and seals a cleared slice. False at the end or on failure. */
     bool (*next)(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error);

@@ -1,5 +1,7 @@
 #include "output/print.h"
 
+#include "base/strings.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,10 +46,8 @@ void jr_print(struct jr_output *output, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
-    const int length = vasprintf(&text, format, arguments);
+    print_and_free(output, jr_vsprintf(format, arguments));
     va_end(arguments);
-    print_and_free(output, length < 0 ? NULL : text);
 }
 
 void jr_print_escaped(struct jr_output *output, const char *text, enum jr_text_style style)

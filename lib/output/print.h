@@ -18,6 +18,11 @@ static inline void jr_print_text(struct jr_output *output, const char *text)
     jr_output_write(output, text, strlen(text));
 }
 
+static inline enum jr_text_style jr_csv_style(const struct jr_output *output)
+{
+    return output->is_terminal ? JR_TEXT_CSV_PRINTABLE : JR_TEXT_CSV;
+}
+
 /* For hot paths, within reserved room. Each needs JR_NUMBER_ROOM bytes, and returns its end. */
 enum {
     JR_NUMBER_ROOM = 32

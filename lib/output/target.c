@@ -1,6 +1,7 @@
 #include "output/target.h"
 
 #include "base/files.h"
+#include "base/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,10 +26,9 @@ static bool is_written_in_place(const char *path)
 static int open_temporary(struct jr_target *target, const char *path, bool owner_only)
 {
     const char *base = basename(path);
-    if (asprintf(&target->temporary, "%.*s.%.200s.XXXXXX", (int)(base - path), path, base) < 0) {
-        target->temporary = NULL;
+    target->temporary = jr_sprintf("%.*s.%.200s.XXXXXX", (int)(base - path), path, base);
+    if (target->temporary == NULL)
         return -1;
-    }
     const int descriptor = mkostemp(target->temporary, O_CLOEXEC);
     if (descriptor >= 0 && !owner_only) {
         const mode_t mask = umask(0);

@@ -1,5 +1,6 @@
 #include "paje/canvas.h"
 
+#include "base/hash.h"
 #include "paje/names.h"
 #include "timeline/caption.h"
 
@@ -117,7 +118,7 @@ static void define(struct jr_canvas *canvas, int line, uint64_t number, const ch
 static struct jr_short_text define_once(struct jr_canvas *canvas, int line, const char *type,
                                         char *text)
 {
-    const uint64_t key = jr_paje_name_hash(text != NULL ? text : "", scope_of(type));
+    const uint64_t key = jr_hash_text(text != NULL ? text : "", scope_of(type));
     uint64_t number = jr_map_get(&canvas->values, key);
     if (number != 0 && text != NULL) {
         free(text);

@@ -1,5 +1,7 @@
 #include "paje/names.h"
 
+#include "base/hash.h"
+#include "base/strings.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -23,9 +25,7 @@ bool jr_paje_name_clean(struct jr_paje_name *name, const char *text, bool of_row
     char *printable = jr_text_escape(*text != '\0' ? text : "(unnamed)", JR_TEXT_PRINTABLE);
     if (printable == NULL)
         return false;
-    size_t length = strnlen(printable, JR_PAJE_LONGEST_NAME);
-    while ((printable[length] & 0xc0) == 0x80)
-        length--;
+    const size_t length = jr_length_within(printable, JR_PAJE_LONGEST_NAME);
     for (size_t i = 0; i < length; i++)
         name->text[i] = replacement(printable[i], of_row);
     (void)sprintf(name->text + length, "%s", printable[length] != '\0' ? "..." : "");
@@ -33,17 +33,9 @@ bool jr_paje_name_clean(struct jr_paje_name *name, const char *text, bool of_row
     return true;
 }
 
-uint64_t jr_paje_name_hash(const char *text, uint32_t scope)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325) ^ (uint64_t)scope << 32;
-    for (; *text != '\0'; text++)
-        hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
 bool jr_paje_name_claim(struct jr_paje_name *name, struct jr_map *taken, uint32_t scope)
 {
-    const uint64_t plain = jr_paje_name_hash(name->text, scope);
+    const uint64_t plain = jr_hash_text(name->text, scope);
     uint64_t bearers = jr_map_get(taken, plain);
     if (bearers == 0)
         return jr_map_set(taken, plain, 1);
@@ -51,7 +43,7 @@ bool jr_paje_name_claim(struct jr_paje_name *name, struct jr_map *taken, uint32_
     uint64_t suffixed = 0;
     do {
         (void)sprintf(end, " (%" PRIu64 ")", ++bearers);
-        suffixed = jr_paje_name_hash(name->text, scope);
+        suffixed = jr_hash_text(name->text, scope);
     } while (jr_map_get(taken, suffixed) != 0);
     return jr_map_set(taken, plain, bearers) && jr_map_set(taken, suffixed, 1);
 }
@@ -59,7 +51,7 @@ bool jr_paje_name_claim(struct jr_paje_name *name, struct jr_map *taken, uint32_
 struct jr_paje_colour jr_paje_colour_of(const char *text)
 {
     /* In hundredths. Middle tones, since ViTE's background is dark and its arrows are white. */
-    const uint64_t hash = jr_paje_name_hash(text, 0) * UINT64_C(0x9e3779b97f4a7c15) >> 24;
+    const uint64_t hash = jr_hash_text(text, 0) * UINT64_C(0x9e3779b97f4a7c15) >> 24;
     const uint32_t high = 65 + (uint32_t)(hash & 0xff) % 30;
     const uint32_t low = 15 + (uint32_t)(hash >> 8 & 0xff) % 30;
     const size_t strongest = (hash >> 16 & 0xff) % 3;

@@ -19,8 +19,6 @@ bool jr_paje_name_clean(struct jr_paje_name *name, const char *text, bool of_row
 /* Adds a suffix if `taken` has the name in that scope, then takes it. */
 bool jr_paje_name_claim(struct jr_paje_name *name, struct jr_map *taken, uint32_t scope);
 
-uint64_t jr_paje_name_hash(const char *text, uint32_t scope);
-
 struct jr_paje_colour {
     char text[sizeof "0.00 0.00 0.00"];
 };

@@ -4,6 +4,7 @@
  */
 #include "paje/writer.h"
 
+#include "base/strings.h"
 #include "timeline/caption.h"
 
 #include <stdlib.h>
@@ -76,8 +77,8 @@ static uint32_t take_row(struct jr_paje_writer *writer, struct object *object, u
                                 ? class_row(writer, jvm, object->class_name, frame->start)
                                 : jr_paje_jvm_rows(writer, jvm, frame->start)->jvm;
     const char *class_name = jr_name(writer->catalogue, object->class_name);
-    char *name = frame->receiver != 0 ? jr_caption("%s#%u", class_name, frame->receiver)
-                                      : jr_caption("%s class", class_name);
+    char *name = frame->receiver != 0 ? jr_sprintf("%s#%u", class_name, frame->receiver)
+                                      : jr_sprintf("%s class", class_name);
     return jr_canvas_create(&writer->canvas, frame->start, JR_ROW_OBJECT, parent, name);
 }
 

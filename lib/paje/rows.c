@@ -1,13 +1,14 @@
 /* The rows of JVMs and threads. ViTE shows rows in the order of their creation. */
 #include "paje/writer.h"
 
+#include "base/strings.h"
 #include "timeline/caption.h"
 
 static void mark_incomplete(struct jr_paje_writer *writer, const struct jr_jvm *jvm,
                             uint32_t jvm_row, uint64_t time)
 {
     const uint32_t row = jr_canvas_create(&writer->canvas, time, JR_ROW_NOTICE, jvm_row,
-                                          jr_caption("INCOMPLETE: %s", jr_jvm_shortfall(jvm)));
+                                          jr_sprintf("INCOMPLETE: %s", jr_jvm_shortfall(jvm)));
     jr_canvas_push(&writer->canvas, time, row, "inc");
     jr_paje_schedule(writer, JR_MAX(time, jvm->end), (struct jr_due_line){.row = row});
 }
@@ -48,7 +49,7 @@ struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32
     rows->thread = jr_paje_add_row(writer, entry->jvm, time, JR_ROW_THREAD, strdup(name));
     if (entry->calls > 0 && jr_budget_shows_calls(writer->budget, thread))
         rows->stack =
-            jr_paje_add_row(writer, entry->jvm, time, JR_ROW_STACK, jr_caption("%s stack", name));
+            jr_paje_add_row(writer, entry->jvm, time, JR_ROW_STACK, jr_sprintf("%s stack", name));
     return rows;
 }
 

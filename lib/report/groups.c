@@ -1,5 +1,7 @@
 #include "report/groups.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +9,7 @@ static uint64_t hash_of(const struct jr_group_key *key)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < JR_COUNT(key->id); i++)
-        hash = (hash + key->id[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        hash = jr_digest(hash, key->id[i]);
     return hash;
 }
 

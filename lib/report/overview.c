@@ -1,5 +1,6 @@
 #include "report/overview.h"
 
+#include "base/strings.h"
 #include "output/print.h"
 #include "report/fit.h"
 #include "report/gaps.h"
@@ -50,8 +51,7 @@ static void put_thread(struct overview *page, const char *before, uint32_t threa
 
 static void put_count(struct overview *page, const char *before, uint64_t count, const char *noun)
 {
-    jr_print(page->output, "%s%s %s%s", before, jr_format_count(count).text, noun,
-             count == 1 ? "" : "s");
+    jr_print(page->output, "%s%s", before, jr_format_counted(count, noun).text);
 }
 
 static void put_jvm_of(struct overview *page, uint32_t lock)
@@ -291,9 +291,7 @@ static const char *next_report(const struct overview *page)
 /* A path that a shell would not take as it is gets a placeholder. */
 static void write_next(struct overview *page, const char *input)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-+.,/:@%";
-    const bool usable = input != NULL && *input != '-' && input[strspn(input, plain)] == '\0';
+    const bool usable = input != NULL && *input != '-' && jr_is_shell_word(input);
     jr_print(page->output, "Next: jrastro-stat --report %s %s\n", next_report(page),
              usable ? input : "TRACE");
 }

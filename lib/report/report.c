@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/strings.h"
 #include "output/print.h"
 #include "report/diff.h"
 #include "report/write.h"
@@ -17,10 +18,9 @@ bool jr_request_check(const struct jr_request *request, bool is_diff, struct jr_
     const struct jr_table *table = is_diff ? &diff : &plain;
     if (request->sort == NULL || jr_table_find(table, request->sort) != JR_NO_COLUMN)
         return true;
-    char names[JR_MOST_COLUMNS * (sizeof table->columns->name + 2)];
-    char *end = names;
+    char names[JR_MOST_COLUMNS * (sizeof table->columns->name + 2)] = "";
     for (size_t i = 0; i < table->column_count; i++)
-        end = stpcpy(stpcpy(end, i > 0 ? ", " : ""), table->columns[i].name);
+        jr_list_add(names, sizeof names, ", ", table->columns[i].name);
     return jr_fail(error, JR_ERROR_USAGE, "--sort: '%s' is not a column of the %s report: %s",
                    request->sort, request->report->name, names);
 }

@@ -13,7 +13,7 @@ static void put_number(struct jr_output *output, struct jr_cell cell)
 
 void jr_write_csv(struct jr_output *output, const struct jr_table *table, size_t rows)
 {
-    const enum jr_text_style style = output->is_terminal ? JR_TEXT_CSV_PRINTABLE : JR_TEXT_CSV;
+    const enum jr_text_style style = jr_csv_style(output);
     const size_t last = table->column_count - 1;
     for (size_t i = 0; i <= last; i++)
         jr_print(output, "%s%c", table->columns[i].name, i < last ? ',' : '\n');

@@ -1,5 +1,6 @@
 #include "timeline/bands.h"
 
+#include "base/strings.h"
 #include "timeline/caption.h"
 
 #include <stdlib.h>
@@ -34,17 +35,17 @@ char *jr_band_caption(const struct jr_catalogue *catalogue, const struct jr_even
     const char *thread = jr_thread_label(&catalogue->threads.items[jr_band_thread(span)], &spare);
     switch (jr_band_kind_of(span)) {
     case JR_BAND_GC:
-        return jr_caption("GC");
+        return jr_sprintf("GC");
     case JR_BAND_COMPILER:
-        return jr_caption("%s compiler", span->compile.compiler != 0
+        return jr_sprintf("%s compiler", span->compile.compiler != 0
                                              ? jr_name(catalogue, span->compile.compiler)
                                              : "JIT");
     case JR_BAND_CARRIER:
-        return jr_caption("%s carrier", thread);
+        return jr_sprintf("%s carrier", thread);
     case JR_BAND_CLASSES:
-        return jr_caption("%s classes", thread);
+        return jr_sprintf("%s classes", thread);
     default:
-        return jr_caption("%s spans", thread);
+        return jr_sprintf("%s spans", thread);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "timeline/caption.h"
 
+#include "base/strings.h"
 #include "format/varint.h"
 
 #include <ctype.h>
@@ -37,16 +38,6 @@ enum jr_shape jr_event_shape(const struct jr_event *event)
     }
 }
 
-char *jr_caption(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = NULL;
-    const int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return length < 0 ? NULL : text;
-}
-
 static const char *method_label(const struct jr_catalogue *catalogue, uint64_t method)
 {
     return method == 0 ? "unknown" : catalogue->methods.items[method].label;
@@ -55,14 +46,14 @@ static const char *method_label(const struct jr_catalogue *catalogue, uint64_t m
 char *jr_method_caption(const struct jr_catalogue *catalogue, uint64_t method)
 {
     const struct jr_method *entry = &catalogue->methods.items[method];
-    return jr_caption("%s%s", method_label(catalogue, method),
+    return jr_sprintf("%s%s", method_label(catalogue, method),
                       entry->overloaded ? jr_name(catalogue, entry->descriptor) : "");
 }
 
 char *jr_probe_caption(const struct jr_catalogue *catalogue, uint64_t probe)
 {
     const struct jr_probe *entry = &catalogue->probes.items[probe];
-    return jr_caption("%s:%s", jr_name(catalogue, entry->provider),
+    return jr_sprintf("%s:%s", jr_name(catalogue, entry->provider),
                       jr_name(catalogue, entry->name));
 }
 
@@ -71,7 +62,7 @@ static char *with_text(char *subject, const struct jr_event *event)
 {
     if (subject == NULL || event->text_length == 0)
         return subject;
-    char *whole = jr_caption("%s = %.*s", subject, (int)event->text_length, event->text);
+    char *whole = jr_sprintf("%s = %.*s", subject, (int)event->text_length, event->text);
     free(subject);
     return whole;
 }
@@ -81,7 +72,7 @@ static char *fire_caption(const struct jr_catalogue *catalogue, const struct jr_
     char *probe = jr_probe_caption(catalogue, event->probe_fire.probe);
     if (probe == NULL || event->probe_fire.has_value == 0)
         return with_text(probe, event);
-    char *whole = jr_caption("%s = %" PRId64, probe, jr_unzigzag(event->probe_fire.value));
+    char *whole = jr_sprintf("%s = %" PRId64, probe, jr_unzigzag(event->probe_fire.value));
     free(probe);
     return whole;
 }
@@ -90,13 +81,13 @@ static char *compile_caption(const struct jr_catalogue *catalogue, const struct 
 {
     const char *method = method_label(catalogue, event->compile.method);
     if (event->compile.tier == 0)
-        return jr_caption("compile %s", method);
-    return jr_caption("compile %s (tier %" PRIu64 ")", method, event->compile.tier);
+        return jr_sprintf("compile %s", method);
+    return jr_sprintf("compile %s (tier %" PRIu64 ")", method, event->compile.tier);
 }
 
 static char *act(const struct jr_catalogue *catalogue, const char *verb, uint64_t name)
 {
-    return jr_caption("%s %s", verb, jr_name(catalogue, name));
+    return jr_sprintf("%s %s", verb, jr_name(catalogue, name));
 }
 
 char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_event *event)
@@ -132,7 +123,7 @@ char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_eve
     case JR_EVENT_COMPILE:
         return compile_caption(catalogue, event);
     case JR_EVENT_CODE:
-        return jr_caption("%s %s", jr_value_name(JR_FIELD_CODE_CHANGE, event->code.change),
+        return jr_sprintf("%s %s", jr_value_name(JR_FIELD_CODE_CHANGE, event->code.change),
                           event->code.name != 0 ? jr_name(catalogue, event->code.name)
                                                 : method_label(catalogue, event->code.method));
     case JR_EVENT_EXHAUSTED:
@@ -148,7 +139,7 @@ char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_eve
     case JR_EVENT_PROBE_SET:
         return jr_probe_caption(catalogue, event->probe_set.probe);
     case JR_EVENT_THROTTLE:
-        return jr_caption("throttled %s", method_label(catalogue, event->throttle.method));
+        return jr_sprintf("throttled %s", method_label(catalogue, event->throttle.method));
     default:
         return strdup(jr_event_word(event->kind).text);
     }

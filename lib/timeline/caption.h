@@ -27,8 +27,6 @@ char *jr_method_caption(const struct jr_catalogue *catalogue, uint64_t method);
 /* provider:name */
 char *jr_probe_caption(const struct jr_catalogue *catalogue, uint64_t probe);
 
-char *jr_caption(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* The kind in lower case, such as class_load. */
 struct jr_short_text jr_event_word(uint32_t kind);
 

@@ -58,9 +58,7 @@ bool jr_collect_recordings(const jr_inputs *inputs, jr_recordings *recordings,
     jr_map_free(&intake.originals);
     if (intake.scratch >= 0)
         (void)close(intake.scratch);
-    if (recordings->count == 0 && jr_failed(damage))
-        jr_fail(error, damage->status, "%s", damage->message);
-    if (recordings->count == 0)
+    if (recordings->count == 0 && jr_pass_on(error, damage))
         jr_fail(error, JR_ERROR_EMPTY, "%s: empty: it holds no JVM; give another trace",
                 jr_input_name(inputs->items));
     return !jr_failed(error);

@@ -1,6 +1,7 @@
 #include "trace/inputs.h"
 
 #include "base/files.h"
+#include "base/strings.h"
 #include "format/raw.h"
 #include "trace/legacy/records.h"
 
@@ -118,24 +119,6 @@ const char *jr_input_name(const struct jr_input *input)
     return strcmp(input->path, "-") == 0 ? "standard input" : input->path;
 }
 
-static int spool(int descriptor, const char *name, struct jr_error *error)
-{
-    const int scratch = jr_scratch_open(error);
-    char buffer[1 << 16];
-    ssize_t got = 0;
-    while (!jr_failed(error) &&
-           (got = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0)
-        if (!jr_write_all(scratch, buffer, (size_t)got))
-            jr_scratch_fail(error);
-    if (got < 0)
-        jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot read: %m; check what feeds it", name);
-    (void)close(descriptor);
-    if (!jr_failed(error) && lseek(scratch, 0, SEEK_SET) == 0)
-        return scratch;
-    (void)close(scratch);
-    return -1;
-}
-
 int jr_input_open(const struct jr_input *input, bool rewindable, struct jr_error *error)
 {
     const int descriptor =
@@ -145,7 +128,9 @@ int jr_input_open(const struct jr_input *input, bool rewindable, struct jr_error
                 "%s: cannot open: %m; a trace is readable by its owner only", jr_input_name(input));
         return -1;
     }
-    return rewindable && lseek(descriptor, 0, SEEK_CUR) != 0
-               ? spool(descriptor, jr_input_name(input), error)
-               : descriptor;
+    if (!rewindable || lseek(descriptor, 0, SEEK_CUR) == 0)
+        return descriptor;
+    const int copy = jr_scratch_spool(descriptor, jr_input_name(input), error);
+    (void)close(descriptor);
+    return copy;
 }

@@ -6,7 +6,6 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/clocks/links.c lib/trace/clocks/links.h \
 	lib/trace/clocks/sync.c lib/trace/clocks/sync.h \
 	lib/trace/collect.c lib/trace/collect.h \
-	lib/trace/digest.h \
 	lib/trace/inputs.c lib/trace/inputs.h \
 	lib/trace/legacy/files.c lib/trace/legacy/files.h \
 	lib/trace/legacy/names.c lib/trace/legacy/names.h \

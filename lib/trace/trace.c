@@ -68,8 +68,7 @@ static bool open_inputs(struct jr_trace *trace, const struct jr_trace_options *o
     trace->source = open_source(trace, options, error);
     if (trace->source == NULL)
         return false;
-    if (!jr_failed(&trace->damage))
-        trace->damage = trace->source->damage;
+    jr_pass_on(&trace->damage, &trace->source->damage);
     return jr_check_label_sizes(&trace->catalogue, jr_input_name(trace->inputs.items), error) &&
            (jr_catalogue_finish(&trace->catalogue) || jr_fail_memory(error));
 }

@@ -3,9 +3,7 @@
 #define JR_TRACE_TRACE_H
 
 #include "model/catalogue.h"
-
-/* Told now and then how much of a pass is done, from 0 to 1, and the calls seen in it so far. */
-typedef void jr_progress(const char *pass, double fraction, uint64_t calls);
+#include "model/source.h"
 
 struct jr_trace_options {
     /* Merged or 2006 files, raw directories or their files, directories of those, or "-" for
@@ -19,7 +17,6 @@ struct jr_trace_options {
 };
 
 struct jr_trace;
-struct jr_slice;
 
 struct jr_trace *jr_trace_open(const struct jr_trace_options *options, struct jr_error *error);
 void jr_trace_close(struct jr_trace *trace);

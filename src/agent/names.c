@@ -1,5 +1,6 @@
 #include "agent/names.h"
 
+#include "base/strings.h"
 #include "format/limits.h"
 
 #include <stdlib.h>
@@ -34,11 +35,8 @@ void jr_names_open(struct jr_names *names, struct jr_store *store)
 
 struct jr_event jr_with_text(struct jr_event record, const char *text)
 {
-    size_t length = strnlen(text, JR_MAX_TEXT);
-    while (length > 0 && ((uint8_t)text[length] & 0xc0) == 0x80)
-        length--;
     record.text = text;
-    record.text_length = (uint32_t)length;
+    record.text_length = (uint32_t)jr_length_within(text, JR_MAX_TEXT);
     return record;
 }
 
@@ -169,13 +167,11 @@ uint32_t jr_names_class(struct jr_names *names, const char *internal_name)
     char *name = malloc(length + 2 * dimensions + 1);
     if (name == NULL)
         return 0;
-    char *end = name;
-    for (size_t i = 0; i < length; i++)
-        *end++ = (char)(element[i] == '/' ? '.' : element[i]);
+    char *end = mempcpy(name, element, length);
     *end = '\0';
     for (size_t i = 0; i < dimensions; i++)
         end = stpcpy(end, "[]");
-    const uint32_t id = jr_names_text(names, name);
+    const uint32_t id = jr_names_text(names, jr_replace(name, '/', '.'));
     free(name);
     return id;
 }

@@ -2,6 +2,7 @@
 
 #include "agent/options_2006.h"
 #include "base/lines.h"
+#include "base/strings.h"
 #include "base/units.h"
 
 #include <stdio.h>
@@ -11,29 +12,12 @@
 
 #define DEFAULT_OUT "run.rst.d"
 #define DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
-#define SESSION "session="
-#define BLANKS " \t"
 
 #define GROUP_ROW(CONSTANT, name, by_default) [JR_GROUP_##CONSTANT] = {name, by_default},
 static const struct {
     const char *name;
     bool by_default;
 } groups[JR_GROUP_COUNT] = {JR_GROUPS(GROUP_ROW)};
-
-static void list_name(struct jr_name_list *list, const char *separator, const char *name)
-{
-    const size_t used = strlen(list->text);
-    (void)snprintf(list->text + used, sizeof list->text - used, "%s%s", used > 0 ? separator : "",
-                   name);
-}
-
-static char *trim(char *text)
-{
-    text += strspn(text, BLANKS);
-    for (char *end = strchr(text, '\0'); end > text && strchr(BLANKS, end[-1]) != NULL;)
-        *--end = '\0';
-    return text;
-}
 
 /* Hands over each item between separators, without its blanks. */
 static bool split(struct jr_options *options, const char *text, const char *separators,
@@ -42,7 +26,7 @@ static bool split(struct jr_options *options, const char *text, const char *sepa
     char *copy = strdup(text);
     bool done = copy != NULL || jr_fail_memory(error);
     for (char *rest = copy; done && rest != NULL;) {
-        char *item = trim(strsep(&rest, separators));
+        char *item = jr_trim(strsep(&rest, separators));
         done = *item == '\0' || take(options, item, error);
     }
     free(copy);
@@ -207,7 +191,7 @@ bool jr_options_set(struct jr_options *options, const char *name, const char *va
     for (size_t i = 0; i < JR_COUNT(known_options); i++) {
         if (strcasecmp(name, known_options[i].name) == 0)
             return apply(options, &known_options[i], value, error);
-        list_name(&choices, ", ", known_options[i].name);
+        jr_list_add(choices.text, sizeof choices.text, ", ", known_options[i].name);
     }
     return jr_fail(error, JR_ERROR_USAGE,
                    "unknown option '%.200s'; choose from %s (a comma starts a new option)", name,
@@ -216,13 +200,13 @@ bool jr_options_set(struct jr_options *options, const char *name, const char *va
 
 static bool take_item(void *options, char *item, struct jr_error *error)
 {
-    const char *name = trim(strsep(&item, "="));
-    return jr_options_set(options, name, item != NULL ? trim(item) : NULL, error);
+    const char *name = jr_trim(strsep(&item, "="));
+    return jr_options_set(options, name, item != NULL ? jr_trim(item) : NULL, error);
 }
 
 bool jr_options_take_line(void *options, char *line, struct jr_error *error)
 {
-    if (strcspn(line, "=" BLANKS) == strlen("config") &&
+    if (strcspn(line, "=" JR_BLANKS) == strlen("config") &&
         strncasecmp(line, "config", strlen("config")) == 0)
         return jr_fail(error, JR_ERROR_USAGE,
                        "config: one file cannot name another; give both to the agent");
@@ -231,7 +215,7 @@ bool jr_options_take_line(void *options, char *line, struct jr_error *error)
 
 const char *jr_options_session(const char *text)
 {
-    return strncmp(text, SESSION, strlen(SESSION)) == 0 ? text + strlen(SESSION) : NULL;
+    return jr_after_prefix(text, "session=");
 }
 
 bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error)
@@ -281,6 +265,6 @@ struct jr_name_list jr_options_group_names(const struct jr_options *options, con
     struct jr_name_list list = {""};
     for (enum jr_group_id group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
         if (options == NULL || jr_options_has_group(options, group))
-            list_name(&list, separator, groups[group].name);
+            jr_list_add(list.text, sizeof list.text, separator, groups[group].name);
     return list;
 }

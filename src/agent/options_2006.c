@@ -1,6 +1,7 @@
 #include "agent/options_2006.h"
 
 #include "base/lines.h"
+#include "base/strings.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -8,8 +9,6 @@
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-
-#define BLANKS " \t"
 
 struct reading {
     struct jr_options *options;
@@ -55,7 +54,7 @@ static bool take_events_line(void *context, char *line, struct jr_error *error)
     struct reading *reading = context;
     if (reading->has_ended)
         return true;
-    line[strcspn(line, BLANKS "#")] = '\0';
+    line[strcspn(line, JR_BLANKS "#")] = '\0';
     for (size_t i = 0; i < JR_COUNT(keywords); i++) {
         if (strcasecmp(line, keywords[i].word) != 0)
             continue;
@@ -82,9 +81,9 @@ static bool choose_class(struct reading *reading, const char *name, struct jr_er
 static bool choose_method(struct reading *reading, const char *name, struct jr_error *error)
 {
     const bool is_all = strcmp(name, "*") == 0;
-    char *glob = NULL;
-    if (asprintf(&glob, "%s%s%s", reading->class_name != NULL ? reading->class_name : "*",
-                 is_all ? "" : "::", is_all ? "" : name) < 0)
+    char *glob = jr_sprintf("%s%s%s", reading->class_name != NULL ? reading->class_name : "*",
+                            is_all ? "" : "::", is_all ? "" : name);
+    if (glob == NULL)
         return jr_fail_memory(error);
     reading->has_ended = is_all && reading->class_name == NULL;
     const bool done = jr_options_set(reading->options, "include", glob, error);
@@ -97,11 +96,11 @@ static bool take_methods_line(void *context, char *line, struct jr_error *error)
 {
     struct reading *reading = context;
     char *rest = NULL;
-    for (const char *item = strtok_r(line, BLANKS, &rest);
+    for (const char *item = strtok_r(line, JR_BLANKS, &rest);
          item != NULL && *item != '#' && !reading->has_ended;
-         item = strtok_r(NULL, BLANKS, &rest)) {
+         item = strtok_r(NULL, JR_BLANKS, &rest)) {
         const bool is_class = *item == 'C' || *item == 'c';
-        const char *name = item[1] != '\0' ? item + 1 : strtok_r(NULL, BLANKS, &rest);
+        const char *name = item[1] != '\0' ? item + 1 : strtok_r(NULL, JR_BLANKS, &rest);
         if (name == NULL || *name == '#' || !(is_class || *item == 'M' || *item == 'm'))
             return jr_fail(error, JR_ERROR_USAGE,
                            "cannot use '%.200s'; give C and a class, or M and a method", item);

@@ -1,6 +1,7 @@
 #include "agent/selection.h"
 
 #include "base/glob.h"
+#include "base/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,10 +25,10 @@ static bool is_jdk_class(const struct jr_class *class)
     if (class->has_jdk_loader)
         return true;
     for (size_t i = 0; i < JR_COUNT(jdk_prefixes); i++)
-        if (strncmp(class->name, jdk_prefixes[i], strlen(jdk_prefixes[i])) == 0)
+        if (jr_has_prefix(class->name, jdk_prefixes[i]))
             return true;
     /* A proxy for an interface that is not public is made in that interface's package. */
-    return strncmp(basename(class->name), "$Proxy", strlen("$Proxy")) == 0;
+    return jr_has_prefix(basename(class->name), "$Proxy");
 }
 
 bool jr_selection_open(struct jr_selection *selection, const struct jr_options *options)

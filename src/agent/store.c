@@ -4,6 +4,7 @@
 #include "agent/host.h"
 #include "agent/mapping.h"
 #include "base/array.h"
+#include "base/strings.h"
 #include "format/limits.h"
 
 #include <errno.h>
@@ -75,11 +76,9 @@ static bool make_directory(struct jr_store *store, const char *out)
         getrandom(&store->uid, sizeof store->uid, 0) != sizeof store->uid)
         return false;
     struct jr_host_text host = jr_host_name();
-    for (char *slash = host.text; (slash = strchr(slash, '/')) != NULL;)
-        *slash = '_';
-    return asprintf(&store->directory, "%s/%s-%d-%08" PRIx32, parent, host.text, getpid(),
-                    (uint32_t)store->uid) >= 0 &&
-           mkdir(store->directory, 0700) == 0;
+    store->directory = jr_sprintf("%s/%s-%d-%08" PRIx32, parent, jr_replace(host.text, '/', '_'),
+                                  getpid(), (uint32_t)store->uid);
+    return store->directory != NULL && mkdir(store->directory, 0700) == 0;
 }
 
 static bool map_status(struct jr_store *store)

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    /* Of any record, without its text. */
-    RECORD_BOUND = 1 + JR_MAX_VARINT * (3 + JR_MAX_FIELDS),
     LONGEST_SHORT_CALL = 6,
     METHOD_BOUND = 4,
     METHODS_PER_PIECE = 1024,
@@ -69,7 +67,7 @@ static void append_stack(struct jr_stream *stream)
 static size_t stack_bound(size_t depth)
 {
     return depth * METHOD_BOUND +
-           (depth + METHODS_PER_PIECE - 1) / METHODS_PER_PIECE * RECORD_BOUND;
+           (depth + METHODS_PER_PIECE - 1) / METHODS_PER_PIECE * JR_RECORD_BOUND;
 }
 
 static bool stack_follows_switch(const struct jr_stream *stream)
@@ -111,7 +109,7 @@ static bool start_block(struct jr_stream *stream, size_t room, uint64_t ticks)
 static bool make_room(struct jr_stream *stream, size_t text_length, uint64_t ticks)
 {
     const bool with_stack = stream->limit == NULL && stack_follows_switch(stream);
-    const size_t room = (size_t)2 * RECORD_BOUND + text_length;
+    const size_t room = (size_t)2 * JR_RECORD_BOUND + text_length;
     const size_t for_stack = with_stack ? stack_bound(stream->track->depth) : 0;
     if ((uintptr_t)stream->file.end - (uintptr_t)stream->file.at < room + for_stack)
         return start_block(stream, room, ticks);
@@ -134,7 +132,7 @@ static inline uint64_t stamp(const struct jr_stream *stream)
 static inline bool prepare(struct jr_stream *stream, size_t text_length, uint64_t ticks)
 {
     const bool fits =
-        (uintptr_t)stream->file.at + RECORD_BOUND + text_length < (uintptr_t)stream->limit;
+        (uintptr_t)stream->file.at + JR_RECORD_BOUND + text_length < (uintptr_t)stream->limit;
     if (jr_store_halted(stream->store) || !(fits || make_room(stream, text_length, ticks))) {
         jr_store_lose(stream->store, 1);
         return false;

@@ -2,10 +2,10 @@
 
 #include "agent/clock.h"
 #include "agent/names.h"
+#include "base/hash.h"
 #include "base/units.h"
 
 #include <stdlib.h>
-#include <uthash.h>
 
 enum {
     HOT_CALLS = 2000,
@@ -24,9 +24,7 @@ struct jr_throttle *jr_throttle_create(struct jr_names *names, uint64_t tiny_tic
 
 uint32_t jr_throttle_class_key(const char *class_name)
 {
-    uint32_t key;
-    HASH_FNV(class_name, strlen(class_name), key);
-    return key;
+    return (uint32_t)jr_hash_text(class_name, 0);
 }
 
 bool jr_throttle_admit(struct jr_throttle *throttle, uint32_t method, const char *class_name)

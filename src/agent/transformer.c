@@ -2,6 +2,7 @@
 #include "agent/clock.h"
 #include "agent/probe.h"
 #include "agent/recording.h"
+#include "base/strings.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -36,9 +37,8 @@ static bool is_jdk_loader(JNIEnv *jni, jobject loader)
 /* Later JDKs hide these classes from agents; JDK 8 does not. */
 static bool is_hidden(const char *name)
 {
-    static const char forms[] = "java/lang/invoke/LambdaForm$";
-    return strstr(name, "$$Lambda$") != NULL ||
-           (strncmp(name, forms, strlen(forms)) == 0 && strstr(name + strlen(forms), "MH") != NULL);
+    const char *form = jr_after_prefix(name, "java/lang/invoke/LambdaForm$");
+    return strstr(name, "$$Lambda$") != NULL || (form != NULL && strstr(form, "MH") != NULL);
 }
 
 static uint64_t planners_of(struct jr_recording *recording, const struct jr_class *class)

@@ -1,5 +1,6 @@
 #include "classfile/method.h"
 
+#include "base/array.h"
 #include "classfile/body.h"
 #include "classfile/flow.h"
 #include "classfile/probes.h"
@@ -165,7 +166,7 @@ static bool close_editor(struct jr_editor *editor)
                                    &editor->guards,       &editor->catch_alls,
                                    &editor->locals.items, &editor->stack.items};
     bool whole = !editor->code.out_of_memory;
-    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+    for (size_t i = 0; i < JR_COUNT(buffers); i++)
         whole &= jr_buffer_close(buffers[i]);
     whole &= jr_frame_reader_close(&editor->old_frames);
     whole &= jr_frame_writer_close(&editor->new_frames);

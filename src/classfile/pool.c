@@ -1,5 +1,7 @@
 #include "classfile/pool.h"
 
+#include "base/hash.h"
+
 #include <stdlib.h>
 
 enum tag {
@@ -134,15 +136,6 @@ struct jr_attribute jr_pool_read_attribute(const struct jr_pool *pool, struct jr
     return attribute;
 }
 
-/* FNV-1a. */
-static uint32_t hash_bytes(const uint8_t *bytes, size_t size)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ bytes[i]) * 16777619U;
-    return hash;
-}
-
 /* Keeps the table at most half full. */
 static bool reserve_slot(struct jr_pool *pool)
 {
@@ -171,7 +164,7 @@ static struct jr_added_constant *find_slot(struct jr_pool *pool, size_t offset)
 {
     const uint8_t *bytes = pool->added.bytes;
     const size_t size = pool->added.size - offset;
-    const uint32_t hash = hash_bytes(bytes + offset, size);
+    const uint32_t hash = (uint32_t)jr_hash_bytes(bytes + offset, size, 0);
     for (size_t i = hash;; i++) {
         struct jr_added_constant *slot = &pool->table[i & (pool->table_size - 1)];
         if (slot->index == 0) {

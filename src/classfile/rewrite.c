@@ -1,5 +1,6 @@
 #include "classfile/rewrite.h"
 
+#include "base/array.h"
 #include "classfile/annotations.h"
 #include "classfile/code.h"
 #include "classfile/method.h"
@@ -125,7 +126,7 @@ static bool describe(struct class_file *file, const struct member *member,
     const struct jr_chunk names[] = {jr_pool_class_name(&file->pool, file->class_index),
                                      member->name, member->descriptor};
     file->names.size = 0;
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+    for (size_t i = 0; i < JR_COUNT(names); i++) {
         jr_buffer_slice(&file->names, names[i]);
         jr_buffer_u1(&file->names, '\0');
     }

@@ -1,5 +1,6 @@
 #include "tools/common/command.h"
 
+#include "base/strings.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "config.h"
@@ -117,8 +118,7 @@ size_t command_choice(const char *option, const char *text, const char *const *c
     for (size_t i = 0; choices[i] != NULL; i++) {
         if (strcasecmp(text, choices[i]) == 0)
             return i;
-        const size_t used = strlen(list);
-        (void)snprintf(list + used, sizeof list - used, "%s%s", i > 0 ? ", " : "", choices[i]);
+        jr_list_add(list, sizeof list, ", ", choices[i]);
     }
     command_misuse("%s: '%s' is not one of %s", option, text, list);
 }

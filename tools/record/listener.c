@@ -1,6 +1,7 @@
 #include "tools/record/listener.h"
 
 #include "base/array.h"
+#include "base/strings.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -121,7 +122,7 @@ bool listener_load_agent(const struct process *process, const char *agent, const
     char *text = NULL;
     const bool loaded = strtol(reply, &text, DECIMAL) == 0;
     text += strspn(text, "\n");
-    text += strncmp(text, RESULT_LABEL, strlen(RESULT_LABEL)) == 0 ? strlen(RESULT_LABEL) : 0;
+    text += jr_has_prefix(text, RESULT_LABEL) ? strlen(RESULT_LABEL) : 0;
     if (loaded && isdigit((unsigned char)*text)) {
         *result = (int32_t)strtol(text, NULL, DECIMAL);
         return true;

@@ -1,6 +1,7 @@
 #include "tools/record/session.h"
 
 #include "base/files.h"
+#include "base/strings.h"
 #include "format/raw.h"
 
 #include <dirent.h>

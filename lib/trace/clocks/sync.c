@@ -1,13 +1,13 @@
 #include "trace/clocks/sync.h"
 
 #include "base/lines.h"
+#include "base/strings.h"
 
 #include <ctype.h>
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
-#define BLANKS " \t"
 /* Far beyond any real clock, so more than this is a mistake in the file. */
 #define MOST_DRIFT 0.5
 
@@ -100,7 +100,7 @@ static bool take_line(void *context, char *line, struct jr_error *error)
     char *rest = NULL;
     line[strcspn(line, "#")] = '\0';
     for (size_t i = 0; i < JR_COUNT(words); i++)
-        words[i] = strtok_r(i == 0 ? line : NULL, BLANKS, &rest);
+        words[i] = strtok_r(i == 0 ? line : NULL, JR_BLANKS, &rest);
     if (words[3] == NULL || words[4] != NULL)
         return jr_fail(error, JR_ERROR_FOREIGN,
                        "not four items; give REFERENCE_HOST TIME HOST TIME");

@@ -1,6 +1,6 @@
 #include "trace/legacy/files.h"
 
-#include "trace/digest.h"
+#include "base/hash.h"
 #include "trace/legacy/records.h"
 
 #include <inttypes.h>

@@ -1,5 +1,6 @@
 #include "trace/legacy/names.h"
 
+#include "base/strings.h"
 #include "trace/legacy/files.h"
 
 #include <inttypes.h>
@@ -23,13 +24,6 @@ uint32_t jr_legacy_name(struct jr_legacy_names *names, const char *text)
     return id != 0 ? id : jr_fail_memory(names->draft->intake->error);
 }
 
-static char *with_dots(char *name)
-{
-    for (char *slash = name; (slash = strchr(slash, '/')) != NULL;)
-        *slash = '.';
-    return name;
-}
-
 /* It is a signature without its first and last character, so a primitive's letter is gone. */
 static uint32_t array_class(struct jr_legacy_names *names, const char *text)
 {
@@ -48,7 +42,7 @@ static uint32_t array_class(struct jr_legacy_names *names, const char *text)
 
 uint32_t jr_legacy_class_of_record(struct jr_legacy_names *names, struct jr_legacy_reader *reader)
 {
-    const char *text = with_dots(reader->text);
+    const char *text = jr_replace(reader->text, '/', '.');
     return reader->event == JR_LEGACY_ALLOC && reader->file_id == JR_LEGACY_ARRAYS_FILE
                ? array_class(names, text)
                : jr_legacy_name(names, text);
@@ -78,7 +72,8 @@ void jr_legacy_learn(struct jr_legacy_names *names, struct jr_legacy_reader *rea
 {
     const uint64_t *values = reader->values;
     if (reader->event == JR_LEGACY_CLASS) {
-        remember(names, &names->classes, values[0], jr_legacy_name(names, with_dots(reader->text)));
+        remember(names, &names->classes, values[0],
+                 jr_legacy_name(names, jr_replace(reader->text, '/', '.')));
     } else if (reader->event == JR_LEGACY_METHOD) {
         struct jr_method method = {.class_name = class_of(names, values[1])};
         method.name = jr_legacy_name(names, reader->text);

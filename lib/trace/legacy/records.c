@@ -1,5 +1,7 @@
 #include "trace/legacy/records.h"
 
+#include "base/array.h"
+#include "base/strings.h"
 #include "base/units.h"
 
 #include <endian.h>
@@ -90,7 +92,7 @@ static bool has_its_types(uint32_t event, uint64_t types)
         uint32_t event, types;
     } known[] = {JR_LEGACY_EVENTS(TYPES_ROW)};
 #undef TYPES_ROW
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+    for (size_t i = 0; i < JR_COUNT(known); i++)
         if (known[i].event == event)
             return known[i].types == types;
     return true;
@@ -135,11 +137,12 @@ bool jr_legacy_next(struct jr_legacy_reader *reader)
 
 static const char *parse_id(const char *text, const char *before, uint64_t *id)
 {
-    if (text == NULL || strncmp(text, before, strlen(before)) != 0)
+    const char *digits = text != NULL ? jr_after_prefix(text, before) : NULL;
+    if (digits == NULL)
         return NULL;
     char *end = NULL;
-    *id = strtoull(text + strlen(before), &end, 10);
-    return end != text + strlen(before) ? end : NULL;
+    *id = strtoull(digits, &end, 10);
+    return end != digits ? end : NULL;
 }
 
 bool jr_legacy_parse_name(const char *path, uint64_t *jvm_id, uint64_t *file_id)

@@ -1,6 +1,7 @@
 #include "trace/raw/recording.h"
 
 #include "base/files.h"
+#include "base/strings.h"
 #include "format/limits.h"
 #include "model/bounds.h"
 
@@ -71,7 +72,7 @@ static bool map_member(struct jr_raw_file *file, const char *directory, const ch
 
 static int is_stream(const struct dirent *entry)
 {
-    return strncmp(entry->d_name, JR_STREAM_PREFIX, strlen(JR_STREAM_PREFIX)) == 0 &&
+    return jr_has_prefix(entry->d_name, JR_STREAM_PREFIX) &&
            jr_has_suffix(entry->d_name, JR_RAW_SUFFIX);
 }
 

@@ -29,12 +29,6 @@ static void start_pass(struct settled_source *self, struct jr_flow *last)
                                              self->dropped_calls, last, &settler->error));
 }
 
-static bool pass_on_failure(const struct settled_source *self, struct jr_error *error)
-{
-    const struct jr_error *own = &self->settler.error;
-    return jr_failed(own) ? jr_fail(error, own->status, "%s", own->message) : !jr_failed(error);
-}
-
 static void survey_slices(struct settled_source *self, jr_progress *progress,
                           struct jr_error *error)
 {
@@ -42,7 +36,7 @@ static void survey_slices(struct settled_source *self, jr_progress *progress,
     struct jr_prefetch *prefetch = jr_prefetch_start(self->slicer, error);
     struct jr_slice *raw = NULL;
     uint64_t halves = 0;
-    while (pass_on_failure(self, error) &&
+    while (jr_pass_on(error, &self->settler.error) &&
            (raw = jr_prefetch_next(prefetch, &self->source.damage, error)) != NULL) {
         jr_settler_take(settler, raw);
         if (jr_failed(&settler->error))
@@ -96,7 +90,7 @@ static bool survey(struct settled_source *self, jr_progress *progress, struct jr
     jr_settler_conclude(settler);
     for (size_t i = 0; i < settler->recordings->count; i++)
         report_faults(self, &settler->recordings->items[i]);
-    return pass_on_failure(self, error);
+    return jr_pass_on(error, &self->settler.error);
 }
 
 static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
@@ -105,7 +99,7 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
     self->is_mid_slice = self->has_ended = false;
     self->gatherer = jr_gather(NULL, &self->settler.error);
     start_pass(self, &self->gatherer.flow);
-    return self->slicer->seek(self->slicer, time, error) && pass_on_failure(self, error);
+    return self->slicer->seek(self->slicer, time, error) && jr_pass_on(error, &self->settler.error);
 }
 
 /* Returns the time that it got to. */
@@ -139,14 +133,15 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
         if (self->is_mid_slice)
             jr_settler_take(&self->settler, &self->raw);
     }
-    if (!pass_on_failure(self, error))
+    if (!jr_pass_on(error, &self->settler.error))
         return false;
     self->has_ended = !self->is_mid_slice;
     if (self->has_ended)
         flow->cut(flow, self->settler.catalogue->end);
     else
         flow->advance(flow, settle_part(self, slice));
-    return (jr_slice_seal(slice) || jr_fail_memory(error)) && pass_on_failure(self, error);
+    return (jr_slice_seal(slice) || jr_fail_memory(error)) &&
+           jr_pass_on(error, &self->settler.error);
 }
 
 static void close_source(struct jr_slice_source *source)

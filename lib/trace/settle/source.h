@@ -4,7 +4,6 @@
 
 #include "model/source.h"
 #include "trace/raw/recording.h"
-#include "trace/trace.h"
 
 /* Reads the aligned recordings through once, which completes the catalogue. */
 struct jr_slice_source *jr_settled_open(jr_recordings *recordings, struct jr_catalogue *catalogue,

@@ -1,7 +1,7 @@
 #include "trace/unpack/unpack.h"
 
+#include "base/hash.h"
 #include "model/walk.h"
-#include "trace/digest.h"
 #include "trace/merged/source.h"
 #include "trace/unpack/adopt.h"
 
@@ -115,8 +115,7 @@ static void unpack_source(struct unpacker *unpacker, struct jr_slice_source *sou
         !(JR_EXTEND(unpacker->is_live, file->threads.count) || jr_fail_memory(intake->error)))
         return;
     put_slices(unpacker, source);
-    if (jr_failed(&source->damage))
-        jr_fail(intake->damage, source->damage.status, "%s", source->damage.message);
+    jr_pass_on(intake->damage, &source->damage);
     for (size_t id = 1; id < file->jvms.count; id++)
         conclude_jvm(&unpacker->adoption, id, jr_failed(&source->damage));
 }

@@ -1,5 +1,6 @@
 /* Application probes: the natives of org.jrastro.Recorder, in every loader that has a copy. */
 #include "agent/groups/vm/members.h"
+#include "base/strings.h"
 #include "format/varint.h"
 
 #include <stdlib.h>
@@ -193,8 +194,8 @@ const struct jr_source jr_source_probes = {
 static bool is_api_class(struct jr_recording *recording, const struct jr_class *class)
 {
     (void)recording;
-    return strncmp(class->name, API_PACKAGE, strlen(API_PACKAGE)) == 0 &&
-           strchr(class->name + strlen(API_PACKAGE), '/') == NULL;
+    const char *rest = jr_after_prefix(class->name, API_PACKAGE);
+    return rest != NULL && strchr(rest, '/') == NULL;
 }
 
 static void plan_nothing(struct jr_recording *recording, const struct jr_class *class,

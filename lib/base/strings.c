@@ -1,0 +1,67 @@
+#include "base/strings.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+char *jr_vsprintf(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    return vasprintf(&text, format, arguments) < 0 ? NULL : text;
+}
+
+char *jr_sprintf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = jr_vsprintf(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+const char *jr_after_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+bool jr_has_suffix(const char *text, const char *suffix)
+{
+    return strlen(text) >= strlen(suffix) &&
+           strcmp(strchr(text, '\0') - strlen(suffix), suffix) == 0;
+}
+
+char *jr_trim(char *text)
+{
+    text += strspn(text, JR_BLANKS);
+    for (char *end = strchr(text, '\0'); end > text && strchr(JR_BLANKS, end[-1]) != NULL;)
+        *--end = '\0';
+    return text;
+}
+
+char *jr_replace(char *text, char from, char to)
+{
+    for (char *at = text; (at = strchr(at, from)) != NULL; at++)
+        *at = to;
+    return text;
+}
+
+size_t jr_length_within(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+    while (length > 0 && ((uint8_t)text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+void jr_list_add(char *list, size_t size, const char *separator, const char *item)
+{
+    const size_t used = strlen(list);
+    (void)snprintf(list + used, size - used, "%s%s", used > 0 ? separator : "", item);
+}
+
+bool jr_is_shell_word(const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./@%+=:,-";
+    return text[strspn(text, plain)] == '\0';
+}
