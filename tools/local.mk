@@ -2,7 +2,8 @@ noinst_LIBRARIES += tools/common/libcommon.a
 tools_common_libcommon_a_SOURCES = \
 	tools/common/command.c tools/common/command.h \
 	tools/common/progress.c tools/common/progress.h \
-	tools/common/reading.c tools/common/reading.h
+	tools/common/reading.c tools/common/reading.h \
+	tools/common/warnings.c tools/common/warnings.h
 
 # Each layer comes before those that it uses. A program takes only what it needs of them.
 READER_LIBS = lib/export/libexport.a lib/report/libreport.a lib/paje/libjrpaje.a \

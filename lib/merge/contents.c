@@ -1,6 +1,6 @@
-/* The catalogue of a new file: the old one, with new totals and without unused names. */
+#include "merge/contents.h"
+
 #include "format/varint.h"
-#include "merge/encode.h"
 
 #include <stdlib.h>
 #include <string.h>

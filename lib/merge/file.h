@@ -6,6 +6,7 @@
 #define JR_MERGE_FILE_H
 
 #include "format/merged.h"
+#include "merge/contents.h"
 #include "merge/encode.h"
 #include "output/output.h"
 

@@ -16,6 +16,7 @@ struct replay {
     const struct jr_catalogue *catalogue;
     struct jr_error *error;
     jr_slots threads;
+    JR_ARRAY(bool) has_begun; /* by thread */
 };
 
 #define TELL(sink, callback, ...) \
@@ -123,6 +124,8 @@ static void begin_thread(struct replay *replay, uint32_t id, uint64_t time)
         return;
     }
     thread->id = id;
+    thread->begins_again = replay->has_begun.items[id];
+    replay->has_begun.items[id] = true;
     thread->state_since = time;
     TELL(replay->sink, thread_begin, thread, time);
     TELL(replay->sink, state_begin, thread, time);
@@ -154,12 +157,14 @@ static void end_all(struct jr_flow *flow, uint64_t time)
 bool jr_replay(struct jr_trace *trace, struct jr_selection *selection, struct jr_sink *sink,
                struct jr_error *error)
 {
-    struct replay replay = {{replay_calls, replay_event, jr_flow_ignore_time, end_all},
-                            sink,
-                            jr_trace_catalogue(trace),
-                            error,
-                            {0}};
+    struct replay replay = {.flow = {replay_calls, replay_event, jr_flow_ignore_time, end_all},
+                            .sink = sink,
+                            .catalogue = jr_trace_catalogue(trace),
+                            .error = error};
+    if (!JR_EXTEND(replay.has_begun, replay.catalogue->threads.count))
+        return jr_fail_memory(error);
     jr_pipeline_run(trace, selection, sink->ordered, &replay.flow, error);
     jr_slots_free(&replay.threads, release_thread);
+    free(replay.has_begun.items);
     return !jr_failed(error);
 }

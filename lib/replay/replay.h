@@ -26,6 +26,7 @@ struct jr_live_thread {
     uint32_t holder, holder_method;
     uint64_t share_since;
     bool share_continues; /* an earlier share was part of the same wait */
+    bool begins_again;    /* after damage, so a count of threads has it already */
     void *mark;           /* the sink's own; NULL at first */
 };
 

@@ -1,5 +1,4 @@
-/* What the selected JVMs' traces lack. Ask after the replay, which may meet damage or drop calls.
- */
+/* What the selected JVMs' traces lack. Ask after a replay, which may add to it. */
 #ifndef JR_REPORT_GAPS_H
 #define JR_REPORT_GAPS_H
 

@@ -1,25 +1,37 @@
 noinst_LIBRARIES += lib/report/libreport.a
 lib_report_libreport_a_SOURCES = \
-	lib/report/callers.c \
+	lib/report/census.c lib/report/census.h \
 	lib/report/diff.c lib/report/diff.h \
 	lib/report/fit.c lib/report/fit.h \
 	lib/report/gaps.c lib/report/gaps.h \
 	lib/report/groups.c lib/report/groups.h \
 	lib/report/histogram.c lib/report/histogram.h \
+	lib/report/kinds/alloc.c \
+	lib/report/kinds/callers.c \
+	lib/report/kinds/classes.c \
+	lib/report/kinds/deadlocks.c \
+	lib/report/kinds/exceptions.c \
+	lib/report/kinds/fields.c \
+	lib/report/kinds/gc.c \
+	lib/report/kinds/jit.c \
+	lib/report/kinds/jvms.c \
+	lib/report/kinds/locks.c \
+	lib/report/kinds/methods.c \
+	lib/report/kinds/probes.c \
+	lib/report/kinds/skipped.c \
+	lib/report/kinds/slowest.c \
+	lib/report/kinds/stacks.c \
+	lib/report/kinds/summary.c \
+	lib/report/kinds/threads.c \
 	lib/report/locks.c lib/report/locks.h \
-	lib/report/methods.c lib/report/methods.h \
 	lib/report/nesting.c lib/report/nesting.h \
 	lib/report/overview.c lib/report/overview.h \
-	lib/report/program.c \
 	lib/report/query.c lib/report/query.h \
 	lib/report/report.c lib/report/report.h \
-	lib/report/runtime.c \
-	lib/report/slowest.c \
 	lib/report/sort.c lib/report/sort.h \
-	lib/report/summary.c \
 	lib/report/survey.c lib/report/survey.h \
 	lib/report/table.c lib/report/table.h \
-	lib/report/threads.c \
+	lib/report/tally.c lib/report/tally.h \
 	lib/report/write.h \
 	lib/report/write_aligned.c \
 	lib/report/write_data.c

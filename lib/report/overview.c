@@ -78,7 +78,7 @@ static void write_heading(struct overview *page)
     jr_print(page->output, ": %s", jr_format_time(selection->to - selection->from).text);
     if (selection->from > 0 || selection->to < catalogue->end)
         jr_print(page->output, " from %s", jr_format_time(selection->from).text);
-    put_count(page, ", ", page->survey->census.threads, "thread");
+    put_count(page, ", ", page->survey->threads, "thread");
     put_count(page, ", ", page->survey->calls, "call");
     end_line(page, "");
 }

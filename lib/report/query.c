@@ -62,7 +62,7 @@ bool jr_query_recorded(const struct jr_query *query, const char *group)
         if (!query->selection->jvms[id])
             continue;
         any_selected = true;
-        /* No group's name is part of another's. A trace of 2006 does not tell its groups. */
+        /* No group's name is part of another's. A JVM killed at once may list none. */
         const char *groups = jr_name_cell(query, query->catalogue->jvms.items[id].groups).text;
         if (*groups == '\0' || strstr(groups, group) != NULL)
             return true;

@@ -29,6 +29,12 @@ bool jr_query_recorded(const struct jr_query *query, const char *group);
 /* Whether -i and -x let this method, which may be zero, through. */
 bool jr_query_wants(const struct jr_query *query, uint64_t method);
 
+/* The method that an event names, or else the one that it happened in. */
+static inline uint32_t jr_event_site(const struct jr_live_thread *thread, uint64_t named)
+{
+    return named == 0 && thread != NULL ? jr_innermost(thread) : (uint32_t)named;
+}
+
 /* A report's sink. Embed it first, if it needs more than groups. */
 struct jr_collector {
     struct jr_sink sink;
@@ -51,24 +57,6 @@ typedef void jr_group_writer(struct jr_query *query, const struct jr_group *grou
 
 /* Replays the trace. Given `add_row`, it then hands over each group, and frees them. */
 bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row);
-
-/* Counts each thread once, though after damage it may begin again. Free `seen`. */
-struct jr_census {
-    bool *seen;
-    uint64_t threads;
-};
-
-static inline struct jr_census jr_census_for(struct jr_query *query)
-{
-    return (struct jr_census){
-        .seen = jr_query_allocate(query, query->catalogue->threads.count, sizeof(bool))};
-}
-
-static inline void jr_census_add(struct jr_census *census, const struct jr_live_thread *thread)
-{
-    census->threads += !census->seen[thread->id];
-    census->seen[thread->id] = true;
-}
 
 /* An id of zero gives an empty cell. */
 struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name);

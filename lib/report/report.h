@@ -23,7 +23,7 @@ struct jr_report {
     void (*fill)(struct jr_query *query);
 };
 
-/* In the order that help lists them. Each is defined as jr_NAME_report. */
+/* In the order that help lists them. Each is jr_NAME_report, in kinds/NAME.c. */
 /* clang-format off */
 #define JR_REPORTS(X) \
     X(summary) X(methods) X(callers) X(slowest) X(threads) X(locks) X(stacks) X(deadlocks) \

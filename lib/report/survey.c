@@ -10,7 +10,7 @@ static struct jr_survey *survey_of(struct jr_sink *sink)
 static void begin(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
-    jr_census_add(&survey_of(sink)->census, thread);
+    survey_of(sink)->threads += !thread->begins_again;
 }
 
 static void open_at_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -127,8 +127,7 @@ static void find_blames(struct jr_worst_lock *worst, const struct jr_groups *sha
 bool jr_survey_take(struct jr_survey *survey, struct jr_query *query)
 {
     *survey =
-        (struct jr_survey){.census = jr_census_for(query),
-                           .waiters = jr_query_allocate(query, query->catalogue->threads.count,
+        (struct jr_survey){.waiters = jr_query_allocate(query, query->catalogue->threads.count,
                                                         sizeof *survey->waiters)};
     jr_method_tally_init(&survey->tally, query, false);
     struct jr_collector *collector = &survey->tally.collector;
@@ -150,6 +149,5 @@ void jr_survey_free(struct jr_survey *survey)
 {
     jr_groups_free(&survey->tally.collector.groups);
     jr_method_tally_free(&survey->tally);
-    free(survey->census.seen);
     free(survey->waiters);
 }

@@ -3,7 +3,7 @@
 #define JR_REPORT_SURVEY_H
 
 #include "report/locks.h"
-#include "report/methods.h"
+#include "report/tally.h"
 
 /* The part of a lock's waiting that passed while its holders were in one method. */
 struct jr_blame {
@@ -22,10 +22,9 @@ struct jr_worst_lock {
 
 struct jr_survey {
     struct jr_method_tally tally; /* its collector's groups are the lock shares */
-    struct jr_census census;
     struct jr_waiter *waiters;
     uint64_t state_ns[JR_THREAD_STATES];
-    uint64_t calls, pauses, pause_ns, exceptions;
+    uint64_t threads, calls, pauses, pause_ns, exceptions;
     uint32_t exhausted; /* the name of the first resource to run out, or zero */
     struct jr_worst_lock worst;
 };

@@ -1,6 +1,7 @@
 #include "trace/collect.h"
 
 #include "trace/legacy/transcode.h"
+#include "trace/raw/status.h"
 #include "trace/unpack/unpack.h"
 
 #include <unistd.h>
@@ -16,12 +17,11 @@ static bool list_originals(struct jr_intake *intake, const jr_inputs *inputs,
 {
     for (size_t i = 0; i < inputs->count && !jr_failed(intake->error); i++) {
         const struct jr_input *input = &inputs->items[i];
-        uint64_t uid = 0;
+        struct jr_raw_status status;
         if (input->kind == JR_INPUT_2006)
             jr_legacy_add(old, input->path, i, intake->error);
-        else if (input->kind == JR_INPUT_RAW &&
-                 jr_recording_read_uid(input->path, &uid, intake->error))
-            note_original(intake, uid);
+        else if (input->kind == JR_INPUT_RAW && jr_status_read(input->path, &status, intake->error))
+            note_original(intake, status.identity.uid);
     }
     if (jr_failed(intake->error) || !jr_legacy_group(old, intake->error))
         return false;

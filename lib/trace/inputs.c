@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "format/raw.h"
 #include "trace/legacy/records.h"
+#include "trace/raw/status.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -34,20 +35,6 @@ static bool add(jr_inputs *inputs, enum jr_input_kind kind, const char *path,
     return jr_fail_memory(error);
 }
 
-/* Until its status file has a first byte, a JVM has recorded nothing. */
-static bool is_jvm_directory(const char *directory)
-{
-    char path[PATH_MAX + sizeof JR_STATUS_FILE];
-    (void)snprintf(path, sizeof path, "%s/" JR_STATUS_FILE, directory);
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return errno == EACCES;
-    char first = '\0';
-    const bool has_begun = read(descriptor, &first, 1) == 1 && first != '\0';
-    (void)close(descriptor);
-    return has_begun;
-}
-
 static bool add_file(jr_inputs *inputs, const char *path, struct jr_error *error)
 {
     return add(inputs, jr_legacy_recognise(path) ? JR_INPUT_2006 : JR_INPUT_MERGED, path, error);
@@ -68,7 +55,7 @@ static int is_visible(const struct dirent *entry)
 /* Returns how many inputs it found. */
 static size_t search(jr_inputs *inputs, const char *directory, size_t depth, struct jr_error *error)
 {
-    if (is_jvm_directory(directory))
+    if (jr_status_has_begun(directory))
         return add(inputs, JR_INPUT_RAW, directory, error);
     struct dirent **entries = NULL;
     const int count =
@@ -101,7 +88,7 @@ bool jr_inputs_add(jr_inputs *inputs, const char *path, struct jr_error *error)
     char directory[PATH_MAX];
     (void)snprintf(directory, sizeof directory, "%s", path);
     const char *parent = dirname(directory);
-    if (jr_has_suffix(path, JR_RAW_SUFFIX) && is_jvm_directory(parent))
+    if (jr_has_suffix(path, JR_RAW_SUFFIX) && jr_status_has_begun(parent))
         return add(inputs, JR_INPUT_RAW, parent, error);
     return S_ISREG(status.st_mode) ? add_file(inputs, path, error)
                                    : add(inputs, JR_INPUT_MERGED, path, error);

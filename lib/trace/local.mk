@@ -25,6 +25,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/raw/file.c lib/trace/raw/file.h \
 	lib/trace/raw/recording.c lib/trace/raw/recording.h \
 	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
+	lib/trace/raw/status.c lib/trace/raw/status.h \
 	lib/trace/raw/writer.c lib/trace/raw/writer.h \
 	lib/trace/settle/arrows.c \
 	lib/trace/settle/blame.c \

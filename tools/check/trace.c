@@ -1,60 +1,25 @@
 #include "tools/check/check.h"
 
 #include "output/print.h"
+#include "report/census.h"
+#include "report/gaps.h"
 #include "tools/common/progress.h"
 
-struct counts {
-    struct jr_sink sink;
-    uint64_t threads, calls, events;
-};
-
-static void count_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void print_verdict(struct jr_output *output, struct jr_query *query,
+                          const struct jr_census *census)
 {
-    (void)thread, (void)time;
-    ((struct counts *)sink)->threads++;
-}
-
-static void count_call(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
-{
-    (void)thread, (void)frame;
-    ((struct counts *)sink)->calls++;
-}
-
-static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
-                        const struct jr_event *event)
-{
-    (void)thread, (void)event;
-    ((struct counts *)sink)->events++;
-}
-
-static void print_count(struct jr_output *output, const char *lead, uint64_t count,
-                        const char *noun)
-{
-    jr_print(output, "%s%s %s%s", lead, jr_format_count(count).text, noun, count == 1 ? "" : "s");
-}
-
-static void print_verdict(struct jr_output *output, const struct jr_trace *trace,
-                          const struct jr_selection *selection, const struct counts *counts)
-{
-    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
-    const char *shortfall = NULL;
-    uint64_t jvms = 0;
-    for (size_t id = 1; id < catalogue->jvms.count; id++) {
-        jvms += selection->jvms[id];
-        if (selection->jvms[id] && shortfall == NULL)
-            shortfall = jr_jvm_shortfall(&catalogue->jvms.items[id]);
-    }
-    if (jr_failed(jr_trace_damage(trace)))
+    const struct jr_gaps gaps = jr_gaps_find(query);
+    if (gaps.damaged)
         jr_print_text(output, "damaged");
-    else if (shortfall != NULL)
-        jr_print(output, "incomplete (%s)", shortfall);
+    else if (gaps.incomplete_jvm != NULL)
+        jr_print(output, "incomplete (%s)", jr_jvm_shortfall(gaps.incomplete_jvm));
     else
         jr_print_text(output, "ok");
-    print_count(output, ": trace, ", jvms, "JVM");
-    print_count(output, ", ", counts->threads, "thread");
-    print_count(output, ", ", counts->calls, "call");
-    print_count(output, ", ", counts->events, "other event");
-    jr_print(output, ", %s", jr_format_time(selection->to - selection->from).text);
+    jr_print(output, ": trace, %s, %s, %s, %s, %s", jr_format_counted(gaps.jvms, "JVM").text,
+             jr_format_counted(census->threads, "thread").text,
+             jr_format_counted(census->calls, "call").text,
+             jr_format_counted(census->events, "other event").text,
+             jr_format_time(query->selection->to - query->selection->from).text);
 }
 
 void check_trace(const struct reading *reading, const char *input, struct jr_error *error)
@@ -62,20 +27,22 @@ void check_trace(const struct reading *reading, const char *input, struct jr_err
     struct jr_trace_options source = reading->source;
     source.inputs = &input;
     source.input_count = 1;
-    struct counts counts = {
-        .sink = {.thread_begin = count_thread, .enter = count_call, .event = count_event}};
     struct jr_selection selection = {0};
+    struct jr_query query = {0};
+    struct jr_census census;
     struct jr_trace *trace = jr_trace_open(&source, error);
     const bool read = trace != NULL &&
                       jr_select(&selection, &reading->filter, jr_trace_catalogue(trace), error) &&
-                      jr_replay(trace, &selection, &counts.sink, error);
+                      jr_query_init(&query, trace, &selection, error) &&
+                      jr_census_take(&census, &query);
     progress_clear();
     if (read) {
-        print_verdict(reading->output, trace, &selection, &counts);
-        *error = *jr_trace_damage(trace);
+        print_verdict(reading->output, &query, &census);
+        jr_pass_on(error, jr_trace_damage(trace));
     } else {
         jr_print_text(reading->output, "unreadable");
     }
+    jr_query_free(&query);
     jr_selection_free(&selection);
     jr_trace_close(trace);
 }

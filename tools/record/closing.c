@@ -1,15 +1,13 @@
 #include "tools/record/closing.h"
 
+#include "base/strings.h"
+#include "report/gaps.h"
 #include "tools/common/command.h"
+#include "tools/common/warnings.h"
 #include "tools/record/tiny.h"
 
 #include <ftw.h>
 #include <string.h>
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static uint64_t bytes_seen;
 
@@ -30,39 +28,27 @@ static uint64_t size_of(const char *file_or_folder)
 static void say_totals(const struct jr_catalogue *catalogue, const char *path)
 {
     uint64_t threads = 0;
+    /* A ring may have kept nothing of a thread but its name. */
     for (size_t id = 1; id < catalogue->threads.count; id++)
-        threads += catalogue->threads.items[id].kind != JR_THREAD_SYSTEM;
-    const size_t jvms = catalogue->jvms.count - 1;
-    command_say("%s: %s call%s on %s thread%s of %zu JVM%s in %s, %s", path,
-                jr_format_count(catalogue->calls).text, plural(catalogue->calls),
-                jr_format_count(threads).text, plural(threads), jvms, plural(jvms),
-                jr_format_time(catalogue->end - catalogue->start).text,
-                jr_format_size(size_of(path)).text);
+        threads += catalogue->threads.items[id].end != 0;
+    command_say(
+        "%s: %s on %s of %s in %s, %s", path, jr_format_counted(catalogue->calls, "call").text,
+        jr_format_counted(threads, "thread").text,
+        jr_format_counted(catalogue->jvms.count - 1, "JVM").text,
+        jr_format_time(catalogue->end - catalogue->start).text, jr_format_size(size_of(path)).text);
 }
 
 static void say_count(uint64_t count, const char *noun, const char *fate)
 {
     if (count > 0)
-        command_say("%s %s%s %s", jr_format_count(count).text, noun, plural(count), fate);
+        command_say("%s %s", jr_format_counted(count, noun).text, fate);
 }
 
-static void say_endings(const struct jr_catalogue *catalogue, const struct session *session)
+static void say_who_runs_on(const struct jr_catalogue *catalogue)
 {
-    uint64_t lost = 0;
-    uint64_t dropped = 0;
-    for (size_t id = 1; id < catalogue->jvms.count; id++) {
-        const struct jr_jvm *jvm = &catalogue->jvms.items[id];
-        lost += jvm->lost_events;
-        dropped += jvm->dropped_calls;
-        if (jvm->ending == JR_ENDING_STOPPED)
-            command_say("%s runs on, and has stopped recording", jvm->label);
-        /* A merge has said this already. */
-        if (!session->merges && !jr_jvm_is_complete(jvm))
-            command_say("warning: the trace of %s is incomplete: %s", jvm->label,
-                        jr_jvm_shortfall(jvm));
-    }
-    say_count(lost, "event", "lost");
-    say_count(dropped, "call", "left out by --min-duration");
+    for (size_t id = 1; id < catalogue->jvms.count; id++)
+        if (catalogue->jvms.items[id].ending == JR_ENDING_STOPPED)
+            command_say("%s runs on, and has stopped recording", catalogue->jvms.items[id].label);
 }
 
 /* How many remarks, from the `first` one on, say the same as `remark`. */
@@ -78,13 +64,9 @@ static size_t count_alike(const struct jr_catalogue *catalogue, size_t first,
 
 static void say_remarks(const struct jr_catalogue *catalogue)
 {
-    uint64_t skipped = 0;
-    uint64_t throttled = 0;
     for (size_t i = 0; i < catalogue->remarks.count; i++) {
         const struct jr_remark *remark = &catalogue->remarks.items[i];
         const char *text = jr_name(catalogue, remark->text);
-        skipped += remark->kind == JR_REMARK_SKIPPED;
-        throttled += remark->kind == JR_REMARK_THROTTLED;
         if (remark->kind == JR_REMARK_UNAVAILABLE && count_alike(catalogue, i, remark) == 1)
             command_say("warning: unavailable: %s", text);
         /* A build tool's own JVM lacks the classes of the tests that it forks. */
@@ -92,8 +74,29 @@ static void say_remarks(const struct jr_catalogue *catalogue)
             count_alike(catalogue, i, remark) == catalogue->jvms.count - 1)
             command_say("warning: '%s' matched nothing", text);
     }
-    say_count(skipped, "method", "skipped: see --report skipped");
-    say_count(throttled, "method", "throttled, with partial counts: see --report skipped");
+}
+
+static void say_gaps(struct jr_trace *trace, const struct session *session)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    struct jr_error error = {0};
+    struct jr_selection all = {0};
+    struct jr_query query = {0};
+    if (jr_select(&all, &(struct jr_filter){0}, catalogue, &error) &&
+        jr_query_init(&query, trace, &all, &error)) {
+        const struct jr_gaps gaps = jr_gaps_find(&query);
+        /* A merge has said this already. */
+        if (!session->merges)
+            warn_of_shortfalls(catalogue, all.jvms);
+        say_count(gaps.lost_events, "event", "lost");
+        say_count(gaps.dropped_calls, "call", "left out by --min-duration");
+        say_count(gaps.skipped_methods, "method", "skipped: see --report skipped");
+        say_count(gaps.throttled_methods, "method",
+                  "throttled, with partial counts: see --report skipped");
+    }
+    (void)command_report(&error);
+    jr_query_free(&query);
+    jr_selection_free(&all);
 }
 
 static void say_tiny_methods(struct jr_trace *trace)
@@ -101,19 +104,17 @@ static void say_tiny_methods(struct jr_trace *trace)
     struct tiny_methods tiny;
     if (!tiny_methods_dominate(trace, &tiny))
         return;
-    command_say("about %u%% of the calls go to %zu tiny method%s, led by %s; "
+    command_say("about %u%% of the calls go to %s, led by %s; "
                 "--throttle or -x would make the trace smaller and the run faster",
-                tiny.percent, tiny.count, plural(tiny.count),
+                tiny.percent, jr_format_counted(tiny.count, "tiny method").text,
                 jr_trace_catalogue(trace)->methods.items[tiny.busiest].label);
 }
 
 static void say_next_command(const struct jr_catalogue *catalogue, const char *path)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./@%+=:,-";
     const size_t deadlocked = catalogue->deadlocks.count;
     say_count(deadlocked, "thread", "in a deadlock");
-    const char *quote = path[strspn(path, plain)] == '\0' ? "" : strchr(path, '\'') ? "\"" : "'";
+    const char *quote = jr_is_shell_word(path) ? "" : strchr(path, '\'') ? "\"" : "'";
     command_say("try: jrastro-stat %s%s%s%s%s", deadlocked > 0 ? "--report deadlocks " : "", quote,
                 *path == '-' ? "./" : "", path, quote);
 }
@@ -122,7 +123,8 @@ void closing_lines(struct jr_trace *trace, const struct session *session)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     say_totals(catalogue, session->output);
-    say_endings(catalogue, session);
+    say_who_runs_on(catalogue);
+    say_gaps(trace, session);
     say_remarks(catalogue);
     /* A raw run has no index to sample by, and --raw is a request to be quick. */
     if (session->merges)

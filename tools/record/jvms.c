@@ -1,44 +1,31 @@
 #include "tools/record/jvms.h"
 
+#include "base/strings.h"
 #include "base/units.h"
-#include "format/raw.h"
 #include "format/values.h"
+#include "trace/raw/status.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 static const uint64_t poll_interval = 10 * JR_MILLISECOND;
 static const uint64_t time_to_stop = 10 * JR_SECOND;
 
-static int open_status(const char *folder)
-{
-    char path[2 * PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/" JR_STATUS_FILE, folder);
-    return open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
-}
-
 static bool add_if_jvm(jvm_folders *jvms, const char *raw_directory, const char *name)
 {
-    char *folder = NULL;
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return true;
-    if (asprintf(&folder, "%s/%s", raw_directory, name) < 0)
+    char *folder = jr_sprintf("%s/%s", raw_directory, name);
+    if (folder == NULL)
         return false;
-    const int status = open_status(folder);
-    if (status >= 0) {
-        (void)close(status);
-        if (JR_PUSH(*jvms, folder))
-            return true;
-    }
+    const bool is_jvm = jr_status_exists(folder);
+    if (is_jvm && JR_PUSH(*jvms, folder))
+        return true;
     free(folder);
-    return status < 0;
+    return !is_jvm;
 }
 
 bool jvms_find(jvm_folders *jvms, const char *raw_directory, struct jr_error *error)
@@ -62,32 +49,17 @@ void jvms_free(jvm_folders *jvms)
     free(jvms->items);
 }
 
-static bool is_recording(const char *folder)
+static bool is_writing(const char *folder)
 {
-    const int status = open_status(folder);
-    if (status < 0)
-        return false;
-    const bool locked = flock(status, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    (void)close(status);
-    return locked;
-}
-
-static bool has_ended(const char *folder)
-{
-    uint32_t ending = JR_ENDING_KILLED;
-    const int status = open_status(folder);
-    if (status < 0)
-        return true;
-    const ssize_t size =
-        pread(status, &ending, sizeof ending, offsetof(struct jr_raw_status, ending));
-    (void)close(status);
-    return size != sizeof ending || ending != JR_ENDING_KILLED;
+    struct jr_raw_status status;
+    return jr_status_read(folder, &status, &(struct jr_error){0}) &&
+           status.ending == JR_ENDING_RUNNING;
 }
 
 bool jvms_are_writing(const jvm_folders *jvms)
 {
     for (size_t i = 0; i < jvms->count; i++)
-        if (is_recording(jvms->items[i]) && !has_ended(jvms->items[i]))
+        if (is_writing(jvms->items[i]))
             return true;
     return false;
 }
@@ -96,7 +68,7 @@ bool jvms_await(const jvm_folders *jvms, uint64_t nanoseconds)
 {
     uint64_t waited = 0;
     for (size_t i = 0; i < jvms->count; i++) {
-        for (; is_recording(jvms->items[i]); waited += poll_interval) {
+        for (; jr_status_is_held(jvms->items[i]); waited += poll_interval) {
             if (waited >= nanoseconds)
                 return false;
             (void)usleep((useconds_t)(poll_interval / JR_MICROSECOND));
@@ -105,23 +77,11 @@ bool jvms_await(const jvm_folders *jvms, uint64_t nanoseconds)
     return true;
 }
 
-static bool request_stop(const char *folder)
-{
-    const uint32_t yes = 1;
-    const int status = open_status(folder);
-    if (status < 0)
-        return false;
-    const ssize_t written =
-        pwrite(status, &yes, sizeof yes, offsetof(struct jr_raw_status, stop_requested));
-    (void)close(status);
-    return written == sizeof yes;
-}
-
 bool jvms_stop(const jvm_folders *jvms)
 {
     bool all_asked = true;
     for (size_t i = 0; i < jvms->count; i++)
-        if (is_recording(jvms->items[i]) && !request_stop(jvms->items[i]))
+        if (jr_status_is_held(jvms->items[i]) && !jr_status_request_stop(jvms->items[i]))
             all_asked = false;
     return jvms_await(jvms, time_to_stop) && all_asked;
 }

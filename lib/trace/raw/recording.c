@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "format/limits.h"
 #include "model/bounds.h"
+#include "trace/raw/status.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -13,57 +14,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-struct member {
-    char path[PATH_MAX + NAME_MAX];
-    int descriptor;
-};
-
-static bool open_member(struct member *member, const char *directory, const char *name,
-                        struct jr_error *error)
-{
-    (void)snprintf(member->path, sizeof member->path, "%s/%s", directory, name);
-    member->descriptor = open(member->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    return member->descriptor >= 0 ||
-           jr_fail(error, JR_ERROR_MISSING,
-                   "%s: cannot open: %m; a JVM's raw files are read together, by their owner",
-                   member->path);
-}
-
-static bool read_status(const char *directory, struct jr_raw_status *status, struct jr_error *error)
-{
-    struct member file;
-    if (!open_member(&file, directory, JR_STATUS_FILE, error))
-        return false;
-    /* Tested first: a JVM that ends meanwhile has written its ending by the time it lets go. */
-    const bool is_live = flock(file.descriptor, LOCK_EX | LOCK_NB) != 0;
-    *status = (struct jr_raw_status){0};
-    const ssize_t size = pread(file.descriptor, status, sizeof *status, 0);
-    (void)close(file.descriptor);
-
-    if (size <= 0 || status->identity.magic[0] == '\0')
-        return jr_fail(error, JR_ERROR_EMPTY,
-                       "%s: empty: its JVM never began to record; remove the directory", file.path);
-    if (memcmp(status->identity.magic, JR_STATUS_MAGIC,
-               JR_MIN((size_t)size, (size_t)JR_MAGIC_SIZE)) != 0)
-        return jr_fail(error, JR_ERROR_FOREIGN,
-                       "%s: not a JRastro trace; give a directory that the agent wrote", file.path);
-    if (status->identity.version > JR_FORMAT_VERSION)
-        return jr_fail_too_new(error, file.path, status->identity.version);
-    if ((size_t)size < sizeof *status)
-        return jr_fail(error, JR_ERROR_CUT, "%s: cut short at offset %zd; copy it again", file.path,
-                       size);
-    if (status->ending >= JR_ENDING_RUNNING)
-        status->ending = JR_ENDING_KILLED;
-    if (is_live && status->ending == JR_ENDING_KILLED)
-        status->ending = JR_ENDING_RUNNING;
-    return true;
-}
-
 static bool map_member(struct jr_raw_file *file, const char *directory, const char *name,
                        uint64_t uid, bool copy, struct jr_error *error)
 {
-    struct member member;
-    if (!open_member(&member, directory, name, error))
+    struct jr_member_file member;
+    if (!jr_member_open(&member, directory, name, O_RDONLY, error))
         return false;
     const bool mapped = jr_raw_file_open(file, member.descriptor, member.path, uid, copy, error);
     (void)close(member.descriptor);
@@ -119,15 +74,6 @@ static void tally(struct jr_recording *recording, const struct jr_raw_status *st
     }
 }
 
-bool jr_recording_read_uid(const char *directory, uint64_t *uid, struct jr_error *error)
-{
-    struct jr_raw_status status;
-    if (!read_status(directory, &status, error))
-        return false;
-    *uid = status.identity.uid;
-    return true;
-}
-
 struct jr_recording *jr_recording_find(const jr_recordings *recordings, uint64_t uid,
                                        const struct jr_catalogue *catalogue)
 {
@@ -160,7 +106,7 @@ bool jr_recording_open(jr_recordings *recordings, const char *directory,
                        struct jr_error *error)
 {
     struct jr_raw_status status;
-    if (!read_status(directory, &status, error))
+    if (!jr_status_read(directory, &status, error))
         return false;
     const uint64_t uid = status.identity.uid;
     if (jr_recording_find(recordings, uid, catalogue) != NULL)

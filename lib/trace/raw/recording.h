@@ -56,8 +56,6 @@ bool jr_recording_open(jr_recordings *recordings, const char *directory,
                        struct jr_catalogue *catalogue, struct jr_error *damage,
                        struct jr_error *error);
 
-bool jr_recording_read_uid(const char *directory, uint64_t *uid, struct jr_error *error);
-
 /* NULL if no JVM so far has this uid. */
 struct jr_recording *jr_recording_find(const jr_recordings *recordings, uint64_t uid,
                                        const struct jr_catalogue *catalogue);

@@ -1,6 +1,6 @@
 /* Calls and times by method: the hot path of the methods report and of the overview. */
-#ifndef JR_REPORT_METHODS_H
-#define JR_REPORT_METHODS_H
+#ifndef JR_REPORT_TALLY_H
+#define JR_REPORT_TALLY_H
 
 #include "report/histogram.h"
 #include "report/nesting.h"

@@ -1,5 +1,5 @@
-#include "format/record.h"
 #include "merge/encode.h"
+#include "format/record.h"
 
 #include <stdlib.h>
 #include <string.h>

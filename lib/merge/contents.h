@@ -1,0 +1,28 @@
+/* The catalogue of a new file: the old one, with new totals and without unused names. */
+#ifndef JR_MERGE_CONTENTS_H
+#define JR_MERGE_CONTENTS_H
+
+#include "model/slice.h"
+#include "replay/filter.h"
+
+/* What the slices of a file turned out to hold. */
+struct jr_contents {
+    const struct jr_catalogue *catalogue;
+    const struct jr_selection *selection;
+    uint64_t *calls; /* by thread */
+    /* By id; both NULL if no filter was given, and every name stays. */
+    bool *names, *methods;
+    bool has_gaps;
+};
+
+bool jr_contents_init(struct jr_contents *contents, const struct jr_catalogue *catalogue,
+                      const struct jr_selection *selection);
+void jr_contents_add(struct jr_contents *contents, const struct jr_slice *slice);
+void jr_contents_free(struct jr_contents *contents);
+
+/* Hands over the definitions in order. Names that nothing uses are left empty. */
+typedef void jr_definition_handler(void *context, const struct jr_event *definition);
+void jr_list_definitions(struct jr_contents *contents, jr_definition_handler *handle,
+                         void *context);
+
+#endif

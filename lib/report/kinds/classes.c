@@ -1,0 +1,57 @@
+/* The classes report: the loading and initialising of each class. */
+#include "report/report.h"
+
+enum {
+    LOAD_NS,
+    INIT_NS,
+    OUTCOME,
+    LOADER
+};
+
+static void count_class(struct jr_sink *sink, struct jr_live_thread *thread,
+                        const struct jr_event *event)
+{
+    (void)thread;
+    if (event->kind == JR_EVENT_CLASS_LOAD) {
+        uint64_t *sum =
+            jr_sums(sink, JR_KEY((uint32_t)event->class_load.class_name, event->thread));
+        sum[LOAD_NS] += event->class_load.duration;
+        sum[LOADER] = event->class_load.loader;
+    } else if (event->kind == JR_EVENT_CLASS_INIT) {
+        uint64_t *sum =
+            jr_sums(sink, JR_KEY((uint32_t)event->class_init.class_name, event->thread));
+        sum[INIT_NS] += event->class_init.duration;
+        sum[OUTCOME] = JR_MAX(sum[OUTCOME], event->class_init.outcome);
+    }
+}
+
+static void add_class(struct jr_query *query, const struct jr_group *group)
+{
+    const uint32_t thread = group->key.id[1];
+    JR_ADD_ROW(&query->table, jr_name_cell(query, group->key.id[0]), jr_thread_cell(query, thread),
+               jr_time_cell(group->sum[LOAD_NS]), jr_time_cell(group->sum[INIT_NS]),
+               jr_word_cell(JR_FIELD_OUTCOME, group->sum[OUTCOME]),
+               jr_thread_jvm_cell(query, thread), jr_thread_id_cell(query, thread),
+               jr_name_cell(query, group->sum[LOADER]));
+}
+
+static void fill(struct jr_query *query)
+{
+    jr_collect(&(struct jr_collector){{.event = count_class}, .query = query}, add_class);
+}
+
+const struct jr_report jr_classes_report = {
+    .name = "classes",
+    .headings = {{"class", JR_ROLE_KEY},
+                 {"thread", JR_ROLE_KEY},
+                 {"load_ns", JR_ROLE_HEADLINE},
+                 {"init_ns", JR_ROLE_HEADLINE},
+                 {"outcome", JR_ROLE_KEY},
+                 {"jvm", JR_ROLE_JVM},
+                 {"thread_id", JR_ROLE_DETAIL},
+                 {"loader", JR_ROLE_DETAIL}},
+    .order = {{"init_ns", JR_DESCENDING}, {"load_ns", JR_DESCENDING}},
+    .group = "classes",
+    .nothing = "No class was loaded or initialised.",
+    .fill = fill,
+};

@@ -1,0 +1,74 @@
+/* The fields report: the reads and writes of watched fields. */
+#include "report/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    READS,
+    WRITES,
+    /* One more than the place of the last value written, among the table's kept texts. */
+    LAST_VALUE
+};
+
+static void keep_value(struct jr_table *table, uint64_t *sum, const struct jr_event *event)
+{
+    char *value = strndup(event->text_length > 0 ? event->text : "", event->text_length);
+    if (sum[LAST_VALUE] == 0 || value == NULL) {
+        jr_table_keep(table, value);
+        sum[LAST_VALUE] = table->kept.count;
+    } else {
+        free(table->kept.items[sum[LAST_VALUE] - 1]);
+        table->kept.items[sum[LAST_VALUE] - 1] = value;
+    }
+}
+
+static void count_access(struct jr_sink *sink, struct jr_live_thread *thread,
+                         const struct jr_event *event)
+{
+    if (event->kind != JR_EVENT_FIELD)
+        return;
+    struct jr_query *query = jr_collector_of(sink)->query;
+    const uint32_t method = jr_event_site(thread, event->field_access.method);
+    if (!jr_query_wants(query, method))
+        return;
+    uint64_t *sum =
+        jr_sums(sink, JR_KEY((uint32_t)event->field_access.field, event->thread, method));
+    sum[event->field_access.write ? WRITES : READS]++;
+    if (event->field_access.write)
+        keep_value(&query->table, sum, event);
+}
+
+static void add_field(struct jr_query *query, const struct jr_group *group)
+{
+    const uint32_t thread = group->key.id[1];
+    const uint32_t method = group->key.id[2];
+    const uint64_t value = group->sum[LAST_VALUE];
+    JR_ADD_ROW(&query->table, jr_name_cell(query, group->key.id[0]), jr_thread_cell(query, thread),
+               jr_method_cell(query, method), jr_count_cell(group->sum[READS]),
+               jr_count_cell(group->sum[WRITES]),
+               jr_text_cell(value > 0 ? query->table.kept.items[value - 1] : ""),
+               jr_thread_jvm_cell(query, thread), jr_thread_id_cell(query, thread),
+               jr_descriptor_cell(query, method));
+}
+
+static void fill(struct jr_query *query)
+{
+    jr_collect(&(struct jr_collector){{.event = count_access}, .query = query}, add_field);
+}
+
+const struct jr_report jr_fields_report = {
+    .name = "fields",
+    .headings = {{"field", JR_ROLE_KEY},
+                 {"thread", JR_ROLE_KEY},
+                 {"method", JR_ROLE_KEY},
+                 {"reads", JR_ROLE_HEADLINE},
+                 {"writes", JR_ROLE_HEADLINE},
+                 {"last_value", JR_ROLE_FLAG},
+                 {"jvm", JR_ROLE_JVM},
+                 {"thread_id", JR_ROLE_DETAIL},
+                 {"descriptor", JR_ROLE_KEY}},
+    .order = {{"writes", JR_DESCENDING}, {"reads", JR_DESCENDING}},
+    .nothing = "No watched field was read or written: record with --watch CLASS.FIELD.",
+    .fill = fill,
+};

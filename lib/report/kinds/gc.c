@@ -1,0 +1,28 @@
+/* The gc report: each pause. */
+#include "report/report.h"
+
+static void add_pause(struct jr_sink *sink, struct jr_live_thread *thread,
+                      const struct jr_event *event)
+{
+    (void)thread;
+    struct jr_query *query = jr_collector_of(sink)->query;
+    if (event->kind == JR_EVENT_GC)
+        JR_ADD_ROW(&query->table, jr_thread_jvm_cell(query, event->thread),
+                   jr_number_cell(JR_CELL_INSTANT, event->time), jr_time_cell(event->gc.duration));
+}
+
+static void fill(struct jr_query *query)
+{
+    jr_collect(&(struct jr_collector){{.event = add_pause}, .query = query}, NULL);
+}
+
+const struct jr_report jr_gc_report = {
+    .name = "gc",
+    .headings = {{"jvm", JR_ROLE_JVM},
+                 {"start_ns", JR_ROLE_HEADLINE},
+                 {"duration_ns", JR_ROLE_HEADLINE}},
+    .order = {{"start_ns", JR_ASCENDING}},
+    .group = "gc",
+    .nothing = "No garbage collection paused the program.",
+    .fill = fill,
+};

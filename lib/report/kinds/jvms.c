@@ -1,0 +1,73 @@
+/* The jvms report: each JVM, and how its trace ended. */
+#include "format/limits.h"
+#include "report/gaps.h"
+#include "report/report.h"
+
+static const char *ending_name(enum jr_ending ending)
+{
+    static const char *const names[] = {
+        [JR_ENDING_KILLED] = "killed",
+        [JR_ENDING_EXITED] = "exited",
+        [JR_ENDING_STOPPED] = "stopped",
+        [JR_ENDING_MAX_SIZE] = "max-size",
+        [JR_ENDING_WRITE_FAILED] = "write-failed",
+        [JR_ENDING_RUNNING] = "running",
+    };
+    return (size_t)ending < JR_COUNT(names) ? names[ending] : "";
+}
+
+static void add_jvm(struct jr_query *query, size_t id)
+{
+    const struct jr_jvm *jvm = &query->catalogue->jvms.items[id];
+    const uint64_t dropped = jr_dropped_calls(query, id);
+    const bool unshifted = jvm->clock_shift == 0 && jvm->clock_uncertainty == 0;
+    const bool is_bounded = jvm->clock_uncertainty < JR_MAX_TIME;
+    /* The label repeats the host, pid and main class. */
+    JR_ADD_ROW(&query->table, jr_text_cell(jvm->label),
+               jr_minor_if(true, jr_name_cell(query, jvm->host)),
+               jr_minor_if(true, jr_number_cell(JR_CELL_ID, jvm->pid)),
+               jr_minor_if(true, jr_name_cell(query, jvm->main_class)),
+               jr_name_cell(query, jvm->version), jr_text_cell(ending_name(jvm->ending)),
+               jr_word_cell(JR_FIELD_FLAG, jr_jvm_is_complete(jvm)),
+               jr_number_cell(JR_CELL_INSTANT, jvm->start), jr_time_cell(jvm->end - jvm->start),
+               jr_minor_if(jvm->lost_events == 0, jr_count_cell(jvm->lost_events)),
+               jr_minor_if(dropped == 0, jr_count_cell(dropped)),
+               jr_minor_if(jvm->inferred_exits == 0, jr_count_cell(jvm->inferred_exits)),
+               jr_minor_if(jvm->repairs == 0, jr_count_cell(jvm->repairs)),
+               jr_minor_if(unshifted, jr_time_cell((uint64_t)jvm->clock_shift)),
+               jr_minor_if(unshifted, jr_number_cell(is_bounded ? JR_CELL_TIME : JR_CELL_NONE,
+                                                     jvm->clock_uncertainty)),
+               jr_name_cell(query, jvm->groups));
+}
+
+/* The catalogue has the rows, but only a replay finds damage. */
+static void fill(struct jr_query *query)
+{
+    if (jr_collect(&(struct jr_collector){.query = query}, NULL))
+        for (size_t id = 1; id < query->catalogue->jvms.count; id++)
+            if (query->selection->jvms[id])
+                add_jvm(query, id);
+}
+
+const struct jr_report jr_jvms_report = {
+    .name = "jvms",
+    .headings = {{"jvm", JR_ROLE_JVM},
+                 {"host", JR_ROLE_DETAIL},
+                 {"pid", JR_ROLE_DETAIL},
+                 {"main_class", JR_ROLE_KEY},
+                 {"version", JR_ROLE_FLAG},
+                 {"ending", JR_ROLE_FLAG},
+                 {"complete", JR_ROLE_FLAG},
+                 {"start_ns", JR_ROLE_MEASURE},
+                 {"duration_ns", JR_ROLE_HEADLINE},
+                 {"lost_events", JR_ROLE_MEASURE},
+                 {"dropped_calls", JR_ROLE_MEASURE},
+                 {"inferred_exits", JR_ROLE_MEASURE},
+                 {"repairs", JR_ROLE_MEASURE},
+                 {"clock_shift_ns", JR_ROLE_MEASURE},
+                 {"clock_uncertainty_ns", JR_ROLE_MEASURE},
+                 {"events", JR_ROLE_DETAIL}},
+    .order = {{"start_ns", JR_ASCENDING}},
+    .nothing = "No JVMs.",
+    .fill = fill,
+};

@@ -1,0 +1,46 @@
+/* The methods report: calls and times by method. */
+#include "report/report.h"
+#include "report/tally.h"
+
+static void add_row(struct jr_query *query, size_t method, const struct jr_method_sums *sums)
+{
+    const struct jr_histogram *durations = &sums->durations;
+    JR_ADD_ROW(&query->table, jr_method_cell(query, method), jr_descriptor_cell(query, method),
+               jr_count_cell(durations->count), jr_count_cell(sums->thrown),
+               jr_time_cell(sums->total_ns), jr_time_cell(sums->self_ns),
+               jr_time_cell(sums->self_ns - sums->self_idle_ns), jr_time_cell(durations->min),
+               jr_time_cell(durations->max), jr_time_cell(jr_histogram_percentile(durations, 50)),
+               jr_time_cell(jr_histogram_percentile(durations, 99)),
+               jr_partial_cell(query, method));
+}
+
+static void fill(struct jr_query *query)
+{
+    struct jr_method_tally tally;
+    jr_method_tally_init(&tally, query, true);
+    if (jr_collect(&tally.collector, NULL))
+        for (size_t id = 0; id < query->catalogue->methods.count; id++)
+            if (tally.methods[id].durations.count > 0)
+                add_row(query, id, &tally.methods[id]);
+    jr_method_tally_free(&tally);
+}
+
+const struct jr_report jr_methods_report = {
+    .name = "methods",
+    .headings = {{"method", JR_ROLE_KEY},
+                 {"descriptor", JR_ROLE_KEY},
+                 {"calls", JR_ROLE_HEADLINE},
+                 {"thrown", JR_ROLE_MEASURE},
+                 {"total_ns", JR_ROLE_HEADLINE},
+                 {"self_ns", JR_ROLE_HEADLINE},
+                 {"self_running_ns", JR_ROLE_MEASURE},
+                 {"min_ns", JR_ROLE_MEASURE},
+                 {"max_ns", JR_ROLE_MEASURE},
+                 {"p50_ns", JR_ROLE_MEASURE},
+                 {"p99_ns", JR_ROLE_MEASURE},
+                 {"partial", JR_ROLE_FLAG}},
+    .order = {{"self_ns", JR_DESCENDING}},
+    .group = "methods",
+    .nothing = "No calls.",
+    .fill = fill,
+};

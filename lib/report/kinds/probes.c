@@ -1,0 +1,66 @@
+/* The probes report: the uses of each application probe. */
+#include "report/report.h"
+
+enum {
+    USES,
+    SPAN_NS
+};
+
+/* Zero if the event is no use of a probe. */
+static uint64_t probe_used(const struct jr_query *query, const struct jr_event *event)
+{
+    /* A window opens with the values that were set before it. */
+    const bool opening =
+        event->time == query->selection->from && event->time > query->catalogue->start;
+    switch (event->kind) {
+    case JR_EVENT_PROBE_FIRE:
+        return event->probe_fire.probe;
+    case JR_EVENT_PROBE_SPAN:
+        return event->probe_span.probe;
+    case JR_EVENT_PROBE_SET:
+        return opening ? 0 : event->probe_set.probe;
+    case JR_EVENT_SEND:
+        return event->send.probe;
+    case JR_EVENT_RECEIVE:
+        return event->receive.probe;
+    default:
+        return 0;
+    }
+}
+
+static void count_probe(struct jr_sink *sink, struct jr_live_thread *thread,
+                        const struct jr_event *event)
+{
+    (void)thread;
+    const uint64_t probe = probe_used(jr_collector_of(sink)->query, event);
+    if (probe != 0) {
+        uint64_t *sum = jr_sums(sink, JR_KEY((uint32_t)probe));
+        sum[USES]++;
+        sum[SPAN_NS] += jr_event_end(event) - event->time;
+    }
+}
+
+static void add_probe(struct jr_query *query, const struct jr_group *group)
+{
+    const struct jr_probe *probe = &query->catalogue->probes.items[group->key.id[0]];
+    JR_ADD_ROW(&query->table, jr_name_cell(query, probe->provider),
+               jr_name_cell(query, probe->name), jr_count_cell(group->sum[USES]),
+               jr_time_cell(group->sum[SPAN_NS]));
+}
+
+static void fill(struct jr_query *query)
+{
+    jr_collect(&(struct jr_collector){{.event = count_probe}, .query = query}, add_probe);
+}
+
+const struct jr_report jr_probes_report = {
+    .name = "probes",
+    .headings = {{"provider", JR_ROLE_KEY},
+                 {"probe", JR_ROLE_KEY},
+                 {"count", JR_ROLE_HEADLINE},
+                 {"total_ns", JR_ROLE_HEADLINE}},
+    .order = {{"total_ns", JR_DESCENDING}, {"count", JR_DESCENDING}},
+    .group = "probes",
+    .nothing = "The program used no application probe.",
+    .fill = fill,
+};

@@ -1,0 +1,48 @@
+/* The stacks report: what was open at the end. */
+#include "report/report.h"
+
+/* A thread with no open call still gets a row, at depth zero. */
+static void add_stack(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    (void)time;
+    struct jr_query *query = jr_collector_of(sink)->query;
+    const uint32_t holder = jr_in_lock_wait(thread) ? thread->holder : 0;
+    const struct jr_cell name = jr_thread_cell(query, thread->id);
+    const struct jr_cell lock = jr_lock_cell(query, thread->lock);
+    const struct jr_cell holder_name = jr_thread_cell(query, holder);
+    for (uint32_t depth = thread->depth > 0; depth <= thread->depth; depth++) {
+        const uint32_t method = depth > 0 ? thread->frames[depth - 1].method : 0;
+        const bool repeated = depth < thread->depth;
+        JR_ADD_ROW(&query->table, name,
+                   jr_minor_if(repeated, jr_word_cell(JR_FIELD_THREAD_STATE, thread->state)),
+                   jr_minor_if(repeated, lock), jr_count_cell(depth), jr_method_cell(query, method),
+                   jr_thread_jvm_cell(query, thread->id), jr_thread_id_cell(query, thread->id),
+                   jr_minor_if(repeated, holder_name), jr_thread_id_cell(query, holder),
+                   jr_descriptor_cell(query, method));
+    }
+}
+
+static void fill(struct jr_query *query)
+{
+    jr_collect(&(struct jr_collector){{.thread_open_at_end = add_stack}, .query = query}, NULL);
+}
+
+const struct jr_report jr_stacks_report = {
+    .name = "stacks",
+    .headings = {{"thread", JR_ROLE_KEY},
+                 {"state", JR_ROLE_KEY},
+                 {"lock", JR_ROLE_KEY},
+                 {"depth", JR_ROLE_HEADLINE},
+                 {"method", JR_ROLE_KEY},
+                 {"jvm", JR_ROLE_JVM},
+                 {"thread_id", JR_ROLE_DETAIL},
+                 {"holder", JR_ROLE_KEY},
+                 {"holder_id", JR_ROLE_DETAIL},
+                 {"descriptor", JR_ROLE_KEY}},
+    .order = {{"jvm", JR_ASCENDING},
+              {"thread_id", JR_ASCENDING},
+              {"thread", JR_ASCENDING},
+              {"depth", JR_DESCENDING}},
+    .nothing = "No thread was alive at the end; --to TIME shows an earlier moment.",
+    .fill = fill,
+};
