@@ -46,6 +46,16 @@ struct jr_event jr_clock_reading(void)
     return best;
 }
 
+double jr_clock_rate(uint64_t nanoseconds)
+{
+    const struct jr_event first = jr_clock_reading();
+    struct jr_event last = first;
+    while (last.clock.monotonic - first.clock.monotonic < nanoseconds)
+        last = jr_clock_reading();
+    return (double)(last.clock.ticks - first.clock.ticks) /
+           (double)(last.clock.monotonic - first.clock.monotonic);
+}
+
 void jr_clock_choose(void)
 {
     const struct jr_host_text source = jr_host_read(CLOCK_SOURCE);
@@ -53,12 +63,7 @@ void jr_clock_choose(void)
         strcmp(source.text, "tsc") == 0 || strcmp(source.text, "arch_sys_counter") == 0;
     if (!jr_clock.uses_counter)
         return;
-
-    const struct jr_event first = jr_clock_reading();
-    struct jr_event last = first;
-    while (last.clock.monotonic - first.clock.monotonic < CALIBRATION_NS)
-        last = jr_clock_reading();
-    while ((last.clock.ticks - first.clock.ticks) >> jr_clock.shift >
-           last.clock.monotonic - first.clock.monotonic)
+    const double rate = jr_clock_rate(CALIBRATION_NS);
+    while (rate > (double)(UINT64_C(1) << jr_clock.shift))
         jr_clock.shift++;
 }

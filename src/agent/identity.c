@@ -1,6 +1,7 @@
 #include "agent/identity.h"
 
 #include "agent/host.h"
+#include "agent/intern.h"
 
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ static uint32_t main_class(struct jr_names *names)
 }
 
 /* JVMTI has only the VM's own properties, and JDK 8's VM calls itself version 25. */
-static uint32_t java_version(struct jr_names *names, JNIEnv *jni)
+static uint32_t java_version(struct jr_recording *recording, JNIEnv *jni)
 {
     jclass class =
         (*jni)->FindClass(jni, jr_jvm.version == 8 ? "sun/misc/Version" : "java/lang/VersionProps");
@@ -30,12 +31,7 @@ static uint32_t java_version(struct jr_names *names, JNIEnv *jni)
                                jni, class, jr_jvm.version == 8 ? "java_version" : "VERSION_NUMBER",
                                "Ljava/lang/String;");
     jstring version = field == NULL ? NULL : (*jni)->GetStaticObjectField(jni, class, field);
-    const char *text = version == NULL ? NULL : (*jni)->GetStringUTFChars(jni, version, NULL);
-    if (jr_jvm_caught(jni) || text == NULL)
-        return 0;
-    const uint32_t id = jr_names_text(names, text);
-    (*jni)->ReleaseStringUTFChars(jni, version, text);
-    return id;
+    return jr_jvm_caught(jni) ? 0 : jr_intern_string(recording, jni, version);
 }
 
 void jr_identity_write(struct jr_recording *recording, JNIEnv *jni)
@@ -45,7 +41,7 @@ void jr_identity_write(struct jr_recording *recording, JNIEnv *jni)
     record.jvm.host = jr_names_text(names, jr_host_name().text);
     record.jvm.boot = jr_names_text(names, jr_host_read(BOOT_ID).text);
     record.jvm.main_class = main_class(names);
-    record.jvm.version = jni != NULL ? java_version(names, jni) : 0;
+    record.jvm.version = jni != NULL ? java_version(recording, jni) : 0;
     record.jvm.groups = jr_names_text(names, jr_options_group_names(&recording->options, "+").text);
     record.jvm.min_duration = recording->options.min_duration;
     jr_names_put(names, &record);

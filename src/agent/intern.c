@@ -1,5 +1,17 @@
 #include "agent/intern.h"
 
+#include "agent/members.h"
+
+#include <stdlib.h>
+
+uint32_t jr_intern_string(struct jr_recording *recording, JNIEnv *jni, jstring string)
+{
+    char *text = jr_jvm_copy_string(jni, string);
+    const uint32_t id = text != NULL ? jr_names_text(&recording->names, text) : 0;
+    free(text);
+    return id;
+}
+
 uint32_t jr_intern_class(struct jr_recording *recording, jclass class)
 {
     char *name = jr_jvm_class_name(class);
@@ -18,21 +30,12 @@ uint32_t jr_intern_class_of(struct jr_recording *recording, JNIEnv *jni, jobject
 
 uint32_t jr_intern_method(struct jr_recording *recording, JNIEnv *jni, jmethodID method)
 {
-    jvmtiEnv *jvmti = jr_jvm.jvmti;
-    jclass class = NULL;
-    if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
-        return 0;
-    char *class_name = jr_jvm_class_name(class);
-    char *name = NULL;
-    char *descriptor = NULL;
-    uint32_t id = 0;
-    if (class_name != NULL &&
-        (*jvmti)->GetMethodName(jvmti, method, &name, &descriptor, NULL) == JVMTI_ERROR_NONE)
-        id = jr_names_method(&recording->names, class_name, name, descriptor);
-    jr_jvm_free(class_name);
-    jr_jvm_free(name);
-    jr_jvm_free(descriptor);
-    (*jni)->DeleteLocalRef(jni, class);
+    struct jr_method_names names;
+    const uint32_t id =
+        jr_method_names_read(&names, jni, method)
+            ? jr_names_method(&recording->names, names.class_name, names.name, names.descriptor)
+            : 0;
+    jr_method_names_free(&names);
     return id;
 }
 

@@ -4,6 +4,7 @@
 
 #include "agent/recording.h"
 
+uint32_t jr_intern_string(struct jr_recording *recording, JNIEnv *jni, jstring string);
 uint32_t jr_intern_class(struct jr_recording *recording, jclass class);
 uint32_t jr_intern_class_of(struct jr_recording *recording, JNIEnv *jni, jobject object);
 /* The same id as the method's probes have. */

@@ -1,6 +1,8 @@
 #include "agent/jvm.h"
 
 #include "agent/hotspot/structs.h"
+#include "base/array.h"
+#include "format/limits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,20 +52,30 @@ void jr_jvm_expect_references(JNIEnv *jni, jint count)
     (void)jr_jvm_caught(jni);
 }
 
+jfieldID jr_jvm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type)
+{
+    jclass class = (*jni)->FindClass(jni, class_name);
+    jfieldID field = class != NULL ? (*jni)->GetFieldID(jni, class, name, type) : NULL;
+    (void)jr_jvm_caught(jni);
+    (*jni)->DeleteLocalRef(jni, class);
+    return field;
+}
+
+static bool find_thread_field(JNIEnv *jni, jfieldID *field, const char *name, const char *type)
+{
+    return (*field = jr_jvm_find_field(jni, "java/lang/Thread", name, type)) != NULL;
+}
+
 bool jr_jvm_start(JNIEnv *jni)
 {
-    jclass thread = (*jni)->FindClass(jni, "java/lang/Thread");
-    if (thread != NULL)
-        jr_jvm.thread_id = (*jni)->GetFieldID(jni, thread, "tid", "J");
-    if (jr_jvm.thread_id != NULL)
-        jr_jvm.vm_thread = (*jni)->GetFieldID(jni, thread, "eetop", "J");
-    if (jr_jvm.vm_thread != NULL)
-        jr_jvm.thread_name = (*jni)->GetFieldID(jni, thread, "name", "Ljava/lang/String;");
-    if (jr_jvm.thread_name != NULL && jr_jvm.version >= FIRST_JDK_WITH_INTERRUPTED_FIELD)
-        jr_jvm.interrupted = (*jni)->GetFieldID(jni, thread, "interrupted", "Z");
     *(void **)&current_thread = jr_hotspot_symbol("JVM_CurrentThread");
     *(void **)&current_carrier = jr_hotspot_symbol("JVM_CurrentCarrierThread");
-    return !jr_jvm_caught(jni) && current_thread != NULL;
+    return current_thread != NULL && find_thread_field(jni, &jr_jvm.thread_id, "tid", "J") &&
+           find_thread_field(jni, &jr_jvm.vm_thread, "eetop", "J") &&
+           find_thread_field(jni, &jr_jvm.thread_name, "name", "Ljava/lang/String;") &&
+           find_thread_field(jni, &jr_jvm.park_blocker, "parkBlocker", "Ljava/lang/Object;") &&
+           (jr_jvm.version < FIRST_JDK_WITH_INTERRUPTED_FIELD ||
+            find_thread_field(jni, &jr_jvm.interrupted, "interrupted", "Z"));
 }
 
 void jr_jvm_free(void *memory)
@@ -84,6 +96,32 @@ char *jr_jvm_class_name(jclass class)
     return name;
 }
 
+char *jr_jvm_copy_string(JNIEnv *jni, jstring string)
+{
+    enum {
+        MOST_BYTES_A_CHAR = 3
+    };
+    if (string == NULL)
+        return NULL;
+    const jsize whole = (*jni)->GetStringLength(jni, string);
+    const jsize length = JR_MIN(whole, JR_MAX_TEXT);
+    char *text = calloc((size_t)length * MOST_BYTES_A_CHAR + 1, 1);
+    if (text != NULL)
+        (*jni)->GetStringUTFRegion(jni, string, 0, length, text);
+    return text;
+}
+
+enum jr_thread_state jr_jvm_state_of(jint state)
+{
+    if ((state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0)
+        return JR_BLOCKED;
+    if ((state & JVMTI_THREAD_STATE_SLEEPING) != 0)
+        return JR_SLEEPING;
+    if ((state & JVMTI_THREAD_STATE_PARKED) != 0)
+        return JR_PARKED;
+    return (state & JVMTI_THREAD_STATE_WAITING) != 0 ? JR_WAITING : JR_RUNNING;
+}
+
 jthread jr_jvm_current_thread(JNIEnv *jni)
 {
     return current_thread(jni, NULL);
@@ -97,11 +135,7 @@ jthread jr_jvm_current_platform_thread(JNIEnv *jni)
 char *jr_jvm_thread_name(JNIEnv *jni, jthread thread)
 {
     jstring name = (*jni)->GetObjectField(jni, thread, jr_jvm.thread_name);
-    if (name == NULL)
-        return NULL;
-    char *text = calloc((size_t)(*jni)->GetStringUTFLength(jni, name) + 1, 1);
-    if (text != NULL)
-        (*jni)->GetStringUTFRegion(jni, name, 0, (*jni)->GetStringLength(jni, name), text);
+    char *text = jr_jvm_copy_string(jni, name);
     (*jni)->DeleteLocalRef(jni, name);
     return text;
 }

@@ -2,6 +2,8 @@
 #ifndef JR_AGENT_JVM_H
 #define JR_AGENT_JVM_H
 
+#include "format/values.h"
+
 #include <jvmti.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -30,6 +32,7 @@ struct jr_jvm {
     jfieldID thread_id;
     jfieldID vm_thread;
     jfieldID thread_name;
+    jfieldID park_blocker;
     jfieldID interrupted; /* NULL before JDK 14 */
 };
 
@@ -49,6 +52,12 @@ void jr_jvm_expect_references(JNIEnv *jni, jint count);
 
 /* java/util/Map$Entry or [I, for jr_jvm_free; NULL on failure. */
 char *jr_jvm_class_name(jclass class);
+/* An instance field of one of the JDK's classes; NULL, and no exception, if there is none. */
+jfieldID jr_jvm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type);
+/* As much of a string as a record can hold, in modified UTF-8, for free(). NULL for null. */
+char *jr_jvm_copy_string(JNIEnv *jni, jstring string);
+/* From JVMTI's bits. */
+enum jr_thread_state jr_jvm_state_of(jint state);
 
 /*
  * What follows asks JVMTI nothing about a thread where there are virtual ones. Such a query waits

@@ -9,6 +9,7 @@ libJRastro_so_SOURCES = \
 	src/agent/agent.c \
 	src/agent/attach.h \
 	src/agent/clock.c src/agent/clock.h \
+	src/agent/emit.c \
 	src/agent/groups/calls.c \
 	src/agent/groups/exceptions.c src/agent/groups/exceptions.h \
 	src/agent/groups/loops.c src/agent/groups/loops.h \
@@ -26,10 +27,10 @@ libJRastro_so_SOURCES = \
 	src/agent/groups/vm/gc.c \
 	src/agent/groups/vm/jit.c \
 	src/agent/groups/vm/log.c src/agent/groups/vm/log.h \
-	src/agent/groups/vm/members.c src/agent/groups/vm/members.h \
 	src/agent/groups/vm/phases.c src/agent/groups/vm/phases.h \
+	src/agent/groups/vm/value.c src/agent/groups/vm/value.h \
 	src/agent/groups/vm/watch.c \
-	src/agent/groups/waits/earlier.c src/agent/groups/waits/earlier.h \
+	src/agent/groups/waits/earlier.c \
 	src/agent/groups/waits/monitors.c \
 	src/agent/groups/waits/notifies.c \
 	src/agent/groups/waits/owner.c src/agent/groups/waits/owner.h \
@@ -50,7 +51,9 @@ libJRastro_so_SOURCES = \
 	src/agent/identity.c src/agent/identity.h \
 	src/agent/intern.c src/agent/intern.h \
 	src/agent/jvm.c src/agent/jvm.h \
+	src/agent/loaded.c src/agent/loaded.h \
 	src/agent/mapping.c src/agent/mapping.h \
+	src/agent/members.c src/agent/members.h \
 	src/agent/names.c src/agent/names.h \
 	src/agent/pins.c src/agent/pins.h \
 	src/agent/probe.c src/agent/probe.h \

@@ -51,5 +51,7 @@ bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending);
 
 /* Warns of events that this JVM cannot give, and notes them in the trace. */
 void jr_recording_lacks(struct jr_recording *recording, const char *events);
+/* The same for a glob or a watch that matched nothing. */
+void jr_recording_unmatched(struct jr_recording *recording, const char *pattern, const char *hint);
 
 #endif

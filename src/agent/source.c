@@ -90,6 +90,15 @@ void jr_sources_start(struct jr_recording *recording, JNIEnv *jni)
     }
 }
 
+void jr_sources_adopt(JNIEnv *jni, struct jr_thread *thread)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = thread->recording->sources[i].source;
+        if (source != NULL && source->adopt != NULL)
+            source->adopt(jni, thread);
+    }
+}
+
 void jr_sources_tick(struct jr_recording *recording)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {

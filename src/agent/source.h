@@ -11,6 +11,7 @@
 #include "classfile/rewrite.h"
 
 struct jr_recording;
+struct jr_thread;
 
 /* Every source, in the order of starting and of planning. The transformer comes last. */
 /* clang-format off */
@@ -18,7 +19,8 @@ struct jr_recording;
     X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) X(gc) X(heap) \
     X(virtual_threads) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) X(earlier_waits) \
     X(sampler) X(modes) X(unprobing) X(exceptions) X(objects) X(alloc) X(probes) X(jit) \
-    X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) X(transformer)
+    X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
+    X(unmatched_globs) X(transformer)
 /* clang-format on */
 
 enum {
@@ -50,6 +52,8 @@ struct jr_source {
     /* Before the JVM is live, unless the agent came later. The callbacks are set, not enabled. */
     bool (*load)(struct jr_recording *recording, jvmtiEnv *jvmti);
     bool (*start)(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni);
+    /* On a platform thread, just before it first writes an event itself. */
+    void (*adopt)(JNIEnv *jni, struct jr_thread *thread);
     /* About every 20 ms, on the agent's thread, which the JVM does not know. */
     void (*tick)(struct jr_recording *recording);
     /* The last chance to write: after the last tick, on that thread or at the JVM's death. */
@@ -84,6 +88,7 @@ struct jr_source_state {
 
 void jr_sources_load(struct jr_recording *recording);
 void jr_sources_start(struct jr_recording *recording, JNIEnv *jni);
+void jr_sources_adopt(JNIEnv *jni, struct jr_thread *thread);
 void jr_sources_tick(struct jr_recording *recording);
 void jr_sources_stop(struct jr_recording *recording);
 /* The environments lose their events and capabilities, but stay valid for threads inside them. */

@@ -1,6 +1,6 @@
 #include "agent/thread.h"
 
-#include "agent/groups/waits/earlier.h"
+#include "agent/recording.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -181,7 +181,7 @@ static struct jr_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthr
     if (jr_self.stream != NULL)
         jr_self.platform = jr_thread_of(recording, jni, current);
     if (jr_self.platform != NULL) {
-        jr_earlier_wait_end(jni, jr_self.platform);
+        jr_sources_adopt(jni, jr_self.platform);
         run(jr_self.platform);
         adopt_mounted(recording, jni);
         return (struct jr_thread *)jr_self.stream->track;
@@ -214,23 +214,6 @@ struct jr_thread *jr_thread_current(JNIEnv *jni)
     return thread;
 }
 
-void jr_emit(struct jr_thread *thread, const struct jr_event *event)
-{
-    struct jr_stream *stream = jr_self.stream;
-    struct jr_track *running = stream->track;
-    jr_stream_switch(stream, &thread->track);
-    jr_stream_put(stream, event);
-    jr_stream_switch(stream, running);
-}
-
-void jr_emit_system(struct jr_recording *recording, const struct jr_event *event)
-{
-    struct jr_threads *threads = &recording->threads;
-    pthread_mutex_lock(&threads->system_mutex);
-    jr_stream_put(&threads->system_stream, event);
-    pthread_mutex_unlock(&threads->system_mutex);
-}
-
 struct jr_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java_id)
 {
     pthread_mutex_lock(&recording->threads.mutex);
@@ -238,16 +221,6 @@ struct jr_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java
     const bool silent = thread != NULL && thread->vm_thread != NULL && !thread->writes_itself;
     pthread_mutex_unlock(&recording->threads.mutex);
     return silent ? thread : NULL;
-}
-
-void jr_emit_aside(struct jr_thread *thread, const struct jr_event *event)
-{
-    struct jr_threads *threads = &thread->recording->threads;
-    pthread_mutex_lock(&threads->system_mutex);
-    jr_stream_switch(&threads->system_stream, &thread->track);
-    jr_stream_put(&threads->system_stream, event);
-    jr_stream_switch(&threads->system_stream, &threads->system_track);
-    pthread_mutex_unlock(&threads->system_mutex);
 }
 
 static void unlist(struct jr_threads *threads, struct jr_thread *thread)

@@ -86,6 +86,10 @@ void jr_thread_end(struct jr_thread *thread);
 /* Writes one of the JVM's own events, from any OS thread. Safe in a GC callback. */
 void jr_emit_system(struct jr_recording *recording, const struct jr_event *event);
 
+/* Writes an event of a past time, with no text. `thread` is a track's id, or zero for the JVM. */
+void jr_emit_late(struct jr_recording *recording, uint32_t thread, uint64_t monotonic,
+                  const struct jr_event *event);
+
 /* A platform thread that has written nothing itself, or NULL. The caller holds `watch_mutex`. */
 struct jr_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java_id);
 /* Writes an event of such a thread, from any OS thread. */

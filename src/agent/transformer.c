@@ -1,5 +1,6 @@
 /* Passes classes through the rewriter, with the probes that the sources plan. */
 #include "agent/clock.h"
+#include "agent/loaded.h"
 #include "agent/probe.h"
 #include "agent/recording.h"
 #include "base/strings.h"
@@ -114,8 +115,9 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
     free(result.bytes);
 }
 
-static bool is_wanted(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni, jclass class)
+static bool is_wanted(void *recording, JNIEnv *jni, jclass class)
 {
+    jvmtiEnv *jvmti = jr_jvm.jvmti;
     jboolean modifiable = JNI_FALSE;
     jobject loader = NULL;
     if ((*jvmti)->IsModifiableClass(jvmti, class, &modifiable) != JVMTI_ERROR_NONE || !modifiable ||
@@ -130,52 +132,20 @@ static bool is_wanted(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
     return wanted;
 }
 
-/* One refused class fails its whole batch, which is then halved until that class is alone. */
-static void retransform(struct jr_recording *recording, jvmtiEnv *jvmti, const jclass *classes,
-                        jint count)
+static void note_refusal(void *recording, JNIEnv *jni, jclass class)
 {
-    if (count == 0 || (*jvmti)->RetransformClasses(jvmti, count, classes) == JVMTI_ERROR_NONE)
-        return;
-    if (count > 1) {
-        retransform(recording, jvmti, classes, count / 2);
-        retransform(recording, jvmti, classes + count / 2, count - count / 2);
-        return;
-    }
-    char *name = jr_jvm_class_name(classes[0]);
+    (void)jni;
+    char *name = jr_jvm_class_name(class);
     skip_class(recording, name, "the JVM refused to retransform its class");
     jr_jvm_free(name);
-}
-
-/* As global references: -Xcheck:jni would count local ones against the hook that runs under them.
- */
-static bool list_wanted(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni, jint *wanted,
-                        jclass **classes)
-{
-    if ((*jni)->PushLocalFrame(jni, 1) != JNI_OK)
-        return false;
-    jint count = 0;
-    const bool listed = (*jvmti)->GetLoadedClasses(jvmti, &count, classes) == JVMTI_ERROR_NONE;
-    jr_jvm_expect_references(jni, count);
-    for (jint i = 0; i < count; i++)
-        if (is_wanted(recording, jvmti, jni, (*classes)[i]))
-            (*classes)[(*wanted)++] = (*jni)->NewGlobalRef(jni, (*classes)[i]);
-    (*jni)->PopLocalFrame(jni, NULL);
-    return listed;
 }
 
 static bool transform_loaded_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     if (recording->attached)
         jr_clock_pause(TIME_TO_LOAD_NS);
-    jint count = 0;
-    jclass *classes = NULL;
-    if (!list_wanted(recording, jvmti, jni, &count, &classes))
-        return false;
-    retransform(recording, jvmti, classes, count);
-    for (jint i = 0; i < count; i++)
-        (*jni)->DeleteGlobalRef(jni, classes[i]);
-    jr_jvm_free((void *)classes);
-    return true;
+    return jr_retransform_classes(
+        jni, &(struct jr_retransformation){jvmti, is_wanted, note_refusal, recording});
 }
 
 /* With the hook disabled, retransforming leaves what the classes and any other agents had. */

@@ -1,7 +1,9 @@
 #include "base/glob.h"
+#include "base/hash.h"
 #include "base/heap.h"
 #include "base/lines.h"
 #include "base/map.h"
+#include "base/strings.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "format/record.h"
@@ -197,12 +199,40 @@ START_TEST(a_newer_record_is_passed_over)
 }
 END_TEST
 
+START_TEST(strings_are_cut_trimmed_and_listed)
+{
+    char text[] = " \ta/b/\xc3\xa9\t ";
+    const char *name = jr_replace(jr_trim(text), '/', '.');
+    ck_assert_str_eq(name, "a.b.\xc3\xa9");
+    ck_assert_uint_eq(jr_length_within(name, 5), 4);
+    ck_assert_uint_eq(jr_length_within(name, 6), 6);
+    ck_assert_str_eq(jr_after_prefix(name, "a.b"), ".\xc3\xa9");
+    ck_assert(!jr_has_prefix("a", "a.") && !jr_has_suffix("a", ".a"));
+    char list[8] = "";
+    jr_list_add(list, sizeof list, ", ", "one");
+    jr_list_add(list, sizeof list, ", ", "two");
+    ck_assert_str_eq(list, "one, tw");
+    ck_assert(jr_is_shell_word("/a-b/c.rst") && !jr_is_shell_word("a b") &&
+              !jr_is_shell_word("$a"));
+}
+END_TEST
+
+START_TEST(text_hashes_as_the_published_fnv_vectors)
+{
+    ck_assert(jr_hash_text("a", 0) == UINT64_C(0xaf63dc4c8601ec8c));
+    ck_assert(jr_hash_text("foobar", 0) == UINT64_C(0x85944171f73967e8));
+    ck_assert(jr_hash_text("a", 1) != jr_hash_text("a", 0));
+}
+END_TEST
+
 void unit_add_cases(Suite *suite)
 {
     TCase *cases = tcase_create("base");
     tcase_add_test(cases, a_map_agrees_with_an_array);
     tcase_add_test(cases, a_heap_orders_by_key_then_value);
     tcase_add_loop_test(cases, text_stays_text, 0, JR_COUNT(escapes));
+    tcase_add_test(cases, strings_are_cut_trimmed_and_listed);
+    tcase_add_test(cases, text_hashes_as_the_published_fnv_vectors);
     tcase_add_test(cases, globs_match_classes_and_methods);
     tcase_add_test(cases, times_and_sizes_parse_exactly);
     tcase_add_test(cases, lines_read_however_they_were_saved);

@@ -139,3 +139,23 @@ steps_in() {
     jrastro-record --throttle --ring 1M --watch Subject.steps cp run.rst.d/agent.conf . || true
     assert_equal "$(tail -n 3 agent.conf | xargs)" "throttle ring=1M watch=Subject.steps"
 }
+
+@test "a glob is judged by any group that selects methods, and by no other" {
+    run -0 jrastro-record -i 'no.such.*' -e exceptions java Subject 3
+    assert_contains "$output" "'no.such.*' matched nothing"
+    run -0 jrastro-record -i 'no.such.*' -e locks java Subject 3
+    refute_contains "$output" "matched nothing"
+}
+
+@test "the closing lines count skipped methods as the report does" {
+    run -0 jrastro-record -i 'java.lang.Math::max' sh -c 'java Subject 1 && java Subject 1'
+    assert_contains "$output" ": $(summary_value run.rst skipped_methods) methods skipped"
+}
+
+@test "another reader of a killed JVM's files is not taken for the JVM" {
+    java "-agentpath:$AGENT=out=raw" Subject 1 await never 3>&- &
+    wait_until test -e ready
+    kill -KILL $!
+    wait $! || true
+    assert_equal "$(flock -x raw/*/status.raw jrastro-stat -r jvms -f csv raw | csv_cell ending)" killed
+}

@@ -8,6 +8,13 @@ load survival
     holds 1010 yes
 }
 
+@test "the calls that lead to System.exit are open, not thrown" {
+    survives 7 500 Survivor 1000 exit
+    assert_equal "$(report_cell raw methods thrown method=Survivor.main)" 0
+    assert_equal "$(summary_value raw inferred_exits)" 0
+    assert_equal "$(report_cell raw stacks method thread=main | xargs)" "Survivor.obey Survivor.main"
+}
+
 @test "Runtime.halt" {
     survives 8 500 Survivor hook 1000 halt
     holds 1000 yes

@@ -109,9 +109,8 @@ static bool find_backtrace(struct jr_recording *recording, jvmtiEnv *jvmti, JNIE
 {
     (void)recording;
     (void)jvmti;
-    jclass class = (*jni)->FindClass(jni, "java/lang/Throwable");
-    if (class != NULL)
-        backtrace_field = (*jni)->GetFieldID(jni, class, "backtrace", "Ljava/lang/Object;");
+    backtrace_field =
+        jr_jvm_find_field(jni, "java/lang/Throwable", "backtrace", "Ljava/lang/Object;");
     return backtrace_field != NULL;
 }
 

@@ -36,23 +36,31 @@ static void plan_calls(struct jr_recording *recording, const struct jr_class *cl
                   (throttle == NULL || jr_throttle_admit(throttle, plan->id, class->name));
 }
 
-static void report_unmatched_globs(struct jr_recording *recording)
-{
-    /* Classes that were loaded after the trace's end were never matched. */
-    if (jr_store_halted(&recording->store))
-        return;
-    size_t cursor = 0;
-    for (const char *glob; (glob = jr_selection_next_unmatched(&recording->selection, &cursor));) {
-        jr_names_remark(&recording->names, JR_REMARK_UNMATCHED, 0, glob);
-        if (!recording->options.quiet)
-            jr_warn("'%s' matched nothing; a glob names a class in full, as in com.acme.*", glob);
-    }
-}
-
 const struct jr_source jr_source_methods = {
     .name = "method calls",
     .group = JR_GROUP_METHODS,
-    .stop = report_unmatched_globs,
     .wants_class = jr_methods_want_class,
     .plan = plan_calls,
+};
+
+static bool globs_were_tried(const struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+        if (recording->sources[i].source != NULL &&
+            recording->sources[i].source->wants_class == jr_methods_want_class)
+            return true;
+    return false;
+}
+
+static void report_unmatched_globs(struct jr_recording *recording)
+{
+    if (!globs_were_tried(recording))
+        return;
+    size_t cursor = 0;
+    for (const char *glob; (glob = jr_selection_next_unmatched(&recording->selection, &cursor));)
+        jr_recording_unmatched(recording, glob, "a glob names a class in full, as in com.acme.*");
+}
+
+const struct jr_source jr_source_unmatched_globs = {
+    .stop = report_unmatched_globs,
 };

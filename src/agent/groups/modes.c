@@ -8,22 +8,13 @@
 /* A call near the minimum is left to the reader, which knows the clock's rate better. */
 #define SURELY_SHORTER 0.99
 
-static double ticks_per_ns(void)
-{
-    const struct jr_event first = jr_clock_reading();
-    struct jr_event last = first;
-    while (last.clock.monotonic - first.clock.monotonic < CALIBRATION_NS)
-        last = jr_clock_reading();
-    return (double)(last.clock.ticks - first.clock.ticks) /
-           (double)(last.clock.monotonic - first.clock.monotonic);
-}
-
 static bool set_modes(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
     (void)jvmti;
     const struct jr_options *options = &recording->options;
     struct jr_modes *modes = &recording->store.modes;
-    const double rate = options->min_duration != 0 || options->throttle ? ticks_per_ns() : 0;
+    const double rate =
+        options->min_duration != 0 || options->throttle ? jr_clock_rate(CALIBRATION_NS) : 0;
     modes->ring_size = options->ring;
     modes->min_ticks = (uint64_t)((double)options->min_duration * rate * SURELY_SHORTER);
     recording->store.status->overwrites = modes->ring_size != 0 || modes->min_ticks != 0;

@@ -1,5 +1,7 @@
 /* Application probes: the natives of org.jrastro.Recorder, in every loader that has a copy. */
-#include "agent/groups/vm/members.h"
+#include "agent/intern.h"
+#include "agent/loaded.h"
+#include "agent/members.h"
 #include "base/strings.h"
 #include "format/varint.h"
 
@@ -54,14 +56,6 @@ static uint64_t id_of(jlong handle)
     return (uint64_t)handle & HANDLE_MASK;
 }
 
-static uint32_t intern_string(struct jr_recording *recording, JNIEnv *jni, jstring string)
-{
-    char *text = jr_copy_string(jni, string);
-    const uint32_t id = text != NULL ? jr_names_text(&recording->names, text) : 0;
-    free(text);
-    return id;
-}
-
 static jlong JNICALL define(JNIEnv *jni, jclass recorder, jstring provider, jstring name)
 {
     const jint number = live_number;
@@ -69,8 +63,8 @@ static jlong JNICALL define(JNIEnv *jni, jclass recorder, jstring provider, jstr
     if (thread == NULL)
         return 0;
     const struct jr_event probe = {.kind = JR_EVENT_PROBE,
-                                   .probe = {0, intern_string(thread->recording, jni, provider),
-                                             intern_string(thread->recording, jni, name)}};
+                                   .probe = {0, jr_intern_string(thread->recording, jni, provider),
+                                             jr_intern_string(thread->recording, jni, name)}};
     const uint64_t key = jr_map_pair(probe.probe.provider, (uint32_t)probe.probe.name);
     pthread_mutex_lock(&mutex);
     uint64_t id = jr_map_get(&probe_ids, key);
@@ -90,7 +84,7 @@ static jboolean JNICALL is_live(JNIEnv *jni, jclass recorder, jlong probe)
 static void JNICALL fire_text(JNIEnv *jni, jclass recorder, jlong probe, jstring string)
 {
     const struct jr_event event = {.kind = JR_EVENT_PROBE_FIRE, .probe_fire = {id_of(probe)}};
-    char *text = string != NULL ? jr_copy_string(jni, string) : NULL;
+    char *text = jr_jvm_copy_string(jni, string);
     put(jni, recorder, probe, text != NULL ? jr_with_text(event, text) : event);
     free(text);
 }
@@ -148,10 +142,9 @@ static const JNINativeMethod natives[] = {
     {"receive", "(JJ)V", (void *)receive_message},
 };
 
-static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+static void bind_if_recorder(void *unused, JNIEnv *jni, jclass class)
 {
-    (void)jvmti;
-    (void)thread;
+    (void)unused;
     char *name = jr_jvm_class_name(class);
     const bool is_recorder = name != NULL && strcmp(name, API_PACKAGE "Recorder") == 0;
     jr_jvm_free(name);
@@ -165,13 +158,21 @@ static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jcl
         jr_recording_lacks(recording, "the probes of an altered jrastro.jar");
 }
 
+static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)jvmti;
+    (void)thread;
+    bind_if_recorder(NULL, jni, class);
+}
+
 static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)recording;
+    (void)jvmti;
     pthread_mutex_lock(&mutex);
     live_number = ++last_number;
     pthread_mutex_unlock(&mutex);
-    return jr_visit_loaded_classes(jvmti, jni, on_prepare);
+    return jr_visit_classes(jni, bind_if_recorder, NULL);
 }
 
 static void stop(struct jr_recording *recording)

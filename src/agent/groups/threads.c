@@ -1,5 +1,6 @@
 /* Threads: their starts and ends, which every trace needs, and their renaming. */
 #include "agent/groups/waits/sampler.h"
+#include "agent/loaded.h"
 #include "agent/probe.h"
 #include "agent/recording.h"
 
@@ -19,32 +20,29 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     if (jr_thread_current(jni) == NULL)
         return;
     jr_thread_unmount();
-    /* The thread that calls System.exit ends with its calls truly open. */
+    /* The thread that calls System.exit comes here too, but is still in its calls. */
     jint frames = 0;
     if (jr_self.stream->track->depth > 0 &&
-        (*jvmti)->GetFrameCount(jvmti, NULL, &frames) == JVMTI_ERROR_NONE && frames == 0)
-        jr_stream_unwind(jr_self.stream, 0);
+        ((*jvmti)->GetFrameCount(jvmti, NULL, &frames) != JVMTI_ERROR_NONE || frames > 0))
+        return;
+    jr_stream_unwind(jr_self.stream, 0);
     jr_sampler_forget(jni, jr_self.platform);
     jr_thread_end(jr_self.platform);
 }
 
+static void adopt_earlier_thread(void *context, JNIEnv *jni, jthread thread)
+{
+    struct jr_recording *recording = context;
+    const uint64_t java_id = jr_jvm_thread_id(jni, thread);
+    if (jr_jvm_vm_thread(jni, thread) != NULL && java_id != 0 &&
+        java_id != recording->threads.own_java_id)
+        (void)jr_thread_of(recording, jni, thread);
+}
+
 static bool adopt_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    jint count = 0;
-    jthread *threads = NULL;
-    if (jr_thread_current(jni) == NULL ||
-        (*jvmti)->GetAllThreads(jvmti, &count, &threads) != JVMTI_ERROR_NONE)
-        return false;
-    jr_jvm_expect_references(jni, count);
-    for (jint i = 0; i < count; i++) {
-        const uint64_t java_id = jr_jvm_thread_id(jni, threads[i]);
-        if (jr_jvm_vm_thread(jni, threads[i]) != NULL && java_id != 0 &&
-            java_id != recording->threads.own_java_id)
-            (void)jr_thread_of(recording, jni, threads[i]);
-        (*jni)->DeleteLocalRef(jni, threads[i]);
-    }
-    jr_jvm_free((void *)threads);
-    return true;
+    (void)jvmti;
+    return jr_thread_current(jni) != NULL && jr_visit_threads(jni, adopt_earlier_thread, recording);
 }
 
 const struct jr_source jr_source_thread_life = {

@@ -4,6 +4,7 @@
  */
 #include "agent/clock.h"
 #include "agent/groups/loops.h"
+#include "agent/loaded.h"
 #include "agent/recording.h"
 #include "agent/throttle.h"
 #include "base/units.h"
@@ -42,24 +43,17 @@ static uint64_t idle_calls(const struct jr_throttle *throttle, const struct jr_m
     return total * JR_IDLE_CALL_UNIT;
 }
 
-/* If the JVM refuses, the probes merely stay idle. */
-static void retransform(const struct unprober *self, const struct jr_map *batch)
+static bool is_in_batch(void *batch, JNIEnv *jni, jclass class)
 {
-    JNIEnv *jni = self->jni;
-    jint count = 0;
-    jclass *classes = NULL;
-    if ((*self->jvmti)->GetLoadedClasses(self->jvmti, &count, &classes) != JVMTI_ERROR_NONE)
-        return;
-    jr_jvm_expect_references(jni, count);
-    jint chosen = 0;
-    for (jint i = 0; i < count; i++) {
-        if (jr_map_get(batch, jr_loops_class_key(classes[i])) != 0)
-            classes[chosen++] = classes[i];
-        else
-            (*jni)->DeleteLocalRef(jni, classes[i]);
-    }
-    (void)(*self->jvmti)->RetransformClasses(self->jvmti, chosen, classes);
-    jr_jvm_free((void *)classes);
+    (void)jni;
+    return jr_map_get(batch, jr_loops_class_key(class)) != 0;
+}
+
+/* If the JVM refuses, the probes merely stay idle. */
+static void retransform(const struct unprober *self, struct jr_map *batch)
+{
+    (void)jr_retransform_classes(
+        self->jni, &(struct jr_retransformation){self->jvmti, is_in_batch, NULL, batch});
     for (uint32_t method = 1; method <= self->throttle->last_method; method++)
         if (jr_map_get(batch, self->throttle->heat[method].class_key) != 0)
             self->throttle->heat[method].idle_calls = 0;

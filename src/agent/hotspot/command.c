@@ -1,6 +1,6 @@
 #include "agent/hotspot/command.h"
 
-#include "agent/groups/vm/members.h"
+#include "base/strings.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -12,13 +12,11 @@ typedef jstring JNICALL executor(JNIEnv *jni, jobject unused, jstring command);
 static void *open_management_library(void)
 {
     char *home = NULL;
-    char *path = NULL;
-    void *library = NULL;
-    if ((*jr_jvm.jvmti)->GetSystemProperty(jr_jvm.jvmti, "java.home", &home) == JVMTI_ERROR_NONE &&
-        asprintf(&path, "%s/lib/libmanagement_ext.so", home) >= 0) {
-        library = dlopen(path, RTLD_LAZY);
-        free(path);
-    }
+    if ((*jr_jvm.jvmti)->GetSystemProperty(jr_jvm.jvmti, "java.home", &home) != JVMTI_ERROR_NONE)
+        return NULL;
+    char *path = jr_sprintf("%s/lib/libmanagement_ext.so", home);
+    void *library = path != NULL ? dlopen(path, RTLD_LAZY) : NULL;
+    free(path);
     jr_jvm_free(home);
     return library;
 }
@@ -46,7 +44,7 @@ char *jr_command_run(JNIEnv *jni, const char *format, ...)
     jstring command =
         !jr_jvm_caught(jni) && execute != NULL ? (*jni)->NewStringUTF(jni, text) : NULL;
     jstring answer = command != NULL ? execute(jni, NULL, command) : NULL;
-    char *output = jr_jvm_caught(jni) || answer == NULL ? NULL : jr_copy_string(jni, answer);
+    char *output = jr_jvm_caught(jni) ? NULL : jr_jvm_copy_string(jni, answer);
     (*jni)->DeleteLocalRef(jni, command);
     (*jni)->DeleteLocalRef(jni, answer);
     return output;

@@ -1,6 +1,7 @@
 #include "agent/hotspot/log_line.h"
 
 #include "base/array.h"
+#include "base/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 
 static bool take(char **at, const char *word)
 {
-    const bool found = strncmp(*at, word, strlen(word)) == 0;
+    const bool found = jr_has_prefix(*at, word);
     *at += found ? strlen(word) : 0;
     return found;
 }

@@ -3,6 +3,7 @@
 #include "agent/jvm.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A program that embeds the JVM may have kept its symbols out of the global scope. */
@@ -19,44 +20,56 @@ void *jr_hotspot_symbol(const char *name)
     return symbol;
 }
 
-static const uint8_t *find_column(const char *type, const char *field, const char *column_symbol)
+/* `table` is Struct or Type, and `what` is how the name of one of its constants ends. */
+static const void *constant_of(const char *table, const char *what)
 {
-    const uint8_t *const *table = jr_hotspot_symbol("gHotSpotVMStructs");
-    const ptrdiff_t *stride = jr_hotspot_symbol("gHotSpotVMStructEntryArrayStride");
-    const ptrdiff_t *type_at = jr_hotspot_symbol("gHotSpotVMStructEntryTypeNameOffset");
-    const ptrdiff_t *field_at = jr_hotspot_symbol("gHotSpotVMStructEntryFieldNameOffset");
-    const ptrdiff_t *column_at = jr_hotspot_symbol(column_symbol);
-    if (table == NULL || stride == NULL || type_at == NULL || field_at == NULL || column_at == NULL)
+    char name[64];
+    (void)snprintf(name, sizeof name, "gHotSpotVM%s%s", table, what);
+    return jr_hotspot_symbol(name);
+}
+
+static bool cell_says(const uint8_t *row, const ptrdiff_t *column, const char *text)
+{
+    return column != NULL && strcmp((const char *)jr_hotspot_pointer(row, *column), text) == 0;
+}
+
+/* A cell of the row about a field or, if that is NULL, about the type itself. */
+static const uint8_t *find_cell(const char *type, const char *field, const char *column)
+{
+    const char *table = field != NULL ? "Struct" : "Type";
+    const uint8_t *const *rows = constant_of(table, "s");
+    const ptrdiff_t *stride = constant_of(table, "EntryArrayStride");
+    const ptrdiff_t *type_at = constant_of(table, "EntryTypeNameOffset");
+    const ptrdiff_t *field_at = constant_of("Struct", "EntryFieldNameOffset");
+    const ptrdiff_t *cell_at = constant_of(table, column);
+    if (rows == NULL || stride == NULL || type_at == NULL || cell_at == NULL)
         return NULL;
-    for (const uint8_t *row = *table; jr_hotspot_pointer(row, *type_at) != NULL; row += *stride)
-        if (strcmp((const char *)jr_hotspot_pointer(row, *type_at), type) == 0 &&
-            strcmp((const char *)jr_hotspot_pointer(row, *field_at), field) == 0)
-            return row + *column_at;
+    for (const uint8_t *row = *rows; jr_hotspot_pointer(row, *type_at) != NULL; row += *stride)
+        if (cell_says(row, type_at, type) && (field == NULL || cell_says(row, field_at, field)))
+            return row + *cell_at;
     return NULL;
 }
 
 ptrdiff_t jr_hotspot_offset(const char *type, const char *field)
 {
-    const uint8_t *cell = find_column(type, field, "gHotSpotVMStructEntryOffsetOffset");
+    const uint8_t *cell = find_cell(type, field, "EntryOffsetOffset");
     return cell != NULL ? (ptrdiff_t)jr_hotspot_word(cell, 0) : -1;
 }
 
 const uint8_t *jr_hotspot_static(const char *type, const char *field)
 {
-    const uint8_t *cell = find_column(type, field, "gHotSpotVMStructEntryAddressOffset");
+    const uint8_t *cell = find_cell(type, field, "EntryAddressOffset");
     return cell != NULL ? jr_hotspot_pointer(cell, 0) : NULL;
+}
+
+ptrdiff_t jr_hotspot_thread_offset(const char *field)
+{
+    const ptrdiff_t offset = jr_hotspot_offset("JavaThread", field);
+    return offset >= 0 ? offset : jr_hotspot_offset("Thread", field);
 }
 
 ptrdiff_t jr_hotspot_size(const char *type)
 {
-    const uint8_t *const *table = jr_hotspot_symbol("gHotSpotVMTypes");
-    const ptrdiff_t *stride = jr_hotspot_symbol("gHotSpotVMTypeEntryArrayStride");
-    const ptrdiff_t *type_at = jr_hotspot_symbol("gHotSpotVMTypeEntryTypeNameOffset");
-    const ptrdiff_t *size_at = jr_hotspot_symbol("gHotSpotVMTypeEntrySizeOffset");
-    if (table == NULL || stride == NULL || type_at == NULL || size_at == NULL)
-        return -1;
-    for (const uint8_t *row = *table; jr_hotspot_pointer(row, *type_at) != NULL; row += *stride)
-        if (strcmp((const char *)jr_hotspot_pointer(row, *type_at), type) == 0)
-            return (ptrdiff_t)jr_hotspot_word(row, *size_at);
-    return -1;
+    const uint8_t *cell = find_cell(type, NULL, "EntrySizeOffset");
+    return cell != NULL ? (ptrdiff_t)jr_hotspot_word(cell, 0) : -1;
 }

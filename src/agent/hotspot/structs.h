@@ -9,6 +9,8 @@
 void *jr_hotspot_symbol(const char *name);
 /* Of an instance field; -1 if the table lacks it. */
 ptrdiff_t jr_hotspot_offset(const char *type, const char *field);
+/* The same for a field of JavaThread, which older JDKs have in Thread. */
+ptrdiff_t jr_hotspot_thread_offset(const char *field);
 /* Of a type; -1 if the table lacks it. */
 ptrdiff_t jr_hotspot_size(const char *type);
 /* The address of a static field; NULL if the table lacks it. */

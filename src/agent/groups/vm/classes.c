@@ -1,9 +1,10 @@
 /* Classes: their loading, preparing and unloading, and the running of their initialisers. */
 #include "agent/clock.h"
 #include "agent/groups/vm/log.h"
-#include "agent/groups/vm/members.h"
 #include "agent/groups/vm/phases.h"
 #include "agent/intern.h"
+#include "agent/loaded.h"
+#include "agent/probe.h"
 
 enum {
     MAX_NESTED_LOADS = 32
@@ -109,19 +110,17 @@ static void JNICALL on_unload(jvmtiEnv *jvmti, jlong name)
                                           .class_phase = {(uint64_t)name, JR_PHASE_UNLOADED}});
 }
 
-static void tag_earlier_class(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+static void tag_earlier_class(void *context, JNIEnv *jni, jclass class)
 {
     (void)jni;
-    (void)thread;
-    struct jr_recording *recording = jr_recording_current();
-    if (recording != NULL)
-        (void)tag_class(recording, jvmti, class);
+    struct jr_recording *recording = context;
+    (void)tag_class(recording, recording->sources[JR_SOURCE_classes].jvmti, class);
 }
 
 static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
-    return jr_visit_loaded_classes(jvmti, jni, tag_earlier_class);
+    (void)jvmti;
+    return jr_visit_classes(jni, tag_earlier_class, recording);
 }
 
 /* Only a class that is being loaded: most of the others have been initialised. */
@@ -177,17 +176,20 @@ static void mark_initialiser(JNIEnv *jni, enum jr_outcome outcome)
     jr_phases_end_initialiser(name, outcome);
 }
 
-#define INITIALISER_HOOK(name, outcome)                                                         \
-    JNIEXPORT void JNICALL Java_java_lang_JRastroProbe_##name(JNIEnv *jni, jclass probe_class); \
-    JNIEXPORT void JNICALL Java_java_lang_JRastroProbe_##name(JNIEnv *jni, jclass probe_class)  \
-    {                                                                                           \
-        (void)probe_class;                                                                      \
-        mark_initialiser(jni, outcome);                                                         \
-    }
+JR_PROBE(void, initialising)
+{
+    mark_initialiser(jni, JR_OUTCOME_NONE);
+}
 
-INITIALISER_HOOK(initialising, JR_OUTCOME_NONE)
-INITIALISER_HOOK(initialised, JR_OUTCOME_OK)
-INITIALISER_HOOK(initialisationFailed, JR_OUTCOME_ERROR)
+JR_PROBE(void, initialised)
+{
+    mark_initialiser(jni, JR_OUTCOME_OK);
+}
+
+JR_PROBE(void, initialisationFailed)
+{
+    mark_initialiser(jni, JR_OUTCOME_ERROR);
+}
 
 /* It cannot retransform, so the JVM shows it each class file before the transformer. */
 const struct jr_source jr_source_classes = {

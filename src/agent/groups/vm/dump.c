@@ -1,6 +1,7 @@
 /* A data dump request, such as SIGQUIT: every platform thread's state, lock and stack. */
-#include "agent/groups/vm/members.h"
 #include "agent/intern.h"
+#include "agent/members.h"
+#include "base/strings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,24 +10,10 @@ enum {
     MAX_FRAMES = 1024
 };
 
-static enum jr_thread_state state_of(jint state)
-{
-    if ((state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0)
-        return JR_BLOCKED;
-    if ((state & JVMTI_THREAD_STATE_SLEEPING) != 0)
-        return JR_SLEEPING;
-    if ((state & JVMTI_THREAD_STATE_PARKED) != 0)
-        return JR_PARKED;
-    return (state & JVMTI_THREAD_STATE_WAITING) != 0 ? JR_WAITING : JR_RUNNING;
-}
-
 /* The lock that a thread is parked for, if the locks group has met it. */
 static uint32_t park_lock(struct jr_recording *recording, JNIEnv *jni, jthread thread)
 {
-    jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
-    jfieldID field =
-        class != NULL ? (*jni)->GetFieldID(jni, class, "parkBlocker", "Ljava/lang/Object;") : NULL;
-    jobject blocker = jr_jvm_caught(jni) ? NULL : (*jni)->GetObjectField(jni, thread, field);
+    jobject blocker = (*jni)->GetObjectField(jni, thread, jr_jvm.park_blocker);
     return blocker != NULL ? jr_intern_find_lock(recording, blocker, JR_LOCK_JUC) : 0;
 }
 
@@ -40,17 +27,12 @@ static uint32_t monitor_lock(struct jr_recording *recording, jvmtiEnv *jvmti, JN
 
 static void print_frame(FILE *out, JNIEnv *jni, jmethodID method)
 {
-    jvmtiEnv *jvmti = jr_jvm.jvmti;
-    jclass class = NULL;
-    char *name = NULL;
-    (void)(*jvmti)->GetMethodDeclaringClass(jvmti, method, &class);
-    (void)(*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL);
-    char *class_name = jr_jvm_class_name(class);
-    (void)fprintf(out, "%s.%s", class_name != NULL ? jr_with_dots(class_name) : "?",
-                  name != NULL ? name : "?");
-    jr_jvm_free(class_name);
-    jr_jvm_free(name);
-    (*jni)->DeleteLocalRef(jni, class);
+    struct jr_method_names names;
+    if (jr_method_names_read(&names, jni, method))
+        (void)fprintf(out, "%s.%s", jr_replace(names.class_name, '/', '.'), names.name);
+    else
+        (void)fputs("?.?", out);
+    jr_method_names_free(&names);
 }
 
 /* Innermost first, for the caller to free; NULL when out of memory. */
@@ -73,7 +55,7 @@ static char *frames_of(JNIEnv *jni, const jvmtiStackInfo *stack)
 static void write_thread(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni,
                          const jvmtiStackInfo *stack)
 {
-    const enum jr_thread_state state = state_of(stack->state);
+    const enum jr_thread_state state = jr_jvm_state_of(stack->state);
     struct jr_event event = {.kind = JR_EVENT_DUMPED_THREAD,
                              .dumped_thread = {jr_jvm_thread_id(jni, stack->thread), state}};
     if (state == JR_PARKED)

@@ -85,14 +85,3 @@ void jr_log_close(const struct jr_log *log, JNIEnv *jni)
     (void)configure(jni, log->descriptor, "all=off", "");
     (void)close(log->descriptor);
 }
-
-void jr_emit_late(struct jr_recording *recording, uint32_t thread, uint64_t monotonic,
-                  const struct jr_event *event)
-{
-    uint8_t record[1 + JR_MAX_VARINT * (3 + JR_MAX_FIELDS)];
-    const uint8_t *end = jr_record_put(record, event, 0);
-    jr_names_put(&recording->names, &(struct jr_event){.kind = JR_EVENT_LATE,
-                                                       .late = {thread, monotonic},
-                                                       .text = (const char *)record,
-                                                       .text_length = (uint32_t)(end - record)});
-}

@@ -29,8 +29,4 @@ void jr_log_read(struct jr_log *log);
 void jr_log_conclude(struct jr_log *log, struct jr_recording *recording);
 void jr_log_close(const struct jr_log *log, JNIEnv *jni);
 
-/* Writes an event of a past time, with no text. `thread` is a track's id, or zero for the JVM. */
-void jr_emit_late(struct jr_recording *recording, uint32_t thread, uint64_t monotonic,
-                  const struct jr_event *event);
-
 #endif

@@ -222,8 +222,7 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread current)
 /* HotSpot alone knows the OS ids of the threads that had started already. */
 static bool add_earlier_threads(struct jr_recording *recording)
 {
-    const ptrdiff_t os_thread = JR_MAX(jr_hotspot_offset("JavaThread", "_osthread"),
-                                       jr_hotspot_offset("Thread", "_osthread"));
+    const ptrdiff_t os_thread = jr_hotspot_thread_offset("_osthread");
     const ptrdiff_t os_id = jr_hotspot_offset("OSThread", "_thread_id");
     if (os_thread < 0 || os_id < 0)
         return false;

@@ -1,7 +1,10 @@
 /* Reads and writes of the fields that watch= names. */
-#include "agent/groups/vm/members.h"
+#include "agent/groups/vm/value.h"
 #include "agent/host.h"
 #include "agent/intern.h"
+#include "agent/loaded.h"
+#include "agent/members.h"
+#include "base/strings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,14 +24,10 @@ static uint32_t intern_field(struct jr_recording *recording, jclass class, jfiel
 {
     char *class_name = jr_jvm_class_name(class);
     char *name = NULL;
-    char *both = NULL;
-    uint32_t id = 0;
-    if (class_name != NULL &&
-        (*watcher)->GetFieldName(watcher, class, field, &name, NULL, NULL) == JVMTI_ERROR_NONE &&
-        asprintf(&both, "%s/%s", class_name, name) >= 0) {
-        id = jr_names_class(&recording->names, both);
-        free(both);
-    }
+    (void)(*watcher)->GetFieldName(watcher, class, field, &name, NULL, NULL);
+    char *both = class_name != NULL && name != NULL ? jr_sprintf("%s/%s", class_name, name) : NULL;
+    const uint32_t id = both != NULL ? jr_names_class(&recording->names, both) : 0;
+    free(both);
     jr_jvm_free(class_name);
     jr_jvm_free(name);
     return id;
@@ -64,80 +63,6 @@ static void JNICALL on_read(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmetho
     write_access(jni, method, class, field, NULL);
 }
 
-/* In the fewest digits that read back as the same number. */
-static char *format_real(double value, bool is_float)
-{
-    enum {
-        FEWEST_DIGITS = 6,
-        MOST_DIGITS = 17
-    };
-    char text[32];
-    for (int digits = FEWEST_DIGITS; digits <= MOST_DIGITS; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, value);
-        if ((is_float ? (double)strtof(text, NULL) : strtod(text, NULL)) == value)
-            break;
-    }
-    /* The JVM has set the user's locale. */
-    char *comma = strchr(text, ',');
-    if (comma != NULL)
-        *comma = '.';
-    return strdup(text);
-}
-
-static char *format_integer(int64_t value)
-{
-    char *text = NULL;
-    return asprintf(&text, "%" PRId64, value) >= 0 ? text : NULL;
-}
-
-static char *format_string(JNIEnv *jni, jstring string)
-{
-    char *characters = jr_copy_string(jni, string);
-    char *text = NULL;
-    const int length = characters != NULL ? asprintf(&text, "\"%s\"", characters) : -1;
-    free(characters);
-    return length >= 0 ? text : NULL;
-}
-
-/* Any object but a string shows as its class, since toString would run the program's code. */
-static char *format_object(JNIEnv *jni, jobject object)
-{
-    if (object == NULL)
-        return strdup("null");
-    char *name = jr_jvm_class_name((*jni)->GetObjectClass(jni, object));
-    char *text = NULL;
-    if (name != NULL)
-        text = strcmp(name, "java/lang/String") == 0 ? format_string(jni, object)
-                                                     : strdup(jr_with_dots(name));
-    jr_jvm_free(name);
-    return text;
-}
-
-/* For the caller to free; NULL when out of memory. */
-static char *format_value(JNIEnv *jni, char type, jvalue value)
-{
-    switch (type) {
-    case 'Z':
-        return strdup(value.z ? "true" : "false");
-    case 'B':
-        return format_integer(value.b);
-    case 'C':
-        return format_integer(value.c);
-    case 'S':
-        return format_integer(value.s);
-    case 'I':
-        return format_integer(value.i);
-    case 'J':
-        return format_integer(value.j);
-    case 'F':
-        return format_real(value.f, true);
-    case 'D':
-        return format_real(value.d, false);
-    default:
-        return format_object(jni, value.l);
-    }
-}
-
 static void JNICALL on_write(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
                              jlocation location, jclass class, jobject object, jfieldID field,
                              char type, jvalue value)
@@ -146,7 +71,7 @@ static void JNICALL on_write(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmeth
     (void)thread;
     (void)location;
     (void)object;
-    char *text = format_value(jni, type, value);
+    char *text = jr_value_text(jni, type, value);
     write_access(jni, method, class, field, text != NULL ? text : "");
     free(text);
 }
@@ -167,10 +92,10 @@ static const char *field_in(const char *watch, const char *class_name)
     return *watch == '.' ? watch + 1 : NULL;
 }
 
-static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+static void watch_fields(void *unused, JNIEnv *jni, jclass class)
 {
     (void)jni;
-    (void)thread;
+    (void)unused;
     const struct jr_recording *recording = jr_recording_current();
     char *class_name = recording != NULL ? jr_jvm_class_name(class) : NULL;
     for (size_t i = 0; class_name != NULL && i < recording->options.watches.count; i++) {
@@ -179,11 +104,18 @@ static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jcl
         if (field == NULL)
             continue;
         matched[i] = true;
-        set_field_events(jvmti, JVMTI_ENABLE);
-        (void)(*jvmti)->SetFieldAccessWatch(jvmti, class, field);
-        (void)(*jvmti)->SetFieldModificationWatch(jvmti, class, field);
+        set_field_events(watcher, JVMTI_ENABLE);
+        (void)(*watcher)->SetFieldAccessWatch(watcher, class, field);
+        (void)(*watcher)->SetFieldModificationWatch(watcher, class, field);
     }
     jr_jvm_free(class_name);
+}
+
+static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)jvmti;
+    (void)thread;
+    watch_fields(NULL, jni, class);
 }
 
 /*
@@ -212,21 +144,17 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
                 JVMTI_ERROR_NONE &&
             (*watcher)->SetEventNotificationMode(watcher, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE,
                                                  NULL) == JVMTI_ERROR_NONE &&
-            jr_visit_loaded_classes(watcher, jni, on_prepare));
+            jr_visit_classes(jni, watch_fields, NULL));
 }
 
 static void report_unmatched(struct jr_recording *recording)
 {
     const jr_strings *watches = &recording->options.watches;
-    for (size_t i = 0; i < watches->count; i++) {
-        if (matched[i])
-            continue;
-        jr_names_remark(&recording->names, JR_REMARK_UNMATCHED, 0, watches->items[i]);
-        if (!recording->options.quiet)
-            jr_warn("'%s' matched nothing; a watch names a field and the class that declares it, "
-                    "as in com.acme.Account.balance",
-                    watches->items[i]);
-    }
+    for (size_t i = 0; i < watches->count; i++)
+        if (!matched[i])
+            jr_recording_unmatched(recording, watches->items[i],
+                                   "a watch names a field and the class that declares it, as in "
+                                   "com.acme.Account.balance");
 }
 
 static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)

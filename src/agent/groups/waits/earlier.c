@@ -1,9 +1,9 @@
-#include "agent/groups/waits/earlier.h"
-
+/* Waits that began before the recording. */
 #include "agent/groups/waits/owner.h"
 #include "agent/groups/waits/sampler.h"
 #include "agent/groups/waits/synchronizer.h"
 #include "agent/hotspot/structs.h"
+#include "agent/loaded.h"
 
 enum {
     HOTSPOT_THREAD_BLOCKED = 10
@@ -18,7 +18,8 @@ static void wake(struct jr_thread *thread)
     thread->has_earlier_wait = false;
 }
 
-void jr_earlier_wait_end(JNIEnv *jni, struct jr_thread *thread)
+/* A thread that writes its own events waits no more. */
+static void end_earlier_wait(JNIEnv *jni, struct jr_thread *thread)
 {
     pthread_mutex_lock(&thread->recording->threads.watch_mutex);
     thread->writes_itself = true;
@@ -48,14 +49,18 @@ static struct jr_event present_wait(struct jr_recording *recording, JNIEnv *jni,
     jint state = 0;
     (*jr_jvm.jvmti)->GetThreadState(jr_jvm.jvmti, thread, &state);
     const bool timed = (state & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT) != 0;
-    if ((state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0)
+    switch (jr_jvm_state_of(state)) {
+    case JR_BLOCKED:
         return (struct jr_event){.kind = JR_EVENT_BLOCK};
-    if ((state & JVMTI_THREAD_STATE_SLEEPING) != 0)
+    case JR_SLEEPING:
         return (struct jr_event){.kind = JR_EVENT_SLEEP};
-    if ((state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0)
+    case JR_WAITING:
         return (struct jr_event){.kind = JR_EVENT_WAIT, .wait.timed = timed};
-    if ((state & JVMTI_THREAD_STATE_PARKED) == 0)
+    case JR_RUNNING:
         return (struct jr_event){0};
+    case JR_PARKED:
+        break;
+    }
     const struct jr_blocker blocker = jr_blocker_of(recording, jni, thread);
     (*jni)->DeleteGlobalRef(jni, blocker.synchronizer);
     return (struct jr_event){.kind = JR_EVENT_PARK,
@@ -82,14 +87,24 @@ static void name_monitor(struct jr_thread *thread, struct jr_map *locks, struct 
     jr_sampler_list(thread, (struct jr_watch){.lock = lock, .monitor = monitor});
 }
 
-static void begin(struct jr_recording *recording, uint64_t java_id, struct jr_map *locks,
-                  struct jr_event wait)
+struct search {
+    struct jr_recording *recording;
+    struct jr_map locks; /* by monitor */
+};
+
+static void begin_present_wait(void *context, JNIEnv *jni, jthread java_thread)
 {
+    struct search *search = context;
+    struct jr_recording *recording = search->recording;
+    struct jr_event wait = present_wait(recording, jni, java_thread);
+    if (wait.kind == 0)
+        return;
+    const uint64_t java_id = jr_jvm_thread_id(jni, java_thread);
     pthread_mutex_lock(&recording->threads.watch_mutex);
     struct jr_thread *thread = jr_thread_silent(recording, java_id);
     if (thread != NULL) {
         if (wait.kind == JR_EVENT_BLOCK)
-            name_monitor(thread, locks, &wait);
+            name_monitor(thread, &search->locks, &wait);
         jr_emit_aside(thread, &wait);
         thread->has_earlier_wait = true;
     }
@@ -100,27 +115,16 @@ static bool find_waits(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *
 {
     (void)jvmti;
     state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
-    jint count = 0;
-    jthread *threads = NULL;
-    if (state_offset < 0 ||
-        (*jr_jvm.jvmti)->GetAllThreads(jr_jvm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
-        return false;
-    jr_jvm_expect_references(jni, count);
-    struct jr_map locks = {0};
-    for (jint i = 0; i < count; i++) {
-        const struct jr_event wait = present_wait(recording, jni, threads[i]);
-        if (wait.kind != 0)
-            begin(recording, jr_jvm_thread_id(jni, threads[i]), &locks, wait);
-        (*jni)->DeleteLocalRef(jni, threads[i]);
-    }
-    jr_map_free(&locks);
-    jr_jvm_free((void *)threads);
-    return true;
+    struct search search = {.recording = recording};
+    const bool found = state_offset >= 0 && jr_visit_threads(jni, begin_present_wait, &search);
+    jr_map_free(&search.locks);
+    return found;
 }
 
 const struct jr_source jr_source_earlier_waits = {
     .name = "waits that began before the recording",
     .group = JR_GROUP_LOCKS,
     .start = find_waits,
+    .adopt = end_earlier_wait,
     .tick = notice_wakings,
 };

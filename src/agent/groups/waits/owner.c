@@ -28,22 +28,16 @@ static struct {
     ptrdiff_t object;
 } at;
 
-static ptrdiff_t thread_offset(const char *field)
-{
-    const ptrdiff_t offset = jr_hotspot_offset("JavaThread", field);
-    return offset >= 0 ? offset : jr_hotspot_offset("Thread", field);
-}
-
 static bool find_offsets(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
     (void)recording;
     (void)jvmti;
-    at.pending_monitor = thread_offset("_current_pending_monitor");
-    at.waiting_monitor = thread_offset("_current_waiting_monitor");
-    at.stack_base = thread_offset("_stack_base");
-    at.stack_size = thread_offset("_stack_size");
-    at.owner_id = thread_offset("_monitor_owner_id");
-    at.lock_stack = thread_offset("_lock_stack");
+    at.pending_monitor = jr_hotspot_thread_offset("_current_pending_monitor");
+    at.waiting_monitor = jr_hotspot_thread_offset("_current_waiting_monitor");
+    at.stack_base = jr_hotspot_thread_offset("_stack_base");
+    at.stack_size = jr_hotspot_thread_offset("_stack_size");
+    at.owner_id = jr_hotspot_thread_offset("_monitor_owner_id");
+    at.lock_stack = jr_hotspot_thread_offset("_lock_stack");
     at.lock_stack_top = jr_hotspot_offset("LockStack", "_top");
     at.lock_stack_base = jr_hotspot_offset("LockStack", "_base[0]");
     at.owner = jr_hotspot_offset("ObjectMonitor", "_owner");

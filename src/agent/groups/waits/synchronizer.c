@@ -37,7 +37,6 @@ static const struct {
     {LOCKS "StampedLock", OWNERLESS_LOCK},
 };
 
-static jfieldID blocker_field;
 static jfieldID owner_field;
 static bool can_peek;
 
@@ -184,7 +183,7 @@ struct jr_blocker jr_blocker_of(struct jr_recording *recording, JNIEnv *jni, jth
 {
     jobject blocker =
         recording->sources[JR_SOURCE_synchronizers].source != NULL && owner_field != NULL
-            ? (*jni)->GetObjectField(jni, thread, blocker_field)
+            ? (*jni)->GetObjectField(jni, thread, jr_jvm.park_blocker)
             : NULL;
     if (blocker == NULL)
         return (struct jr_blocker){0};
@@ -228,24 +227,14 @@ static void hook_queueing(struct jr_recording *recording, const struct jr_class 
         plan->exit_hook = (struct jr_hook){"dequeued", 1, {JR_HOOK_THIS}};
 }
 
-static jfieldID find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type)
-{
-    jclass class = (*jni)->FindClass(jni, class_name);
-    jfieldID field = class != NULL ? (*jni)->GetFieldID(jni, class, name, type) : NULL;
-    (void)jr_jvm_caught(jni);
-    (*jni)->DeleteLocalRef(jni, class);
-    return field;
-}
-
 static bool find_fields(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)recording;
     (void)jvmti;
-    blocker_field = find_field(jni, "java/lang/Thread", "parkBlocker", "Ljava/lang/Object;");
-    owner_field = find_field(jni, LOCKS "AbstractOwnableSynchronizer", "exclusiveOwnerThread",
-                             "Ljava/lang/Thread;");
+    owner_field = jr_jvm_find_field(jni, LOCKS "AbstractOwnableSynchronizer",
+                                    "exclusiveOwnerThread", "Ljava/lang/Thread;");
     can_peek = jr_fields_start(jni);
-    return blocker_field != NULL && owner_field != NULL;
+    return owner_field != NULL;
 }
 
 const struct jr_source jr_source_synchronizers = {
