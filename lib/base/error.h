@@ -16,6 +16,8 @@ enum jr_status {
     JR_ERROR_DAMAGED,
     JR_ERROR_LIMIT,
     JR_ERROR_WRITE,
+    /* The agent found a disk, quota or file size limit used up already. */
+    JR_ERROR_NO_ROOM,
     /* The reader of a pipe went away: stop, but say nothing. */
     JR_ERROR_PIPE,
 };

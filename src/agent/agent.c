@@ -21,6 +21,8 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti;
     (void)thread;
+    if (first_recording == NULL)
+        return;
     if (has_probes(jni)) {
         jr_recording_start(first_recording, jni);
         return;
@@ -49,7 +51,7 @@ static bool follow_jvm(jvmtiEnv *jvmti)
                JVMTI_ERROR_NONE;
 }
 
-static bool settle_in(JavaVM *vm)
+static bool settle_in(JavaVM *vm, struct jr_error *error)
 {
     static bool settled;
     if (settled)
@@ -57,9 +59,8 @@ static bool settle_in(JavaVM *vm)
     settled = jr_jvm_load(vm) && follow_jvm(jr_jvm.jvmti) && jr_pins_open();
     if (settled)
         jr_clock_choose();
-    else
-        jr_warn("this JVM has no JVMTI 1.2; use a HotSpot JDK, version 8 or later");
-    return settled;
+    return settled || jr_fail(error, JR_ERROR_SYSTEM,
+                              "this JVM has no JVMTI 1.2; use a HotSpot JDK, version 8 or later");
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
@@ -74,29 +75,30 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
                 first_recording->store.directory);
         return JNI_OK;
     }
-    if (!settle_in(vm))
-        return JNI_ERR;
     struct jr_error error = {0};
-    first_recording = jr_recording_create(text, false, &error);
-    if (first_recording == NULL)
-        jr_warn("%s", error.message);
-    return first_recording != NULL ? JNI_OK : JNI_ERR;
+    if (settle_in(vm, &error) &&
+        (first_recording = jr_recording_create(text, false, &error)) != NULL)
+        return JNI_OK;
+    /* Only a wrong option stops the JVM, and jrastro-record has checked its own. */
+    const bool runs_on = session != NULL || error.status == JR_ERROR_NO_ROOM;
+    jr_warn("%s%s", error.message, runs_on ? "; this JVM runs untraced" : "");
+    return runs_on ? JNI_OK : JNI_ERR;
 }
 
-static enum jr_attach_result attach(const char *options, JNIEnv *jni)
+static enum jr_attach_result attach(JavaVM *vm, const char *options, struct jr_error *error)
 {
+    void *jni = NULL;
+    if (!settle_in(vm, error) || (*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) != JNI_OK)
+        return JR_ATTACH_FAILED;
     if (!has_probes(jni))
         return JR_ATTACH_NO_PROBES;
-    struct jr_error error = {0};
-    struct jr_recording *recording = jr_recording_create(options, true, &error);
-    if (recording != NULL) {
-        jr_recording_start(recording, jni);
-        return JR_ATTACH_DONE;
-    }
-    if (error.status == JR_ERROR_WRITE)
-        return JR_ATTACH_CANNOT_WRITE;
-    jr_warn("%s", error.message);
-    return JR_ATTACH_FAILED;
+    struct jr_recording *recording = jr_recording_create(options, true, error);
+    if (recording == NULL)
+        return error->status == JR_ERROR_WRITE || error->status == JR_ERROR_NO_ROOM
+                   ? JR_ATTACH_CANNOT_WRITE
+                   : JR_ATTACH_FAILED;
+    jr_recording_start(recording, jni);
+    return JR_ATTACH_DONE;
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
@@ -109,8 +111,9 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
     const char *session = jr_options_session(options);
     if (session == NULL || access(session, R_OK) != 0)
         return JR_ATTACH_NO_SESSION;
-    void *jni = NULL;
-    if (!settle_in(vm) || (*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) != JNI_OK)
-        return JR_ATTACH_FAILED;
-    return (jint)attach(options, jni);
+    struct jr_error error = {0};
+    const enum jr_attach_result result = attach(vm, options, &error);
+    if (result == JR_ATTACH_FAILED)
+        jr_warn("%s", error.message);
+    return (jint)result;
 }

@@ -98,6 +98,11 @@ static bool map_status(struct jr_store *store)
     return true;
 }
 
+static enum jr_status write_failure(void)
+{
+    return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? JR_ERROR_NO_ROOM : JR_ERROR_WRITE;
+}
+
 bool jr_store_open(struct jr_store *store, const char *out, uint64_t max_size,
                    struct jr_error *error)
 {
@@ -105,12 +110,12 @@ bool jr_store_open(struct jr_store *store, const char *out, uint64_t max_size,
                                .budget = max_size - JR_BLOCK_ALIGNMENT,
                                .reserve = max_size / RESERVE_DIVISOR};
     if (!make_directory(store, out))
-        return jr_fail(error, JR_ERROR_WRITE,
+        return jr_fail(error, write_failure(),
                        "out: cannot make a directory in %s: %m; give one that you can write to",
                        out);
     if (map_status(store))
         return true;
-    jr_fail(error, JR_ERROR_WRITE, "out: cannot write in %s: %m; make room, or give another", out);
+    jr_fail(error, write_failure(), "out: cannot write in %s: %m; make room, or give another", out);
     jr_store_remove(store);
     return false;
 }

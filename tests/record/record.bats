@@ -159,3 +159,8 @@ steps_in() {
     wait $! || true
     assert_equal "$(flock -x raw/*/status.raw jrastro-stat -r jvms -f csv raw | csv_cell ending)" killed
 }
+
+@test "a JVM that cannot begin to record still runs" {
+    run -125 jrastro-record sh -c 'echo out=/dev/null/no >>run.rst.d/agent.conf && java Subject 2'
+    assert_contains "$output" $'this JVM runs untraced\n2 steps'
+}

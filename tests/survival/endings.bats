@@ -15,6 +15,11 @@ load survival
     assert_equal "$(report_cell raw stacks method thread=main | xargs)" "Survivor.obey Survivor.main"
 }
 
+@test "a file size limit that leaves no room to begin" {
+    run -0 bash -c 'ulimit -f 1 && exec "$@"' bash "${TRACED[@]}" -XX:-UsePerfData Survivor 1000
+    assert_contains "$output" $'this JVM runs untraced\n500'
+}
+
 @test "Runtime.halt" {
     survives 8 500 Survivor hook 1000 halt
     holds 1000 yes

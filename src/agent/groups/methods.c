@@ -2,7 +2,6 @@
 #include "agent/groups/methods.h"
 
 #include "agent/groups/untraceable.h"
-#include "agent/host.h"
 #include "agent/throttle.h"
 
 bool jr_methods_want_class(struct jr_recording *recording, const struct jr_class *class)

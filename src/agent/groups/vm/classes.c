@@ -1,10 +1,11 @@
 /* Classes: their loading, preparing and unloading, and the running of their initialisers. */
 #include "agent/clock.h"
-#include "agent/groups/vm/log.h"
 #include "agent/groups/vm/phases.h"
 #include "agent/intern.h"
 #include "agent/loaded.h"
 #include "agent/probe.h"
+
+#include <stdlib.h>
 
 enum {
     MAX_NESTED_LOADS = 32
@@ -15,9 +16,37 @@ struct load {
     uint64_t monotonic;
 };
 
-/* This thread's loads that have begun, in a ring, since one that fails is never heard of again. */
-static _Thread_local struct load loads[MAX_NESTED_LOADS];
-static _Thread_local size_t load_count;
+/* A thread's loads that have begun, in a ring, since one that fails is never heard of again. */
+struct loads {
+    struct load ring[MAX_NESTED_LOADS];
+    size_t count;
+};
+
+/* Not _Thread_local: the agent's share of that comes from a reserve that other libraries need. */
+static pthread_key_t own_loads;
+
+static bool make_key(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)recording;
+    (void)jvmti;
+    static bool made;
+    made = made || pthread_key_create(&own_loads, free) == 0;
+    return made;
+}
+
+static void begin_load(uint32_t class_name)
+{
+    struct loads *loads = pthread_getspecific(own_loads);
+    if (loads == NULL) {
+        loads = calloc(1, sizeof *loads);
+        if (loads == NULL || pthread_setspecific(own_loads, loads) != 0) {
+            free(loads);
+            return;
+        }
+    }
+    loads->ring[loads->count++ % MAX_NESTED_LOADS] =
+        (struct load){class_name, jr_clock_ns(CLOCK_MONOTONIC)};
+}
 
 static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
                                   const char *name, jobject domain, jint size,
@@ -28,18 +57,17 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
     (void)size, (void)bytes, (void)new_size, (void)new_bytes;
     struct jr_recording *recording = jr_recording_current();
     if (recording != NULL && redefined == NULL)
-        loads[load_count++ % MAX_NESTED_LOADS] =
-            (struct load){name != NULL ? jr_names_class(&recording->names, name) : 0,
-                          jr_clock_ns(CLOCK_MONOTONIC)};
+        begin_load(name != NULL ? jr_names_class(&recording->names, name) : 0);
 }
 
 /* Returns when the load began, or zero if that was not seen, as for a hidden class. */
 static uint64_t end_load(const struct jr_recording *recording, uint32_t class_name)
 {
-    for (size_t back = 1; back <= JR_MIN(load_count, MAX_NESTED_LOADS); back++) {
-        struct load *load = &loads[(load_count - back) % MAX_NESTED_LOADS];
+    struct loads *loads = pthread_getspecific(own_loads);
+    for (size_t back = 1; loads != NULL && back <= JR_MIN(loads->count, MAX_NESTED_LOADS); back++) {
+        struct load *load = &loads->ring[(loads->count - back) % MAX_NESTED_LOADS];
         if (load->class_name == class_name && load->monotonic >= recording->first_clock_ns) {
-            load_count -= back;
+            loads->count -= back;
             load->class_name = 0;
             return load->monotonic;
         }
@@ -126,9 +154,10 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 /* Only a class that is being loaded: most of the others have been initialised. */
 static bool is_loading(struct jr_recording *recording, const struct jr_class *class)
 {
-    if (load_count == 0)
+    const struct loads *loads = pthread_getspecific(own_loads);
+    if (loads == NULL || loads->count == 0)
         return false;
-    const struct load *load = &loads[(load_count - 1) % MAX_NESTED_LOADS];
+    const struct load *load = &loads->ring[(loads->count - 1) % MAX_NESTED_LOADS];
     return load->class_name == 0 ||
            load->class_name == jr_names_class(&recording->names, class->name);
 }
@@ -200,6 +229,7 @@ const struct jr_source jr_source_classes = {
                   JR_CALLBACK(JVMTI_EVENT_CLASS_LOAD, on_load),
                   JR_CALLBACK(JVMTI_EVENT_CLASS_PREPARE, on_prepare),
                   JR_CALLBACK(JVMTI_EVENT_OBJECT_FREE, on_unload)},
+    .load = make_key,
     .start = start,
     .wants_class = is_loading,
     .plan = plan_initialiser,

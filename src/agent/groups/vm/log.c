@@ -1,7 +1,6 @@
 #include "agent/groups/vm/log.h"
 
 #include "agent/hotspot/command.h"
-#include "format/record.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

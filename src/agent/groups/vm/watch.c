@@ -1,12 +1,10 @@
 /* Reads and writes of the fields that watch= names. */
 #include "agent/groups/vm/value.h"
-#include "agent/host.h"
 #include "agent/intern.h"
 #include "agent/loaded.h"
 #include "agent/members.h"
 #include "base/strings.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
