@@ -10,8 +10,8 @@ bool jr_contents_init(struct jr_contents *contents, const struct jr_catalogue *c
 {
     *contents = (struct jr_contents){.catalogue = catalogue, .selection = selection};
     contents->calls = calloc(catalogue->threads.count, sizeof *contents->calls);
-    if (selection->all_threads && selection->all_methods && selection->min_duration == 0 &&
-        selection->from == catalogue->start && selection->to == catalogue->end)
+    if (jr_selects_every_call(selection) && selection->from == catalogue->start &&
+        selection->to == catalogue->end)
         return contents->calls != NULL;
     contents->names = calloc(catalogue->names.count, sizeof *contents->names);
     contents->methods = calloc(catalogue->methods.count, sizeof *contents->methods);

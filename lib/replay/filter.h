@@ -34,6 +34,12 @@ struct jr_selection {
     uint64_t *dropped_calls;
 };
 
+/* Within its window. */
+static inline bool jr_selects_every_call(const struct jr_selection *selection)
+{
+    return selection->all_threads && selection->all_methods && selection->min_duration == 0;
+}
+
 /* Fails with JR_ERROR_USAGE if the window is backwards or past the end. */
 bool jr_select(struct jr_selection *selection, const struct jr_filter *filter,
                const struct jr_catalogue *catalogue, struct jr_error *error);

@@ -88,7 +88,7 @@ static void advance(struct jr_flow *flow, uint64_t time)
 static void cut(struct jr_flow *flow, uint64_t time)
 {
     struct jr_narrower *narrower = (struct jr_narrower *)flow;
-    jr_narrower_free(narrower);
+    jr_slots_free(&narrower->threads, release_verdicts);
     narrower->next->cut(narrower->next, time);
 }
 
@@ -98,9 +98,4 @@ void jr_narrower_init(struct jr_narrower *narrower, const struct jr_selection *s
 {
     *narrower = (struct jr_narrower){
         {narrow_calls, narrow_event, advance, cut}, next, selection, catalogue, error, {0}};
-}
-
-void jr_narrower_free(struct jr_narrower *narrower)
-{
-    jr_slots_free(&narrower->threads, release_verdicts);
 }

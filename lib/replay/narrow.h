@@ -15,10 +15,10 @@ struct jr_narrower {
     jr_slots threads;
 };
 
+/* The `cut` that ends every flow frees it. */
 void jr_narrower_init(struct jr_narrower *narrower, const struct jr_selection *selection,
                       const struct jr_catalogue *catalogue, struct jr_flow *next,
                       struct jr_error *error);
-void jr_narrower_free(struct jr_narrower *narrower);
 
 /* The first time that is past the window. One that ends with the trace has its last instant too. */
 static inline uint64_t jr_window_limit(const struct jr_selection *selection,

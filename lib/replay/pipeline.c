@@ -45,6 +45,8 @@ struct window {
     struct jr_tracker tracker;
     struct jr_walk walk;
     struct jr_flow *next;
+    /* If set, a slice that lies within the window goes here in order, which spares gathering it. */
+    struct jr_flow *shortcut;
 };
 
 static void open_window(struct window *window)
@@ -64,6 +66,12 @@ static bool take_slice(struct window *window, const struct jr_slice *slice, stru
         flow->cut(flow, slice->end);
         return true;
     }
+    if (window->shortcut != NULL && window->is_open && slice->end < window->limit) {
+        if (!jr_walk_ordered(&window->walk, slice, window->shortcut))
+            return jr_fail_memory(error);
+        window->shortcut->advance(window->shortcut, slice->end);
+        return true;
+    }
     if (!jr_walk_start(&window->walk, slice, flow))
         return jr_fail_memory(error);
     if (!window->is_open) {
@@ -81,13 +89,14 @@ static bool take_slice(struct window *window, const struct jr_slice *slice, stru
 }
 
 static void read_window(struct jr_trace *trace, const struct jr_selection *selection,
-                        struct jr_flow *next, struct jr_error *error)
+                        struct jr_flow *next, struct jr_flow *shortcut, struct jr_error *error)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     struct window window = {.from = selection->from,
                             .to = selection->to,
                             .limit = jr_window_limit(selection, catalogue),
-                            .next = next};
+                            .next = next,
+                            .shortcut = shortcut};
     jr_tracker_init(&window.tracker, catalogue, error);
     const struct jr_slice *slice = NULL;
     bool goes_on = jr_trace_seek(trace, selection->from, error);
@@ -102,6 +111,9 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
                      struct jr_flow *flow, struct jr_error *error)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    struct jr_narrower clipper;
+    jr_narrower_init(&clipper, selection, catalogue, flow, error);
+    const bool may_cut_short = ordered && jr_selects_every_call(selection);
     struct orderer orderer = {.next = flow};
     if (ordered) {
         orderer.gatherer = jr_gather(&orderer.slice, error);
@@ -117,7 +129,7 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
     struct jr_narrower narrower;
     jr_narrower_init(&narrower, selection, catalogue, flow, error);
 
-    read_window(trace, selection, &narrower.flow, error);
+    read_window(trace, selection, &narrower.flow, may_cut_short ? &clipper.flow : NULL, error);
 
     jr_pruner_free(&pruner);
     jr_slice_free(&orderer.slice);
