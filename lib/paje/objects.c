@@ -5,7 +5,6 @@
 #include "paje/writer.h"
 
 #include "base/strings.h"
-#include "timeline/caption.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
 #include "paje/writer.h"
 
 #include "base/strings.h"
-#include "timeline/caption.h"
 
 static void mark_incomplete(struct jr_paje_writer *writer, const struct jr_jvm *jvm,
                             uint32_t jvm_row, uint64_t time)

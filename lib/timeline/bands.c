@@ -1,7 +1,6 @@
 #include "timeline/bands.h"
 
 #include "base/strings.h"
-#include "timeline/caption.h"
 
 #include <stdlib.h>
 

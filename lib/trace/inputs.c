@@ -7,7 +7,6 @@
 #include "trace/raw/status.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>

@@ -77,10 +77,16 @@ static bool decode_all(struct jr_code *code)
     }
 }
 
+/* Whether an instruction starts at the offset, or the code ends there. */
+static bool is_boundary(const struct jr_code *code, size_t offset)
+{
+    return jr_code_at(code, offset)->offset == offset;
+}
+
 static uint16_t read_position(const struct jr_code *code, struct jr_chunk *input)
 {
     const uint16_t offset = jr_chunk_u2(input);
-    if (jr_code_is_boundary(code, offset))
+    if (is_boundary(code, offset))
         return code->indices[offset];
     input->failed = true;
     return 0;
@@ -138,11 +144,6 @@ const struct jr_instruction *jr_code_at(const struct jr_code *code, size_t offse
     return &code->instructions[offset < code->bytes.size ? code->indices[offset] : code->count];
 }
 
-bool jr_code_is_boundary(const struct jr_code *code, size_t offset)
-{
-    return jr_code_at(code, offset)->offset == offset;
-}
-
 struct jr_jumps jr_code_jumps(const struct jr_code *code, size_t index)
 {
     const struct jr_instruction *instruction = &code->instructions[index];
@@ -168,7 +169,7 @@ bool jr_code_next_jump(const struct jr_code *code, struct jr_jumps *jumps, struc
     const int64_t distance =
         jumps->width == 2 ? (int16_t)jr_chunk_u2(&jumps->rest) : (int32_t)jr_chunk_u4(&jumps->rest);
     const int64_t offset = jumps->origin + distance;
-    const bool valid = offset >= 0 && jr_code_is_boundary(code, (size_t)offset);
+    const bool valid = offset >= 0 && is_boundary(code, (size_t)offset);
     jump->target = valid ? code->indices[offset] : code->count;
     /* After the default come a table's two bounds, or a look-up's count and first key. */
     jumps->next_gap = jumps->started ? jumps->later_gaps : 8;

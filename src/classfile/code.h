@@ -73,9 +73,6 @@ void jr_code_free(struct jr_code *code);
 
 struct jr_chunk jr_code_bytes_of(const struct jr_code *code, size_t index);
 
-/* Whether an instruction starts at the offset, or the code ends there. */
-bool jr_code_is_boundary(const struct jr_code *code, size_t offset);
-
 /* The first instruction that is not before the offset; at most the end of the code. */
 const struct jr_instruction *jr_code_at(const struct jr_code *code, size_t offset);
 

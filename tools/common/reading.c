@@ -1,12 +1,9 @@
 #include "tools/common/reading.h"
 
-#include "format/limits.h"
 #include "tools/common/progress.h"
 #include "tools/common/warnings.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static char *from_text, *to_text, *min_duration_text, *output_text, *sync_text;

@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/time.h>
-#include <unistd.h>
 
 static const struct timespec poll_interval = {.tv_nsec = 20 * JR_MILLISECOND};
 

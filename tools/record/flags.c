@@ -3,7 +3,6 @@
 #include "agent/options.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static char events_help[3 * sizeof(struct jr_name_list)];

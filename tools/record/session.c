@@ -1,6 +1,5 @@
 #include "tools/record/session.h"
 
-#include "base/files.h"
 #include "base/strings.h"
 #include "format/raw.h"
 

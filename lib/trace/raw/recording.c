@@ -1,17 +1,12 @@
 #include "trace/raw/recording.h"
 
-#include "base/files.h"
 #include "base/strings.h"
-#include "format/limits.h"
-#include "model/bounds.h"
 #include "trace/raw/status.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 static bool map_member(struct jr_raw_file *file, const char *directory, const char *name,

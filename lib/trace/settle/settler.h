@@ -138,7 +138,6 @@ void jr_settle_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *ca
 void jr_settle_switch(struct jr_settler *settler, const struct jr_event *event);
 void jr_settle_stack(struct jr_settler *settler, struct settled_thread *thread,
                      const struct jr_event *event);
-struct settled_thread *jr_settle_begin(struct jr_settler *settler, uint32_t id, bool resumed);
 void jr_settle_end(struct jr_settler *settler, struct settled_thread *thread, bool open);
 void jr_settle_release_thread(void *slot);
 

@@ -33,7 +33,7 @@ void jr_settle_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *ca
     }
 }
 
-struct settled_thread *jr_settle_begin(struct jr_settler *settler, uint32_t id, bool resumed)
+static struct settled_thread *begin(struct jr_settler *settler, uint32_t id, bool resumed)
 {
     struct settled_thread *thread = jr_slot_get(&settler->threads, id, sizeof *thread);
     check_memory(settler, thread != NULL);
@@ -104,7 +104,7 @@ void jr_settle_switch(struct jr_settler *settler, const struct jr_event *event)
     if (has_ended(settler, event->thread))
         return;
     if (thread == NULL)
-        thread = jr_settle_begin(settler, event->thread, sequence != 0);
+        thread = begin(settler, event->thread, sequence != 0);
     if (thread == NULL)
         return;
     if (thread->is_lost || sequence != thread->next_sequence ||
