@@ -20,6 +20,13 @@ $(completion_DATA): tools/package/completion.bash
 	@$(MKDIR_P) completions && cat $< > $@
 CLEAN_FOLDERS += completions
 
+# Maven warns, with a stack trace, of each file that has no checksum.
+mavensumdir = $(mavendir)
+mavensum_DATA = $(maven_DATA:%=%.sha1)
+$(mavensum_DATA): %.sha1: %
+	$(AM_V_GEN)sum=$$(sha1sum < $<) && echo "$${sum%% *}" > $@
+CLEANFILES += $(mavensum_DATA)
+
 .PHONY: deb
 deb: all
 	MAKE='$(MAKE)' $(srcdir)/tools/package/make-deb $(VERSION)
