@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool jr_write_all(int descriptor, const void *bytes, size_t size)
@@ -17,6 +19,32 @@ bool jr_write_all(int descriptor, const void *bytes, size_t size)
             at += written;
             size -= (size_t)written;
         }
+    }
+    return true;
+}
+
+bool jr_is_foreign_link(const char *path)
+{
+    struct stat link;
+    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && link.st_uid != geteuid() &&
+           link.st_uid != 0;
+}
+
+bool jr_check_folders(const char *path, struct jr_error *error)
+{
+    bool is_shared = false;
+    for (const char *end = path; end != NULL; end = strchr(end + 1, '/')) {
+        char folder[PATH_MAX] = ".";
+        if (end > path || *path == '/')
+            (void)snprintf(folder, sizeof folder, "%.*s", end > path ? (int)(end - path) : 1, path);
+        if (is_shared && jr_is_foreign_link(folder))
+            return jr_fail(error, JR_ERROR_WRITE,
+                           "%s: is another user's link in a shared directory; write elsewhere",
+                           folder);
+        struct stat status;
+        is_shared = stat(folder, &status) == 0 && (status.st_mode & S_IWOTH) != 0;
+        if (*end == '\0')
+            break;
     }
     return true;
 }

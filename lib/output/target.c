@@ -14,11 +14,8 @@
 /* Devices and pipes cannot be replaced. A link that someone else made is, and is not followed. */
 static bool is_written_in_place(const char *path)
 {
-    struct stat link;
     struct stat file;
-    if (lstat(path, &link) != 0 || stat(path, &file) != 0)
-        return false;
-    if (link.st_uid != geteuid() && link.st_uid != 0)
+    if (stat(path, &file) != 0 || jr_is_foreign_link(path))
         return false;
     return !S_ISREG(file.st_mode) || strcmp(path, "/dev/stdout") == 0;
 }
@@ -44,6 +41,8 @@ bool jr_target_open(struct jr_target *target, const char *path, bool owner_only,
     *target = (struct jr_target){.name = "standard output", .descriptor = STDOUT_FILENO};
     if (path == NULL || strcmp(path, "-") == 0)
         return true;
+    if (!jr_check_folders(path, error))
+        return false;
     target->name = path;
     target->descriptor = is_written_in_place(path) ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
                                                    : open_temporary(target, path, owner_only);

@@ -4,6 +4,7 @@
 #include "agent/host.h"
 #include "agent/mapping.h"
 #include "base/array.h"
+#include "base/files.h"
 #include "base/strings.h"
 #include "format/limits.h"
 
@@ -109,6 +110,10 @@ bool jr_store_open(struct jr_store *store, const char *out, uint64_t max_size,
     *store = (struct jr_store){.mutex = PTHREAD_MUTEX_INITIALIZER,
                                .budget = max_size - JR_BLOCK_ALIGNMENT,
                                .reserve = max_size / RESERVE_DIVISOR};
+    char inside[PATH_MAX];
+    (void)snprintf(inside, sizeof inside, "%s/", out);
+    if (!jr_check_folders(inside, error))
+        return false;
     if (!make_directory(store, out))
         return jr_fail(error, write_failure(),
                        "out: cannot make a directory in %s: %m; give one that you can write to",

@@ -76,6 +76,22 @@ kill_job() {
     assert_equal "$(stat -c %F out)" "regular file"
 }
 
+@test "no output goes through another user's link in a shared directory" {
+    ((EUID == 0)) || skip "needs root, to give a link to another user"
+    mkdir victim && mkdir -m 1777 shared
+    ln -s ../victim shared/link
+    jrastro-stat -o shared/link/own run.rst
+    chown -h 65534 shared/link
+    run -1 jrastro-stat -o shared/link/out run.rst
+    assert_contains "$output" "shared/link: is another user's link"
+    run -125 jrastro-record -o "$PWD/shared/link/out" java -version
+    run -1 java "-agentpath:$AGENT=out=shared/link" -version
+    run -1 env -C shared java "-agentpath:$AGENT=out=link/deeper" -version
+    assert_equal "$(ls victim)" own
+    chmod o-w shared
+    jrastro-stat -o shared/link/out run.rst
+}
+
 @test "a closed pipe ends a command quietly, and a terminal gets no binary" {
     run -0 bash -c 'set -o pipefail; jrastro-dump run.rst | head -n 1 >/dev/null'
     assert_equal "$output" ""

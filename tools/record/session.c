@@ -1,5 +1,6 @@
 #include "tools/record/session.h"
 
+#include "base/files.h"
 #include "base/strings.h"
 #include "format/raw.h"
 
@@ -109,8 +110,8 @@ bool session_open(struct session *session, const char *output, bool merges, cons
                   struct jr_error *error)
 {
     session->merges = merges;
-    if (!name_files(session, output, error) || !make_way_for_output(session, error) ||
-        !make_raw_directory(session->raw, error))
+    if (!name_files(session, output, error) || !jr_check_folders(session->raw, error) ||
+        !make_way_for_output(session, error) || !make_raw_directory(session->raw, error))
         return false;
     if (write_config(session, options, error))
         return true;
