@@ -23,6 +23,9 @@ enum {
     JR_MAX_SLICE_EVENTS = 1 << 17,
     /* Bytes of all methods' full names together. */
     JR_MAX_LABEL_BYTES = 1 << 29,
+    /* Of those of methods, JVMs, probes and locks together: the first, and the second for each. */
+    JR_LABEL_ALLOWANCE = 1 << 26,
+    JR_MEAN_LABEL_BYTES = 256,
 };
 
 /* Nanoseconds from a trace's start: 73 years. */

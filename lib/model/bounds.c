@@ -59,21 +59,36 @@ bool jr_check_table_sizes(const struct jr_catalogue *catalogue, const char *path
            check(catalogue->jvms.count - 1, JR_MAX_JVMS, "JVMs", path, error);
 }
 
+struct label_sum {
+    const struct jr_catalogue *catalogue;
+    size_t bytes, limit;
+};
+
+static void add_label(struct label_sum *sum, uint32_t first, uint32_t second)
+{
+    if (sum->bytes <= sum->limit)
+        sum->bytes +=
+            strlen(jr_name(sum->catalogue, first)) + strlen(jr_name(sum->catalogue, second));
+}
+
+/* Many definitions can share one long name, which every label then repeats. */
 bool jr_check_label_sizes(const struct jr_catalogue *catalogue, const char *path,
                           struct jr_error *error)
 {
-    size_t bytes = 0;
-    for (size_t id = 1; id < catalogue->methods.count && bytes <= JR_MAX_LABEL_BYTES; id++) {
-        const struct jr_method *method = &catalogue->methods.items[id];
-        bytes += strlen(jr_name(catalogue, method->class_name)) +
-                 strlen(jr_name(catalogue, method->name));
-    }
-    for (size_t id = 1; id < catalogue->jvms.count && bytes <= JR_MAX_LABEL_BYTES; id++) {
-        const struct jr_jvm *jvm = &catalogue->jvms.items[id];
-        bytes +=
-            strlen(jr_name(catalogue, jvm->main_class)) + strlen(jr_name(catalogue, jvm->host));
-    }
-    return check(bytes, JR_MAX_LABEL_BYTES, "bytes of full names", path, error);
+    const size_t labels = catalogue->methods.count + catalogue->jvms.count +
+                          catalogue->probes.count + catalogue->locks.count;
+    struct label_sum sum = {catalogue, 0, JR_LABEL_ALLOWANCE + JR_MEAN_LABEL_BYTES * labels};
+    for (size_t id = 1; id < catalogue->methods.count; id++)
+        add_label(&sum, catalogue->methods.items[id].class_name, catalogue->methods.items[id].name);
+    for (size_t id = 1; id < catalogue->jvms.count; id++)
+        add_label(&sum, catalogue->jvms.items[id].main_class, catalogue->jvms.items[id].host);
+    const size_t kept = sum.bytes;
+    for (size_t id = 1; id < catalogue->probes.count; id++)
+        add_label(&sum, catalogue->probes.items[id].provider, catalogue->probes.items[id].name);
+    for (size_t id = 1; id < catalogue->locks.count; id++)
+        add_label(&sum, catalogue->locks.items[id].class_name, 0);
+    return check(sum.bytes, sum.limit, "bytes of full names", path, error) &&
+           check(kept, JR_MAX_LABEL_BYTES, "bytes of full names", path, error);
 }
 
 bool jr_fail_too_deep(struct jr_error *error)

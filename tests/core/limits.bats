@@ -62,10 +62,17 @@ refused() {
     done
 }
 
-@test "the full names of methods that share one long name" {
+@test "the full names of definitions that share one long name" {
+    local name='record(NAME, [1], "x" x 65535)' definition
     # shellcheck disable=SC2016 # Perl's variable
-    refused 'catalogue(record(NAME, [1], "x" x 65535), join "", map { record(METHOD, [$_, 1, 1]) } 1 .. 4097)' \
-        "over the limit of 536,870,912 bytes of full names"
+    for definition in 'METHOD, [$_, 1]' 'PROBE, [$_, 1]' 'LOCK, [$_, 1, 0, 1]'; do
+        accepted "catalogue($name, join '', map { record($definition) } 1 .. 1000)"
+        refused "catalogue($name, join '', map { record($definition) } 1 .. 1100)" "bytes of full names"
+    done
+}
+
+@test "more deadlocked threads than threads" {
+    refused 'catalogue(record(DEADLOCK, []) x (1 << 20))' damaged
 }
 
 @test "the number of JVMs" {

@@ -76,6 +76,8 @@ static bool is_in_place(const struct jr_catalogue *catalogue, const struct jr_ev
         return record->lock.id == catalogue->locks.count && is_jvm(catalogue, record->lock.jvm);
     case JR_EVENT_REMARK:
         return is_jvm(catalogue, record->remark.jvm);
+    case JR_EVENT_DEADLOCK: /* a thread waits for one lock */
+        return catalogue->deadlocks.count < catalogue->threads.count;
     case JR_EVENT_JVM_SPAN:
         return is_jvm(catalogue, 1) && record->jvm_span.ending <= JR_ENDING_RUNNING &&
                record->jvm_span.start <= record->jvm_span.end &&
