@@ -14,9 +14,10 @@ static const struct command command = {
     .name = "jrastro-export",
     .usage = "--format FORMAT [OPTION...] [INPUT...]",
     .summary = "Convert a trace for Perfetto, a flame graph or a database.",
-    .examples = "  jrastro-export --format perfetto --min-duration 50us -o run.json run.rst\n"
-                "  jrastro-export --format folded run.rst | flamegraph.pl > run.svg\n"
-                "  jrastro-export --format csv -o run.csv.gz run.rst\n",
+    .examples =
+        "  jrastro-export --format perfetto --min-duration 50us -o run.json run.rst\n"
+        "  jrastro-export --format folded run.rst | flamegraph.pl --countname ns > run.svg\n"
+        "  jrastro-export --format csv -o run.csv.gz run.rst\n",
     .options = options,
 };
 

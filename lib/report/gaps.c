@@ -16,19 +16,22 @@ void jr_remarks_group(const struct jr_query *query, struct jr_groups *remarks)
             (remark->method != 0 && !jr_query_wants(query, remark->method)))
             continue;
         const struct jr_group_key key = JR_KEY(remark->kind, remark->method, remark->text);
-        jr_groups_at(remarks, key, query->error)->sum[0] += remark->count;
+        uint64_t *sum = jr_groups_at(remarks, key, query->error)->sum;
+        sum[JR_REMARK_COUNT] += remark->count;
+        sum[JR_REMARK_JVMS] += sum[JR_REMARK_LAST_JVM] != remark->jvm;
+        sum[JR_REMARK_LAST_JVM] = remark->jvm;
     }
 }
 
 static const char *list_remarks(struct jr_query *query, const struct jr_groups *remarks,
-                                enum jr_remark_kind kind)
+                                enum jr_remark_kind kind, uint64_t jvms)
 {
     jr_bytes list = {0};
     bool fits = true;
     for (size_t i = 0; i < remarks->list.count && fits; i++) {
         const uint32_t *id = remarks->list.items[i].key.id;
         const char *text = jr_name_cell(query, id[JR_REMARK_KEY_TEXT]).text;
-        if (id[JR_REMARK_KEY_KIND] == kind)
+        if (id[JR_REMARK_KEY_KIND] == kind && jr_remark_stands(&remarks->list.items[i], jvms))
             fits = (list.count == 0 || jr_bytes_append(&list, "; ", 2)) &&
                    jr_bytes_append(&list, text, strlen(text));
     }
@@ -47,11 +50,13 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
         const uint32_t kind = remarks.list.items[i].key.id[JR_REMARK_KEY_KIND];
         gaps->skipped_methods += kind == JR_REMARK_SKIPPED;
         gaps->throttled_methods += kind == JR_REMARK_THROTTLED;
-        gaps->ignored_log_lines += kind == JR_REMARK_IGNORED ? remarks.list.items[i].sum[0] : 0;
-        gaps->unblamed_holders += kind == JR_REMARK_UNBLAMED ? remarks.list.items[i].sum[0] : 0;
+        gaps->ignored_log_lines +=
+            kind == JR_REMARK_IGNORED ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
+        gaps->unblamed_holders +=
+            kind == JR_REMARK_UNBLAMED ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
     }
-    gaps->unavailable = list_remarks(query, &remarks, JR_REMARK_UNAVAILABLE);
-    gaps->unmatched_globs = list_remarks(query, &remarks, JR_REMARK_UNMATCHED);
+    gaps->unavailable = list_remarks(query, &remarks, JR_REMARK_UNAVAILABLE, gaps->jvms);
+    gaps->unmatched_globs = list_remarks(query, &remarks, JR_REMARK_UNMATCHED, gaps->jvms);
     jr_groups_free(&remarks);
 }
 

@@ -25,14 +25,26 @@ static inline bool jr_gaps_complete(const struct jr_gaps *gaps)
 /* By the agent and by this reading together. */
 uint64_t jr_dropped_calls(const struct jr_query *query, size_t jvm);
 
-/* The places in a remark's key. Its first sum is its count. */
+/* The places in a remark's key and sums. */
 enum {
     JR_REMARK_KEY_KIND,
     JR_REMARK_KEY_METHOD,
     JR_REMARK_KEY_TEXT
 };
+enum {
+    JR_REMARK_COUNT,
+    JR_REMARK_JVMS, /* how many made it */
+    JR_REMARK_LAST_JVM
+};
 
 /* Adds the selected remarks, those that several JVMs made as one. */
 void jr_remarks_group(const struct jr_query *query, struct jr_groups *remarks);
+
+/* A glob that matched in any JVM has matched: a build tool's own lacks the classes of its tests. */
+static inline bool jr_remark_stands(const struct jr_group *remark, uint64_t jvms)
+{
+    return remark->key.id[JR_REMARK_KEY_KIND] != JR_REMARK_UNMATCHED ||
+           remark->sum[JR_REMARK_JVMS] >= jvms;
+}
 
 #endif

@@ -69,15 +69,14 @@ static uint32_t percent(uint64_t part, uint64_t whole)
 
 static void write_heading(struct overview *page)
 {
-    const struct jr_selection *selection = page->query->selection;
-    const struct jr_catalogue *catalogue = page->query->catalogue;
+    const struct jr_period period = jr_query_period(page->query);
     if (page->gaps.jvms == 1)
         put_name(page, "", jr_text_cell(page->gaps.jvm->label));
     else
         put_count(page, "", page->gaps.jvms, "JVM");
-    jr_print(page->output, ": %s", jr_format_time(selection->to - selection->from).text);
-    if (selection->from > 0 || selection->to < catalogue->end)
-        jr_print(page->output, " from %s", jr_format_time(selection->from).text);
+    jr_print(page->output, ": %s", jr_format_time(period.duration).text);
+    if (period.duration < page->query->catalogue->end)
+        jr_print(page->output, " from %s", jr_format_time(period.start).text);
     put_count(page, ", ", page->survey->threads, "thread");
     put_count(page, ", ", page->survey->calls, "call");
     end_line(page, "");

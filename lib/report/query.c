@@ -55,6 +55,22 @@ void *jr_query_allocate(struct jr_query *query, size_t count, size_t size)
     return items;
 }
 
+struct jr_period jr_query_period(const struct jr_query *query)
+{
+    const struct jr_selection *selection = query->selection;
+    uint64_t start = selection->to;
+    uint64_t end = selection->from;
+    for (size_t id = 1; id < query->catalogue->jvms.count; id++) {
+        if (!selection->jvms[id])
+            continue;
+        start = JR_MIN(start, query->catalogue->jvms.items[id].start);
+        end = JR_MAX(end, query->catalogue->jvms.items[id].end);
+    }
+    start = JR_MAX(start, selection->from);
+    end = JR_MIN(end, selection->to);
+    return (struct jr_period){start, end - JR_MIN(start, end)};
+}
+
 bool jr_query_recorded(const struct jr_query *query, const char *group)
 {
     bool any_selected = false;

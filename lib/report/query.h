@@ -23,6 +23,13 @@ void jr_query_free(struct jr_query *query);
 /* Zeroed items for the caller to free; NULL after failing the query's error. */
 void *jr_query_allocate(struct jr_query *query, size_t count, size_t size);
 
+struct jr_period {
+    uint64_t start, duration;
+};
+
+/* The part of the window from the first selected JVM's start to the last one's end. */
+struct jr_period jr_query_period(const struct jr_query *query);
+
 /* Whether any selected JVM may have recorded this event group. */
 bool jr_query_recorded(const struct jr_query *query, const char *group);
 

@@ -5,7 +5,7 @@
 #include "report/locks.h"
 #include "report/tally.h"
 
-/* The part of a lock's waiting that passed while its holders were in one method. */
+/* The part of a lock's waiting that is blamed on its holders in one method. */
 struct jr_blame {
     uint64_t wait_ns; /* zero if there is none */
     uint32_t method;

@@ -1,9 +1,6 @@
 # shellcheck disable=SC2154 # run sets stderr
 load ../helpers
-
-steps_in() {
-    report_cell "$1" methods calls method=Subject.step
-}
+load subject
 
 @test "a run leaves one private file, and the program's input, output and options alone" {
     JAVA_TOOL_OPTIONS=-Dkept=yes run -0 --separate-stderr \

@@ -1,11 +1,8 @@
 load ../helpers
+load subject
 
 setup() {
     export CLASSPATH=$CLASSES
-}
-
-steps_in() {
-    report_cell "$1" methods calls method=Subject.step
 }
 
 @test "every JVM of a script is traced, wherever it starts" {

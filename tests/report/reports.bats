@@ -313,3 +313,19 @@ Server 7@host,host,7,Server,killed,no,0,50,0,0,0,0,0,0"
     assert_equal "$(summary_value run complete)" no
     assert_contains "$(jrastro-stat --format csv --jvm Main run)" complete,yes
 }
+
+@test "a glob must miss in every selected JVM to be unmatched, and the duration is theirs" {
+    scene run <<'END'
+jvm 1 host Build
+0 - remark kind=unmatched text=com.acme.*
+0 - remark kind=unmatched text=com.typo.*
+1000 exit
+jvm 2 host Tests 300
+0 - remark kind=unmatched text=com.typo.*
+200 exit
+END
+    assert_equal "$(summary_value run unmatched_globs) $(summary_value run duration_ns)" 'com.typo.* 1000'
+    jrastro-merge --jvm Build -o build.rst run
+    assert_equal "$(summary_value build.rst unmatched_globs)" 'com.acme.*; com.typo.*'
+    assert_equal "$(jrastro-stat -f csv --jvm Tests run | csv_cell value key=duration_ns)" 200
+}

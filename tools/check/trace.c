@@ -19,7 +19,7 @@ static void print_verdict(struct jr_output *output, struct jr_query *query,
              jr_format_counted(census->threads, "thread").text,
              jr_format_counted(census->calls, "call").text,
              jr_format_counted(census->events, "other event").text,
-             jr_format_time(query->selection->to - query->selection->from).text);
+             jr_format_time(jr_query_period(query).duration).text);
 }
 
 void check_trace(const struct reading *reading, const char *input, struct jr_error *error)

@@ -51,29 +51,20 @@ static void say_who_runs_on(const struct jr_catalogue *catalogue)
             command_say("%s runs on, and has stopped recording", catalogue->jvms.items[id].label);
 }
 
-/* How many remarks, from the `first` one on, say the same as `remark`. */
-static size_t count_alike(const struct jr_catalogue *catalogue, size_t first,
-                          const struct jr_remark *remark)
+static void say_remarks(const struct jr_query *query, uint64_t jvms)
 {
-    size_t count = 0;
-    for (size_t i = first; i < catalogue->remarks.count; i++)
-        count += catalogue->remarks.items[i].kind == remark->kind &&
-                 catalogue->remarks.items[i].text == remark->text;
-    return count;
-}
-
-static void say_remarks(const struct jr_catalogue *catalogue)
-{
-    for (size_t i = 0; i < catalogue->remarks.count; i++) {
-        const struct jr_remark *remark = &catalogue->remarks.items[i];
-        const char *text = jr_name(catalogue, remark->text);
-        if (remark->kind == JR_REMARK_UNAVAILABLE && count_alike(catalogue, i, remark) == 1)
+    struct jr_groups remarks = {0};
+    jr_remarks_group(query, &remarks);
+    for (size_t i = 0; i < remarks.list.count; i++) {
+        const uint32_t *id = remarks.list.items[i].key.id;
+        const char *text = jr_name(query->catalogue, id[JR_REMARK_KEY_TEXT]);
+        if (id[JR_REMARK_KEY_KIND] == JR_REMARK_UNAVAILABLE)
             command_say("warning: unavailable: %s", text);
-        /* A build tool's own JVM lacks the classes of the tests that it forks. */
-        if (remark->kind == JR_REMARK_UNMATCHED &&
-            count_alike(catalogue, i, remark) == catalogue->jvms.count - 1)
+        if (id[JR_REMARK_KEY_KIND] == JR_REMARK_UNMATCHED &&
+            jr_remark_stands(&remarks.list.items[i], jvms))
             command_say("warning: '%s' matched nothing", text);
     }
+    jr_groups_free(&remarks);
 }
 
 static void say_gaps(struct jr_trace *trace, const struct session *session)
@@ -90,6 +81,7 @@ static void say_gaps(struct jr_trace *trace, const struct session *session)
             warn_of_shortfalls(catalogue, all.jvms);
         say_count(gaps.lost_events, "event", "lost");
         say_count(gaps.dropped_calls, "call", "left out by --min-duration");
+        say_remarks(&query, gaps.jvms);
         say_count(gaps.skipped_methods, "method", "skipped: see --report skipped");
         say_count(gaps.throttled_methods, "method",
                   "throttled, with partial counts: see --report skipped");
@@ -125,7 +117,6 @@ void closing_lines(struct jr_trace *trace, const struct session *session)
     say_totals(catalogue, session->output);
     say_who_runs_on(catalogue);
     say_gaps(trace, session);
-    say_remarks(catalogue);
     /* A raw run has no index to sample by, and --raw is a request to be quick. */
     if (session->merges)
         say_tiny_methods(trace);

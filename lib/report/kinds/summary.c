@@ -13,7 +13,7 @@ static void add_keys(struct jr_query *query, const struct jr_census *census)
         {"jvms", jr_count_cell(gaps.jvms)},
         {"threads", jr_count_cell(census->threads)},
         {"calls", jr_count_cell(census->calls)},
-        {"duration_ns", jr_time_cell(query->selection->to - query->selection->from)},
+        {"duration_ns", jr_time_cell(jr_query_period(query).duration)},
         {"lost_events", jr_count_cell(gaps.lost_events)},
         {"dropped_calls", jr_count_cell(gaps.dropped_calls)},
         {"inferred_exits", jr_count_cell(gaps.inferred_exits)},
