@@ -51,7 +51,7 @@ static uint32_t tag_shift(enum jr_lock_kind kind)
 static jvmtiEnv *tags_for(const struct jr_recording *recording, enum jr_lock_kind kind)
 {
     return kind == JR_LOCK_JUC_SHARED ? recording->sources[JR_SOURCE_synchronizers].jvmti
-                                      : recording->lock_tags;
+                                      : recording->jvmti;
 }
 
 static uint64_t tag_of(jvmtiEnv *tags, jobject object)

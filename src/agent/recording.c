@@ -60,7 +60,7 @@ static bool prepare(struct jr_recording *recording, const char *options, struct 
     if (!jr_selection_open(&recording->selection, &recording->options) ||
         (recording->attached && (recording->session = strdup(jr_options_session(options))) == NULL))
         return jr_fail_memory(error);
-    jvmtiEnv *tags = recording->lock_tags = jr_jvm_new_environment();
+    jvmtiEnv *tags = recording->jvmti = jr_jvm_new_environment();
     if (tags == NULL || (*tags)->AddCapabilities(tags, &(jvmtiCapabilities){
                                                            .can_tag_objects = 1,
                                                        }) != JVMTI_ERROR_NONE)
@@ -72,8 +72,8 @@ static bool prepare(struct jr_recording *recording, const char *options, struct 
 /* Undoes as much of `prepare` as was done, but for the store. */
 static void discard(struct jr_recording *recording)
 {
-    if (recording->lock_tags != NULL)
-        (*recording->lock_tags)->DisposeEnvironment(recording->lock_tags);
+    if (recording->jvmti != NULL)
+        (*recording->jvmti)->DisposeEnvironment(recording->jvmti);
     jr_options_free(&recording->options);
     free(recording->selection.matched);
     free(recording->session);

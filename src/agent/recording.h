@@ -25,8 +25,8 @@ struct jr_recording {
     uint32_t pins;
     struct jr_recording *next_retired;
 
-    /* The environment whose tags are lock ids, and the mutex for giving one. */
-    jvmtiEnv *lock_tags;
+    /* The environment that sources share, whose tags are lock ids, and the mutex for giving one. */
+    jvmtiEnv *jvmti;
     pthread_mutex_t tagging;
 
     /* Held for each tick and for the ending, and guards what follows. */

@@ -21,12 +21,24 @@ static bool add_capabilities(jvmtiEnv *jvmti, uint64_t bits)
 }
 
 /* jvmtiEventCallbacks is an array by event number, of which a JVM takes as much as it knows. */
-static bool set_callbacks(jvmtiEnv *jvmti, const struct jr_callback *callbacks)
+struct callback_table {
+    void (*functions[JR_JVMTI_LAST_EVENT - JVMTI_MIN_EVENT_TYPE_VAL + 1])(void);
+};
+
+static bool can_share(const struct jr_source *source, const struct callback_table *shared)
 {
-    void (*table[JR_JVMTI_LAST_EVENT - JVMTI_MIN_EVENT_TYPE_VAL + 1])(void) = {0};
+    for (size_t i = 0; i < JR_MAX_CALLBACKS && source->callbacks[i].function != NULL; i++)
+        if (shared->functions[source->callbacks[i].event - JVMTI_MIN_EVENT_TYPE_VAL] != NULL)
+            return false;
+    return !source->capabilities.can_tag_objects;
+}
+
+static bool add_callbacks(jvmtiEnv *jvmti, struct callback_table *table,
+                          const struct jr_callback *callbacks)
+{
     for (size_t i = 0; i < JR_MAX_CALLBACKS && callbacks[i].function != NULL; i++)
-        table[callbacks[i].event - JVMTI_MIN_EVENT_TYPE_VAL] = callbacks[i].function;
-    return (*jvmti)->SetEventCallbacks(jvmti, (const void *)table, sizeof table) ==
+        table->functions[callbacks[i].event - JVMTI_MIN_EVENT_TYPE_VAL] = callbacks[i].function;
+    return (*jvmti)->SetEventCallbacks(jvmti, (const void *)table, sizeof *table) ==
            JVMTI_ERROR_NONE;
 }
 
@@ -41,16 +53,16 @@ static bool set_events(const struct jr_source_state *state, jvmtiEventMode mode)
     return done;
 }
 
-static bool load(struct jr_recording *recording, struct jr_source_state *state)
+static bool load(struct jr_recording *recording, struct jr_source_state *state,
+                 struct callback_table *shared)
 {
     const struct jr_source *source = state->source;
-    if (capability_bits(source) != 0 || source->callbacks[0].function != NULL) {
-        state->jvmti = jr_jvm_new_environment();
-        if (state->jvmti == NULL || !add_capabilities(state->jvmti, capability_bits(source)) ||
-            !set_callbacks(state->jvmti, source->callbacks))
-            return false;
-    }
-    return source->load == NULL || source->load(recording, state->jvmti);
+    struct callback_table own = {0};
+    const bool shares = can_share(source, shared);
+    state->jvmti = shares ? recording->jvmti : jr_jvm_new_environment();
+    return state->jvmti != NULL && add_capabilities(state->jvmti, capability_bits(source)) &&
+           add_callbacks(state->jvmti, shares ? shared : &own, source->callbacks) &&
+           (source->load == NULL || source->load(recording, state->jvmti));
 }
 
 static bool start(struct jr_recording *recording, const struct jr_source_state *state, JNIEnv *jni)
@@ -70,12 +82,13 @@ static void give_up(struct jr_recording *recording, struct jr_source_state *stat
 
 void jr_sources_load(struct jr_recording *recording)
 {
+    struct callback_table shared = {0};
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
         if (!jr_options_has_group(&recording->options, sources[i]->group) ||
             jr_jvm.version < sources[i]->first_jdk)
             continue;
         recording->sources[i].source = sources[i];
-        if (!load(recording, &recording->sources[i]))
+        if (!load(recording, &recording->sources[i], &shared))
             give_up(recording, &recording->sources[i]);
     }
 }
@@ -96,6 +109,15 @@ void jr_sources_adopt(JNIEnv *jni, struct jr_thread *thread)
         const struct jr_source *source = thread->recording->sources[i].source;
         if (source != NULL && source->adopt != NULL)
             source->adopt(jni, thread);
+    }
+}
+
+void jr_sources_part(JNIEnv *jni, struct jr_thread *thread)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = thread->recording->sources[i].source;
+        if (source != NULL && source->part != NULL)
+            source->part(jni, thread);
     }
 }
 
@@ -134,15 +156,16 @@ void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
                 state->source->finish(recording, state->jvmti, jni);
             (void)jr_jvm_caught(jni);
         }
-        relinquish_capabilities(state->jvmti);
     }
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+        relinquish_capabilities(recording->sources[i].jvmti);
 }
 
 void jr_sources_close(struct jr_recording *recording)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
         jvmtiEnv *jvmti = recording->sources[i].jvmti;
-        if (jvmti != NULL)
+        if (jvmti != NULL && jvmti != recording->jvmti)
             (*jvmti)->DisposeEnvironment(jvmti);
     }
 }

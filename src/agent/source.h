@@ -1,7 +1,9 @@
 /*
  * A source of events. A group that users choose has one or more, each in a file under groups/.
- * Each source has a JVMTI environment of its own, so its capabilities, callbacks and tags are
- * too. One that the JVM cannot give is reported as unavailable, and the others still record.
+ * One that the JVM cannot give is reported as unavailable, and the others still record.
+ *
+ * Sources share the recording's JVMTI environment, since each further one adds to the cost of
+ * every thread. One gets its own if it tags objects, or wants an event that another has.
  */
 #ifndef JR_AGENT_SOURCE_H
 #define JR_AGENT_SOURCE_H
@@ -54,6 +56,8 @@ struct jr_source {
     bool (*start)(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni);
     /* On a platform thread, just before it first writes an event itself. */
     void (*adopt)(JNIEnv *jni, struct jr_thread *thread);
+    /* On a platform thread, just before its end is written. */
+    void (*part)(JNIEnv *jni, struct jr_thread *thread);
     /* About every 20 ms, on the agent's thread, which the JVM does not know. */
     void (*tick)(struct jr_recording *recording);
     /* The last chance to write: after the last tick, on that thread or at the JVM's death. */
@@ -82,18 +86,18 @@ enum {
 struct jr_source_state {
     /* NULL unless it is chosen and available. */
     const struct jr_source *source;
-    /* NULL if it has no capability or callback. */
     jvmtiEnv *jvmti;
 };
 
 void jr_sources_load(struct jr_recording *recording);
 void jr_sources_start(struct jr_recording *recording, JNIEnv *jni);
 void jr_sources_adopt(JNIEnv *jni, struct jr_thread *thread);
+void jr_sources_part(JNIEnv *jni, struct jr_thread *thread);
 void jr_sources_tick(struct jr_recording *recording);
 void jr_sources_stop(struct jr_recording *recording);
 /* The environments lose their events and capabilities, but stay valid for threads inside them. */
 void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni);
-/* Disposes of the environments, once no thread is inside the recording. */
+/* Disposes of the sources' own environments, once no thread is inside the recording. */
 void jr_sources_close(struct jr_recording *recording);
 
 #endif

@@ -88,3 +88,14 @@ load attach
     end_jvm
     assert_equal "$(xargs <out)" 'ready off by 0'
 }
+
+@test "an ended recording leaves no event on but those of the JVM's own life" {
+    require_jdk 17
+    start_server -XX:TraceJVMTI=ec+ -Xlog:jvmti=trace:file=events.log
+    begin run -e all
+    finish
+    left_on=$(awk -F ' user (en|dis)abled event ' 'NF == 2 { on[$2] += /user enabled/ ? 1 : -1 }
+        END { for (event in on) if (on[event] > 0) print event }' events.log | sort | xargs)
+    assert_equal "$left_on" 'VMDeath VMInit'
+    end_jvm
+}

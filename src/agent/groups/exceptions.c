@@ -96,9 +96,8 @@ void jr_exceptions_see(JNIEnv *jni, jthrowable throwable, struct jr_sighting sig
     memory->last = sighting;
 }
 
-static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+static void forget_all(JNIEnv *jni, struct jr_thread *thread)
 {
-    (void)jvmti;
     (void)thread;
     for (size_t i = 0; i < REMEMBERED; i++)
         refer_weakly(jni, &memories[i].throwable, NULL);
@@ -123,8 +122,8 @@ static void plan_exceptions(struct jr_recording *recording, const struct jr_clas
 const struct jr_source jr_source_exceptions = {
     .name = "exceptions",
     .group = JR_GROUP_EXCEPTIONS,
-    .callbacks = {JR_CALLBACK(JVMTI_EVENT_THREAD_END, on_thread_end)},
     .start = find_backtrace,
+    .part = forget_all,
     .wants_class = jr_methods_want_class,
     .plan = plan_exceptions,
 };

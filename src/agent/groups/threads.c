@@ -1,5 +1,4 @@
 /* Threads: their starts and ends, which every trace needs, and their renaming. */
-#include "agent/groups/waits/sampler.h"
 #include "agent/loaded.h"
 #include "agent/probe.h"
 #include "agent/recording.h"
@@ -26,7 +25,7 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
         ((*jvmti)->GetFrameCount(jvmti, NULL, &frames) != JVMTI_ERROR_NONE || frames > 0))
         return;
     jr_stream_unwind(jr_self.stream, 0);
-    jr_sampler_forget(jni, jr_self.platform);
+    jr_sources_part(jni, jr_self.platform);
     jr_thread_end(jr_self.platform);
 }
 

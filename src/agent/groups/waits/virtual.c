@@ -2,6 +2,9 @@
 #include "agent/groups/waits/owner.h"
 #include "agent/groups/waits/sampler.h"
 
+#define MOUNT_EVENT "com.sun.hotspot.events.VirtualThreadMount"
+#define UNMOUNT_EVENT "com.sun.hotspot.events.VirtualThreadUnmount"
+
 /* NULL for a callback that an earlier recording asked for. */
 static struct jr_thread *running_thread(const jvmtiEnv *jvmti, JNIEnv *jni)
 {
@@ -85,10 +88,21 @@ static bool follow(jvmtiEnv *jvmti, const char *id, void (*callback)(void))
 static bool follow_mounts(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jni;
-    if (!follow(jvmti, "com.sun.hotspot.events.VirtualThreadUnmount", (void (*)(void))on_unmount))
+    if (!follow(jvmti, UNMOUNT_EVENT, (void (*)(void))on_unmount))
         return false;
     recording->threads.sees_unmounts = true;
-    return follow(jvmti, "com.sun.hotspot.events.VirtualThreadMount", (void (*)(void))on_mount);
+    return follow(jvmti, MOUNT_EVENT, (void (*)(void))on_mount);
+}
+
+/* While any of these is on, the JVM keeps state of its own for every virtual thread. */
+static void stop_following(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)recording;
+    (void)jni;
+    static const char *const ids[] = {MOUNT_EVENT, UNMOUNT_EVENT};
+    for (size_t i = 0; i < JR_COUNT(ids); i++)
+        (void)(*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE,
+                                                 (jvmtiEvent)extension_event(jvmti, ids[i]), NULL);
 }
 
 const struct jr_source jr_source_virtual_threads = {
@@ -97,4 +111,5 @@ const struct jr_source jr_source_virtual_threads = {
     .newer_capabilities = JR_CAN_SUPPORT_VIRTUAL_THREADS,
     .callbacks = {JR_CALLBACK(JR_JVMTI_VIRTUAL_THREAD_END, on_end)},
     .start = follow_mounts,
+    .finish = stop_following,
 };
