@@ -16,9 +16,8 @@ struct jr_member_file {
 bool jr_member_open(struct jr_member_file *member, const char *directory, const char *name,
                     int flags, struct jr_error *error);
 
-/* Whether it has a status file, and whether that has a first byte: till then nothing is recorded.
- */
 bool jr_status_exists(const char *directory);
+/* Until its status file has a first byte, a JVM has recorded nothing. */
 bool jr_status_has_begun(const char *directory);
 
 /* Its ending is JR_ENDING_RUNNING while the JVM is writing. */
