@@ -102,7 +102,7 @@ static struct jr_thread *add(struct jr_recording *recording, uint64_t java_id,
                                  .java_id = java_id,
                                  .kind = vm_thread != NULL ? JR_THREAD_PLATFORM : JR_THREAD_VIRTUAL,
                                  .vm_thread = vm_thread,
-                                 .running_java_id = java_id};
+                                 .locking_java_id = java_id};
     if (thread->kind == JR_THREAD_PLATFORM)
         DL_APPEND(recording->threads.platform, thread);
     thread->track.id = jr_names_define(&recording->names, definition_of(thread, name));
@@ -134,7 +134,7 @@ struct jr_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni, jthr
 static void run(struct jr_thread *thread)
 {
     jr_stream_switch(jr_self.stream, &thread->track);
-    atomic_store_explicit(&jr_self.platform->running_java_id, thread->java_id,
+    atomic_store_explicit(&jr_self.platform->locking_java_id, thread->java_id,
                           memory_order_relaxed);
 }
 
@@ -145,7 +145,8 @@ void jr_thread_unmount(void)
     jr_stream_put(jr_self.stream,
                   &(struct jr_event){.kind = JR_EVENT_END,
                                      .end = {JR_EVENT_MOUNT, jr_self.platform->track.id}});
-    run(jr_self.platform);
+    /* Not `run`: JDK 21 also reports an unmount that then fails, as the thread holds a monitor. */
+    jr_stream_switch(jr_self.stream, &jr_self.platform->track);
 }
 
 void jr_thread_mount(struct jr_thread *thread)

@@ -22,9 +22,9 @@ struct jr_thread {
     bool writes_itself;
     bool has_earlier_wait;
 
-    /* For a platform thread: HotSpot's JavaThread, the Java id that it runs as, and its list. */
+    /* For a platform thread: HotSpot's JavaThread, whom its monitors belong to, and its list. */
     const uint8_t *vm_thread;
-    _Atomic uint64_t running_java_id;
+    _Atomic uint64_t locking_java_id; /* the last virtual thread mounted, or else its own */
     struct jr_thread *prev;
     struct jr_thread *next;
 };

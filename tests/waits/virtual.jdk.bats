@@ -36,6 +36,13 @@ setup() {
     assert_between "$named" 95 100
 }
 
+@test "a holder that yields is not taken for its carrier" {
+    play run virtual Crowd yield 50
+    holders=$(jrastro-stat --report locks --format json run |
+        jq -r 'map(select(.lock | contains("Gate")).holder | select(test("extra|ForkJoin"))) | unique[]')
+    assert_equal "$holders" extra
+}
+
 @test "a thread that waits is not pinned" {
     require_jdk 24
     play run virtual Crowd wait 50

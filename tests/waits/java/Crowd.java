@@ -8,10 +8,19 @@ public final class Crowd {
     private static final Object GATE = new Scenes.Gate();
     private static final ReentrantLock LOCK = new ReentrantLock();
 
+    private static void keepYielding() {
+        for (int left = 2000; left > 0; left--) {
+            Thread.yield();
+        }
+    }
+
     static void play(String part) throws Exception {
         switch (part) {
             case "monitor":
                 Scenes.monitor(GATE).around(() -> Thread.sleep(2));
+                break;
+            case "yield":
+                Scenes.monitor(GATE).around(Crowd::keepYielding);
                 break;
             case "wait":
                 Scenes.monitor(GATE).around(() -> GATE.wait(50));

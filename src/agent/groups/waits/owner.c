@@ -110,7 +110,7 @@ static uint64_t find_thread(struct jr_threads *threads,
     uint64_t java_id = 0;
     if (thread != NULL)
         java_id = at.owner_id >= 0 ? jr_hotspot_word(thread->vm_thread, at.owner_id)
-                                   : atomic_load(&thread->running_java_id);
+                                   : atomic_load(&thread->locking_java_id);
     pthread_mutex_unlock(&threads->mutex);
     return java_id;
 }
