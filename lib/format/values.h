@@ -90,7 +90,7 @@ enum jr_remark_kind {
     JR_REMARK_UNMATCHED,
     /* A method lost its probes while running, so its counts are partial. */
     JR_REMARK_THROTTLED,
-    /* `count` lines of the VM's log were not understood. */
+    /* `count` lines of the VM's log, or events of a 2006 file, were not understood. */
     JR_REMARK_IGNORED,
     /* Settled: `count` changes of a lock's holder had too many waiters to blame them on it. */
     JR_REMARK_UNBLAMED,
