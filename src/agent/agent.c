@@ -87,8 +87,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 
 static enum jr_attach_result attach(JavaVM *vm, const char *options, struct jr_error *error)
 {
-    void *jni = NULL;
-    if (!settle_in(vm, error) || (*vm)->GetEnv(vm, &jni, JNI_VERSION_1_6) != JNI_OK)
+    JNIEnv *jni = settle_in(vm, error) ? jr_jvm_jni() : NULL;
+    if (jni == NULL)
         return JR_ATTACH_FAILED;
     if (!has_probes(jni))
         return JR_ATTACH_NO_PROBES;

@@ -24,6 +24,12 @@ jvmtiEnv *jr_jvm_new_environment(void)
     return (*jr_jvm.vm)->GetEnv(jr_jvm.vm, &jvmti, JVMTI_VERSION_1_2) == JNI_OK ? jvmti : NULL;
 }
 
+JNIEnv *jr_jvm_jni(void)
+{
+    void *jni = NULL;
+    return (*jr_jvm.vm)->GetEnv(jr_jvm.vm, &jni, JNI_VERSION_1_6) == JNI_OK ? jni : NULL;
+}
+
 bool jr_jvm_load(JavaVM *vm)
 {
     jr_jvm.vm = vm;

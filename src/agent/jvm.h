@@ -43,6 +43,8 @@ bool jr_jvm_start(JNIEnv *jni);
 
 /* A new environment, with capabilities, callbacks and tags of its own; NULL on failure. */
 jvmtiEnv *jr_jvm_new_environment(void);
+/* The calling thread's; NULL if the JVM does not know that thread. */
+JNIEnv *jr_jvm_jni(void);
 /* Frees what JVMTI returned. */
 void jr_jvm_free(void *memory);
 /* Clears a pending exception, and says whether there was one. */

@@ -39,6 +39,12 @@ struct jr_recording {
     _Atomic uint64_t heap_used;
 };
 
+/* Whether a source was chosen, and the JVM could give it. */
+static inline bool jr_recording_has(const struct jr_recording *recording, size_t source)
+{
+    return recording->sources[source].source != NULL;
+}
+
 /* From a recording's creation until it has ended and the JVM is as it was. */
 bool jr_recording_is_under_way(void);
 /* Makes the directory and asks for capabilities, when none is under way. NULL on failure. */

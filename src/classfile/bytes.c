@@ -29,7 +29,7 @@ void jr_buffer_append(struct jr_buffer *buffer, const void *bytes, size_t size)
     }
 }
 
-void jr_buffer_slice(struct jr_buffer *buffer, struct jr_chunk chunk)
+void jr_buffer_chunk(struct jr_buffer *buffer, struct jr_chunk chunk)
 {
     jr_buffer_append(buffer, chunk.bytes, chunk.size);
 }

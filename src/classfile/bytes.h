@@ -75,7 +75,7 @@ static inline struct jr_chunk jr_buffer_contents(const struct jr_buffer *buffer)
 }
 
 void jr_buffer_append(struct jr_buffer *buffer, const void *bytes, size_t size);
-void jr_buffer_slice(struct jr_buffer *buffer, struct jr_chunk chunk);
+void jr_buffer_chunk(struct jr_buffer *buffer, struct jr_chunk chunk);
 void jr_buffer_u1(struct jr_buffer *buffer, size_t value);
 void jr_buffer_u2(struct jr_buffer *buffer, size_t value);
 void jr_buffer_u4(struct jr_buffer *buffer, size_t value);

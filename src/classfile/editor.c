@@ -89,7 +89,7 @@ void jr_editor_copy(struct jr_editor *editor, size_t index)
     const struct jr_code *code = &editor->code;
     struct jr_jumps jumps = jr_code_jumps(code, index);
     if (jumps.width == 0) {
-        jr_buffer_slice(&editor->out, jr_code_bytes_of(code, index));
+        jr_buffer_chunk(&editor->out, jr_code_bytes_of(code, index));
         return;
     }
     const size_t origin = editor->out.size;
@@ -100,10 +100,10 @@ void jr_editor_copy(struct jr_editor *editor, size_t index)
     for (struct jr_jump jump; jr_code_next_jump(code, &jumps, &jump);) {
         if (jump.target == code->count)
             jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
-        jr_buffer_slice(&editor->out, jump.preceding);
+        jr_buffer_chunk(&editor->out, jump.preceding);
         add_jump(editor, origin, jumps.width, (struct jr_place){JR_PLACE_INSTRUCTION, jump.target});
     }
-    jr_buffer_slice(&editor->out, jumps.rest); /* the count of a look-up that has no cases */
+    jr_buffer_chunk(&editor->out, jumps.rest); /* the count of a look-up that has no cases */
 }
 
 void jr_editor_cover(struct jr_editor *editor, struct jr_buffer *ranges, size_t start,

@@ -141,7 +141,7 @@ void jr_frame_writer_add(struct jr_frame_writer *writer, size_t offset,
         write_types(writer, locals);
         jr_buffer_u2(&writer->out, depth);
         jr_types_truncate(&writer->locals, 0);
-        jr_buffer_slice(&writer->locals.items, jr_buffer_contents(&locals->items));
+        jr_buffer_chunk(&writer->locals.items, jr_buffer_contents(&locals->items));
     } else if (delta < ONE_ON_STACK) {
         jr_buffer_u1(&writer->out, (depth == 0 ? SAME : ONE_ON_STACK) + delta);
     } else {
@@ -165,7 +165,7 @@ void jr_frame_writer_finish(struct jr_frame_writer *writer, const struct jr_code
                         jr_code_at(code, jr_chunk_u2(&rest))->new_target);
     }
     jr_buffer_u2(out, writer->count);
-    jr_buffer_slice(out, jr_buffer_contents(&writer->out));
+    jr_buffer_chunk(out, jr_buffer_contents(&writer->out));
 }
 
 bool jr_frame_reader_close(struct jr_frame_reader *reader)

@@ -138,7 +138,7 @@ static void write_attribute(struct jr_editor *editor, struct jr_buffer *out)
     jr_buffer_u2(out, editor->max_stack);
     jr_buffer_u2(out, editor->max_locals);
     jr_buffer_u4(out, editor->out.size);
-    jr_buffer_slice(out, jr_buffer_contents(&editor->out));
+    jr_buffer_chunk(out, jr_buffer_contents(&editor->out));
     write_tables(editor, jr_editor_write_handlers(editor, out), out);
     jr_buffer_end_attribute(out, mark);
 }

@@ -68,8 +68,8 @@ const char *jr_pool_read(struct jr_pool *pool, struct jr_chunk *input)
 void jr_pool_write(const struct jr_pool *pool, struct jr_buffer *out)
 {
     jr_buffer_u2(out, pool->count);
-    jr_buffer_slice(out, pool->original);
-    jr_buffer_slice(out, jr_buffer_contents(&pool->added));
+    jr_buffer_chunk(out, pool->original);
+    jr_buffer_chunk(out, jr_buffer_contents(&pool->added));
 }
 
 bool jr_pool_close(struct jr_pool *pool)
@@ -182,7 +182,7 @@ static uint16_t add(struct jr_pool *pool, uint8_t tag, size_t number, struct jr_
     const size_t offset = pool->added.size;
     jr_buffer_u1(&pool->added, tag);
     (entry_sizes[tag] == 2 ? jr_buffer_u2 : jr_buffer_u4)(&pool->added, number);
-    jr_buffer_slice(&pool->added, text);
+    jr_buffer_chunk(&pool->added, text);
     if (pool->added.failed || !reserve_slot(pool)) {
         pool->added.failed = true;
         return 0;

@@ -127,7 +127,7 @@ static bool describe(struct class_file *file, const struct member *member,
                                      member->name, member->descriptor};
     file->names.size = 0;
     for (size_t i = 0; i < JR_COUNT(names); i++) {
-        jr_buffer_slice(&file->names, names[i]);
+        jr_buffer_chunk(&file->names, names[i]);
         jr_buffer_u1(&file->names, '\0');
     }
     if (file->names.failed)
@@ -143,9 +143,9 @@ static bool describe(struct class_file *file, const struct member *member,
 static void replace_code(struct class_file *file, struct jr_chunk old_body)
 {
     const size_t before = (size_t)(old_body.bytes - file->uncopied.bytes) - ATTRIBUTE_HEADER_SIZE;
-    jr_buffer_slice(&file->body, jr_chunk_take(&file->uncopied, before));
+    jr_buffer_chunk(&file->body, jr_chunk_take(&file->uncopied, before));
     jr_chunk_take(&file->uncopied, ATTRIBUTE_HEADER_SIZE + old_body.size);
-    jr_buffer_slice(&file->body, jr_buffer_contents(&file->new_code));
+    jr_buffer_chunk(&file->body, jr_buffer_contents(&file->new_code));
 }
 
 static void apply_plan(struct class_file *file, const struct jr_method_job *method)
@@ -199,10 +199,10 @@ static enum jr_rewrite_status rewrite_methods(struct class_file *file, struct jr
     }
     if (file->body.size == 0)
         return JR_REWRITE_UNCHANGED;
-    jr_buffer_slice(out, file->header);
+    jr_buffer_chunk(out, file->header);
     jr_pool_write(&file->pool, out);
-    jr_buffer_slice(out, jr_buffer_contents(&file->body));
-    jr_buffer_slice(out, file->uncopied);
+    jr_buffer_chunk(out, jr_buffer_contents(&file->body));
+    jr_buffer_chunk(out, file->uncopied);
     return JR_REWRITE_DONE;
 }
 

@@ -23,7 +23,7 @@ typedef void move_entry(struct mover *mover);
 
 static void copy(struct mover *mover, size_t size)
 {
-    jr_buffer_slice(mover->out, jr_chunk_take(&mover->input, size));
+    jr_buffer_chunk(mover->out, jr_chunk_take(&mover->input, size));
 }
 
 /* The entry probe belongs to the first line, and the parameters are in scope there. */
@@ -88,7 +88,7 @@ static void move_type_annotation(struct mover *mover)
     const size_t path_length = jr_chunk_u1(&mover->input);
     jr_chunk_take(&mover->input, 2 * path_length);
     jr_annotation_skip(&mover->input);
-    jr_buffer_slice(mover->out, jr_chunk_until(start, mover->input));
+    jr_buffer_chunk(mover->out, jr_chunk_until(start, mover->input));
 }
 
 static move_entry *mover_for(struct jr_chunk name)

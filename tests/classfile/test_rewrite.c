@@ -49,7 +49,7 @@ static void add_utf8(struct jr_buffer *out, const char *text)
 {
     jr_buffer_u1(out, 1);
     jr_buffer_u2(out, strlen(text));
-    jr_buffer_slice(out, jr_chunk_of(text));
+    jr_buffer_chunk(out, jr_chunk_of(text));
 }
 
 static void add_numbers(struct jr_buffer *out, const size_t numbers[static 4])
@@ -65,7 +65,7 @@ static void add_code(struct jr_buffer *out, const struct sample *sample)
         sample->code.size > 0 ? sample->code : (struct jr_chunk){.bytes = lone_return, .size = 1};
     const size_t mark = jr_buffer_begin_attribute(out, CODE);
     add_numbers(out, (size_t[]){sample->max_stack, 1, 0, code.size});
-    jr_buffer_slice(out, code);
+    jr_buffer_chunk(out, code);
     jr_buffer_u2(out, sample->handlers);
     for (size_t i = 0; i < sample->handlers; i++)
         add_numbers(out, (size_t[]){0, 1, 1, 0});

@@ -79,7 +79,7 @@ static void memorise(struct jr_recording *recording, JNIEnv *jni, jthrowable thr
 void jr_exceptions_see(JNIEnv *jni, jthrowable throwable, struct jr_sighting sighting)
 {
     const struct jr_thread *thread = jr_thread_current(jni);
-    if (thread == NULL || thread->recording->sources[JR_SOURCE_exceptions].source == NULL)
+    if (thread == NULL || !jr_recording_has(thread->recording, JR_SOURCE_exceptions))
         return;
     struct memory *memory = &memories[0];
     const bool known = recall(jni, throwable);

@@ -45,7 +45,7 @@ const struct jr_source jr_source_methods = {
 static bool globs_were_tried(const struct jr_recording *recording)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
-        if (recording->sources[i].source != NULL &&
+        if (jr_recording_has(recording, i) &&
             recording->sources[i].source->wants_class == jr_methods_want_class)
             return true;
     return false;

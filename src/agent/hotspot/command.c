@@ -40,7 +40,9 @@ char *jr_command_run(JNIEnv *jni, const char *format, ...)
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    executor *execute = find_executor();
+    static executor *execute;
+    if (execute == NULL)
+        execute = find_executor();
     jstring command =
         !jr_jvm_caught(jni) && execute != NULL ? (*jni)->NewStringUTF(jni, text) : NULL;
     jstring answer = command != NULL ? execute(jni, NULL, command) : NULL;

@@ -181,7 +181,7 @@ static uint32_t calling_class(struct jr_recording *recording)
     jmethodID method = NULL;
     jlocation location = 0;
     jclass class = NULL;
-    if (recording->sources[JR_SOURCE_classes].source == NULL ||
+    if (!jr_recording_has(recording, JR_SOURCE_classes) ||
         (*jvmti)->GetFrameLocation(jvmti, NULL, 1, &method, &location) != JVMTI_ERROR_NONE ||
         (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
         return 0;

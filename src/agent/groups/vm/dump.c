@@ -71,11 +71,9 @@ static void write_thread(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv
 static void JNICALL on_request(jvmtiEnv *jvmti)
 {
     struct jr_recording *recording = jr_recording_current();
-    void *environment = NULL;
-    if (recording == NULL ||
-        (*jr_jvm.vm)->GetEnv(jr_jvm.vm, &environment, JNI_VERSION_1_8) != JNI_OK)
+    JNIEnv *jni = jr_jvm_jni();
+    if (recording == NULL || jni == NULL)
         return;
-    JNIEnv *jni = environment;
     jint count = 0;
     jvmtiStackInfo *stacks = NULL;
     if ((*jni)->PushLocalFrame(jni, 1) != JNI_OK) {

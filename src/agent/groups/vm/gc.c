@@ -4,7 +4,7 @@
 
 static void write_heap_use(struct jr_recording *recording)
 {
-    if (recording->sources[JR_SOURCE_heap].source == NULL)
+    if (!jr_recording_has(recording, JR_SOURCE_heap))
         return;
     const uint64_t used = jr_heap_used();
     if (atomic_exchange(&recording->heap_used, used) != used)

@@ -112,8 +112,8 @@ static void JNICALL on_compiled(jvmtiEnv *jvmti, jmethodID compiled, jint size, 
     (void)map;
     (void)info;
     struct jr_recording *recording = jr_recording_current();
-    void *jni = NULL;
-    if (recording == NULL || (*jr_jvm.vm)->GetEnv(jr_jvm.vm, &jni, JNI_VERSION_1_8) != JNI_OK)
+    JNIEnv *jni = jr_jvm_jni();
+    if (recording == NULL || jni == NULL)
         return;
     const uint32_t method = jr_intern_method(recording, jni, compiled);
     pthread_mutex_lock(&mutex);

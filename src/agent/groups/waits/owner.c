@@ -134,7 +134,7 @@ static uint64_t find_anonymous_owner(struct jr_threads *threads, const uint8_t *
 static const uint8_t *monitor_at(const struct jr_recording *recording,
                                  const struct jr_thread *platform, ptrdiff_t offset)
 {
-    return recording->sources[JR_SOURCE_monitor_owners].source != NULL && offset >= 0 &&
+    return jr_recording_has(recording, JR_SOURCE_monitor_owners) && offset >= 0 &&
                    platform->vm_thread != NULL
                ? jr_hotspot_pointer(platform->vm_thread, offset)
                : NULL;

@@ -181,10 +181,9 @@ static struct jr_blocker identify(struct jr_recording *recording, JNIEnv *jni, j
 
 struct jr_blocker jr_blocker_of(struct jr_recording *recording, JNIEnv *jni, jthread thread)
 {
-    jobject blocker =
-        recording->sources[JR_SOURCE_synchronizers].source != NULL && owner_field != NULL
-            ? (*jni)->GetObjectField(jni, thread, jr_jvm.park_blocker)
-            : NULL;
+    jobject blocker = jr_recording_has(recording, JR_SOURCE_synchronizers) && owner_field != NULL
+                          ? (*jni)->GetObjectField(jni, thread, jr_jvm.park_blocker)
+                          : NULL;
     if (blocker == NULL)
         return (struct jr_blocker){0};
     const struct jr_blocker found = identify(recording, jni, thread, blocker);

@@ -4,7 +4,7 @@
 
 static struct jr_thread *if_recording(struct jr_thread *thread, size_t source)
 {
-    return thread != NULL && thread->recording->sources[source].source != NULL ? thread : NULL;
+    return thread != NULL && jr_recording_has(thread->recording, source) ? thread : NULL;
 }
 
 struct jr_thread *jr_wait_thread(JNIEnv *jni, size_t source)
