@@ -1,9 +1,9 @@
 /* The entry points, and the JVM's life as the agent sees it. */
 #include "agent/attach.h"
-#include "agent/clock.h"
-#include "agent/host.h"
-#include "agent/probe.h"
-#include "agent/recording.h"
+#include "agent/probes/probe.h"
+#include "agent/recording/recording.h"
+#include "agent/writer/clock.h"
+#include "agent/writer/host.h"
 
 #include <unistd.h>
 
@@ -13,7 +13,7 @@ static struct jr_recording *first_recording;
 static bool has_probes(JNIEnv *jni)
 {
     static bool defined;
-    defined = defined || (jr_jvm_start(jni) && jr_probe_define(jni));
+    defined = defined || (jr_vm_start(jni) && jr_probe_define(jni));
     return defined;
 }
 
@@ -56,7 +56,7 @@ static bool settle_in(JavaVM *vm, struct jr_error *error)
     static bool settled;
     if (settled)
         return true;
-    settled = jr_jvm_load(vm) && follow_jvm(jr_jvm.jvmti) && jr_pins_open();
+    settled = jr_vm_load(vm) && follow_jvm(jr_vm.jvmti) && jr_pins_open();
     if (settled)
         jr_clock_choose();
     return settled || jr_fail(error, JR_ERROR_SYSTEM,
@@ -87,7 +87,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 
 static enum jr_attach_result attach(JavaVM *vm, const char *options, struct jr_error *error)
 {
-    JNIEnv *jni = settle_in(vm, error) ? jr_jvm_jni() : NULL;
+    JNIEnv *jni = settle_in(vm, error) ? jr_vm_jni() : NULL;
     if (jni == NULL)
         return JR_ATTACH_FAILED;
     if (!has_probes(jni))

@@ -1,4 +1,4 @@
-#include "agent/options.h"
+#include "agent/options/options.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "tools/record/flags.h"
 
-#include "agent/options.h"
+#include "agent/options/options.h"
 
 #include <stdio.h>
 #include <string.h>

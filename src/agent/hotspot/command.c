@@ -12,12 +12,12 @@ typedef jstring JNICALL executor(JNIEnv *jni, jobject unused, jstring command);
 static void *open_management_library(void)
 {
     char *home = NULL;
-    if ((*jr_jvm.jvmti)->GetSystemProperty(jr_jvm.jvmti, "java.home", &home) != JVMTI_ERROR_NONE)
+    if ((*jr_vm.jvmti)->GetSystemProperty(jr_vm.jvmti, "java.home", &home) != JVMTI_ERROR_NONE)
         return NULL;
     char *path = jr_sprintf("%s/lib/libmanagement_ext.so", home);
     void *library = path != NULL ? dlopen(path, RTLD_LAZY) : NULL;
     free(path);
-    jr_jvm_free(home);
+    jr_vm_free(home);
     return library;
 }
 
@@ -26,7 +26,7 @@ static executor *find_executor(void)
 {
     void *library = open_management_library();
     jint (*on_load)(JavaVM *, void *) = library != NULL ? dlsym(library, "JNI_OnLoad") : NULL;
-    if (on_load == NULL || on_load(jr_jvm.vm, NULL) == JNI_ERR)
+    if (on_load == NULL || on_load(jr_vm.vm, NULL) == JNI_ERR)
         return NULL;
     return dlsym(library,
                  "Java_com_sun_management_internal_DiagnosticCommandImpl_executeDiagnosticCommand");
@@ -44,9 +44,9 @@ char *jr_command_run(JNIEnv *jni, const char *format, ...)
     if (execute == NULL)
         execute = find_executor();
     jstring command =
-        !jr_jvm_caught(jni) && execute != NULL ? (*jni)->NewStringUTF(jni, text) : NULL;
+        !jr_vm_caught(jni) && execute != NULL ? (*jni)->NewStringUTF(jni, text) : NULL;
     jstring answer = command != NULL ? execute(jni, NULL, command) : NULL;
-    char *output = jr_jvm_caught(jni) ? NULL : jr_jvm_copy_string(jni, answer);
+    char *output = jr_vm_caught(jni) ? NULL : jr_vm_copy_string(jni, answer);
     (*jni)->DeleteLocalRef(jni, command);
     (*jni)->DeleteLocalRef(jni, answer);
     return output;

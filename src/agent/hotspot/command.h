@@ -2,7 +2,7 @@
 #ifndef JR_AGENT_HOTSPOT_COMMAND_H
 #define JR_AGENT_HOTSPOT_COMMAND_H
 
-#include "agent/jvm.h"
+#include "agent/jvm/jvm.h"
 
 /* Returns its output, for the caller to free; NULL on failure, or with no jdk.management. */
 char *jr_command_run(JNIEnv *jni, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -67,22 +67,22 @@ static void assume_compression(void)
 
 static bool leads_to(jthread thread, jstring name)
 {
-    const uint64_t found = jr_fields_object(jr_fields_address(thread), jr_jvm.thread_name);
+    const uint64_t found = jr_fields_object(jr_fields_address(thread), jr_vm.thread_name);
     return found != 0 && found == jr_fields_address(name);
 }
 
 /* Tries each encoding on a field whose value JNI gives too. */
 bool jr_fields_start(JNIEnv *jni)
 {
-    jthread thread = jr_jvm_current_thread(jni);
-    jstring name = (*jni)->GetObjectField(jni, thread, jr_jvm.thread_name);
+    jthread thread = jr_vm_current_thread(jni);
+    jstring name = (*jni)->GetObjectField(jni, thread, jr_vm.thread_name);
     encoding.size = sizeof(uint64_t);
     encoding.base = encoding.shift = 0;
     if (!leads_to(thread, name))
         assume_compression();
     const bool works =
-        leads_to(thread, name) && jr_fields_long(jr_fields_address(thread), jr_jvm.thread_id) ==
-                                      jr_jvm_thread_id(jni, thread);
+        leads_to(thread, name) &&
+        jr_fields_long(jr_fields_address(thread), jr_vm.thread_id) == jr_vm_thread_id(jni, thread);
     (*jni)->DeleteLocalRef(jni, name);
     (*jni)->DeleteLocalRef(jni, thread);
     return works;

@@ -5,7 +5,7 @@
 #ifndef JR_AGENT_HOTSPOT_FIELDS_H
 #define JR_AGENT_HOTSPOT_FIELDS_H
 
-#include "agent/jvm.h"
+#include "agent/jvm/jvm.h"
 
 /* Learns how the heap encodes references. False if it is in no way known here, as under ZGC. */
 bool jr_fields_start(JNIEnv *jni);

@@ -1,7 +1,7 @@
 #include "agent/hotspot/natives.h"
 
 #include "agent/hotspot/structs.h"
-#include "agent/probe.h"
+#include "agent/probes/probe.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -17,7 +17,7 @@ static _Thread_local const struct jr_native *pending;
 static void *bound_function(jmethodID method)
 {
     const ptrdiff_t size = jr_hotspot_size("Method");
-    if (size < 0 || jr_jvm.version > LAST_JDK_WITH_METHOD_POINTERS)
+    if (size < 0 || jr_vm.version > LAST_JDK_WITH_METHOD_POINTERS)
         return NULL;
     void *function = (void *)jr_hotspot_pointer(jr_hotspot_pointer((void *)method, 0), size);
     Dl_info library;
@@ -44,7 +44,7 @@ static bool rebind(JNIEnv *jni, jclass class, const struct jr_native *native)
     if (wrap != NULL)
         (*jni)->CallStaticVoidMethod(jni, probe, wrap, class);
     pending = NULL;
-    const bool failed = jr_jvm_caught(jni);
+    const bool failed = jr_vm_caught(jni);
     (*jni)->DeleteLocalRef(jni, probe);
     return !failed;
 }
@@ -60,8 +60,8 @@ bool jr_native_wrap(JNIEnv *jni, const struct jr_native *native)
         method = (native->is_static ? (*jni)->GetStaticMethodID : (*jni)->GetMethodID)(
             jni, class, native->name, native->descriptor);
     jboolean is_native = JNI_FALSE;
-    if (!jr_jvm_caught(jni))
-        (*jr_jvm.jvmti)->IsMethodNative(jr_jvm.jvmti, method, &is_native);
+    if (!jr_vm_caught(jni))
+        (*jr_vm.jvmti)->IsMethodNative(jr_vm.jvmti, method, &is_native);
     if (is_native)
         *original = bound_function(method);
     if (*original != NULL && !rebind(jni, class, native))

@@ -2,7 +2,7 @@
 #ifndef JR_AGENT_HOTSPOT_NATIVES_H
 #define JR_AGENT_HOTSPOT_NATIVES_H
 
-#include "agent/jvm.h"
+#include "agent/jvm/jvm.h"
 
 struct jr_native {
     const char *class_name;

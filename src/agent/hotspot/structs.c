@@ -1,6 +1,6 @@
 #include "agent/hotspot/structs.h"
 
-#include "agent/jvm.h"
+#include "agent/jvm/jvm.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@
 void *jr_hotspot_symbol(const char *name)
 {
     Dl_info library;
-    if (dladdr(jr_jvm.vm, &library) == 0)
+    if (dladdr(jr_vm.vm, &library) == 0)
         return NULL;
     void *handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     if (handle == NULL)

@@ -1,0 +1,166 @@
+#include "agent/jvm/jvm.h"
+
+#include "agent/hotspot/structs.h"
+#include "base/array.h"
+#include "format/limits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SPARE_REFERENCES = 64,
+    FIRST_JDK_WITH_INTERRUPTED_FIELD = 14,
+};
+
+struct jr_vm jr_vm;
+
+/* The natives behind Thread.currentThread and Thread.currentCarrierThread. */
+static jthread(JNICALL *current_thread)(JNIEnv *jni, jclass unused);
+static jthread(JNICALL *current_carrier)(JNIEnv *jni, jclass unused);
+
+jvmtiEnv *jr_vm_new_environment(void)
+{
+    void *jvmti = NULL;
+    return (*jr_vm.vm)->GetEnv(jr_vm.vm, &jvmti, JVMTI_VERSION_1_2) == JNI_OK ? jvmti : NULL;
+}
+
+JNIEnv *jr_vm_jni(void)
+{
+    void *jni = NULL;
+    return (*jr_vm.vm)->GetEnv(jr_vm.vm, &jni, JNI_VERSION_1_6) == JNI_OK ? jni : NULL;
+}
+
+bool jr_vm_load(JavaVM *vm)
+{
+    jr_vm.vm = vm;
+    jr_vm.jvmti = jr_vm_new_environment();
+    jint version = 0;
+    if (jr_vm.jvmti == NULL ||
+        (*jr_vm.jvmti)->GetVersionNumber(jr_vm.jvmti, &version) != JVMTI_ERROR_NONE)
+        return false;
+    /* JVMTI has had the JDK's number since 9. */
+    const int32_t major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    jr_vm.version = major == 1 ? 8 : major;
+    return true;
+}
+
+bool jr_vm_caught(JNIEnv *jni)
+{
+    if (!(*jni)->ExceptionCheck(jni))
+        return false;
+    (*jni)->ExceptionClear(jni);
+    return true;
+}
+
+void jr_vm_expect_references(JNIEnv *jni, jint count)
+{
+    (void)(*jni)->EnsureLocalCapacity(jni, count + SPARE_REFERENCES);
+    (void)jr_vm_caught(jni);
+}
+
+jfieldID jr_vm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type)
+{
+    jclass class = (*jni)->FindClass(jni, class_name);
+    jfieldID field = class != NULL ? (*jni)->GetFieldID(jni, class, name, type) : NULL;
+    (void)jr_vm_caught(jni);
+    (*jni)->DeleteLocalRef(jni, class);
+    return field;
+}
+
+static bool find_thread_field(JNIEnv *jni, jfieldID *field, const char *name, const char *type)
+{
+    return (*field = jr_vm_find_field(jni, "java/lang/Thread", name, type)) != NULL;
+}
+
+bool jr_vm_start(JNIEnv *jni)
+{
+    *(void **)&current_thread = jr_hotspot_symbol("JVM_CurrentThread");
+    *(void **)&current_carrier = jr_hotspot_symbol("JVM_CurrentCarrierThread");
+    return current_thread != NULL && find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&
+           find_thread_field(jni, &jr_vm.vm_thread, "eetop", "J") &&
+           find_thread_field(jni, &jr_vm.thread_name, "name", "Ljava/lang/String;") &&
+           find_thread_field(jni, &jr_vm.park_blocker, "parkBlocker", "Ljava/lang/Object;") &&
+           (jr_vm.version < FIRST_JDK_WITH_INTERRUPTED_FIELD ||
+            find_thread_field(jni, &jr_vm.interrupted, "interrupted", "Z"));
+}
+
+void jr_vm_free(void *memory)
+{
+    (*jr_vm.jvmti)->Deallocate(jr_vm.jvmti, memory);
+}
+
+char *jr_vm_class_name(jclass class)
+{
+    char *name = NULL;
+    if ((*jr_vm.jvmti)->GetClassSignature(jr_vm.jvmti, class, &name, NULL) != JVMTI_ERROR_NONE)
+        return NULL;
+    if (name[0] == 'L') {
+        const size_t length = strlen(name) - strlen("L;");
+        memmove(name, name + 1, length);
+        name[length] = '\0';
+    }
+    return name;
+}
+
+char *jr_vm_copy_string(JNIEnv *jni, jstring string)
+{
+    enum {
+        MOST_BYTES_A_CHAR = 3
+    };
+    if (string == NULL)
+        return NULL;
+    const jsize whole = (*jni)->GetStringLength(jni, string);
+    const jsize length = JR_MIN(whole, JR_MAX_TEXT);
+    char *text = calloc((size_t)length * MOST_BYTES_A_CHAR + 1, 1);
+    if (text != NULL)
+        (*jni)->GetStringUTFRegion(jni, string, 0, length, text);
+    return text;
+}
+
+enum jr_thread_state jr_vm_state_of(jint state)
+{
+    if ((state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0)
+        return JR_BLOCKED;
+    if ((state & JVMTI_THREAD_STATE_SLEEPING) != 0)
+        return JR_SLEEPING;
+    if ((state & JVMTI_THREAD_STATE_PARKED) != 0)
+        return JR_PARKED;
+    return (state & JVMTI_THREAD_STATE_WAITING) != 0 ? JR_WAITING : JR_RUNNING;
+}
+
+jthread jr_vm_current_thread(JNIEnv *jni)
+{
+    return current_thread(jni, NULL);
+}
+
+jthread jr_vm_current_platform_thread(JNIEnv *jni)
+{
+    return (current_carrier != NULL ? current_carrier : current_thread)(jni, NULL);
+}
+
+char *jr_vm_thread_name(JNIEnv *jni, jthread thread)
+{
+    jstring name = (*jni)->GetObjectField(jni, thread, jr_vm.thread_name);
+    char *text = jr_vm_copy_string(jni, name);
+    (*jni)->DeleteLocalRef(jni, name);
+    return text;
+}
+
+bool jr_vm_is_interrupted(JNIEnv *jni, jthread thread)
+{
+    if (jr_vm.interrupted != NULL)
+        return (*jni)->GetBooleanField(jni, thread, jr_vm.interrupted);
+    jint state = 0;
+    (*jr_vm.jvmti)->GetThreadState(jr_vm.jvmti, thread, &state);
+    return (state & JVMTI_THREAD_STATE_INTERRUPTED) != 0;
+}
+
+uint64_t jr_vm_thread_id(JNIEnv *jni, jthread thread)
+{
+    return (uint64_t)(*jni)->GetLongField(jni, thread, jr_vm.thread_id);
+}
+
+const uint8_t *jr_vm_vm_thread(JNIEnv *jni, jthread thread)
+{
+    return (const uint8_t *)(*jni)->GetLongField(jni, thread, jr_vm.vm_thread);
+}

@@ -1,0 +1,43 @@
+#include "agent/jvm/members.h"
+
+#include <string.h>
+
+jfieldID jr_declared_field(jclass class, const char *name)
+{
+    jvmtiEnv *jvmti = jr_vm.jvmti;
+    jint count = 0;
+    jfieldID *fields = NULL;
+    if ((*jvmti)->GetClassFields(jvmti, class, &count, &fields) != JVMTI_ERROR_NONE)
+        return NULL;
+    jfieldID found = NULL;
+    for (jint i = 0; i < count && found == NULL; i++) {
+        char *own = NULL;
+        if ((*jvmti)->GetFieldName(jvmti, class, fields[i], &own, NULL, NULL) == JVMTI_ERROR_NONE &&
+            strcmp(own, name) == 0)
+            found = fields[i];
+        jr_vm_free(own);
+    }
+    jr_vm_free((void *)fields);
+    return found;
+}
+
+bool jr_method_names_read(struct jr_method_names *names, JNIEnv *jni, jmethodID method)
+{
+    jvmtiEnv *jvmti = jr_vm.jvmti;
+    jclass class = NULL;
+    *names = (struct jr_method_names){0};
+    if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
+        return false;
+    names->class_name = jr_vm_class_name(class);
+    (*jni)->DeleteLocalRef(jni, class);
+    return names->class_name != NULL &&
+           (*jvmti)->GetMethodName(jvmti, method, &names->name, &names->descriptor, NULL) ==
+               JVMTI_ERROR_NONE;
+}
+
+void jr_method_names_free(const struct jr_method_names *names)
+{
+    jr_vm_free(names->class_name);
+    jr_vm_free(names->name);
+    jr_vm_free(names->descriptor);
+}

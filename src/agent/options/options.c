@@ -1,0 +1,270 @@
+#include "agent/options/options.h"
+
+#include "agent/options/options_2006.h"
+#include "base/lines.h"
+#include "base/strings.h"
+#include "base/units.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DEFAULT_OUT "run.rst.d"
+#define DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
+
+#define GROUP_ROW(CONSTANT, name, by_default) [JR_GROUP_##CONSTANT] = {name, by_default},
+static const struct {
+    const char *name;
+    bool by_default;
+} groups[JR_GROUP_COUNT] = {JR_GROUPS(GROUP_ROW)};
+
+/* Hands over each item between separators, without its blanks. */
+static bool split(struct jr_options *options, const char *text, const char *separators,
+                  jr_line_handler *take, struct jr_error *error)
+{
+    char *copy = strdup(text);
+    bool done = copy != NULL || jr_fail_memory(error);
+    for (char *rest = copy; done && rest != NULL;) {
+        char *item = jr_trim(strsep(&rest, separators));
+        done = *item == '\0' || take(options, item, error);
+    }
+    free(copy);
+    return done;
+}
+
+static bool set_out(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    free(options->out);
+    options->out = strdup(value);
+    return options->out != NULL || jr_fail_memory(error);
+}
+
+static bool read_config(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return jr_read_lines(value, jr_options_take_line, options, error);
+}
+
+static bool add_value(jr_strings *values, const char *option, const char *value,
+                      struct jr_error *error)
+{
+    if (values->count == JR_MAX_VALUES)
+        return jr_fail(error, JR_ERROR_USAGE, "%s: over the limit of %d values; give fewer", option,
+                       JR_MAX_VALUES);
+    char *copy = strdup(value);
+    if (copy != NULL && JR_PUSH(*values, copy))
+        return true;
+    free(copy);
+    return jr_fail_memory(error);
+}
+
+static bool add_glob(jr_strings *globs, const char *option, const char *glob,
+                     struct jr_error *error)
+{
+    const char *separator = strstr(glob, "::");
+    if (separator == glob || (separator != NULL && separator[2] == '\0'))
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "%s: '%.200s' is no glob; give CLASS or CLASS::METHOD, as in *Dao::find*",
+                       option, glob);
+    return add_value(globs, option, glob, error);
+}
+
+static bool add_include(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return add_glob(&options->includes, "include", value, error);
+}
+
+static bool add_exclude(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return add_glob(&options->excludes, "exclude", value, error);
+}
+
+static bool add_watch(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    const char *dot = strrchr(value, '.');
+    if (dot == NULL || dot == value || dot[1] == '\0')
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "watch: '%.200s' is no field; give CLASS.FIELD, as in com.acme.Bank.total",
+                       value);
+    return add_value(&options->watches, "watch", value, error);
+}
+
+static bool refuse_group(const char *name, struct jr_error *error)
+{
+    return jr_fail(error, JR_ERROR_USAGE, "events: unknown group '%.200s'; choose from %s, or all",
+                   name, jr_options_group_names(NULL, ", ").text);
+}
+
+static bool add_group(void *context, char *name, struct jr_error *error)
+{
+    struct jr_options *options = context;
+    uint32_t named = 0;
+    for (uint32_t group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
+        if (strcasecmp(name, groups[group].name) == 0 || strcasecmp(name, "all") == 0)
+            named |= 1U << group;
+    options->groups |= named;
+    return named != 0 || refuse_group(name, error);
+}
+
+static bool add_groups(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return split(options, value, "+,", add_group, error) &&
+           (options->groups != 0 || refuse_group(value, error));
+}
+
+static bool set_size(uint64_t *size, const char *option, const char *value, uint32_t least,
+                     struct jr_error *error)
+{
+    return (jr_parse_size(value, size) && *size >= least) ||
+           jr_fail(error, JR_ERROR_USAGE,
+                   "%s: cannot use '%.200s'; give " JR_SIZE_HINT ", of at least %uK", option, value,
+                   least >> 10);
+}
+
+static bool set_max_size(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return set_size(&options->max_size, "max-size", value, JR_SMALLEST_MAX_SIZE, error);
+}
+
+static bool set_ring(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return set_size(&options->ring, "ring", value, JR_SMALLEST_RING, error);
+}
+
+static bool set_min_duration(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return jr_parse_time(value, &options->min_duration) ||
+           jr_fail(error, JR_ERROR_USAGE, "min-duration: cannot use '%.200s'; give " JR_TIME_HINT,
+                   value);
+}
+
+static bool set_throttle(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    (void)value;
+    (void)error;
+    options->throttle = true;
+    return true;
+}
+
+static bool set_quiet(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    (void)value;
+    (void)error;
+    options->quiet = true;
+    return true;
+}
+
+static const struct option {
+    const char *name;
+    const char *value; /* how messages show it; NULL if it takes none */
+    bool (*set)(struct jr_options *options, const char *value, struct jr_error *error);
+} known_options[] = {
+    {"out", "DIR", set_out},
+    {"config", "FILE", read_config},
+    {"include", "GLOB", add_include},
+    {"exclude", "GLOB", add_exclude},
+    {"events", "GROUP+GROUP", add_groups},
+    {"min-duration", "TIME", set_min_duration},
+    {"throttle", NULL, set_throttle},
+    {"max-size", "SIZE", set_max_size},
+    {"ring", "SIZE", set_ring},
+    {"watch", "CLASS.FIELD", add_watch},
+    {"quiet", NULL, set_quiet},
+};
+
+static bool apply(struct jr_options *options, const struct option *option, const char *value,
+                  struct jr_error *error)
+{
+    if (option->value == NULL && value != NULL)
+        return jr_fail(error, JR_ERROR_USAGE, "%s: takes no value; give the name alone",
+                       option->name);
+    if (option->value != NULL && (value == NULL || *value == '\0'))
+        return jr_fail(error, JR_ERROR_USAGE, "%s: has no value; give %s=%s", option->name,
+                       option->name, option->value);
+    return option->set(options, value, error);
+}
+
+bool jr_options_set(struct jr_options *options, const char *name, const char *value,
+                    struct jr_error *error)
+{
+    struct jr_name_list choices = {""};
+    for (size_t i = 0; i < JR_COUNT(known_options); i++) {
+        if (strcasecmp(name, known_options[i].name) == 0)
+            return apply(options, &known_options[i], value, error);
+        jr_list_add(choices.text, sizeof choices.text, ", ", known_options[i].name);
+    }
+    return jr_fail(error, JR_ERROR_USAGE,
+                   "unknown option '%.200s'; choose from %s (a comma starts a new option)", name,
+                   choices.text);
+}
+
+static bool take_item(void *options, char *item, struct jr_error *error)
+{
+    const char *name = jr_trim(strsep(&item, "="));
+    return jr_options_set(options, name, item != NULL ? jr_trim(item) : NULL, error);
+}
+
+bool jr_options_take_line(void *options, char *line, struct jr_error *error)
+{
+    if (strcspn(line, "=" JR_BLANKS) == strlen("config") &&
+        strncasecmp(line, "config", strlen("config")) == 0)
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "config: one file cannot name another; give both to the agent");
+    return take_item(options, line, error);
+}
+
+const char *jr_options_session(const char *text)
+{
+    return jr_after_prefix(text, "session=");
+}
+
+bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error)
+{
+    const char *session = jr_options_session(text);
+    if (jr_options_are_2006(text))
+        return jr_options_parse_2006(options, text, error);
+    return session != NULL ? read_config(options, session, error)
+                           : split(options, text, ",", take_item, error);
+}
+
+static void free_strings(jr_strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        free(strings->items[i]);
+    free((void *)strings->items);
+}
+
+void jr_options_free(struct jr_options *options)
+{
+    free(options->out);
+    free_strings(&options->includes);
+    free_strings(&options->excludes);
+    free_strings(&options->watches);
+    *options = (struct jr_options){0};
+}
+
+const char *jr_options_out(const struct jr_options *options)
+{
+    return options->out != NULL ? options->out : DEFAULT_OUT;
+}
+
+uint64_t jr_options_max_size(const struct jr_options *options)
+{
+    return options->max_size != 0 ? options->max_size : DEFAULT_MAX_SIZE;
+}
+
+bool jr_options_has_group(const struct jr_options *options, enum jr_group_id group)
+{
+    if (group == JR_GROUP_ALWAYS)
+        return true;
+    return options->groups == 0 ? groups[group].by_default : (options->groups >> group & 1) != 0;
+}
+
+struct jr_name_list jr_options_group_names(const struct jr_options *options, const char *separator)
+{
+    struct jr_name_list list = {""};
+    for (enum jr_group_id group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
+        if (options == NULL || jr_options_has_group(options, group))
+            jr_list_add(list.text, sizeof list.text, separator, groups[group].name);
+    return list;
+}

@@ -1,0 +1,78 @@
+/* The agent's options. Free of JVMTI, so that jrastro-record can check its flags here too. */
+#ifndef JR_AGENT_OPTIONS_OPTIONS_H
+#define JR_AGENT_OPTIONS_OPTIONS_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+/* The groups that `events=` chooses from: X(CONSTANT, name, on by default). */
+#define JR_GROUPS(X)                  \
+    X(METHODS, "methods", true)       \
+    X(THREADS, "threads", true)       \
+    X(LOCKS, "locks", true)           \
+    X(EXCEPTIONS, "exceptions", true) \
+    X(GC, "gc", true)                 \
+    X(PROBES, "probes", true)         \
+    X(CLASSES, "classes", false)      \
+    X(JIT, "jit", false)              \
+    X(ALLOC, "alloc", false)          \
+    X(OBJECTS, "objects", false)
+
+#define JR_GROUP_CONSTANT(CONSTANT, name, by_default) JR_GROUP_##CONSTANT,
+enum jr_group_id {
+    /* What every recording needs. It has no name, and cannot be turned off. */
+    JR_GROUP_ALWAYS,
+    JR_GROUPS(JR_GROUP_CONSTANT) JR_GROUP_COUNT
+};
+#undef JR_GROUP_CONSTANT
+
+enum {
+    /* Of each repeatable option. */
+    JR_MAX_VALUES = 10000,
+    JR_SMALLEST_MAX_SIZE = 64 << 10,
+    JR_SMALLEST_RING = 16 << 10,
+};
+
+typedef JR_ARRAY(char *) jr_strings;
+
+/* A zeroed one holds the defaults, which the functions below know. */
+struct jr_options {
+    char *out;
+    jr_strings includes;
+    jr_strings excludes;
+    jr_strings watches; /* CLASS.FIELD, as typed */
+    uint32_t groups;    /* a bit for each jr_group_id */
+    uint64_t max_size;
+    uint64_t ring;         /* bytes kept of each stream; zero for all */
+    uint64_t min_duration; /* ns */
+    bool throttle;
+    /* Leaves out the warnings that the trace holds too. */
+    bool quiet;
+};
+
+/* Takes what follows `=` in -agentpath: NAME=VALUE items between commas. */
+bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error);
+/*
+ * The FILE of `session=FILE`, or NULL for any other text. That form is jrastro-record's: a config
+ * file whose path may hold commas, and whose absence means that the run is over.
+ */
+const char *jr_options_session(const char *text);
+/* Takes one option. `value` is NULL for a bare name. */
+bool jr_options_set(struct jr_options *options, const char *name, const char *value,
+                    struct jr_error *error);
+/* Takes one line of a config file; a jr_line_handler whose context is the options. */
+bool jr_options_take_line(void *options, char *line, struct jr_error *error);
+void jr_options_free(struct jr_options *options);
+
+const char *jr_options_out(const struct jr_options *options);
+uint64_t jr_options_max_size(const struct jr_options *options);
+bool jr_options_has_group(const struct jr_options *options, enum jr_group_id group);
+
+struct jr_name_list {
+    char text[256];
+};
+
+/* The names of the chosen groups or, with no options, of all. */
+struct jr_name_list jr_options_group_names(const struct jr_options *options, const char *separator);
+
+#endif

@@ -1,0 +1,171 @@
+#include "agent/recording/source.h"
+
+#include "agent/recording/recording.h"
+
+#define SOURCE_ADDRESS(name) &jr_source_##name,
+static const struct jr_source *const sources[JR_SOURCE_COUNT] = {JR_SOURCES(SOURCE_ADDRESS)};
+
+/* All that JVMTI defines are in the first word. */
+static uint64_t capability_bits(const struct jr_source *source)
+{
+    uint64_t bits;
+    memcpy(&bits, &source->capabilities, sizeof bits);
+    return bits | source->newer_capabilities;
+}
+
+static bool add_capabilities(jvmtiEnv *jvmti, uint64_t bits)
+{
+    jvmtiCapabilities capabilities = {0};
+    memcpy(&capabilities, &bits, sizeof bits);
+    return (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE;
+}
+
+/* jvmtiEventCallbacks is an array by event number, of which a JVM takes as much as it knows. */
+struct callback_table {
+    void (*functions[JR_JVMTI_LAST_EVENT - JVMTI_MIN_EVENT_TYPE_VAL + 1])(void);
+};
+
+static bool can_share(const struct jr_source *source, const struct callback_table *shared)
+{
+    for (size_t i = 0; i < JR_MAX_CALLBACKS && source->callbacks[i].function != NULL; i++)
+        if (shared->functions[source->callbacks[i].event - JVMTI_MIN_EVENT_TYPE_VAL] != NULL)
+            return false;
+    return !source->capabilities.can_tag_objects;
+}
+
+static bool add_callbacks(jvmtiEnv *jvmti, struct callback_table *table,
+                          const struct jr_callback *callbacks)
+{
+    for (size_t i = 0; i < JR_MAX_CALLBACKS && callbacks[i].function != NULL; i++)
+        table->functions[callbacks[i].event - JVMTI_MIN_EVENT_TYPE_VAL] = callbacks[i].function;
+    return (*jvmti)->SetEventCallbacks(jvmti, (const void *)table, sizeof *table) ==
+           JVMTI_ERROR_NONE;
+}
+
+static bool set_events(const struct jr_source_state *state, jvmtiEventMode mode)
+{
+    const struct jr_callback *callbacks = state->source->callbacks;
+    bool done = true;
+    for (size_t i = 0; i < JR_MAX_CALLBACKS && callbacks[i].function != NULL; i++)
+        done &= (*state->jvmti)
+                    ->SetEventNotificationMode(state->jvmti, mode, (jvmtiEvent)callbacks[i].event,
+                                               NULL) == JVMTI_ERROR_NONE;
+    return done;
+}
+
+static bool load(struct jr_recording *recording, struct jr_source_state *state,
+                 struct callback_table *shared)
+{
+    const struct jr_source *source = state->source;
+    struct callback_table own = {0};
+    const bool shares = can_share(source, shared);
+    state->jvmti = shares ? recording->jvmti : jr_vm_new_environment();
+    return state->jvmti != NULL && add_capabilities(state->jvmti, capability_bits(source)) &&
+           add_callbacks(state->jvmti, shares ? shared : &own, source->callbacks) &&
+           (source->load == NULL || source->load(recording, state->jvmti));
+}
+
+static bool start(struct jr_recording *recording, const struct jr_source_state *state, JNIEnv *jni)
+{
+    const struct jr_source *source = state->source;
+    return set_events(state, JVMTI_ENABLE) &&
+           (source->start == NULL || source->start(recording, state->jvmti, jni));
+}
+
+static void give_up(struct jr_recording *recording, struct jr_source_state *state)
+{
+    jr_recording_lacks(recording, state->source->name);
+    if (state->jvmti != NULL)
+        (void)set_events(state, JVMTI_DISABLE);
+    state->source = NULL;
+}
+
+void jr_sources_load(struct jr_recording *recording)
+{
+    struct callback_table shared = {0};
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        if (!jr_options_has_group(&recording->options, sources[i]->group) ||
+            jr_vm.version < sources[i]->first_jdk)
+            continue;
+        recording->sources[i].source = sources[i];
+        if (!load(recording, &recording->sources[i], &shared))
+            give_up(recording, &recording->sources[i]);
+    }
+}
+
+void jr_sources_start(struct jr_recording *recording, JNIEnv *jni)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        struct jr_source_state *state = &recording->sources[i];
+        if (state->source != NULL && !start(recording, state, jni))
+            give_up(recording, state);
+        (void)jr_vm_caught(jni);
+    }
+}
+
+void jr_sources_adopt(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = thread->recording->sources[i].source;
+        if (source != NULL && source->adopt != NULL)
+            source->adopt(jni, thread);
+    }
+}
+
+void jr_sources_part(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = thread->recording->sources[i].source;
+        if (source != NULL && source->part != NULL)
+            source->part(jni, thread);
+    }
+}
+
+void jr_sources_tick(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = recording->sources[i].source;
+        if (source != NULL && source->tick != NULL)
+            source->tick(recording);
+    }
+}
+
+void jr_sources_stop(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = recording->sources[i].source;
+        if (source != NULL && source->stop != NULL)
+            source->stop(recording);
+    }
+}
+
+static void relinquish_capabilities(jvmtiEnv *jvmti)
+{
+    jvmtiCapabilities held;
+    if (jvmti != NULL && (*jvmti)->GetCapabilities(jvmti, &held) == JVMTI_ERROR_NONE)
+        (*jvmti)->RelinquishCapabilities(jvmti, &held);
+}
+
+void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
+{
+    for (size_t i = JR_SOURCE_COUNT; i-- > 0;) {
+        const struct jr_source_state *state = &recording->sources[i];
+        if (state->source != NULL) {
+            (void)set_events(state, JVMTI_DISABLE);
+            if (state->source->finish != NULL)
+                state->source->finish(recording, state->jvmti, jni);
+            (void)jr_vm_caught(jni);
+        }
+    }
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+        relinquish_capabilities(recording->sources[i].jvmti);
+}
+
+void jr_sources_close(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        jvmtiEnv *jvmti = recording->sources[i].jvmti;
+        if (jvmti != NULL && jvmti != recording->jvmti)
+            (*jvmti)->DisposeEnvironment(jvmti);
+    }
+}

@@ -1,0 +1,103 @@
+/*
+ * A source of events. A group that users choose has one or more, each in a file under sources/.
+ * One that the JVM cannot give is reported as unavailable, and the others still record.
+ *
+ * Sources share the recording's JVMTI environment, since each further one adds to the cost of
+ * every thread. One gets its own if it tags objects, or wants an event that another has.
+ */
+#ifndef JR_AGENT_RECORDING_SOURCE_H
+#define JR_AGENT_RECORDING_SOURCE_H
+
+#include "agent/jvm/jvm.h"
+#include "agent/options/selection.h"
+#include "classfile/rewrite.h"
+
+struct jr_recording;
+struct jr_java_thread;
+
+/* Every source, in the order of starting and of planning. The transformer comes last. */
+/* clang-format off */
+#define JR_SOURCES(X) \
+    X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) X(gc) X(heap) \
+    X(virtual_threads) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) X(earlier_waits) \
+    X(sampler) X(modes) X(unprobing) X(exceptions) X(objects) X(alloc) X(probes) X(jit) \
+    X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
+    X(unmatched_globs) X(transformer)
+/* clang-format on */
+
+enum {
+    JR_MAX_CALLBACKS = 8
+};
+
+struct jr_callback {
+    int32_t event;
+    void (*function)(void);
+};
+
+#define JR_CALLBACK(event, function)        \
+    {                                       \
+        (event), (void (*)(void))(function) \
+    }
+
+/* Any function may be left out. One that returns false makes the source unavailable. */
+struct jr_source {
+    /* What users are told is missing, such as "heap use". */
+    const char *name;
+    enum jr_group_id group;
+    /* On an older JDK there is nothing to record, so nothing is missing. */
+    int32_t first_jdk;
+    jvmtiCapabilities capabilities;
+    uint64_t newer_capabilities; /* JR_CAN_... */
+    /* Enabled just before `start`. They can run after the recording has ended. */
+    struct jr_callback callbacks[JR_MAX_CALLBACKS];
+
+    /* Before the JVM is live, unless the agent came later. The callbacks are set, not enabled. */
+    bool (*load)(struct jr_recording *recording, jvmtiEnv *jvmti);
+    bool (*start)(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni);
+    /* On a platform thread, just before it first writes an event itself. */
+    void (*adopt)(JNIEnv *jni, struct jr_java_thread *thread);
+    /* On a platform thread, just before its end is written. */
+    void (*part)(JNIEnv *jni, struct jr_java_thread *thread);
+    /* About every 20 ms, on the agent's thread, which the JVM does not know. */
+    void (*tick)(struct jr_recording *recording);
+    /* The last chance to write: after the last tick, on that thread or at the JVM's death. */
+    void (*stop)(struct jr_recording *recording);
+    /* After `stop`, if the JVM runs on: undoes what was done to it. The callbacks are disabled. */
+    void (*finish)(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni);
+
+    /* Whether to plan a class. One that was loaded before the start is retransformed for it. */
+    bool (*wants_class)(struct jr_recording *recording, const struct jr_class *class);
+    /* Adds to what earlier sources planned for a method of a class that this one wants. */
+    void (*plan)(struct jr_recording *recording, const struct jr_class *class,
+                 const struct jr_method_info *method, struct jr_method_plan *plan);
+};
+
+#define JR_SOURCE_DECLARATION(name) extern const struct jr_source jr_source_##name;
+JR_SOURCES(JR_SOURCE_DECLARATION)
+#undef JR_SOURCE_DECLARATION
+
+#define JR_SOURCE_INDEX(name) JR_SOURCE_##name,
+enum {
+    JR_SOURCES(JR_SOURCE_INDEX) JR_SOURCE_COUNT
+};
+#undef JR_SOURCE_INDEX
+
+/* A source in one recording. */
+struct jr_source_state {
+    /* NULL unless it is chosen and available. */
+    const struct jr_source *source;
+    jvmtiEnv *jvmti;
+};
+
+void jr_sources_load(struct jr_recording *recording);
+void jr_sources_start(struct jr_recording *recording, JNIEnv *jni);
+void jr_sources_adopt(JNIEnv *jni, struct jr_java_thread *thread);
+void jr_sources_part(JNIEnv *jni, struct jr_java_thread *thread);
+void jr_sources_tick(struct jr_recording *recording);
+void jr_sources_stop(struct jr_recording *recording);
+/* The environments lose their events and capabilities, but stay valid for threads inside them. */
+void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni);
+/* Disposes of the sources' own environments, once no thread is inside the recording. */
+void jr_sources_close(struct jr_recording *recording);
+
+#endif

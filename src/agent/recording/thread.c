@@ -1,0 +1,272 @@
+#include "agent/recording/thread.h"
+
+#include "agent/recording/recording.h"
+
+#include <stdlib.h>
+#include <utlist.h>
+
+enum {
+    /* Streams are apart in memory, so that two threads never share a cache line. */
+    STREAM_ALIGNMENT = 128,
+    STREAM_SIZE =
+        (sizeof(struct jr_stream) + STREAM_ALIGNMENT - 1) / STREAM_ALIGNMENT * STREAM_ALIGNMENT,
+};
+
+_Thread_local struct jr_self jr_self __attribute__((tls_model("initial-exec")));
+
+void jr_threads_open(struct jr_threads *threads, struct jr_store *store)
+{
+    *threads = (struct jr_threads){
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .watch_mutex = PTHREAD_MUTEX_INITIALIZER,
+        .system_mutex = PTHREAD_MUTEX_INITIALIZER,
+        .system_stream = {.store = store, .track = &threads->system_track},
+        .system_track.id = JR_RAW_SYSTEM_THREAD,
+    };
+}
+
+static void release(struct jr_java_thread *thread)
+{
+    free(thread->track.methods);
+    free(thread);
+}
+
+void jr_threads_close(struct jr_threads *threads)
+{
+    for (size_t i = 0; i < threads->by_java_id.capacity; i++)
+        if (threads->by_java_id.slots[i].value != 0)
+            release((struct jr_java_thread *)threads->by_java_id.slots[i].value);
+    jr_map_free(&threads->by_java_id);
+    for (size_t i = 0; i < threads->streams.count; i++)
+        free(threads->streams.items[i]);
+    free((void *)threads->streams.items);
+}
+
+static struct jr_stream *new_stream(struct jr_recording *recording)
+{
+    struct jr_stream *stream = aligned_alloc(STREAM_ALIGNMENT, STREAM_SIZE);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (stream == NULL || !JR_PUSH(recording->threads.streams, stream)) {
+        free(stream);
+        return NULL;
+    }
+    *stream = (struct jr_stream){.store = &recording->store};
+    return stream;
+}
+
+static struct jr_stream *take_stream(struct jr_recording *recording)
+{
+    struct jr_threads *threads = &recording->threads;
+    pthread_mutex_lock(&threads->mutex);
+    struct jr_stream *stream = threads->idle_streams;
+    if (stream != NULL)
+        threads->idle_streams = stream->next_idle;
+    else
+        stream = new_stream(recording);
+    pthread_mutex_unlock(&threads->mutex);
+    return stream;
+}
+
+static void give_up_stream(struct jr_threads *threads)
+{
+    jr_stream_switch(jr_self.stream, NULL);
+    pthread_mutex_lock(&threads->mutex);
+    LL_PREPEND2(threads->idle_streams, jr_self.stream, next_idle);
+    pthread_mutex_unlock(&threads->mutex);
+    jr_self.stream = NULL;
+    jr_self.platform = NULL;
+}
+
+static struct jr_event definition_of(const struct jr_java_thread *thread, const char *name)
+{
+    return jr_with_text(
+        (struct jr_event){.kind = JR_EVENT_THREAD,
+                          .thread_def = {thread->track.id, thread->java_id, thread->kind}},
+        name != NULL ? name : "");
+}
+
+static struct jr_java_thread *find(const struct jr_threads *threads, uint64_t java_id)
+{
+    return (struct jr_java_thread *)jr_map_get(&threads->by_java_id, java_id);
+}
+
+static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_id,
+                                  const uint8_t *vm_thread, const char *name)
+{
+    struct jr_java_thread *thread = malloc(sizeof *thread);
+    if (thread == NULL || !jr_map_set(&recording->threads.by_java_id, java_id, (uintptr_t)thread)) {
+        free(thread);
+        return NULL;
+    }
+    *thread =
+        (struct jr_java_thread){.recording = recording,
+                                .java_id = java_id,
+                                .kind = vm_thread != NULL ? JR_THREAD_PLATFORM : JR_THREAD_VIRTUAL,
+                                .vm_thread = vm_thread,
+                                .locking_java_id = java_id};
+    if (thread->kind == JR_THREAD_PLATFORM)
+        DL_APPEND(recording->threads.platform, thread);
+    thread->track.id = jr_names_define(&recording->names, definition_of(thread, name));
+    jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_START});
+    return thread;
+}
+
+struct jr_java_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni, jthread thread)
+{
+    struct jr_threads *threads = &recording->threads;
+    const uint64_t java_id = jr_vm_thread_id(jni, thread);
+    pthread_mutex_lock(&threads->mutex);
+    struct jr_java_thread *found = find(threads, java_id);
+    pthread_mutex_unlock(&threads->mutex);
+    if (found != NULL)
+        return found;
+
+    char *name = jr_vm_thread_name(jni, thread);
+    const uint8_t *vm_thread = jr_vm_vm_thread(jni, thread);
+    pthread_mutex_lock(&threads->mutex);
+    found = find(threads, java_id);
+    if (found == NULL)
+        found = add(recording, java_id, vm_thread, name);
+    pthread_mutex_unlock(&threads->mutex);
+    free(name);
+    return found;
+}
+
+static void run(struct jr_java_thread *thread)
+{
+    jr_stream_switch(jr_self.stream, &thread->track);
+    atomic_store_explicit(&jr_self.platform->locking_java_id, thread->java_id,
+                          memory_order_relaxed);
+}
+
+void jr_thread_unmount(void)
+{
+    if (jr_self.stream->track == &jr_self.platform->track)
+        return;
+    jr_stream_put(jr_self.stream,
+                  &(struct jr_event){.kind = JR_EVENT_END,
+                                     .end = {JR_EVENT_MOUNT, jr_self.platform->track.id}});
+    /* Not `run`: JDK 21 also reports an unmount that then fails, as the thread holds a monitor. */
+    jr_stream_switch(jr_self.stream, &jr_self.platform->track);
+}
+
+void jr_thread_mount(struct jr_java_thread *thread)
+{
+    if (thread != NULL && jr_self.stream->track == &thread->track)
+        return;
+    jr_thread_unmount();
+    if (thread == NULL || thread == jr_self.platform)
+        return;
+    run(thread);
+    jr_stream_put(jr_self.stream,
+                  &(struct jr_event){.kind = JR_EVENT_MOUNT,
+                                     .mount = {jr_self.platform->track.id, JR_UNTIL_END}});
+}
+
+/* A carrier may be first seen with a virtual thread already on it. */
+static void adopt_mounted(struct jr_recording *recording, JNIEnv *jni)
+{
+    jthread current = recording->threads.sees_unmounts ? jr_vm_current_thread(jni) : NULL;
+    if (current == NULL)
+        return;
+    jr_thread_mount(jr_thread_of(recording, jni, current));
+    (*jni)->DeleteLocalRef(jni, current);
+}
+
+static struct jr_java_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthread current)
+{
+    const uint64_t java_id = jr_vm_thread_id(jni, current);
+    if (java_id == 0 || java_id == jr_self.ended_java_id ||
+        java_id == recording->threads.own_java_id)
+        return NULL;
+    jr_self = (struct jr_self){.stream = take_stream(recording)};
+    if (jr_self.stream != NULL)
+        jr_self.platform = jr_thread_of(recording, jni, current);
+    if (jr_self.platform != NULL) {
+        jr_sources_adopt(jni, jr_self.platform);
+        run(jr_self.platform);
+        adopt_mounted(recording, jni);
+        return (struct jr_java_thread *)jr_self.stream->track;
+    }
+    if (jr_self.stream != NULL)
+        give_up_stream(&recording->threads);
+    jr_store_lose(&recording->store, 1);
+    return NULL;
+}
+
+struct jr_java_thread *jr_thread_known(const struct jr_recording *recording)
+{
+    return recording != NULL && jr_self.stream != NULL && jr_self.stream->store == &recording->store
+               ? (struct jr_java_thread *)jr_self.stream->track
+               : NULL;
+}
+
+struct jr_java_thread *jr_thread_current(JNIEnv *jni)
+{
+    struct jr_recording *recording = jr_recording_current();
+    struct jr_java_thread *known = jr_thread_known(recording);
+    if (known != NULL || recording == NULL)
+        return known;
+
+    jthread current = jr_vm_current_platform_thread(jni);
+    if (current == NULL)
+        return NULL;
+    struct jr_java_thread *thread = adopt(recording, jni, current);
+    (*jni)->DeleteLocalRef(jni, current);
+    return thread;
+}
+
+struct jr_java_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java_id)
+{
+    pthread_mutex_lock(&recording->threads.mutex);
+    struct jr_java_thread *thread = find(&recording->threads, java_id);
+    const bool silent = thread != NULL && thread->vm_thread != NULL && !thread->writes_itself;
+    pthread_mutex_unlock(&recording->threads.mutex);
+    return silent ? thread : NULL;
+}
+
+static void unlist(struct jr_threads *threads, struct jr_java_thread *thread)
+{
+    pthread_mutex_lock(&threads->mutex);
+    jr_map_take(&threads->by_java_id, thread->java_id);
+    if (thread->kind == JR_THREAD_PLATFORM)
+        DL_DELETE(threads->platform, thread);
+    pthread_mutex_unlock(&threads->mutex);
+}
+
+void jr_thread_end(struct jr_java_thread *thread)
+{
+    struct jr_threads *threads = &thread->recording->threads;
+    jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_END});
+    unlist(threads, thread);
+    if (thread == jr_self.platform) {
+        give_up_stream(threads);
+        jr_self.ended_java_id = thread->java_id;
+    } else if (jr_self.stream->track == &thread->track) {
+        run(jr_self.platform);
+    }
+    release(thread);
+}
+
+bool jr_thread_lives(struct jr_recording *recording, uint64_t java_id, uint64_t vm_thread)
+{
+    pthread_mutex_lock(&recording->threads.mutex);
+    const struct jr_java_thread *thread = find(&recording->threads, java_id);
+    const bool lives = thread != NULL && (uintptr_t)thread->vm_thread == vm_thread;
+    pthread_mutex_unlock(&recording->threads.mutex);
+    return lives;
+}
+
+void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread)
+{
+    const uint64_t java_id = jr_vm_thread_id(jni, thread);
+    char *name = jr_vm_thread_name(jni, thread);
+    pthread_mutex_lock(&recording->threads.mutex);
+    const struct jr_java_thread *known = find(&recording->threads, java_id);
+    if (known != NULL && name != NULL) {
+        const struct jr_event definition = definition_of(known, name);
+        jr_names_put(&recording->names, &definition);
+    }
+    pthread_mutex_unlock(&recording->threads.mutex);
+    free(name);
+}

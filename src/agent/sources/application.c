@@ -1,0 +1,215 @@
+/* Application probes: the natives of org.jrastro.Recorder, in every loader that has a copy. */
+#include "agent/jvm/loaded.h"
+#include "agent/jvm/members.h"
+#include "agent/recording/intern.h"
+#include "base/strings.h"
+#include "format/varint.h"
+
+#include <stdlib.h>
+
+#define API_PACKAGE "org/jrastro/"
+#define HANDLE_MASK ((UINT64_C(1) << RECORDING_SHIFT) - 1)
+
+enum {
+    /* As in Recorder.java. */
+    RECORDING_SHIFT = 40
+};
+
+/* The number of the recording that takes probes, or zero. */
+static _Atomic jint live_number;
+static _Atomic uint64_t span_count;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static jint last_number;
+static struct jr_map probe_ids; /* by provider and name */
+
+/* The loop keeps an old number from overwriting that of a recording which starts meanwhile. */
+static void publish_number(JNIEnv *jni, jclass recorder)
+{
+    jfieldID field = jr_declared_field(recorder, "recording");
+    for (jint told = -1; field != NULL && told != live_number;) {
+        told = live_number;
+        (*jni)->SetStaticIntField(jni, recorder, field, told);
+        atomic_thread_fence(memory_order_seq_cst);
+    }
+}
+
+/* The running thread, if the handle is of a recording that still takes probes. */
+static struct jr_java_thread *writer_for(JNIEnv *jni, jclass recorder, jlong handle)
+{
+    struct jr_java_thread *thread = jr_thread_current(jni);
+    const jint number = live_number;
+    if (number == 0)
+        publish_number(jni, recorder);
+    return number != 0 && handle >> RECORDING_SHIFT == number ? thread : NULL;
+}
+
+static void put(JNIEnv *jni, jclass recorder, jlong handle, struct jr_event event)
+{
+    struct jr_java_thread *thread = writer_for(jni, recorder, handle);
+    if (thread != NULL)
+        jr_emit(thread, &event);
+}
+
+static uint64_t id_of(jlong handle)
+{
+    return (uint64_t)handle & HANDLE_MASK;
+}
+
+static jlong JNICALL define(JNIEnv *jni, jclass recorder, jstring provider, jstring name)
+{
+    const jint number = live_number;
+    struct jr_java_thread *thread = writer_for(jni, recorder, (jlong)number << RECORDING_SHIFT);
+    if (thread == NULL)
+        return 0;
+    const struct jr_event probe = {.kind = JR_EVENT_PROBE,
+                                   .probe = {0, jr_intern_string(thread->recording, jni, provider),
+                                             jr_intern_string(thread->recording, jni, name)}};
+    const uint64_t key = jr_map_pair(probe.probe.provider, (uint32_t)probe.probe.name);
+    pthread_mutex_lock(&mutex);
+    uint64_t id = jr_map_get(&probe_ids, key);
+    if (id == 0 && number == live_number &&
+        (id = jr_names_define(&thread->recording->names, probe)) != 0)
+        (void)jr_map_set(&probe_ids, key, id);
+    pthread_mutex_unlock(&mutex);
+    return id != 0 ? (jlong)number << RECORDING_SHIFT | (jlong)id : 0;
+}
+
+static jboolean JNICALL is_live(JNIEnv *jni, jclass recorder, jlong probe)
+{
+    const struct jr_java_thread *thread = writer_for(jni, recorder, probe);
+    return thread != NULL && !jr_store_halted(&thread->recording->store);
+}
+
+static void JNICALL fire_text(JNIEnv *jni, jclass recorder, jlong probe, jstring string)
+{
+    const struct jr_event event = {.kind = JR_EVENT_PROBE_FIRE, .probe_fire = {id_of(probe)}};
+    char *text = jr_vm_copy_string(jni, string);
+    put(jni, recorder, probe, text != NULL ? jr_with_text(event, text) : event);
+    free(text);
+}
+
+static void JNICALL fire_value(JNIEnv *jni, jclass recorder, jlong probe, jlong value)
+{
+    put(jni, recorder, probe,
+        (struct jr_event){.kind = JR_EVENT_PROBE_FIRE,
+                          .probe_fire = {id_of(probe), jr_zigzag(value), true}});
+}
+
+static jlong JNICALL open_span(JNIEnv *jni, jclass recorder, jlong probe)
+{
+    const uint64_t key = atomic_fetch_add(&span_count, 1) % HANDLE_MASK + 1;
+    put(jni, recorder, probe,
+        (struct jr_event){.kind = JR_EVENT_PROBE_SPAN,
+                          .probe_span = {key, JR_UNTIL_END, id_of(probe)}});
+    return (jlong)(((uint64_t)probe & ~HANDLE_MASK) | key);
+}
+
+static void JNICALL close_span(JNIEnv *jni, jclass recorder, jlong span)
+{
+    put(jni, recorder, span,
+        (struct jr_event){.kind = JR_EVENT_END, .end = {JR_EVENT_PROBE_SPAN, id_of(span)}});
+}
+
+static void JNICALL set_variable(JNIEnv *jni, jclass recorder, jlong probe, jdouble value)
+{
+    struct jr_event event = {.kind = JR_EVENT_PROBE_SET, .probe_set = {id_of(probe)}};
+    memcpy(&event.probe_set.value, &value, sizeof value);
+    put(jni, recorder, probe, event);
+}
+
+static void JNICALL send_message(JNIEnv *jni, jclass recorder, jlong probe, jlong id)
+{
+    put(jni, recorder, probe,
+        (struct jr_event){.kind = JR_EVENT_SEND, .send = {id_of(probe), jr_zigzag(id)}});
+}
+
+static void JNICALL receive_message(JNIEnv *jni, jclass recorder, jlong probe, jlong id)
+{
+    put(jni, recorder, probe,
+        (struct jr_event){.kind = JR_EVENT_RECEIVE, .receive = {id_of(probe), jr_zigzag(id)}});
+}
+
+static const JNINativeMethod natives[] = {
+    {"define", "(Ljava/lang/String;Ljava/lang/String;)J", (void *)define},
+    {"isLive", "(J)Z", (void *)is_live},
+    {"fireText", "(JLjava/lang/String;)V", (void *)fire_text},
+    {"fireValue", "(JJ)V", (void *)fire_value},
+    {"open", "(J)J", (void *)open_span},
+    {"close", "(J)V", (void *)close_span},
+    {"set", "(JD)V", (void *)set_variable},
+    {"send", "(JJ)V", (void *)send_message},
+    {"receive", "(JJ)V", (void *)receive_message},
+};
+
+static void bind_if_recorder(void *unused, JNIEnv *jni, jclass class)
+{
+    (void)unused;
+    char *name = jr_vm_class_name(class);
+    const bool is_recorder = name != NULL && strcmp(name, API_PACKAGE "Recorder") == 0;
+    jr_vm_free(name);
+    if (!is_recorder)
+        return;
+    (void)(*jni)->RegisterNatives(jni, class, natives, JR_COUNT(natives));
+    struct jr_recording *recording = jr_recording_current();
+    if (!jr_vm_caught(jni))
+        publish_number(jni, class);
+    else if (recording != NULL)
+        jr_recording_lacks(recording, "the probes of an altered jrastro.jar");
+}
+
+static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)jvmti;
+    (void)thread;
+    bind_if_recorder(NULL, jni, class);
+}
+
+static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)recording;
+    (void)jvmti;
+    pthread_mutex_lock(&mutex);
+    live_number = ++last_number;
+    pthread_mutex_unlock(&mutex);
+    return jr_visit_classes(jni, bind_if_recorder, NULL);
+}
+
+static void stop(struct jr_recording *recording)
+{
+    (void)recording;
+    pthread_mutex_lock(&mutex);
+    live_number = 0;
+    jr_map_free(&probe_ids);
+    pthread_mutex_unlock(&mutex);
+}
+
+const struct jr_source jr_source_probes = {
+    .name = "application probes",
+    .group = JR_GROUP_PROBES,
+    .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_PREPARE, on_prepare)},
+    .start = start,
+    .stop = stop,
+};
+
+static bool is_api_class(struct jr_recording *recording, const struct jr_class *class)
+{
+    (void)recording;
+    const char *rest = jr_after_prefix(class->name, API_PACKAGE);
+    return rest != NULL && strchr(rest, '/') == NULL;
+}
+
+static void plan_nothing(struct jr_recording *recording, const struct jr_class *class,
+                         const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    (void)recording;
+    (void)class;
+    (void)method;
+    *plan = (struct jr_method_plan){0};
+}
+
+/* The jar is no part of the program, so this undoes what the sources before it planned there. */
+const struct jr_source jr_source_untraced_api = {
+    .wants_class = is_api_class,
+    .plan = plan_nothing,
+};

@@ -1,0 +1,163 @@
+/* Each object of a selected class, and the arrays that selected methods make. Its tag is its id. */
+#include "agent/probes/probe.h"
+#include "agent/recording/intern.h"
+#include "agent/sources/calls/methods.h"
+#include "agent/sources/calls/untraceable.h"
+
+/* Held to give an id, since two threads may meet an object at once. */
+static pthread_mutex_t tagging = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t last_id;
+
+/* The running thread's view of this source; its environment is NULL if there is nothing to do. */
+struct tagger {
+    struct jr_recording *recording;
+    jvmtiEnv *jvmti;
+    JNIEnv *jni;
+};
+
+static jvmtiEnv *environment_of(const struct jr_recording *recording)
+{
+    const struct jr_source_state *state = &recording->sources[JR_SOURCE_objects];
+    return state->source != NULL ? state->jvmti : NULL;
+}
+
+static struct tagger current_tagger(JNIEnv *jni)
+{
+    const struct jr_java_thread *thread = jr_thread_current(jni);
+    if (thread == NULL)
+        return (struct tagger){0};
+    return (struct tagger){thread->recording, environment_of(thread->recording), jni};
+}
+
+static uint32_t tag_of(struct tagger tagger, jobject object)
+{
+    jlong tag = 0;
+    (*tagger.jvmti)->GetTag(tagger.jvmti, object, &tag);
+    return (uint32_t)tag;
+}
+
+/* The record is written first, so that no other thread's use of the id precedes it. */
+static uint32_t introduce(struct tagger tagger, jobject object, struct jr_event *record)
+{
+    if (last_id == UINT32_MAX)
+        jr_store_halt(&tagger.recording->store, JR_ENDING_MAX_SIZE);
+    record->object.object = ++last_id;
+    jr_stream_put(jr_self.stream, record);
+    (*tagger.jvmti)->SetTag(tagger.jvmti, object, last_id);
+    return last_id;
+}
+
+/* `kind` is the record for an object that has no id yet: ALLOC if it is new, or else OBJECT. */
+static uint32_t identify(struct tagger tagger, jobject object, enum jr_event_kind kind)
+{
+    if (tagger.jvmti == NULL)
+        return 0;
+    if (jr_store_halted(&tagger.recording->store)) {
+        jr_store_lose(&tagger.recording->store, kind == JR_EVENT_ALLOC);
+        return 0;
+    }
+    uint32_t id = tag_of(tagger, object);
+    if (id != 0)
+        return id;
+    struct jr_event record = {.kind = kind,
+                              .object.class_name =
+                                  jr_intern_class_of(tagger.recording, tagger.jni, object)};
+    jlong size = 0;
+    if (kind == JR_EVENT_ALLOC &&
+        (*tagger.jvmti)->GetObjectSize(tagger.jvmti, object, &size) == JVMTI_ERROR_NONE)
+        record.alloc.bytes = (uint64_t)size;
+
+    pthread_mutex_lock(&tagging);
+    id = tag_of(tagger, object);
+    if (id == 0)
+        id = introduce(tagger, object, &record);
+    pthread_mutex_unlock(&tagging);
+    return id;
+}
+
+JR_PROBE(jint, enterOn, jobject receiver, jint method)
+{
+    const struct tagger tagger = current_tagger(jni);
+    if (tagger.recording == NULL || jr_stream_skips(jr_self.stream, (uint32_t)method))
+        return jr_unrecorded_call((uint32_t)method);
+    const uint32_t id = identify(tagger, receiver, JR_EVENT_OBJECT);
+    return jr_stream_enter(jr_self.stream, (uint32_t)method, id);
+}
+
+/* Each constructor in an object's chain comes here, that of its topmost selected class first. */
+JR_PROBE(void, constructed, jobject receiver, jint depth)
+{
+    const uint32_t id = identify(current_tagger(jni), receiver, JR_EVENT_ALLOC);
+    if (id != 0 && depth >= 0 && jr_self.stream->track->depth == (uint32_t)depth + 1)
+        jr_stream_put(jr_self.stream,
+                      &(struct jr_event){.kind = JR_EVENT_CONSTRUCTED, .constructed = {id}});
+}
+
+static bool is_array_of_arrays(JNIEnv *jni, jobject array)
+{
+    jclass class = (*jni)->GetObjectClass(jni, array);
+    char *name = jr_vm_class_name(class);
+    const bool nested = name != NULL && name[1] == '[';
+    jr_vm_free(name);
+    (*jni)->DeleteLocalRef(jni, class);
+    return nested;
+}
+
+/* One instruction makes all of `new int[2][3]`; the rows of `new int[2][]` are all null. */
+static void identify_array(struct tagger tagger, jobject array)
+{
+    JNIEnv *jni = tagger.jni;
+    if (identify(tagger, array, JR_EVENT_ALLOC) == 0 || !is_array_of_arrays(jni, array))
+        return;
+    jr_vm_expect_references(jni, 1);
+    const jsize length = (*jni)->GetArrayLength(jni, array);
+    for (jsize i = 0; i < length; i++) {
+        jobject row = (*jni)->GetObjectArrayElement(jni, array, i);
+        if (row == NULL)
+            return;
+        identify_array(tagger, row);
+        (*jni)->DeleteLocalRef(jni, row);
+    }
+}
+
+JR_PROBE(void, array, jobject array)
+{
+    identify_array(current_tagger(jni), array);
+}
+
+static void JNICALL on_free(jvmtiEnv *jvmti, jlong tag)
+{
+    struct jr_recording *recording = jr_recording_current();
+    if (recording != NULL && jvmti == environment_of(recording))
+        jr_emit_system(recording,
+                       &(struct jr_event){.kind = JR_EVENT_FREE, .free = {(uint64_t)tag}});
+}
+
+static bool restart_ids(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)recording;
+    (void)jvmti;
+    pthread_mutex_lock(&tagging);
+    last_id = 0;
+    pthread_mutex_unlock(&tagging);
+    return true;
+}
+
+/* A class's objects are followed even if only some of its other methods are selected. */
+static void plan_objects(struct jr_recording *recording, const struct jr_class *class,
+                         const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    plan->arrays = jr_methods_choose(recording, class, method, plan);
+    plan->receiver = plan->calls ||
+                     (strcmp(method->name, "<init>") == 0 && jr_untraceable(class, method) == NULL);
+}
+
+const struct jr_source jr_source_objects = {
+    .name = "objects",
+    .group = JR_GROUP_OBJECTS,
+    .capabilities = {.can_tag_objects = 1, .can_generate_object_free_events = 1},
+    .callbacks = {JR_CALLBACK(JVMTI_EVENT_OBJECT_FREE, on_free)},
+    .load = restart_ids,
+    .wants_class = jr_methods_want_class,
+    .plan = plan_objects,
+};

@@ -1,0 +1,81 @@
+/* Threads: their starts and ends, which every trace needs, and their renaming. */
+#include "agent/jvm/loaded.h"
+#include "agent/probes/probe.h"
+#include "agent/recording/recording.h"
+
+static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti;
+    /* An attaching thread can run probes in its own constructor, before it has a name. */
+    const bool seen_before = jr_self.stream != NULL;
+    const struct jr_java_thread *self = jr_thread_current(jni);
+    if (self != NULL && seen_before)
+        jr_thread_rename(self->recording, jni, thread);
+}
+
+static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)thread;
+    if (jr_thread_current(jni) == NULL)
+        return;
+    jr_thread_unmount();
+    /* The thread that calls System.exit comes here too, but is still in its calls. */
+    jint frames = 0;
+    if (jr_self.stream->track->depth > 0 &&
+        ((*jvmti)->GetFrameCount(jvmti, NULL, &frames) != JVMTI_ERROR_NONE || frames > 0))
+        return;
+    jr_stream_unwind(jr_self.stream, 0);
+    jr_sources_part(jni, jr_self.platform);
+    jr_thread_end(jr_self.platform);
+}
+
+static void adopt_earlier_thread(void *context, JNIEnv *jni, jthread thread)
+{
+    struct jr_recording *recording = context;
+    const uint64_t java_id = jr_vm_thread_id(jni, thread);
+    if (jr_vm_vm_thread(jni, thread) != NULL && java_id != 0 &&
+        java_id != recording->threads.own_java_id)
+        (void)jr_thread_of(recording, jni, thread);
+}
+
+static bool adopt_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    return jr_thread_current(jni) != NULL && jr_visit_threads(jni, adopt_earlier_thread, recording);
+}
+
+const struct jr_source jr_source_thread_life = {
+    .name = "thread starts and ends",
+    .callbacks = {JR_CALLBACK(JVMTI_EVENT_THREAD_START, on_start),
+                  JR_CALLBACK(JVMTI_EVENT_THREAD_END, on_end)},
+    .start = adopt_earlier_threads,
+};
+
+JR_PROBE(void, renamed, jthread thread)
+{
+    struct jr_recording *recording = jr_recording_current();
+    if (recording != NULL)
+        jr_thread_rename(recording, jni, thread);
+}
+
+static bool is_thread_class(struct jr_recording *recording, const struct jr_class *class)
+{
+    (void)recording;
+    return strcmp(class->name, "java/lang/Thread") == 0;
+}
+
+static void hook_set_name(struct jr_recording *recording, const struct jr_class *class,
+                          const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    (void)recording;
+    (void)class;
+    if (strcmp(method->name, "setName") == 0)
+        plan->exit_hook = (struct jr_hook){"renamed", 1, {JR_HOOK_THIS}};
+}
+
+const struct jr_source jr_source_thread_names = {
+    .name = "thread renaming",
+    .group = JR_GROUP_THREADS,
+    .wants_class = is_thread_class,
+    .plan = hook_set_name,
+};

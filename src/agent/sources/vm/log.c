@@ -1,0 +1,86 @@
+#include "agent/sources/vm/log.h"
+
+#include "agent/hotspot/command.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    /* Holds a class, a method and a descriptor of the greatest length. */
+    BUFFER_SIZE = 256 << 10,
+};
+
+static bool configure(JNIEnv *jni, int descriptor, const char *selections, const char *more)
+{
+    return jr_command_worked(jr_command_run(jni, "VM.log output=/proc/self/fd/%d what=%s %s",
+                                            descriptor, selections, more));
+}
+
+/* The file's length counts against this limit, and a JVM that meets it complains on stderr. */
+static bool files_are_limited(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+struct jr_log jr_log_open(JNIEnv *jni, const char *selections, jr_log_handler *handle)
+{
+    const int descriptor = files_are_limited() ? -1 : memfd_create("jrastro-log", MFD_CLOEXEC);
+    if (descriptor < 0)
+        return (struct jr_log){0};
+    if (configure(jni, descriptor, selections,
+                  "decorators=timenanos,tid output_options=filecount=0"))
+        return (struct jr_log){.handle = handle, .descriptor = descriptor};
+    (void)close(descriptor);
+    return (struct jr_log){0};
+}
+
+/* Returns how many bytes it has dealt with: all but an unfinished line. */
+static size_t handle_lines(struct jr_log *log, char *buffer, size_t size)
+{
+    char *at = buffer;
+    for (char *end; (end = memchr(at, '\n', size - (size_t)(at - buffer))) != NULL; at = end + 1) {
+        *end = '\0';
+        const struct jr_log_line line = jr_log_line_parse(at);
+        if (line.kind == JR_LOG_UNKNOWN)
+            log->ignored++;
+        else
+            log->handle(&line);
+    }
+    return at == buffer && size == BUFFER_SIZE ? size : (size_t)(at - buffer);
+}
+
+void jr_log_read(struct jr_log *log)
+{
+    if (log->handle == NULL)
+        return;
+    const off_t end = lseek(log->descriptor, 0, SEEK_END);
+    char *buffer = end > log->consumed ? malloc(BUFFER_SIZE) : NULL;
+    if (buffer == NULL)
+        return;
+    for (size_t done = 1; done > 0 && log->consumed < end; log->consumed += (off_t)done) {
+        const ssize_t size = pread(log->descriptor, buffer, BUFFER_SIZE, log->consumed);
+        done = size > 0 ? handle_lines(log, buffer, (size_t)size) : 0;
+    }
+    free(buffer);
+    (void)fallocate(log->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, log->consumed);
+}
+
+void jr_log_conclude(struct jr_log *log, struct jr_recording *recording)
+{
+    jr_log_read(log);
+    if (log->ignored > 0)
+        jr_names_remark(&recording->names, JR_REMARK_IGNORED, log->ignored,
+                        "lines of the JVM's log");
+}
+
+void jr_log_close(const struct jr_log *log, JNIEnv *jni)
+{
+    if (log->handle == NULL)
+        return;
+    (void)configure(jni, log->descriptor, "all=off", "");
+    (void)close(log->descriptor);
+}

@@ -1,0 +1,162 @@
+/* Monitors: contended entry, and Object.wait. */
+#include "agent/hotspot/natives.h"
+#include "agent/hotspot/structs.h"
+#include "agent/recording/intern.h"
+#include "agent/sources/waits/owner.h"
+#include "agent/sources/waits/sampler.h"
+#include "agent/sources/waits/wait.h"
+#include "agent/writer/clock.h"
+
+enum {
+    FIRST_JDK_THAT_UNMOUNTS_IN_WAIT = 24
+};
+
+/* Thread.holdsLock, without the Java call that would fail on a full stack. */
+static jboolean(JNICALL *holds_lock)(JNIEnv *jni, jclass unused, jobject object);
+static void(JNICALL *jvm_wait)(JNIEnv *jni, jobject object, jlong timeout);
+static jclass thread_class;
+
+/* NULL too within a virtual thread's park or sleep, where the scheduler takes its own locks. */
+static struct jr_java_thread *contender(JNIEnv *jni)
+{
+    struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_monitors);
+    return self != NULL && (self->wait.kind == 0 || self->wait.kind == JR_EVENT_WAIT) ? self : NULL;
+}
+
+static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object)
+{
+    (void)jvmti;
+    (void)thread;
+    struct jr_java_thread *self = contender(jni);
+    if (self == NULL)
+        return;
+    jr_wait_end(self, JR_EVENT_WAIT, self->wait.cause);
+    const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
+    const uint8_t *monitor = jr_monitor_awaited_by(self->recording, jr_self.platform);
+    jr_monitor_sign_held(self);
+    const uint64_t holder = jr_monitor_holder(self->recording, monitor, object);
+    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_BLOCK, .block = {lock, holder}});
+    self->wait.blocked_on = lock;
+    if (monitor != NULL)
+        jr_sampler_watch(jni, self, (struct jr_watch){.lock = lock, .monitor = monitor});
+}
+
+/* This runs with the monitor held, so it looks the lock up only if it must. */
+static void JNICALL on_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
+                                         jobject object)
+{
+    (void)jvmti;
+    (void)thread;
+    struct jr_java_thread *self = contender(jni);
+    if (self == NULL)
+        return;
+    const uint32_t lock = self->wait.blocked_on != 0
+                              ? self->wait.blocked_on
+                              : jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
+    self->wait.blocked_on = 0;
+    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_ACQUIRE, .acquire = {lock}});
+    jr_sampler_forget(jni, self);
+}
+
+static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
+                            jlong timeout)
+{
+    (void)jvmti;
+    struct jr_java_thread *self = contender(jni);
+    /* The JVM also announces a wait that it is about to refuse, and sends no end for that. */
+    if (self == NULL || timeout < 0 || !holds_lock(jni, NULL, object))
+        return;
+    self->wait.cause = jr_vm_is_interrupted(jni, thread) ? JR_WAKE_INTERRUPT : JR_WAKE_OTHER;
+    const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
+    jr_monitor_sign_held(self);
+    const bool is_join = thread_class != NULL && (*jni)->IsInstanceOf(jni, object, thread_class);
+    jr_wait_begin(
+        self,
+        &(struct jr_event){.kind = JR_EVENT_WAIT,
+                           .wait = {lock, timeout > 0, is_join ? jr_vm_thread_id(jni, object) : 0}},
+        JR_NO_DEADLINE);
+    if (self->wait.sees_return)
+        jr_sampler_watch(jni, self, (struct jr_watch){.lock = lock, .platform = jr_self.platform});
+}
+
+/* This comes before the thread has its monitor back, which a notified one gets with no event. */
+static void JNICALL on_waited(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
+                              jboolean timed_out)
+{
+    (void)jvmti;
+    (void)object;
+    struct jr_java_thread *self = contender(jni);
+    /* A wait for another thread's class initialisation has an end but no beginning. */
+    if (self == NULL || self->wait.kind != JR_EVENT_WAIT)
+        return;
+    if (timed_out) {
+        self->wait.cause = JR_WAKE_TIMEOUT;
+        self->wait.woken_at = jr_clock_ns(CLOCK_MONOTONIC);
+    } else if (jr_vm_is_interrupted(jni, thread)) {
+        self->wait.cause = JR_WAKE_INTERRUPT;
+    }
+    if (!self->wait.sees_return)
+        jr_wait_end(self, JR_EVENT_WAIT, self->wait.cause);
+}
+
+/* A notified thread may be interrupted or time out in the queue, where it stays with no event. */
+static enum jr_wake_cause final_cause(JNIEnv *jni, const struct jr_wait *wait)
+{
+    if ((*jni)->ExceptionCheck(jni))
+        return JR_WAKE_INTERRUPT;
+    return wait->cause == JR_WAKE_TIMEOUT &&
+                   jr_clock_ns(CLOCK_MONOTONIC) - wait->woken_at < JR_MILLISECOND
+               ? JR_WAKE_TIMEOUT
+               : JR_WAKE_OTHER;
+}
+
+static void JNICALL wait_and_reenter(JNIEnv *jni, jobject object, jlong timeout)
+{
+    struct jr_java_thread *self = contender(jni);
+    /* For a thread that unmounts, the native returns at once, and nothing may follow it. */
+    if (self == NULL ||
+        (self->kind == JR_THREAD_VIRTUAL && jr_vm.version >= FIRST_JDK_THAT_UNMOUNTS_IN_WAIT)) {
+        jvm_wait(jni, object, timeout);
+        return;
+    }
+    self->wait.sees_return = true;
+    jvm_wait(jni, object, timeout);
+    self = jr_wait_known_thread(JR_SOURCE_monitors);
+    if (self == NULL)
+        return;
+    self->wait.sees_return = false;
+    jr_wait_end(self, JR_EVENT_WAIT, final_cause(jni, &self->wait));
+    jr_sampler_forget(jni, self);
+}
+
+static bool find_holds_lock(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)recording;
+    (void)jvmti;
+    *(void **)&holds_lock = jr_hotspot_symbol("JVM_HoldsLock");
+    return holds_lock != NULL;
+}
+
+static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    if (thread_class == NULL)
+        thread_class = (*jni)->NewGlobalRef(jni, (*jni)->FindClass(jni, "java/lang/Thread"));
+    const char *name = jr_vm.version >= JR_FIRST_JDK_WITH_CARRIERS ? "wait0" : "wait";
+    if (!jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", name, "(J)V", false,
+                                                 (void (*)(void))wait_and_reenter, &jvm_wait}))
+        jr_recording_lacks(recording, "re-entry after Object.wait");
+    return true;
+}
+
+const struct jr_source jr_source_monitors = {
+    .name = "monitor waits",
+    .group = JR_GROUP_LOCKS,
+    .capabilities = {.can_generate_monitor_events = 1},
+    .callbacks = {JR_CALLBACK(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, on_contended_enter),
+                  JR_CALLBACK(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, on_contended_entered),
+                  JR_CALLBACK(JVMTI_EVENT_MONITOR_WAIT, on_wait),
+                  JR_CALLBACK(JVMTI_EVENT_MONITOR_WAITED, on_waited)},
+    .load = find_holds_lock,
+    .start = wrap_wait,
+};

@@ -1,0 +1,49 @@
+/* Object.notify and notifyAll, for which JVMTI has no event. */
+#include "agent/hotspot/natives.h"
+#include "agent/recording/intern.h"
+#include "agent/sources/waits/sampler.h"
+#include "agent/sources/waits/wait.h"
+
+static void(JNICALL *jvm_notify)(JNIEnv *jni, jobject object);
+static void(JNICALL *jvm_notify_all)(JNIEnv *jni, jobject object);
+
+/* The JVM has refused a caller that does not hold the monitor. One that does still holds it. */
+static void note_notify(JNIEnv *jni, jobject object, bool all)
+{
+    struct jr_java_thread *self =
+        (*jni)->ExceptionCheck(jni) ? NULL : jr_wait_thread(jni, JR_SOURCE_notifies);
+    if (self == NULL)
+        return;
+    const uint32_t lock = jr_intern_find_lock(self->recording, object, JR_LOCK_MONITOR);
+    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY, .notify = {lock, all}});
+    if (lock != 0)
+        jr_sampler_refresh(self->recording);
+}
+
+static void JNICALL notify(JNIEnv *jni, jobject object)
+{
+    jvm_notify(jni, object);
+    note_notify(jni, object, false);
+}
+
+static void JNICALL notify_all(JNIEnv *jni, jobject object)
+{
+    jvm_notify_all(jni, object);
+    note_notify(jni, object, true);
+}
+
+static bool wrap_notifies(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)recording;
+    (void)jvmti;
+    return jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", "notify", "()V", false,
+                                                   (void (*)(void))notify, &jvm_notify}) &&
+           jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", "notifyAll", "()V", false,
+                                                   (void (*)(void))notify_all, &jvm_notify_all});
+}
+
+const struct jr_source jr_source_notifies = {
+    .name = "notifications",
+    .group = JR_GROUP_LOCKS,
+    .start = wrap_notifies,
+};

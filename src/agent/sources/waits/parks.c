@@ -1,0 +1,158 @@
+/* Parks and unparks. Pools bypass LockSupport, so these are seen in Unsafe and VirtualThread. */
+#include "agent/hotspot/natives.h"
+#include "agent/probes/probe.h"
+#include "agent/sources/waits/sampler.h"
+#include "agent/sources/waits/synchronizer.h"
+#include "agent/sources/waits/wait.h"
+#include "agent/writer/clock.h"
+
+static void(JNICALL *jvm_park)(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time);
+static void(JNICALL *jvm_unpark)(JNIEnv *jni, jobject unsafe, jthread target);
+
+static void begin_park(JNIEnv *jni, struct jr_java_thread *self, jthread thread, uint64_t deadline)
+{
+    const struct jr_blocker blocker = jr_blocker_of(self->recording, jni, thread);
+    jr_wait_begin(
+        self,
+        &(struct jr_event){.kind = JR_EVENT_PARK,
+                           .park = {blocker.lock, deadline != JR_NO_DEADLINE, self->wait.joined,
+                                    blocker.holder, blocker.class_name}},
+        deadline);
+    self->wait.has_parked = true;
+    if (blocker.synchronizer != NULL)
+        jr_sampler_watch(
+            jni, self,
+            (struct jr_watch){.lock = blocker.lock, .synchronizer = blocker.synchronizer});
+}
+
+static void end_park(JNIEnv *jni, jthread thread)
+{
+    struct jr_java_thread *self = jr_wait_known_thread(JR_SOURCE_parks);
+    if (self == NULL || self->wait.kind != JR_EVENT_PARK)
+        return;
+    jr_sampler_forget(jni, self);
+    enum jr_wake_cause cause = jr_wait_is_overdue(self) ? JR_WAKE_TIMEOUT : JR_WAKE_OTHER;
+    if (!(*jni)->ExceptionCheck(jni) && jr_vm_is_interrupted(jni, thread))
+        cause = JR_WAKE_INTERRUPT;
+    jr_wait_end(self, JR_EVENT_PARK, cause);
+}
+
+/* An absolute time is in milliseconds, on the wall clock. */
+static uint64_t deadline_of(bool is_absolute, jlong time)
+{
+    if (!is_absolute)
+        return time == 0 ? JR_NO_DEADLINE : jr_wait_deadline(time);
+    const jlong millisecond = (jlong)JR_MILLISECOND;
+    return jr_wait_deadline(JR_MIN(JR_MAX(time, 0), INT64_MAX / millisecond) * millisecond -
+                            (jlong)jr_clock_ns(CLOCK_REALTIME));
+}
+
+static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time)
+{
+    struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
+    /* A pinned virtual thread comes here within a park or sleep of its own. */
+    if (self == NULL || self->wait.kind != 0) {
+        jvm_park(jni, unsafe, is_absolute, time);
+        return;
+    }
+    jthread thread = jr_vm_current_thread(jni);
+    begin_park(jni, self, thread, deadline_of(is_absolute, time));
+    jvm_park(jni, unsafe, is_absolute, time);
+    end_park(jni, thread);
+}
+
+static void note_unpark(JNIEnv *jni, jthread target)
+{
+    struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
+    if (self != NULL && target != NULL)
+        jr_emit(self, &(struct jr_event){.kind = JR_EVENT_UNPARK,
+                                         .unpark = {jr_vm_thread_id(jni, target)}});
+}
+
+static void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)
+{
+    note_unpark(jni, target);
+    jvm_unpark(jni, unsafe, target);
+}
+
+/* A virtual thread sleeps by parking. */
+static void begin_virtual_park(JNIEnv *jni, jthread thread, uint64_t deadline)
+{
+    struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
+    if (self != NULL && self->wait.kind != JR_EVENT_SLEEP)
+        begin_park(jni, self, thread, deadline);
+}
+
+JR_PROBE(void, parking, jthread thread)
+{
+    begin_virtual_park(jni, thread, JR_NO_DEADLINE);
+}
+
+JR_PROBE(void, parkingFor, jthread thread, jlong nanoseconds)
+{
+    begin_virtual_park(jni, thread, jr_wait_deadline(nanoseconds));
+}
+
+JR_PROBE(void, parked, jthread thread)
+{
+    end_park(jni, thread);
+}
+
+JR_PROBE(void, unparking, jthread target)
+{
+    note_unpark(jni, target);
+}
+
+JR_PROBE(void, joining, jthread target)
+{
+    struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
+    if (self != NULL)
+        self->wait.joined = jr_vm_thread_id(jni, target);
+}
+
+JR_PROBE(void, joined, jthread target)
+{
+    (void)jni;
+    (void)target;
+    struct jr_java_thread *self = jr_wait_known_thread(JR_SOURCE_parks);
+    if (self != NULL)
+        self->wait.joined = 0;
+}
+
+static void hook_virtual_parks(struct jr_recording *recording, const struct jr_class *class,
+                               const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    (void)recording;
+    (void)class;
+    if (jr_wait_is_method(method, "park", "()V")) {
+        plan->entry_hook = (struct jr_hook){"parking", 1, {JR_HOOK_THIS}};
+        plan->exit_hook = (struct jr_hook){"parked", 1, {JR_HOOK_THIS}};
+    } else if (jr_wait_is_method(method, "parkNanos", "(J)V")) {
+        plan->entry_hook = (struct jr_hook){"parkingFor", 2, {JR_HOOK_THIS, 1}};
+        plan->exit_hook = (struct jr_hook){"parked", 1, {JR_HOOK_THIS}};
+    } else if (jr_wait_is_method(method, "joinNanos", "(J)Z")) {
+        plan->entry_hook = (struct jr_hook){"joining", 1, {JR_HOOK_THIS}};
+        plan->exit_hook = (struct jr_hook){"joined", 1, {JR_HOOK_THIS}};
+    } else if (jr_wait_is_method(method, "unpark", "()V")) {
+        plan->entry_hook = (struct jr_hook){"unparking", 1, {JR_HOOK_THIS}};
+    }
+}
+
+static bool wrap_unsafe(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)recording;
+    (void)jvmti;
+    const char *unsafe = jr_vm.version == 8 ? "sun/misc/Unsafe" : "jdk/internal/misc/Unsafe";
+    return jr_native_wrap(jni, &(struct jr_native){unsafe, "park", "(ZJ)V", false,
+                                                   (void (*)(void))park, &jvm_park}) &&
+           jr_native_wrap(jni, &(struct jr_native){unsafe, "unpark", "(Ljava/lang/Object;)V", false,
+                                                   (void (*)(void))unpark, &jvm_unpark});
+}
+
+const struct jr_source jr_source_parks = {
+    .name = "parks and unparks",
+    .group = JR_GROUP_LOCKS,
+    .start = wrap_unsafe,
+    .wants_class = jr_wait_is_virtual_class,
+    .plan = hook_virtual_parks,
+};

@@ -1,0 +1,50 @@
+/* Thread.start. */
+#include "agent/hotspot/natives.h"
+#include "agent/probes/probe.h"
+#include "agent/sources/waits/wait.h"
+
+static void(JNICALL *jvm_start)(JNIEnv *jni, jthread child);
+
+static void note_spawn(JNIEnv *jni, jthread child)
+{
+    struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_spawns);
+    if (self != NULL)
+        jr_emit(self,
+                &(struct jr_event){.kind = JR_EVENT_SPAWN, .spawn = {jr_vm_thread_id(jni, child)}});
+}
+
+static void JNICALL start(JNIEnv *jni, jthread child)
+{
+    note_spawn(jni, child);
+    jvm_start(jni, child);
+}
+
+JR_PROBE(void, starting, jthread child)
+{
+    note_spawn(jni, child);
+}
+
+static void hook_virtual_start(struct jr_recording *recording, const struct jr_class *class,
+                               const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    (void)recording;
+    (void)class;
+    if (jr_wait_is_method(method, "start", "(Ljdk/internal/vm/ThreadContainer;)V"))
+        plan->entry_hook = (struct jr_hook){"starting", 1, {JR_HOOK_THIS}};
+}
+
+static bool wrap_start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)recording;
+    (void)jvmti;
+    return jr_native_wrap(jni, &(struct jr_native){"java/lang/Thread", "start0", "()V", false,
+                                                   (void (*)(void))start, &jvm_start});
+}
+
+const struct jr_source jr_source_spawns = {
+    .name = "who starts each thread",
+    .group = JR_GROUP_THREADS,
+    .start = wrap_start,
+    .wants_class = jr_wait_is_virtual_class,
+    .plan = hook_virtual_start,
+};

@@ -1,0 +1,246 @@
+#include "agent/sources/waits/synchronizer.h"
+
+#include "agent/hotspot/fields.h"
+#include "agent/probes/probe.h"
+#include "agent/recording/intern.h"
+#include "agent/sources/waits/wait.h"
+#include "base/glob.h"
+
+#define LOCKS "java/util/concurrent/locks/"
+
+enum {
+    FIRST_JDK_WITH_NODE_CLASSES = 14,
+    /* A thread parks at the queue's end, or again at its head. */
+    MOST_NODES_SEARCHED = 64,
+};
+
+/* A blocker's class is tagged with these, above the id of its name. */
+enum trait {
+    OWNABLE = 1,
+    /* Latches and semaphores are ownable too, so another class is a lock once it has an owner. */
+    LOCK = 2,
+    EXCLUSIVE_ONLY = 4,
+    QUEUED = 8,
+    QUEUED_LONG = 16,
+    OWNERLESS_LOCK = 32,
+};
+
+static const struct {
+    const char *name;
+    uint32_t traits;
+} known_classes[] = {
+    {LOCKS "AbstractOwnableSynchronizer", OWNABLE},
+    {LOCKS "AbstractQueuedSynchronizer", QUEUED},
+    {LOCKS "AbstractQueuedLongSynchronizer", QUEUED_LONG},
+    {LOCKS "ReentrantLock$Sync", LOCK | EXCLUSIVE_ONLY},
+    {LOCKS "ReentrantReadWriteLock$Sync", LOCK},
+    {LOCKS "StampedLock", OWNERLESS_LOCK},
+};
+
+static jfieldID owner_field;
+static bool can_peek;
+
+static uint32_t traits_of_lineage(JNIEnv *jni, jclass class)
+{
+    uint32_t traits = 0;
+    for (jclass at = (*jni)->NewLocalRef(jni, class); at != NULL;) {
+        char *name = jr_vm_class_name(at);
+        for (size_t i = 0; name != NULL && i < JR_COUNT(known_classes); i++)
+            traits |= strcmp(name, known_classes[i].name) == 0 ? known_classes[i].traits : 0;
+        jr_vm_free(name);
+        jclass parent = (*jni)->GetSuperclass(jni, at);
+        (*jni)->DeleteLocalRef(jni, at);
+        at = parent;
+    }
+    return traits;
+}
+
+static jvmtiEnv *tags_of(const struct jr_recording *recording)
+{
+    return recording->sources[JR_SOURCE_synchronizers].jvmti;
+}
+
+static uint64_t describe(struct jr_recording *recording, JNIEnv *jni, jobject blocker)
+{
+    jvmtiEnv *tags = tags_of(recording);
+    jclass class = (*jni)->GetObjectClass(jni, blocker);
+    jlong tag = 0;
+    (*tags)->GetTag(tags, class, &tag);
+    if (tag == 0) {
+        tag = (jlong)jr_map_pair(traits_of_lineage(jni, class), jr_intern_class(recording, class));
+        (*tags)->SetTag(tags, class, tag);
+    }
+    (*jni)->DeleteLocalRef(jni, class);
+    return (uint64_t)tag;
+}
+
+static uint64_t owner_of(JNIEnv *jni, jobject synchronizer)
+{
+    jthread owner = (*jni)->GetObjectField(jni, synchronizer, owner_field);
+    if (owner == NULL)
+        return 0;
+    const uint64_t java_id = jr_vm_thread_id(jni, owner);
+    (*jni)->DeleteLocalRef(jni, owner);
+    return java_id;
+}
+
+uint64_t jr_synchronizer_peek_owner(struct jr_recording *recording, jobject synchronizer)
+{
+    if (!can_peek)
+        return 0;
+    const uint64_t address = jr_fields_address(synchronizer);
+    const uint64_t owner = jr_fields_object(address, owner_field);
+    const uint64_t java_id = jr_fields_long(owner, jr_vm.thread_id);
+    const uint64_t vm_thread = jr_fields_long(owner, jr_vm.vm_thread);
+    const bool stood_still = jr_fields_address(synchronizer) == address &&
+                             jr_fields_object(address, owner_field) == owner;
+    return stood_still && jr_thread_lives(recording, java_id, vm_thread) ? java_id : 0;
+}
+
+/* NULL if the object is, or lacks the field. */
+static jobject field_of(JNIEnv *jni, jobject object, const char *name, const char *descriptor)
+{
+    if (object == NULL)
+        return NULL;
+    jclass class = (*jni)->GetObjectClass(jni, object);
+    jfieldID field = (*jni)->GetFieldID(jni, class, name, descriptor);
+    return jr_vm_caught(jni) ? NULL : (*jni)->GetObjectField(jni, object, field);
+}
+
+static bool is_node_of(JNIEnv *jni, jobject node, jthread thread)
+{
+    const char *name = jr_vm.version >= FIRST_JDK_WITH_NODE_CLASSES ? "waiter" : "thread";
+    return (*jni)->IsSameObject(jni, field_of(jni, node, name, "Ljava/lang/Thread;"), thread);
+}
+
+static jobject find_node(JNIEnv *jni, jobject synchronizer, const char *type, jthread thread)
+{
+    jobject first = field_of(jni, field_of(jni, synchronizer, "head", type), "next", type);
+    if (is_node_of(jni, first, thread))
+        return first;
+    jobject node = field_of(jni, synchronizer, "tail", type);
+    for (int i = 0; node != NULL && i < MOST_NODES_SEARCHED; i++) {
+        if (is_node_of(jni, node, thread))
+            return node;
+        node = field_of(jni, node, "prev", type);
+    }
+    return NULL;
+}
+
+static bool is_shared_node(JNIEnv *jni, jobject node, const char *type)
+{
+    if (jr_vm.version < FIRST_JDK_WITH_NODE_CLASSES)
+        return field_of(jni, node, "nextWaiter", type) != NULL;
+    char *name = jr_vm_class_name((*jni)->GetObjectClass(jni, node));
+    const bool shared = name != NULL && strstr(name, "$SharedNode") != NULL;
+    jr_vm_free(name);
+    return shared;
+}
+
+/* Only the thread's node in the queue tells which side of a lock it wants. */
+static bool waits_shared(JNIEnv *jni, jobject synchronizer, uint32_t traits, jthread thread)
+{
+    enum {
+        REFERENCES_A_NODE = 4
+    };
+    if ((traits & EXCLUSIVE_ONLY) != 0 || (traits & (QUEUED | QUEUED_LONG)) == 0)
+        return false;
+    if ((*jni)->PushLocalFrame(jni, (MOST_NODES_SEARCHED + 4) * REFERENCES_A_NODE) != JNI_OK)
+        return !jr_vm_caught(jni);
+    const char *type = (traits & QUEUED) != 0 ? "L" LOCKS "AbstractQueuedSynchronizer$Node;"
+                                              : "L" LOCKS "AbstractQueuedLongSynchronizer$Node;";
+    jobject node = find_node(jni, synchronizer, type, thread);
+    const bool shared = node != NULL && is_shared_node(jni, node, type);
+    (void)(*jni)->PopLocalFrame(jni, NULL);
+    return shared;
+}
+
+static bool is_lock(struct jr_recording *recording, JNIEnv *jni, jobject blocker, uint32_t traits)
+{
+    return (traits & LOCK) != 0 ||
+           ((traits & OWNABLE) != 0 && (owner_of(jni, blocker) != 0 ||
+                                        jr_intern_find_lock(recording, blocker, JR_LOCK_JUC) != 0));
+}
+
+static struct jr_blocker identify(struct jr_recording *recording, JNIEnv *jni, jthread thread,
+                                  jobject blocker)
+{
+    const uint64_t description = describe(recording, jni, blocker);
+    const uint32_t traits = (uint32_t)(description >> 32);
+    if ((traits & OWNERLESS_LOCK) == 0 && !is_lock(recording, jni, blocker, traits))
+        return (struct jr_blocker){.class_name = (uint32_t)description};
+    if ((traits & OWNERLESS_LOCK) != 0 || waits_shared(jni, blocker, traits, thread))
+        return (struct jr_blocker){.lock =
+                                       jr_intern_lock(recording, jni, blocker, JR_LOCK_JUC_SHARED)};
+    struct jr_blocker found = {.lock = jr_intern_lock(recording, jni, blocker, JR_LOCK_JUC)};
+    if (found.lock != 0)
+        found.synchronizer = (*jni)->NewGlobalRef(jni, blocker);
+    found.holder = owner_of(jni, blocker);
+    return found;
+}
+
+struct jr_blocker jr_blocker_of(struct jr_recording *recording, JNIEnv *jni, jthread thread)
+{
+    jobject blocker = jr_recording_has(recording, JR_SOURCE_synchronizers) && owner_field != NULL
+                          ? (*jni)->GetObjectField(jni, thread, jr_vm.park_blocker)
+                          : NULL;
+    if (blocker == NULL)
+        return (struct jr_blocker){0};
+    const struct jr_blocker found = identify(recording, jni, thread, blocker);
+    (*jni)->DeleteLocalRef(jni, blocker);
+    return found;
+}
+
+/* A thread that has parked leaves the queue: it has won the lock, shares it, or has given up. */
+JR_PROBE(void, dequeued, jobject synchronizer)
+{
+    struct jr_java_thread *self = jr_wait_known_thread(JR_SOURCE_synchronizers);
+    if (self == NULL || !self->wait.has_parked || self->wait.kind != 0)
+        return;
+    self->wait.has_parked = false;
+    const uint32_t lock = jr_intern_find_lock(self->recording, synchronizer, JR_LOCK_JUC);
+    if (lock == 0)
+        return;
+    const uint64_t owner = owner_of(jni, synchronizer);
+    if (owner == self->java_id)
+        jr_emit(self, &(struct jr_event){.kind = JR_EVENT_ACQUIRE, .acquire = {lock}});
+    else
+        jr_emit(self, &(struct jr_event){.kind = JR_EVENT_OWNER, .owner = {lock, owner}});
+}
+
+static bool is_queue_class(struct jr_recording *recording, const struct jr_class *class)
+{
+    (void)recording;
+    return strcmp(class->name, LOCKS "AbstractQueuedSynchronizer") == 0 ||
+           strcmp(class->name, LOCKS "AbstractQueuedLongSynchronizer") == 0;
+}
+
+/* An uncontended lock never reaches these. */
+static void hook_queueing(struct jr_recording *recording, const struct jr_class *class,
+                          const struct jr_method_info *method, struct jr_method_plan *plan)
+{
+    (void)recording;
+    (void)class;
+    if (strcmp(method->name, "acquireQueued") == 0 || jr_glob_match("doAcquire*", method->name) ||
+        (strcmp(method->name, "acquire") == 0 && method->descriptor[1] == 'L'))
+        plan->exit_hook = (struct jr_hook){"dequeued", 1, {JR_HOOK_THIS}};
+}
+
+static bool find_fields(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)recording;
+    (void)jvmti;
+    owner_field = jr_vm_find_field(jni, LOCKS "AbstractOwnableSynchronizer", "exclusiveOwnerThread",
+                                   "Ljava/lang/Thread;");
+    can_peek = jr_fields_start(jni);
+    return owner_field != NULL;
+}
+
+const struct jr_source jr_source_synchronizers = {
+    .name = "locks of java.util.concurrent",
+    .group = JR_GROUP_LOCKS,
+    .capabilities = {.can_tag_objects = 1},
+    .start = find_fields,
+    .wants_class = is_queue_class,
+    .plan = hook_queueing,
+};

@@ -1,0 +1,56 @@
+#include "agent/sources/waits/wait.h"
+
+#include "agent/writer/clock.h"
+
+static struct jr_java_thread *if_recording(struct jr_java_thread *thread, size_t source)
+{
+    return thread != NULL && jr_recording_has(thread->recording, source) ? thread : NULL;
+}
+
+struct jr_java_thread *jr_wait_thread(JNIEnv *jni, size_t source)
+{
+    return if_recording(jr_thread_current(jni), source);
+}
+
+struct jr_java_thread *jr_wait_known_thread(size_t source)
+{
+    return if_recording(jr_thread_known(jr_recording_current()), source);
+}
+
+uint64_t jr_wait_deadline(jlong nanoseconds)
+{
+    return jr_clock_ns(CLOCK_MONOTONIC) + (uint64_t)JR_MAX(nanoseconds, 0);
+}
+
+bool jr_wait_is_overdue(const struct jr_java_thread *thread)
+{
+    return thread->wait.deadline != JR_NO_DEADLINE &&
+           jr_clock_ns(CLOCK_MONOTONIC) >= thread->wait.deadline;
+}
+
+void jr_wait_begin(struct jr_java_thread *thread, const struct jr_event *event, uint64_t deadline)
+{
+    thread->wait.kind = event->kind;
+    thread->wait.deadline = deadline;
+    jr_emit(thread, event);
+}
+
+void jr_wait_end(struct jr_java_thread *thread, enum jr_event_kind kind, enum jr_wake_cause cause)
+{
+    if (thread->wait.kind != kind)
+        return;
+    thread->wait.kind = 0;
+    jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_WAKE, .wake = {cause}});
+}
+
+bool jr_wait_is_virtual_class(struct jr_recording *recording, const struct jr_class *class)
+{
+    (void)recording;
+    return strcmp(class->name, "java/lang/VirtualThread") == 0;
+}
+
+bool jr_wait_is_method(const struct jr_method_info *method, const char *name,
+                       const char *descriptor)
+{
+    return strcmp(method->name, name) == 0 && strcmp(method->descriptor, descriptor) == 0;
+}

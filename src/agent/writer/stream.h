@@ -1,0 +1,87 @@
+/* A file of timed records. One OS thread writes it at a time, on behalf of any thread. */
+#ifndef JR_AGENT_WRITER_STREAM_H
+#define JR_AGENT_WRITER_STREAM_H
+
+#include "agent/writer/store.h"
+#include "agent/writer/throttle.h"
+
+/* What follows a thread from stream to stream. Only the OS thread that runs it may use it. */
+struct jr_track {
+    uint32_t depth;
+    uint32_t capacity;
+    uint32_t *methods; /* of the open calls, outermost first */
+    uint32_t id;
+    uint64_t switches;
+    uint64_t ticks; /* of its last record, as of when it last left a stream */
+};
+
+enum {
+    JR_STREAM_MARKS = 128
+};
+
+/* An open call's entry. */
+struct jr_mark {
+    uint8_t *at;
+    uint64_t ticks_before;
+    uint64_t ticks;
+    /* A deeper call, or another thread's, may have taken the mark's place. */
+    uint32_t thread;
+    uint32_t depth;
+};
+
+struct jr_stream {
+    struct jr_store *store;
+    struct jr_track *track;
+    uint64_t ticks; /* of the last record */
+    /* A call fits while `file.at` is under this. NULL while a SWITCH is owed. */
+    uint8_t *limit;
+    /* Whether calls may take the probes' own short path, which knows of no mode. */
+    bool is_plain;
+    uint32_t idle_calls;
+    struct jr_file file;
+    uint64_t written_at_last_stack;
+    struct jr_stream *next_idle;
+    /* So many of the innermost calls have nothing written after their entries but each other's. */
+    uint32_t marked;
+    /* By depth, modulo the table's size. */
+    struct jr_mark marks[JR_STREAM_MARKS];
+};
+
+/* Says whose records follow; NULL for nobody's. Nothing is written until there is one. */
+void jr_stream_switch(struct jr_stream *stream, struct jr_track *track);
+
+/* These stamp the record with the present time. One that cannot be written is counted as lost. */
+void jr_stream_put(struct jr_stream *stream, const struct jr_event *event);
+/* Returns the depth before the call, or -1 - method if the call is not recorded. */
+int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t receiver);
+/* Ends the innermost call. */
+void jr_stream_exit(struct jr_stream *stream, enum jr_exit how);
+/* Ends the calls that lost their exit probes, until `depth` stay open. */
+void jr_stream_unwind(struct jr_stream *stream, uint32_t depth);
+
+/* What probes pass as the depth of a call that is not recorded. */
+static inline int32_t jr_unrecorded_call(uint32_t method)
+{
+    return -1 - (int32_t)method;
+}
+
+/* Whether a call is of a throttled method, and so is not to be entered. */
+static inline bool jr_stream_skips(struct jr_stream *stream, uint32_t method)
+{
+    struct jr_throttle *throttle = stream->store->modes.throttle;
+    if (!jr_throttle_has(throttle, method))
+        return false;
+    if (++stream->idle_calls == JR_IDLE_CALL_UNIT) {
+        stream->idle_calls = 0;
+        throttle->heat[method].idle_calls++;
+    }
+    return true;
+}
+
+static inline bool jr_stream_takes_call(const struct jr_stream *stream, uint64_t delta)
+{
+    return (uintptr_t)stream->file.at < (uintptr_t)stream->limit && delta < JR_SHORT_DELTA_LIMIT &&
+           !jr_store_halted(stream->store);
+}
+
+#endif
