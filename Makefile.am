@@ -21,7 +21,9 @@ include lib/base/local.mk
 include lib/format/local.mk
 include lib/output/local.mk
 include lib/model/local.mk
+include lib/stages/local.mk
 include lib/trace/local.mk
+include lib/filter/local.mk
 include lib/replay/local.mk
 include lib/timeline/local.mk
 include lib/merge/local.mk

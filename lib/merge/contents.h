@@ -3,7 +3,7 @@
 #define JR_MERGE_CONTENTS_H
 
 #include "model/slice.h"
-#include "replay/filter.h"
+#include "filter/filter.h"
 
 /* What the slices of a file turned out to hold. */
 struct jr_contents {

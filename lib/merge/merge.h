@@ -3,7 +3,7 @@
 #define JR_MERGE_MERGE_H
 
 #include "output/output.h"
-#include "replay/filter.h"
+#include "filter/filter.h"
 #include "trace/trace.h"
 
 /* Failures go to the output's error. Damage is no failure: see jr_trace_damage. */

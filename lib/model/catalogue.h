@@ -28,8 +28,8 @@ struct jr_jvm {
      */
     int64_t clock_shift;
     uint64_t clock_uncertainty;
-    /* It was unpacked from a merged file, so it is settled, and its short calls are gone. */
-    bool is_settled;
+    /* It was unpacked from a merged file, so it is resolved, and its short calls are gone. */
+    bool is_resolved;
     /* "H2Bank 4242@host", with a suffix where two would be equal. */
     char *label;
 };

@@ -3,10 +3,5 @@ lib_model_libmodel_a_SOURCES = \
 	lib/model/bounds.c lib/model/bounds.h \
 	lib/model/catalogue.c lib/model/catalogue.h \
 	lib/model/flow.h \
-	lib/model/mailbox.c lib/model/mailbox.h \
-	lib/model/prefetch.c lib/model/prefetch.h \
-	lib/model/prune.c lib/model/prune.h \
 	lib/model/slice.c lib/model/slice.h \
-	lib/model/source.h \
-	lib/model/stack.c lib/model/stack.h \
-	lib/model/walk.c lib/model/walk.h
+	lib/model/source.h

@@ -3,7 +3,7 @@
 #include "base/slots.h"
 #include "format/limits.h"
 #include "model/bounds.h"
-#include "replay/pipeline.h"
+#include "filter/pipeline.h"
 
 struct replayed_thread {
     struct jr_live_thread live;

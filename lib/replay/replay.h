@@ -2,7 +2,7 @@
 #ifndef JR_REPLAY_REPLAY_H
 #define JR_REPLAY_REPLAY_H
 
-#include "replay/filter.h"
+#include "filter/filter.h"
 #include "trace/trace.h"
 
 struct jr_frame {

@@ -16,29 +16,30 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/merged/decode_slice.c \
 	lib/trace/merged/sections.c lib/trace/merged/sections.h \
 	lib/trace/merged/source.c lib/trace/merged/source.h \
+	lib/trace/messages/mailbox.c lib/trace/messages/mailbox.h \
 	lib/trace/raw/align.c lib/trace/raw/align.h \
 	lib/trace/raw/assemble.c lib/trace/raw/assemble.h \
 	lib/trace/raw/clock.c lib/trace/raw/clock.h \
 	lib/trace/raw/cursor.c lib/trace/raw/cursor.h \
 	lib/trace/raw/definitions.c \
-	lib/trace/raw/draft.c lib/trace/raw/draft.h \
 	lib/trace/raw/file.c lib/trace/raw/file.h \
+	lib/trace/raw/importer.c lib/trace/raw/importer.h \
 	lib/trace/raw/recording.c lib/trace/raw/recording.h \
 	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
 	lib/trace/raw/status.c lib/trace/raw/status.h \
 	lib/trace/raw/writer.c lib/trace/raw/writer.h \
-	lib/trace/settle/arrows.c \
-	lib/trace/settle/blame.c \
-	lib/trace/settle/deadlocks.c \
-	lib/trace/settle/messages.c \
-	lib/trace/settle/notes.c lib/trace/settle/notes.h \
-	lib/trace/settle/receivers.c \
-	lib/trace/settle/settled.c \
-	lib/trace/settle/settler.c lib/trace/settle/settler.h \
-	lib/trace/settle/source.c lib/trace/settle/source.h \
-	lib/trace/settle/spans.c \
-	lib/trace/settle/threads.c \
-	lib/trace/settle/waits.c \
+	lib/trace/resolve/arrows.c \
+	lib/trace/resolve/blame.c \
+	lib/trace/resolve/deadlocks.c \
+	lib/trace/resolve/messages.c \
+	lib/trace/resolve/questions.c lib/trace/resolve/questions.h \
+	lib/trace/resolve/receivers.c \
+	lib/trace/resolve/resolved.c \
+	lib/trace/resolve/resolver.c lib/trace/resolve/resolver.h \
+	lib/trace/resolve/source.c lib/trace/resolve/source.h \
+	lib/trace/resolve/spans.c \
+	lib/trace/resolve/threads.c \
+	lib/trace/resolve/waits.c \
 	lib/trace/trace.c lib/trace/trace.h \
 	lib/trace/unpack/adopt.c lib/trace/unpack/adopt.h \
 	lib/trace/unpack/unpack.c lib/trace/unpack/unpack.h

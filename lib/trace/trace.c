@@ -1,12 +1,12 @@
 #include "trace/trace.h"
 
 #include "model/bounds.h"
-#include "model/prefetch.h"
+#include "stages/prefetch.h"
 #include "trace/clocks/hosts.h"
 #include "trace/collect.h"
 #include "trace/inputs.h"
 #include "trace/merged/source.h"
-#include "trace/settle/source.h"
+#include "trace/resolve/source.h"
 #include "trace/unpack/unpack.h"
 
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static struct jr_slice_source *open_recordings(struct jr_trace *trace, const str
         !jr_set_clocks(&trace->recordings, &trace->catalogue, sync, &trace->unsynced_host, error))
         return NULL;
     jr_unpack_place(&trace->recordings, &trace->catalogue);
-    return jr_settled_open(&trace->recordings, &trace->catalogue, trace->progress, error);
+    return jr_resolver_open(&trace->recordings, &trace->catalogue, trace->progress, error);
 }
 
 static struct jr_slice_source *

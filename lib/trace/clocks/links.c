@@ -1,6 +1,6 @@
 #include "trace/clocks/links.h"
 
-#include "model/mailbox.h"
+#include "trace/messages/mailbox.h"
 #include "trace/raw/slicer.h"
 
 #include <stdlib.h>

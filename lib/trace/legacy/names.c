@@ -8,20 +8,20 @@
 
 static struct jr_catalogue *catalogue_of(const struct jr_legacy_names *names)
 {
-    return names->draft->intake->catalogue;
+    return names->importer->intake->catalogue;
 }
 
 static uint32_t remember(struct jr_legacy_names *names, struct jr_map *map, uint64_t key,
                          uint32_t id)
 {
-    return id != 0 && jr_map_set(map, key, id) ? id : jr_fail_memory(names->draft->intake->error);
+    return id != 0 && jr_map_set(map, key, id) ? id : jr_fail_memory(names->importer->intake->error);
 }
 
 uint32_t jr_legacy_name(struct jr_legacy_names *names, const char *text)
 {
     const uint32_t id =
         jr_catalogue_add_name(catalogue_of(names), text, strnlen(text, JR_MAX_TEXT));
-    return id != 0 ? id : jr_fail_memory(names->draft->intake->error);
+    return id != 0 ? id : jr_fail_memory(names->importer->intake->error);
 }
 
 /* It is a signature without its first and last character, so a primitive's letter is gone. */
@@ -35,7 +35,7 @@ static uint32_t array_class(struct jr_legacy_names *names, const char *text)
         built = jr_bytes_append(&name, "[]", 2);
     const uint32_t id = built && JR_PUSH(name, '\0')
                             ? jr_legacy_name(names, (const char *)name.items)
-                            : jr_fail_memory(names->draft->intake->error);
+                            : jr_fail_memory(names->importer->intake->error);
     free(name.items);
     return id;
 }
@@ -58,7 +58,7 @@ static uint32_t stand_in(struct jr_legacy_names *names, const char *what, uint64
 static uint32_t class_of(struct jr_legacy_names *names, uint64_t id)
 {
     const uint32_t known = (uint32_t)jr_map_get(&names->classes, id);
-    jr_draft_jvm(names->draft)->repairs += known == 0;
+    jr_importer_jvm(names->importer)->repairs += known == 0;
     return known != 0 ? known : remember(names, &names->classes, id, stand_in(names, "class", id));
 }
 
@@ -92,8 +92,8 @@ uint32_t jr_legacy_method(struct jr_legacy_names *names, uint64_t id)
         return known;
     /* Ids are a JVM's own, so the same one in another JVM is another method. */
     struct jr_method method = {.class_name =
-                                   stand_in(names, "jvm", jr_draft_jvm(names->draft)->pid)};
-    jr_draft_jvm(names->draft)->repairs++;
+                                   stand_in(names, "jvm", jr_importer_jvm(names->importer)->pid)};
+    jr_importer_jvm(names->importer)->repairs++;
     method.name = stand_in(names, "method", id);
     return define_method(names, id, method);
 }
@@ -112,7 +112,7 @@ uint32_t jr_legacy_lock(struct jr_legacy_names *names, uint64_t tag)
     const struct jr_lock lock = {.class_name =
                                      jr_legacy_class_of_tag(names, tag, "java.lang.Object"),
                                  .number = (uint32_t)tag};
-    return remember(names, &names->locks, tag, jr_draft_add_lock(names->draft, lock));
+    return remember(names, &names->locks, tag, jr_importer_add_lock(names->importer, lock));
 }
 
 void jr_legacy_names_free(struct jr_legacy_names *names)

@@ -3,11 +3,11 @@
 #define JR_TRACE_LEGACY_NAMES_H
 
 #include "trace/legacy/records.h"
-#include "trace/raw/draft.h"
+#include "trace/raw/importer.h"
 
-/* Zero it, and set the draft. */
+/* Zero it, and set the importer. */
 struct jr_legacy_names {
-    struct jr_draft *draft;
+    struct jr_importer *importer;
     struct jr_map classes, methods;      /* by id */
     struct jr_map object_classes, locks; /* by tag */
 };

@@ -6,7 +6,7 @@
 #define GROUPS "methods+threads+locks+exceptions+gc+alloc+objects"
 
 struct transcoder {
-    struct jr_draft draft;
+    struct jr_importer importer;
     struct jr_legacy_names names;
     uint64_t last_time;
     uint64_t unknown_events;
@@ -24,7 +24,7 @@ struct stream {
 
 static struct jr_jvm *jvm_of(const struct stream *stream)
 {
-    return jr_draft_jvm(&stream->transcoder->draft);
+    return jr_importer_jvm(&stream->transcoder->importer);
 }
 
 static bool repair_if(const struct stream *stream, bool is_odd)
@@ -37,13 +37,13 @@ static void put(const struct stream *stream, uint32_t thread, struct jr_event ev
 {
     event.time = stream->time;
     event.thread = thread;
-    jr_draft_write(&stream->transcoder->draft, 0, event);
+    jr_importer_write(&stream->transcoder->importer, 0, event);
 }
 
 static void begin_thread(struct stream *stream, uint64_t number, const char *name)
 {
-    stream->thread = jr_draft_add_thread(
-        &stream->transcoder->draft, (struct jr_thread){.name = (char *)name, .java_id = number});
+    stream->thread = jr_importer_add_thread(
+        &stream->transcoder->importer, (struct jr_thread){.name = (char *)name, .java_id = number});
     stream->awaited_lock = stream->untagged_lock = 0;
     stream->is_waiting = false;
     put(stream, stream->thread, (struct jr_event){.kind = JR_EVENT_THREAD_START});
@@ -67,7 +67,7 @@ static void enter(struct stream *stream, uint64_t id, uint64_t receiver)
     const uint32_t method = jr_legacy_method(&stream->transcoder->names, id);
     put_on_thread(stream, (struct jr_event){.kind = JR_EVENT_ENTER, .enter = {method, receiver}});
 
-    const struct jr_catalogue *catalogue = stream->transcoder->draft.intake->catalogue;
+    const struct jr_catalogue *catalogue = stream->transcoder->importer.intake->catalogue;
     const struct jr_method *entry = &catalogue->methods.items[method];
     if (jvm_of(stream)->main_class == 0 && thread_number(stream) == 1 &&
         strcmp(jr_name(catalogue, entry->name), "main") == 0)
@@ -88,8 +88,8 @@ static void allocate(const struct stream *stream)
 static uint32_t untagged_lock(struct stream *stream)
 {
     if (stream->untagged_lock == 0)
-        stream->untagged_lock = jr_draft_add_lock(
-            &stream->transcoder->draft,
+        stream->untagged_lock = jr_importer_add_lock(
+            &stream->transcoder->importer,
             (struct jr_lock){.class_name = jr_legacy_name(&stream->transcoder->names, "untagged"),
                              .number = (uint32_t)thread_number(stream)});
     return stream->untagged_lock;
@@ -139,7 +139,7 @@ static void take_collection(struct stream *stream, bool starts)
                : (struct jr_event){.kind = JR_EVENT_END, .end = {JR_EVENT_GC}});
 }
 
-/* A return or unwinding with no open call is left for settling, which counts it as a repair. */
+/* A return or unwinding with no open call is left for resolving, which counts it as a repair. */
 static void take_record(struct stream *stream)
 {
     const struct jr_legacy_reader *reader = stream->reader;
@@ -200,7 +200,7 @@ static void take_record(struct stream *stream)
 
 static void transcode_file(struct transcoder *transcoder, const struct jr_legacy_file *file)
 {
-    struct jr_intake *intake = transcoder->draft.intake;
+    struct jr_intake *intake = transcoder->importer.intake;
     struct stream stream = {transcoder, .reader = jr_legacy_open(file->path, intake->error)};
     if (stream.reader == NULL)
         return;
@@ -211,7 +211,7 @@ static void transcode_file(struct transcoder *transcoder, const struct jr_legacy
         take_record(&stream);
     }
     transcoder->last_time = JR_MAX(transcoder->last_time, stream.time);
-    jr_draft_end_lane(&transcoder->draft, 0);
+    jr_importer_end_lane(&transcoder->importer, 0);
     repair_if(&stream, stream.thread != 0 && !stream.reader->has_stopped);
     /* Only a JVM that is killed leaves a file empty. */
     if (repair_if(&stream, stream.reader->offset == 0))
@@ -223,7 +223,7 @@ static void transcode_file(struct transcoder *transcoder, const struct jr_legacy
 /* What one file uses, any other may define. */
 static void learn_file(struct transcoder *transcoder, const struct jr_legacy_file *file)
 {
-    struct jr_intake *intake = transcoder->draft.intake;
+    struct jr_intake *intake = transcoder->importer.intake;
     struct jr_legacy_reader *reader = jr_legacy_open(file->path, intake->error);
     if (reader == NULL)
         return;
@@ -240,15 +240,15 @@ static void remark_on_unknown_events(const struct transcoder *transcoder)
         .text = what,
         .text_length = sizeof what - 1,
         .remark = {.kind = JR_REMARK_IGNORED, .count = transcoder->unknown_events}};
-    const struct jr_intake *intake = transcoder->draft.intake;
+    const struct jr_intake *intake = transcoder->importer.intake;
     if (transcoder->unknown_events > 0 &&
-        !jr_catalogue_add_remark(intake->catalogue, transcoder->draft.jvm, &remark))
+        !jr_catalogue_add_remark(intake->catalogue, transcoder->importer.jvm, &remark))
         jr_fail_memory(intake->error);
 }
 
 static void transcode_files(struct transcoder *transcoder, const struct jr_legacy_jvm *old)
 {
-    struct jr_jvm *jvm = jr_draft_jvm(&transcoder->draft);
+    struct jr_jvm *jvm = jr_importer_jvm(&transcoder->importer);
     jvm->pid = old->files->jvm_id;
     jvm->ending = JR_ENDING_EXITED;
     jvm->groups = jr_legacy_name(&transcoder->names, GROUPS);
@@ -278,11 +278,11 @@ void jr_legacy_transcode(struct jr_intake *intake, const struct jr_legacy_jvm *j
         report_empty(intake, jvm->files);
     if (jvm->start == 0 || jr_recording_find(intake->recordings, jvm->uid, intake->catalogue))
         return;
-    struct transcoder transcoder = {.names.draft = &transcoder.draft};
+    struct transcoder transcoder = {.names.importer = &transcoder.importer};
     const struct jr_clock_piece start = {
         .ticks = jvm->start, .monotonic = jvm->start, .wall = jvm->start};
-    if (jr_draft_begin(&transcoder.draft, intake, jvm->uid, jvm->files->path, start))
+    if (jr_importer_begin(&transcoder.importer, intake, jvm->uid, jvm->files->path, start))
         transcode_files(&transcoder, jvm);
-    jr_draft_finish(&transcoder.draft, transcoder.last_time);
+    jr_importer_finish(&transcoder.importer, transcoder.last_time);
     jr_legacy_names_free(&transcoder.names);
 }

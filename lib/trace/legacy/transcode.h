@@ -3,7 +3,7 @@
 #define JR_TRACE_LEGACY_TRANSCODE_H
 
 #include "trace/legacy/files.h"
-#include "trace/raw/draft.h"
+#include "trace/raw/importer.h"
 
 /* Does nothing if the JVM is there already. Failures go to the intake's error. */
 void jr_legacy_transcode(struct jr_intake *intake, const struct jr_legacy_jvm *jvm);

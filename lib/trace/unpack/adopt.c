@@ -44,7 +44,7 @@ bool jr_adoption_wants(const struct jr_adoption *adoption, const struct jr_jvm *
            jr_map_get(&adoption->intake->originals, jvm->uid) == 0;
 }
 
-static void describe(const struct jr_adoption *adoption, const struct jr_draft *draft,
+static void describe(const struct jr_adoption *adoption, const struct jr_importer *importer,
                      struct jr_jvm jvm)
 {
     const uint32_t *names = adoption->names.items;
@@ -53,12 +53,12 @@ static void describe(const struct jr_adoption *adoption, const struct jr_draft *
     jvm.main_class = names[jvm.main_class];
     jvm.version = names[jvm.version];
     jvm.groups = names[jvm.groups];
-    jvm.system_thread = jr_draft_jvm(draft)->system_thread;
+    jvm.system_thread = jr_importer_jvm(importer)->system_thread;
     /* Messages are paired afresh, since the other halves may be in another input. */
     jvm.unmatched_messages = 0;
-    jvm.is_settled = true;
-    *jr_draft_jvm(draft) = jvm;
-    jr_draft_recording(draft)->first_ticks = adoption->file.start;
+    jvm.is_resolved = true;
+    *jr_importer_jvm(importer) = jvm;
+    jr_importer_recording(importer)->first_ticks = adoption->file.start;
 }
 
 static void adopt_jvm(struct jr_adoption *adoption, uint32_t id)
@@ -68,13 +68,13 @@ static void adopt_jvm(struct jr_adoption *adoption, uint32_t id)
     if (!jr_adoption_wants(adoption, jvm) ||
         jr_recording_find(intake->recordings, jvm->uid, intake->catalogue) != NULL)
         return;
-    struct jr_draft *draft = adoption->jvms.items[id].draft = malloc(sizeof *draft);
+    struct jr_importer *importer = adoption->jvms.items[id].importer = malloc(sizeof *importer);
     const struct jr_clock_piece start = {
         .ticks = jvm->start, .monotonic = jvm->monotonic, .wall = jvm->wall};
-    if (draft == NULL)
+    if (importer == NULL)
         jr_fail_memory(intake->error);
-    else if (jr_draft_begin(draft, intake, jvm->uid, adoption->path, start))
-        describe(adoption, draft, *jvm);
+    else if (jr_importer_begin(importer, intake, jvm->uid, adoption->path, start))
+        describe(adoption, importer, *jvm);
 }
 
 /* A JVM comes with its system thread, ahead of its others, as it does from a raw directory. */
@@ -85,12 +85,12 @@ static void adopt_threads(struct jr_adoption *adoption)
         struct jr_thread thread = adoption->file.threads.items[id];
         if (thread.kind == JR_THREAD_SYSTEM)
             adopt_jvm(adoption, thread.jvm);
-        struct jr_draft *draft = adoption->jvms.items[thread.jvm].draft;
+        struct jr_importer *importer = adoption->jvms.items[thread.jvm].importer;
         thread.calls = 0;
-        if (draft != NULL && !jr_failed(error))
+        if (importer != NULL && !jr_failed(error))
             adoption->threads.items[id] = thread.kind == JR_THREAD_SYSTEM
-                                              ? jr_draft_jvm(draft)->system_thread
-                                              : jr_draft_add_thread(draft, thread);
+                                              ? jr_importer_jvm(importer)->system_thread
+                                              : jr_importer_add_thread(importer, thread);
     }
 }
 
@@ -99,10 +99,10 @@ static void adopt_locks(struct jr_adoption *adoption)
     const struct jr_error *error = adoption->intake->error;
     for (size_t id = 1; id < adoption->file.locks.count && !jr_failed(error); id++) {
         struct jr_lock lock = adoption->file.locks.items[id];
-        struct jr_draft *draft = adoption->jvms.items[lock.jvm].draft;
+        struct jr_importer *importer = adoption->jvms.items[lock.jvm].importer;
         lock.class_name = adoption->names.items[lock.class_name];
-        if (draft != NULL)
-            adoption->locks.items[id] = jr_draft_add_lock(draft, lock);
+        if (importer != NULL)
+            adoption->locks.items[id] = jr_importer_add_lock(importer, lock);
     }
 }
 
@@ -110,10 +110,10 @@ static bool adopt_remarks(const struct jr_adoption *adoption)
 {
     for (size_t i = 0; i < adoption->file.remarks.count; i++) {
         const struct jr_remark *remark = &adoption->file.remarks.items[i];
-        const struct jr_draft *draft = adoption->jvms.items[remark->jvm].draft;
-        if (draft != NULL &&
+        const struct jr_importer *importer = adoption->jvms.items[remark->jvm].importer;
+        if (importer != NULL &&
             !JR_PUSH(adoption->intake->catalogue->remarks,
-                     (struct jr_remark){remark->kind, draft->jvm,
+                     (struct jr_remark){remark->kind, importer->jvm,
                                         adoption->methods.items[remark->method],
                                         adoption->names.items[remark->text], remark->count}))
             return false;
@@ -180,10 +180,10 @@ void jr_adopt_event(const struct jr_adoption *adoption, struct jr_event *event)
 void jr_adoption_close(struct jr_adoption *adoption)
 {
     for (size_t id = 1; id < adoption->jvms.count; id++) {
-        struct jr_draft *draft = adoption->jvms.items[id].draft;
-        if (draft != NULL)
-            jr_draft_finish(draft, JR_MIN(adoption->file.jvms.items[id].end, adoption->file.end));
-        free(draft);
+        struct jr_importer *importer = adoption->jvms.items[id].importer;
+        if (importer != NULL)
+            jr_importer_finish(importer, JR_MIN(adoption->file.jvms.items[id].end, adoption->file.end));
+        free(importer);
     }
     free(adoption->jvms.items);
     free(adoption->names.items);

@@ -1,11 +1,11 @@
-/* Copies a merged file's catalogue into the trace's, with a draft for each JVM that is new. */
+/* Copies a merged file's catalogue into the trace's, with an importer for each JVM that is new. */
 #ifndef JR_TRACE_UNPACK_ADOPT_H
 #define JR_TRACE_UNPACK_ADOPT_H
 
-#include "trace/raw/draft.h"
+#include "trace/raw/importer.h"
 
 struct jr_unpacked_jvm {
-    struct jr_draft *draft; /* NULL if it is passed over */
+    struct jr_importer *importer; /* NULL if it is passed over */
     uint64_t digest;
 };
 
@@ -27,7 +27,7 @@ bool jr_adoption_wants(const struct jr_adoption *adoption, const struct jr_jvm *
 /* Turns an event's ids from the file's into the trace's. */
 void jr_adopt_event(const struct jr_adoption *adoption, struct jr_event *event);
 
-/* Finishes the drafts, and frees everything. */
+/* Finishes the importers, and frees everything. */
 void jr_adoption_close(struct jr_adoption *adoption);
 
 #endif

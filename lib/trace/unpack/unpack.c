@@ -1,7 +1,7 @@
 #include "trace/unpack/unpack.h"
 
 #include "base/hash.h"
-#include "model/walk.h"
+#include "stages/walk.h"
 #include "trace/merged/source.h"
 #include "trace/unpack/adopt.h"
 
@@ -30,12 +30,12 @@ static void put(struct unpacker *unpacker, struct jr_event event)
     if (event.kind != JR_EVENT_THREAD_END)
         jvm->digest += jr_digest(jr_digest(event.kind, thread->java_id),
                                  event.time - file->jvms.items[thread->jvm].start);
-    if (jvm->draft == NULL)
+    if (jvm->importer == NULL)
         return;
     if (jr_event_is_span(&event))
         event.field[JR_DURATION_FIELD] = JR_MIN(jr_event_end(&event), file->end);
     jr_adopt_event(&unpacker->adoption, &event);
-    jr_draft_write(jvm->draft, lane, event);
+    jr_importer_write(jvm->importer, lane, event);
 }
 
 static void put_calls(struct jr_flow *flow, uint32_t thread, const struct jr_call *calls,
@@ -94,9 +94,9 @@ static void conclude_jvm(const struct jr_adoption *adoption, size_t id, bool is_
     const struct jr_jvm *jvm = &adoption->file.jvms.items[id];
     const struct jr_unpacked_jvm *unpacked = &adoption->jvms.items[id];
     struct jr_recording *known = jr_recording_find(intake->recordings, jvm->uid, intake->catalogue);
-    if (unpacked->draft != NULL) {
+    if (unpacked->importer != NULL) {
         known->digest = unpacked->digest;
-        jr_draft_jvm(unpacked->draft)->flaws |= is_damaged ? JR_FLAW_DAMAGED : 0;
+        jr_importer_jvm(unpacked->importer)->flaws |= is_damaged ? JR_FLAW_DAMAGED : 0;
     } else if (known != NULL && jr_adoption_wants(adoption, jvm) &&
                known->digest != unpacked->digest) {
         jr_fail(intake->error, JR_ERROR_FOREIGN,
@@ -110,7 +110,7 @@ static void unpack_source(struct unpacker *unpacker, struct jr_slice_source *sou
 {
     const struct jr_catalogue *file = &unpacker->adoption.file;
     const struct jr_intake *intake = unpacker->adoption.intake;
-    unpacker->lanes = JR_MIN(LANES_A_FILE / file->jvms.count + 1, (size_t)JR_DRAFT_LANES);
+    unpacker->lanes = JR_MIN(LANES_A_FILE / file->jvms.count + 1, (size_t)JR_IMPORTER_LANES);
     if (!jr_adopt(&unpacker->adoption) ||
         !(JR_EXTEND(unpacker->is_live, file->threads.count) || jr_fail_memory(intake->error)))
         return;
@@ -148,7 +148,7 @@ void jr_unpack_place(const jr_recordings *recordings, struct jr_catalogue *catal
 {
     for (size_t id = 1; id < catalogue->threads.count; id++) {
         struct jr_thread *thread = &catalogue->threads.items[id];
-        if (!catalogue->jvms.items[thread->jvm].is_settled || thread->kind == JR_THREAD_SYSTEM)
+        if (!catalogue->jvms.items[thread->jvm].is_resolved || thread->kind == JR_THREAD_SYSTEM)
             continue;
         thread->start = jr_clock_time(clock_of(recordings, thread->jvm), thread->start);
         thread->end = jr_clock_time(clock_of(recordings, thread->jvm), thread->end);

@@ -1,0 +1,48 @@
+/* What part of a trace is wanted. */
+#ifndef JR_FILTER_FILTER_H
+#define JR_FILTER_FILTER_H
+
+#include "model/catalogue.h"
+
+/* A time since the trace's start, or before its end. */
+struct jr_bound {
+    bool given;
+    bool from_end;
+    uint64_t time;
+};
+
+/* A zeroed filter wants everything. Each list of globs ends with NULL, or is NULL. */
+struct jr_filter {
+    struct jr_bound from, to;
+    const char *const *threads;
+    const char *const *jvms;
+    const char *const *includes;
+    const char *const *excludes;
+    uint64_t min_duration;
+};
+
+/* A filter applied to one catalogue. */
+struct jr_selection {
+    uint64_t from, to;
+    uint64_t min_duration;
+    /* By id. A JVM's system thread is wanted when its JVM is. */
+    bool *jvms, *threads, *methods;
+    bool all_threads, all_methods;
+    /* The first glob that matched nothing, or NULL. */
+    const char *unmatched;
+    /* By JVM, the calls that min_duration left out: filled in by each replay. */
+    uint64_t *dropped_calls;
+};
+
+/* Within its window. */
+static inline bool jr_selects_every_call(const struct jr_selection *selection)
+{
+    return selection->all_threads && selection->all_methods && selection->min_duration == 0;
+}
+
+/* Fails with JR_ERROR_USAGE if the window is backwards or past the end. */
+bool jr_select(struct jr_selection *selection, const struct jr_filter *filter,
+               const struct jr_catalogue *catalogue, struct jr_error *error);
+void jr_selection_free(struct jr_selection *selection);
+
+#endif

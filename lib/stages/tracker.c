@@ -1,0 +1,206 @@
+#include "stages/tracker.h"
+
+#include "base/heap.h"
+#include "stages/stack.h"
+
+struct tracked_thread {
+    jr_calls stack;
+    uint32_t state, lock, holder, holder_method;
+};
+
+static void release_thread(void *slot)
+{
+    free(((struct tracked_thread *)slot)->stack.items);
+    free(slot);
+}
+
+static void track_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls,
+                        size_t count)
+{
+    struct jr_tracker *tracker = (struct jr_tracker *)flow;
+    struct tracked_thread *thread = jr_slot_find(&tracker->threads, id);
+    if (thread == NULL)
+        return;
+    tracker->frame_count -= thread->stack.count;
+    for (size_t done = 0; done < count; done++)
+        done += jr_stack_apply(&thread->stack, calls + done, count - done, tracker->error);
+    tracker->frame_count += thread->stack.count;
+}
+
+static void drop_thread(struct jr_tracker *tracker, uint32_t id)
+{
+    const struct tracked_thread *thread = jr_slot_find(&tracker->threads, id);
+    if (thread == NULL)
+        return;
+    tracker->thread_count--;
+    tracker->frame_count -= thread->stack.count;
+    jr_slot_drop(&tracker->threads, id, release_thread);
+}
+
+static void set_state(struct tracked_thread *thread, const struct jr_event *event)
+{
+    if (thread != NULL)
+        *thread = (struct tracked_thread){
+            thread->stack, (uint32_t)event->state.state, (uint32_t)event->state.lock,
+            (uint32_t)event->state.holder, (uint32_t)event->state.holder_method};
+}
+
+static void sweep_spans(struct jr_tracker *tracker, uint64_t time)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < tracker->spans.count; i++)
+        if (jr_event_end(&tracker->spans.items[i]) > time)
+            tracker->spans.items[kept++] = tracker->spans.items[i];
+    tracker->spans.count = kept;
+    tracker->spans_to_sweep = 2 * kept + 64;
+}
+
+static bool keep_span(struct jr_tracker *tracker, struct jr_event event)
+{
+    if (tracker->spans.count >= tracker->spans_to_sweep)
+        sweep_spans(tracker, event.time);
+    event.text_length = 0;
+    return JR_PUSH(tracker->spans, event);
+}
+
+static bool keep_value(struct jr_tracker *tracker, struct jr_event event)
+{
+    const uint32_t probe =
+        event.kind == JR_EVENT_HEAP ? UINT32_MAX : (uint32_t)event.probe_set.probe;
+    const uint64_t key = jr_map_pair(tracker->catalogue->threads.items[event.thread].jvm, probe);
+    const uint64_t place = jr_map_get(&tracker->value_places, key);
+    event.text_length = 0;
+    if (place == 0)
+        return JR_PUSH(tracker->values, event) &&
+               jr_map_set(&tracker->value_places, key, tracker->values.count);
+    tracker->values.items[place - 1] = event;
+    return true;
+}
+
+static bool track(struct jr_tracker *tracker, const struct jr_event *event)
+{
+    switch (event->kind) {
+    case JR_EVENT_THREAD_START:
+        drop_thread(tracker, event->thread);
+        tracker->thread_count++;
+        return jr_slot_get(&tracker->threads, event->thread, sizeof(struct tracked_thread)) != NULL;
+    case JR_EVENT_THREAD_END:
+        drop_thread(tracker, event->thread);
+        return true;
+    case JR_EVENT_STATE:
+        set_state(jr_slot_find(&tracker->threads, event->thread), event);
+        return true;
+    case JR_EVENT_HEAP:
+    case JR_EVENT_PROBE_SET:
+        return keep_value(tracker, *event);
+    case JR_EVENT_OBJECT:
+        return jr_map_set(&tracker->objects,
+                          jr_map_pair(event->thread, (uint32_t)event->object.object),
+                          event->object.class_name + 1);
+    case JR_EVENT_FREE:
+        (void)jr_map_take(&tracker->objects,
+                          jr_map_pair(event->thread, (uint32_t)event->free.object));
+        return true;
+    case JR_EVENT_ARROW:
+        return true;
+    default:
+        return !jr_event_is_span(event) || keep_span(tracker, *event);
+    }
+}
+
+static void track_event(struct jr_flow *flow, const struct jr_event *event)
+{
+    struct jr_tracker *tracker = (struct jr_tracker *)flow;
+    if (!track(tracker, event))
+        jr_fail_memory(tracker->error);
+}
+
+static void forget_all(struct jr_flow *flow, uint64_t time)
+{
+    (void)time;
+    jr_tracker_free((struct jr_tracker *)flow);
+}
+
+void jr_tracker_init(struct jr_tracker *tracker, const struct jr_catalogue *catalogue,
+                     struct jr_error *error)
+{
+    *tracker =
+        (struct jr_tracker){.flow = {track_calls, track_event, jr_flow_ignore_time, forget_all},
+                            .catalogue = catalogue,
+                            .error = error};
+}
+
+size_t jr_tracker_size(const struct jr_tracker *tracker)
+{
+    return 2 * tracker->thread_count + tracker->frame_count + tracker->spans.count +
+           tracker->values.count + tracker->objects.count;
+}
+
+static void restate_objects(const struct jr_tracker *tracker, uint64_t time, struct jr_flow *flow)
+{
+    jr_heap order = {0};
+    for (size_t i = 0; i < tracker->objects.capacity; i++) {
+        const struct jr_map_slot *slot = &tracker->objects.slots[i];
+        if (slot->value != 0 && !jr_heap_push(&order, slot->key, slot->value - 1))
+            jr_fail_memory(tracker->error);
+    }
+    while (order.count > 0) {
+        const struct jr_heap_entry entry = jr_heap_pop(&order);
+        flow->event(flow, &(struct jr_event){.time = time,
+                                             .kind = JR_EVENT_OBJECT,
+                                             .thread = (uint32_t)(entry.key >> 32),
+                                             .object = {(uint32_t)entry.key, entry.value}});
+    }
+    free(order.items);
+}
+
+static void restate_thread(struct tracked_thread *thread, uint32_t id, uint64_t time,
+                           struct jr_flow *flow)
+{
+    flow->event(flow, &(struct jr_event){.time = time,
+                                         .kind = JR_EVENT_THREAD_START,
+                                         .thread = id,
+                                         .thread_start = {true}});
+    for (size_t i = 0; i < thread->stack.count; i++)
+        thread->stack.items[i].time = time;
+    if (thread->stack.count > 0)
+        flow->calls(flow, id, thread->stack.items, thread->stack.count);
+    if (thread->state != JR_RUNNING)
+        flow->event(flow, &(struct jr_event){.time = time,
+                                             .kind = JR_EVENT_STATE,
+                                             .thread = id,
+                                             .state = {thread->state, thread->lock, thread->holder,
+                                                       thread->holder_method}});
+}
+
+static void restate_events(const jr_events *events, uint64_t time, struct jr_flow *flow)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        struct jr_event event = events->items[i];
+        if (jr_event_is_span(&event))
+            event.field[JR_DURATION_FIELD] = jr_event_end(&event) - time;
+        event.time = time;
+        flow->event(flow, &event);
+    }
+}
+
+void jr_tracker_restate(struct jr_tracker *tracker, uint64_t time, struct jr_flow *flow)
+{
+    restate_objects(tracker, time, flow);
+    for (uint32_t id = 0; id < tracker->threads.count; id++)
+        if (tracker->threads.items[id] != NULL)
+            restate_thread(tracker->threads.items[id], id, time, flow);
+    sweep_spans(tracker, time);
+    restate_events(&tracker->spans, time, flow);
+    restate_events(&tracker->values, time, flow);
+}
+
+void jr_tracker_free(struct jr_tracker *tracker)
+{
+    jr_slots_free(&tracker->threads, release_thread);
+    free(tracker->spans.items);
+    free(tracker->values.items);
+    jr_map_free(&tracker->value_places);
+    jr_map_free(&tracker->objects);
+    jr_tracker_init(tracker, tracker->catalogue, tracker->error);
+}

@@ -1,0 +1,78 @@
+#include "trace/messages/mailbox.h"
+
+#include "base/array.h"
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+/* Halves of one kind, probe and id. */
+struct jr_half_queue {
+    uint64_t key[2]; /* the fields of a SEND */
+    uint32_t kind;
+    JR_ARRAY(struct jr_half) halves;
+    size_t paired;
+    UT_hash_handle hh;
+};
+
+static struct jr_half_queue *find(const struct jr_mailbox *mailbox, const struct jr_event *event)
+{
+    uint8_t key[sizeof event->send];
+    memcpy(key, &event->send, sizeof key);
+    struct jr_half_queue *queue = NULL;
+    HASH_FIND(hh, mailbox->queues, key, sizeof key, queue);
+    return queue;
+}
+
+static struct jr_half_queue *add(struct jr_mailbox *mailbox, const struct jr_event *event)
+{
+    struct jr_half_queue *queue = malloc(sizeof *queue);
+    if (queue == NULL)
+        return NULL;
+    *queue =
+        (struct jr_half_queue){.key = {event->send.probe, event->send.id}, .kind = event->kind};
+    HASH_ADD(hh, mailbox->queues, key, sizeof queue->key, queue);
+    if (queue->hh.tbl != NULL)
+        return queue;
+    free(queue);
+    return NULL;
+}
+
+bool jr_mailbox_take(struct jr_mailbox *mailbox, const struct jr_event *event,
+                     struct jr_half *other)
+{
+    struct jr_half_queue *queue = find(mailbox, event);
+    if (queue == NULL || queue->kind == event->kind || queue->halves.count == 0)
+        return false;
+    *other = queue->halves.items[queue->paired++];
+    if (queue->paired == queue->halves.count) {
+        HASH_DEL(mailbox->queues, queue);
+        free(queue->halves.items);
+        free(queue);
+    } else {
+        JR_DROP_FRONT(queue->halves, &queue->paired);
+    }
+    return true;
+}
+
+bool jr_mailbox_leave(struct jr_mailbox *mailbox, const struct jr_event *event, uint64_t mark)
+{
+    struct jr_half_queue *queue = find(mailbox, event);
+    if (queue == NULL)
+        queue = add(mailbox, event);
+    return queue != NULL && JR_PUSH(queue->halves, (struct jr_half){mark, event->thread});
+}
+
+void jr_mailbox_empty(struct jr_mailbox *mailbox, void (*unmatched)(void *context, uint32_t thread),
+                      void *context)
+{
+    struct jr_half_queue *queue = mailbox->queues;
+    HASH_CLEAR(hh, mailbox->queues);
+    while (queue != NULL) {
+        struct jr_half_queue *next = queue->hh.next;
+        for (size_t i = queue->paired; unmatched != NULL && i < queue->halves.count; i++)
+            unmatched(context, queue->halves.items[i].thread);
+        free(queue->halves.items);
+        free(queue);
+        queue = next;
+    }
+}

@@ -1,0 +1,160 @@
+#include "trace/resolve/resolver.h"
+
+#include "trace/raw/slicer.h"
+
+void jr_resolve_emit(struct jr_resolver *resolver, uint32_t thread, struct jr_event event)
+{
+    jr_walk_thread(&resolver->walk, thread, resolver->now);
+    event.time = resolver->now;
+    event.thread = thread;
+    resolver->next->event(resolver->next, &event);
+}
+
+static void end_jvm(struct jr_resolver *resolver, uint32_t jvm)
+{
+    const jr_id_table *ids = &resolver->recordings->items[jvm - 1].thread_ids;
+    if (is_first_pass(resolver))
+        jr_resolve_deadlocks(resolver, ids);
+    for (size_t i = 0; i < ids->count; i++) {
+        struct resolver_thread *thread = live_thread(resolver, ids->items[i]);
+        if (thread == NULL)
+            continue;
+        jr_walk_thread(&resolver->walk, thread->id, resolver->now + 1);
+        jr_resolve_end(resolver, thread, true);
+    }
+}
+
+/* Events that only a thread of the program, while it lives, can have. */
+static void take_thread_event(struct jr_resolver *resolver, struct resolver_thread *thread,
+                              const struct jr_event *event)
+{
+    switch (event->kind) {
+    case JR_EVENT_STACK:
+        jr_resolve_stack(resolver, thread, event);
+        break;
+    case JR_EVENT_CONSTRUCTED:
+        jr_resolve_constructed(resolver, thread, event);
+        break;
+    case JR_EVENT_THREAD_END:
+        jr_resolve_end(resolver, thread, false);
+        break;
+    default:
+        resolver->next->event(resolver->next, event);
+        jr_resolve_wait_event(resolver, thread, event);
+    }
+}
+
+static void take_event(struct jr_flow *flow, const struct jr_event *event)
+{
+    struct jr_resolver *resolver = (struct jr_resolver *)flow;
+    if (event->time > jvm_of(resolver, event->thread)->end || jr_failed(&resolver->error))
+        return;
+    resolver->now = event->time;
+    if (jvm_of(resolver, event->thread)->is_resolved) {
+        jr_resolve_again(resolver, event);
+        return;
+    }
+    struct resolver_thread *thread = live_thread(resolver, event->thread);
+    switch (event->kind) {
+    case JR_EVENT_JVM_END:
+        end_jvm(resolver, resolver->catalogue->threads.items[event->thread].jvm);
+        break;
+    case JR_EVENT_SWITCH:
+        jr_resolve_switch(resolver, event);
+        break;
+    case JR_EVENT_THREAD_START: /* its first switch has begun it */
+    case JR_EVENT_STATE:
+    case JR_EVENT_ARROW:
+        break;
+    case JR_EVENT_STACK:
+    case JR_EVENT_CONSTRUCTED:
+    case JR_EVENT_THREAD_END:
+    case JR_EVENT_BLOCK:
+    case JR_EVENT_ACQUIRE:
+    case JR_EVENT_WAIT:
+    case JR_EVENT_PARK:
+    case JR_EVENT_SLEEP:
+    case JR_EVENT_WAKE:
+    case JR_EVENT_NOTIFY:
+    case JR_EVENT_UNPARK:
+        if (thread != NULL)
+            take_thread_event(resolver, thread, event);
+        break;
+    case JR_EVENT_OWNER:
+        resolver->next->event(resolver->next, event);
+        jr_resolve_holder(resolver, (uint32_t)event->owner.lock, (uint32_t)event->owner.holder);
+        break;
+    case JR_EVENT_SPAWN:
+        resolver->next->event(resolver->next, event);
+        jr_resolve_spawn(resolver, event);
+        break;
+    case JR_EVENT_SEND:
+    case JR_EVENT_RECEIVE:
+        resolver->next->event(resolver->next, event);
+        jr_resolve_message(resolver, event);
+        break;
+    case JR_EVENT_ALLOC:
+    case JR_EVENT_OBJECT:
+    case JR_EVENT_FREE:
+        jr_resolve_object(resolver, *event);
+        break;
+    case JR_EVENT_END:
+        jr_resolve_span_end(resolver, event);
+        break;
+    default:
+        if (jr_event_is_span(event))
+            jr_resolve_span(resolver, *event);
+        else
+            resolver->next->event(resolver->next, event);
+    }
+}
+
+static void forget_pass(struct jr_resolver *resolver)
+{
+    jr_slots_free(&resolver->threads, jr_resolve_release_thread);
+    jr_slots_free(&resolver->locks, free);
+    jr_map_free(&resolver->start_questions);
+    jr_map_free(&resolver->early_joiners);
+    jr_map_free(&resolver->jvm_spans);
+    jr_map_free(&resolver->object_classes);
+    jr_resolve_drop_messages(resolver);
+    resolver->ended.count = resolver->shares_spent = resolver->shares_earned =
+        resolver->next_late_receiver = 0;
+}
+
+void jr_resolver_start(struct jr_resolver *resolver, struct jr_flow *next)
+{
+    if (resolver->next == NULL) {
+        resolver->flow = (struct jr_flow){.calls = jr_resolve_calls, .event = take_event};
+        jr_questions_init(&resolver->questions, &resolver->error);
+    } else {
+        forget_pass(resolver);
+        jr_questions_rewind(&resolver->questions);
+    }
+    resolver->next = next;
+}
+
+void jr_resolver_take(struct jr_resolver *resolver, struct jr_slice *raw)
+{
+    jr_resolve_place_receivers(resolver, raw);
+    check_memory(resolver, jr_walk_start(&resolver->walk, raw, &resolver->flow));
+}
+
+void jr_resolver_conclude(struct jr_resolver *resolver)
+{
+    jr_resolve_drop_messages(resolver);
+    jr_resolve_remark_on_unblamed(resolver);
+    jr_resolve_sort_receivers(resolver);
+}
+
+void jr_resolver_free(struct jr_resolver *resolver)
+{
+    if (resolver->next == NULL)
+        return;
+    forget_pass(resolver);
+    jr_questions_close(&resolver->questions);
+    jr_walk_free(&resolver->walk);
+    free(resolver->ended.items);
+    free(resolver->unblamed_changes.items);
+    free(resolver->late_receivers.items);
+}
