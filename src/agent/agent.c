@@ -51,16 +51,17 @@ static bool follow_jvm(jvmtiEnv *jvmti)
                JVMTI_ERROR_NONE;
 }
 
-static bool settle_in(JavaVM *vm, struct jr_error *error)
+static bool initialise(JavaVM *vm, struct jr_error *error)
 {
-    static bool settled;
-    if (settled)
+    static bool initialised;
+    if (initialised)
         return true;
-    settled = jr_vm_load(vm) && follow_jvm(jr_vm.jvmti) && jr_pins_open();
-    if (settled)
+    initialised = jr_vm_load(vm) && follow_jvm(jr_vm.jvmti) && jr_pins_open();
+    if (initialised)
         jr_clock_choose();
-    return settled || jr_fail(error, JR_ERROR_SYSTEM,
-                              "this JVM has no JVMTI 1.2; use a HotSpot JDK, version 8 or later");
+    return initialised ||
+           jr_fail(error, JR_ERROR_SYSTEM,
+                   "this JVM has no JVMTI 1.2; use a HotSpot JDK, version 8 or later");
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
@@ -76,7 +77,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         return JNI_OK;
     }
     struct jr_error error = {0};
-    if (settle_in(vm, &error) &&
+    if (initialise(vm, &error) &&
         (first_recording = jr_recording_create(text, false, &error)) != NULL)
         return JNI_OK;
     /* Only a wrong option stops the JVM, and jrastro-record has checked its own. */
@@ -87,7 +88,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 
 static enum jr_attach_result attach(JavaVM *vm, const char *options, struct jr_error *error)
 {
-    JNIEnv *jni = settle_in(vm, error) ? jr_vm_jni() : NULL;
+    JNIEnv *jni = initialise(vm, error) ? jr_vm_jni() : NULL;
     if (jni == NULL)
         return JR_ATTACH_FAILED;
     if (!has_probes(jni))

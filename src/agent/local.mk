@@ -20,12 +20,13 @@ libJRastro_so_SOURCES = \
 	src/agent/options/selection.c src/agent/options/selection.h \
 	src/agent/probes/probe.c src/agent/probes/probe.h \
 	src/agent/probes/transformer.c \
-	src/agent/recording/emit.c \
 	src/agent/recording/identity.c src/agent/recording/identity.h \
 	src/agent/recording/intern.c src/agent/recording/intern.h \
 	src/agent/recording/pins.c src/agent/recording/pins.h \
 	src/agent/recording/recording.c src/agent/recording/recording.h \
-	src/agent/recording/source.c src/agent/recording/source.h \
+	src/agent/recording/source.h \
+	src/agent/recording/sources.c src/agent/recording/sources.h \
+	src/agent/recording/state.c src/agent/recording/state.h \
 	src/agent/recording/thread.c src/agent/recording/thread.h \
 	src/agent/recording/waiting.h \
 	src/agent/sources/application.c \

@@ -39,7 +39,7 @@ bool jr_selection_open(struct jr_method_selection *selection, const struct jr_op
     return selection->matched != NULL;
 }
 
-/* With no method, only globs of whole classes count. Every glob is tried, to note each match. */
+/* With no method, only globs of whole classes count. Every glob is tried, to mark each match. */
 static bool match_any(const jr_strings *globs, atomic_bool *matched, const char *class_name,
                       const char *method)
 {

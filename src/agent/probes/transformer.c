@@ -68,7 +68,7 @@ static void plan_method(void *context, const struct jr_method_info *method,
             job->recording->sources[i].source->plan(job->recording, &class, method, plan);
 }
 
-static void note_skipped(void *context, const struct jr_method_info *method,
+static void list_skipped(void *context, const struct jr_method_info *method,
                          const struct jr_method_plan *plan, enum jr_skip_reason reason)
 {
     (void)plan;
@@ -100,7 +100,7 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
     if (job.named && (job.planners = planners_of(recording, &job.class)) == 0)
         return;
 
-    const struct jr_rewriter rewriter = {JR_PROBE_CLASS, plan_method, note_skipped, &job};
+    const struct jr_rewriter rewriter = {JR_PROBE_CLASS, plan_method, list_skipped, &job};
     const struct jr_rewrite_result result = jr_rewrite_class(&rewriter, bytes, (size_t)size);
     if (result.status == JR_REWRITE_FAILED)
         skip_class(recording, name, result.cause);
@@ -132,7 +132,7 @@ static bool is_wanted(void *recording, JNIEnv *jni, jclass class)
     return wanted;
 }
 
-static void note_refusal(void *recording, JNIEnv *jni, jclass class)
+static void list_refused(void *recording, JNIEnv *jni, jclass class)
 {
     (void)jni;
     char *name = jr_vm_class_name(class);
@@ -145,7 +145,7 @@ static bool transform_loaded_classes(struct jr_recording *recording, jvmtiEnv *j
     if (recording->attached)
         jr_clock_pause(TIME_TO_LOAD_NS);
     return jr_retransform_classes(
-        jni, &(struct jr_retransformation){jvmti, is_wanted, note_refusal, recording});
+        jni, &(struct jr_retransformation){jvmti, is_wanted, list_refused, recording});
 }
 
 /* With the hook disabled, retransforming leaves what the classes and any other agents had. */

@@ -2,7 +2,7 @@
 #ifndef JR_AGENT_RECORDING_INTERN_H
 #define JR_AGENT_RECORDING_INTERN_H
 
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
 
 uint32_t jr_intern_string(struct jr_recording *recording, JNIEnv *jni, jstring string);
 uint32_t jr_intern_class(struct jr_recording *recording, jclass class);

@@ -1,6 +1,6 @@
 #include "agent/recording/pins.h"
 
-#include "agent/recording/recording.h"
+#include "agent/recording/state.h"
 
 #include <utlist.h>
 

@@ -1,6 +1,7 @@
 #include "agent/recording/recording.h"
 
 #include "agent/recording/identity.h"
+#include "agent/recording/sources.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "base/units.h"
@@ -23,23 +24,6 @@ static struct jr_recording *latest;
 bool jr_recording_is_under_way(void)
 {
     return under_way;
-}
-
-void jr_recording_lacks(struct jr_recording *recording, const char *events)
-{
-    jr_names_remark(&recording->names, JR_REMARK_UNAVAILABLE, 0, events);
-    if (!recording->options.quiet)
-        jr_warn("this JVM cannot give %s; recording the rest", events);
-}
-
-void jr_recording_unmatched(struct jr_recording *recording, const char *pattern, const char *hint)
-{
-    /* Classes that were loaded after the trace's end were never tried. */
-    if (jr_store_halted(&recording->store))
-        return;
-    jr_names_remark(&recording->names, JR_REMARK_UNMATCHED, 0, pattern);
-    if (!recording->options.quiet)
-        jr_warn("'%s' matched nothing; %s", pattern, hint);
 }
 
 static void write_clock(struct jr_recording *recording)
@@ -83,10 +67,10 @@ static void discard(struct jr_recording *recording)
 static void free_unpinned_recordings(void)
 {
     for (struct jr_recording *recording; (recording = jr_pins_take_unpinned()) != NULL;) {
-        jr_sources_close(recording);
         jr_store_close(&recording->store);
         jr_names_close(&recording->names);
         jr_threads_close(&recording->threads);
+        jr_sources_close(recording);
         discard(recording);
     }
 }
@@ -127,13 +111,13 @@ struct jr_recording *jr_recording_create(const char *options, bool attached, str
 }
 
 /* Follows the end of the trace, which a full disk or max-size brings before the recording's. */
-static void note_halt(struct jr_recording *recording)
+static void report_halt(struct jr_recording *recording)
 {
     const struct jr_store *store = &recording->store;
     const uint32_t ending = __atomic_load_n(&store->status->ending, __ATOMIC_ACQUIRE);
-    if (recording->halt_noted || ending == JR_ENDING_KILLED)
+    if (recording->halt_reported || ending == JR_ENDING_KILLED)
         return;
-    recording->halt_noted = true;
+    recording->halt_reported = true;
     write_clock(recording);
     if (ending == JR_ENDING_WRITE_FAILED)
         jr_warn("%s: cannot write: %s; the trace ends here, and the program runs on",
@@ -146,7 +130,7 @@ static void note_halt(struct jr_recording *recording)
 static void tick(struct jr_recording *recording)
 {
     if (jr_store_halted(&recording->store)) {
-        note_halt(recording);
+        report_halt(recording);
         return;
     }
     recording->store.status->last_ticks = jr_clock_ticks();
@@ -239,7 +223,7 @@ bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending)
         jr_sources_stop(recording);
         jr_store_halt(&recording->store, ending);
         jr_pins_publish(NULL);
-        note_halt(recording);
+        report_halt(recording);
     }
     pthread_mutex_unlock(&recording->life);
     return ends_now;

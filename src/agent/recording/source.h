@@ -51,19 +51,31 @@ struct jr_source {
     /* Enabled just before `start`. They can run after the recording has ended. */
     struct jr_callback callbacks[JR_MAX_CALLBACKS];
 
+    /*
+     * The sizes of its state in a recording, and of its state for each Java thread. Both start as
+     * zeros: see jr_source_state and jr_source_thread_state. File statics are only for what lasts
+     * as long as the JVM, such as field ids, offsets and the natives behind wrappers.
+     */
+    size_t state_size;
+    size_t thread_state_size;
+
     /* Before the JVM is live, unless the agent came later. The callbacks are set, not enabled. */
     bool (*load)(struct jr_recording *recording, jvmtiEnv *jvmti);
     bool (*start)(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni);
-    /* On a platform thread, just before it first writes an event itself. */
-    void (*adopt)(JNIEnv *jni, struct jr_java_thread *thread);
-    /* On a platform thread, just before its end is written. */
-    void (*part)(JNIEnv *jni, struct jr_java_thread *thread);
+    /* On a platform thread, just before it writes its first event. */
+    void (*first_event)(JNIEnv *jni, struct jr_java_thread *thread);
+    /* On a platform or virtual thread, just before its end is written. */
+    void (*thread_end)(JNIEnv *jni, struct jr_java_thread *thread);
     /* About every 20 ms, on the agent's thread, which the JVM does not know. */
     void (*tick)(struct jr_recording *recording);
     /* The last chance to write: after the last tick, on that thread or at the JVM's death. */
     void (*stop)(struct jr_recording *recording);
     /* After `stop`, if the JVM runs on: undoes what was done to it. The callbacks are disabled. */
     void (*finish)(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni);
+    /* Frees what a thread's state holds: after its end, or before `close` if it still lives. */
+    void (*close_thread)(JNIEnv *jni, struct jr_java_thread *thread);
+    /* Frees what the state holds, once no thread is inside the recording. Also if unavailable. */
+    void (*close)(void *state, JNIEnv *jni);
 
     /* Whether to plan a class. One that was loaded before the start is retransformed for it. */
     bool (*wants_class)(struct jr_recording *recording, const struct jr_class *class);
@@ -81,23 +93,5 @@ enum {
     JR_SOURCES(JR_SOURCE_INDEX) JR_SOURCE_COUNT
 };
 #undef JR_SOURCE_INDEX
-
-/* A source in one recording. */
-struct jr_source_state {
-    /* NULL unless it is chosen and available. */
-    const struct jr_source *source;
-    jvmtiEnv *jvmti;
-};
-
-void jr_sources_load(struct jr_recording *recording);
-void jr_sources_start(struct jr_recording *recording, JNIEnv *jni);
-void jr_sources_adopt(JNIEnv *jni, struct jr_java_thread *thread);
-void jr_sources_part(JNIEnv *jni, struct jr_java_thread *thread);
-void jr_sources_tick(struct jr_recording *recording);
-void jr_sources_stop(struct jr_recording *recording);
-/* The environments lose their events and capabilities, but stay valid for threads inside them. */
-void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni);
-/* Disposes of the sources' own environments, once no thread is inside the recording. */
-void jr_sources_close(struct jr_recording *recording);
 
 #endif

@@ -1,6 +1,7 @@
 #include "agent/recording/thread.h"
 
-#include "agent/recording/recording.h"
+#include "agent/recording/sources.h"
+#include "format/record.h"
 
 #include <stdlib.h>
 #include <utlist.h>
@@ -11,8 +12,6 @@ enum {
     STREAM_SIZE =
         (sizeof(struct jr_stream) + STREAM_ALIGNMENT - 1) / STREAM_ALIGNMENT * STREAM_ALIGNMENT,
 };
-
-_Thread_local struct jr_self jr_self __attribute__((tls_model("initial-exec")));
 
 void jr_threads_open(struct jr_threads *threads, struct jr_store *store)
 {
@@ -25,8 +24,9 @@ void jr_threads_open(struct jr_threads *threads, struct jr_store *store)
     };
 }
 
-static void release(struct jr_java_thread *thread)
+static void release(JNIEnv *jni, struct jr_java_thread *thread)
 {
+    jr_sources_close_thread(jni, thread);
     free(thread->track.methods);
     free(thread);
 }
@@ -35,7 +35,7 @@ void jr_threads_close(struct jr_threads *threads)
 {
     for (size_t i = 0; i < threads->by_java_id.capacity; i++)
         if (threads->by_java_id.slots[i].value != 0)
-            release((struct jr_java_thread *)threads->by_java_id.slots[i].value);
+            release(jr_vm_jni(), (struct jr_java_thread *)threads->by_java_id.slots[i].value);
     jr_map_free(&threads->by_java_id);
     for (size_t i = 0; i < threads->streams.count; i++)
         free(threads->streams.items[i]);
@@ -77,6 +77,48 @@ static void give_up_stream(struct jr_threads *threads)
     jr_self.platform = NULL;
 }
 
+static void put_as(struct jr_stream *stream, struct jr_track *track, const struct jr_event *event)
+{
+    struct jr_track *running = stream->track;
+    jr_stream_switch(stream, track);
+    jr_stream_put(stream, event);
+    jr_stream_switch(stream, running);
+}
+
+static void put_in_system_stream(struct jr_threads *threads, struct jr_track *track,
+                                 const struct jr_event *event)
+{
+    pthread_mutex_lock(&threads->system_mutex);
+    put_as(&threads->system_stream, track, event);
+    pthread_mutex_unlock(&threads->system_mutex);
+}
+
+void jr_emit(struct jr_java_thread *thread, const struct jr_event *event)
+{
+    put_as(jr_self.stream, &thread->track, event);
+}
+
+void jr_emit_system(struct jr_recording *recording, const struct jr_event *event)
+{
+    put_in_system_stream(&recording->threads, &recording->threads.system_track, event);
+}
+
+void jr_emit_aside(struct jr_java_thread *thread, const struct jr_event *event)
+{
+    put_in_system_stream(&thread->recording->threads, &thread->track, event);
+}
+
+void jr_emit_late(struct jr_recording *recording, uint32_t thread, uint64_t monotonic,
+                  const struct jr_event *event)
+{
+    uint8_t record[JR_RECORD_BOUND];
+    const uint8_t *end = jr_record_put(record, event, 0);
+    jr_names_put(&recording->names, &(struct jr_event){.kind = JR_EVENT_LATE,
+                                                       .late = {thread, monotonic},
+                                                       .text = (const char *)record,
+                                                       .text_length = (uint32_t)(end - record)});
+}
+
 static struct jr_event definition_of(const struct jr_java_thread *thread, const char *name)
 {
     return jr_with_text(
@@ -93,7 +135,7 @@ static struct jr_java_thread *find(const struct jr_threads *threads, uint64_t ja
 static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_id,
                                   const uint8_t *vm_thread, const char *name)
 {
-    struct jr_java_thread *thread = malloc(sizeof *thread);
+    struct jr_java_thread *thread = calloc(1, sizeof *thread + recording->thread_states_size);
     if (thread == NULL || !jr_map_set(&recording->threads.by_java_id, java_id, (uintptr_t)thread)) {
         free(thread);
         return NULL;
@@ -164,7 +206,7 @@ void jr_thread_mount(struct jr_java_thread *thread)
 }
 
 /* A carrier may be first seen with a virtual thread already on it. */
-static void adopt_mounted(struct jr_recording *recording, JNIEnv *jni)
+static void register_mounted(struct jr_recording *recording, JNIEnv *jni)
 {
     jthread current = recording->threads.sees_unmounts ? jr_vm_current_thread(jni) : NULL;
     if (current == NULL)
@@ -173,7 +215,8 @@ static void adopt_mounted(struct jr_recording *recording, JNIEnv *jni)
     (*jni)->DeleteLocalRef(jni, current);
 }
 
-static struct jr_java_thread *adopt(struct jr_recording *recording, JNIEnv *jni, jthread current)
+static struct jr_java_thread *register_current(struct jr_recording *recording, JNIEnv *jni,
+                                               jthread current)
 {
     const uint64_t java_id = jr_vm_thread_id(jni, current);
     if (java_id == 0 || java_id == jr_self.ended_java_id ||
@@ -183,9 +226,9 @@ static struct jr_java_thread *adopt(struct jr_recording *recording, JNIEnv *jni,
     if (jr_self.stream != NULL)
         jr_self.platform = jr_thread_of(recording, jni, current);
     if (jr_self.platform != NULL) {
-        jr_sources_adopt(jni, jr_self.platform);
+        jr_sources_first_event(jni, jr_self.platform);
         run(jr_self.platform);
-        adopt_mounted(recording, jni);
+        register_mounted(recording, jni);
         return (struct jr_java_thread *)jr_self.stream->track;
     }
     if (jr_self.stream != NULL)
@@ -211,7 +254,7 @@ struct jr_java_thread *jr_thread_current(JNIEnv *jni)
     jthread current = jr_vm_current_platform_thread(jni);
     if (current == NULL)
         return NULL;
-    struct jr_java_thread *thread = adopt(recording, jni, current);
+    struct jr_java_thread *thread = register_current(recording, jni, current);
     (*jni)->DeleteLocalRef(jni, current);
     return thread;
 }
@@ -234,9 +277,10 @@ static void unlist(struct jr_threads *threads, struct jr_java_thread *thread)
     pthread_mutex_unlock(&threads->mutex);
 }
 
-void jr_thread_end(struct jr_java_thread *thread)
+void jr_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
 {
     struct jr_threads *threads = &thread->recording->threads;
+    jr_sources_thread_end(jni, thread);
     jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_END});
     unlist(threads, thread);
     if (thread == jr_self.platform) {
@@ -245,7 +289,7 @@ void jr_thread_end(struct jr_java_thread *thread)
     } else if (jr_self.stream->track == &thread->track) {
         run(jr_self.platform);
     }
-    release(thread);
+    release(jni, thread);
 }
 
 bool jr_thread_lives(struct jr_recording *recording, uint64_t java_id, uint64_t vm_thread)

@@ -2,65 +2,8 @@
 #ifndef JR_AGENT_RECORDING_THREAD_H
 #define JR_AGENT_RECORDING_THREAD_H
 
-#include "agent/recording/waiting.h"
-#include "agent/writer/stream.h"
-#include "base/array.h"
-#include "base/map.h"
-
-struct jr_recording;
-
-/* A Java thread, platform or virtual. It owns no stream: the OS thread that runs it does. */
-struct jr_java_thread {
-    struct jr_track track; /* first, so that a stream's track leads back here */
-    struct jr_recording *recording;
-    uint64_t java_id;
-    enum jr_thread_kind kind;
-
-    struct jr_wait wait;
-    struct jr_watch watch;
-    /* Under `watch_mutex`. Until it writes its own events, others may write them for it. */
-    bool writes_itself;
-    bool has_earlier_wait;
-
-    /* For a platform thread: HotSpot's JavaThread, whom its monitors belong to, and its list. */
-    const uint8_t *vm_thread;
-    _Atomic uint64_t locking_java_id; /* the last virtual thread mounted, or else its own */
-    struct jr_java_thread *prev;
-    struct jr_java_thread *next;
-};
-
-struct jr_threads {
-    /* Never held across a call into the JVM. A listed thread cannot end while it is held. */
-    pthread_mutex_t mutex;
-    struct jr_map by_java_id;
-    struct jr_java_thread *platform;
-    struct jr_stream *idle_streams;
-    JR_ARRAY(struct jr_stream *) streams;
-    _Atomic bool sees_unmounts;
-    /* A Java thread of the agent's own, which stays out of the trace. */
-    _Atomic uint64_t own_java_id;
-
-    /* For the sampler, and each thread's `watch`. Taken before `mutex`. */
-    pthread_mutex_t watch_mutex;
-    struct jr_java_thread *watched;
-    _Atomic bool watches_changed;
-
-    pthread_mutex_t system_mutex;
-    struct jr_stream system_stream;
-    struct jr_track system_track;
-};
-
-/* What an OS thread holds. */
-struct jr_self {
-    /* Its track is the running thread's; NULL unless there is one. */
-    struct jr_stream *stream;
-    struct jr_java_thread *platform;
-    /* Keeps Java code that runs after a thread's end from starting it again. */
-    uint64_t ended_java_id;
-};
-
-extern _Thread_local struct jr_self jr_self
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+#include "agent/recording/pins.h"
+#include "agent/recording/state.h"
 
 void jr_threads_open(struct jr_threads *threads, struct jr_store *store);
 /* Frees every thread and stream. No OS thread may still be inside the recording. */
@@ -81,7 +24,7 @@ void jr_thread_unmount(void);
 /* Writes an event, at the present time, of a thread that no other OS thread is running. */
 void jr_emit(struct jr_java_thread *thread, const struct jr_event *event);
 /* Writes the thread's end, and frees it. A platform thread's stream goes to the next one. */
-void jr_thread_end(struct jr_java_thread *thread);
+void jr_thread_end(JNIEnv *jni, struct jr_java_thread *thread);
 
 /* Writes one of the JVM's own events, from any OS thread. Safe in a GC callback. */
 void jr_emit_system(struct jr_recording *recording, const struct jr_event *event);

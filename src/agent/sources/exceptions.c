@@ -98,7 +98,8 @@ void jr_exceptions_see(JNIEnv *jni, jthrowable throwable, struct jr_sighting sig
 
 static void forget_all(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    (void)thread;
+    if (thread->kind != JR_THREAD_PLATFORM)
+        return;
     for (size_t i = 0; i < REMEMBERED; i++)
         refer_weakly(jni, &memories[i].throwable, NULL);
     refer_weakly(jni, &named.class, NULL);
@@ -123,7 +124,7 @@ const struct jr_source jr_source_exceptions = {
     .name = "exceptions",
     .group = JR_GROUP_EXCEPTIONS,
     .start = find_backtrace,
-    .part = forget_all,
+    .thread_end = forget_all,
     .wants_class = jr_methods_want_class,
     .plan = plan_exceptions,
 };

@@ -17,7 +17,7 @@ struct tagger {
 
 static jvmtiEnv *environment_of(const struct jr_recording *recording)
 {
-    const struct jr_source_state *state = &recording->sources[JR_SOURCE_objects];
+    const struct jr_source_instance *state = &recording->sources[JR_SOURCE_objects];
     return state->source != NULL ? state->jvmti : NULL;
 }
 
@@ -37,7 +37,7 @@ static uint32_t tag_of(struct tagger tagger, jobject object)
 }
 
 /* The record is written first, so that no other thread's use of the id precedes it. */
-static uint32_t introduce(struct tagger tagger, jobject object, struct jr_event *record)
+static uint32_t assign_id(struct tagger tagger, jobject object, struct jr_event *record)
 {
     if (last_id == UINT32_MAX)
         jr_store_halt(&tagger.recording->store, JR_ENDING_MAX_SIZE);
@@ -70,7 +70,7 @@ static uint32_t identify(struct tagger tagger, jobject object, enum jr_event_kin
     pthread_mutex_lock(&tagging);
     id = tag_of(tagger, object);
     if (id == 0)
-        id = introduce(tagger, object, &record);
+        id = assign_id(tagger, object, &record);
     pthread_mutex_unlock(&tagging);
     return id;
 }

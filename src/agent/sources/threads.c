@@ -25,11 +25,10 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
         ((*jvmti)->GetFrameCount(jvmti, NULL, &frames) != JVMTI_ERROR_NONE || frames > 0))
         return;
     jr_stream_unwind(jr_self.stream, 0);
-    jr_sources_part(jni, jr_self.platform);
-    jr_thread_end(jr_self.platform);
+    jr_thread_end(jni, jr_self.platform);
 }
 
-static void adopt_earlier_thread(void *context, JNIEnv *jni, jthread thread)
+static void register_earlier_thread(void *context, JNIEnv *jni, jthread thread)
 {
     struct jr_recording *recording = context;
     const uint64_t java_id = jr_vm_thread_id(jni, thread);
@@ -38,17 +37,18 @@ static void adopt_earlier_thread(void *context, JNIEnv *jni, jthread thread)
         (void)jr_thread_of(recording, jni, thread);
 }
 
-static bool adopt_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+static bool register_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
-    return jr_thread_current(jni) != NULL && jr_visit_threads(jni, adopt_earlier_thread, recording);
+    return jr_thread_current(jni) != NULL &&
+           jr_visit_threads(jni, register_earlier_thread, recording);
 }
 
 const struct jr_source jr_source_thread_life = {
     .name = "thread starts and ends",
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_THREAD_START, on_start),
                   JR_CALLBACK(JVMTI_EVENT_THREAD_END, on_end)},
-    .start = adopt_earlier_threads,
+    .start = register_earlier_threads,
 };
 
 JR_PROBE(void, renamed, jthread thread)

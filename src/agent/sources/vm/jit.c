@@ -46,7 +46,7 @@ static void write_installed(size_t index, uint64_t code_bytes)
     memmove(event, event + 1, (--jit.installed.count - index) * sizeof *event);
 }
 
-static void note_installed(const struct jr_log_line *line)
+static void on_installed(const struct jr_log_line *line)
 {
     const uint64_t id = jr_map_take(&jit.ids, line->os_thread);
     const uint64_t known_start = jr_map_take(&jit.starts, line->os_thread);
@@ -68,7 +68,7 @@ static void note_installed(const struct jr_log_line *line)
 }
 
 /* Profiling code (tiers 2 and 3) is retired whenever better code comes, which is no setback. */
-static void note_not_entrant(const struct jr_log_line *line)
+static void on_not_entrant(const struct jr_log_line *line)
 {
     const uint64_t method = jr_map_take(&jit.methods, line->id);
     if (line->tier == 2 || line->tier == 3)
@@ -85,9 +85,9 @@ static void take_line(const struct jr_log_line *line)
         (void)jr_map_set(&jit.ids, line->os_thread, line->id);
         (void)jr_map_set(&jit.starts, line->os_thread, line->monotonic);
     } else if (line->kind == JR_LOG_INSTALLED) {
-        note_installed(line);
+        on_installed(line);
     } else if (line->kind == JR_LOG_NOT_ENTRANT) {
-        note_not_entrant(line);
+        on_not_entrant(line);
     }
 }
 
@@ -203,7 +203,7 @@ static void tick(struct jr_recording *recording)
 static void stop(struct jr_recording *recording)
 {
     pthread_mutex_lock(&mutex);
-    jr_log_conclude(&jit.log, recording);
+    jr_log_read_last(&jit.log, recording);
     while (jit.installed.count > 0)
         write_installed(jit.installed.count - 1, 0);
     free(jit.installed.items);

@@ -69,7 +69,7 @@ void jr_log_read(struct jr_log *log)
     (void)fallocate(log->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, log->consumed);
 }
 
-void jr_log_conclude(struct jr_log *log, struct jr_recording *recording)
+void jr_log_read_last(struct jr_log *log, struct jr_recording *recording)
 {
     jr_log_read(log);
     if (log->ignored > 0)

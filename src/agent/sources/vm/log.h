@@ -26,7 +26,7 @@ struct jr_log jr_log_open(JNIEnv *jni, const char *selections, jr_log_handler *h
 /* Hands over every line written so far, and counts those that are not understood. No JVM call. */
 void jr_log_read(struct jr_log *log);
 /* Reads for the last time, and puts that count in the trace. */
-void jr_log_conclude(struct jr_log *log, struct jr_recording *recording);
+void jr_log_read_last(struct jr_log *log, struct jr_recording *recording);
 void jr_log_close(const struct jr_log *log, JNIEnv *jni);
 
 #endif

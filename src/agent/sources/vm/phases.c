@@ -242,7 +242,7 @@ static bool add_earlier_threads(struct jr_recording *recording)
 static void stop(struct jr_recording *recording)
 {
     pthread_mutex_lock(&mutex);
-    jr_log_conclude(&phases.log, recording);
+    jr_log_read_last(&phases.log, recording);
     for (size_t i = 0; i < phases.threads.capacity; i++)
         free_thread(as_thread(phases.threads.slots[i].value));
     jr_map_free(&phases.threads);

@@ -126,6 +126,6 @@ const struct jr_source jr_source_earlier_waits = {
     .name = "waits that began before the recording",
     .group = JR_GROUP_LOCKS,
     .start = find_waits,
-    .adopt = end_earlier_wait,
+    .first_event = end_earlier_wait,
     .tick = notice_wakings,
 };

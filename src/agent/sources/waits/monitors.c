@@ -33,7 +33,7 @@ static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thr
     jr_wait_end(self, JR_EVENT_WAIT, self->wait.cause);
     const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
     const uint8_t *monitor = jr_monitor_awaited_by(self->recording, jr_self.platform);
-    jr_monitor_sign_held(self);
+    jr_monitor_tag_held(self);
     const uint64_t holder = jr_monitor_holder(self->recording, monitor, object);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_BLOCK, .block = {lock, holder}});
     self->wait.blocked_on = lock;
@@ -68,7 +68,7 @@ static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobjec
         return;
     self->wait.cause = jr_vm_is_interrupted(jni, thread) ? JR_WAKE_INTERRUPT : JR_WAKE_OTHER;
     const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
-    jr_monitor_sign_held(self);
+    jr_monitor_tag_held(self);
     const bool is_join = thread_class != NULL && (*jni)->IsInstanceOf(jni, object, thread_class);
     jr_wait_begin(
         self,

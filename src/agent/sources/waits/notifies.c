@@ -8,7 +8,7 @@ static void(JNICALL *jvm_notify)(JNIEnv *jni, jobject object);
 static void(JNICALL *jvm_notify_all)(JNIEnv *jni, jobject object);
 
 /* The JVM has refused a caller that does not hold the monitor. One that does still holds it. */
-static void note_notify(JNIEnv *jni, jobject object, bool all)
+static void write_notify(JNIEnv *jni, jobject object, bool all)
 {
     struct jr_java_thread *self =
         (*jni)->ExceptionCheck(jni) ? NULL : jr_wait_thread(jni, JR_SOURCE_notifies);
@@ -23,13 +23,13 @@ static void note_notify(JNIEnv *jni, jobject object, bool all)
 static void JNICALL notify(JNIEnv *jni, jobject object)
 {
     jvm_notify(jni, object);
-    note_notify(jni, object, false);
+    write_notify(jni, object, false);
 }
 
 static void JNICALL notify_all(JNIEnv *jni, jobject object)
 {
     jvm_notify_all(jni, object);
-    note_notify(jni, object, true);
+    write_notify(jni, object, true);
 }
 
 static bool wrap_notifies(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)

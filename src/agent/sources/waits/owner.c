@@ -88,9 +88,9 @@ static bool has_on_lock_stack(const uint8_t *vm_thread, uint64_t object)
 }
 
 /* The collector keeps a slot up to date, which is all that JVMTI asks of a local reference. */
-void jr_monitor_sign_held(const struct jr_java_thread *thread)
+void jr_monitor_tag_held(const struct jr_java_thread *thread)
 {
-    const struct jr_source_state *state = &thread->recording->sources[JR_SOURCE_monitor_owners];
+    const struct jr_source_instance *state = &thread->recording->sources[JR_SOURCE_monitor_owners];
     if (thread->kind != JR_THREAD_VIRTUAL || state->source == NULL || at.owner_id < 0 ||
         !has_lock_stacks())
         return;
@@ -163,18 +163,18 @@ bool jr_monitor_owner(struct jr_recording *recording, const uint8_t *monitor, ui
     return true;
 }
 
-/* An anonymous holder that is on no carrier was the last to sign the object. */
+/* An anonymous holder that is on no carrier was the last to tag the object. */
 uint64_t jr_monitor_holder(struct jr_recording *recording, const uint8_t *monitor, jobject object)
 {
     uint64_t holder = 0;
     if (jr_monitor_owner(recording, monitor, &holder) || monitor == NULL || at.owner_id < 0)
         return holder;
-    jvmtiEnv *signatures = recording->sources[JR_SOURCE_monitor_owners].jvmti;
-    jlong signer = 0;
-    (*signatures)->GetTag(signatures, object, &signer);
+    jvmtiEnv *tags = recording->sources[JR_SOURCE_monitor_owners].jvmti;
+    jlong tagged_holder = 0;
+    (*tags)->GetTag(tags, object, &tagged_holder);
     if (jr_monitor_owner(recording, monitor, &holder))
         return holder;
-    return jr_hotspot_word(monitor, at.owner) == ANONYMOUS_OWNER ? (uint64_t)signer : 0;
+    return jr_hotspot_word(monitor, at.owner) == ANONYMOUS_OWNER ? (uint64_t)tagged_holder : 0;
 }
 
 const struct jr_source jr_source_monitor_owners = {

@@ -20,6 +20,6 @@ bool jr_monitor_owner(struct jr_recording *recording, const uint8_t *monitor, ui
 /* The same for a thread that has the object, and so can name a holder that is unmounted. */
 uint64_t jr_monitor_holder(struct jr_recording *recording, const uint8_t *monitor, jobject object);
 /* The running thread may be about to unmount, and to take the only record of its monitors along. */
-void jr_monitor_sign_held(const struct jr_java_thread *thread);
+void jr_monitor_tag_held(const struct jr_java_thread *thread);
 
 #endif

@@ -61,7 +61,7 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
     end_park(jni, thread);
 }
 
-static void note_unpark(JNIEnv *jni, jthread target)
+static void write_unpark(JNIEnv *jni, jthread target)
 {
     struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
     if (self != NULL && target != NULL)
@@ -71,7 +71,7 @@ static void note_unpark(JNIEnv *jni, jthread target)
 
 static void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)
 {
-    note_unpark(jni, target);
+    write_unpark(jni, target);
     jvm_unpark(jni, unsafe, target);
 }
 
@@ -100,7 +100,7 @@ JR_PROBE(void, parked, jthread thread)
 
 JR_PROBE(void, unparking, jthread target)
 {
-    note_unpark(jni, target);
+    write_unpark(jni, target);
 }
 
 JR_PROBE(void, joining, jthread target)

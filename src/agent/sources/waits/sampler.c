@@ -108,7 +108,7 @@ static void drop_references(struct jr_recording *recording, jvmtiEnv *jvmti, JNI
 const struct jr_source jr_source_sampler = {
     .name = "holders during long waits",
     .group = JR_GROUP_LOCKS,
-    .part = jr_sampler_forget,
+    .thread_end = jr_sampler_forget,
     .tick = sample_long_waits,
     .finish = drop_references,
 };

@@ -5,7 +5,7 @@
 
 static void(JNICALL *jvm_start)(JNIEnv *jni, jthread child);
 
-static void note_spawn(JNIEnv *jni, jthread child)
+static void write_spawn(JNIEnv *jni, jthread child)
 {
     struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_spawns);
     if (self != NULL)
@@ -15,13 +15,13 @@ static void note_spawn(JNIEnv *jni, jthread child)
 
 static void JNICALL start(JNIEnv *jni, jthread child)
 {
-    note_spawn(jni, child);
+    write_spawn(jni, child);
     jvm_start(jni, child);
 }
 
 JR_PROBE(void, starting, jthread child)
 {
-    note_spawn(jni, child);
+    write_spawn(jni, child);
 }
 
 static void hook_virtual_start(struct jr_recording *recording, const struct jr_class *class,

@@ -1,6 +1,5 @@
 /* Virtual threads: a carrier's stream follows whichever is mounted on it. */
 #include "agent/sources/waits/owner.h"
-#include "agent/sources/waits/sampler.h"
 
 #define MOUNT_EVENT "com.sun.hotspot.events.VirtualThreadMount"
 #define UNMOUNT_EVENT "com.sun.hotspot.events.VirtualThreadUnmount"
@@ -28,7 +27,7 @@ static void JNICALL on_unmount(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     const struct jr_java_thread *self = running_thread(jvmti, jni);
     if (self == NULL)
         return;
-    jr_monitor_sign_held(self);
+    jr_monitor_tag_held(self);
     jr_thread_unmount();
 }
 
@@ -44,8 +43,7 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     jr_thread_unmount();
     jr_stream_switch(jr_self.stream, &ended->track);
     jr_stream_unwind(jr_self.stream, 0);
-    jr_sampler_forget(jni, ended);
-    jr_thread_end(ended);
+    jr_thread_end(jni, ended);
 }
 
 static void free_description(const jvmtiExtensionEventInfo *event)

@@ -1,6 +1,6 @@
-#include "agent/recording/source.h"
+#include "agent/recording/sources.h"
 
-#include "agent/recording/recording.h"
+#include <stdlib.h>
 
 #define SOURCE_ADDRESS(name) &jr_source_##name,
 static const struct jr_source *const sources[JR_SOURCE_COUNT] = {JR_SOURCES(SOURCE_ADDRESS)};
@@ -42,42 +42,55 @@ static bool add_callbacks(jvmtiEnv *jvmti, struct callback_table *table,
            JVMTI_ERROR_NONE;
 }
 
-static bool set_events(const struct jr_source_state *state, jvmtiEventMode mode)
+static bool set_events(const struct jr_source_instance *instance, jvmtiEventMode mode)
 {
-    const struct jr_callback *callbacks = state->source->callbacks;
+    const struct jr_callback *callbacks = instance->source->callbacks;
     bool done = true;
     for (size_t i = 0; i < JR_MAX_CALLBACKS && callbacks[i].function != NULL; i++)
-        done &= (*state->jvmti)
-                    ->SetEventNotificationMode(state->jvmti, mode, (jvmtiEvent)callbacks[i].event,
-                                               NULL) == JVMTI_ERROR_NONE;
+        done &=
+            (*instance->jvmti)
+                ->SetEventNotificationMode(instance->jvmti, mode, (jvmtiEvent)callbacks[i].event,
+                                           NULL) == JVMTI_ERROR_NONE;
     return done;
 }
 
-static bool load(struct jr_recording *recording, struct jr_source_state *state,
+static bool make_states(struct jr_recording *recording, struct jr_source_instance *instance)
+{
+    const struct jr_source *source = instance->source;
+    const size_t word = sizeof(uint64_t);
+    instance->thread_state_offset = recording->thread_states_size;
+    instance->thread_state_size = (source->thread_state_size + word - 1) / word * word;
+    recording->thread_states_size += instance->thread_state_size;
+    return source->state_size == 0 || (instance->state = calloc(1, source->state_size)) != NULL;
+}
+
+static bool load(struct jr_recording *recording, struct jr_source_instance *instance,
                  struct callback_table *shared)
 {
-    const struct jr_source *source = state->source;
+    const struct jr_source *source = instance->source;
     struct callback_table own = {0};
     const bool shares = can_share(source, shared);
-    state->jvmti = shares ? recording->jvmti : jr_vm_new_environment();
-    return state->jvmti != NULL && add_capabilities(state->jvmti, capability_bits(source)) &&
-           add_callbacks(state->jvmti, shares ? shared : &own, source->callbacks) &&
-           (source->load == NULL || source->load(recording, state->jvmti));
+    instance->jvmti = shares ? recording->jvmti : jr_vm_new_environment();
+    return make_states(recording, instance) && instance->jvmti != NULL &&
+           add_capabilities(instance->jvmti, capability_bits(source)) &&
+           add_callbacks(instance->jvmti, shares ? shared : &own, source->callbacks) &&
+           (source->load == NULL || source->load(recording, instance->jvmti));
 }
 
-static bool start(struct jr_recording *recording, const struct jr_source_state *state, JNIEnv *jni)
+static bool start(struct jr_recording *recording, const struct jr_source_instance *instance,
+                  JNIEnv *jni)
 {
-    const struct jr_source *source = state->source;
-    return set_events(state, JVMTI_ENABLE) &&
-           (source->start == NULL || source->start(recording, state->jvmti, jni));
+    const struct jr_source *source = instance->source;
+    return set_events(instance, JVMTI_ENABLE) &&
+           (source->start == NULL || source->start(recording, instance->jvmti, jni));
 }
 
-static void give_up(struct jr_recording *recording, struct jr_source_state *state)
+static void give_up(struct jr_recording *recording, struct jr_source_instance *instance)
 {
-    jr_recording_lacks(recording, state->source->name);
-    if (state->jvmti != NULL)
-        (void)set_events(state, JVMTI_DISABLE);
-    state->source = NULL;
+    jr_recording_lacks(recording, instance->source->name);
+    if (instance->jvmti != NULL)
+        (void)set_events(instance, JVMTI_DISABLE);
+    instance->source = NULL;
 }
 
 void jr_sources_load(struct jr_recording *recording)
@@ -96,28 +109,28 @@ void jr_sources_load(struct jr_recording *recording)
 void jr_sources_start(struct jr_recording *recording, JNIEnv *jni)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        struct jr_source_state *state = &recording->sources[i];
-        if (state->source != NULL && !start(recording, state, jni))
-            give_up(recording, state);
+        struct jr_source_instance *instance = &recording->sources[i];
+        if (instance->source != NULL && !start(recording, instance, jni))
+            give_up(recording, instance);
         (void)jr_vm_caught(jni);
     }
 }
 
-void jr_sources_adopt(JNIEnv *jni, struct jr_java_thread *thread)
+void jr_sources_first_event(JNIEnv *jni, struct jr_java_thread *thread)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
         const struct jr_source *source = thread->recording->sources[i].source;
-        if (source != NULL && source->adopt != NULL)
-            source->adopt(jni, thread);
+        if (source != NULL && source->first_event != NULL)
+            source->first_event(jni, thread);
     }
 }
 
-void jr_sources_part(JNIEnv *jni, struct jr_java_thread *thread)
+void jr_sources_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
         const struct jr_source *source = thread->recording->sources[i].source;
-        if (source != NULL && source->part != NULL)
-            source->part(jni, thread);
+        if (source != NULL && source->thread_end != NULL)
+            source->thread_end(jni, thread);
     }
 }
 
@@ -149,11 +162,11 @@ static void relinquish_capabilities(jvmtiEnv *jvmti)
 void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
 {
     for (size_t i = JR_SOURCE_COUNT; i-- > 0;) {
-        const struct jr_source_state *state = &recording->sources[i];
-        if (state->source != NULL) {
-            (void)set_events(state, JVMTI_DISABLE);
-            if (state->source->finish != NULL)
-                state->source->finish(recording, state->jvmti, jni);
+        const struct jr_source_instance *instance = &recording->sources[i];
+        if (instance->source != NULL) {
+            (void)set_events(instance, JVMTI_DISABLE);
+            if (instance->source->finish != NULL)
+                instance->source->finish(recording, instance->jvmti, jni);
             (void)jr_vm_caught(jni);
         }
     }
@@ -161,9 +174,20 @@ void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
         relinquish_capabilities(recording->sources[i].jvmti);
 }
 
+void jr_sources_close_thread(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+        if (sources[i]->close_thread != NULL && jr_source_thread_state(thread, i) != NULL)
+            sources[i]->close_thread(jni, thread);
+}
+
 void jr_sources_close(struct jr_recording *recording)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        void *state = recording->sources[i].state;
+        if (state != NULL && sources[i]->close != NULL)
+            sources[i]->close(state, jr_vm_jni());
+        free(state);
         jvmtiEnv *jvmti = recording->sources[i].jvmti;
         if (jvmti != NULL && jvmti != recording->jvmti)
             (*jvmti)->DisposeEnvironment(jvmti);

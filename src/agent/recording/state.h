@@ -1,0 +1,142 @@
+/*
+ * All that a recording holds in memory. An ended one stays there for as long as a callback or a
+ * probe may be inside it: see pins.h.
+ */
+#ifndef JR_AGENT_RECORDING_STATE_H
+#define JR_AGENT_RECORDING_STATE_H
+
+#include "agent/recording/source.h"
+#include "agent/recording/waiting.h"
+#include "agent/writer/names.h"
+#include "agent/writer/stream.h"
+#include "base/array.h"
+#include "base/map.h"
+
+/* A Java thread, platform or virtual. It owns no stream: the OS thread that runs it does. */
+struct jr_java_thread {
+    struct jr_track track; /* first, so that a stream's track leads back here */
+    struct jr_recording *recording;
+    uint64_t java_id;
+    enum jr_thread_kind kind;
+
+    struct jr_wait wait;
+    struct jr_watch watch;
+    /* Under `watch_mutex`. Until it writes its own events, others may write them for it. */
+    bool writes_itself;
+    bool has_earlier_wait;
+
+    /* For a platform thread: HotSpot's JavaThread, whom its monitors belong to, and its list. */
+    const uint8_t *vm_thread;
+    _Atomic uint64_t locking_java_id; /* the last virtual thread mounted, or else its own */
+    struct jr_java_thread *prev;
+    struct jr_java_thread *next;
+
+    /* The sources' states for this thread, one after another. */
+    uint64_t source_states[];
+};
+
+struct jr_threads {
+    /* Never held across a call into the JVM. A listed thread cannot end while it is held. */
+    pthread_mutex_t mutex;
+    struct jr_map by_java_id;
+    struct jr_java_thread *platform;
+    struct jr_stream *idle_streams;
+    JR_ARRAY(struct jr_stream *) streams;
+    _Atomic bool sees_unmounts;
+    /* A Java thread of the agent's own, which stays out of the trace. */
+    _Atomic uint64_t own_java_id;
+
+    /* For the sampler, and each thread's `watch`. Taken before `mutex`. */
+    pthread_mutex_t watch_mutex;
+    struct jr_java_thread *watched;
+    _Atomic bool watches_changed;
+
+    pthread_mutex_t system_mutex;
+    struct jr_stream system_stream;
+    struct jr_track system_track;
+};
+
+/* What an OS thread holds. */
+struct jr_self {
+    /* Its track is the running thread's; NULL unless there is one. */
+    struct jr_stream *stream;
+    struct jr_java_thread *platform;
+    /* Keeps Java code that runs after a thread's end from starting it again. */
+    uint64_t ended_java_id;
+};
+
+extern _Thread_local struct jr_self jr_self
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* A source in one recording. */
+struct jr_source_instance {
+    /* NULL unless it is chosen and available. */
+    const struct jr_source *source;
+    jvmtiEnv *jvmti;
+    void *state;
+    /* Where its state is in each thread's `source_states`; both zero if it has none there. */
+    size_t thread_state_offset;
+    size_t thread_state_size;
+};
+
+struct jr_recording {
+    struct jr_store store;
+    struct jr_options options;
+    struct jr_method_selection selection;
+    struct jr_names names;
+    struct jr_threads threads;
+    struct jr_source_instance sources[JR_SOURCE_COUNT];
+    size_t thread_states_size;
+
+    /* Whether the JVM was running already. If so, the file whose lock keeps the recording going. */
+    bool attached;
+    char *session;
+
+    uint32_t pins;
+    struct jr_recording *next_retired;
+
+    /* The environment that sources share, whose tags are lock ids, and the mutex for giving one. */
+    jvmtiEnv *jvmti;
+    pthread_mutex_t tagging;
+
+    /* Held for each tick and for the ending, and guards what follows. */
+    pthread_mutex_t life;
+    bool ended;
+    bool halt_reported;
+    uint64_t first_clock_ns;
+    uint64_t next_clock_ns;
+
+    _Atomic uint64_t heap_used;
+};
+
+/* Whether a source was chosen, and the JVM could give it. */
+static inline bool jr_recording_has(const struct jr_recording *recording, size_t source)
+{
+    return recording->sources[source].source != NULL;
+}
+
+/* NULL if the recording is, or lacks the source. It lasts as long as the recording's memory. */
+static inline void *jr_source_state(const struct jr_recording *recording, size_t source)
+{
+    return recording != NULL && jr_recording_has(recording, source)
+               ? recording->sources[source].state
+               : NULL;
+}
+
+/* NULL if the thread is, or the source was not chosen. It follows a virtual thread's moves. */
+static inline void *jr_source_thread_state(struct jr_java_thread *thread, size_t source)
+{
+    if (thread == NULL)
+        return NULL;
+    const struct jr_source_instance *instance = &thread->recording->sources[source];
+    return instance->thread_state_size != 0
+               ? (uint8_t *)thread->source_states + instance->thread_state_offset
+               : NULL;
+}
+
+/* Warns of events that this JVM cannot give, and lists them in the trace. */
+void jr_recording_lacks(struct jr_recording *recording, const char *events);
+/* The same for a glob or a watch that matched nothing. */
+void jr_recording_unmatched(struct jr_recording *recording, const char *pattern, const char *hint);
+
+#endif
