@@ -3,8 +3,8 @@
 #define JR_FILTER_NARROW_H
 
 #include "base/slots.h"
-#include "model/flow.h"
 #include "filter/filter.h"
+#include "model/flow.h"
 
 struct jr_narrower {
     struct jr_flow flow;

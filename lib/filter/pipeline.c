@@ -1,9 +1,9 @@
 #include "filter/pipeline.h"
 
-#include "stages/prune.h"
-#include "stages/walk.h"
 #include "filter/narrow.h"
+#include "stages/prune.h"
 #include "stages/tracker.h"
+#include "stages/walk.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef JR_FILTER_PIPELINE_H
 #define JR_FILTER_PIPELINE_H
 
-#include "model/flow.h"
 #include "filter/filter.h"
+#include "model/flow.h"
 #include "trace/trace.h"
 
 /* With `ordered`, calls come in time order across threads. The flow ends with a `cut`. */

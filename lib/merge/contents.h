@@ -2,8 +2,8 @@
 #ifndef JR_MERGE_CONTENTS_H
 #define JR_MERGE_CONTENTS_H
 
-#include "model/slice.h"
 #include "filter/filter.h"
+#include "model/slice.h"
 
 /* What the slices of a file turned out to hold. */
 struct jr_contents {

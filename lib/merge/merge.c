@@ -1,9 +1,9 @@
 #include "merge/merge.h"
 
-#include "merge/file.h"
-#include "stages/walk.h"
 #include "filter/pipeline.h"
+#include "merge/file.h"
 #include "stages/tracker.h"
+#include "stages/walk.h"
 
 /* A slice is written once it has this much, and split if it has several times more. */
 enum {

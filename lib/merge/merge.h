@@ -2,8 +2,8 @@
 #ifndef JR_MERGE_MERGE_H
 #define JR_MERGE_MERGE_H
 
-#include "output/output.h"
 #include "filter/filter.h"
+#include "output/output.h"
 #include "trace/trace.h"
 
 /* Failures go to the output's error. Damage is no failure: see jr_trace_damage. */

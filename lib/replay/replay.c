@@ -1,9 +1,9 @@
 #include "replay/replay.h"
 
 #include "base/slots.h"
+#include "filter/pipeline.h"
 #include "format/limits.h"
 #include "model/bounds.h"
-#include "filter/pipeline.h"
 
 struct replayed_thread {
     struct jr_live_thread live;

@@ -14,7 +14,8 @@ static struct jr_catalogue *catalogue_of(const struct jr_legacy_names *names)
 static uint32_t remember(struct jr_legacy_names *names, struct jr_map *map, uint64_t key,
                          uint32_t id)
 {
-    return id != 0 && jr_map_set(map, key, id) ? id : jr_fail_memory(names->importer->intake->error);
+    return id != 0 && jr_map_set(map, key, id) ? id
+                                               : jr_fail_memory(names->importer->intake->error);
 }
 
 uint32_t jr_legacy_name(struct jr_legacy_names *names, const char *text)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 bool jr_importer_begin(struct jr_importer *importer, struct jr_intake *intake, uint64_t uid,
-                    const char *path, struct jr_clock_piece start)
+                       const char *path, struct jr_clock_piece start)
 {
     *importer = (struct jr_importer){.intake = intake, .start = start};
     if (intake->scratch < 0 && (intake->scratch = jr_scratch_open(intake->error)) < 0)
@@ -24,7 +24,8 @@ bool jr_importer_begin(struct jr_importer *importer, struct jr_intake *intake, u
 
 static bool is_within_limits(const struct jr_importer *importer)
 {
-    return jr_check_table_sizes(importer->intake->catalogue, jr_importer_recording(importer)->names.path,
+    return jr_check_table_sizes(importer->intake->catalogue,
+                                jr_importer_recording(importer)->names.path,
                                 importer->intake->error);
 }
 
@@ -83,8 +84,9 @@ void jr_importer_write(struct jr_importer *importer, size_t lane, struct jr_even
     writer->descriptor = importer->intake->scratch;
     writer->listing = &importer->lanes[lane].file;
     if (!jr_failed(importer->intake->error) &&
-        !jr_raw_write(
-            writer, &importer->authors.items[own_id_of(importer, JR_FIELD_THREAD, event.thread)], &event))
+        !jr_raw_write(writer,
+                      &importer->authors.items[own_id_of(importer, JR_FIELD_THREAD, event.thread)],
+                      &event))
         jr_scratch_fail(importer->intake->error);
 }
 
@@ -147,7 +149,8 @@ void jr_importer_finish(struct jr_importer *importer, uint64_t last_ticks)
         jr_importer_end_lane(importer, lane);
     struct jr_recording *recording = jr_importer_recording(importer);
     recording->last_ticks = JR_MAX(last_ticks, importer->start.ticks);
-    if (!make_clock(&recording->clock, importer->start, recording->last_ticks - importer->start.ticks))
+    if (!make_clock(&recording->clock, importer->start,
+                    recording->last_ticks - importer->start.ticks))
         jr_fail_memory(importer->intake->error);
     (void)is_within_limits(importer);
     jr_map_free(&importer->own_ids);

@@ -35,7 +35,7 @@ struct jr_importer {
 
 /* `start` is the JVM's three clocks; a tick is a nanosecond. `path` is for messages. */
 bool jr_importer_begin(struct jr_importer *importer, struct jr_intake *intake, uint64_t uid,
-                    const char *path, struct jr_clock_piece start);
+                       const char *path, struct jr_clock_piece start);
 
 static inline struct jr_recording *jr_importer_recording(const struct jr_importer *importer)
 {

@@ -2,17 +2,17 @@
 #include "trace/resolve/resolver.h"
 
 void jr_resolve_arrow(struct jr_resolver *resolver, enum jr_arrow_kind kind, uint32_t from,
-                     uint32_t to, uint64_t end)
+                      uint32_t to, uint64_t end)
 {
     /* It goes with the end that is acting now, whose order with its calls is known. */
     const bool is_at_target = kind == JR_ARROW_HAND_OFF || live_thread(resolver, from) == NULL;
     jr_resolve_emit(resolver, is_at_target ? to : from,
-                   (struct jr_event){.kind = JR_EVENT_ARROW,
-                                     .arrow = {kind, end - JR_MIN(end, resolver->now), from, to}});
+                    (struct jr_event){.kind = JR_EVENT_ARROW,
+                                      .arrow = {kind, end - JR_MIN(end, resolver->now), from, to}});
 }
 
 uint64_t jr_resolve_ask_arrow(struct jr_resolver *resolver, enum jr_arrow_kind kind, uint32_t from,
-                        uint32_t to)
+                              uint32_t to)
 {
     struct jr_answer answer;
     const uint64_t id = jr_question_ask(&resolver->questions, &answer);

@@ -55,13 +55,13 @@ static void emit_state(struct jr_resolver *resolver, const struct resolver_threa
                        uint32_t holder_method, bool continued)
 {
     jr_resolve_emit(resolver, thread->id,
-                   (struct jr_event){.kind = JR_EVENT_STATE,
-                                     .state = {thread->state, thread->lock, thread->blamed,
-                                               holder_method, continued}});
+                    (struct jr_event){.kind = JR_EVENT_STATE,
+                                      .state = {thread->state, thread->lock, thread->blamed,
+                                                holder_method, continued}});
 }
 
 void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,
-                     enum jr_thread_state state, uint32_t lock, uint32_t holder)
+                      enum jr_thread_state state, uint32_t lock, uint32_t holder)
 {
     jr_resolve_leave_queue(resolver, thread);
     thread->state = state;

@@ -5,7 +5,7 @@
 #define STALE_READINGS_ARE_OVER (100 * JR_MILLISECOND)
 
 static const struct resolver_lock *awaited_lock(const struct jr_resolver *resolver,
-                                               const struct resolver_thread *thread)
+                                                const struct resolver_thread *thread)
 {
     const struct resolver_lock *lock =
         thread != NULL ? jr_slot_find(&resolver->locks, thread->lock) : NULL;
@@ -17,13 +17,15 @@ static const struct resolver_lock *awaited_lock(const struct jr_resolver *resolv
  * itself, so a reading taken since then still stands.
  */
 static const struct resolver_thread *blocker_of(const struct jr_resolver *resolver,
-                                               const struct resolver_thread *thread)
+                                                const struct resolver_thread *thread)
 {
     const struct resolver_lock *lock = awaited_lock(resolver, thread);
-    const struct resolver_thread *holder = lock != NULL ? live_thread(resolver, lock->holder) : NULL;
+    const struct resolver_thread *holder =
+        lock != NULL ? live_thread(resolver, lock->holder) : NULL;
     if (holder == thread || awaited_lock(resolver, holder) == NULL)
         return NULL;
-    return lock->read_at >= holder->since || resolver->now - holder->since >= STALE_READINGS_ARE_OVER
+    return lock->read_at >= holder->since ||
+                   resolver->now - holder->since >= STALE_READINGS_ARE_OVER
                ? holder
                : NULL;
 }
@@ -44,8 +46,8 @@ static void add_cycle(struct jr_resolver *resolver, const struct resolver_thread
     do {
         const struct resolver_thread *holder = blocker_of(resolver, thread);
         check_memory(resolver, JR_PUSH(catalogue->deadlocks,
-                                      (struct jr_deadlock){cycle, thread->id, thread->lock,
-                                                           holder->id, since}));
+                                       (struct jr_deadlock){cycle, thread->id, thread->lock,
+                                                            holder->id, since}));
         thread = holder;
     } while (thread != first);
 }

@@ -5,9 +5,9 @@ static void draw(struct jr_resolver *resolver, const struct jr_event *send, uint
                  uint64_t end)
 {
     jr_resolve_emit(resolver, send->thread,
-                   (struct jr_event){.kind = JR_EVENT_ARROW,
-                                     .arrow = {JR_ARROW_MESSAGE, end - send->time, send->thread,
-                                               receiver, send->send.probe}});
+                    (struct jr_event){.kind = JR_EVENT_ARROW,
+                                      .arrow = {JR_ARROW_MESSAGE, end - send->time, send->thread,
+                                                receiver, send->send.probe}});
 }
 
 void jr_resolve_message(struct jr_resolver *resolver, const struct jr_event *event)

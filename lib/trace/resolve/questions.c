@@ -13,7 +13,8 @@ void jr_questions_init(struct jr_questions *questions, struct jr_error *error)
     questions->error = error;
 }
 
-static void store(struct jr_questions *questions, uint64_t index, const struct jr_answer *first, size_t size)
+static void store(struct jr_questions *questions, uint64_t index, const struct jr_answer *first,
+                  size_t size)
 {
     if (questions->descriptor < 0)
         questions->descriptor = jr_scratch_open(questions->error);
@@ -34,7 +35,8 @@ static void turn_page(struct jr_questions *questions)
         memset(questions->page, 0, sizeof questions->page);
     else if (questions->descriptor >= 0 &&
              pread(questions->descriptor, questions->page, sizeof questions->page,
-                   (off_t)(questions->asked * sizeof *questions->page)) != (ssize_t)sizeof questions->page)
+                   (off_t)(questions->asked * sizeof *questions->page)) !=
+                 (ssize_t)sizeof questions->page)
         jr_scratch_fail(questions->error);
 }
 

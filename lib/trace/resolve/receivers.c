@@ -42,13 +42,14 @@ void jr_resolve_place_receivers(struct jr_resolver *resolver, struct jr_slice *r
         if (entry != NULL)
             entry->receiver = (uint32_t)event->constructed.receiver;
     }
-    while (!is_first_pass(resolver) && resolver->next_late_receiver < resolver->late_receivers.count &&
+    while (!is_first_pass(resolver) &&
+           resolver->next_late_receiver < resolver->late_receivers.count &&
            resolver->late_receivers.items[resolver->next_late_receiver].entry.time < raw->end)
         place_late(&resolver->late_receivers.items[resolver->next_late_receiver++], raw);
 }
 
 void jr_resolve_constructed(struct jr_resolver *resolver, const struct resolver_thread *thread,
-                           const struct jr_event *event)
+                            const struct jr_event *event)
 {
     if (!is_first_pass(resolver) || thread->is_lost || thread->stack.count == 0)
         return;

@@ -10,7 +10,7 @@ static void end_jvm(struct jr_resolver *resolver, const jr_id_table *ids)
             continue;
         jr_walk_thread(&resolver->walk, id, resolver->now + 1);
         jr_resolve_emit(resolver, id,
-                       (struct jr_event){.kind = JR_EVENT_THREAD_END, .thread_end = {true}});
+                        (struct jr_event){.kind = JR_EVENT_THREAD_END, .thread_end = {true}});
         jr_slot_drop(&resolver->threads, id, jr_resolve_release_thread);
     }
 }
@@ -37,7 +37,7 @@ void jr_resolve_again(struct jr_resolver *resolver, const struct jr_event *event
         jr_slot_drop(&resolver->threads, event->thread, jr_resolve_release_thread);
     if (event->kind == JR_EVENT_THREAD_START)
         check_memory(resolver, jr_slot_get(&resolver->threads, event->thread,
-                                          sizeof(struct resolver_thread)) != NULL);
+                                           sizeof(struct resolver_thread)) != NULL);
     if (event->kind == JR_EVENT_SEND || event->kind == JR_EVENT_RECEIVE)
         jr_resolve_message(resolver, event);
 }

@@ -7,8 +7,8 @@
 #define JR_TRACE_RESOLVE_RESOLVER_H
 
 #include "base/slots.h"
-#include "trace/messages/mailbox.h"
 #include "stages/walk.h"
+#include "trace/messages/mailbox.h"
 #include "trace/raw/recording.h"
 #include "trace/resolve/questions.h"
 
@@ -50,8 +50,8 @@ struct resolver_thread {
 struct resolver_lock {
     uint32_t holder;
     uint64_t read_at;
-    bool blames_nobody;   /* its contenders all blame nobody, since there were too many to tell */
-    bool has_unblamed; /* a contender came with no reading */
+    bool blames_nobody; /* its contenders all blame nobody, since there were too many to tell */
+    bool has_unblamed;  /* a contender came with no reading */
     struct thread_queue contenders, wait_set;
 };
 
@@ -71,11 +71,11 @@ struct jr_resolver {
     uint64_t now;
 
     jr_slots threads, locks;
-    JR_ARRAY(bool) ended;         /* by thread */
-    struct jr_map start_questions;    /* by the thread to be started */
-    struct jr_map early_joiners;  /* by a thread that was joined before it began */
-    struct jr_map jvm_spans;      /* those that no thread ends, to their questions */
-    struct jr_map object_classes; /* JVM and object to name, plus one */
+    JR_ARRAY(bool) ended;          /* by thread */
+    struct jr_map start_questions; /* by the thread to be started */
+    struct jr_map early_joiners;   /* by a thread that was joined before it began */
+    struct jr_map jvm_spans;       /* those that no thread ends, to their questions */
+    struct jr_map object_classes;  /* JVM and object to name, plus one */
     struct jr_mailbox messages;
     uint64_t shares_spent, shares_earned;
     JR_ARRAY(uint64_t) unblamed_changes; /* by JVM */
@@ -137,7 +137,7 @@ void jr_resolve_emit(struct jr_resolver *resolver, uint32_t thread, struct jr_ev
 void jr_resolve_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count);
 void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *event);
 void jr_resolve_stack(struct jr_resolver *resolver, struct resolver_thread *thread,
-                     const struct jr_event *event);
+                      const struct jr_event *event);
 void jr_resolve_end(struct jr_resolver *resolver, struct resolver_thread *thread, bool open);
 void jr_resolve_release_thread(void *slot);
 
@@ -147,28 +147,29 @@ void jr_resolve_again(struct jr_resolver *resolver, const struct jr_event *event
 /* receivers.c */
 void jr_resolve_place_receivers(struct jr_resolver *resolver, struct jr_slice *raw);
 void jr_resolve_constructed(struct jr_resolver *resolver, const struct resolver_thread *thread,
-                           const struct jr_event *event);
+                            const struct jr_event *event);
 void jr_resolve_sort_receivers(struct jr_resolver *resolver);
 
 /* blame.c: states, and who holds each lock. */
 void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,
-                     enum jr_thread_state state, uint32_t lock, uint32_t holder);
+                      enum jr_thread_state state, uint32_t lock, uint32_t holder);
 void jr_resolve_leave_queue(struct jr_resolver *resolver, struct resolver_thread *thread);
 void jr_resolve_holder(struct jr_resolver *resolver, uint32_t lock, uint32_t holder);
 void jr_resolve_remark_on_unblamed(struct jr_resolver *resolver);
 
 /* waits.c: what each wait and wake-up means. */
 void jr_resolve_wait_event(struct jr_resolver *resolver, struct resolver_thread *thread,
-                          const struct jr_event *event);
+                           const struct jr_event *event);
 
 /* arrows.c */
 void jr_resolve_arrow(struct jr_resolver *resolver, enum jr_arrow_kind kind, uint32_t from,
-                     uint32_t to, uint64_t end);
+                      uint32_t to, uint64_t end);
 /* Asks a question, and draws the arrow if that is answered. */
 uint64_t jr_resolve_ask_arrow(struct jr_resolver *resolver, enum jr_arrow_kind kind, uint32_t from,
-                        uint32_t to);
+                              uint32_t to);
 void jr_resolve_spawn(struct jr_resolver *resolver, const struct jr_event *event);
-void jr_resolve_await(struct jr_resolver *resolver, struct resolver_thread *thread, uint32_t joined);
+void jr_resolve_await(struct jr_resolver *resolver, struct resolver_thread *thread,
+                      uint32_t joined);
 void jr_resolve_release_joiners(struct jr_resolver *resolver, const struct resolver_thread *ended);
 
 /* messages.c */

@@ -26,11 +26,11 @@ static void start_pass(struct resolver_source *self, struct jr_flow *last)
     struct jr_resolver *resolver = &self->resolver;
     jr_pruner_free(&self->pruner);
     jr_resolver_start(resolver, jr_pruner_init(&self->pruner, resolver->catalogue, 0,
-                                             self->dropped_calls, last, &resolver->error));
+                                               self->dropped_calls, last, &resolver->error));
 }
 
 static void read_first_pass(struct resolver_source *self, jr_progress *progress,
-                          struct jr_error *error)
+                            struct jr_error *error)
 {
     struct jr_resolver *resolver = &self->resolver;
     struct jr_prefetch *prefetch = jr_prefetch_start(self->slicer, error);
@@ -79,11 +79,12 @@ static void ignore_event(struct jr_flow *flow, const struct jr_event *event)
     (void)event;
 }
 
-static bool run_first_pass(struct resolver_source *self, jr_progress *progress, struct jr_error *error)
+static bool run_first_pass(struct resolver_source *self, jr_progress *progress,
+                           struct jr_error *error)
 {
     struct jr_resolver *resolver = &self->resolver;
-    struct call_counter counter = {{count_calls, ignore_event, jr_flow_ignore_time, jr_flow_ignore_time},
-                            resolver->catalogue};
+    struct call_counter counter = {
+        {count_calls, ignore_event, jr_flow_ignore_time, jr_flow_ignore_time}, resolver->catalogue};
     start_pass(self, &counter.flow);
     read_first_pass(self, progress, error);
     resolver->next->cut(resolver->next, resolver->catalogue->end);
@@ -99,7 +100,8 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
     self->is_mid_slice = self->has_ended = false;
     self->gatherer = jr_gather(NULL, &self->resolver.error);
     start_pass(self, &self->gatherer.flow);
-    return self->slicer->seek(self->slicer, time, error) && jr_pass_on(error, &self->resolver.error);
+    return self->slicer->seek(self->slicer, time, error) &&
+           jr_pass_on(error, &self->resolver.error);
 }
 
 /* Returns the time that it got to. */
@@ -157,7 +159,7 @@ static void close_source(struct jr_slice_source *source)
 }
 
 struct jr_slice_source *jr_resolver_open(jr_recordings *recordings, struct jr_catalogue *catalogue,
-                                        jr_progress *progress, struct jr_error *error)
+                                         jr_progress *progress, struct jr_error *error)
 {
     struct resolver_source *self = calloc(1, sizeof *self);
     if (self == NULL) {

@@ -7,6 +7,6 @@
 
 /* Reads the aligned recordings through once, which completes the catalogue. */
 struct jr_slice_source *jr_resolver_open(jr_recordings *recordings, struct jr_catalogue *catalogue,
-                                        jr_progress *progress, struct jr_error *error);
+                                         jr_progress *progress, struct jr_error *error);
 
 #endif

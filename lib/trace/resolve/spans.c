@@ -27,7 +27,8 @@ void jr_resolve_span(struct jr_resolver *resolver, struct jr_event event)
         struct jr_map *spans = open_spans(resolver, event.thread, event.kind, &key);
         /* One that was never ended cannot outlast the next of its kind and key. */
         jr_question_answer(&resolver->questions, jr_map_get(spans, key), event.time, 0);
-        check_memory(resolver, jr_map_set(spans, key, jr_question_ask(&resolver->questions, &answer)));
+        check_memory(resolver,
+                     jr_map_set(spans, key, jr_question_ask(&resolver->questions, &answer)));
         *duration = (answer.is_known ? answer.time : jvm_end) - event.time;
         if (event.kind == JR_EVENT_CLASS_INIT)
             event.class_init.outcome = answer.value;
@@ -42,7 +43,7 @@ void jr_resolve_span_end(struct jr_resolver *resolver, const struct jr_event *ev
     struct jr_map *spans = open_spans(resolver, event->thread, event->end.kind, &key);
     const bool has_outcome = jr_value_name(JR_FIELD_OUTCOME, event->end.outcome) != NULL;
     jr_question_answer(&resolver->questions, jr_map_take(spans, key), event->time,
-                   has_outcome ? (uint32_t)event->end.outcome : 0);
+                       has_outcome ? (uint32_t)event->end.outcome : 0);
 }
 
 /* OBJECT and FREE go on the system thread, so that no choice of threads loses them. */
@@ -60,7 +61,7 @@ void jr_resolve_object(struct jr_resolver *resolver, struct jr_event event)
         check_memory(resolver,
                      jr_map_set(&resolver->object_classes, key, event.object.class_name + 1));
         jr_resolve_emit(resolver, system_thread,
-                       (struct jr_event){.kind = JR_EVENT_OBJECT, .object = event.object});
+                        (struct jr_event){.kind = JR_EVENT_OBJECT, .object = event.object});
     }
     if (event.kind == JR_EVENT_ALLOC)
         resolver->next->event(resolver->next, &event);

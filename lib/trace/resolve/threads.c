@@ -44,9 +44,10 @@ static struct resolver_thread *begin(struct jr_resolver *resolver, uint32_t id, 
     thread->jvm = entry->jvm;
     if (is_first_pass(resolver))
         entry->start = resolver->now;
-    jr_question_answer(&resolver->questions, jr_map_take(&resolver->start_questions, id), resolver->now, 0);
+    jr_question_answer(&resolver->questions, jr_map_take(&resolver->start_questions, id),
+                       resolver->now, 0);
     jr_resolve_emit(resolver, id,
-                   (struct jr_event){.kind = JR_EVENT_THREAD_START, .thread_start = {resumed}});
+                    (struct jr_event){.kind = JR_EVENT_THREAD_START, .thread_start = {resumed}});
     return thread;
 }
 
@@ -67,16 +68,18 @@ void jr_resolve_end(struct jr_resolver *resolver, struct resolver_thread *thread
         /* A thread that has ended is in no call, so these lost their exits to an exception. */
         while (thread->stack.count > 0 && !thread->is_lost && !jr_failed(&resolver->error))
             jr_resolve_calls(&resolver->flow, id,
-                            &(struct jr_call){resolver->now, JR_EXIT_INFERRED, 0}, 1);
+                             &(struct jr_call){resolver->now, JR_EXIT_INFERRED, 0}, 1);
     }
     jr_resolve_leave_queue(resolver, thread);
     for (size_t i = 0; i < thread->open_spans.capacity; i++)
-        jr_question_answer(&resolver->questions, thread->open_spans.slots[i].value, resolver->now, 0);
+        jr_question_answer(&resolver->questions, thread->open_spans.slots[i].value, resolver->now,
+                           0);
     jr_resolve_emit(resolver, id,
-                   (struct jr_event){.kind = JR_EVENT_THREAD_END, .thread_end = {open}});
+                    (struct jr_event){.kind = JR_EVENT_THREAD_END, .thread_end = {open}});
     if (is_first_pass(resolver))
         resolver->catalogue->threads.items[id].end = resolver->now;
-    check_memory(resolver, JR_EXTEND(resolver->ended, id + 1U) && (resolver->ended.items[id] = true));
+    check_memory(resolver,
+                 JR_EXTEND(resolver->ended, id + 1U) && (resolver->ended.items[id] = true));
     jr_slot_drop(&resolver->threads, id, jr_resolve_release_thread);
 }
 
@@ -89,8 +92,9 @@ static void fall_into_hole(struct jr_resolver *resolver, struct resolver_thread 
         jr_resolve_state(resolver, thread, JR_RUNNING, 0, 0);
     while (thread->stack.count > 0 && !thread->is_lost && !jr_failed(&resolver->error))
         jr_resolve_calls(&resolver->flow, thread->id,
-                        &(struct jr_call){resolver->now, JR_EXIT_OPEN, 0}, 1);
-    thread->notify_question = thread->join_question = thread->unpark_question = thread->reentry_question = 0;
+                         &(struct jr_call){resolver->now, JR_EXIT_OPEN, 0}, 1);
+    thread->notify_question = thread->join_question = thread->unpark_question =
+        thread->reentry_question = 0;
     thread->stack.count = 0;
     thread->lost_depth = depth;
     thread->is_lost = depth > 0;
@@ -114,7 +118,7 @@ void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *even
 }
 
 void jr_resolve_stack(struct jr_resolver *resolver, struct resolver_thread *thread,
-                     const struct jr_event *event)
+                      const struct jr_event *event)
 {
     if (!thread->is_lost || event->stack.first != thread->stack.count ||
         event->stack.depth != thread->lost_depth || thread->lost_depth > JR_MAX_DEPTH)

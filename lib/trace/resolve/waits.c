@@ -57,7 +57,8 @@ static void notify(struct jr_resolver *resolver, const struct resolver_thread *n
 }
 
 /* A sleeping virtual thread is unparked by a timer, which leaves it no permit. */
-static bool sleeps_by_parking(const struct jr_resolver *resolver, const struct resolver_thread *thread)
+static bool sleeps_by_parking(const struct jr_resolver *resolver,
+                              const struct resolver_thread *thread)
 {
     return thread->state == JR_SLEEPING &&
            resolver->catalogue->threads.items[thread->id].kind == JR_THREAD_VIRTUAL;
@@ -69,9 +70,11 @@ static void unpark(struct jr_resolver *resolver, const struct resolver_thread *w
 {
     if (target == NULL || target == waker || target->join_question != 0 ||
         sleeps_by_parking(resolver, target) ||
-        (target->unpark_question != 0 && !(target->unpark_came_first && target->state == JR_PARKED)))
+        (target->unpark_question != 0 &&
+         !(target->unpark_came_first && target->state == JR_PARKED)))
         return;
-    target->unpark_question = jr_resolve_ask_arrow(resolver, JR_ARROW_UNPARK, waker->id, target->id);
+    target->unpark_question =
+        jr_resolve_ask_arrow(resolver, JR_ARROW_UNPARK, waker->id, target->id);
     target->unpark_came_first = target->state != JR_PARKED;
 }
 
@@ -94,7 +97,7 @@ static void wake(struct jr_resolver *resolver, struct resolver_thread *thread,
     const bool was_in_wait = thread->state == JR_WAITING || thread->notify_question != 0;
     const bool was_notified = was_woken && thread->notify_question != 0;
     jr_question_answer(questions, thread->notify_question, resolver->now,
-                   was_woken ? NOTIFY_WOKE_IT : NOTIFY_CAME_TOO_LATE);
+                       was_woken ? NOTIFY_WOKE_IT : NOTIFY_CAME_TOO_LATE);
     if (was_woken)
         jr_question_answer(questions, thread->join_question, resolver->now, 0);
     if (was_woken && thread->state == JR_PARKED && thread->join_question == 0)
@@ -120,14 +123,14 @@ static void begin_wait(struct jr_resolver *resolver, struct resolver_thread *thr
     thread->notify_question = thread->join_question = thread->notifier = 0;
     if (event->kind == JR_EVENT_BLOCK) {
         jr_resolve_state(resolver, thread, JR_BLOCKED, (uint32_t)event->block.lock,
-                        (uint32_t)event->block.holder);
+                         (uint32_t)event->block.holder);
     } else if (event->kind == JR_EVENT_WAIT) {
         jr_resolve_holder(resolver, (uint32_t)event->wait.lock, thread->id);
         jr_resolve_state(resolver, thread, JR_WAITING, (uint32_t)event->wait.lock, 0);
         jr_resolve_await(resolver, thread, (uint32_t)event->wait.joined);
     } else if (event->kind == JR_EVENT_PARK) {
         jr_resolve_state(resolver, thread, JR_PARKED, (uint32_t)event->park.lock,
-                        (uint32_t)event->park.holder);
+                         (uint32_t)event->park.holder);
         thread->is_timed = event->park.timed != 0;
         jr_resolve_await(resolver, thread, (uint32_t)event->park.joined);
     } else {
@@ -136,7 +139,7 @@ static void begin_wait(struct jr_resolver *resolver, struct resolver_thread *thr
 }
 
 void jr_resolve_wait_event(struct jr_resolver *resolver, struct resolver_thread *thread,
-                          const struct jr_event *event)
+                           const struct jr_event *event)
 {
     if (event->kind == JR_EVENT_ACQUIRE && event->acquire.lock == thread->reentered_lock)
         jr_question_answer(&resolver->questions, thread->reentry_question, resolver->now, 0);

@@ -182,7 +182,8 @@ void jr_adoption_close(struct jr_adoption *adoption)
     for (size_t id = 1; id < adoption->jvms.count; id++) {
         struct jr_importer *importer = adoption->jvms.items[id].importer;
         if (importer != NULL)
-            jr_importer_finish(importer, JR_MIN(adoption->file.jvms.items[id].end, adoption->file.end));
+            jr_importer_finish(importer,
+                               JR_MIN(adoption->file.jvms.items[id].end, adoption->file.end));
         free(importer);
     }
     free(adoption->jvms.items);
