@@ -56,6 +56,8 @@ refute_contains() {
 # wait_until COMMAND...: tries it until it succeeds, for up to a minute.
 wait_until() {
     local deadline=$((SECONDS + 60))
+    # shellcheck disable=SC2034 # helpers.bash reads it: a try that fails is no failure of the test
+    local HIDDEN_FAILURES=/dev/null
     until "$@"; do
         ((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
         sleep 0.05

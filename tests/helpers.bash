@@ -2,6 +2,8 @@
 # with the tools on PATH, the variables of environment.bash, and these:
 #   JDK, JDK_VERSION, JAVA   the JDK under test, whose bin/ is on PATH too
 #   CLASSES                  the area's java/ and java21/, compiled
+# A command that fails inside $(...), <(...) or a pipe fails the test. Where a failure is expected,
+# use `run` or `|| true`.
 
 bats_require_minimum_version 1.5.0
 
@@ -38,8 +40,41 @@ watch_test() {
     xargs -r kill -KILL <<<"$processes"
 }
 
+# log_hidden_failure STATUSES COMMAND: the statuses of a pipe, and its last command. A final grep
+# may find nothing, a writer may lose its reader, and a test may kill what it started.
+log_hidden_failure() {
+    local statuses=$1 status
+    ((BASH_SUBSHELL > 0)) || return 0
+    [[ $2 != *grep\ * ]] || statuses=$(sed -E 's/(^| )1$//' <<<"$statuses")
+    for status in $statuses; do
+        case $status in
+        0 | 130 | 137 | 141 | 143) ;;
+        *) echo "${BASH_SOURCE[1]}:${BASH_LINENO[0]}: status $1 at: $2" >>"$HIDDEN_FAILURES" ;;
+        esac
+    done
+}
+
+# Bash drops the status of most subshells, so an ERR trap logs their failures and the teardown
+# reads the log. Both are added when bats sets its own trap, after the test's file is loaded.
+# shellcheck disable=SC2317 # bats calls these
+catch_hidden_failures() {
+    HIDDEN_FAILURES=$BATS_TEST_TMPDIR.failures
+    eval "original_$(declare -f bats_setup_tracing)"
+    bats_setup_tracing() {
+        eval "original_$(declare -f teardown)"
+        teardown() {
+            original_teardown || return
+            [[ ! -s $HIDDEN_FAILURES ]] || fail "A subshell failed:" "$(uniq "$HIDDEN_FAILURES")"
+        }
+        original_bats_setup_tracing
+        set -o pipefail
+        trap 'bats_error_trap "${PIPESTATUS[*]}"; log_hidden_failure "$_" "$BASH_COMMAND"' ERR
+    }
+}
+
 if [[ -n ${BATS_TEST_TMPDIR:-} ]]; then
     (set +e && watch_test &) </dev/null &>/dev/null 3>&- 4>&-
+    catch_hidden_failures
     cd "$BATS_TEST_TMPDIR" || exit
 else
     compile_java tests/workloads && compile_java "$AREA" || exit

@@ -30,7 +30,7 @@ coverage_was_written() {
 }
 
 flight_was_recorded() {
-    jfr summary other.jfr | grep -qE 'jdk.JVMInformation +[1-9]'
+    jfr summary other.jfr | grep -E 'jdk.JVMInformation +[1-9]' >/dev/null
 }
 
 @test "beside a debugger" {
@@ -53,5 +53,5 @@ flight_was_recorded() {
     require_jdk 25
     in_either_order flight_was_recorded \
         -XX:StartFlightRecording=filename=other.jfr,method-timing=Busy::batch
-    jfr print --events jdk.MethodTiming other.jfr | grep -q 'invocations = 300$'
+    jfr print --events jdk.MethodTiming other.jfr | grep 'invocations = 300$' >/dev/null
 }

@@ -50,8 +50,9 @@ last_return() {
     run -1 jrastro-merge -o mended.rst flipped.rst
     assert_contains "$(last_return mended.rst)" how=return
     assert_equal "$(last_return mended.rst)" "$(last_return run.rst)"
-    assert_equal "$(summary_value flipped.rst calls) $(summary_value flipped.rst complete)" \
-        "$(summary_value mended.rst calls) no"
+    run -1 jrastro-stat --format csv flipped.rst
+    assert_contains "$output" $'\n'"calls,$(summary_value mended.rst calls)"$'\n'
+    assert_contains "$output" complete,no
 }
 
 @test "a cut file gives what is intact, as valid output, and its offset" {

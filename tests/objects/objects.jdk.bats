@@ -5,6 +5,11 @@ alloc_cell() {
     report_cell raw alloc "$2" "class=$1"
 }
 
+# has_freed OBJECTS
+has_freed() {
+    (($(events_in raw free 2>/dev/null | wc -l) >= $1))
+}
+
 each_object_once() {
     assert_lines report_cell raw alloc class,objects,freed_objects <<END
 Shapes\$Circle 30 30
@@ -21,7 +26,8 @@ END
 }
 
 @test "each object is made and freed once, under its real class, and is its calls' receiver" {
-    run -0 traced "events=methods+objects,exclude=Shapes\$Circle" -Xcheck:jni Shapes
+    run -0 traced "events=methods+objects,exclude=Shapes\$Circle" -Xcheck:jni Shapes \
+        < <(wait_until has_freed 127)
     assert_equal "$output" ""
     # The copy ran no constructor, and is known only as a receiver.
     each_object_once 2
@@ -30,7 +36,7 @@ END
 }
 
 @test "objects are followed without calls too" {
-    traced events=objects Shapes
+    wait_until has_freed 126 | traced events=objects Shapes
     each_object_once 1
     assert_equal "$(summary_value raw calls)" 0
 }

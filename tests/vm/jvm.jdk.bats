@@ -10,8 +10,14 @@ phases_of() {
     events class_phase "class_name=Initialisers\$$1" | sed 's/.*phase=//' | xargs
 }
 
+# has_unloaded COUNT EVENT FIELD=VALUE...: while the JVM runs.
+has_unloaded() {
+    (($(events_in raw "${@:2}" 2>/dev/null | wc -l) >= $1))
+}
+
 @test "classes are loaded, prepared, initialised and unloaded" {
-    run -0 traced events=classes,quiet -Xcheck:jni Initialisers
+    run -0 traced events=classes,quiet -Xcheck:jni Initialisers \
+        < <(wait_until has_unloaded 1 class_phase phase=unloaded 'class_name=Initialisers$Passing')
     assert_equal "$output" "$("$JAVA" -cp "$CLASSES" Initialisers)"
     assert_equal "$(outcome_of Fine) $(outcome_of Bare) $(outcome_of Broken)" 'ok none error'
     assert_equal "$(outcome_of BadParent) $(outcome_of Slow first)" 'error ok'
@@ -40,7 +46,8 @@ phases_of() {
 }
 
 @test "compilations, stubs and native bindings are recorded, and no log is left" {
-    run -0 traced events=jit,quiet -Xcheck:jni -Xbatch Compiled
+    run -0 traced events=jit,quiet -Xcheck:jni -Xbatch Compiled \
+        < <(wait_until has_unloaded 2 code change=unloaded 'method=Compiled$Passing.applyAsInt')
     assert_equal "$output" 2
     assert_equal "$(ls)" raw
     assert_equal "$(count_events compile method=Compiled.hot)" 2

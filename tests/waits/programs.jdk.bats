@@ -5,12 +5,21 @@ CYCLES=$(for name in handoff locks mixed monitors reentry; do
     echo "$name-a>$name-b $name-b>$name-a"
 done | paste -sd ' ')
 
+# is_sampled KIND: the agent has read the holders of the locks that will never be released.
+is_sampled() {
+    local sampled
+    sampled=$(events_in "$1" owner 2>/dev/null)
+    [[ $sampled == *holder=locks-a* && ($1 == virtual || $sampled == *holder=monitors-a*) ]] &&
+        [[ $(deadlocks "$1" 2>/dev/null) == "$CYCLES" ]]
+}
+
 @test "every deadlock is found, while the JVM hangs and after kill -9" {
     for kind in "${KINDS[@]}"; do
         mkfifo "$kind.in"
         "$JAVA" "-agentpath:$AGENT=out=$kind" "-Dkind=$kind" -cp "$CLASSES" \
             "$CARRIERS" Deadlocks <>"$kind.in" >"$kind.out" 3>&- &
         wait_until grep -q hung "$kind.out"
+        wait_until is_sampled "$kind"
         hung=$(deadlocks "$kind")
         kill -KILL $!
         wait $! || true

@@ -56,7 +56,7 @@ setup() {
         done
         assert_equal "$(grep '^Notify:.*>notified' <<<"$drawn" | sort | paste -sd ' ')" \
             "Notify:broadcaster>notified-three Notify:broadcaster>notified-two Notify:notifier>notified-one"
-        assert_equal "$(grep -E '>(park|wait|sleep)-' <<<"$drawn" | grep -vE '^(Thread start|Monitor)')" ""
+        assert_equal "$(grep -vE '^(Thread start|Monitor)' <<<"$drawn" | grep -E '>(park|wait|sleep)-')" ""
     done
 }
 

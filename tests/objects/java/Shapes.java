@@ -48,7 +48,10 @@ public final class Shapes {
         for (WeakReference<Object> canary = new WeakReference<>(new Object()); canary.get() != null; ) {
             System.gc();
         }
-        // Later JDKs report what was freed from another thread, and JDK 17 does not at exit.
-        Thread.sleep(300);
+        // Later JDKs report what was freed from another thread, and JDK 17 does not at exit, so the
+        // test keeps the input open until they have.
+        while (System.in.read() >= 0) {
+            continue;
+        }
     }
 }

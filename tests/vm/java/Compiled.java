@@ -43,6 +43,6 @@ public final class Compiled {
         for (int i = 0; i < 30_000; i++) {
             result = Integer.reverse(i);
         }
-        Thread.sleep(100);
+        Initialisers.awaitEndOfInput();
     }
 }

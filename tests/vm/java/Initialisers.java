@@ -46,6 +46,13 @@ public final class Initialisers {
         }
     }
 
+    /** The JVM reports unloading later, from another thread. The test ends the input once it has. */
+    static void awaitEndOfInput() throws java.io.IOException {
+        while (System.in.read() >= 0) {
+            continue;
+        }
+    }
+
     static void sleep(long millis) {
         try {
             Thread.sleep(millis);
@@ -82,6 +89,6 @@ public final class Initialisers {
         for (WeakReference<Class<?>> passing = loadApart(); passing.get() != null; ) {
             System.gc();
         }
-        sleep(100);
+        awaitEndOfInput();
     }
 }

@@ -62,7 +62,6 @@ public final class Deadlocks {
         cross("timed", impatient(), impatient());
         afterHandOff("handoff", lock(), monitor());
         onReentry();
-        Thread.sleep(200);
         System.out.println("hung");
         while (System.in.read() >= 0) {
             continue;
