@@ -74,6 +74,8 @@ static char *field_text(const struct jr_catalogue *catalogue, const struct jr_ev
     case JR_FIELD_PROBE:
         return jr_probe_caption(catalogue, value);
     default:
+        if (jr_field_table(type) != JR_TABLE_NONE)
+            return jr_sprintf("%" PRIu64, value);
         return strdup(jr_value_name(type, value));
     }
 }
@@ -82,7 +84,8 @@ static void write_field(struct jr_pen *pen, const struct jr_event *event, size_t
 {
     const struct jr_field_info *field = &jr_event_infos[event->kind].fields[index];
     const uint64_t value = event->field[index];
-    const bool is_id = field->type >= JR_FIELD_NAME && field->type <= JR_FIELD_OBJECT;
+    const bool is_id =
+        jr_field_table(field->type) != JR_TABLE_NONE || field->type == JR_FIELD_OBJECT;
     if (is_id && value == 0)
         return;
     jr_print(pen->output, "\t%s%s=", field->name, field->type == JR_FIELD_DURATION ? "_ns" : "");

@@ -1,17 +1,73 @@
+/* The tables that are generated from events.h and values.h. */
 #include "format/event.h"
+
+#include "base/array.h"
 
 #define COUNT_FIELD(TYPE, name) +1 /* NOLINT(bugprone-macro-parentheses): one term of a sum */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the terms of a sum */
-#define FIELD_COUNT(number, KIND, name, fields) FIELDS_OF_##KIND = (0 fields),
+#define FIELD_COUNT(number, KIND, name, fields, class) FIELDS_OF_##KIND = (0 fields),
 enum {
     JR_RECORDS(FIELD_COUNT, COUNT_FIELD)
 };
 
+#define DEFINITION(TABLE) JR_CLASS_DEFINITION, JR_SHAPE_NONE, JR_TABLE_##TABLE
+#define STREAM_ONLY() JR_CLASS_STREAM_ONLY, JR_SHAPE_NONE, JR_TABLE_NONE
+#define EVENT(SHAPE) JR_CLASS_EVENT, JR_SHAPE_##SHAPE, JR_TABLE_NONE
 #define FIELD_INFO(TYPE, name) {#name, JR_FIELD_##TYPE},
-#define EVENT_INFO(number, KIND, name, fields) [number] = {#KIND, FIELDS_OF_##KIND, {fields}},
+#define EVENT_INFO(number, KIND, name, fields, class) \
+    [number] = {#KIND, class, FIELDS_OF_##KIND, {fields}},
 const struct jr_event_info jr_event_infos[JR_EVENT_KINDS] = {JR_RECORDS(EVENT_INFO, FIELD_INFO)};
 
-_Static_assert(JR_EVENT_KINDS <= 64, "a kind must fit the six high bits of a record's tag");
+_Static_assert(JR_EVENT_KINDS <= 1 << JR_KIND_BITS, "a kind is too high");
 _Static_assert(sizeof(struct jr_event) ==
                    offsetof(struct jr_event, field) + sizeof(uint64_t) * JR_MAX_FIELDS,
                "a kind has more than JR_MAX_FIELDS fields");
+
+enum unknown_value_rule {
+    NOT_AN_ENUMERATION,
+    KEEP,
+    SKIP
+};
+
+struct type_info {
+    enum jr_table_kind table;
+    enum unknown_value_rule rule;
+    const char *const *words;
+    size_t word_count;
+};
+
+#define WORDS(...) (const char *const[]){__VA_ARGS__}, JR_COUNT(((const char *[]){__VA_ARGS__}))
+#define ID_TYPE(KIND, name, limit) [JR_FIELD_##KIND] = {.table = JR_TABLE_##KIND},
+#define ENUMERATED_TYPE(TYPE, rule, ...) \
+    [JR_FIELD_##TYPE] = {JR_TABLE_NONE, rule, WORDS(__VA_ARGS__)},
+static const struct type_info types[JR_FIELD_TYPES] = {
+    [JR_FIELD_FLAG] = {JR_TABLE_NONE, NOT_AN_ENUMERATION, WORDS("no", "yes")},
+    [JR_FIELD_JAVA_THREAD] = {.table = JR_TABLE_THREAD},
+    JR_TABLES(ID_TYPE) JR_ENUMERATIONS(ENUMERATED_TYPE)};
+
+enum jr_table_kind jr_field_table(enum jr_field_type type)
+{
+    return types[type].table;
+}
+
+const char *jr_value_name(enum jr_field_type type, uint64_t value)
+{
+    if (value < types[type].word_count)
+        return types[type].words[value];
+    return value == JR_UNKNOWN_VALUE && types[type].rule == KEEP ? "unknown" : NULL;
+}
+
+bool jr_event_check_values(struct jr_event *event, struct jr_unknown *unknown)
+{
+    const struct jr_event_info *info = &jr_event_infos[event->kind];
+    for (size_t i = 0; i < info->field_count; i++) {
+        const enum jr_field_type type = info->fields[i].type;
+        if (types[type].rule == NOT_AN_ENUMERATION || jr_value_name(type, event->field[i]) != NULL)
+            continue;
+        unknown->values++;
+        if (types[type].rule == SKIP)
+            return false;
+        event->field[i] = JR_UNKNOWN_VALUE;
+    }
+    return true;
+}

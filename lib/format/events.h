@@ -1,131 +1,161 @@
 /*
- * Every record of the trace formats, declared once: X(number, KIND, name, fields).
- * Numbers and field order are part of the format. New kinds and trailing fields may be added.
+ * Every record of the trace formats, declared once: X(number, KIND, name, fields, class).
+ * docs/architecture.md shows how to add one.
  *
- * A field is F(TYPE, name); the types are in event.h. Zero means none or unknown. Fields marked
- * "settled" are zero in a raw file, and filled in when it is read. A record may also carry text.
+ * Numbers and the order of fields are part of the format. Kinds up to 60 fit a record's first
+ * byte. Those from 0x40 on take a byte or two more, and are written in hexadecimal.
+ *
+ * A field is F(TYPE, name), with a type from event.h. Zero means none or unknown. A "resolved"
+ * field is zero in a raw file, and the reader works it out. Any record may also carry text.
+ *
+ * The class is one of:
+ *   DEFINITION(TABLE)  Has no time. It is in a JVM's names file or a merged file's catalogue, and
+ *                      adds a row to that one of JR_TABLES, or to NONE.
+ *   STREAM_ONLY()      Is in raw streams only. Reading turns it into calls or into events.
+ *   EVENT(SHAPE)       Is in raw streams and merged slices. Timelines draw it by its jr_shape.
  */
 #ifndef JR_FORMAT_EVENTS_H
 #define JR_FORMAT_EVENTS_H
 
 /* clang-format off */
 
-/* Definitions: in a JVM's names file, and in a merged file's catalogue. They have no time. */
-#define JR_DEFINITIONS(X, F) \
+/*
+ * The tables that ids point into: T(KIND, name, limit). KIND is both the record that adds a row,
+ * whose first field is the id, and the type of a field that holds such an id.
+ */
+#define JR_TABLES(T) \
+    T(NAME, name, JR_MAX_NAMES) \
+    T(METHOD, method, JR_MAX_METHODS) \
+    T(THREAD, thread, JR_MAX_THREADS) \
+    T(LOCK, lock, JR_MAX_LOCKS) \
+    JR_PLAIN_TABLES(T)
+
+/*
+ * Tables whose rows are only ids and 32-bit numbers, and where equal rows are one row, across JVMs
+ * too. Reading and merging need no code for them. A row may refer to earlier tables, and to
+ * earlier rows of its own.
+ */
+#define JR_PLAIN_TABLES(T) \
+    T(PROBE, probe, JR_MAX_PROBES)
+
+#define JR_RECORDS(X, F) \
     /* Text. Names, methods, threads, locks and probes each count from 1, in the order defined. */ \
-    X(1, NAME, name, F(NUMBER, id)) \
-    /* The class is in Java's form: java.util.Map$Entry, int[]. `overloaded` is settled. */ \
+    X(1, NAME, name, F(NUMBER, id), DEFINITION(NAME)) \
+    /* The class is in Java's form: java.util.Map$Entry, int[]. `overloaded` is resolved. */ \
     X(2, METHOD, method, F(NUMBER, id) F(NAME, class_name) F(NAME, name) F(NAME, descriptor) \
-      F(FLAG, overloaded)) \
-    /* Text: its name. Repeated with the same id on renaming. jvm and what follows are settled. */ \
+      F(FLAG, overloaded), DEFINITION(METHOD)) \
+    /* Text: its name. Repeated on renaming. `jvm` and what follows are resolved. */ \
     X(3, THREAD, thread_def, F(NUMBER, id) F(NUMBER, java_id) F(THREAD_KIND, kind) F(NUMBER, jvm) \
-      F(NUMBER, start) F(NUMBER, end) F(NUMBER, calls)) \
-    /* jvm and what follows are settled. */ \
+      F(NUMBER, start) F(NUMBER, end) F(NUMBER, calls), DEFINITION(THREAD)) \
+    /* `jvm`, `waits` and `wait_ns` are resolved. */ \
     X(4, LOCK, lock, F(NUMBER, id) F(NAME, class_name) F(LOCK_KIND, kind) F(NUMBER, jvm) \
-      F(NUMBER, number) F(NUMBER, waits) F(NUMBER, wait_ns)) \
-    X(5, PROBE, probe, F(NUMBER, id) F(NAME, provider) F(NAME, name)) \
+      F(NUMBER, number) F(NUMBER, waits) F(NUMBER, wait_ns), DEFINITION(LOCK)) \
+    X(5, PROBE, probe, F(NUMBER, id) F(NAME, provider) F(NAME, name), DEFINITION(PROBE)) \
     /* Repeated as more is known. `boot` tells hosts that share a monotonic clock. */ \
     X(6, JVM, jvm, F(NUMBER, pid) F(NAME, host) F(NAME, boot) F(NAME, main_class) \
-      F(NAME, version) F(NAME, groups) F(NUMBER, min_duration)) \
+      F(NAME, version) F(NAME, groups) F(NUMBER, min_duration), DEFINITION(NONE)) \
     /* Three clocks read together; raw only. */ \
-    X(7, CLOCK, clock, F(NUMBER, ticks) F(NUMBER, monotonic) F(NUMBER, wall)) \
-    /* Text: the reason, or what the remark is about. `jvm` is settled. */ \
-    X(8, REMARK, remark, F(REMARK_KIND, kind) F(METHOD, method) F(NUMBER, count) F(NUMBER, jvm)) \
+    X(7, CLOCK, clock, F(NUMBER, ticks) F(NUMBER, monotonic) F(NUMBER, wall), DEFINITION(NONE)) \
+    /* Text: the reason, or what the remark is about. `jvm` is resolved. */ \
+    X(8, REMARK, remark, F(REMARK_KIND, kind) F(METHOD, method) F(NUMBER, count) F(NUMBER, jvm), \
+      DEFINITION(NONE)) \
     /* Text: the record of an event learnt after its time, as from the VM's log; raw only. */ \
-    X(9, LATE, late, F(THREAD, thread) F(NUMBER, monotonic)) \
-    /* The rest are merged only. This one follows its JVM; `wall` and `monotonic` are at `start`. */ \
+    X(9, LATE, late, F(THREAD, thread) F(NUMBER, monotonic), DEFINITION(NONE)) \
+    /* Merged only, as are the next two. It follows its JVM; the clocks are read at `start`. */ \
     X(10, JVM_SPAN, jvm_span, F(NUMBER, uid) F(NUMBER, start) F(NUMBER, end) F(NUMBER, wall) \
-      F(NUMBER, monotonic) F(NUMBER, ending) F(NUMBER, flaws)) \
+      F(NUMBER, monotonic) F(ENDING, ending) F(NUMBER, flaws), DEFINITION(NONE)) \
     X(11, JVM_TALLY, jvm_tally, F(NUMBER, lost_events) F(NUMBER, dropped_calls) \
       F(NUMBER, inferred_exits) F(NUMBER, repairs) F(NUMBER, unmatched_messages) \
-      F(SIGNED, clock_shift) F(NUMBER, clock_uncertainty)) \
+      F(SIGNED, clock_shift) F(NUMBER, clock_uncertainty), DEFINITION(NONE)) \
     X(12, DEADLOCK, deadlock, F(NUMBER, cycle) F(THREAD, thread) F(LOCK, lock) F(THREAD, holder) \
-      F(NUMBER, since))
-
-/* Records that only raw streams hold. Reading turns them into calls, or into other events. */
-#define JR_RAW_RECORDS(X, F) \
+      F(NUMBER, since), DEFINITION(NONE)) \
     /* Whose records follow. `sequence` counts the thread's switches from 0. */ \
-    X(13, SWITCH, switch_to, F(THREAD, thread) F(NUMBER, sequence) F(NUMBER, depth)) \
+    X(13, SWITCH, switch_to, F(THREAD, thread) F(NUMBER, sequence) F(NUMBER, depth), \
+      STREAM_ONLY()) \
     /* Text: the methods, as varints, of the open calls from depth `first` on. */ \
-    X(14, STACK, stack, F(NUMBER, first) F(NUMBER, depth)) \
+    X(14, STACK, stack, F(NUMBER, first) F(NUMBER, depth), STREAM_ONLY()) \
     /* An entry that has a receiver or fits no short form. */ \
-    X(15, ENTER, enter, F(METHOD, method) F(OBJECT, receiver)) \
+    X(15, ENTER, enter, F(METHOD, method) F(OBJECT, receiver), STREAM_ONLY()) \
     /* An exit that is no plain return or fits no short form. */ \
-    X(16, EXIT, exit, F(NUMBER, how)) \
+    X(16, EXIT, exit, F(NUMBER, how), STREAM_ONLY()) \
     /* The receiver of the innermost call, a constructor. */ \
-    X(17, CONSTRUCTED, constructed, F(OBJECT, receiver)) \
+    X(17, CONSTRUCTED, constructed, F(OBJECT, receiver), STREAM_ONLY()) \
     /* Ends the thread's span of that kind and first field; a PROBE_SPAN, from any thread. */ \
-    X(18, END, end, F(NUMBER, kind) F(NUMBER, key) F(NUMBER, outcome))
-
-/* Events: in raw streams and merged slices alike. One with a DURATION is a span. */
-#define JR_EVENTS(X, F) \
-    /* `resumed` is settled: the thread began before the trace, the window or a gap. */ \
-    X(19, THREAD_START, thread_start, F(FLAG, resumed)) \
-    /* `open` is settled: the thread outlived the trace. Its open calls end with it. */ \
-    X(20, THREAD_END, thread_end, F(FLAG, open)) \
+    X(18, END, end, F(NUMBER, kind) F(NUMBER, key) F(OUTCOME, outcome), STREAM_ONLY()) \
+    /* `resumed` is resolved: the thread began before the trace, the window or a gap. */ \
+    X(19, THREAD_START, thread_start, F(FLAG, resumed), EVENT(NONE)) \
+    /* `open` is resolved: the thread outlived the trace. Its open calls end with it. */ \
+    X(20, THREAD_END, thread_end, F(FLAG, open), EVENT(NONE)) \
     /* Thread.start. */ \
-    X(21, SPAWN, spawn, F(JAVA_THREAD, child)) \
+    X(21, SPAWN, spawn, F(JAVA_THREAD, child), EVENT(NONE)) \
     /* Contended entry to a monitor, and its success. */ \
-    X(22, BLOCK, block, F(LOCK, lock) F(JAVA_THREAD, holder)) \
-    X(23, ACQUIRE, acquire, F(LOCK, lock)) \
+    X(22, BLOCK, block, F(LOCK, lock) F(JAVA_THREAD, holder), EVENT(NONE)) \
+    X(23, ACQUIRE, acquire, F(LOCK, lock), EVENT(NONE)) \
     /* `joined` is the thread awaited by Thread.join. */ \
-    X(24, WAIT, wait, F(LOCK, lock) F(FLAG, timed) F(JAVA_THREAD, joined)) \
+    X(24, WAIT, wait, F(LOCK, lock) F(FLAG, timed) F(JAVA_THREAD, joined), EVENT(NONE)) \
     /* `lock` is for a lock's own queue; `blocker` is the class of any other park's blocker. */ \
     X(25, PARK, park, F(LOCK, lock) F(FLAG, timed) F(JAVA_THREAD, joined) F(JAVA_THREAD, holder) \
-      F(NAME, blocker)) \
-    X(26, SLEEP, sleep, F(NUMBER, requested_ns)) \
+      F(NAME, blocker), EVENT(NONE)) \
+    X(26, SLEEP, sleep, F(NUMBER, requested_ns), EVENT(NONE)) \
     /* Ends a wait, park or sleep. */ \
-    X(27, WAKE, wake, F(WAKE_CAUSE, cause)) \
+    X(27, WAKE, wake, F(WAKE_CAUSE, cause), EVENT(NONE)) \
     /* `lock` is zero for a monitor that no thread has waited for. */ \
-    X(28, NOTIFY, notify, F(LOCK, lock) F(FLAG, all)) \
-    X(29, UNPARK, unpark, F(JAVA_THREAD, target)) \
+    X(28, NOTIFY, notify, F(LOCK, lock) F(FLAG, all), EVENT(NONE)) \
+    X(29, UNPARK, unpark, F(JAVA_THREAD, target), EVENT(NONE)) \
     /* A fresh reading of who holds a lock, by any thread. */ \
-    X(30, OWNER, owner, F(LOCK, lock) F(JAVA_THREAD, holder)) \
-    /* Settled: the thread's state, and its share of a lock wait. `continued`: the same wait. */ \
+    X(30, OWNER, owner, F(LOCK, lock) F(JAVA_THREAD, holder), EVENT(NONE)) \
+    /* Resolved: the thread's state, and its share of a lock wait. `continued`: the same wait. */ \
     X(31, STATE, state, F(THREAD_STATE, state) F(LOCK, lock) F(THREAD, holder) \
-      F(METHOD, holder_method) F(FLAG, continued)) \
-    /* Settled: an arrow from now until `duration` later. `probe` is a message's. */ \
+      F(METHOD, holder_method) F(FLAG, continued), EVENT(NONE)) \
+    /* Resolved: an arrow from now until `duration` later. `probe` is a message's. */ \
     X(32, ARROW, arrow, F(ARROW_KIND, kind) F(DURATION, duration) F(THREAD, from) F(THREAD, to) \
-      F(PROBE, probe)) \
+      F(PROBE, probe), EVENT(ARROW)) \
     /* A virtual thread on a carrier. */ \
-    X(33, MOUNT, mount, F(THREAD, carrier) F(DURATION, duration)) \
-    X(34, GC, gc, F(NUMBER, key) F(DURATION, duration)) \
-    X(35, HEAP, heap, F(NUMBER, used_bytes)) \
+    X(33, MOUNT, mount, F(THREAD, carrier) F(DURATION, duration), EVENT(SPAN)) \
+    X(34, GC, gc, F(NUMBER, key) F(DURATION, duration), EVENT(SPAN)) \
+    X(35, HEAP, heap, F(NUMBER, used_bytes), EVENT(VARIABLE)) \
     /* An exception first seen in the innermost call; `method` is for traces without calls. */ \
-    X(36, EXCEPTION, exception, F(NAME, class_name) F(METHOD, method)) \
-    X(37, CATCH, caught, F(NAME, class_name) F(METHOD, method)) \
+    X(36, EXCEPTION, exception, F(NAME, class_name) F(METHOD, method), EVENT(INSTANT)) \
+    X(37, CATCH, caught, F(NAME, class_name) F(METHOD, method), EVENT(INSTANT)) \
     /* A creation. With no object it is a sample, which stands for `objects` and `bytes`. */ \
-    X(38, ALLOC, alloc, F(OBJECT, object) F(NAME, class_name) F(NUMBER, bytes) F(NUMBER, objects)) \
-    /* An object is known from here on. Settled for one whose creation was seen. */ \
-    X(39, OBJECT, object, F(OBJECT, object) F(NAME, class_name)) \
-    /* The class is settled. */ \
-    X(40, FREE, free, F(OBJECT, object) F(NAME, class_name)) \
-    X(41, CLASS_LOAD, class_load, F(NAME, class_name) F(DURATION, duration) F(NAME, loader)) \
-    X(42, CLASS_INIT, class_init, F(NAME, class_name) F(DURATION, duration) F(OUTCOME, outcome)) \
-    X(43, CLASS_PHASE, class_phase, F(NAME, class_name) F(CLASS_PHASE, phase)) \
+    X(38, ALLOC, alloc, F(OBJECT, object) F(NAME, class_name) F(NUMBER, bytes) \
+      F(NUMBER, objects), EVENT(INSTANT)) \
+    /* An object is known from here on. Resolved for one whose creation was seen. */ \
+    X(39, OBJECT, object, F(OBJECT, object) F(NAME, class_name), EVENT(NONE)) \
+    /* The class is resolved. */ \
+    X(40, FREE, free, F(OBJECT, object) F(NAME, class_name), EVENT(INSTANT)) \
+    X(41, CLASS_LOAD, class_load, F(NAME, class_name) F(DURATION, duration) F(NAME, loader), \
+      EVENT(SPAN_OR_INSTANT)) \
+    X(42, CLASS_INIT, class_init, F(NAME, class_name) F(DURATION, duration) F(OUTCOME, outcome), \
+      EVENT(SPAN)) \
+    X(43, CLASS_PHASE, class_phase, F(NAME, class_name) F(CLASS_PHASE, phase), EVENT(INSTANT)) \
     /* With no duration, only its end is known. */ \
     X(44, COMPILE, compile, F(METHOD, method) F(DURATION, duration) F(NAME, compiler) \
-      F(NUMBER, tier) F(NUMBER, code_bytes)) \
+      F(NUMBER, tier) F(NUMBER, code_bytes), EVENT(SPAN_OR_INSTANT)) \
     /* `name` is a stub's. */ \
-    X(45, CODE, code, F(CODE_CHANGE, change) F(METHOD, method) F(NAME, name) F(NUMBER, bytes)) \
+    X(45, CODE, code, F(CODE_CHANGE, change) F(METHOD, method) F(NAME, name) F(NUMBER, bytes), \
+      EVENT(INSTANT)) \
     /* Text: the JVM's description. */ \
-    X(46, EXHAUSTED, exhausted, F(NAME, resource)) \
+    X(46, EXHAUSTED, exhausted, F(NAME, resource), EVENT(INSTANT)) \
     /* A data dump request, and with it each thread as the JVM saw it. Text: its frames. */ \
-    X(47, DUMP_REQUEST, dump_request, F(NUMBER, threads)) \
+    X(47, DUMP_REQUEST, dump_request, F(NUMBER, threads), EVENT(INSTANT)) \
     X(48, DUMPED_THREAD, dumped_thread, F(JAVA_THREAD, thread) F(THREAD_STATE, state) \
-      F(LOCK, lock)) \
+      F(LOCK, lock), EVENT(NONE)) \
     /* Text: the new value. */ \
-    X(49, FIELD, field_access, F(NAME, field) F(FLAG, write) F(METHOD, method)) \
+    X(49, FIELD, field_access, F(NAME, field) F(FLAG, write) F(METHOD, method), EVENT(INSTANT)) \
     /* Application probes. Text: what fire(String) was given. */ \
-    X(50, PROBE_FIRE, probe_fire, F(PROBE, probe) F(SIGNED, value) F(FLAG, has_value)) \
-    X(51, PROBE_SPAN, probe_span, F(NUMBER, key) F(DURATION, duration) F(PROBE, probe)) \
-    X(52, PROBE_SET, probe_set, F(PROBE, probe) F(DOUBLE, value)) \
-    X(53, SEND, send, F(PROBE, probe) F(SIGNED, id)) \
-    X(54, RECEIVE, receive, F(PROBE, probe) F(SIGNED, id)) \
+    X(50, PROBE_FIRE, probe_fire, F(PROBE, probe) F(SIGNED, value) F(FLAG, has_value), \
+      EVENT(INSTANT)) \
+    X(51, PROBE_SPAN, probe_span, F(NUMBER, key) F(DURATION, duration) F(PROBE, probe), \
+      EVENT(SPAN)) \
+    X(52, PROBE_SET, probe_set, F(PROBE, probe) F(DOUBLE, value), EVENT(VARIABLE)) \
+    X(53, SEND, send, F(PROBE, probe) F(SIGNED, id), EVENT(NONE)) \
+    X(54, RECEIVE, receive, F(PROBE, probe) F(SIGNED, id), EVENT(NONE)) \
     /* The method lost its probes here. */ \
-    X(55, THROTTLE, throttle, F(METHOD, method))
-
-#define JR_RECORDS(X, F) JR_DEFINITIONS(X, F) JR_RAW_RECORDS(X, F) JR_EVENTS(X, F)
+    X(55, THROTTLE, throttle, F(METHOD, method), EVENT(INSTANT)) \
+    /* Merged only: what the releases that wrote this file skipped in their input. */ \
+    X(0x40, UNKNOWN, unknown, F(NUMBER, records) F(NUMBER, fields) F(NUMBER, values), \
+      DEFINITION(NONE))
 
 /* clang-format on */
 

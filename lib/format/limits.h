@@ -5,7 +5,10 @@
 #include <stdint.h>
 
 enum {
-    JR_FORMAT_VERSION = 1,
+    /* What is written. Every earlier version is read too. */
+    JR_FORMAT_VERSION = 2,
+    /* The feature bits that this release can read. A trace that sets any other is refused. */
+    JR_KNOWN_FEATURES = 0,
     /* Bytes of one record's text, and so of a name: the class file format's own limit. */
     JR_MAX_TEXT = 65535,
     JR_MAX_DEPTH = 1 << 22,

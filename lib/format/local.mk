@@ -6,5 +6,5 @@ lib_format_libformat_a_SOURCES = \
 	lib/format/merged.h \
 	lib/format/raw.h \
 	lib/format/record.c lib/format/record.h \
-	lib/format/values.c lib/format/values.h \
+	lib/format/values.h \
 	lib/format/varint.h

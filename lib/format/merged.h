@@ -14,6 +14,12 @@ struct jr_merged_header {
     uint32_t crc;
 };
 
+/* Follows the header from version 2 on. */
+struct jr_merged_features {
+    uint32_t features;
+    uint32_t crc;
+};
+
 enum jr_section_kind {
     /* Definitions. `start` and `end` are the trace's. An empty one is the last. */
     JR_SECTION_CATALOGUE = 1,

@@ -46,9 +46,10 @@ struct jr_raw_status {
     uint32_t overwrites;
     /* When the agent last saw itself alive, and finally when the recording ended. */
     uint64_t last_ticks;
-    /* Stream files made so far, which shows when one is missing. */
+    /* The stream files that have a block, which shows when one is missing or emptied. */
     uint64_t streams;
-    uint64_t reserved;
+    uint32_t features; /* see JR_KNOWN_FEATURES */
+    uint32_t reserved;
     /* Events that were never written: summed, and a cache line apart. */
     struct {
         uint64_t count;
@@ -64,23 +65,36 @@ struct jr_raw_block {
     /* Running totals of the stream, so far: the latest block's hold. */
     uint64_t dropped_calls;
     uint64_t overwritten_events;
+    /*
+     * The file is at least this long, or else it was cut. A writer that lengthens the file stores
+     * the new length in the block before, too, since a cut may take all of the new one.
+     */
+    uint64_t file_size;
+};
+
+enum {
+    JR_BLOCK_HEADER_V1 = offsetof(struct jr_raw_block, file_size)
 };
 
 _Static_assert(sizeof(struct jr_raw_status) == 64 + 64 * JR_LOSS_COUNTERS, "part of the format");
-_Static_assert(sizeof(struct jr_raw_block) == 64, "part of the format");
+_Static_assert(sizeof(struct jr_raw_block) == 72, "part of the format");
 
 /*
- * Calls have four short forms, told apart by the low bits of a little-endian word:
+ * Calls have six short forms, told apart by the low bits of a little-endian word:
  *
- *     01  return  1 byte   6 bits of delta
- *     10  entry   3 bytes  7 bits of delta, 15 of method
- *    011  return  3 bytes  21 bits of delta
- *    111  entry   6 bytes  21 bits of delta, 24 of method
+ *          01  return  1 byte   6 bits of delta
+ *          10  entry   3 bytes  7 bits of delta, 15 of method
+ *         011  return  3 bytes  21 bits of delta
+ *         111  entry   6 bytes  21 bits of delta, 24 of method
+ *    11110100  leaf    4 bytes  9 bits of delta, 15 of method
+ *    11111000  leaf    7 bytes  24 bits of delta, 24 of method
  *
+ * A leaf stands for an entry and its return at the same instant.
  * A delta is in ticks, which a writer should keep to between one and a few nanoseconds.
  */
 enum {
-    JR_SHORT_DELTA_LIMIT = 1 << 21
+    JR_SHORT_DELTA_LIMIT = 1 << 21,
+    JR_LONGEST_SHORT_CALL = 7
 };
 
 /* One store, so a killed process leaves all of the record or none; its spare bytes are zero. */
@@ -91,8 +105,8 @@ static inline uint8_t *jr_raw_put_word(uint8_t *out, uint64_t word, size_t size)
 }
 
 /*
- * These two need a delta under JR_SHORT_DELTA_LIMIT. They branch on purpose: the JVM's fence after
- * a probe waits for its stores, and a predicted branch takes the choice off that path.
+ * These three need a delta under JR_SHORT_DELTA_LIMIT. They branch on purpose: the JVM's fence
+ * after a probe waits for its stores, and a predicted branch takes the choice off that path.
  */
 static inline uint8_t *jr_raw_put_entry(uint8_t *out, uint64_t method, uint64_t delta)
 {
@@ -106,6 +120,41 @@ static inline uint8_t *jr_raw_put_return(uint8_t *out, uint64_t delta)
     if (__builtin_expect(delta < 1 << 6, true))
         return jr_raw_put_word(out, 1 + (delta << 2), 1);
     return jr_raw_put_word(out, 3 + (delta << 3), 3);
+}
+
+static inline uint8_t *jr_raw_put_leaf(uint8_t *out, uint64_t method, uint64_t delta)
+{
+    if (__builtin_expect(delta < 1 << 9 && method < 1 << 15, true))
+        return jr_raw_put_word(out, (JR_TAG_SHORT_LEAF | method << 17) + (delta << 8), 4);
+    return jr_raw_put_word(out, (JR_TAG_LONG_LEAF | method << 32) + (delta << 8), 7);
+}
+
+/* A short form, decoded. */
+struct jr_short_call {
+    uint64_t delta;
+    uint32_t method; /* zero for a return */
+    uint32_t size;   /* zero if the word starts with no short form */
+    bool is_leaf;
+};
+
+struct jr_short_form {
+    uint32_t delta_mask, method_mask;
+    uint8_t delta_shift, method_shift, size;
+    bool is_leaf;
+} __attribute__((aligned(16)));
+
+/* By first byte. A table stands in for branches, which a real program's calls would defeat. */
+extern const struct jr_short_form jr_short_forms[256];
+
+/* Safe anywhere before a block's end, thanks to its tail. */
+static inline struct jr_short_call jr_raw_get_call(const uint8_t *at)
+{
+    uint64_t word = 0;
+    memcpy(&word, at, sizeof word);
+    const struct jr_short_form *form = &jr_short_forms[*at];
+    return (struct jr_short_call){word >> form->delta_shift & form->delta_mask,
+                                  (uint32_t)(word >> form->method_shift) & form->method_mask,
+                                  form->size, form->is_leaf};
 }
 
 #endif

@@ -1,8 +1,36 @@
 #include "format/record.h"
 
 #include "format/limits.h"
+#include "format/raw.h"
 
 #include <string.h>
+
+#define CHECK_KIND(number, KIND, name, fields, class)                                   \
+    _Static_assert((number) < JR_TAG_SHORT_LEAF >> 2 || (number) >= JR_FIRST_HIGH_KIND, \
+                   #KIND " has a reserved number");
+JR_RECORDS(CHECK_KIND, NO_FIELD)
+
+/* Each is the bits of delta and of method, the first bit of delta, and the size in bytes. */
+#define FORM(delta, method, shift, size, is_leaf)                                          \
+    {                                                                                      \
+        (1U << (delta)) - 1, (1U << (method)) - 1, shift, (shift) + (delta), size, is_leaf \
+    }
+#define SHORT_RETURN FORM(6, 0, 2, 1, false)
+#define SHORT_ENTRY FORM(7, 15, 2, 3, false)
+#define LONG_RETURN FORM(21, 0, 3, 3, false)
+#define LONG_ENTRY FORM(21, 24, 3, 6, false)
+#define FORMS_8(at)                                                                              \
+    [(at) + 1] = SHORT_RETURN, SHORT_ENTRY, LONG_RETURN, [(at) + 5] = SHORT_RETURN, SHORT_ENTRY, \
+            LONG_ENTRY
+#define FORMS_32(at) FORMS_8(at), FORMS_8((at) + 8), FORMS_8((at) + 16), FORMS_8((at) + 24)
+#define FORMS_128(at) FORMS_32(at), FORMS_32((at) + 32), FORMS_32((at) + 64), FORMS_32((at) + 96)
+
+const struct jr_short_form jr_short_forms[256] = {
+    FORMS_128(0),
+    FORMS_128(128),
+    [JR_TAG_SHORT_LEAF] = FORM(9, 15, 8, 4, true),
+    [JR_TAG_LONG_LEAF] = FORM(24, 24, 8, 7, true),
+};
 
 uint8_t *jr_record_put(uint8_t *out, const struct jr_event *event, uint64_t delta)
 {
@@ -10,8 +38,11 @@ uint8_t *jr_record_put(uint8_t *out, const struct jr_event *event, uint64_t delt
     while (count > 0 && event->field[count - 1] == 0)
         count--;
 
-    uint8_t numbers[JR_MAX_VARINT * (2 + JR_MAX_FIELDS)];
-    uint8_t *end = jr_put_varint(jr_put_varint(numbers, delta), count);
+    const bool is_high = event->kind >= JR_FIRST_HIGH_KIND;
+    uint8_t numbers[JR_RECORD_BOUND];
+    uint8_t *end = jr_put_varint(jr_put_varint(numbers, delta), count + is_high);
+    if (is_high)
+        end = jr_put_varint(end, event->kind);
     for (size_t i = 0; i < count; i++)
         end = jr_put_varint(end, event->field[i]);
     const size_t size = (size_t)(end - numbers);
@@ -19,27 +50,61 @@ uint8_t *jr_record_put(uint8_t *out, const struct jr_event *event, uint64_t delt
     end = mempcpy(jr_put_varint(out + 1, size + event->text_length), numbers, size);
     if (event->text_length > 0)
         end = mempcpy(end, event->text, event->text_length);
-    __atomic_store_n(out, (uint8_t)(event->kind << 2), __ATOMIC_RELEASE);
+    __atomic_store_n(out, (uint8_t)(is_high ? JR_TAG_HIGH_KIND : event->kind << 2),
+                     __ATOMIC_RELEASE);
     return end;
 }
 
-bool jr_record_get(struct jr_reader *reader, struct jr_event *event, uint64_t *delta)
+/* Zero if this release does not know it. A high kind takes one of the `count` fields. */
+static uint32_t get_kind(uint8_t tag, struct jr_reader *body, uint64_t *count)
+{
+    uint64_t kind = tag >> 2;
+    if (tag == JR_TAG_HIGH_KIND && *count > 0) {
+        --*count;
+        kind = jr_get_varint(body);
+        kind = kind >= JR_FIRST_HIGH_KIND ? kind : 0;
+    }
+    return jr_is_known_kind(kind) ? (uint32_t)kind : 0;
+}
+
+/* Returns how many of them this release does not know, not counting zeros, which say nothing. */
+static uint64_t get_fields(struct jr_reader *body, uint64_t count, struct jr_event *event)
+{
+    uint64_t unknown = 0;
+    memset(event->field, 0, sizeof event->field);
+    for (uint64_t i = 0; i < count && !body->failed; i++) {
+        const uint64_t value = jr_get_varint(body);
+        if (i < jr_event_infos[event->kind].field_count)
+            event->field[i] = value;
+        else
+            unknown += value != 0;
+    }
+    return unknown;
+}
+
+bool jr_record_get(struct jr_reader *reader, struct jr_event *event, uint64_t *delta,
+                   struct jr_unknown *unknown)
 {
     if (reader->at >= reader->end || *reader->at == 0 || (*reader->at & 3) != 0)
         return false;
-    const uint32_t kind = *reader->at++ >> 2;
-    event->kind = kind < JR_EVENT_KINDS ? kind : 0;
-
+    const uint8_t tag = *reader->at++;
     struct jr_reader body = jr_get_counted(reader);
     *delta = jr_get_varint(&body);
-    const uint64_t count = jr_get_varint(&body);
-    memset(event->field, 0, sizeof event->field);
-    for (uint64_t i = 0; i < count && !body.failed; i++) {
-        const uint64_t value = jr_get_varint(&body);
-        if (i < jr_event_infos[event->kind].field_count)
-            event->field[i] = value;
-    }
+    uint64_t count = jr_get_varint(&body);
+    event->kind = get_kind(tag, &body, &count);
+    const uint64_t unknown_fields = get_fields(&body, count, event);
     event->text = (const char *)body.at;
     event->text_length = (uint32_t)(body.end - body.at);
-    return !reader->failed && !body.failed && event->text_length <= JR_MAX_TEXT;
+    if (reader->failed || body.failed || event->text_length > JR_MAX_TEXT)
+        return false;
+
+    if (event->kind == 0 || (event->kind == JR_EVENT_END && !jr_is_known_kind(event->end.kind))) {
+        unknown->records++;
+        event->kind = 0;
+    } else if (jr_event_check_values(event, unknown)) {
+        unknown->fields += unknown_fields;
+    } else {
+        event->kind = 0;
+    }
+    return true;
 }

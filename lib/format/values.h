@@ -92,7 +92,7 @@ enum jr_remark_kind {
     JR_REMARK_THROTTLED,
     /* `count` lines of the VM's log, or events of a 2006 file, were not understood. */
     JR_REMARK_IGNORED,
-    /* Settled: `count` changes of a lock's holder had too many waiters to blame them on it. */
+    /* Resolved: `count` changes of a lock's holder had too many waiters to blame them on it. */
     JR_REMARK_UNBLAMED,
 };
 
@@ -105,7 +105,7 @@ enum jr_ending {
     JR_ENDING_STOPPED,
     JR_ENDING_MAX_SIZE,
     JR_ENDING_WRITE_FAILED,
-    /* Settled: the JVM was still recording when its files were read. */
+    /* Resolved: the JVM was still recording when its files were read. */
     JR_ENDING_RUNNING,
 };
 
@@ -116,5 +116,31 @@ enum jr_flaw {
     /* A filter left the whole JVM out of this file. */
     JR_FLAW_LEFT_OUT = 4,
 };
+
+/* Stands for a value that a later release added. No enumeration may reach it. */
+enum {
+    JR_UNKNOWN_VALUE = 255
+};
+
+/*
+ * The types of enumerated fields: E(TYPE, rule, the word for each value...). The rule is for a
+ * value that has no word here: KEEP the record with JR_UNKNOWN_VALUE in its place, or SKIP it.
+ */
+/* clang-format off */
+#define JR_ENUMERATIONS(E) \
+    E(THREAD_KIND, KEEP, "platform", "virtual", "system") \
+    E(THREAD_STATE, SKIP, "Running", "Blocked", "Waiting", "Parked", "Sleeping") \
+    E(LOCK_KIND, KEEP, "monitor", "juc", "juc", "class-init") \
+    E(WAKE_CAUSE, KEEP, "other", "timeout", "interrupt") \
+    E(ARROW_KIND, SKIP, "Thread start", "Thread join", "Monitor hand-off", "Notify", "Unpark", \
+      "Message") \
+    E(OUTCOME, KEEP, "none", "ok", "error") \
+    E(CLASS_PHASE, KEEP, "prepared", "unloaded", "required", "recursive", "waiting", "erroneous", \
+      "superclass-failed") \
+    E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
+    E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
+      "unblamed") \
+    E(ENDING, KEEP, "killed", "exited", "stopped", "max-size", "write-failed", "running")
+/* clang-format on */
 
 #endif

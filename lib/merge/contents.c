@@ -107,6 +107,13 @@ static void list_jvm(const struct listing *listing, size_t id)
         NULL);
 }
 
+static void list_rows(const struct listing *listing, enum jr_table_kind table)
+{
+    const struct jr_catalogue *catalogue = listing->contents->catalogue;
+    for (uint32_t id = 1; id < jr_catalogue_rows(catalogue, table); id++)
+        give(listing, jr_catalogue_row(catalogue, table, id), NULL);
+}
+
 static void list_all_but_names_and_methods(const struct listing *listing)
 {
     const struct jr_catalogue *catalogue = listing->contents->catalogue;
@@ -129,12 +136,14 @@ static void list_all_but_names_and_methods(const struct listing *listing)
                                         lock->waits, lock->wait_ns}},
              NULL);
     }
-    for (size_t id = 1; id < catalogue->probes.count; id++) {
-        const struct jr_probe *probe = &catalogue->probes.items[id];
+#define LIST_ROWS(KIND, name, limit) list_rows(listing, JR_TABLE_##KIND);
+    JR_PLAIN_TABLES(LIST_ROWS)
+    const struct jr_unknown unknown = listing->contents->unknown;
+    if (jr_unknown_any(unknown))
         give(listing,
-             (struct jr_event){.kind = JR_EVENT_PROBE, .probe = {id, probe->provider, probe->name}},
+             (struct jr_event){.kind = JR_EVENT_UNKNOWN,
+                               .unknown = {unknown.records, unknown.fields, unknown.values}},
              NULL);
-    }
     for (size_t i = 0; i < catalogue->remarks.count; i++) {
         const struct jr_remark *remark = &catalogue->remarks.items[i];
         give(

@@ -13,6 +13,7 @@ struct jr_contents {
     /* By id; both NULL if no filter was given, and every name stays. */
     bool *names, *methods;
     bool has_gaps;
+    struct jr_unknown unknown; /* left out of it, as skipped in the input */
 };
 
 bool jr_contents_init(struct jr_contents *contents, const struct jr_catalogue *catalogue,

@@ -104,7 +104,10 @@ void jr_merged_file_write(struct jr_merged_file *file, struct jr_contents *conte
     memcpy(header.magic, JR_MERGED_MAGIC, sizeof header.magic);
     header.crc = libdeflate_crc32(0, &header, offsetof(struct jr_merged_header, crc));
     jr_output_write(file->output, &header, sizeof header);
-    file->written = sizeof header;
+    struct jr_merged_features features = {0};
+    features.crc = libdeflate_crc32(0, &features, offsetof(struct jr_merged_features, crc));
+    jr_output_write(file->output, &features, sizeof features);
+    file->written = sizeof header + sizeof features;
 
     file->selection = contents->selection;
     jr_list_definitions(contents, add_definition, file);

@@ -176,6 +176,7 @@ bool jr_merge(struct jr_trace *trace, struct jr_selection *selection, struct jr_
         (jr_contents_init(&merger.contents, catalogue, selection) || jr_fail_memory(error)) &&
         jr_pipeline_run(trace, selection, false, &merger.gatherer.flow, error)) {
         merger.contents.has_gaps = met_new_damage(trace);
+        merger.contents.unknown = jr_trace_unknown(trace);
         jr_merged_file_write(&merger.file, &merger.contents);
     }
 

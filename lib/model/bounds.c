@@ -13,20 +13,11 @@ static bool is_valid(const struct jr_catalogue *catalogue, enum jr_field_type ty
         return true;
     case JR_FIELD_DURATION:
         return value <= JR_MAX_TIME || value == JR_UNTIL_END;
-    case JR_FIELD_NAME:
-        return value < catalogue->names.count;
-    case JR_FIELD_METHOD:
-        return value < catalogue->methods.count;
-    case JR_FIELD_THREAD:
-    case JR_FIELD_JAVA_THREAD:
-        return value < catalogue->threads.count;
-    case JR_FIELD_LOCK:
-        return value < catalogue->locks.count;
-    case JR_FIELD_PROBE:
-        return value < catalogue->probes.count;
     case JR_FIELD_OBJECT:
         return value <= UINT32_MAX;
     default:
+        if (jr_field_table(type) != JR_TABLE_NONE)
+            return value < jr_catalogue_rows(catalogue, jr_field_table(type));
         return jr_value_name(type, value) != NULL;
     }
 }
@@ -51,12 +42,10 @@ static bool check(size_t count, size_t limit, const char *what, const char *path
 bool jr_check_table_sizes(const struct jr_catalogue *catalogue, const char *path,
                           struct jr_error *error)
 {
-    return check(catalogue->names.count - 1, JR_MAX_NAMES, "names", path, error) &&
-           check(catalogue->methods.count - 1, JR_MAX_METHODS, "methods", path, error) &&
-           check(catalogue->threads.count - 1, JR_MAX_THREADS, "threads", path, error) &&
-           check(catalogue->locks.count - 1, JR_MAX_LOCKS, "locks", path, error) &&
-           check(catalogue->probes.count - 1, JR_MAX_PROBES, "probes", path, error) &&
-           check(catalogue->jvms.count - 1, JR_MAX_JVMS, "JVMs", path, error);
+#define CHECK_TABLE(KIND, name, limit) \
+    check(catalogue->name##s.count - 1, limit, #name "s", path, error) &&
+    return JR_TABLES(CHECK_TABLE)
+        check(catalogue->jvms.count - 1, JR_MAX_JVMS, "JVMs", path, error);
 }
 
 struct label_sum {
@@ -102,6 +91,15 @@ bool jr_fail_too_new(struct jr_error *error, const char *path, uint32_t version)
 {
     return jr_fail(
         error, JR_ERROR_TOO_NEW,
-        "%s: too new: it has format version %u, and this release reads %d; upgrade JRastro", path,
-        version, JR_FORMAT_VERSION);
+        "%s: too new: it has format version %u, and this release reads up to %d; upgrade JRastro",
+        path, version, JR_FORMAT_VERSION);
+}
+
+bool jr_check_features(uint32_t features, const char *path, struct jr_error *error)
+{
+    const uint32_t unknown = features & ~(uint32_t)JR_KNOWN_FEATURES;
+    return unknown == 0 ||
+           jr_fail(error, JR_ERROR_TOO_NEW,
+                   "%s: too new: it needs feature %d, which this release lacks; upgrade JRastro",
+                   path, __builtin_ctz(unknown));
 }

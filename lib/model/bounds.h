@@ -15,5 +15,6 @@ bool jr_check_label_sizes(const struct jr_catalogue *catalogue, const char *path
 
 bool jr_fail_too_deep(struct jr_error *error);
 bool jr_fail_too_new(struct jr_error *error, const char *path, uint32_t version);
+bool jr_check_features(uint32_t features, const char *path, struct jr_error *error);
 
 #endif

@@ -28,6 +28,8 @@ const char *jr_jvm_shortfall(const struct jr_jvm *jvm)
 {
     if (jvm->flaws & JR_FLAW_DAMAGED)
         return "part of it was damaged";
+    if (jvm->ending == (enum jr_ending)JR_UNKNOWN_VALUE)
+        return "it ended in a way that this release does not know";
     switch (jvm->ending) {
     case JR_ENDING_KILLED:
         return "the JVM was killed or crashed";
@@ -53,10 +55,9 @@ bool jr_jvm_is_complete(const struct jr_jvm *jvm)
 bool jr_catalogue_init(struct jr_catalogue *catalogue)
 {
     *catalogue = (struct jr_catalogue){0};
-    return JR_EXTEND(catalogue->names, 1) && (catalogue->names.items[0] = strdup("")) != NULL &&
-           JR_EXTEND(catalogue->methods, 1) && JR_EXTEND(catalogue->threads, 1) &&
-           JR_EXTEND(catalogue->locks, 1) && JR_EXTEND(catalogue->probes, 1) &&
-           JR_EXTEND(catalogue->jvms, 1);
+#define ADD_BLANK_ROW(KIND, name, limit) JR_EXTEND(catalogue->name##s, 1) &&
+    return JR_TABLES(ADD_BLANK_ROW) JR_EXTEND(catalogue->jvms, 1) &&
+           (catalogue->names.items[0] = strdup("")) != NULL;
 }
 
 uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text, size_t length)
@@ -95,14 +96,69 @@ uint32_t jr_catalogue_add_method(struct jr_catalogue *catalogue, struct jr_metho
                                                                                               : 0;
 }
 
+struct jr_event jr_catalogue_row(const struct jr_catalogue *catalogue, enum jr_table_kind table,
+                                 uint32_t id)
+{
+    struct jr_event definition = {.field = {id}};
+    uint32_t row[JR_MAX_FIELDS - 1] = {0};
+#define COPY_ROW(KIND, name, limit)                                           \
+    if (table == JR_TABLE_##KIND) {                                           \
+        definition.kind = JR_EVENT_##KIND;                                    \
+        memcpy(row, &catalogue->name##s.items[id], sizeof(struct jr_##name)); \
+    }
+    JR_PLAIN_TABLES(COPY_ROW)
+    for (size_t i = 0; i < JR_COUNT(row); i++)
+        definition.field[i + 1] = row[i];
+    return definition;
+}
+
+bool jr_catalogue_append_row(struct jr_catalogue *catalogue, const struct jr_event *definition)
+{
+    uint32_t row[JR_MAX_FIELDS - 1];
+    for (size_t i = 0; i < JR_COUNT(row); i++)
+        row[i] = (uint32_t)definition->field[i + 1];
+#define APPEND_ROW(KIND, name, limit)                                                  \
+    if (definition->kind == JR_EVENT_##KIND) {                                         \
+        struct jr_##name typed;                                                        \
+        _Static_assert(2 * sizeof typed + sizeof(uint64_t) == sizeof definition->name, \
+                       "a row has 32 bits for each field after the id");               \
+        memcpy(&typed, row, sizeof typed);                                             \
+        return JR_PUSH(catalogue->name##s, typed);                                     \
+    }
+    JR_PLAIN_TABLES(APPEND_ROW)
+    return false;
+}
+
+static bool has_row(const struct jr_catalogue *catalogue, uint32_t id,
+                    const struct jr_event *definition)
+{
+    const struct jr_event_info *info = &jr_event_infos[definition->kind];
+    const struct jr_event known = jr_catalogue_row(catalogue, info->table, id);
+    for (size_t i = 1; i < info->field_count; i++)
+        if (known.field[i] != (uint32_t)definition->field[i])
+            return false;
+    return true;
+}
+
+uint32_t jr_catalogue_add_row(struct jr_catalogue *catalogue, const struct jr_event *definition)
+{
+    const struct jr_event_info *info = &jr_event_infos[definition->kind];
+    struct jr_map *ids = &catalogue->row_ids[info->table];
+    uint64_t key = 0;
+    for (size_t i = 1; i < info->field_count; i++)
+        key = jr_digest(key, (uint32_t)definition->field[i]);
+    for (uint32_t id = 0; (id = (uint32_t)jr_map_get(ids, key)) != 0; key++)
+        if (has_row(catalogue, id, definition))
+            return id;
+    const uint32_t id = (uint32_t)jr_catalogue_rows(catalogue, info->table);
+    return jr_catalogue_append_row(catalogue, definition) && jr_map_set(ids, key, id) ? id : 0;
+}
+
 uint32_t jr_catalogue_add_probe(struct jr_catalogue *catalogue, struct jr_probe probe)
 {
-    const uint64_t key = jr_map_pair(probe.provider, probe.name);
-    const uint32_t known = (uint32_t)jr_map_get(&catalogue->probe_ids, key);
-    const uint32_t id = (uint32_t)catalogue->probes.count;
-    if (known != 0)
-        return known;
-    return JR_PUSH(catalogue->probes, probe) && jr_map_set(&catalogue->probe_ids, key, id) ? id : 0;
+    return jr_catalogue_add_row(
+        catalogue,
+        &(struct jr_event){.kind = JR_EVENT_PROBE, .probe = {0, probe.provider, probe.name}});
 }
 
 bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
@@ -121,12 +177,6 @@ struct jr_method jr_method_of(const struct jr_event *definition)
                               .name = (uint32_t)definition->method.name,
                               .descriptor = (uint32_t)definition->method.descriptor,
                               .overloaded = definition->method.overloaded != 0};
-}
-
-struct jr_probe jr_probe_of(const struct jr_event *definition)
-{
-    return (struct jr_probe){(uint32_t)definition->probe.provider,
-                             (uint32_t)definition->probe.name};
 }
 
 void jr_jvm_describe(struct jr_jvm *jvm, const struct jr_event *definition)
@@ -194,15 +244,13 @@ void jr_catalogue_free(struct jr_catalogue *catalogue)
         free(catalogue->threads.items[id].name);
     for (size_t id = 0; id < catalogue->jvms.count; id++)
         free(catalogue->jvms.items[id].label);
-    free(catalogue->names.items);
-    free(catalogue->methods.items);
-    free(catalogue->threads.items);
-    free(catalogue->locks.items);
-    free(catalogue->probes.items);
+#define FREE_TABLE(KIND, name, limit) free(catalogue->name##s.items);
+    JR_TABLES(FREE_TABLE)
     free(catalogue->jvms.items);
     free(catalogue->remarks.items);
     free(catalogue->deadlocks.items);
     jr_map_free(&catalogue->name_ids);
     jr_map_free(&catalogue->method_ids);
-    jr_map_free(&catalogue->probe_ids);
+    for (size_t table = 0; table < JR_TABLE_COUNT; table++)
+        jr_map_free(&catalogue->row_ids[table]);
 }

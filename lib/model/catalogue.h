@@ -58,6 +58,7 @@ struct jr_lock {
     uint64_t waits, wait_ns; /* over the whole run */
 };
 
+/* The row of a plain table is its definition's fields after the id, in order, 32 bits each. */
 struct jr_probe {
     uint32_t provider, name; /* names */
 };
@@ -81,16 +82,36 @@ struct jr_catalogue {
     JR_ARRAY(struct jr_method) methods;
     JR_ARRAY(struct jr_thread) threads;
     JR_ARRAY(struct jr_lock) locks;
-    JR_ARRAY(struct jr_probe) probes;
+#define JR_PLAIN_TABLE(KIND, name, limit) JR_ARRAY(struct jr_##name) name##s;
+    JR_PLAIN_TABLES(JR_PLAIN_TABLE) /* such as `probes` */
+#undef JR_PLAIN_TABLE
     JR_ARRAY(struct jr_jvm) jvms;
     /* These two are plain lists, with no blank entry. */
     JR_ARRAY(struct jr_remark) remarks;
     JR_ARRAY(struct jr_deadlock) deadlocks;
     uint64_t start, end; /* `start` is zero, except in a file that was cut to a window */
     uint64_t calls;
-    /* Hashes of the contents to ids, so that equal names, methods and probes are one. */
-    struct jr_map name_ids, method_ids, probe_ids;
+    /* What was skipped on opening the trace, or by the merges that made it. See jr_trace_unknown.
+     */
+    struct jr_unknown unknown;
+    /* Hashes of the contents to ids, so that equal names, methods and plain rows are one. */
+    struct jr_map name_ids, method_ids, row_ids[JR_TABLE_COUNT];
 };
+
+/* With the blank one, so every id of the table is under this. */
+static inline size_t jr_catalogue_rows(const struct jr_catalogue *catalogue,
+                                       enum jr_table_kind table)
+{
+#define JR_ROW_COUNT(KIND, name, limit) \
+    case JR_TABLE_##KIND:               \
+        return catalogue->name##s.count;
+    switch (table) {
+        JR_TABLES(JR_ROW_COUNT)
+    default:
+        return 0;
+    }
+#undef JR_ROW_COUNT
+}
 
 static inline const char *jr_name(const struct jr_catalogue *catalogue, uint64_t id)
 {
@@ -117,7 +138,11 @@ uint32_t jr_catalogue_add_probe(struct jr_catalogue *catalogue, struct jr_probe 
 bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
                              const struct jr_event *definition);
 struct jr_method jr_method_of(const struct jr_event *definition);
-struct jr_probe jr_probe_of(const struct jr_event *definition);
+/* For JR_PLAIN_TABLES. The first gives the id of an equal row, where there is one. */
+uint32_t jr_catalogue_add_row(struct jr_catalogue *catalogue, const struct jr_event *definition);
+bool jr_catalogue_append_row(struct jr_catalogue *catalogue, const struct jr_event *definition);
+struct jr_event jr_catalogue_row(const struct jr_catalogue *catalogue, enum jr_table_kind table,
+                                 uint32_t id);
 void jr_jvm_describe(struct jr_jvm *jvm, const struct jr_event *definition);
 /* Derives the labels, flags and totals once the tables are full. */
 bool jr_catalogue_finish(struct jr_catalogue *catalogue);

@@ -103,6 +103,7 @@ void jr_slice_clear(struct jr_slice *slice)
 {
     jr_map_free(&slice->run_of);
     slice->is_gap = false;
+    slice->unknown = (struct jr_unknown){0};
     slice->runs.count = slice->calls.count = slice->events.count = 0;
     slice->additions.count = slice->text.count = 0;
 }

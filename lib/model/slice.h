@@ -25,6 +25,8 @@ struct jr_slice {
     JR_ARRAY(struct jr_run) runs;
     jr_calls calls;
     jr_events events; /* in time order */
+    /* What was skipped in a merged file's section. */
+    struct jr_unknown unknown;
 
     struct jr_map run_of;              /* thread to run number, from 1 */
     JR_ARRAY(struct jr_run) additions; /* in the order made; `thread` is a run's index */

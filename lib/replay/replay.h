@@ -70,7 +70,7 @@ struct jr_sink {
     void (*share_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
 
     /*
-     * Each event of JR_EVENTS, after it has taken effect (THREAD_END: before). `thread` is NULL if
+     * Each event of JR_RECORDS, after it has taken effect (THREAD_END: before). `thread` is NULL if
      * the event's thread is not live, as a system thread never is. Spans and arrows come once, at
      * their start, with their duration; an arrow comes only if both its ends are selected.
      * A window opens with the spans in progress, the latest HEAP and PROBE_SET values and an

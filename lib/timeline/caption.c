@@ -9,34 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum jr_shape jr_event_shape(const struct jr_event *event)
-{
-    switch (event->kind) {
-    case JR_EVENT_ARROW:
-        return JR_SHAPE_ARROW;
-    case JR_EVENT_HEAP:
-    case JR_EVENT_PROBE_SET:
-        return JR_SHAPE_VARIABLE;
-    case JR_EVENT_CLASS_LOAD:
-    case JR_EVENT_COMPILE:
-        return jr_event_end(event) > event->time ? JR_SHAPE_SPAN : JR_SHAPE_INSTANT;
-    case JR_EVENT_EXCEPTION:
-    case JR_EVENT_CATCH:
-    case JR_EVENT_ALLOC:
-    case JR_EVENT_FREE:
-    case JR_EVENT_CLASS_PHASE:
-    case JR_EVENT_CODE:
-    case JR_EVENT_EXHAUSTED:
-    case JR_EVENT_DUMP_REQUEST:
-    case JR_EVENT_FIELD:
-    case JR_EVENT_PROBE_FIRE:
-    case JR_EVENT_THROTTLE:
-        return JR_SHAPE_INSTANT;
-    default:
-        return jr_event_is_span(event) ? JR_SHAPE_SPAN : JR_SHAPE_NONE;
-    }
-}
-
 static const char *method_label(const struct jr_catalogue *catalogue, uint64_t method)
 {
     return method == 0 ? "unknown" : catalogue->methods.items[method].label;

@@ -4,17 +4,6 @@
 
 #include "model/catalogue.h"
 
-enum jr_shape {
-    /* Thread states, arrows or rows already show it. */
-    JR_SHAPE_NONE,
-    JR_SHAPE_INSTANT,
-    JR_SHAPE_SPAN,
-    JR_SHAPE_ARROW,
-    JR_SHAPE_VARIABLE,
-};
-
-enum jr_shape jr_event_shape(const struct jr_event *event);
-
 /* Such as "load com.acme.Bank". For a variable, its name. */
 char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_event *event);
 

@@ -20,7 +20,8 @@ struct jr_trace {
     struct jr_error damage;
     uint32_t unsynced_host; /* a name */
     jr_progress *progress;
-    uint64_t halves_read; /* entries and exits, in this pass */
+    uint64_t halves_read;      /* entries and exits, in this pass */
+    struct jr_unknown unknown; /* in the slices of this pass */
 };
 
 static struct jr_slice_source *open_merged(struct jr_trace *trace, bool rewindable,
@@ -110,6 +111,13 @@ const struct jr_error *jr_trace_damage(const struct jr_trace *trace)
     return &trace->damage;
 }
 
+struct jr_unknown jr_trace_unknown(const struct jr_trace *trace)
+{
+    struct jr_unknown sum = trace->catalogue.unknown;
+    jr_unknown_add(&sum, trace->unknown);
+    return sum;
+}
+
 const char *jr_trace_unsynced_host(const struct jr_trace *trace)
 {
     return trace->unsynced_host != 0 ? jr_name(&trace->catalogue, trace->unsynced_host) : NULL;
@@ -120,6 +128,7 @@ bool jr_trace_seek(struct jr_trace *trace, uint64_t time, struct jr_error *error
     jr_prefetch_stop(trace->prefetch);
     trace->prefetch = NULL;
     trace->halves_read = 0;
+    trace->unknown = (struct jr_unknown){0};
     return trace->source->seek(trace->source, time, error);
 }
 
@@ -129,6 +138,8 @@ const struct jr_slice *jr_trace_next(struct jr_trace *trace, struct jr_error *er
         (trace->prefetch = jr_prefetch_start(trace->source, error)) == NULL)
         return NULL;
     const struct jr_slice *slice = jr_prefetch_next(trace->prefetch, &trace->damage, error);
+    if (slice != NULL)
+        jr_unknown_add(&trace->unknown, slice->unknown);
     if (slice != NULL && trace->progress != NULL) {
         trace->halves_read += slice->calls.count;
         const uint64_t calls = JR_MIN(trace->halves_read / 2, trace->catalogue.calls);

@@ -26,6 +26,9 @@ const struct jr_catalogue *jr_trace_catalogue(const struct jr_trace *trace);
 /* The first damage met so far, if it has failed; reading goes on past it. */
 const struct jr_error *jr_trace_damage(const struct jr_trace *trace);
 
+/* What was skipped so far, because only a later release knows it. */
+struct jr_unknown jr_trace_unknown(const struct jr_trace *trace);
+
 /* A host that the sync file says nothing of, or NULL. */
 const char *jr_trace_unsynced_host(const struct jr_trace *trace);
 

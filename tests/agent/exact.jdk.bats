@@ -48,6 +48,17 @@ matches_witness() {
     wait $! || true
     assert_equal "$(method_cell Busy.step calls) $(method_cell Busy.hang calls)" "300000 1"
     assert_equal "$(summary_value raw complete)" no
+
+    # A kill is no damage, but a cut is, even between two blocks or of a whole stream.
+    local stream size
+    stream=$(find raw -name 'stream-*' -size +256k)
+    run -0 jrastro-check raw
+    for size in 256K 4K 0; do
+        truncate -s "$size" "$stream"
+        run -1 jrastro-check raw
+        assert_contains "$output" "damaged: trace"
+        assert_contains "$output" "$stream: cut short"
+    done
 }
 
 @test "another agent's retransformations leave one probe pair, and attached threads are seen" {

@@ -22,11 +22,11 @@ refused() {
     refused nothing.d empty
     echo "some notes, long enough to hold a header" >notes.rst
     refused notes.rst "not a JRastro trace"
-    printf '\x02' | dd of=run.rst bs=1 seek=8 conv=notrunc status=none
+    printf '\x03' | dd of=run.rst bs=1 seek=8 conv=notrunc status=none
     refused run.rst "too new"
-    "$BATS_TEST_DIRNAME/forge" 'header(2)' >newer.rst
-    refused newer.rst "too new: it has format version 2"
-    printf '\x02' | dd of="$(echo run.d/*/status.raw)" bs=1 seek=8 conv=notrunc status=none
+    "$BATS_TEST_DIRNAME/forge" 'header(3)' >newer.rst
+    refused newer.rst "too new: it has format version 3"
+    printf '\x03' | dd of="$(echo run.d/*/status.raw)" bs=1 seek=8 conv=notrunc status=none
     refused run.d "too new"
 }
 
@@ -71,6 +71,12 @@ last_return() {
     truncate -s 10000 run.d/*/stream-1.raw
     run -1 jrastro-stat run.d
     assert_contains "$output" "stream-1.raw: cut short at offset 10000"
+    local size
+    for size in 4096 0; do
+        truncate -s "$size" run.d/*/stream-1.raw
+        run -1 jrastro-stat run.d
+        assert_contains "$output" "stream-1.raw: cut short at offset $size"
+    done
     rm run.d/*/stream-1.raw
     run -1 jrastro-stat run.d
     assert_contains "$output" "3 of its 4 stream files"

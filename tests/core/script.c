@@ -23,7 +23,7 @@ static char *needed_word(char **rest)
 static uint32_t kind_named(const char *word)
 {
     for (uint32_t kind = 1; kind < JR_EVENT_KINDS; kind++)
-        if (strcasecmp(word, jr_event_infos[kind].label) == 0)
+        if (jr_is_known_kind(kind) && strcasecmp(word, jr_event_infos[kind].label) == 0)
             return kind;
     errx(EXIT_FAILURE, "'%s' is no kind of record", word);
 }
@@ -63,12 +63,6 @@ static uint64_t value_of(struct stage *stage, enum jr_field_type type, const cha
     }
 }
 
-static enum jr_field_type type_of(const struct jr_event *event, size_t field)
-{
-    const bool is_outcome = event->kind == JR_EVENT_END && field == 2;
-    return is_outcome ? JR_FIELD_OUTCOME : jr_field_type_of(event, field);
-}
-
 static void set_field(struct stage *stage, struct jr_event *event, char *word)
 {
     const char *name = strsep(&word, "=");
@@ -82,7 +76,7 @@ static void set_field(struct stage *stage, struct jr_event *event, char *word)
         if (strcmp(name, info->fields[i].name) == 0) {
             event->field[i] = event->kind == JR_EVENT_END && i == 0
                                   ? kind_named(word)
-                                  : value_of(stage, type_of(event, i), word);
+                                  : value_of(stage, jr_field_type_of(event, i), word);
             return;
         }
     }

@@ -67,7 +67,7 @@ void stage_add(struct stage *stage, struct jr_event event)
     event.text = strndup(event.text_length > 0 ? event.text : "", event.text_length);
     event.position = (uint32_t)stage->events.count;
     stage->status.last_ticks = JR_MAX(stage->status.last_ticks, event.time);
-    if (event.kind < JR_EVENT_SWITCH)
+    if (jr_is_definition(event.kind))
         must(JR_PUSH(stage->definitions, event));
     else
         must(JR_PUSH(stage->events, event));
@@ -223,6 +223,16 @@ static int create(const char *directory, const char *name)
     return descriptor;
 }
 
+/* Stores the file's length in its first block. */
+static void finish(struct jr_raw_writer *writer)
+{
+    must(jr_raw_writer_finish(writer));
+    const uint64_t size = (uint64_t)lseek(writer->descriptor, 0, SEEK_END);
+    must(pwrite(writer->descriptor, &size, sizeof size, offsetof(struct jr_raw_block, file_size)) ==
+             sizeof size &&
+         close(writer->descriptor) == 0);
+}
+
 static int compare_events(const void *a, const void *b)
 {
     const struct jr_event *first = a;
@@ -256,8 +266,12 @@ static void write_streams(struct stage *stage, const char *directory)
         must(jr_raw_write(&writers[stream], &actor->author, event));
         free((char *)event->text);
     }
-    for (size_t i = 0; i < STREAMS; i++)
-        must(jr_raw_writer_finish(&writers[i]) && close(writers[i].descriptor) == 0);
+    for (size_t i = 0; i < STREAMS; i++) {
+        /* The status file counts every stream, so each needs a block. */
+        if (writers[i].blocks == 0)
+            must(jr_raw_write(&writers[i], NULL, &(struct jr_event){.kind = JR_EVENT_SWITCH}));
+        finish(&writers[i]);
+    }
 }
 
 static void write_names(struct stage *stage, const char *directory)
@@ -272,7 +286,7 @@ static void write_names(struct stage *stage, const char *directory)
         must(jr_raw_write(&writer, NULL, definition));
         free((char *)definition->text);
     }
-    must(jr_raw_writer_finish(&writer) && close(writer.descriptor) == 0);
+    finish(&writer);
 }
 
 void stage_close(struct stage *stage, const char *parent)

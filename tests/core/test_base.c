@@ -157,20 +157,31 @@ START_TEST(short_calls_decode_as_written)
         uint8_t bytes[16] = {0};
         const uint64_t delta = random_number(21);
         const uint64_t method = random_number(24);
-        const uint8_t *end =
-            method == 0 ? jr_raw_put_return(bytes, delta) : jr_raw_put_entry(bytes, method, delta);
-        const struct jr_short_call call = jr_short_call_of(jr_word_at(bytes));
-        ck_assert(call.delta == delta && call.method == method && bytes + call.size == end &&
-                  *end == 0);
+        const bool is_leaf = method != 0 && i % 2 == 0;
+        const uint8_t *end = method == 0 ? jr_raw_put_return(bytes, delta)
+                             : is_leaf   ? jr_raw_put_leaf(bytes, method, delta)
+                                         : jr_raw_put_entry(bytes, method, delta);
+        const struct jr_short_call call = jr_raw_get_call(bytes);
+        ck_assert(call.delta == delta && call.method == method && call.is_leaf == is_leaf);
+        ck_assert(bytes + call.size == end && *end == 0 && call.size <= JR_LONGEST_SHORT_CALL);
+        /* A leaf is never larger than the two forms that it stands for. */
+        ck_assert(jr_raw_put_return(jr_raw_put_entry(bytes, method, delta), 0) >= end);
     }
 }
 END_TEST
 
 START_TEST(records_decode_as_written_and_never_from_a_part)
 {
+    if (!jr_is_known_kind((uint64_t)_i))
+        return;
     struct jr_event event = {.kind = (uint32_t)_i, .text = "text", .text_length = 4};
-    for (size_t i = 0; i < jr_event_infos[_i].field_count; i++)
-        event.field[i] = random_number(64);
+    for (size_t i = 0; i < jr_event_infos[_i].field_count; i++) {
+        const bool has_words = jr_value_name(jr_event_infos[_i].fields[i].type, 1) != NULL;
+        event.field[i] = has_words ? 1 : random_number(64);
+    }
+    if (event.kind == JR_EVENT_END)
+        event.end.kind = JR_EVENT_GC;
+    struct jr_unknown unknown = {0};
     uint8_t bytes[256];
     const size_t size = (size_t)(jr_record_put(bytes, &event, 1234) - bytes);
     ck_assert_uint_le(size, jr_record_bound(&event));
@@ -178,10 +189,11 @@ START_TEST(records_decode_as_written_and_never_from_a_part)
     uint64_t delta = 0;
     for (size_t part = 0; part <= size; part++) {
         struct jr_reader reader = jr_reader_of(bytes, part);
-        ck_assert(jr_record_get(&reader, &decoded, &delta) == (part == size));
+        ck_assert(jr_record_get(&reader, &decoded, &delta, &unknown) == (part == size));
     }
     ck_assert(decoded.kind == event.kind && delta == 1234 && decoded.text_length == 4);
     ck_assert_mem_eq(decoded.field, event.field, sizeof event.field);
+    ck_assert(!jr_unknown_any(unknown));
 }
 END_TEST
 
@@ -193,9 +205,11 @@ START_TEST(a_newer_record_is_passed_over)
         jr_reader_of(newer_kind_then_newer_field, sizeof newer_kind_then_newer_field);
     struct jr_event event;
     uint64_t delta = 0;
-    ck_assert(jr_record_get(&reader, &event, &delta) && event.kind == 0 && delta == 5);
-    ck_assert(jr_record_get(&reader, &event, &delta) && event.heap.used_bytes == 7 &&
+    struct jr_unknown unknown = {0};
+    ck_assert(jr_record_get(&reader, &event, &delta, &unknown) && event.kind == 0 && delta == 5);
+    ck_assert(jr_record_get(&reader, &event, &delta, &unknown) && event.heap.used_bytes == 7 &&
               event.text_length == 0);
+    ck_assert(unknown.records == 1 && unknown.fields == 1 && unknown.values == 0);
 }
 END_TEST
 

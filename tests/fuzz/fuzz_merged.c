@@ -20,7 +20,10 @@ static size_t choose_section(const uint8_t *bytes, size_t size, unsigned seed)
     size_t offsets[MOST_SECTIONS];
     size_t count = 0;
     struct jr_section header;
-    for (size_t at = sizeof(struct jr_merged_header);
+    const size_t version = offsetof(struct jr_merged_header, version);
+    const bool has_features = size > version && bytes[version] > 1;
+    for (size_t at = sizeof(struct jr_merged_header) +
+                     (has_features ? sizeof(struct jr_merged_features) : 0);
          at + sizeof header <= size && count < MOST_SECTIONS;
          at += sizeof header + header.stored_size) {
         memcpy(&header, bytes + at, sizeof header);

@@ -20,6 +20,12 @@ static void print_verdict(struct jr_output *output, struct jr_query *query,
              jr_format_counted(census->calls, "call").text,
              jr_format_counted(census->events, "other event").text,
              jr_format_time(jr_query_period(query).duration).text);
+    const struct jr_unknown unknown = jr_trace_unknown(query->trace);
+    if (jr_unknown_any(unknown))
+        jr_print(output, "; skipped as unknown: %s, %s, %s",
+                 jr_format_counted(unknown.records, "record").text,
+                 jr_format_counted(unknown.fields, "field").text,
+                 jr_format_counted(unknown.values, "value").text);
 }
 
 void check_trace(const struct reading *reading, const char *input, struct jr_error *error)

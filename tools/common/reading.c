@@ -114,6 +114,7 @@ int reading_close(struct reading *reading)
     const bool done = !jr_failed(&reading->error);
     if (done) {
         warn_of_clocks(reading->trace, reading->selection.jvms);
+        warn_of_unknown(reading->trace);
         warn_of_shortfalls(jr_trace_catalogue(reading->trace), reading->selection.jvms);
     }
     const int status = command_report(done ? jr_trace_damage(reading->trace) : &reading->error);

@@ -51,3 +51,14 @@ void warn_of_shortfalls(const struct jr_catalogue *catalogue, const bool *select
     if (incomplete > MOST_NAMED)
         command_say("warning: so are those of %zu more JVMs", incomplete - MOST_NAMED);
 }
+
+void warn_of_unknown(const struct jr_trace *trace)
+{
+    const struct jr_unknown unknown = jr_trace_unknown(trace);
+    if (jr_unknown_any(unknown))
+        command_say("warning: skipped %s, %s and %s that this release does not know; a later "
+                    "JRastro can read them from the original trace",
+                    jr_format_counted(unknown.records, "record").text,
+                    jr_format_counted(unknown.fields, "field").text,
+                    jr_format_counted(unknown.values, "value").text);
+}

@@ -6,5 +6,6 @@
 
 void warn_of_clocks(const struct jr_trace *trace, const bool *selected);
 void warn_of_shortfalls(const struct jr_catalogue *catalogue, const bool *selected);
+void warn_of_unknown(const struct jr_trace *trace);
 
 #endif

@@ -3,19 +3,6 @@
 #include "report/gaps.h"
 #include "report/report.h"
 
-static const char *ending_name(enum jr_ending ending)
-{
-    static const char *const names[] = {
-        [JR_ENDING_KILLED] = "killed",
-        [JR_ENDING_EXITED] = "exited",
-        [JR_ENDING_STOPPED] = "stopped",
-        [JR_ENDING_MAX_SIZE] = "max-size",
-        [JR_ENDING_WRITE_FAILED] = "write-failed",
-        [JR_ENDING_RUNNING] = "running",
-    };
-    return (size_t)ending < JR_COUNT(names) ? names[ending] : "";
-}
-
 static void add_jvm(struct jr_query *query, size_t id)
 {
     const struct jr_jvm *jvm = &query->catalogue->jvms.items[id];
@@ -27,7 +14,7 @@ static void add_jvm(struct jr_query *query, size_t id)
                jr_minor_if(true, jr_name_cell(query, jvm->host)),
                jr_minor_if(true, jr_number_cell(JR_CELL_ID, jvm->pid)),
                jr_minor_if(true, jr_name_cell(query, jvm->main_class)),
-               jr_name_cell(query, jvm->version), jr_text_cell(ending_name(jvm->ending)),
+               jr_name_cell(query, jvm->version), jr_word_cell(JR_FIELD_ENDING, jvm->ending),
                jr_word_cell(JR_FIELD_FLAG, jr_jvm_is_complete(jvm)),
                jr_number_cell(JR_CELL_INSTANT, jvm->start), jr_time_cell(jvm->end - jvm->start),
                jr_minor_if(jvm->lost_events == 0, jr_count_cell(jvm->lost_events)),

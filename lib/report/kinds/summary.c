@@ -29,6 +29,13 @@ static void add_keys(struct jr_query *query, const struct jr_census *census)
     };
     for (size_t i = 0; i < JR_COUNT(rows); i++)
         JR_ADD_ROW(&query->table, jr_text_cell(rows[i].key), rows[i].value);
+
+    const struct jr_unknown unknown = jr_trace_unknown(query->trace);
+    if (jr_unknown_any(unknown)) {
+        JR_ADD_ROW(&query->table, jr_text_cell("unknown_records"), jr_count_cell(unknown.records));
+        JR_ADD_ROW(&query->table, jr_text_cell("unknown_fields"), jr_count_cell(unknown.fields));
+        JR_ADD_ROW(&query->table, jr_text_cell("unknown_values"), jr_count_cell(unknown.values));
+    }
 }
 
 static void fill(struct jr_query *query)

@@ -60,27 +60,22 @@ static void set_tally(struct jr_jvm *jvm, const struct jr_event *record)
 
 static bool is_in_place(const struct jr_catalogue *catalogue, const struct jr_event *record)
 {
+    const enum jr_table_kind table = jr_event_infos[record->kind].table;
+    if (table != JR_TABLE_NONE && record->field[0] != jr_catalogue_rows(catalogue, table))
+        return false;
     switch (record->kind) {
-    case JR_EVENT_NAME:
-        return record->name.id == catalogue->names.count;
-    case JR_EVENT_METHOD:
-        return record->method.id == catalogue->methods.count;
-    case JR_EVENT_PROBE:
-        return record->probe.id == catalogue->probes.count;
     case JR_EVENT_THREAD:
-        return record->thread_def.id == catalogue->threads.count &&
-               is_jvm(catalogue, record->thread_def.jvm) &&
+        return is_jvm(catalogue, record->thread_def.jvm) &&
                record->thread_def.start <= record->thread_def.end &&
                record->thread_def.end <= JR_MAX_TIME;
     case JR_EVENT_LOCK:
-        return record->lock.id == catalogue->locks.count && is_jvm(catalogue, record->lock.jvm);
+        return is_jvm(catalogue, record->lock.jvm);
     case JR_EVENT_REMARK:
         return is_jvm(catalogue, record->remark.jvm);
     case JR_EVENT_DEADLOCK: /* a thread waits for one lock */
         return catalogue->deadlocks.count < catalogue->threads.count;
     case JR_EVENT_JVM_SPAN:
-        return is_jvm(catalogue, 1) && record->jvm_span.ending <= JR_ENDING_RUNNING &&
-               record->jvm_span.start <= record->jvm_span.end &&
+        return is_jvm(catalogue, 1) && record->jvm_span.start <= record->jvm_span.end &&
                record->jvm_span.end <= JR_MAX_TIME;
     case JR_EVENT_JVM_TALLY:
         return is_jvm(catalogue, 1);
@@ -97,8 +92,6 @@ static bool add(struct jr_catalogue *catalogue, const struct jr_event *record)
         return add_name(catalogue, record);
     case JR_EVENT_METHOD:
         return JR_PUSH(catalogue->methods, jr_method_of(record));
-    case JR_EVENT_PROBE:
-        return JR_PUSH(catalogue->probes, jr_probe_of(record));
     case JR_EVENT_THREAD:
         return add_thread(catalogue, record);
     case JR_EVENT_LOCK:
@@ -126,7 +119,15 @@ static bool add(struct jr_catalogue *catalogue, const struct jr_event *record)
     case JR_EVENT_JVM_TALLY:
         set_tally(&catalogue->jvms.items[catalogue->jvms.count - 1], record);
         return true;
+    case JR_EVENT_UNKNOWN:
+        jr_unknown_add(&catalogue->unknown,
+                       (struct jr_unknown){record->unknown.records, record->unknown.fields,
+                                           record->unknown.values});
+        return true;
     default:
+        if (jr_event_infos[record->kind].table != JR_TABLE_NONE)
+            return jr_catalogue_append_row(catalogue, record);
+        catalogue->unknown.records += record->kind != 0;
         return true;
     }
 }
@@ -137,8 +138,8 @@ bool jr_decode_catalogue(struct jr_reader reader, struct jr_catalogue *catalogue
     while (reader.at < reader.end) {
         struct jr_event record;
         uint64_t delta = 0;
-        if (!jr_record_get(&reader, &record, &delta) || !jr_fields_are_valid(catalogue, &record) ||
-            !is_in_place(catalogue, &record))
+        if (!jr_record_get(&reader, &record, &delta, &catalogue->unknown) ||
+            !jr_fields_are_valid(catalogue, &record) || !is_in_place(catalogue, &record))
             return false;
         if (!(add(catalogue, &record) || jr_fail_memory(error)) ||
             !jr_check_table_sizes(catalogue, path, error))

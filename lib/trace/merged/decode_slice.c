@@ -89,14 +89,16 @@ static bool decode_events(struct jr_reader reader, const struct jr_section *sect
         const uint64_t thread = jr_get_varint(&reader);
         const uint64_t position = jr_get_varint(&reader);
         uint64_t delta = 0;
-        if (!jr_record_get(&reader, &event, &delta) || thread == 0 ||
+        if (!jr_record_get(&reader, &event, &delta, &slice->unknown) || thread == 0 ||
             thread >= catalogue->threads.count || delta > section->end - event.time ||
             slice->events.count == JR_MAX_SLICE_EVENTS)
             return false;
         event.time += delta;
         event.thread = (uint32_t)thread;
-        if (event.kind < JR_FIRST_EVENT)
+        if (!jr_is_event(event.kind)) {
+            slice->unknown.records += event.kind != 0;
             continue;
+        }
         if (!jr_fields_are_valid(catalogue, &event) || !fits_its_run(slice, &event, position) ||
             (jr_event_is_span(&event) && event.field[JR_DURATION_FIELD] == JR_UNTIL_END))
             return false;
@@ -117,6 +119,10 @@ bool jr_decode_slice(struct jr_reader reader, const struct jr_section *section,
     columns.deltas = jr_get_counted(&reader);
     columns.receivers = jr_get_counted(&reader);
     columns.events = jr_get_counted(&reader);
+    while (reader.at < reader.end && !reader.failed) {
+        const struct jr_reader column = jr_get_counted(&reader);
+        slice->unknown.fields += column.at < column.end;
+    }
     slice->end = section->end;
     return !reader.failed && decode_runs(&columns, section, catalogue, slice, error) &&
            decode_events(columns.events, section, catalogue, slice, error) &&

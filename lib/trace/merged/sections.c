@@ -48,6 +48,16 @@ static bool fail_short(const struct jr_sections *sections, struct jr_error *erro
                    sections->path, sections->offset);
 }
 
+static bool check_features(struct jr_sections *sections, struct jr_error *error)
+{
+    struct jr_merged_features word;
+    if (read_bytes(sections, &word, sizeof word) < sizeof word)
+        return fail_short(sections, error);
+    if (word.crc != libdeflate_crc32(0, &word, offsetof(struct jr_merged_features, crc)))
+        return fail_damaged(sections, sizeof(struct jr_merged_header), error);
+    return jr_check_features(word.features, sections->path, error);
+}
+
 static bool check_header(struct jr_sections *sections, struct jr_error *error)
 {
     struct jr_merged_header header = {0};
@@ -71,7 +81,9 @@ static bool check_header(struct jr_sections *sections, struct jr_error *error)
                        "%s: too new (format version %" PRIu32
                        "), or damaged at offset 8; upgrade JRastro, or copy it again",
                        sections->path, header.version);
-    return (has_magic && has_crc) || fail_damaged(sections, 0, error);
+    if (!has_magic || !has_crc)
+        return fail_damaged(sections, 0, error);
+    return header.version <= 1 || check_features(sections, error);
 }
 
 bool jr_sections_open(struct jr_sections *sections, int descriptor, const char *path,

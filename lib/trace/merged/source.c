@@ -27,6 +27,7 @@ struct merged_source {
     struct jr_sections sections;
     uint64_t first_offset; /* of the section after the catalogue */
     uint64_t time;
+    uint64_t unknown_sections; /* passed over since the last slice */
     enum footing footing;
     bool section_is_pending, has_ended, has_moved;
 };
@@ -87,7 +88,11 @@ static bool wants_section(struct merged_source *self)
         jr_sections_expect_end(&self->sections, &self->source.damage);
         self->has_ended = true;
         return false;
+    case JR_SECTION_CATALOGUE:
+    case JR_SECTION_INDEX:
+        return false;
     default:
+        self->unknown_sections++;
         return false;
     }
 }
@@ -109,6 +114,13 @@ static bool decode_section(struct merged_source *self, struct jr_slice *slice,
     return header->kind != JR_SECTION_GAP || yield_gap(self, slice);
 }
 
+static bool count_unknown_sections(struct merged_source *self, struct jr_slice *slice)
+{
+    slice->unknown.records += self->unknown_sections;
+    self->unknown_sections = 0;
+    return true;
+}
+
 static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error)
 {
     struct merged_source *self = (struct merged_source *)source;
@@ -123,13 +135,15 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
             if (!wants_section(self))
                 continue;
             if (decode_section(self, slice, error))
-                return true;
+                return count_unknown_sections(self, slice);
             jr_sections_blame(&self->sections, &source->damage);
         }
         self->footing = SEARCHING;
         return yield_gap(self, slice);
     }
-    return false;
+    /* Only a slice can carry the count, so an empty one follows the last. */
+    slice->end = self->time;
+    return self->unknown_sections > 0 && !jr_failed(error) && count_unknown_sections(self, slice);
 }
 
 /* The offset of the last checkpoint before `time`, or zero. */
@@ -157,6 +171,7 @@ static bool seek(struct jr_slice_source *source, uint64_t time, struct jr_error 
     const uint64_t offset = time > self->catalogue->start ? look_up(self, time) : 0;
     self->footing = offset == 0 ? FOLLOWING : SEARCHING;
     self->section_is_pending = self->has_ended = false;
+    self->unknown_sections = 0;
     self->time = self->catalogue->start;
     return jr_sections_seek(&self->sections, self->first_offset + offset) ||
            jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot seek; save it to a file first",

@@ -53,14 +53,15 @@ static void decode_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_b
     uint64_t ticks = cursor->ticks;
     struct jr_call *out = batch->calls + batch->call_count;
     while (at < end && out < batch->calls + JR_BATCH_CALLS) {
-        const uint64_t word = jr_word_at(at);
-        const struct jr_short_call call = jr_short_call_of(word);
+        const struct jr_short_call call = jr_raw_get_call(at);
         const uint64_t time = jr_piece_time(&piece, ticks + call.delta);
         if (call.size == 0 || ticks + call.delta >= piece.end_ticks || time >= horizon ||
             call.method >= method_count)
             break;
         *out++ = (struct jr_call){
             time, methods[call.method] + JR_STEP_ENTRY * (uint32_t)(call.method != 0), 0};
+        *out = (struct jr_call){time, JR_EXIT_RETURN, 0};
+        out += call.is_leaf;
         ticks += call.delta;
         at += call.size;
     }
@@ -81,13 +82,13 @@ static bool may_call(const struct jr_cursor *cursor)
 
 static enum progress take_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
 {
-    const struct jr_short_call call = jr_short_call_of(jr_word_at(cursor->reader.at));
+    const struct jr_short_call call = jr_raw_get_call(cursor->reader.at);
     if (!may_call(cursor) || call.method >= cursor->recording->method_ids.count)
         return BAD_RECORD;
     const enum progress progress = peek(cursor, call.delta, horizon);
     if (progress != GOING)
         return progress;
-    if (batch->call_count == JR_BATCH_CALLS)
+    if (batch->call_count >= JR_BATCH_CALLS)
         return BATCH_FULL;
     decode_calls(cursor, horizon, batch);
     return GOING;
@@ -114,21 +115,26 @@ static void begin_segment(const struct jr_cursor *cursor, struct jr_batch *batch
 
 static bool is_full(const struct jr_batch *batch)
 {
-    return batch->call_count == JR_BATCH_CALLS || batch->event_count == JR_BATCH_EVENTS ||
+    return batch->call_count >= JR_BATCH_CALLS || batch->event_count == JR_BATCH_EVENTS ||
            batch->segment_count + 2 >= JR_BATCH_EVENTS ||
            batch->text_size + JR_MAX_TEXT > JR_BATCH_TEXT;
 }
 
-static bool add_long_call(const struct jr_cursor *cursor, const struct jr_event *event,
+static bool add_long_call(struct jr_cursor *cursor, const struct jr_event *event,
                           struct jr_batch *batch)
 {
-    const bool is_entry = event->kind == JR_EVENT_ENTER;
-    if (!may_call(cursor) || (is_entry ? event->enter.method == 0 : event->exit.how > JR_EXIT_OPEN))
+    struct jr_call call = {.time = event->time};
+    if (!may_call(cursor) || (event->kind == JR_EVENT_ENTER && event->enter.method == 0))
         return false;
-    batch->calls[batch->call_count++] =
-        is_entry ? (struct jr_call){event->time, (uint32_t)event->enter.method + JR_STEP_ENTRY,
-                                    (uint32_t)event->enter.receiver}
-                 : (struct jr_call){event->time, (uint32_t)event->exit.how, 0};
+    if (event->kind == JR_EVENT_ENTER) {
+        call.step = (uint32_t)event->enter.method + JR_STEP_ENTRY;
+        call.receiver = (uint32_t)event->enter.receiver;
+    } else {
+        /* An unknown way to end a call still ends it, and counts as neither return nor throw. */
+        call.step = (uint32_t)JR_MIN(event->exit.how, JR_EXIT_OPEN);
+        cursor->unknown.values += event->exit.how > JR_EXIT_OPEN;
+    }
+    batch->calls[batch->call_count++] = call;
     return true;
 }
 
@@ -146,8 +152,8 @@ static bool add_record(struct jr_cursor *cursor, struct jr_event *event, struct 
         if (is_system_thread(cursor))
             return true;
     }
-    /* Kinds that this release does not know, and definitions, are passed over. */
-    if (event->kind < JR_EVENT_SWITCH)
+    cursor->unknown.records += jr_is_definition(event->kind);
+    if (event->kind == 0 || jr_is_definition(event->kind))
         return true;
     event->thread = cursor->thread;
     event->position = (uint32_t)batch->call_count;
@@ -163,7 +169,8 @@ static enum progress take_record(struct jr_cursor *cursor, uint64_t horizon, str
     struct jr_reader reader = cursor->reader;
     struct jr_event event;
     uint64_t delta = 0;
-    if (!jr_record_get(&reader, &event, &delta))
+    struct jr_unknown unknown = {0};
+    if (!jr_record_get(&reader, &event, &delta, &unknown))
         return BAD_RECORD;
     const enum progress progress = peek(cursor, delta, horizon);
     if (progress != GOING)
@@ -174,6 +181,7 @@ static enum progress take_record(struct jr_cursor *cursor, uint64_t horizon, str
     if (!jr_recording_translate(cursor->recording, cursor->catalogue, &event) ||
         !add_record(cursor, &event, batch))
         return BAD_RECORD;
+    jr_unknown_add(&cursor->unknown, unknown);
     cursor->reader = reader;
     cursor->ticks += delta;
     return GOING;
@@ -204,7 +212,7 @@ bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batc
     while (progress == GOING) {
         if (cursor->reader.at >= cursor->reader.end || *cursor->reader.at == 0)
             progress = enter_next_block(cursor);
-        else if ((*cursor->reader.at & 3) != 0)
+        else if (jr_short_forms[*cursor->reader.at].size != 0)
             progress = take_calls(cursor, horizon, batch);
         else
             progress = take_record(cursor, horizon, batch);

@@ -21,7 +21,7 @@ enum {
 /* What cursors have decoded. An event's position is an index into `calls`. */
 struct jr_batch {
     size_t call_count, event_count, segment_count, text_size;
-    struct jr_call calls[JR_BATCH_CALLS];
+    struct jr_call calls[JR_BATCH_CALLS + 1]; /* a leaf's return may be one too many */
     struct jr_event events[JR_BATCH_EVENTS];
     struct jr_segment segments[JR_BATCH_EVENTS];
     char text[JR_BATCH_TEXT];
@@ -38,6 +38,7 @@ struct jr_cursor {
     uint64_t ticks;
     uint32_t thread; /* zero until the block's first switch */
     uint64_t sequence;
+    struct jr_unknown unknown;
     /* No later than its next record; UINT64_MAX at its end. */
     uint64_t next_time;
 };

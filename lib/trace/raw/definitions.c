@@ -6,20 +6,8 @@
 
 jr_id_table *jr_recording_table(struct jr_recording *recording, enum jr_field_type type)
 {
-    switch (type) {
-    case JR_FIELD_NAME:
-        return &recording->name_ids;
-    case JR_FIELD_METHOD:
-        return &recording->method_ids;
-    case JR_FIELD_THREAD:
-        return &recording->thread_ids;
-    case JR_FIELD_LOCK:
-        return &recording->lock_ids;
-    case JR_FIELD_PROBE:
-        return &recording->probe_ids;
-    default:
-        return NULL;
-    }
+    const enum jr_table_kind table = jr_field_table(type);
+    return table != JR_TABLE_NONE && type != JR_FIELD_JAVA_THREAD ? &recording->ids[table] : NULL;
 }
 
 bool jr_recording_translate(const struct jr_recording *recording,
@@ -100,10 +88,11 @@ static enum outcome define_late(struct jr_recording *recording,
     uint64_t delta = 0;
     if (event.thread == 0)
         event.thread = recording->thread_ids.items[JR_RAW_SYSTEM_THREAD];
-    if (!jr_record_get(&reader, &event, &delta) ||
+    if (!jr_record_get(&reader, &event, &delta, &recording->names.unknown) ||
         !jr_recording_translate(recording, catalogue, &event))
         return INVALID;
-    const bool is_event = event.kind >= JR_FIRST_EVENT || event.kind == JR_EVENT_END;
+    const bool is_event = jr_is_event(event.kind) || event.kind == JR_EVENT_END;
+    recording->names.unknown.records += !is_event && event.kind != 0;
     return stored(!is_event || JR_PUSH(recording->late, event));
 }
 
@@ -117,9 +106,6 @@ static enum outcome define(struct jr_recording *recording, struct jr_catalogue *
     case JR_EVENT_METHOD:
         return add_id(&recording->method_ids, record->method.id,
                       jr_catalogue_add_method(catalogue, jr_method_of(record)));
-    case JR_EVENT_PROBE:
-        return add_id(&recording->probe_ids, record->probe.id,
-                      jr_catalogue_add_probe(catalogue, jr_probe_of(record)));
     case JR_EVENT_THREAD:
         return define_thread(recording, catalogue, record);
     case JR_EVENT_LOCK:
@@ -135,8 +121,14 @@ static enum outcome define(struct jr_recording *recording, struct jr_catalogue *
     case JR_EVENT_LATE:
         return define_late(recording, catalogue, record);
     default:
-        return DEFINED;
+        break;
     }
+    const enum jr_table_kind table = jr_event_infos[record->kind].table;
+    if (table != JR_TABLE_NONE)
+        return add_id(&recording->ids[table], record->field[0],
+                      jr_catalogue_add_row(catalogue, record));
+    recording->names.unknown.records += record->kind != 0;
+    return DEFINED;
 }
 
 /* Ids are given in order, so nothing after a bad record can be trusted. */
@@ -149,7 +141,7 @@ static bool define_block(struct jr_recording *recording, size_t block,
         const size_t offset = (size_t)(reader.at - file->bytes);
         struct jr_event record;
         uint64_t delta = 0;
-        const enum outcome outcome = jr_record_get(&reader, &record, &delta) &&
+        const enum outcome outcome = jr_record_get(&reader, &record, &delta, &file->unknown) &&
                                              jr_recording_translate(recording, catalogue, &record)
                                          ? define(recording, catalogue, &record)
                                          : INVALID;

@@ -33,9 +33,11 @@ static bool read_header(int descriptor, size_t offset, struct jr_raw_block *head
 static bool is_block(const struct jr_raw_block *header, uint64_t uid)
 {
     return memcmp(header->identity.magic, JR_BLOCK_MAGIC, JR_MAGIC_SIZE) == 0 &&
-           header->identity.uid == uid && header->identity.version == JR_FORMAT_VERSION &&
+           header->identity.uid == uid && header->identity.version >= 1 &&
+           header->identity.version <= JR_FORMAT_VERSION &&
            header->size % JR_BLOCK_ALIGNMENT == 0 && header->size <= JR_MAX_BLOCK &&
-           header->identity.header_size >= sizeof *header &&
+           header->identity.header_size >=
+               (header->identity.version == 1 ? JR_BLOCK_HEADER_V1 : sizeof *header) &&
            header->identity.header_size + (uint64_t)JR_BLOCK_TAIL <= header->size;
 }
 
@@ -58,11 +60,19 @@ static void check_sequence(struct jr_raw_file *file)
             jr_raw_file_fault(file, JR_ERROR_DAMAGED, blocks[i - 1].end + JR_BLOCK_TAIL);
 }
 
+/* The size is taken afresh, since a running JVM may have added to the file since it was opened. */
+static bool is_shorter_than(int descriptor, uint64_t size)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && (uint64_t)status.st_size < size;
+}
+
 /* Headers are read, not mapped, so that listing a large file costs no memory. */
 static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
 {
     struct jr_raw_block header;
     size_t offset = 0;
+    uint64_t stored_size = 0;
     while (offset + sizeof header <= file->size && read_header(descriptor, offset, &header)) {
         if (!is_block(&header, uid)) {
             if (header.identity.uid == uid && header.identity.magic[0] != '\0')
@@ -78,8 +88,11 @@ static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
             return false;
         file->dropped_calls = JR_MAX(file->dropped_calls, header.dropped_calls);
         file->overwritten_events = JR_MAX(file->overwritten_events, header.overwritten_events);
+        if (header.identity.version > 1)
+            stored_size = JR_MAX(stored_size, header.file_size);
     }
-    if (offset != file->size)
+    if (offset != file->size ||
+        (stored_size > file->size && is_shorter_than(descriptor, stored_size)))
         jr_raw_file_fault(file, JR_ERROR_CUT, file->size);
     if (file->blocks.count > 0) {
         qsort(file->blocks.items, file->blocks.count, sizeof *file->blocks.items, compare_blocks);
@@ -96,14 +109,11 @@ static void find_end(struct jr_raw_file *file)
     file->last_ticks = last->ticks;
     while (reader.at < reader.end && *reader.at != 0) {
         struct jr_event event;
-        uint64_t delta = 0;
-        if ((*reader.at & 3) != 0) {
-            const struct jr_short_call call = jr_short_call_of(jr_word_at(reader.at));
-            reader.at += call.size;
-            delta = call.delta;
-        } else if (!jr_record_get(&reader, &event, &delta)) {
+        const struct jr_short_call call = jr_raw_get_call(reader.at);
+        uint64_t delta = call.delta;
+        reader.at += call.size;
+        if (call.size == 0 && !jr_record_get(&reader, &event, &delta, &(struct jr_unknown){0}))
             return;
-        }
         file->last_ticks += delta;
     }
     last->end = JR_MIN(last->end, (size_t)(reader.at - file->bytes));

@@ -19,6 +19,8 @@ struct jr_raw_file {
     JR_ARRAY(struct jr_block_place) blocks;
     uint64_t dropped_calls, overwritten_events;
     uint64_t last_ticks;
+    /* What was skipped in it, as far as it has been read. */
+    struct jr_unknown unknown;
     /* The first thing found wrong with it, if any. */
     enum jr_status fault;
     size_t fault_offset;
@@ -43,39 +45,6 @@ static inline struct jr_reader jr_block_reader(const struct jr_raw_file *file, s
 {
     const struct jr_block_place *place = &file->blocks.items[block];
     return jr_reader_of(file->bytes + place->start, place->end - place->start);
-}
-
-/* A short form of a call; see format/raw.h. */
-struct jr_short_call {
-    uint64_t delta;
-    uint32_t method; /* zero for a return */
-    uint32_t size;
-};
-
-/* For a word whose low two bits are not zero. A table stands in for branches. */
-static inline struct jr_short_call jr_short_call_of(uint64_t word)
-{
-    static const struct {
-        uint8_t delta_shift, method_shift;
-        uint32_t delta_mask, method_mask;
-    } forms[8] = {
-        [1] = {2, 0, 0x3f, 0},      [5] = {2, 0, 0x3f, 0},     [2] = {2, 9, 0x7f, 0x7fff},
-        [6] = {2, 9, 0x7f, 0x7fff}, [3] = {3, 0, 0x1fffff, 0}, [7] = {3, 24, 0x1fffff, 0xffffff},
-    };
-    const uint32_t sizes = 0x63103310; /* a digit for each form, since the next read waits on it */
-    const uint32_t form = word & 7;
-    return (struct jr_short_call){word >> forms[form].delta_shift & forms[form].delta_mask,
-                                  (uint32_t)(word >> forms[form].method_shift) &
-                                      forms[form].method_mask,
-                                  sizes >> 4 * form & 7};
-}
-
-/* Safe anywhere before a block's end, thanks to its tail. */
-static inline uint64_t jr_word_at(const uint8_t *at)
-{
-    uint64_t word = 0;
-    memcpy(&word, at, sizeof word);
-    return word;
 }
 
 #endif

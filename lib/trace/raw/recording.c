@@ -47,11 +47,21 @@ static bool map_streams(struct jr_recording *recording, const char *directory,
     return !jr_failed(error);
 }
 
+/* Version 1 counted a stream before it had a block, so less can be told from its count. */
+static bool had_a_block(const struct jr_raw_status *status, const struct jr_raw_file *stream,
+                        size_t index)
+{
+    if (status->identity.version > 1)
+        return index < status->streams;
+    return status->ending == JR_ENDING_EXITED && stream->size > 0 && index + 1 < status->streams;
+}
+
 static void tally(struct jr_recording *recording, const struct jr_raw_status *status,
                   struct jr_jvm *jvm)
 {
     jvm->pid = status->pid;
     jvm->ending = (enum jr_ending)status->ending;
+    recording->names.unknown.values += status->ending == JR_UNKNOWN_VALUE;
     recording->last_ticks = status->last_ticks;
     for (size_t i = 0; i < JR_LOSS_COUNTERS; i++)
         jvm->lost_events += status->lost[i].count;
@@ -63,9 +73,8 @@ static void tally(struct jr_recording *recording, const struct jr_raw_status *st
         /* A file that is still growing may be seen before its latest block has a header. */
         if (jvm->ending == JR_ENDING_RUNNING)
             stream->fault = JR_OK;
-        else if (jvm->ending == JR_ENDING_EXITED && stream->blocks.count == 0 && stream->size > 0 &&
-                 i + 1 < status->streams)
-            jr_raw_file_fault(stream, JR_ERROR_DAMAGED, 0);
+        else if (stream->blocks.count == 0 && had_a_block(status, stream, i))
+            jr_raw_file_fault(stream, stream->size == 0 ? JR_ERROR_CUT : JR_ERROR_DAMAGED, 0);
     }
 }
 
@@ -87,9 +96,10 @@ struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
         JR_PUSH(catalogue->threads, (struct jr_thread){.jvm = jvm, .kind = JR_THREAD_SYSTEM}) &&
         JR_PUSH(*recordings, (struct jr_recording){.jvm = jvm})) {
         struct jr_recording *recording = &recordings->items[recordings->count - 1];
-        if (JR_EXTEND(recording->name_ids, 1) && JR_EXTEND(recording->method_ids, 1) &&
-            JR_EXTEND(recording->lock_ids, 1) && JR_EXTEND(recording->probe_ids, 1) &&
-            JR_PUSH(recording->thread_ids, system_thread))
+        bool has_tables = JR_PUSH(recording->thread_ids, system_thread);
+        for (size_t table = JR_TABLE_NONE + 1; table < JR_TABLE_COUNT; table++)
+            has_tables = has_tables && JR_EXTEND(recording->ids[table], 1);
+        if (has_tables)
             return recording;
     }
     jr_fail_memory(error);
@@ -123,6 +133,14 @@ bool jr_recording_open(jr_recordings *recordings, const char *directory,
     return jr_recording_define(recording, catalogue, error);
 }
 
+struct jr_unknown jr_recording_unknown(const struct jr_recording *recording)
+{
+    struct jr_unknown sum = recording->names.unknown;
+    for (size_t i = 0; i < recording->streams.count; i++)
+        jr_unknown_add(&sum, recording->streams.items[i].unknown);
+    return sum;
+}
+
 void jr_recordings_free(jr_recordings *recordings)
 {
     for (size_t i = 0; i < recordings->count; i++) {
@@ -132,11 +150,8 @@ void jr_recordings_free(jr_recordings *recordings)
             jr_raw_file_close(&recording->streams.items[stream]);
         free(recording->streams.items);
         free(recording->clock.items);
-        free(recording->name_ids.items);
-        free(recording->method_ids.items);
-        free(recording->thread_ids.items);
-        free(recording->lock_ids.items);
-        free(recording->probe_ids.items);
+        for (size_t table = 0; table < JR_TABLE_COUNT; table++)
+            free(recording->ids[table].items);
         free(recording->late.items);
         jr_map_free(&recording->java_ids);
     }

@@ -39,7 +39,15 @@ struct jr_recording {
 
     /* Its place in the catalogue, and its own ids to the catalogue's. */
     uint32_t jvm;
-    jr_id_table name_ids, method_ids, thread_ids, lock_ids, probe_ids;
+    union {
+        jr_id_table ids[JR_TABLE_COUNT];
+#define JR_ID_TABLE(KIND, name, limit) jr_id_table name##_ids;
+        struct {
+            jr_id_table no_ids;
+            JR_TABLES(JR_ID_TABLE)
+        };
+#undef JR_ID_TABLE
+    };
     struct jr_map java_ids;
     /* Events learnt after their time, which is still on the monotonic clock here. */
     jr_events late;
@@ -74,6 +82,9 @@ jr_id_table *jr_recording_table(struct jr_recording *recording, enum jr_field_ty
 /* Turns the ids in an event's fields into the catalogue's. False if a field is not valid. */
 bool jr_recording_translate(const struct jr_recording *recording,
                             const struct jr_catalogue *catalogue, struct jr_event *event);
+
+/* What was skipped in its files, once they have been read to their ends. */
+struct jr_unknown jr_recording_unknown(const struct jr_recording *recording);
 
 void jr_recordings_free(jr_recordings *recordings);
 

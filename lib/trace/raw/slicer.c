@@ -103,6 +103,7 @@ static void accept_trial(struct slicer *slicer)
     size_t kept = 0;
     for (size_t i = 0; i < slicer->cursors.count; i++) {
         const struct jr_cursor *moved = &slicer->moved.items[i];
+        moved->file->unknown = moved->unknown;
         if (moved->next_time != UINT64_MAX)
             slicer->cursors.items[kept++] = *moved;
     }

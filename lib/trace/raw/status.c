@@ -77,8 +77,12 @@ bool jr_status_read(const char *directory, struct jr_raw_status *status, struct 
     if ((size_t)size < sizeof *status)
         return jr_fail(error, JR_ERROR_CUT, "%s: cut short at offset %zd; copy it again", file.path,
                        size);
-    if (status->ending >= JR_ENDING_RUNNING)
+    if (!jr_check_features(status->features, file.path, error))
+        return false;
+    if (status->ending == JR_ENDING_RUNNING)
         status->ending = JR_ENDING_KILLED;
+    if (jr_value_name(JR_FIELD_ENDING, status->ending) == NULL)
+        status->ending = JR_UNKNOWN_VALUE;
     if (is_live && status->ending == JR_ENDING_KILLED)
         status->ending = JR_ENDING_RUNNING;
     return true;

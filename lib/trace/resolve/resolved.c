@@ -30,7 +30,7 @@ void jr_resolve_again(struct jr_resolver *resolver, const struct jr_event *event
         end_jvm(resolver, &recording_of(resolver, event->thread)->thread_ids);
     else if (jr_event_is_span(event))
         pass_span(resolver, *event);
-    else if (event->kind >= JR_FIRST_EVENT)
+    else if (jr_is_event(event->kind))
         resolver->next->event(resolver->next, event);
 
     if (event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END)

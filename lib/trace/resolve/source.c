@@ -57,6 +57,7 @@ static void report_faults(struct resolver_source *self, const struct jr_recordin
     for (size_t i = 0; i < recording->streams.count; i++)
         damaged |= jr_raw_file_report(&recording->streams.items[i], &self->source.damage);
     struct jr_jvm *jvm = &self->resolver.catalogue->jvms.items[recording->jvm];
+    jr_unknown_add(&self->resolver.catalogue->unknown, jr_recording_unknown(recording));
     jvm->flaws |= damaged ? JR_FLAW_DAMAGED : 0;
     jvm->dropped_calls += self->dropped_calls[recording->jvm];
 }

@@ -6,11 +6,10 @@ static struct jr_map *open_spans(struct jr_resolver *resolver, uint32_t id, uint
                                  uint64_t *key)
 {
     enum {
-        KIND_BITS = 6,
         JVM_BITS = 17
     };
     struct resolver_thread *thread = live_thread(resolver, id);
-    *key = *key << KIND_BITS | kind % (1 << KIND_BITS);
+    *key = *key << JR_KIND_BITS | kind;
     if (thread != NULL && kind != JR_EVENT_PROBE_SPAN)
         return &thread->open_spans;
     *key = *key << JVM_BITS | resolver->catalogue->threads.items[id].jvm;
@@ -41,9 +40,8 @@ void jr_resolve_span_end(struct jr_resolver *resolver, const struct jr_event *ev
 {
     uint64_t key = event->end.key;
     struct jr_map *spans = open_spans(resolver, event->thread, event->end.kind, &key);
-    const bool has_outcome = jr_value_name(JR_FIELD_OUTCOME, event->end.outcome) != NULL;
     jr_question_answer(&resolver->questions, jr_map_take(spans, key), event->time,
-                       has_outcome ? (uint32_t)event->end.outcome : 0);
+                       (uint32_t)event->end.outcome);
 }
 
 /* OBJECT and FREE go on the system thread, so that no choice of threads loses them. */

@@ -188,7 +188,6 @@ static int create_file(struct jr_store *store, struct jr_file *file)
                        store->status->streams);
     const int descriptor = open_file(store, file->name, true);
     if (descriptor >= 0) {
-        store->status->streams += is_stream;
         file->next = store->files;
         store->files = file;
     }
@@ -239,7 +238,9 @@ static bool add_block(struct jr_store *store, struct jr_file *file, size_t room,
         return false;
     if (ring_size(store, file) != 0)
         jr_ring_take_place(&file->ring, place, block, file->block);
+    block->file_size = file->size;
     if (file->block != NULL) {
+        file->block->file_size = file->size;
         block->dropped_calls = file->block->dropped_calls;
         block->overwritten_events = file->block->overwritten_events;
     }
@@ -247,6 +248,8 @@ static bool add_block(struct jr_store *store, struct jr_file *file, size_t room,
     block->sequence = file->blocks++;
     block->ticks = ticks;
     sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
+    if (file->block == NULL && strcmp(file->name, JR_NAMES_FILE) != 0)
+        __atomic_fetch_add(&store->status->streams, 1, __ATOMIC_RELEASE);
     file->block = block;
     file->block_size = place.size;
     file->written += place.size;

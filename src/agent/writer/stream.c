@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_SHORT_CALL = 6,
     METHOD_BOUND = 4,
     METHODS_PER_PIECE = 1024,
     /* A stack is written again once this many times its size has been written since. */
@@ -44,7 +43,7 @@ static void append_switch(struct jr_stream *stream, uint64_t ticks)
            &(struct jr_event){.kind = JR_EVENT_SWITCH,
                               .switch_to = {track->id, track->switches++, track->depth}},
            ticks);
-    stream->limit = stream->file.end - LONGEST_SHORT_CALL;
+    stream->limit = stream->file.end - JR_LONGEST_SHORT_CALL;
 }
 
 static void append_stack(struct jr_stream *stream)
