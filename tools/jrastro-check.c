@@ -1,6 +1,9 @@
 #include "base/files.h"
 #include "output/print.h"
-#include "tools/check/check.h"
+#include "report/gaps.h"
+#include "tools/check/paje.h"
+#include "tools/common/progress.h"
+#include "tools/common/reading.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +19,54 @@ static const struct command command = {
                 "  jrastro2paje run.rst | jrastro-check\n",
     .prints_last = true,
 };
+
+static void print_verdict(struct jr_output *output, struct jr_query *query,
+                          const struct jr_counts *counts)
+{
+    const struct jr_gaps gaps = jr_gaps_find(query);
+    if (gaps.damaged)
+        jr_print_text(output, "damaged");
+    else if (gaps.incomplete_jvm != NULL)
+        jr_print(output, "incomplete (%s)", jr_jvm_shortfall(gaps.incomplete_jvm));
+    else
+        jr_print_text(output, "ok");
+    jr_print(output, ": trace, %s, %s, %s, %s, %s", jr_format_counted(gaps.jvms, "JVM").text,
+             jr_format_counted(counts->threads, "thread").text,
+             jr_format_counted(counts->calls, "call").text,
+             jr_format_counted(counts->events, "other event").text,
+             jr_format_time(jr_query_period(query).duration).text);
+    const struct jr_unknown unknown = jr_trace_unknown(query->trace);
+    if (jr_unknown_any(unknown))
+        jr_print(output, "; skipped as unknown: %s, %s, %s",
+                 jr_format_counted(unknown.records, "record").text,
+                 jr_format_counted(unknown.fields, "field").text,
+                 jr_format_counted(unknown.values, "value").text);
+}
+
+static void check_trace(const struct reading *reading, const char *input, struct jr_error *error)
+{
+    struct jr_trace_options source = reading->source;
+    source.inputs = &input;
+    source.input_count = 1;
+    struct jr_selection selection = {0};
+    struct jr_query query = {0};
+    struct jr_counts counts;
+    struct jr_trace *trace = jr_trace_open(&source, error);
+    const bool read = trace != NULL &&
+                      jr_select(&selection, &reading->filter, jr_trace_catalogue(trace), error) &&
+                      jr_query_init(&query, trace, &selection, error) &&
+                      jr_query_count(&query, &counts);
+    progress_clear();
+    if (read) {
+        print_verdict(reading->output, &query, &counts);
+        jr_pass_on(error, jr_trace_damage(trace));
+    } else {
+        jr_print_text(reading->output, "unreadable");
+    }
+    jr_query_free(&query);
+    jr_selection_free(&selection);
+    jr_trace_close(trace);
+}
 
 /* A pipe's first bytes cannot be read twice, so standard input becomes a copy of it. */
 static bool spool(int descriptor, const char *name, struct jr_error *error)

@@ -52,43 +52,43 @@ static struct jr_paje_options parse_options(void)
     return options;
 }
 
-static void say_left_out(struct jr_paje_share share, const char *what, const char *remark)
+static void say_left_out(struct jr_paje_count count, const char *what, const char *remark)
 {
-    if (share.drawn < share.of)
-        command_say("left out %s of %s %s%s", jr_format_count(share.of - share.drawn).text,
-                    jr_format_count(share.of).text, what, remark);
+    if (count.drawn < count.of)
+        command_say("left out %s of %s %s%s", jr_format_count(count.of - count.drawn).text,
+                    jr_format_count(count.of).text, what, remark);
 }
 
-static void advise(const struct jr_paje_options *options, const struct jr_paje_tally *tally)
+static void advise(const struct jr_paje_options *options, const struct jr_paje_counts *counts)
 {
     static const char *const subjects[] = {"threads", "objects", "objects", "carriers"};
-    const uint64_t lines = 2 * (tally->states.drawn + tally->arrows.drawn) + tally->points.drawn;
-    if (options->view == JR_VIEW_CARRIERS && tally->subjects.of == 0)
+    const uint64_t lines = 2 * (counts->states.drawn + counts->arrows.drawn) + counts->points.drawn;
+    if (options->view == JR_VIEW_CARRIERS && counts->subjects.of == 0)
         command_say("warning: no virtual thread ran here, so there are no carrier rows");
     if (options->max_states == 0 && lines > COMFORTABLE_FOR_VITE)
         command_say("%s states are too many for ViTE: try --max-states 100000, or --from and --to",
-                    jr_format_count(tally->states.of).text);
+                    jr_format_count(counts->states.of).text);
     if (options->max_states == 0)
         return;
     char remark[64];
     (void)snprintf(remark, sizeof remark, "; the shortest kept lasts %s",
-                   jr_format_time(tally->shortest_state).text);
-    say_left_out(tally->states, "states", remark);
-    say_left_out(tally->subjects, subjects[options->view],
-                 tally->subjects.drawn == options->max_subjects ? "; see --max-rows" : "");
-    say_left_out(tally->arrows, "arrows", "");
-    say_left_out(tally->points, "instants and values of variables", "");
+                   jr_format_time(counts->shortest_state).text);
+    say_left_out(counts->states, "states", remark);
+    say_left_out(counts->subjects, subjects[options->view],
+                 counts->subjects.drawn == options->max_subjects ? "; see --max-rows" : "");
+    say_left_out(counts->arrows, "arrows", "");
+    say_left_out(counts->points, "instants and values of variables", "");
 }
 
 int main(int argc, char **argv)
 {
     struct reading reading;
-    struct jr_paje_tally tally;
+    struct jr_paje_counts counts;
     reading_parse(&reading, &command, argc, argv);
     const struct jr_paje_options options = parse_options();
     reading.source.rewindable = options.max_states != 0;
     const bool written = reading_open(&reading) && jr_paje_write(reading.trace, &reading.selection,
-                                                                 &options, reading.output, &tally);
+                                                                 &options, reading.output, &counts);
     const uint64_t from = reading.selection.from;
     const bool late = !options.rebase && from / LATE_WINDOW > reading.selection.to - from;
     const int status = reading_close(&reading);
@@ -96,6 +96,6 @@ int main(int argc, char **argv)
         return status;
     if (late)
         command_say("ViTE draws from time zero, so this window will be a sliver: try --rebase");
-    advise(&options, &tally);
+    advise(&options, &counts);
     return status;
 }

@@ -4,5 +4,5 @@ lib_export_libexport_a_SOURCES = \
 	lib/export/dump.c \
 	lib/export/export.h \
 	lib/export/folded.c \
-	lib/export/pen.c lib/export/pen.h \
+	lib/export/printer.c lib/export/printer.h \
 	lib/export/perfetto.c

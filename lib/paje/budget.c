@@ -30,7 +30,7 @@ static void keep_longest(struct jr_budget *budget)
     qsort(budget->candidates.items, budget->candidates.count, sizeof(struct jr_candidate),
           longest_first);
     budget->candidates.count = most;
-    budget->floor = budget->candidates.items[most - 1].duration;
+    budget->shortest = budget->candidates.items[most - 1].duration;
 }
 
 void jr_budget_consider(struct jr_budget *budget, struct jr_candidate candidate)
@@ -68,7 +68,7 @@ static bool choose_subjects(struct jr_budget *budget)
     return done;
 }
 
-bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_tally *tally)
+bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_counts *counts)
 {
     keep_longest(budget);
     if (!choose_subjects(budget))
@@ -80,8 +80,8 @@ bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_tally *tally)
             continue;
         if (state.is_call)
             jr_map_slot(&budget->subjects, state.subject)->value |= CALLS_SHOWN;
-        if (kept == 0 || state.duration < tally->shortest_state)
-            tally->shortest_state = state.duration;
+        if (kept == 0 || state.duration < counts->shortest_state)
+            counts->shortest_state = state.duration;
         budget->candidates.items[kept++] = state;
     }
     budget->candidates.count = kept;
@@ -105,12 +105,12 @@ bool jr_budget_shows_calls(const struct jr_budget *budget, uint64_t subject)
 
 bool jr_budget_samples(struct jr_budget *budget, uint32_t kind)
 {
-    if (budget->pass == JR_PASS_SURVEY)
-        budget->surveyed[kind]++;
+    if (budget->pass == JR_PASS_MEASURE)
+        budget->measured[kind]++;
     if (budget->pass != JR_PASS_CHOSEN)
         return budget->pass == JR_PASS_COMPLETE;
     const uint64_t stride =
-        1 + (JR_MAX(budget->surveyed[kind], 1) - 1) / budget->options->max_states;
+        1 + (JR_MAX(budget->measured[kind], 1) - 1) / budget->options->max_states;
     return budget->met[kind]++ % stride == 0;
 }
 

@@ -1,12 +1,13 @@
 /*
- * Which states to draw. Under a limit the same replay runs twice: a survey numbers the states as
- * they begin and measures them, and the drawing pass admits the chosen numbers. A caller begins
- * before its callee and lasts no less, so ties go to the earlier state and no call is orphaned.
+ * Which states to draw. Under --max-states the replay runs twice. The first pass numbers the states
+ * as they begin and measures them; the second draws the longest. Ties go to the earlier state, so
+ * a call is never drawn without its caller.
  */
 #ifndef JR_PAJE_BUDGET_H
 #define JR_PAJE_BUDGET_H
 
-#include "paje/paje.h"
+#include "model/catalogue.h"
+#include "paje/options.h"
 
 struct jr_candidate {
     uint64_t duration, number;
@@ -17,7 +18,7 @@ struct jr_candidate {
 
 enum jr_budget_pass {
     JR_PASS_COMPLETE,
-    JR_PASS_SURVEY,
+    JR_PASS_MEASURE,
     JR_PASS_CHOSEN,
 };
 
@@ -27,11 +28,11 @@ struct jr_budget {
     struct jr_error *error;
     uint64_t begun;
     JR_ARRAY(struct jr_candidate) candidates;
-    uint64_t floor; /* no shorter state can still be chosen */
-    size_t next;    /* the candidate that will begin next */
+    uint64_t shortest; /* no shorter state can still be chosen */
+    size_t next;       /* the candidate that will begin next */
     struct jr_map subjects;
-    /* By kind of event: how many the survey met, and the drawing pass so far. */
-    uint64_t surveyed[JR_EVENT_KINDS], met[JR_EVENT_KINDS];
+    /* By kind of event: how many the first pass met, and the second so far. */
+    uint64_t measured[JR_EVENT_KINDS], met[JR_EVENT_KINDS];
 };
 
 /* Returns a ticket for jr_budget_end, which is odd if the state is to be drawn. */
@@ -57,12 +58,12 @@ void jr_budget_consider(struct jr_budget *budget, struct jr_candidate candidate)
 static inline void jr_budget_end(struct jr_budget *budget, uint64_t ticket, uint64_t duration,
                                  uint64_t subject, bool is_call)
 {
-    if (budget->pass == JR_PASS_SURVEY && duration >= budget->floor)
+    if (budget->pass == JR_PASS_MEASURE && duration >= budget->shortest)
         jr_budget_consider(budget, (struct jr_candidate){duration, ticket >> 1, subject, is_call});
 }
 
-/* Ends the survey. */
-bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_tally *tally);
+/* Ends the first pass. */
+bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_counts *counts);
 
 /* Whether it gets a row, and whether any call of it is drawn. */
 bool jr_budget_shows(const struct jr_budget *budget, uint64_t subject);

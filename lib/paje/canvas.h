@@ -6,6 +6,7 @@
 #ifndef JR_PAJE_CANVAS_H
 #define JR_PAJE_CANVAS_H
 
+#include "model/catalogue.h"
 #include "output/print.h"
 #include "paje/schema.h"
 
@@ -57,11 +58,11 @@ enum {
 
 void jr_canvas_push(struct jr_canvas *canvas, uint64_t time, uint32_t row, const char *value);
 void jr_canvas_pop(struct jr_canvas *canvas, uint64_t time, uint32_t row);
-/* Its value is not defined first, so that texts without number cost no memory. */
+/* Its value is not defined first, so that any number of different texts costs no memory. */
 void jr_canvas_instant(struct jr_canvas *canvas, uint64_t time, uint32_t row, const char *type,
                        char *text);
 
-/* The rest is the path of a call. `place` is from jr_canvas_call_place. */
+/* The rest draws calls, the hot path. `place` is from jr_canvas_call_place. */
 struct jr_snippet jr_canvas_call_place(uint32_t row);
 void jr_canvas_define_method(struct jr_canvas *canvas, uint32_t method);
 

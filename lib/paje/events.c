@@ -68,7 +68,7 @@ static void draw_arrow(struct jr_paje_writer *writer, const struct jr_event *eve
 {
     if (writer->view != JR_VIEW_THREADS || event->arrow.from == 0 || event->arrow.to == 0)
         return;
-    writer->tally->arrows.of++;
+    writer->counts->arrows.of++;
     if (!shows_arrow(writer, event))
         return;
     const uint32_t jvm = jr_paje_jvm_of(writer, event->arrow.from);
@@ -77,7 +77,7 @@ static void draw_arrow(struct jr_paje_writer *writer, const struct jr_event *eve
         .row = event->arrow.kind == JR_ARROW_MESSAGE ? JR_PROGRAM_ROW : jvm_row,
         .arrow_kind = (uint32_t)event->arrow.kind,
         .arrow_to = (uint32_t)event->arrow.to,
-        .arrow_key = ++writer->tally->arrows.drawn,
+        .arrow_key = ++writer->counts->arrows.drawn,
     };
     jr_paje_arrow_line(writer, JR_LINE_START_LINK, event->time, &arrow,
                        (uint32_t)event->arrow.from);
@@ -87,8 +87,8 @@ static void draw_arrow(struct jr_paje_writer *writer, const struct jr_event *eve
 static bool shows_point(struct jr_paje_writer *writer, const struct jr_event *event, bool has_row)
 {
     const bool shown = jr_budget_samples(writer->budget, event->kind) && has_row;
-    writer->tally->points.of++;
-    writer->tally->points.drawn += shown;
+    writer->counts->points.of++;
+    writer->counts->points.drawn += shown;
     return shown;
 }
 
@@ -161,7 +161,7 @@ static void draw_event(struct jr_sink *sink, struct jr_live_thread *thread,
     const enum jr_shape shape = jr_event_shape(event);
     jr_paje_catch_up(writer, event->time);
     if (writer->objects != NULL)
-        jr_paje_note_object(writer, event);
+        jr_paje_track_object(writer, event);
     if (shape == JR_SHAPE_SPAN)
         draw_span(writer, event);
     else if (shape == JR_SHAPE_ARROW)

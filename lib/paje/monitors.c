@@ -92,7 +92,7 @@ bool jr_paje_monitors_open(struct jr_paje_writer *writer)
     return done;
 }
 
-void jr_paje_contend(struct jr_paje_writer *writer, uint32_t lock, uint64_t time)
+void jr_paje_begin_lock_wait(struct jr_paje_writer *writer, uint32_t lock, uint64_t time)
 {
     uint64_t place = jr_map_get(&writer->monitors->places, lock);
     if (place == 0)
@@ -112,7 +112,7 @@ void jr_paje_contend(struct jr_paje_writer *writer, uint32_t lock, uint64_t time
     jr_canvas_push(&writer->canvas, time, monitor->row, "con");
 }
 
-void jr_paje_concede(struct jr_paje_writer *writer, uint32_t lock, uint64_t time)
+void jr_paje_end_lock_wait(struct jr_paje_writer *writer, uint32_t lock, uint64_t time)
 {
     const uint64_t place = jr_map_get(&writer->monitors->places, lock);
     if (place == 0)

@@ -85,7 +85,7 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     frame->mark = jr_budget_begin(writer->budget);
-    if (writer->budget->pass == JR_PASS_SURVEY)
+    if (writer->budget->pass == JR_PASS_MEASURE)
         return;
     const uint64_t subject = subject_of(writer, thread, frame);
     const uint64_t place =
@@ -95,7 +95,7 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     if (place == 0)
         return;
     struct object *object = &writer->objects->all.items[place - 1];
-    writer->tally->subjects.of += !object->called;
+    writer->counts->subjects.of += !object->called;
     object->called = true;
     if (!drawn)
         return;
@@ -167,13 +167,13 @@ uint32_t jr_paje_object_row(const struct jr_paje_writer *writer,
     return (uint32_t)(jr_map_get(&writer->objects->visits, jr_map_pair(place, thread->id)) >> 32);
 }
 
-void jr_paje_note_object(struct jr_paje_writer *writer, const struct jr_event *event)
+void jr_paje_track_object(struct jr_paje_writer *writer, const struct jr_event *event)
 {
     if (event->kind != JR_EVENT_ALLOC && event->kind != JR_EVENT_OBJECT &&
         event->kind != JR_EVENT_FREE)
         return;
     /* All three begin with the same two fields. */
-    if (event->object.object == 0 || writer->budget->pass == JR_PASS_SURVEY)
+    if (event->object.object == 0 || writer->budget->pass == JR_PASS_MEASURE)
         return;
     const uint64_t subject =
         jr_map_pair(jr_paje_jvm_of(writer, event->thread), (uint32_t)event->object.object);

@@ -48,17 +48,17 @@ static void release(struct jr_paje_writer *writer)
     jr_bands_free(&writer->bands);
     jr_paje_monitors_free(writer->monitors);
     jr_paje_objects_free(writer->objects);
-    free(writer->agenda.items);
+    free(writer->due_times.items);
     free(writer->due_lines.items);
     free(writer->vacant_lines.items);
 }
 
 static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
                      struct jr_budget *budget, const uint64_t *lock_waits, struct jr_output *output,
-                     struct jr_paje_tally *tally)
+                     struct jr_paje_counts *counts)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
-    const bool draws = budget->pass != JR_PASS_SURVEY;
+    const bool draws = budget->pass != JR_PASS_MEASURE;
     struct jr_paje_writer writer = {
         .sink = {.ordered = true},
         .canvas = {.output = output,
@@ -67,7 +67,7 @@ static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
         .catalogue = catalogue,
         .selection = selection,
         .budget = budget,
-        .tally = tally,
+        .counts = counts,
         .view = budget->options->view,
         .lock_waits = lock_waits,
         .next_due = UINT64_MAX,
@@ -82,24 +82,24 @@ static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
 
 bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
                    const struct jr_paje_options *options, struct jr_output *output,
-                   struct jr_paje_tally *tally)
+                   struct jr_paje_counts *counts)
 {
     const bool thins = options->max_states != 0;
-    struct jr_budget budget = {.pass = thins ? JR_PASS_SURVEY : JR_PASS_COMPLETE,
+    struct jr_budget budget = {.pass = thins ? JR_PASS_MEASURE : JR_PASS_COMPLETE,
                                .options = options,
                                .error = output->error};
-    struct jr_paje_tally unused = {0};
-    *tally = unused;
+    struct jr_paje_counts unused = {0};
+    *counts = unused;
     uint64_t *lock_waits = thins && jr_paje_is_partial(selection, jr_trace_catalogue(trace))
                                ? jr_paje_measure_locks(trace, selection, output->error)
                                : NULL;
     const bool done =
         !jr_failed(output->error) &&
         (!thins || (run_pass(trace, selection, &budget, lock_waits, output, &unused) &&
-                    jr_budget_choose(&budget, tally))) &&
-        run_pass(trace, selection, &budget, lock_waits, output, tally);
-    tally->states = (struct jr_paje_share){thins ? budget.next : budget.begun, budget.begun};
-    tally->subjects.drawn = thins ? budget.subjects.count : tally->subjects.of;
+                    jr_budget_choose(&budget, counts))) &&
+        run_pass(trace, selection, &budget, lock_waits, output, counts);
+    counts->states = (struct jr_paje_count){thins ? budget.next : budget.begun, budget.begun};
+    counts->subjects.drawn = thins ? budget.subjects.count : counts->subjects.of;
     jr_budget_free(&budget);
     free(lock_waits);
     return done;

@@ -1,5 +1,6 @@
 #include "paje/schema.h"
 
+#include "format/event.h"
 #include "output/print.h"
 
 #define TEXT(field) "% " #field " string\n"

@@ -2,7 +2,8 @@
 #ifndef JR_PAJE_SCHEMA_H
 #define JR_PAJE_SCHEMA_H
 
-#include "paje/paje.h"
+#include "output/output.h"
+#include "paje/options.h"
 
 enum jr_row_type {
     JR_ROW_NONE,

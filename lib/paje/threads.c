@@ -63,7 +63,7 @@ static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
             rows->wait_drawn_until = UINT64_MAX;
     }
     if (jr_in_lock_wait(thread))
-        jr_paje_contend(writer, thread->lock, time);
+        jr_paje_begin_lock_wait(writer, thread->lock, time);
 }
 
 static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -78,7 +78,7 @@ static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint6
             writer->threads.items[thread->id].wait_drawn_until = time + 1;
     }
     if (jr_in_lock_wait(thread))
-        jr_paje_concede(writer, thread->lock, time);
+        jr_paje_end_lock_wait(writer, thread->lock, time);
 }
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)

@@ -4,6 +4,7 @@
 
 #include "paje/budget.h"
 #include "paje/canvas.h"
+#include "replay/replay.h"
 #include "timeline/bands.h"
 
 enum {
@@ -36,7 +37,7 @@ struct jr_paje_writer {
     const struct jr_catalogue *catalogue;
     const struct jr_selection *selection;
     struct jr_budget *budget;
-    struct jr_paje_tally *tally;
+    struct jr_paje_counts *counts;
     enum jr_paje_view view;
     const uint64_t *lock_waits; /* by lock, within the selection; or NULL */
 
@@ -48,7 +49,7 @@ struct jr_paje_writer {
     struct jr_paje_objects *objects;
 
     uint64_t next_due;
-    jr_heap agenda; /* times, with indexes into due_lines */
+    jr_heap due_times; /* times, with indexes into due_lines */
     JR_ARRAY(struct jr_due_line) due_lines;
     JR_ARRAY(uint32_t) vacant_lines;
 };
@@ -68,7 +69,10 @@ static inline uint32_t jr_paje_jvm_of(const struct jr_paje_writer *writer, uint6
     return writer->catalogue->threads.items[thread].jvm;
 }
 
-/* agenda.c: lines stay in time order if each callback first catches up. */
+/*
+ * A span or arrow arrives whole at its start, but its end is a line of its own, which is scheduled
+ * for later. Each callback first catches up with those, so that lines stay in time order.
+ */
 void jr_paje_schedule(struct jr_paje_writer *writer, uint64_t time, struct jr_due_line line);
 void jr_paje_write_due(struct jr_paje_writer *writer, uint64_t time);
 /* One end of an arrow, on the row of `thread`. */
@@ -81,14 +85,14 @@ static inline void jr_paje_catch_up(struct jr_paje_writer *writer, uint64_t time
         jr_paje_write_due(writer, time);
 }
 
-/* rows.c */
+/* Each makes the rows if they are new. ViTE shows rows in the order of their creation. */
 const struct jr_jvm_rows *jr_paje_jvm_rows(struct jr_paje_writer *writer, uint32_t jvm,
                                            uint64_t time);
 struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32_t thread,
                                            uint64_t time);
-/* Tallies a thread as one that could have rows, once. */
+/* Counts a thread as one that could have rows, once. */
 void jr_paje_count_thread(struct jr_paje_writer *writer, uint64_t thread);
-/* Takes the name. */
+/* Frees the name. */
 uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t time,
                          enum jr_row_type type, char *name);
 
@@ -105,14 +109,14 @@ uint64_t *jr_paje_measure_locks(struct jr_trace *trace, struct jr_selection *sel
                                 struct jr_error *error);
 bool jr_paje_monitors_open(struct jr_paje_writer *writer);
 /* A thread begins or ends a lock wait. */
-void jr_paje_contend(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
-void jr_paje_concede(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
+void jr_paje_begin_lock_wait(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
+void jr_paje_end_lock_wait(struct jr_paje_writer *writer, uint32_t lock, uint64_t time);
 void jr_paje_monitors_free(struct jr_paje_monitors *monitors);
 
 /* objects.c: sets the callbacks for calls in the objects and classes views. */
 bool jr_paje_follow_objects(struct jr_paje_writer *writer);
-/* Takes any event, and minds those that name or free an object. */
-void jr_paje_note_object(struct jr_paje_writer *writer, const struct jr_event *event);
+/* Ignores all events but those that name or free an object. */
+void jr_paje_track_object(struct jr_paje_writer *writer, const struct jr_event *event);
 /* The row of the thread's innermost call, or zero. */
 uint32_t jr_paje_object_row(const struct jr_paje_writer *writer,
                             const struct jr_live_thread *thread);

@@ -1,7 +1,5 @@
 #include "report/diff.h"
 
-#include "report/sort.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

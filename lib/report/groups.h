@@ -1,4 +1,4 @@
-/* Sums by a key of several ids. Each report gives the places of both their meaning. */
+/* Sums grouped by a key of several ids, as in SQL. Each report says what its ids and sums are. */
 #ifndef JR_REPORT_GROUPS_H
 #define JR_REPORT_GROUPS_H
 

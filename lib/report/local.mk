@@ -1,6 +1,5 @@
 noinst_LIBRARIES += lib/report/libreport.a
 lib_report_libreport_a_SOURCES = \
-	lib/report/census.c lib/report/census.h \
 	lib/report/diff.c lib/report/diff.h \
 	lib/report/fit.c lib/report/fit.h \
 	lib/report/gaps.c lib/report/gaps.h \
@@ -24,14 +23,12 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/summary.c \
 	lib/report/kinds/threads.c \
 	lib/report/locks.c lib/report/locks.h \
-	lib/report/nesting.c lib/report/nesting.h \
 	lib/report/overview.c lib/report/overview.h \
+	lib/report/overview_data.c lib/report/overview_data.h \
+	lib/report/profile.c lib/report/profile.h \
 	lib/report/query.c lib/report/query.h \
 	lib/report/report.c lib/report/report.h \
-	lib/report/sort.c lib/report/sort.h \
-	lib/report/survey.c lib/report/survey.h \
 	lib/report/table.c lib/report/table.h \
-	lib/report/tally.c lib/report/tally.h \
 	lib/report/write.h \
 	lib/report/write_aligned.c \
 	lib/report/write_data.c

@@ -4,7 +4,7 @@
 #include "output/print.h"
 #include "report/fit.h"
 #include "report/gaps.h"
-#include "report/survey.h"
+#include "report/overview_data.h"
 #include "report/write.h"
 
 #include <inttypes.h>
@@ -22,7 +22,7 @@ enum {
 struct overview {
     struct jr_output *output;
     struct jr_query *query;
-    const struct jr_survey *survey;
+    const struct jr_overview_data *data;
     struct jr_gaps gaps;
     bool deadlocked;
     size_t lines; /* written so far */
@@ -77,8 +77,8 @@ static void write_heading(struct overview *page)
     jr_print(page->output, ": %s", jr_format_time(period.duration).text);
     if (period.duration < page->query->catalogue->end)
         jr_print(page->output, " from %s", jr_format_time(period.start).text);
-    put_count(page, ", ", page->survey->threads, "thread");
-    put_count(page, ", ", page->survey->calls, "call");
+    put_count(page, ", ", page->data->threads, "thread");
+    put_count(page, ", ", page->data->calls, "call");
     end_line(page, "");
 }
 
@@ -95,7 +95,7 @@ static void write_cycle(struct overview *page, struct jr_cycle cycle, uint64_t o
     end_line(page, ":");
     const size_t shown = threads > MOST_DEADLOCK_LINES ? MOST_DEADLOCK_LINES - 1 : threads;
     for (size_t i = cycle.first; i < cycle.first + shown; i++) {
-        const uint32_t method = page->survey->waiters[edges[i].thread].end_method;
+        const uint32_t method = page->data->waiters[edges[i].thread].end_method;
         put_thread(page, "  ", edges[i].thread);
         put_name(page, " in ", jr_method_cell(page->query, method));
         put_name(page, " waits for ", jr_lock_cell(page->query, edges[i].lock));
@@ -121,8 +121,7 @@ static void write_deadlock(struct overview *page)
 
 static void write_blame(struct overview *page, const struct jr_blame *blame)
 {
-    jr_print(page->output, "  %3" PRIu32 "%%",
-             percent(blame->wait_ns, page->survey->worst.wait_ns));
+    jr_print(page->output, "  %3" PRIu32 "%%", percent(blame->wait_ns, page->data->worst.wait_ns));
     if (blame->holder == 0)
         jr_print_text(page->output, " holder unknown");
     put_thread(page, " held by ", blame->holder);
@@ -134,7 +133,7 @@ static void write_blame(struct overview *page, const struct jr_blame *blame)
 
 static void write_worst_lock(struct overview *page)
 {
-    const struct jr_worst_lock *worst = &page->survey->worst;
+    const struct jr_worst_lock *worst = &page->data->worst;
     if (worst->lock == 0)
         return;
     end_line(page, "");
@@ -167,7 +166,7 @@ static void write_methods(struct overview *page, size_t rows, size_t width)
     struct jr_table table;
     jr_table_init(&table, headings, page->query->error);
     for (size_t id = 0; id < page->query->catalogue->methods.count; id++) {
-        const struct jr_method_sums *sums = &page->survey->tally.methods[id];
+        const struct jr_method_sums *sums = &page->data->profile.methods[id];
         if (sums->durations.count > 0)
             JR_ADD_ROW(&table, jr_method_cell(page->query, id),
                        jr_time_cell(sums->self_ns - sums->self_idle_ns),
@@ -183,24 +182,24 @@ static void write_methods(struct overview *page, size_t rows, size_t width)
 
 static void write_totals(struct overview *page)
 {
-    const struct jr_survey *survey = page->survey;
+    const struct jr_overview_data *data = page->data;
     const char *before = "Thread time: ";
     for (size_t state = 0; state < JR_THREAD_STATES; state++) {
-        if (survey->state_ns[state] == 0)
+        if (data->state_ns[state] == 0)
             continue;
-        jr_print(page->output, "%s%s %s", before, jr_format_time(survey->state_ns[state]).text,
+        jr_print(page->output, "%s%s %s", before, jr_format_time(data->state_ns[state]).text,
                  jr_value_name(JR_FIELD_THREAD_STATE, state));
         before = ", ";
     }
     if (*before == ',')
         end_line(page, "");
-    if (survey->pauses > 0) {
-        put_count(page, "Also: ", survey->pauses, "GC pause");
-        jr_print(page->output, " (%s)", jr_format_time(survey->pause_ns).text);
+    if (data->pauses > 0) {
+        put_count(page, "Also: ", data->pauses, "GC pause");
+        jr_print(page->output, " (%s)", jr_format_time(data->pause_ns).text);
     }
-    if (survey->exceptions > 0)
-        put_count(page, survey->pauses > 0 ? ", " : "Also: ", survey->exceptions, "exception");
-    if (survey->pauses + survey->exceptions > 0)
+    if (data->exceptions > 0)
+        put_count(page, data->pauses > 0 ? ", " : "Also: ", data->exceptions, "exception");
+    if (data->pauses + data->exceptions > 0)
         end_line(page, "");
 }
 
@@ -268,8 +267,7 @@ static void write_closing(struct overview *page)
 {
     end_line(page, "");
     write_totals(page);
-    write_list(page,
-               "The JVM ran out of: ", jr_name_cell(page->query, page->survey->exhausted).text);
+    write_list(page, "The JVM ran out of: ", jr_name_cell(page->query, page->data->exhausted).text);
     write_losses(page);
     write_unrecorded(page);
     write_list(page, "Unavailable in this JVM: ", page->gaps.unavailable);
@@ -278,13 +276,13 @@ static void write_closing(struct overview *page)
 
 static const char *next_report(const struct overview *page)
 {
-    const struct jr_survey *survey = page->survey;
+    const struct jr_overview_data *data = page->data;
     if (page->deadlocked)
         return "stacks";
     /* Waiting for locks is worth a look from a twentieth of the running time. */
-    if (survey->worst.all_wait_ns > survey->state_ns[JR_RUNNING] / 20)
+    if (data->worst.all_wait_ns > data->state_ns[JR_RUNNING] / 20)
         return "locks";
-    return survey->calls > 0 ? "slowest" : "threads";
+    return data->calls > 0 ? "slowest" : "threads";
 }
 
 /* A path that a shell would not take as it is gets a placeholder. */
@@ -310,18 +308,18 @@ static size_t method_rows(const struct overview *page)
 void jr_overview_write(struct jr_output *output, const struct jr_request *request,
                        struct jr_query *query, const char *input)
 {
-    struct jr_survey survey;
-    if (jr_survey_take(&survey, query)) {
-        struct overview page = {output, query, &survey, .gaps = jr_gaps_find(query)};
+    struct jr_overview_data data;
+    if (jr_overview_data_collect(&data, query)) {
+        struct overview page = {output, query, &data, .gaps = jr_gaps_find(query)};
         write_heading(&page);
         write_incomplete(&page);
         write_deadlock(&page);
         write_worst_lock(&page);
-        if (survey.calls > 0)
+        if (data.calls > 0)
             write_methods(&page, request->top > 0 ? request->top : method_rows(&page),
                           request->width);
         write_closing(&page);
         write_next(&page, input);
     }
-    jr_survey_free(&survey);
+    jr_overview_data_free(&data);
 }

@@ -105,6 +105,40 @@ bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row)
     return !jr_failed(query->error);
 }
 
+struct counter {
+    struct jr_collector collector;
+    struct jr_counts counts;
+};
+
+static void count_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    (void)time;
+    ((struct counter *)sink)->counts.threads += !thread->begins_again;
+}
+
+static void count_call(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+{
+    (void)thread, (void)frame;
+    ((struct counter *)sink)->counts.calls++;
+}
+
+static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
+                        const struct jr_event *event)
+{
+    (void)thread, (void)event;
+    ((struct counter *)sink)->counts.events++;
+}
+
+bool jr_query_count(struct jr_query *query, struct jr_counts *counts)
+{
+    struct counter counter = {
+        .collector = {{.thread_begin = count_thread, .enter = count_call, .event = count_event},
+                      .query = query}};
+    const bool done = jr_collect(&counter.collector, NULL);
+    *counts = counter.counts;
+    return done;
+}
+
 struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name)
 {
     return jr_text_cell(jr_name(query->catalogue, name));

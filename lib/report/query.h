@@ -1,4 +1,4 @@
-/* One question put to one trace, and the cells that name what the trace holds. */
+/* What a report reads from and fills in: a trace, the selected part of it, and a table. */
 #ifndef JR_REPORT_QUERY_H
 #define JR_REPORT_QUERY_H
 
@@ -64,6 +64,13 @@ typedef void jr_group_writer(struct jr_query *query, const struct jr_group *grou
 
 /* Replays the trace. Given `add_row`, it then hands over each group, and frees them. */
 bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row);
+
+struct jr_counts {
+    uint64_t threads, calls, events;
+};
+
+/* Replays the trace, and counts what the selection holds. */
+bool jr_query_count(struct jr_query *query, struct jr_counts *counts);
 
 /* An id of zero gives an empty cell. */
 struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name);

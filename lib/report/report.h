@@ -4,7 +4,6 @@
 
 #include "output/output.h"
 #include "report/query.h"
-#include "report/sort.h"
 
 enum {
     JR_MOST_HEADINGS = 16,

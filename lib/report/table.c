@@ -63,3 +63,60 @@ const char *jr_table_keep(struct jr_table *table, char *text)
     jr_fail_memory(table->error);
     return "";
 }
+
+struct order {
+    struct {
+        size_t column;
+        enum jr_direction direction;
+    } steps[2 * JR_MOST_COLUMNS];
+    size_t count;
+};
+
+static uint64_t rank(struct jr_cell cell)
+{
+    return jr_cell_is_number(cell) ? 0 : cell.type == JR_CELL_TEXT ? 1 : 2;
+}
+
+int jr_cell_compare(struct jr_cell a, struct jr_cell b, enum jr_direction direction)
+{
+    if (rank(a) != rank(b) || a.type == JR_CELL_NONE)
+        return jr_compare(rank(a), rank(b));
+    if (a.type == JR_CELL_TEXT)
+        return a.text == b.text ? 0 : strcmp(a.text, b.text);
+    if (direction == JR_BY_MAGNITUDE)
+        return jr_compare(jr_cell_magnitude(b), jr_cell_magnitude(a));
+    const int ascending = (a.number > b.number) - (a.number < b.number);
+    return direction == JR_ASCENDING ? ascending : -ascending;
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct order *order = context;
+    const struct jr_cell *a = left;
+    const struct jr_cell *b = right;
+    int result = 0;
+    for (size_t i = 0; i < order->count && result == 0; i++) {
+        const size_t column = order->steps[i].column;
+        result = jr_cell_compare(a[column], b[column], order->steps[i].direction);
+    }
+    return result;
+}
+
+static void add_step(struct order *order, size_t column, enum jr_direction direction)
+{
+    order->steps[order->count].column = column;
+    order->steps[order->count++].direction = direction;
+}
+
+void jr_table_sort(struct jr_table *table, const struct jr_sort_key *keys)
+{
+    if (table->row_count == 0)
+        return;
+    struct order order = {0};
+    for (; keys->column != NULL; keys++)
+        add_step(&order, jr_table_find(table, keys->column), keys->direction);
+    for (size_t column = 0; column < table->column_count; column++)
+        add_step(&order, column, JR_ASCENDING);
+    qsort_r(table->cells.items, table->row_count, table->column_count * sizeof(struct jr_cell),
+            compare_rows, &order);
+}

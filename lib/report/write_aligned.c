@@ -127,22 +127,22 @@ static void narrow(struct layout *layout, size_t page_width)
     }
 }
 
-/* Blanks are owed until text follows them, so that no line ends in any. */
+/* Padding is held back until text follows it, so that no line ends in blanks. */
 static void put_field(struct jr_output *output, const struct slot *slot, const char *text,
-                      size_t *owed)
+                      size_t *padding)
 {
     const size_t whole = jr_fit_width(text, output->error);
     size_t room = slot->width;
     if (slot->numeric && whole < room) {
-        *owed += room - whole;
+        *padding += room - whole;
         room = whole;
     }
     if (*text != '\0') {
-        jr_print(output, "%*s", (int)*owed, "");
-        *owed = 0;
+        jr_print(output, "%*s", (int)*padding, "");
+        *padding = 0;
         room -= jr_print_fitted(output, text, room);
     }
-    *owed += room + GAP;
+    *padding += room + GAP;
 }
 
 void jr_write_aligned(struct jr_output *output, const struct jr_table *table, size_t rows,
@@ -152,13 +152,14 @@ void jr_write_aligned(struct jr_output *output, const struct jr_table *table, si
     choose_columns(&layout, table, rows, page.focus);
     narrow(&layout, page.width);
     for (size_t line = 0; line <= rows && !jr_failed(output->error); line++) {
-        size_t owed = 0;
+        size_t padding = 0;
         for (size_t i = 0; i < layout.count; i++) {
             const size_t column = layout.slots[i].column;
             const struct jr_column title = jr_column_for_people(table->columns[column]);
             struct number_text spare;
             put_field(output, &layout.slots[i],
-                      line == 0 ? title.name : cell_text(table, line - 1, column, &spare), &owed);
+                      line == 0 ? title.name : cell_text(table, line - 1, column, &spare),
+                      &padding);
         }
         jr_print_text(output, "\n");
     }

@@ -1,4 +1,7 @@
-/* Spans other than calls and thread states go on bands: sets of rows, one row a lane. */
+/*
+ * Rows for spans other than calls and thread states. A band holds the spans of one kind and owner,
+ * such as a thread's class loading. Where they overlap without nesting, it has several rows: lanes.
+ */
 #ifndef JR_TIMELINE_BANDS_H
 #define JR_TIMELINE_BANDS_H
 

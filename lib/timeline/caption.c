@@ -28,7 +28,7 @@ char *jr_probe_caption(const struct jr_catalogue *catalogue, uint64_t probe)
                       jr_name(catalogue, entry->name));
 }
 
-/* Takes `subject`, and adds the event's text to it. */
+/* Adds the event's text to `subject`, which it frees. */
 static char *with_text(char *subject, const struct jr_event *event)
 {
     if (subject == NULL || event->text_length == 0)

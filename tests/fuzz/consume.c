@@ -52,7 +52,7 @@ static void write_out(const char *path, const struct jr_filter *filter, uint64_t
                                              jr_export_csv};
     struct jr_error error = {0};
     struct jr_selection selection = {0};
-    struct jr_paje_tally tally;
+    struct jr_paje_counts counts;
     struct jr_trace *trace =
         jr_trace_open(&(struct jr_trace_options){.inputs = &path, .input_count = 1}, &error);
     struct jr_output *output = NULL;
@@ -68,7 +68,7 @@ static void write_out(const char *path, const struct jr_filter *filter, uint64_t
             jr_paje_write(trace, &selection,
                           &(struct jr_paje_options){(enum jr_paje_view)(detail % 4), false,
                                                     detail / 4 % 2 * 9, 2},
-                          output, &tally);
+                          output, &counts);
         jr_output_close(output);
     }
     jr_selection_free(&selection);

@@ -1,5 +1,4 @@
 #include "report/diff.h"
-#include "report/sort.h"
 #include "report/write.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,7 @@
-#include "tools/check/check.h"
+#include "tools/check/paje.h"
 
 #include "base/files.h"
+#include "base/units.h"
 #include "output/print.h"
 #include "tools/check/libpaje.h"
 

@@ -1,5 +1,5 @@
 /* The callers report: calls and time for each pair of caller and method. */
-#include "report/nesting.h"
+#include "report/profile.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ struct callers {
     struct jr_collector collector;
     JR_ARRAY(struct edge) edges;
     struct jr_map numbers;
-    struct jr_map aside;
+    struct jr_map other_threads;
 };
 
 /* Zero when out of memory. */
@@ -36,8 +36,8 @@ static struct edge *edge_of(struct callers *callers, uint32_t thread, const stru
 {
     struct edge *edge = &callers->edges.items[frame->mark - 1];
     if (edge->nesting.thread != thread)
-        jr_nesting_turn_to(&edge->nesting, thread, (uint32_t)frame->mark, &callers->aside,
-                           callers->collector.query->error);
+        jr_nesting_switch(&edge->nesting, thread, (uint32_t)frame->mark, &callers->other_threads,
+                          callers->collector.query->error);
     return edge;
 }
 
@@ -78,7 +78,7 @@ static void fill(struct jr_query *query)
             add_row(query, &callers.edges.items[i]);
     free(callers.edges.items);
     jr_map_free(&callers.numbers);
-    jr_map_free(&callers.aside);
+    jr_map_free(&callers.other_threads);
 }
 
 const struct jr_report jr_callers_report = {

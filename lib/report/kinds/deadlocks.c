@@ -9,7 +9,7 @@ struct ending {
     uint32_t *methods; /* by thread: its innermost at the end */
 };
 
-static void note_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void keep_end_method(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
     ((struct ending *)sink)->methods[thread->id] = jr_innermost(thread);
@@ -28,7 +28,7 @@ static void add_edge(struct jr_query *query, const struct jr_deadlock *edge, uin
 static void fill(struct jr_query *query)
 {
     struct ending ending = {
-        {{.thread_open_at_end = note_end}, .query = query},
+        {{.thread_open_at_end = keep_end_method}, .query = query},
         jr_query_allocate(query, query->catalogue->threads.count, sizeof *ending.methods)};
     const struct jr_deadlock *edges = query->catalogue->deadlocks.items;
     if (jr_collect(&ending.collector, NULL))

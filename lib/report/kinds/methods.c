@@ -1,6 +1,6 @@
 /* The methods report: calls and times by method. */
+#include "report/profile.h"
 #include "report/report.h"
-#include "report/tally.h"
 
 static void add_row(struct jr_query *query, size_t method, const struct jr_method_sums *sums)
 {
@@ -16,13 +16,13 @@ static void add_row(struct jr_query *query, size_t method, const struct jr_metho
 
 static void fill(struct jr_query *query)
 {
-    struct jr_method_tally tally;
-    jr_method_tally_init(&tally, query, true);
-    if (jr_collect(&tally.collector, NULL))
+    struct jr_profile profile;
+    jr_profile_init(&profile, query, true);
+    if (jr_collect(&profile.collector, NULL))
         for (size_t id = 0; id < query->catalogue->methods.count; id++)
-            if (tally.methods[id].durations.count > 0)
-                add_row(query, id, &tally.methods[id]);
-    jr_method_tally_free(&tally);
+            if (profile.methods[id].durations.count > 0)
+                add_row(query, id, &profile.methods[id]);
+    jr_profile_free(&profile);
 }
 
 const struct jr_report jr_methods_report = {

@@ -1,9 +1,8 @@
 /* The summary report: totals, and all that the trace lacks. */
-#include "report/census.h"
 #include "report/gaps.h"
 #include "report/report.h"
 
-static void add_keys(struct jr_query *query, const struct jr_census *census)
+static void add_keys(struct jr_query *query, const struct jr_counts *counts)
 {
     const struct jr_gaps gaps = jr_gaps_find(query);
     const struct {
@@ -11,8 +10,8 @@ static void add_keys(struct jr_query *query, const struct jr_census *census)
         struct jr_cell value;
     } rows[] = {
         {"jvms", jr_count_cell(gaps.jvms)},
-        {"threads", jr_count_cell(census->threads)},
-        {"calls", jr_count_cell(census->calls)},
+        {"threads", jr_count_cell(counts->threads)},
+        {"calls", jr_count_cell(counts->calls)},
         {"duration_ns", jr_time_cell(jr_query_period(query).duration)},
         {"lost_events", jr_count_cell(gaps.lost_events)},
         {"dropped_calls", jr_count_cell(gaps.dropped_calls)},
@@ -40,9 +39,9 @@ static void add_keys(struct jr_query *query, const struct jr_census *census)
 
 static void fill(struct jr_query *query)
 {
-    struct jr_census census;
-    if (jr_census_take(&census, query))
-        add_keys(query, &census);
+    struct jr_counts counts;
+    if (jr_query_count(query, &counts))
+        add_keys(query, &counts);
 }
 
 const struct jr_report jr_summary_report = {

@@ -1,9 +1,9 @@
 /* All that the overview tells, gathered in one replay. */
-#ifndef JR_REPORT_SURVEY_H
-#define JR_REPORT_SURVEY_H
+#ifndef JR_REPORT_OVERVIEW_DATA_H
+#define JR_REPORT_OVERVIEW_DATA_H
 
 #include "report/locks.h"
-#include "report/tally.h"
+#include "report/profile.h"
 
 /* The part of a lock's waiting that is blamed on its holders in one method. */
 struct jr_blame {
@@ -20,8 +20,8 @@ struct jr_worst_lock {
     struct jr_blame blames[2];   /* largest first */
 };
 
-struct jr_survey {
-    struct jr_method_tally tally; /* its collector's groups are the lock shares */
+struct jr_overview_data {
+    struct jr_profile profile; /* its collector's groups are the lock shares */
     struct jr_waiter *waiters;
     uint64_t state_ns[JR_THREAD_STATES];
     uint64_t threads, calls, pauses, pause_ns, exceptions;
@@ -30,7 +30,7 @@ struct jr_survey {
 };
 
 /* Free it even if this fails. */
-bool jr_survey_take(struct jr_survey *survey, struct jr_query *query);
-void jr_survey_free(struct jr_survey *survey);
+bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *query);
+void jr_overview_data_free(struct jr_overview_data *data);
 
 #endif

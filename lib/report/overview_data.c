@@ -1,34 +1,34 @@
-#include "report/survey.h"
+#include "report/overview_data.h"
 
 #include <stdlib.h>
 
-static struct jr_survey *survey_of(struct jr_sink *sink)
+static struct jr_overview_data *data_of(struct jr_sink *sink)
 {
-    return (struct jr_survey *)sink;
+    return (struct jr_overview_data *)sink;
 }
 
 static void begin(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
-    survey_of(sink)->threads += !thread->begins_again;
+    data_of(sink)->threads += !thread->begins_again;
 }
 
 static void open_at_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
-    survey_of(sink)->waiters[thread->id].end_method = jr_innermost(thread);
+    data_of(sink)->waiters[thread->id].end_method = jr_innermost(thread);
 }
 
 static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    survey_of(sink)->state_ns[thread->state] += time - thread->state_since;
-    jr_method_tally_state_end(sink, thread, time);
+    data_of(sink)->state_ns[thread->state] += time - thread->state_since;
+    jr_profile_state_end(sink, thread, time);
 }
 
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_collector *collector = jr_collector_of(sink);
-    jr_share_add(&collector->groups, false, survey_of(sink)->waiters, thread, time,
+    jr_share_add(&collector->groups, false, data_of(sink)->waiters, thread, time,
                  collector->query->error);
 }
 
@@ -36,13 +36,13 @@ static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
                         const struct jr_event *event)
 {
     (void)thread;
-    struct jr_survey *survey = survey_of(sink);
-    survey->exceptions += event->kind == JR_EVENT_EXCEPTION;
+    struct jr_overview_data *data = data_of(sink);
+    data->exceptions += event->kind == JR_EVENT_EXCEPTION;
     if (event->kind == JR_EVENT_GC) {
-        survey->pauses++;
-        survey->pause_ns += event->gc.duration;
-    } else if (event->kind == JR_EVENT_EXHAUSTED && survey->exhausted == 0) {
-        survey->exhausted = (uint32_t)event->exhausted.resource;
+        data->pauses++;
+        data->pause_ns += event->gc.duration;
+    } else if (event->kind == JR_EVENT_EXHAUSTED && data->exhausted == 0) {
+        data->exhausted = (uint32_t)event->exhausted.resource;
     }
 }
 
@@ -124,13 +124,13 @@ static void find_blames(struct jr_worst_lock *worst, const struct jr_groups *sha
     jr_groups_free(&sites);
 }
 
-bool jr_survey_take(struct jr_survey *survey, struct jr_query *query)
+bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *query)
 {
-    *survey =
-        (struct jr_survey){.waiters = jr_query_allocate(query, query->catalogue->threads.count,
-                                                        sizeof *survey->waiters)};
-    jr_method_tally_init(&survey->tally, query, false);
-    struct jr_collector *collector = &survey->tally.collector;
+    *data = (struct jr_overview_data){
+        .waiters =
+            jr_query_allocate(query, query->catalogue->threads.count, sizeof *data->waiters)};
+    jr_profile_init(&data->profile, query, false);
+    struct jr_collector *collector = &data->profile.collector;
     collector->sink.thread_begin = begin;
     collector->sink.thread_open_at_end = open_at_end;
     collector->sink.state_end = state_end;
@@ -139,15 +139,15 @@ bool jr_survey_take(struct jr_survey *survey, struct jr_query *query)
     if (!jr_collect(collector, NULL))
         return false;
     for (size_t id = 0; id < query->catalogue->methods.count; id++)
-        survey->calls += survey->tally.methods[id].durations.count;
-    find_worst_lock(&survey->worst, &collector->groups, query->error);
-    find_blames(&survey->worst, &collector->groups, query->error);
+        data->calls += data->profile.methods[id].durations.count;
+    find_worst_lock(&data->worst, &collector->groups, query->error);
+    find_blames(&data->worst, &collector->groups, query->error);
     return !jr_failed(query->error);
 }
 
-void jr_survey_free(struct jr_survey *survey)
+void jr_overview_data_free(struct jr_overview_data *data)
 {
-    jr_groups_free(&survey->tally.collector.groups);
-    jr_method_tally_free(&survey->tally);
-    free(survey->waiters);
+    jr_groups_free(&data->profile.collector.groups);
+    jr_profile_free(&data->profile);
+    free(data->waiters);
 }

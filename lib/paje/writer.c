@@ -1,7 +1,8 @@
-/* The rows of JVMs and threads. ViTE shows rows in the order of their creation. */
 #include "paje/writer.h"
 
 #include "base/strings.h"
+
+#include <inttypes.h>
 
 static void mark_incomplete(struct jr_paje_writer *writer, const struct jr_jvm *jvm,
                             uint32_t jvm_row, uint64_t time)
@@ -55,6 +56,48 @@ struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32
 void jr_paje_count_thread(struct jr_paje_writer *writer, uint64_t thread)
 {
     struct jr_thread_rows *rows = &writer->threads.items[thread];
-    writer->tally->subjects.of += !rows->counted;
+    writer->counts->subjects.of += !rows->counted;
     rows->counted = true;
+}
+
+void jr_paje_schedule(struct jr_paje_writer *writer, uint64_t time, struct jr_due_line line)
+{
+    const size_t index = writer->vacant_lines.count > 0
+                             ? writer->vacant_lines.items[--writer->vacant_lines.count]
+                             : writer->due_lines.count;
+    if (!JR_EXTEND(writer->due_lines, index + 1) ||
+        !jr_heap_push(&writer->due_times, JR_MIN(time, writer->selection->to), index)) {
+        jr_paje_fail_memory(writer);
+        return;
+    }
+    writer->due_lines.items[index] = line;
+    writer->next_due = writer->due_times.items[0].key;
+}
+
+static void write_line(struct jr_paje_writer *writer, uint64_t time, const struct jr_due_line *line)
+{
+    if (line->arrow_key == 0)
+        jr_canvas_pop(&writer->canvas, time, line->row);
+    else
+        jr_paje_arrow_line(writer, JR_LINE_END_LINK, time, line, line->arrow_to);
+}
+
+void jr_paje_arrow_line(struct jr_paje_writer *writer, int number, uint64_t time,
+                        const struct jr_due_line *arrow, uint32_t thread)
+{
+    const uint32_t row = jr_paje_thread_rows(writer, thread, time)->thread;
+    const char type[] = {'L', (char)('0' + arrow->arrow_kind), '\0'};
+    jr_canvas_line(&writer->canvas, number, time, arrow->row, type, " c%u a%u k%" PRIu64 "\n", row,
+                   arrow->arrow_kind, arrow->arrow_key);
+}
+
+void jr_paje_write_due(struct jr_paje_writer *writer, uint64_t time)
+{
+    while (writer->due_times.count > 0 && writer->due_times.items[0].key <= time) {
+        const struct jr_heap_entry due = jr_heap_pop(&writer->due_times);
+        write_line(writer, due.key, &writer->due_lines.items[due.value]);
+        if (!JR_PUSH(writer->vacant_lines, (uint32_t)due.value))
+            jr_paje_fail_memory(writer);
+    }
+    writer->next_due = writer->due_times.count > 0 ? writer->due_times.items[0].key : UINT64_MAX;
 }

@@ -1,11 +1,23 @@
-#include "report/tally.h"
+#include "report/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+void jr_nesting_switch(struct jr_nesting *nesting, uint32_t thread, uint32_t id,
+                       struct jr_map *other_threads, struct jr_error *error)
+{
+    if (nesting->thread == thread)
+        return;
+    const uint32_t open = (uint32_t)jr_map_take(other_threads, jr_map_pair(thread, id));
+    if (nesting->open > 0 &&
+        !jr_map_set(other_threads, jr_map_pair(nesting->thread, id), nesting->open))
+        jr_fail_memory(error);
+    *nesting = (struct jr_nesting){thread, open};
+}
+
 static struct jr_method_sums *sums_of(struct jr_sink *sink, const struct jr_frame *frame)
 {
-    return &((struct jr_method_tally *)sink)->methods[frame->method];
+    return &((struct jr_profile *)sink)->methods[frame->method];
 }
 
 /* A frame's mark is the time up to which its waiting has been counted. */
@@ -20,19 +32,20 @@ static void count_idle(struct jr_sink *sink, const struct jr_live_thread *thread
     }
 }
 
-void jr_method_tally_state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+void jr_profile_state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     if (thread->depth > 0)
         count_idle(sink, thread, &thread->frames[thread->depth - 1], time);
 }
 
-static struct jr_method_sums *turn_to(struct jr_sink *sink, const struct jr_live_thread *thread,
-                                      const struct jr_frame *frame)
+static struct jr_method_sums *switch_thread(struct jr_sink *sink,
+                                            const struct jr_live_thread *thread,
+                                            const struct jr_frame *frame)
 {
-    struct jr_method_tally *tally = (struct jr_method_tally *)sink;
+    struct jr_profile *profile = (struct jr_profile *)sink;
     struct jr_method_sums *sums = sums_of(sink, frame);
-    jr_nesting_turn_to(&sums->nesting, thread->id, frame->method, &tally->aside,
-                       tally->collector.query->error);
+    jr_nesting_switch(&sums->nesting, thread->id, frame->method, &profile->other_threads,
+                      profile->collector.query->error);
     return sums;
 }
 
@@ -45,7 +58,7 @@ static bool is_usual(const struct jr_method_sums *sums, const struct jr_live_thr
 __attribute__((noinline)) static void
 enter_rarely(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
-    turn_to(sink, thread, frame)->nesting.open++;
+    switch_thread(sink, thread, frame)->nesting.open++;
     if (thread->depth > 1)
         count_idle(sink, thread, frame - 1, frame->start);
 }
@@ -70,9 +83,9 @@ __attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
                                                    struct jr_frame *frame, uint64_t time,
                                                    enum jr_exit how)
 {
-    struct jr_method_sums *sums = turn_to(sink, thread, frame);
+    struct jr_method_sums *sums = switch_thread(sink, thread, frame);
     add_times(sums, frame, time - frame->start);
-    if (!((struct jr_method_tally *)sink)->with_percentiles)
+    if (!((struct jr_profile *)sink)->with_percentiles)
         sums->durations.count++;
     else if (!jr_histogram_add(&sums->durations, time - frame->start))
         jr_fail_memory(jr_collector_of(sink)->query->error);
@@ -107,29 +120,28 @@ static void leave_without_percentiles(struct jr_sink *sink, struct jr_live_threa
     }
 }
 
-void jr_method_tally_init(struct jr_method_tally *tally, struct jr_query *query,
-                          bool with_percentiles)
+void jr_profile_init(struct jr_profile *profile, struct jr_query *query, bool with_percentiles)
 {
-    const size_t size = query->catalogue->methods.count * sizeof *tally->methods;
-    *tally = (struct jr_method_tally){
+    const size_t size = query->catalogue->methods.count * sizeof *profile->methods;
+    *profile = (struct jr_profile){
         .collector = {{.enter = enter,
                        .leave = with_percentiles ? leave : leave_without_percentiles,
-                       .state_end = jr_method_tally_state_end},
+                       .state_end = jr_profile_state_end},
                       .query = query},
         .methods = aligned_alloc(_Alignof(struct jr_method_sums), size),
         .with_percentiles = with_percentiles,
     };
-    if (tally->methods == NULL)
+    if (profile->methods == NULL)
         jr_fail_memory(query->error);
     else
-        memset(tally->methods, 0, size);
+        memset(profile->methods, 0, size);
 }
 
-void jr_method_tally_free(struct jr_method_tally *tally)
+void jr_profile_free(struct jr_profile *profile)
 {
-    const size_t count = tally->collector.query->catalogue->methods.count;
-    for (size_t id = 0; tally->methods != NULL && id < count; id++)
-        jr_histogram_free(&tally->methods[id].durations);
-    free(tally->methods);
-    jr_map_free(&tally->aside);
+    const size_t count = profile->collector.query->catalogue->methods.count;
+    for (size_t id = 0; profile->methods != NULL && id < count; id++)
+        jr_histogram_free(&profile->methods[id].durations);
+    free(profile->methods);
+    jr_map_free(&profile->other_threads);
 }

@@ -1,0 +1,44 @@
+/* Calls and times by method: the hot path of the methods report and of the overview. */
+#ifndef JR_REPORT_PROFILE_H
+#define JR_REPORT_PROFILE_H
+
+#include "report/histogram.h"
+#include "report/query.h"
+
+/*
+ * How many calls of a method are open in a thread, so that recursion counts once. Calls come in
+ * long runs of one thread, so this holds the latest thread's count, and a map holds the others'.
+ */
+struct jr_nesting {
+    uint32_t thread;
+    uint32_t open;
+};
+
+/* Makes `open` the count of this thread. `id` tells apart the nestings that share the map. */
+void jr_nesting_switch(struct jr_nesting *nesting, uint32_t thread, uint32_t id,
+                       struct jr_map *other_threads, struct jr_error *error);
+
+/* What every call touches fills the first cache line. */
+struct jr_method_sums {
+    _Alignas(64) struct jr_nesting nesting;
+    uint64_t total_ns, self_ns;
+    struct jr_histogram durations;
+    uint64_t thrown;
+    uint64_t self_idle_ns; /* the part of self_ns in which the thread was not Running */
+};
+
+struct jr_profile {
+    struct jr_collector collector;
+    struct jr_method_sums *methods; /* by id */
+    struct jr_map other_threads;
+    bool with_percentiles; /* otherwise `durations` has only its count */
+};
+
+/* Sets the sink's `enter`, `leave` and `state_end`. Failure shows in the query's error. */
+void jr_profile_init(struct jr_profile *profile, struct jr_query *query, bool with_percentiles);
+void jr_profile_free(struct jr_profile *profile);
+
+/* For a sink that sets a `state_end` of its own to call. */
+void jr_profile_state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+
+#endif
