@@ -8,7 +8,7 @@ noinst_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 CLEAN_FOLDERS =
-EXTRA_DIST =
+EXTRA_DIST = eslint.config.mjs
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/src -I$(srcdir)
 # The agent is a shared object that links the same archives as the tools.

@@ -24,11 +24,38 @@ struct folded {
     struct jr_map children;
 };
 
+/* What Perl takes for a blank, and jr_text_escape leaves as it is. */
+static bool is_blank(uint32_t code)
+{
+    return code == ' ' || code == 0xa0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) ||
+           code == 0x202f || code == 0x205f || code == 0x3000;
+}
+
+/*
+ * flamegraph.pl reads a number at the end of a name, as in "answers with 404", as a second count.
+ * Spelling out the blank before it keeps it in the name. Frees the text.
+ */
+static char *protect_last_word(char *text)
+{
+    for (const char *next = text; *next != '\0';) {
+        const char *blank = next;
+        const uint32_t code = jr_text_next(&next);
+        if (is_blank(code) && *next >= '0' && *next <= '9' &&
+            next[strspn(next, "0123456789.")] == '\0') {
+            char *spelled =
+                jr_sprintf("%.*s\\u%04" PRIx32 "%s", (int)(blank - text), text, code, next);
+            free(text);
+            return spelled;
+        }
+    }
+    return text;
+}
+
 /* A semicolon would split the frame. */
 static char *frame_label(const char *label)
 {
     char *text = jr_text_escape(label != NULL ? label : "", JR_TEXT_PRINTABLE);
-    return text != NULL ? jr_replace(text, ';', ':') : NULL;
+    return text != NULL ? protect_last_word(jr_replace(text, ';', ':')) : NULL;
 }
 
 static int compare_methods(const void *a, const void *b, void *context)

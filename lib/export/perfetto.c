@@ -213,17 +213,28 @@ static void write_span(struct perfetto *perfetto, const struct jr_event *span)
     jr_print_text(printer->output, "}");
 }
 
-/* A flow needs a slice at each end, and a thread always has a state. */
+/*
+ * Perfetto has no flow between two moments, only between two slices. So each end gets a slice of
+ * no length; a thread's state, which began earlier, would move the arrow.
+ */
+static void begin_flow_end(struct jr_printer *printer, const char *phase,
+                           const struct jr_event *arrow, uint64_t thread, uint64_t time)
+{
+    begin_event(printer, "X", arrow);
+    write_place(printer, thread, state_track(thread), time);
+    jr_print_text(printer->output, ",\"dur\":0}");
+    begin_event(printer, phase, arrow);
+    write_place(printer, thread, state_track(thread), time);
+}
+
 static void write_flow(struct perfetto *perfetto, const struct jr_event *event)
 {
     struct jr_printer *printer = &perfetto->printer;
     if (event->arrow.from == 0 || event->arrow.to == 0)
         return;
-    begin_event(printer, "s", event);
-    write_place(printer, event->arrow.from, state_track(event->arrow.from), event->time);
+    begin_flow_end(printer, "s", event, event->arrow.from, event->time);
     jr_print(printer->output, ",\"id\":%" PRIu64 "}", ++perfetto->flows);
-    begin_event(printer, "f", event);
-    write_place(printer, event->arrow.to, state_track(event->arrow.to), jr_event_end(event));
+    begin_flow_end(printer, "f", event, event->arrow.to, jr_event_end(event));
     jr_print(printer->output, ",\"id\":%" PRIu64 ",\"bp\":\"e\"}", perfetto->flows);
 }
 

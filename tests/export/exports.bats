@@ -53,6 +53,28 @@ Bank.main;Bank.pay;Account.add 2000
 Bank.pay 2000"
 }
 
+@test "flamegraph.pl reads no part of a name as a count" {
+    require "$FLAME_GRAPH"
+    scene numbers <<'END'
+0 t enter A::answers%20with%20200
+100 t return
+100 t enter A::answers%20with%20404
+110 t enter B%201::5
+150 t enter A::wide%E3%80%802
+160 t return
+160 t return
+300 t return
+END
+    jrastro-export --format folded numbers | perl "$FLAME_GRAPH" --countname ns >numbers.svg
+    assert_lines sed -nE 's/.*<title>(.*) \(([0-9]+) ns.*/\1 \2/p' numbers.svg <<'END'
+all 300
+A.answers with\u0020200 100
+A.answers with\u0020404 200
+B\u00201.5 50
+A.wide\u30002 10
+END
+}
+
 @test "DuckDB reads the CSV" {
     require duckdb
     jrastro-export --format csv -o run.csv.gz run
@@ -82,6 +104,8 @@ a,"b|2000|2000|0|Bank.pay(J)V
 a,"b state|2000|500|0|Running
 a,"b state|2500|1000|0|Blocked
 a,"b state|3500|500|0|Running
+main state|3500|0|1|Monitor hand-off
+a,"b state|3500|0|1|Monitor hand-off
 GC|5000|500|0|Collecting
 main spans|6000|1000|0|shop:one
 main spans|6500|1000|0|shop:two
@@ -113,7 +137,7 @@ jvm 2 host Server
 9000 kill
 END
     jrastro-export --format perfetto -o two.json two
-    assert_equal "$(jq -c '[.traceEvents[] | select(.name == "Message") | [.ph, .pid, .ts, .id]]' two.json)" \
+    assert_equal "$(jq -c '[.traceEvents[] | select(.name == "Message" and .ph != "X") | [.ph, .pid, .ts, .id]]' two.json)" \
         '[["s",1,0,1],["f",2,2,1]]'
     grep -q 'Server.*(incomplete: the JVM was killed or crashed)' two.json
 }
