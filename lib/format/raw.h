@@ -132,29 +132,41 @@ static inline uint8_t *jr_raw_put_leaf(uint8_t *out, uint64_t method, uint64_t d
 /* A short form, decoded. */
 struct jr_short_call {
     uint64_t delta;
-    uint32_t method; /* zero for a return */
-    uint32_t size;   /* zero if the word starts with no short form */
-    bool is_leaf;
+    uint32_t method;
+    uint32_t size; /* zero if the bytes start with no short form */
+    bool enters, returns;
 };
 
-struct jr_short_form {
-    uint32_t delta_mask, method_mask;
-    uint8_t delta_shift, method_shift, size;
-    bool is_leaf;
-} __attribute__((aligned(16)));
+static inline uint32_t jr_raw_bits(uint64_t word, uint32_t first, uint32_t count)
+{
+    return (uint32_t)(word >> first) & ((1U << count) - 1);
+}
 
-/* By first byte. A table stands in for branches, which a real program's calls would defeat. */
-extern const struct jr_short_form jr_short_forms[256];
-
-/* Safe anywhere before a block's end, thanks to its tail. */
+/*
+ * Safe anywhere before a block's end, thanks to its tail. Programs repeat themselves enough that
+ * these branches are predicted, which makes them faster than a table.
+ */
 static inline struct jr_short_call jr_raw_get_call(const uint8_t *at)
 {
     uint64_t word = 0;
     memcpy(&word, at, sizeof word);
-    const struct jr_short_form *form = &jr_short_forms[*at];
-    return (struct jr_short_call){word >> form->delta_shift & form->delta_mask,
-                                  (uint32_t)(word >> form->method_shift) & form->method_mask,
-                                  form->size, form->is_leaf};
+    if ((word & 3) == 1)
+        return (struct jr_short_call){jr_raw_bits(word, 2, 6), 0, 1, false, true};
+    if ((word & 3) == 2)
+        return (struct jr_short_call){jr_raw_bits(word, 2, 7), jr_raw_bits(word, 9, 15), 3, true,
+                                      false};
+    if ((word & 7) == 3)
+        return (struct jr_short_call){jr_raw_bits(word, 3, 21), 0, 3, false, true};
+    if ((word & 7) == 7)
+        return (struct jr_short_call){jr_raw_bits(word, 3, 21), jr_raw_bits(word, 24, 24), 6, true,
+                                      false};
+    if ((word & 0xff) == JR_TAG_SHORT_LEAF)
+        return (struct jr_short_call){jr_raw_bits(word, 8, 9), jr_raw_bits(word, 17, 15), 4, true,
+                                      true};
+    if ((word & 0xff) == JR_TAG_LONG_LEAF)
+        return (struct jr_short_call){jr_raw_bits(word, 8, 24), jr_raw_bits(word, 32, 24), 7, true,
+                                      true};
+    return (struct jr_short_call){0};
 }
 
 #endif

@@ -1,7 +1,6 @@
 #include "format/record.h"
 
 #include "format/limits.h"
-#include "format/raw.h"
 
 #include <string.h>
 
@@ -9,28 +8,6 @@
     _Static_assert((number) < JR_TAG_SHORT_LEAF >> 2 || (number) >= JR_FIRST_HIGH_KIND, \
                    #KIND " has a reserved number");
 JR_RECORDS(CHECK_KIND, NO_FIELD)
-
-/* Each is the bits of delta and of method, the first bit of delta, and the size in bytes. */
-#define FORM(delta, method, shift, size, is_leaf)                                          \
-    {                                                                                      \
-        (1U << (delta)) - 1, (1U << (method)) - 1, shift, (shift) + (delta), size, is_leaf \
-    }
-#define SHORT_RETURN FORM(6, 0, 2, 1, false)
-#define SHORT_ENTRY FORM(7, 15, 2, 3, false)
-#define LONG_RETURN FORM(21, 0, 3, 3, false)
-#define LONG_ENTRY FORM(21, 24, 3, 6, false)
-#define FORMS_8(at)                                                                              \
-    [(at) + 1] = SHORT_RETURN, SHORT_ENTRY, LONG_RETURN, [(at) + 5] = SHORT_RETURN, SHORT_ENTRY, \
-            LONG_ENTRY
-#define FORMS_32(at) FORMS_8(at), FORMS_8((at) + 8), FORMS_8((at) + 16), FORMS_8((at) + 24)
-#define FORMS_128(at) FORMS_32(at), FORMS_32((at) + 32), FORMS_32((at) + 64), FORMS_32((at) + 96)
-
-const struct jr_short_form jr_short_forms[256] = {
-    FORMS_128(0),
-    FORMS_128(128),
-    [JR_TAG_SHORT_LEAF] = FORM(9, 15, 8, 4, true),
-    [JR_TAG_LONG_LEAF] = FORM(24, 24, 8, 7, true),
-};
 
 uint8_t *jr_record_put(uint8_t *out, const struct jr_event *event, uint64_t delta)
 {

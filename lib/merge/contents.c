@@ -30,13 +30,8 @@ static void mark_fields(void *context, const struct jr_event *event)
     }
 }
 
-void jr_contents_add(struct jr_contents *contents, const struct jr_slice *slice)
+void jr_contents_mark_used(struct jr_contents *contents, const struct jr_slice *slice)
 {
-    for (size_t i = 0; i < slice->runs.count; i++) {
-        const struct jr_run *run = &slice->runs.items[i];
-        contents->calls[run->thread] +=
-            jr_count_entries(slice->calls.items + run->first, run->count);
-    }
     if (contents->names == NULL)
         return;
     for (size_t i = 0; i < slice->calls.count; i++)

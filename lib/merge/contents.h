@@ -18,7 +18,13 @@ struct jr_contents {
 
 bool jr_contents_init(struct jr_contents *contents, const struct jr_catalogue *catalogue,
                       const struct jr_selection *selection);
-void jr_contents_add(struct jr_contents *contents, const struct jr_slice *slice);
+static inline bool jr_contents_are_whole(const struct jr_contents *contents)
+{
+    return contents->names == NULL;
+}
+
+/* Marks the names and methods that a slice uses. */
+void jr_contents_mark_used(struct jr_contents *contents, const struct jr_slice *slice);
 void jr_contents_free(struct jr_contents *contents);
 
 /* Hands over the definitions in order. Names that nothing uses are left empty. */

@@ -4,15 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Chooses between one byte and two without a branch. */
+/* Nearly all values take one byte or two. */
 static inline uint8_t *put_small(uint8_t *out, uint64_t value)
 {
+    if (value < 0x80) {
+        *out = (uint8_t)value;
+        return out + 1;
+    }
     if (__builtin_expect(value >= 1 << 14, 0))
         return jr_put_varint(out, value);
-    const uint64_t has_second = value >= 0x80;
-    const uint16_t pair = (uint16_t)((value & 0x7f) | has_second << 7 | (value >> 7) << 8);
-    memcpy(out, &pair, sizeof pair);
-    return out + 1 + has_second;
+    out[0] = (uint8_t)(value | 0x80);
+    out[1] = (uint8_t)(value >> 7);
+    return out + 2;
 }
 
 static bool append_varint(jr_bytes *bytes, uint64_t value)
@@ -32,8 +35,14 @@ bool jr_append_record(jr_bytes *bytes, const struct jr_event *event, uint64_t de
     return true;
 }
 
+/* What a run turned out to hold. */
+struct run_totals {
+    uint64_t entries;
+    uint32_t receivers; /* all ored together */
+};
+
 static bool encode_run(jr_bytes *columns, const struct jr_call *calls, size_t count, uint64_t time,
-                       bool *has_receivers)
+                       struct run_totals *totals)
 {
     jr_bytes *steps = &columns[JR_STEPS];
     jr_bytes *deltas = &columns[JR_DELTAS];
@@ -42,34 +51,52 @@ static bool encode_run(jr_bytes *columns, const struct jr_call *calls, size_t co
         return false;
     uint8_t *step = steps->items + steps->count;
     uint8_t *delta = deltas->items + deltas->count;
-    uint32_t receivers = 0;
+    struct run_totals found = {0};
     for (size_t i = 0; i < count; i++) {
         const struct jr_call call = calls[i];
-        step = put_small(step, call.step);
         delta = put_small(delta, call.time - time);
         time = call.time;
-        receivers |= call.receiver;
+        if (jr_call_is_entry(&call)) {
+            step = put_small(step, call.step);
+            found.entries++;
+            found.receivers |= call.receiver;
+        } else {
+            *step++ = (uint8_t)call.step;
+        }
     }
     steps->count = (size_t)(step - steps->items);
     deltas->count = (size_t)(delta - deltas->items);
-    *has_receivers |= receivers != 0;
+    *totals = found;
     return true;
 }
 
-static bool encode_calls(jr_bytes *columns, const struct jr_slice *slice, uint64_t start)
+static bool encode_receivers(jr_bytes *column, const struct jr_call *calls, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (jr_call_is_entry(&calls[i]) && !append_varint(column, calls[i].receiver))
+            return false;
+    return true;
+}
+
+static bool encode_calls(jr_bytes *columns, const struct jr_slice *slice, uint64_t start,
+                         uint64_t *entries)
 {
     bool has_receivers = false;
     for (size_t i = 0; i < slice->runs.count; i++) {
         const struct jr_run *run = &slice->runs.items[i];
+        struct run_totals totals;
         if (!append_varint(&columns[JR_RUNS], run->thread) ||
             !append_varint(&columns[JR_RUNS], run->count) ||
-            !encode_run(columns, slice->calls.items + run->first, run->count, start,
-                        &has_receivers))
+            !encode_run(columns, slice->calls.items + run->first, run->count, start, &totals))
             return false;
+        has_receivers |= totals.receivers != 0;
+        if (entries != NULL)
+            entries[run->thread] += totals.entries;
     }
-    for (size_t i = 0; has_receivers && i < slice->calls.count; i++)
-        if (jr_call_is_entry(&slice->calls.items[i]) &&
-            !append_varint(&columns[JR_RECEIVERS], slice->calls.items[i].receiver))
+    for (size_t i = 0; has_receivers && i < slice->runs.count; i++)
+        if (!encode_receivers(&columns[JR_RECEIVERS],
+                              slice->calls.items + slice->runs.items[i].first,
+                              slice->runs.items[i].count))
             return false;
     return true;
 }
@@ -86,13 +113,14 @@ static bool encode_events(jr_bytes *column, const struct jr_slice *slice, uint64
     return true;
 }
 
-bool jr_encode_slice(struct jr_slice_encoder *encoder, const struct jr_slice *slice, uint64_t start)
+bool jr_encode_slice(struct jr_slice_encoder *encoder, const struct jr_slice *slice, uint64_t start,
+                     uint64_t *entries)
 {
     jr_bytes *columns = encoder->columns;
     encoder->payload.count = 0;
     for (size_t i = 0; i < JR_COLUMNS; i++)
         columns[i].count = 0;
-    bool encoded = encode_calls(columns, slice, start) &&
+    bool encoded = encode_calls(columns, slice, start, entries) &&
                    encode_events(&columns[JR_EVENTS_COLUMN], slice, start);
     for (size_t i = 0; encoded && i < JR_COLUMNS; i++)
         encoded = append_varint(&encoder->payload, columns[i].count) &&

@@ -5,9 +5,9 @@
 #include "model/slice.h"
 
 enum jr_column {
+    JR_DELTAS,
     JR_RUNS,
     JR_STEPS,
-    JR_DELTAS,
     JR_RECEIVERS,
     JR_EVENTS_COLUMN,
     JR_COLUMNS
@@ -19,8 +19,9 @@ struct jr_slice_encoder {
     jr_bytes payload;
 };
 
-bool jr_encode_slice(struct jr_slice_encoder *encoder, const struct jr_slice *slice,
-                     uint64_t start);
+/* Adds each thread's entries to `entries`, unless that is NULL. */
+bool jr_encode_slice(struct jr_slice_encoder *encoder, const struct jr_slice *slice, uint64_t start,
+                     uint64_t *entries);
 void jr_slice_encoder_free(struct jr_slice_encoder *encoder);
 
 bool jr_append_record(jr_bytes *bytes, const struct jr_event *event, uint64_t delta);

@@ -2,15 +2,18 @@
 
 #include "base/files.h"
 #include "format/limits.h"
+#include "format/varint.h"
+#include "merge/huffman.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Time deltas are mostly noise, so higher levels take far longer and gain little. */
 enum {
+    /* Higher levels take far longer and gain little. */
     COMPRESSION_LEVEL = 1,
+    LEAST_NOISE = 1 << 13,
     CATALOGUE_SECTION = 1 << 20
 };
 
@@ -24,21 +27,45 @@ bool jr_merged_file_open(struct jr_merged_file *file, struct jr_output *output)
     return (file->compressor != NULL || jr_fail_memory(output->error)) && file->scratch >= 0;
 }
 
+/* A zlib stream (RFC 1950) whose first `noise` bytes are coded alone. Returns its size. */
+static size_t compress_payload(struct jr_merged_file *file, const jr_bytes *payload, size_t noise)
+{
+    static const uint8_t fastest_deflate[] = {0x78, 0x01};
+    const uint32_t checksum =
+        __builtin_bswap32(libdeflate_adler32(1, payload->items, payload->count));
+    uint8_t *at = mempcpy(file->stored.items, fastest_deflate, sizeof fastest_deflate);
+    if (noise > 0)
+        at = jr_huffman_put(at, payload->items, noise);
+    const size_t rest = payload->count - noise;
+    at += libdeflate_deflate_compress(file->compressor, payload->items + noise, rest, at,
+                                      libdeflate_deflate_compress_bound(file->compressor, rest));
+    at = mempcpy(at, &checksum, sizeof checksum);
+    return (size_t)(at - file->stored.items);
+}
+
 /* Compresses into `stored`, and returns a header that lacks only its ordinal and checksum. */
 static struct jr_section pack(struct jr_merged_file *file, enum jr_section_kind kind,
-                              uint64_t start, uint64_t end, const jr_bytes *payload)
+                              uint64_t start, uint64_t end, const jr_bytes *payload, size_t noise)
 {
     struct jr_section header = {.mark = JR_SECTION_MARK, .kind = kind, .start = start, .end = end};
-    const size_t bound = libdeflate_zlib_compress_bound(file->compressor, payload->count);
+    const size_t bound = jr_huffman_bound(noise) +
+                         libdeflate_zlib_compress_bound(file->compressor, payload->count - noise);
     if (!JR_RESERVE(file->stored, bound)) {
         jr_fail_memory(file->output->error);
     } else if (payload->count > 0) {
         header.size = (uint32_t)payload->count;
-        header.stored_size = (uint32_t)libdeflate_zlib_compress(
-            file->compressor, payload->items, payload->count, file->stored.items, bound);
+        header.stored_size = (uint32_t)compress_payload(file, payload, noise);
         header.payload_crc = libdeflate_crc32(0, file->stored.items, header.stored_size);
     }
     return header;
+}
+
+/* A slice starts with its deltas, which are noise. Few of them are not worth a block. */
+static size_t noise_in(const jr_bytes *slice)
+{
+    struct jr_reader reader = jr_reader_of(slice->items, slice->count);
+    const struct jr_reader deltas = jr_get_counted(&reader);
+    return deltas.end - deltas.at >= LEAST_NOISE ? (size_t)(deltas.end - slice->items) : 0;
 }
 
 void jr_merged_file_add(struct jr_merged_file *file, enum jr_section_kind kind, uint64_t start,
@@ -49,8 +76,8 @@ void jr_merged_file_add(struct jr_merged_file *file, enum jr_section_kind kind, 
                             file->index.count < JR_MAX_SECTION / sizeof *file->index.items;
     if (is_indexed && !JR_PUSH(file->index, (struct jr_index_entry){start, file->scratch_size}))
         jr_fail_memory(error);
-    const struct jr_section header =
-        pack(file, kind, start, end, payload != NULL ? payload : &no_payload);
+    payload = payload != NULL ? payload : &no_payload;
+    const struct jr_section header = pack(file, kind, start, end, payload, noise_in(payload));
     if (!jr_write_all(file->scratch, &header, sizeof header) ||
         !jr_write_all(file->scratch, file->stored.items, header.stored_size))
         jr_scratch_fail(error);
@@ -69,7 +96,7 @@ static void write_section(struct jr_merged_file *file, struct jr_section header)
 static void write_definitions(struct jr_merged_file *file)
 {
     write_section(file, pack(file, JR_SECTION_CATALOGUE, file->selection->from, file->selection->to,
-                             &file->definitions));
+                             &file->definitions, 0));
     file->definitions.count = 0;
 }
 
@@ -119,8 +146,8 @@ void jr_merged_file_write(struct jr_merged_file *file, struct jr_contents *conte
     const uint64_t index_offset = file->written;
     const jr_bytes index = {(uint8_t *)file->index.items,
                             file->index.count * sizeof *file->index.items, 0};
-    write_section(file, pack(file, JR_SECTION_INDEX, 0, 0, &index));
-    write_section(file, pack(file, JR_SECTION_END, index_offset, 0, &no_payload));
+    write_section(file, pack(file, JR_SECTION_INDEX, 0, 0, &index, 0));
+    write_section(file, pack(file, JR_SECTION_END, index_offset, 0, &no_payload, 0));
 }
 
 void jr_merged_file_close(struct jr_merged_file *file)

@@ -50,7 +50,9 @@ static bool holds(const struct jr_slice *slice, size_t times_enough)
 static void write_slice(struct merger *merger, enum jr_section_kind kind,
                         const struct jr_slice *slice)
 {
-    if (jr_encode_slice(&merger->encoder, slice, merger->time))
+    /* A checkpoint's entries repeat those of the slices before it. */
+    uint64_t *entries = kind == JR_SECTION_SLICE ? merger->contents.calls : NULL;
+    if (jr_encode_slice(&merger->encoder, slice, merger->time, entries))
         jr_merged_file_add(&merger->file, kind, merger->time, slice->end, &merger->encoder.payload);
     else
         jr_fail_memory(merger->gatherer.error);
@@ -100,9 +102,8 @@ static void write_checkpoint(struct merger *merger)
     merger->since_checkpoint = 0;
 }
 
-static bool write_gathered(struct merger *merger)
+static bool write_next(struct merger *merger, const struct jr_slice *slice)
 {
-    const struct jr_slice *slice = &merger->slice;
     /* A cut that something follows was damage, and not the end. */
     if (merger->is_after_cut)
         jr_merged_file_add(&merger->file, JR_SECTION_GAP, merger->time, merger->time, NULL);
@@ -118,7 +119,7 @@ static bool write_gathered(struct merger *merger)
     } else {
         write_slice(merger, JR_SECTION_SLICE, slice);
     }
-    jr_contents_add(&merger->contents, slice);
+    jr_contents_mark_used(&merger->contents, slice);
     merger->since_checkpoint += slice->calls.count + slice->events.count;
     if (!jr_walk_start(&merger->walk, slice, &merger->tracker.flow))
         return false;
@@ -130,7 +131,7 @@ static void flush(struct merger *merger, uint64_t time)
 {
     merger->slice.end = JR_MAX(time, merger->time);
     if (!jr_failed(merger->gatherer.error) &&
-        !(jr_slice_seal(&merger->slice) && write_gathered(merger)))
+        !(jr_slice_seal(&merger->slice) && write_next(merger, &merger->slice)))
         jr_fail_memory(merger->gatherer.error);
     jr_slice_clear(&merger->slice);
 }
@@ -148,6 +149,35 @@ static void cut(struct jr_flow *flow, uint64_t time)
     flush(merger, time);
     jr_tracker_free(&merger->tracker);
     merger->is_after_cut = true;
+}
+
+/* With nothing to filter, a slice that is large enough is written from where it lies. */
+static bool copy_slices(struct merger *merger, struct jr_trace *trace)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    struct jr_error *error = merger->gatherer.error;
+    struct jr_flow *flow = &merger->gatherer.flow;
+    uint64_t time = catalogue->start;
+    const struct jr_slice *slice = NULL;
+    if (!jr_trace_seek(trace, time, error))
+        return false;
+    for (; !jr_failed(error) && (slice = jr_trace_next(trace, error)) != NULL; time = slice->end) {
+        if (slice->is_gap) {
+            cut(flow, slice->end);
+        } else if (holds(slice, 1)) {
+            if (merger->slice.calls.count + merger->slice.events.count > 0)
+                flush(merger, time);
+            if (!write_next(merger, slice))
+                return jr_fail_memory(error);
+        } else {
+            if (!jr_walk_start(&merger->walk, slice, flow))
+                return jr_fail_memory(error);
+            jr_walk_until(&merger->walk, UINT64_MAX);
+            advance(flow, slice->end);
+        }
+    }
+    cut(flow, catalogue->end);
+    return !jr_failed(error);
 }
 
 /* Damage to raw files is already laid to its JVM; a merged file's may have hit any. */
@@ -174,7 +204,9 @@ bool jr_merge(struct jr_trace *trace, struct jr_selection *selection, struct jr_
 
     if (jr_merged_file_open(&merger.file, output) &&
         (jr_contents_init(&merger.contents, catalogue, selection) || jr_fail_memory(error)) &&
-        jr_pipeline_run(trace, selection, false, &merger.gatherer.flow, error)) {
+        (jr_contents_are_whole(&merger.contents)
+             ? copy_slices(&merger, trace)
+             : jr_pipeline_run(trace, selection, false, &merger.gatherer.flow, error))) {
         merger.contents.has_gaps = met_new_damage(trace);
         merger.contents.unknown = jr_trace_unknown(trace);
         jr_merged_file_write(&merger.file, &merger.contents);

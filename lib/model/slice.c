@@ -3,32 +3,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct jr_run *run_for(struct jr_slice *slice, uint32_t thread)
+static struct jr_run *run_for(struct jr_slice *slice, uint32_t thread, size_t first)
 {
     const uint64_t number = jr_map_get(&slice->run_of, thread);
     if (number != 0)
         return &slice->runs.items[number - 1];
-    if (!JR_PUSH(slice->runs, (struct jr_run){thread, (uint32_t)slice->calls.count, 0}) ||
+    if (!JR_PUSH(slice->runs, (struct jr_run){thread, (uint32_t)first, 0}) ||
         !jr_map_set(&slice->run_of, thread, slice->runs.count))
         return NULL;
     return &slice->runs.items[slice->runs.count - 1];
 }
 
-struct jr_call *jr_slice_extend(struct jr_slice *slice, uint32_t thread, size_t count)
+bool jr_slice_claim(struct jr_slice *slice, uint32_t thread, size_t first, size_t count)
 {
-    struct jr_run *run = run_for(slice, thread);
-    const size_t first = slice->calls.count;
-    if (run == NULL || !JR_RESERVE(slice->calls, first + count))
-        return NULL;
+    struct jr_run *run = run_for(slice, thread, first);
+    if (run == NULL)
+        return false;
     const uint32_t index = (uint32_t)(run - slice->runs.items);
     const size_t made = slice->additions.count;
-    if (made > 0 && slice->additions.items[made - 1].thread == index)
-        slice->additions.items[made - 1].count += (uint32_t)count;
+    struct jr_run *last = made > 0 ? &slice->additions.items[made - 1] : NULL;
+    if (last != NULL && last->thread == index && last->first + last->count == first)
+        last->count += (uint32_t)count;
     else if (!JR_PUSH(slice->additions, (struct jr_run){index, (uint32_t)first, (uint32_t)count}))
-        return NULL;
+        return false;
     run->count += (uint32_t)count;
     slice->calls.count += count;
-    return slice->calls.items + first;
+    return true;
+}
+
+struct jr_call *jr_slice_extend(struct jr_slice *slice, uint32_t thread, size_t count)
+{
+    const size_t first = slice->calls.count;
+    return JR_RESERVE(slice->calls, first + count) && jr_slice_claim(slice, thread, first, count)
+               ? slice->calls.items + first
+               : NULL;
 }
 
 bool jr_slice_add_calls(struct jr_slice *slice, uint32_t thread, const struct jr_call *calls,

@@ -38,6 +38,11 @@ struct jr_slice {
 struct jr_call *jr_slice_extend(struct jr_slice *slice, uint32_t thread, size_t count);
 bool jr_slice_add_calls(struct jr_slice *slice, uint32_t thread, const struct jr_call *calls,
                         size_t count);
+/*
+ * Gives a thread calls that were written straight into `calls.items`, in any order of threads.
+ * Together the claims must cover a stretch from its start, and no other calls may be added.
+ */
+bool jr_slice_claim(struct jr_slice *slice, uint32_t thread, size_t first, size_t count);
 /* Copies its text, and places it after the thread's calls so far. */
 bool jr_slice_add_event(struct jr_slice *slice, const struct jr_event *event);
 bool jr_slice_seal(struct jr_slice *slice);

@@ -6,14 +6,15 @@
 #include "base/strings.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "format/record.h"
+#include "format/raw.h"
+#include "merge/huffman.h"
 #include "output/print.h"
 #include "tests/unit/unit.h"
-#include "trace/raw/file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 static uint16_t seed[3] = {1, 2, 3};
 
@@ -162,7 +163,8 @@ START_TEST(short_calls_decode_as_written)
                              : is_leaf   ? jr_raw_put_leaf(bytes, method, delta)
                                          : jr_raw_put_entry(bytes, method, delta);
         const struct jr_short_call call = jr_raw_get_call(bytes);
-        ck_assert(call.delta == delta && call.method == method && call.is_leaf == is_leaf);
+        ck_assert(call.delta == delta && call.method == method);
+        ck_assert(call.enters == (method != 0) && call.returns == (method == 0 || is_leaf));
         ck_assert(bytes + call.size == end && *end == 0 && call.size <= JR_LONGEST_SHORT_CALL);
         /* A leaf is never larger than the two forms that it stands for. */
         ck_assert(jr_raw_put_return(jr_raw_put_entry(bytes, method, delta), 0) >= end);
@@ -213,6 +215,38 @@ START_TEST(a_newer_record_is_passed_over)
 }
 END_TEST
 
+/* From one value alone, through counts that halve and so need long codes, to all values alike. */
+START_TEST(zlib_inflates_a_huffman_block)
+{
+    enum {
+        MOST = 1 << 18
+    };
+    static uint8_t bytes[MOST];
+    static uint8_t inflated[MOST + 1];
+    static const uint8_t empty_last_block[] = {1, 0, 0, 0xff, 0xff};
+    const size_t size = _i < 3 ? (size_t)_i + 1 : MOST - (size_t)_i;
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(_i % 3 == 0   ? 7
+                             : _i % 3 == 1 ? (size_t)__builtin_ctzl(i + 1)
+                                           : i * 31);
+    uint8_t *block = malloc(jr_huffman_bound(size) + sizeof empty_last_block);
+    const uint8_t *end =
+        mempcpy(jr_huffman_put(block, bytes, size), empty_last_block, sizeof empty_last_block);
+
+    z_stream stream = {.next_in = block,
+                       .avail_in = (uInt)(end - block),
+                       .next_out = inflated,
+                       .avail_out = sizeof inflated};
+    ck_assert_int_eq(inflateInit2(&stream, -MAX_WBITS), Z_OK);
+    ck_assert_int_eq(inflate(&stream, Z_FINISH), Z_STREAM_END);
+    ck_assert(stream.total_out == size && memcmp(inflated, bytes, size) == 0);
+    const size_t bits_a_byte[] = {1, 2, 8};
+    ck_assert_uint_le(stream.total_in, 160 + size * bits_a_byte[_i % 3] / 8 * 101 / 100);
+    inflateEnd(&stream);
+    free(block);
+}
+END_TEST
+
 START_TEST(strings_are_cut_trimmed_and_listed)
 {
     char text[] = " \ta/b/\xc3\xa9\t ";
@@ -252,6 +286,7 @@ void unit_add_cases(Suite *suite)
     tcase_add_test(cases, lines_read_however_they_were_saved);
     tcase_add_test(cases, numbers_print_as_printf_does);
     tcase_add_test(cases, short_calls_decode_as_written);
+    tcase_add_loop_test(cases, zlib_inflates_a_huffman_block, 0, 9);
     tcase_add_loop_test(cases, records_decode_as_written_and_never_from_a_part, 1, JR_EVENT_KINDS);
     tcase_add_test(cases, a_newer_record_is_passed_over);
     suite_add_tcase(suite, cases);

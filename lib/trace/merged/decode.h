@@ -11,7 +11,7 @@ bool jr_decode_catalogue(struct jr_reader reader, struct jr_catalogue *catalogue
                          struct jr_error *error);
 
 /* The payload must be followed by a readable word. */
-bool jr_decode_slice(struct jr_reader reader, const struct jr_section *section,
+bool jr_decode_slice(struct jr_reader reader, uint32_t version, const struct jr_section *section,
                      const struct jr_catalogue *catalogue, struct jr_slice *slice,
                      struct jr_error *error);
 

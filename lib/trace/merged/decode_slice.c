@@ -109,14 +109,17 @@ static bool decode_events(struct jr_reader reader, const struct jr_section *sect
     return true;
 }
 
-bool jr_decode_slice(struct jr_reader reader, const struct jr_section *section,
+bool jr_decode_slice(struct jr_reader reader, uint32_t version, const struct jr_section *section,
                      const struct jr_catalogue *catalogue, struct jr_slice *slice,
                      struct jr_error *error)
 {
     struct columns columns;
+    if (version > 1)
+        columns.deltas = jr_get_counted(&reader);
     columns.runs = jr_get_counted(&reader);
     columns.steps = jr_get_counted(&reader);
-    columns.deltas = jr_get_counted(&reader);
+    if (version <= 1)
+        columns.deltas = jr_get_counted(&reader);
     columns.receivers = jr_get_counted(&reader);
     columns.events = jr_get_counted(&reader);
     while (reader.at < reader.end && !reader.failed) {

@@ -83,6 +83,7 @@ static bool check_header(struct jr_sections *sections, struct jr_error *error)
                        sections->path, header.version);
     if (!has_magic || !has_crc)
         return fail_damaged(sections, 0, error);
+    sections->version = header.version;
     return header.version <= 1 || check_features(sections, error);
 }
 

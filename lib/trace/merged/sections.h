@@ -13,6 +13,7 @@ struct jr_sections {
     gzFile file;
     int descriptor;
     bool is_seekable;
+    uint32_t version;
     uint64_t offset; /* of the next byte */
     struct libdeflate_decompressor *decompressor;
 

@@ -107,8 +107,8 @@ static bool decode_section(struct merged_source *self, struct jr_slice *slice,
         return false;
     if (header->kind != JR_SECTION_GAP &&
         !(jr_sections_inflate(sections, error) &&
-          jr_decode_slice(jr_reader_of(sections->payload.items, header->size), header,
-                          self->catalogue, slice, error)))
+          jr_decode_slice(jr_reader_of(sections->payload.items, header->size), sections->version,
+                          header, self->catalogue, slice, error)))
         return false;
     self->time = header->end;
     return header->kind != JR_SECTION_GAP || yield_gap(self, slice);

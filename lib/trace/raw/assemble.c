@@ -38,7 +38,7 @@ static bool add_segment(struct jr_batch *batch, const struct jr_segment *segment
         slice->events.items[slice->events.count - 1].position +=
             event->position - segment->first_call;
     }
-    return jr_slice_add_calls(slice, segment->thread, calls, count);
+    return count == 0 || jr_slice_claim(slice, segment->thread, segment->first_call, count);
 }
 
 static bool add_segments(const struct jr_catalogue *catalogue, struct jr_batch *batch,

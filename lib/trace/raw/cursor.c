@@ -2,6 +2,9 @@
 
 #include "format/limits.h"
 
+/* Under this, a short form's delta times the scale fits 63 bits. It is 128 ns a tick. */
+#define LARGEST_SCALE (UINT64_C(1) << 39)
+
 enum progress {
     GOING,
     AT_HORIZON,
@@ -42,31 +45,56 @@ static enum progress peek(struct jr_cursor *cursor, uint64_t delta, uint64_t hor
     return cursor->next_time < horizon ? GOING : AT_HORIZON;
 }
 
-/* The hot loop: short calls, for as long as nothing about them is special. */
+static inline bool has_valid_method(struct jr_short_call call, size_t method_count)
+{
+    return !call.enters || (size_t)call.method - 1 < method_count - 1;
+}
+
+static inline struct jr_call *put_call(struct jr_call *out, uint64_t time,
+                                       struct jr_short_call call, const uint32_t *methods)
+{
+    if (call.enters)
+        *out++ = (struct jr_call){time, methods[call.method] + JR_STEP_ENTRY, 0};
+    if (call.returns)
+        *out++ = (struct jr_call){time, JR_EXIT_RETURN, 0};
+    return out;
+}
+
+/*
+ * The hot loop: short calls, up to the first that needs more thought. Time is kept as a fixed-point
+ * offset from the cursor's, so that one comparison finds both the horizon and the piece's end.
+ */
 static void decode_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
 {
-    const struct jr_clock_piece piece = *cursor->piece;
+    const struct jr_clock_piece *piece = cursor->piece;
+    const uint64_t scale = piece->scale;
+    if (scale == 0 || scale >= LARGEST_SCALE)
+        return;
+    const uint64_t start = jr_piece_time(piece, cursor->ticks);
+    const uint64_t first_offset = (uint32_t)((cursor->ticks - piece->ticks) * scale);
+    const uint64_t end_time = JR_MIN(horizon, jr_piece_time(piece, piece->end_ticks));
+    const uint64_t limit = JR_MIN(end_time - JR_MIN(end_time, start), (uint64_t)INT32_MAX) << 32;
+
     const uint32_t *const methods = cursor->recording->method_ids.items;
     const size_t method_count = cursor->recording->method_ids.count;
     const uint8_t *at = cursor->reader.at;
-    const uint8_t *const end = cursor->reader.end;
-    uint64_t ticks = cursor->ticks;
+    /* A byte gives at most one step, so this keeps within the batch too. */
+    const uint8_t *const end =
+        at + JR_MIN((size_t)(cursor->reader.end - at),
+                    JR_BATCH_CALLS - JR_MIN(batch->call_count, (size_t)JR_BATCH_CALLS));
     struct jr_call *out = batch->calls + batch->call_count;
-    while (at < end && out < batch->calls + JR_BATCH_CALLS) {
+    uint64_t offset = first_offset;
+    while (at < end) {
         const struct jr_short_call call = jr_raw_get_call(at);
-        const uint64_t time = jr_piece_time(&piece, ticks + call.delta);
-        if (call.size == 0 || ticks + call.delta >= piece.end_ticks || time >= horizon ||
-            call.method >= method_count)
+        const uint64_t next_offset = offset + call.delta * scale;
+        if (call.size == 0 || next_offset >= limit || !has_valid_method(call, method_count))
             break;
-        *out++ = (struct jr_call){
-            time, methods[call.method] + JR_STEP_ENTRY * (uint32_t)(call.method != 0), 0};
-        *out = (struct jr_call){time, JR_EXIT_RETURN, 0};
-        out += call.is_leaf;
-        ticks += call.delta;
+        offset = next_offset;
+        out = put_call(out, start + (offset >> 32), call, methods);
         at += call.size;
     }
     cursor->reader.at = at;
-    cursor->ticks = ticks;
+    cursor->ticks += (offset - first_offset) / scale;
     batch->call_count = (size_t)(out - batch->calls);
 }
 
@@ -83,14 +111,20 @@ static bool may_call(const struct jr_cursor *cursor)
 static enum progress take_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
 {
     const struct jr_short_call call = jr_raw_get_call(cursor->reader.at);
-    if (!may_call(cursor) || call.method >= cursor->recording->method_ids.count)
+    if (!may_call(cursor) || !has_valid_method(call, cursor->recording->method_ids.count))
         return BAD_RECORD;
     const enum progress progress = peek(cursor, call.delta, horizon);
     if (progress != GOING)
         return progress;
     if (batch->call_count >= JR_BATCH_CALLS)
         return BATCH_FULL;
-    decode_calls(cursor, horizon, batch);
+    const struct jr_call *end = put_call(batch->calls + batch->call_count, cursor->next_time, call,
+                                         cursor->recording->method_ids.items);
+    batch->call_count = (size_t)(end - batch->calls);
+    cursor->ticks += call.delta;
+    cursor->reader.at += call.size;
+    if (cursor->reader.at < cursor->reader.end)
+        decode_calls(cursor, horizon, batch);
     return GOING;
 }
 
@@ -212,7 +246,7 @@ bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batc
     while (progress == GOING) {
         if (cursor->reader.at >= cursor->reader.end || *cursor->reader.at == 0)
             progress = enter_next_block(cursor);
-        else if (jr_short_forms[*cursor->reader.at].size != 0)
+        else if (jr_raw_get_call(cursor->reader.at).size != 0)
             progress = take_calls(cursor, horizon, batch);
         else
             progress = take_record(cursor, horizon, batch);
@@ -225,4 +259,21 @@ bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batc
     }
     end_segment(batch);
     return progress == AT_HORIZON;
+}
+
+/*
+ * Reading a byte maps the pages around it, which adds up over thousands of streams. But giving
+ * pages back interrupts every core, so a few streams do it less often.
+ */
+void jr_cursor_unmap_pages(struct jr_cursor *cursor, size_t cursors)
+{
+    enum {
+        FEW_STREAMS = 16,
+        STRIDE = 1 << 20
+    };
+    const uintptr_t moved = (uintptr_t)cursor->reader.at - (uintptr_t)cursor->unmapped_at;
+    if (cursors <= FEW_STREAMS && moved < STRIDE && cursor->next_time != UINT64_MAX)
+        return;
+    jr_raw_file_forget(cursor->file);
+    cursor->unmapped_at = cursor->reader.at;
 }

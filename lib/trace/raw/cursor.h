@@ -21,7 +21,8 @@ enum {
 /* What cursors have decoded. An event's position is an index into `calls`. */
 struct jr_batch {
     size_t call_count, event_count, segment_count, text_size;
-    struct jr_call calls[JR_BATCH_CALLS + 1]; /* a leaf's return may be one too many */
+    /* The slice's own memory, with room for JR_BATCH_CALLS and for the return of one more leaf. */
+    struct jr_call *calls;
     struct jr_event events[JR_BATCH_EVENTS];
     struct jr_segment segments[JR_BATCH_EVENTS];
     char text[JR_BATCH_TEXT];
@@ -39,6 +40,7 @@ struct jr_cursor {
     uint32_t thread; /* zero until the block's first switch */
     uint64_t sequence;
     struct jr_unknown unknown;
+    const uint8_t *unmapped_at; /* where it last gave back its pages */
     /* No later than its next record; UINT64_MAX at its end. */
     uint64_t next_time;
 };
@@ -51,5 +53,9 @@ struct jr_cursor jr_cursor_start(const struct jr_recording *recording, struct jr
  * After a bad record, it notes the fault in the file and goes on with the next block.
  */
 bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch);
+
+/* Keeps the memory that `cursors` cursors have mapped within bounds, if each calls it after
+ * decoding. */
+void jr_cursor_unmap_pages(struct jr_cursor *cursor, size_t cursors);
 
 #endif

@@ -92,8 +92,7 @@ static uint64_t try_horizon(struct slicer *slicer, uint64_t horizon)
         if (reached < horizon || cursor->next_time >= horizon)
             continue;
         reached -= !jr_cursor_decode(cursor, horizon, batch);
-        /* Reading a byte maps the pages around it, which adds up over thousands of streams. */
-        jr_raw_file_forget(cursor->file);
+        jr_cursor_unmap_pages(cursor, slicer->cursors.count);
     }
     return reached;
 }
@@ -126,6 +125,9 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
     struct slicer *slicer = (struct slicer *)source;
     if (slicer->next_timed == slicer->timed.count)
         return false;
+    if (!JR_RESERVE(slice->calls, (size_t)JR_BATCH_CALLS + 1))
+        return jr_fail_memory(error);
+    slicer->batch.calls = slice->calls.items;
     const uint64_t start = earliest(slicer);
     uint64_t horizon = 0;
     for (;; slicer->stretch = slicer->stretch / 4 + 1) {
