@@ -64,7 +64,7 @@
     /* Merged only, as are the next two. It follows its JVM; the clocks are read at `start`. */ \
     X(10, JVM_SPAN, jvm_span, F(NUMBER, uid) F(NUMBER, start) F(NUMBER, end) F(NUMBER, wall) \
       F(NUMBER, monotonic) F(ENDING, ending) F(NUMBER, flaws), DEFINITION(NONE)) \
-    X(11, JVM_TALLY, jvm_tally, F(NUMBER, lost_events) F(NUMBER, dropped_calls) \
+    X(11, JVM_TOTALS, jvm_totals, F(NUMBER, lost_events) F(NUMBER, dropped_calls) \
       F(NUMBER, inferred_exits) F(NUMBER, repairs) F(NUMBER, unmatched_messages) \
       F(SIGNED, clock_shift) F(NUMBER, clock_uncertainty), DEFINITION(NONE)) \
     X(12, DEADLOCK, deadlock, F(NUMBER, cycle) F(THREAD, thread) F(LOCK, lock) F(THREAD, holder) \

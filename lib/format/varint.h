@@ -54,9 +54,9 @@ static inline struct jr_reader jr_get_counted(struct jr_reader *reader)
         reader->failed = true;
         size = 0;
     }
-    const struct jr_reader part = jr_reader_of(reader->at, size);
-    reader->at = part.end;
-    return part;
+    const struct jr_reader bytes = jr_reader_of(reader->at, size);
+    reader->at = bytes.end;
+    return bytes;
 }
 
 static inline uint64_t jr_zigzag(int64_t value)

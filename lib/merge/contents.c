@@ -54,7 +54,7 @@ struct listing {
     void *context;
 };
 
-static void give(const struct listing *listing, struct jr_event definition, const char *text)
+static void list_one(const struct listing *listing, struct jr_event definition, const char *text)
 {
     definition.text = text;
     definition.text_length = text != NULL ? (uint32_t)strlen(text) : 0;
@@ -67,11 +67,11 @@ static void list_methods(const struct listing *listing)
     for (size_t id = 1; id < contents->catalogue->methods.count; id++) {
         const bool is_used = contents->methods == NULL || contents->methods[id];
         const struct jr_method *method = &contents->catalogue->methods.items[is_used ? id : 0];
-        give(listing,
-             (struct jr_event){.kind = JR_EVENT_METHOD,
-                               .method = {id, method->class_name, method->name, method->descriptor,
-                                          method->overloaded}},
-             NULL);
+        list_one(listing,
+                 (struct jr_event){.kind = JR_EVENT_METHOD,
+                                   .method = {id, method->class_name, method->name,
+                                              method->descriptor, method->overloaded}},
+                 NULL);
     }
 }
 
@@ -81,32 +81,32 @@ static void list_jvm(const struct listing *listing, size_t id)
     const struct jr_jvm *jvm = &contents->catalogue->jvms.items[id];
     const uint64_t flaws = jvm->flaws | (contents->has_gaps ? JR_FLAW_DAMAGED : 0) |
                            (contents->selection->jvms[id] ? 0 : JR_FLAW_LEFT_OUT);
-    give(listing,
-         (struct jr_event){.kind = JR_EVENT_JVM,
-                           .jvm = {jvm->pid, jvm->host, jvm->boot, jvm->main_class, jvm->version,
-                                   jvm->groups,
-                                   JR_MAX(jvm->min_duration, contents->selection->min_duration)}},
-         NULL);
-    give(listing,
-         (struct jr_event){.kind = JR_EVENT_JVM_SPAN,
-                           .jvm_span = {jvm->uid, jvm->start, jvm->end, jvm->wall, jvm->monotonic,
-                                        jvm->ending, flaws}},
-         NULL);
-    give(
-        listing,
-        (struct jr_event){.kind = JR_EVENT_JVM_TALLY,
-                          .jvm_tally = {jvm->lost_events,
-                                        jvm->dropped_calls + contents->selection->dropped_calls[id],
-                                        jvm->inferred_exits, jvm->repairs, jvm->unmatched_messages,
-                                        jr_zigzag(jvm->clock_shift), jvm->clock_uncertainty}},
-        NULL);
+    list_one(listing,
+             (struct jr_event){
+                 .kind = JR_EVENT_JVM,
+                 .jvm = {jvm->pid, jvm->host, jvm->boot, jvm->main_class, jvm->version, jvm->groups,
+                         JR_MAX(jvm->min_duration, contents->selection->min_duration)}},
+             NULL);
+    list_one(listing,
+             (struct jr_event){.kind = JR_EVENT_JVM_SPAN,
+                               .jvm_span = {jvm->uid, jvm->start, jvm->end, jvm->wall,
+                                            jvm->monotonic, jvm->ending, flaws}},
+             NULL);
+    list_one(listing,
+             (struct jr_event){
+                 .kind = JR_EVENT_JVM_TOTALS,
+                 .jvm_totals = {jvm->lost_events,
+                                jvm->dropped_calls + contents->selection->dropped_calls[id],
+                                jvm->inferred_exits, jvm->repairs, jvm->unmatched_messages,
+                                jr_zigzag(jvm->clock_shift), jvm->clock_uncertainty}},
+             NULL);
 }
 
 static void list_rows(const struct listing *listing, enum jr_table_kind table)
 {
     const struct jr_catalogue *catalogue = listing->contents->catalogue;
     for (uint32_t id = 1; id < jr_catalogue_rows(catalogue, table); id++)
-        give(listing, jr_catalogue_row(catalogue, table, id), NULL);
+        list_one(listing, jr_catalogue_row(catalogue, table, id), NULL);
 }
 
 static void list_all_but_names_and_methods(const struct listing *listing)
@@ -116,32 +116,32 @@ static void list_all_but_names_and_methods(const struct listing *listing)
         list_jvm(listing, id);
     for (size_t id = 1; id < catalogue->threads.count; id++) {
         const struct jr_thread *thread = &catalogue->threads.items[id];
-        give(listing,
-             (struct jr_event){.kind = JR_EVENT_THREAD,
-                               .thread_def = {id, thread->java_id, thread->kind, thread->jvm,
-                                              thread->start, thread->end,
-                                              listing->contents->calls[id]}},
-             thread->name);
+        list_one(listing,
+                 (struct jr_event){.kind = JR_EVENT_THREAD,
+                                   .thread_def = {id, thread->java_id, thread->kind, thread->jvm,
+                                                  thread->start, thread->end,
+                                                  listing->contents->calls[id]}},
+                 thread->name);
     }
     for (size_t id = 1; id < catalogue->locks.count; id++) {
         const struct jr_lock *lock = &catalogue->locks.items[id];
-        give(listing,
-             (struct jr_event){.kind = JR_EVENT_LOCK,
-                               .lock = {id, lock->class_name, lock->kind, lock->jvm, lock->number,
-                                        lock->waits, lock->wait_ns}},
-             NULL);
+        list_one(listing,
+                 (struct jr_event){.kind = JR_EVENT_LOCK,
+                                   .lock = {id, lock->class_name, lock->kind, lock->jvm,
+                                            lock->number, lock->waits, lock->wait_ns}},
+                 NULL);
     }
 #define LIST_ROWS(KIND, name, limit) list_rows(listing, JR_TABLE_##KIND);
     JR_PLAIN_TABLES(LIST_ROWS)
     const struct jr_unknown unknown = listing->contents->unknown;
     if (jr_unknown_any(unknown))
-        give(listing,
-             (struct jr_event){.kind = JR_EVENT_UNKNOWN,
-                               .unknown = {unknown.records, unknown.fields, unknown.values}},
-             NULL);
+        list_one(listing,
+                 (struct jr_event){.kind = JR_EVENT_UNKNOWN,
+                                   .unknown = {unknown.records, unknown.fields, unknown.values}},
+                 NULL);
     for (size_t i = 0; i < catalogue->remarks.count; i++) {
         const struct jr_remark *remark = &catalogue->remarks.items[i];
-        give(
+        list_one(
             listing,
             (struct jr_event){.kind = JR_EVENT_REMARK,
                               .remark = {remark->kind, remark->method, remark->count, remark->jvm}},
@@ -149,11 +149,11 @@ static void list_all_but_names_and_methods(const struct listing *listing)
     }
     for (size_t i = 0; i < catalogue->deadlocks.count; i++) {
         const struct jr_deadlock *edge = &catalogue->deadlocks.items[i];
-        give(listing,
-             (struct jr_event){
-                 .kind = JR_EVENT_DEADLOCK,
-                 .deadlock = {edge->cycle, edge->thread, edge->lock, edge->holder, edge->since}},
-             NULL);
+        list_one(listing,
+                 (struct jr_event){.kind = JR_EVENT_DEADLOCK,
+                                   .deadlock = {edge->cycle, edge->thread, edge->lock, edge->holder,
+                                                edge->since}},
+                 NULL);
     }
 }
 
@@ -166,9 +166,9 @@ void jr_list_definitions(struct jr_contents *contents, jr_definition_handler *ha
     }
     const struct listing listing = {contents, handle, context};
     for (size_t id = 1; id < contents->catalogue->names.count; id++)
-        give(&listing, (struct jr_event){.kind = JR_EVENT_NAME, .name = {id}},
-             contents->names == NULL || contents->names[id] ? jr_name(contents->catalogue, id)
-                                                            : NULL);
+        list_one(&listing, (struct jr_event){.kind = JR_EVENT_NAME, .name = {id}},
+                 contents->names == NULL || contents->names[id] ? jr_name(contents->catalogue, id)
+                                                                : NULL);
     list_methods(&listing);
     list_all_but_names_and_methods(&listing);
 }

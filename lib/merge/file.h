@@ -1,5 +1,5 @@
 /*
- * A merged file in the making. The catalogue comes first but is known last, so the other
+ * A merged file that is being written. The catalogue comes first but is known last, so the other
  * sections wait in a scratch file. Failures go to the output's error.
  */
 #ifndef JR_MERGE_FILE_H

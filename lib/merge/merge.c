@@ -12,8 +12,9 @@ enum {
     ENOUGH_TEXT = 1 << 19,
     TOO_MUCH = 6
 };
+/* A checkpoint is due once the data since the last is so many times its size. */
 enum {
-    DATA_A_CHECKPOINT = 20
+    CHECKPOINT_SPACING = 20
 };
 
 struct merger;
@@ -59,7 +60,7 @@ static void write_slice(struct merger *merger, enum jr_section_kind kind,
     merger->time = slice->end;
 }
 
-static void write_part(struct jr_flow *flow, uint64_t end)
+static void write_piece(struct jr_flow *flow, uint64_t end)
 {
     struct splitter *splitter = (struct splitter *)flow;
     splitter->slice.end = end;
@@ -78,7 +79,7 @@ static void split_calls(struct jr_flow *flow, uint32_t thread, const struct jr_c
     struct splitter *splitter = (struct splitter *)flow;
     for (size_t done = 0; done < count; done += ENOUGH_CALLS) {
         if (holds(&splitter->slice, 2))
-            write_part(flow, calls[done].time);
+            write_piece(flow, calls[done].time);
         if (!jr_slice_add_calls(&splitter->slice, thread, calls + done,
                                 JR_MIN(count - done, (size_t)ENOUGH_CALLS)))
             jr_fail_memory(splitter->merger->gatherer.error);
@@ -89,7 +90,7 @@ static void split_event(struct jr_flow *flow, const struct jr_event *event)
 {
     struct splitter *splitter = (struct splitter *)flow;
     if (holds(&splitter->slice, 2))
-        write_part(flow, event->time);
+        write_piece(flow, event->time);
     if (!jr_slice_add_event(&splitter->slice, event))
         jr_fail_memory(splitter->merger->gatherer.error);
 }
@@ -98,16 +99,16 @@ static void write_checkpoint(struct merger *merger)
 {
     merger->splitter.kind = JR_SECTION_CHECKPOINT;
     jr_tracker_restate(&merger->tracker, merger->time, &merger->splitter.flow);
-    write_part(&merger->splitter.flow, merger->time);
+    write_piece(&merger->splitter.flow, merger->time);
     merger->since_checkpoint = 0;
 }
 
 static bool write_next(struct merger *merger, const struct jr_slice *slice)
 {
-    /* A cut that something follows was damage, and not the end. */
+    /* The flow is cut at its end and at damage. If more follows a cut, it was damage. */
     if (merger->is_after_cut)
         jr_merged_file_add(&merger->file, JR_SECTION_GAP, merger->time, merger->time, NULL);
-    else if (merger->since_checkpoint > DATA_A_CHECKPOINT * jr_tracker_size(&merger->tracker))
+    else if (merger->since_checkpoint > CHECKPOINT_SPACING * jr_tracker_size(&merger->tracker))
         write_checkpoint(merger);
     merger->is_after_cut = false;
 
@@ -115,7 +116,7 @@ static bool write_next(struct merger *merger, const struct jr_slice *slice)
         merger->splitter.kind = JR_SECTION_SLICE;
         if (!jr_walk_ordered(&merger->walk, slice, &merger->splitter.flow))
             return false;
-        write_part(&merger->splitter.flow, slice->end);
+        write_piece(&merger->splitter.flow, slice->end);
     } else {
         write_slice(merger, JR_SECTION_SLICE, slice);
     }
@@ -180,7 +181,7 @@ static bool copy_slices(struct merger *merger, struct jr_trace *trace)
     return !jr_failed(error);
 }
 
-/* Damage to raw files is already laid to its JVM; a merged file's may have hit any. */
+/* A raw directory's damage is already marked on its JVM. A merged file's may have hit any JVM. */
 static bool met_new_damage(const struct jr_trace *trace)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);

@@ -1,4 +1,4 @@
-/* Writes the selected part of a trace as one merged file. */
+/* Writes the selection from a trace as one merged file. */
 #ifndef JR_MERGE_MERGE_H
 #define JR_MERGE_MERGE_H
 

@@ -18,7 +18,6 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/merged/source.c lib/trace/merged/source.h \
 	lib/trace/messages/mailbox.c lib/trace/messages/mailbox.h \
 	lib/trace/raw/align.c lib/trace/raw/align.h \
-	lib/trace/raw/assemble.c lib/trace/raw/assemble.h \
 	lib/trace/raw/clock.c lib/trace/raw/clock.h \
 	lib/trace/raw/cursor.c lib/trace/raw/cursor.h \
 	lib/trace/raw/definitions.c \

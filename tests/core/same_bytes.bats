@@ -6,8 +6,8 @@ load random
 same_every_way() {
     jrastro-dump "$@" run.d >raw.txt
     jrastro-dump "$@" run.rst | cmp - raw.txt
-    # shellcheck disable=SC2002 # a pipe cannot seek
-    cat run.rst | jrastro-dump "$@" | cmp - raw.txt
+    # A pipe cannot seek.
+    jrastro-dump "$@" < <(cat run.rst) | cmp - raw.txt
     jrastro-merge "$@" run.rst | jrastro-dump | cmp - raw.txt
 }
 

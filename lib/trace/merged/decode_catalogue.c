@@ -47,15 +47,15 @@ static void set_span(struct jr_jvm *jvm, const struct jr_event *record)
     jvm->flaws = (uint32_t)record->jvm_span.flaws;
 }
 
-static void set_tally(struct jr_jvm *jvm, const struct jr_event *record)
+static void set_totals(struct jr_jvm *jvm, const struct jr_event *record)
 {
-    jvm->lost_events = record->jvm_tally.lost_events;
-    jvm->dropped_calls = record->jvm_tally.dropped_calls;
-    jvm->inferred_exits = record->jvm_tally.inferred_exits;
-    jvm->repairs = record->jvm_tally.repairs;
-    jvm->unmatched_messages = record->jvm_tally.unmatched_messages;
-    jvm->clock_shift = jr_unzigzag(record->jvm_tally.clock_shift);
-    jvm->clock_uncertainty = record->jvm_tally.clock_uncertainty;
+    jvm->lost_events = record->jvm_totals.lost_events;
+    jvm->dropped_calls = record->jvm_totals.dropped_calls;
+    jvm->inferred_exits = record->jvm_totals.inferred_exits;
+    jvm->repairs = record->jvm_totals.repairs;
+    jvm->unmatched_messages = record->jvm_totals.unmatched_messages;
+    jvm->clock_shift = jr_unzigzag(record->jvm_totals.clock_shift);
+    jvm->clock_uncertainty = record->jvm_totals.clock_uncertainty;
 }
 
 static bool is_in_place(const struct jr_catalogue *catalogue, const struct jr_event *record)
@@ -77,7 +77,7 @@ static bool is_in_place(const struct jr_catalogue *catalogue, const struct jr_ev
     case JR_EVENT_JVM_SPAN:
         return is_jvm(catalogue, 1) && record->jvm_span.start <= record->jvm_span.end &&
                record->jvm_span.end <= JR_MAX_TIME;
-    case JR_EVENT_JVM_TALLY:
+    case JR_EVENT_JVM_TOTALS:
         return is_jvm(catalogue, 1);
     default:
         return true;
@@ -116,8 +116,8 @@ static bool add(struct jr_catalogue *catalogue, const struct jr_event *record)
     case JR_EVENT_JVM_SPAN:
         set_span(&catalogue->jvms.items[catalogue->jvms.count - 1], record);
         return true;
-    case JR_EVENT_JVM_TALLY:
-        set_tally(&catalogue->jvms.items[catalogue->jvms.count - 1], record);
+    case JR_EVENT_JVM_TOTALS:
+        set_totals(&catalogue->jvms.items[catalogue->jvms.count - 1], record);
         return true;
     case JR_EVENT_UNKNOWN:
         jr_unknown_add(&catalogue->unknown,

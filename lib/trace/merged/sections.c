@@ -183,7 +183,7 @@ bool jr_sections_inflate(struct jr_sections *sections, struct jr_error *error)
                                       NULL) == LIBDEFLATE_SUCCESS;
 }
 
-void jr_sections_blame(const struct jr_sections *sections, struct jr_error *damage)
+void jr_sections_report_damage(const struct jr_sections *sections, struct jr_error *damage)
 {
     fail_damaged(sections, sections->header_offset, damage);
 }

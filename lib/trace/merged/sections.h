@@ -42,8 +42,8 @@ enum jr_section_result jr_sections_next(struct jr_sections *sections, struct jr_
 /* False for damage, unless `error` has failed. */
 bool jr_sections_inflate(struct jr_sections *sections, struct jr_error *error);
 /* Says that the section last read is damaged. */
-void jr_sections_blame(const struct jr_sections *sections, struct jr_error *damage);
-/* Notes as damage any bytes that follow. */
+void jr_sections_report_damage(const struct jr_sections *sections, struct jr_error *damage);
+/* Reports as damage any bytes that follow. */
 void jr_sections_expect_end(struct jr_sections *sections, struct jr_error *damage);
 
 bool jr_sections_seek(struct jr_sections *sections, uint64_t offset);

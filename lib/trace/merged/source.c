@@ -13,12 +13,12 @@ enum {
     MOST_CATALOGUE_RATIO = 64
 };
 
-enum footing {
-    /* Everything open is known, so checkpoints are passed over. */
-    FOLLOWING,
-    /* After a seek or damage: slices are passed over until a checkpoint. */
-    SEARCHING,
-    RESTORING,
+enum phase {
+    /* The usual one. The reader knows what is open, so it skips checkpoints. */
+    READING_SLICES,
+    /* After a seek or damage it does not, so it skips slices until the next checkpoint. */
+    SEEKING_CHECKPOINT,
+    READING_CHECKPOINT,
 };
 
 struct merged_source {
@@ -28,8 +28,8 @@ struct merged_source {
     uint64_t first_offset; /* of the section after the catalogue */
     uint64_t time;
     uint64_t unknown_sections; /* passed over since the last slice */
-    enum footing footing;
-    bool section_is_pending, has_ended, has_moved;
+    enum phase phase;
+    bool section_is_pending, has_ended, has_read;
 };
 
 static bool read_catalogue(struct merged_source *self, struct jr_catalogue *catalogue,
@@ -52,7 +52,7 @@ static bool read_catalogue(struct merged_source *self, struct jr_catalogue *cata
             header->end > JR_MAX_TIME || !jr_sections_inflate(sections, error) ||
             !jr_decode_catalogue(jr_reader_of(sections->payload.items, header->size), catalogue,
                                  sections->path, error)) {
-            jr_sections_blame(sections, error);
+            jr_sections_report_damage(sections, error);
             return false;
         }
     } while (header->size > 0);
@@ -74,15 +74,15 @@ static bool wants_section(struct merged_source *self)
 {
     switch (self->sections.header.kind) {
     case JR_SECTION_CHECKPOINT:
-        self->footing = self->footing == SEARCHING ? RESTORING : FOLLOWING;
-        return self->footing == RESTORING;
+        self->phase = self->phase == SEEKING_CHECKPOINT ? READING_CHECKPOINT : READING_SLICES;
+        return self->phase == READING_CHECKPOINT;
     case JR_SECTION_CHECKPOINT_REST:
-        return self->footing == RESTORING;
+        return self->phase == READING_CHECKPOINT;
     case JR_SECTION_SLICE:
-        self->footing = self->footing == SEARCHING ? SEARCHING : FOLLOWING;
-        return self->footing == FOLLOWING;
+        self->phase = self->phase == SEEKING_CHECKPOINT ? SEEKING_CHECKPOINT : READING_SLICES;
+        return self->phase == READING_SLICES;
     case JR_SECTION_GAP:
-        self->footing = FOLLOWING;
+        self->phase = READING_SLICES;
         return true;
     case JR_SECTION_END:
         jr_sections_expect_end(&self->sections, &self->source.damage);
@@ -124,7 +124,7 @@ static bool count_unknown_sections(struct merged_source *self, struct jr_slice *
 static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error)
 {
     struct merged_source *self = (struct merged_source *)source;
-    self->has_moved = true;
+    self->has_read = true;
     while (!self->has_ended && !jr_failed(error)) {
         enum jr_section_result result = JR_SECTION_READ;
         if (!self->section_is_pending)
@@ -136,9 +136,9 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
                 continue;
             if (decode_section(self, slice, error))
                 return count_unknown_sections(self, slice);
-            jr_sections_blame(&self->sections, &source->damage);
+            jr_sections_report_damage(&self->sections, &source->damage);
         }
-        self->footing = SEARCHING;
+        self->phase = SEEKING_CHECKPOINT;
         return yield_gap(self, slice);
     }
     /* Only a slice can carry the count, so an empty one follows the last. */
@@ -147,7 +147,7 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
 }
 
 /* The offset of the last checkpoint before `time`, or zero. */
-static uint64_t look_up(struct merged_source *self, uint64_t time)
+static uint64_t find_checkpoint(struct merged_source *self, uint64_t time)
 {
     uint64_t offset = 0;
     if (!jr_sections_read_index(&self->sections))
@@ -166,10 +166,10 @@ static uint64_t look_up(struct merged_source *self, uint64_t time)
 static bool seek(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
 {
     struct merged_source *self = (struct merged_source *)source;
-    if (!self->has_moved && (!self->sections.is_seekable || time <= self->catalogue->start))
+    if (!self->has_read && (!self->sections.is_seekable || time <= self->catalogue->start))
         return true;
-    const uint64_t offset = time > self->catalogue->start ? look_up(self, time) : 0;
-    self->footing = offset == 0 ? FOLLOWING : SEARCHING;
+    const uint64_t offset = time > self->catalogue->start ? find_checkpoint(self, time) : 0;
+    self->phase = offset == 0 ? READING_SLICES : SEEKING_CHECKPOINT;
     self->section_is_pending = self->has_ended = false;
     self->unknown_sections = 0;
     self->time = self->catalogue->start;

@@ -28,7 +28,7 @@ struct jr_batch {
     char text[JR_BATCH_TEXT];
 };
 
-/* A plain value: a copy of it is a place to go back to. */
+/* It owns no memory, so a copy serves to come back to its place. */
 struct jr_cursor {
     const struct jr_recording *recording;
     const struct jr_catalogue *catalogue;
@@ -50,7 +50,7 @@ struct jr_cursor jr_cursor_start(const struct jr_recording *recording, struct jr
 
 /*
  * Adds the records that are earlier than `horizon`, and returns false if the batch filled first.
- * After a bad record, it notes the fault in the file and goes on with the next block.
+ * After a bad record, it marks the file as damaged and goes on with the next block.
  */
 bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch);
 

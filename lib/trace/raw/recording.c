@@ -56,8 +56,8 @@ static bool had_a_block(const struct jr_raw_status *status, const struct jr_raw_
     return status->ending == JR_ENDING_EXITED && stream->size > 0 && index + 1 < status->streams;
 }
 
-static void tally(struct jr_recording *recording, const struct jr_raw_status *status,
-                  struct jr_jvm *jvm)
+static void add_totals(struct jr_recording *recording, const struct jr_raw_status *status,
+                       struct jr_jvm *jvm)
 {
     jvm->pid = status->pid;
     jvm->ending = (enum jr_ending)status->ending;
@@ -123,7 +123,7 @@ bool jr_recording_open(jr_recordings *recordings, const char *directory,
         !map_member(&recording->names, directory, JR_NAMES_FILE, uid, false, error))
         return false;
     struct jr_jvm *jvm = &catalogue->jvms.items[recording->jvm];
-    tally(recording, &status, jvm);
+    add_totals(recording, &status, jvm);
     if (recording->streams.count < status.streams && status.ending != JR_ENDING_WRITE_FAILED) {
         jvm->flaws |= JR_FLAW_DAMAGED;
         jr_fail(damage, JR_ERROR_DAMAGED,

@@ -1,4 +1,4 @@
-/* Cuts the streams of all recordings into slices, still raw: switches, ends and all. */
+/* Cuts the streams of all recordings into slices, which still hold SWITCH and END records. */
 #ifndef JR_TRACE_RAW_SLICER_H
 #define JR_TRACE_RAW_SLICER_H
 
