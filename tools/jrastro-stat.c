@@ -12,10 +12,12 @@
 #define REPORT_WORD(name) " " #name
 
 enum {
+    EXIT_CONDITION_MET = 3,
     WIDTH_OFF_TERMINAL = 160
 };
 
 static char *report_text, *format_text, *sort_text, *top_text, *base_path;
+static const char **condition_texts;
 
 static struct poptOption options[] = {
     {"report", 'r', POPT_ARG_STRING, &report_text, 0, "one of" JR_REPORTS(REPORT_WORD), "NAME"},
@@ -23,6 +25,9 @@ static struct poptOption options[] = {
     {"sort", 's', POPT_ARG_STRING, &sort_text, 0, "numbers descending, text ascending", "COLUMN"},
     {"top", 'n', POPT_ARG_STRING, &top_text, 0, "only the first N rows", "N"},
     {"diff", '\0', POPT_ARG_STRING, &base_path, 0, "compare with the trace BASE", "BASE"},
+    {"fail-if", '\0', POPT_ARG_ARGV, &condition_texts, 0,
+     "print the rows that meet CONDITION, such as 'p99_ns>20ms', and exit with 3 if there are any",
+     "CONDITION"},
     POPT_TABLEEND,
 };
 
@@ -35,7 +40,9 @@ static const struct command command = {
                 "  jrastro-stat --report methods --sort calls --top 10 run.rst\n"
                 "  jrastro-stat --report stacks --to 1.5s --thread 'worker-*' run.rst\n"
                 "  jrastro-stat --report threads --format csv -o threads.csv run.rst\n"
-                "  jrastro-stat --report methods --diff before.rst after.rst\n",
+                "  jrastro-stat --report methods --diff before.rst after.rst\n"
+                "  jrastro-stat --fail-if 'deadlocks>0' --fail-if complete=no run.rst\n"
+                "  jrastro-stat --diff before.rst --fail-if 'calls_delta>10%' after.rst\n",
     .options = options,
     .prints_last = true,
 };
@@ -49,13 +56,29 @@ static const struct jr_report *chosen_report(enum jr_report_format format)
         return reports[command_choice("--report", report_text, names)];
     if (format != JR_REPORT_TABLE)
         return &jr_summary_report;
-    return base_path != NULL || sort_text != NULL ? &jr_methods_report : NULL;
+    if (base_path != NULL || sort_text != NULL)
+        return &jr_methods_report;
+    return condition_texts != NULL ? &jr_summary_report : NULL;
+}
+
+/* Without --report, conditions that fit only the other of `summary` and `methods` choose it. */
+static void check_request(struct jr_request *request)
+{
+    struct jr_error error = {0};
+    if (request->report == NULL || jr_request_check(request, base_path != NULL, &error))
+        return;
+    request->report =
+        request->report == &jr_summary_report ? &jr_methods_report : &jr_summary_report;
+    if (report_text != NULL || condition_texts == NULL ||
+        !jr_request_check(request, base_path != NULL, &(struct jr_error){0}))
+        command_misuse("%s", error.message);
 }
 
 static struct jr_request parse_request(const struct reading *reading)
 {
     static const char *const formats[] = {"table", "csv", "json", NULL};
-    struct jr_request request = {.sort = sort_text, .width = WIDTH_OFF_TERMINAL};
+    struct jr_request request = {
+        .sort = sort_text, .width = WIDTH_OFF_TERMINAL, .fail_if = condition_texts};
     if (format_text != NULL)
         request.format = (enum jr_report_format)command_choice("--format", format_text, formats);
     if (top_text != NULL)
@@ -65,18 +88,38 @@ static struct jr_request parse_request(const struct reading *reading)
     if (reading->output_path == NULL && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 &&
         window.ws_col > 0)
         request.width = window.ws_col;
-    struct jr_error error = {0};
-    if (request.report != NULL && !jr_request_check(&request, base_path != NULL, &error))
-        command_misuse("%s", error.message);
+    check_request(&request);
     for (size_t i = 0; base_path != NULL && i < reading->source.input_count; i++)
         if (strcmp(base_path, "-") == 0 && strcmp(reading->source.inputs[i], "-") == 0)
             command_misuse("--diff: only one of the two traces can come from standard input");
     return request;
 }
 
+/* `trace` names a query that is not of the main input, or is NULL. */
+static void say_warnings(const struct jr_query *query, const char *trace)
+{
+    for (size_t i = 0; i < query->warnings.count; i++)
+        command_say("warning: %s%s%s", trace != NULL ? trace : "", trace != NULL ? ": " : "",
+                    query->warnings.items[i]);
+}
+
+/* Returns the exit status. */
+static int say_verdict(const struct jr_request *request, const struct jr_verdict *verdict)
+{
+    int status = 0;
+    for (size_t i = 0; i < request->condition_count; i++) {
+        if (verdict->rows_met[i] == 0)
+            continue;
+        command_say("failed: %s, in %s", request->conditions[i].text,
+                    jr_format_counted(verdict->rows_met[i], "row").text);
+        status = EXIT_CONDITION_MET;
+    }
+    return status;
+}
+
 /* Returns the exit status that the base's own damage calls for. */
 static int write_diff(struct reading *reading, const struct jr_request *request,
-                      struct jr_query *query)
+                      struct jr_query *query, struct jr_verdict *verdict)
 {
     const char *const input = base_path;
     const struct jr_trace_options source = {&input, 1, .progress = reading->source.progress};
@@ -87,7 +130,8 @@ static int write_diff(struct reading *reading, const struct jr_request *request,
     if (trace != NULL &&
         jr_select(&selection, &reading->filter, jr_trace_catalogue(trace), &reading->error) &&
         jr_query_init(&base, trace, &selection, &reading->error)) {
-        jr_report_write(reading->output, request, query, &base);
+        *verdict = jr_report_write(reading->output, request, query, &base);
+        say_warnings(&base, base_path);
         const struct jr_jvm *incomplete = jr_gaps_find(&base).incomplete_jvm;
         if (incomplete != NULL)
             command_say("warning: %s is incomplete: %s", base_path, jr_jvm_shortfall(incomplete));
@@ -105,18 +149,22 @@ int main(int argc, char **argv)
     reading_parse(&reading, &command, argc, argv);
     const struct jr_request request = parse_request(&reading);
     struct jr_query query = {0};
+    struct jr_verdict verdict = {0};
     int base_status = 0;
+    reading.needs_matches = request.condition_count > 0;
     if (reading_open(&reading) &&
         jr_query_init(&query, reading.trace, &reading.selection, &reading.error)) {
         if (base_path != NULL)
-            base_status = write_diff(&reading, &request, &query);
+            base_status = write_diff(&reading, &request, &query, &verdict);
         else if (request.report != NULL)
-            jr_report_write(reading.output, &request, &query, NULL);
+            verdict = jr_report_write(reading.output, &request, &query, NULL);
         else
             jr_overview_write(reading.output, &request, &query,
                               reading.source.input_count == 1 ? *reading.source.inputs : NULL);
     }
+    say_warnings(&query, NULL);
     jr_query_free(&query);
     const int status = reading_close(&reading);
-    return status != 0 ? status : base_status;
+    const int gate_status = say_verdict(&request, &verdict);
+    return status != 0 ? status : base_status != 0 ? base_status : gate_status;
 }

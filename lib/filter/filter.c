@@ -113,7 +113,8 @@ bool jr_select(struct jr_selection *selection, const struct jr_filter *filter,
                const struct jr_catalogue *catalogue, struct jr_error *error)
 {
     *selection =
-        (struct jr_selection){.min_duration = filter->min_duration,
+        (struct jr_selection){.filter = *filter,
+                              .min_duration = filter->min_duration,
                               .all_methods = filter->includes == NULL && filter->excludes == NULL};
     const struct table methods = {catalogue, matches_method, catalogue->methods.count};
     selection->jvms = choose(

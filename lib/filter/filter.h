@@ -23,6 +23,7 @@ struct jr_filter {
 
 /* A filter applied to one catalogue. */
 struct jr_selection {
+    struct jr_filter filter; /* that made it */
     uint64_t from, to;
     uint64_t min_duration;
     /* By id. A JVM's system thread is wanted when its JVM is. */

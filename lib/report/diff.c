@@ -1,5 +1,8 @@
 #include "report/diff.h"
 
+#include "base/map.h"
+#include "report/stable_names.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,71 +28,126 @@ void jr_diff_init(struct jr_table *diff, const struct jr_table *run)
     }
 }
 
-/* A JVM's label starts with its main class and a space. */
-static int compare_main_classes(const char *a, const char *b)
+static bool is_key(enum jr_role role)
 {
-    const size_t length = strcspn(a, " ");
-    const int order = jr_compare(length, strcspn(b, " "));
-    return order != 0 ? order : strncmp(a, b, length);
+    return role < JR_ROLE_DETAIL;
 }
+
+/* One run's rows, while they are being paired with the other's. */
+struct side {
+    const struct jr_table *table;
+    struct jr_table keys; /* the rows again, with stable names */
+    size_t *unpaired;     /* row numbers, in the order of their keys */
+    size_t unpaired_count;
+    const struct jr_cell **partners; /* by row */
+};
 
 static int compare_keys(const struct jr_table *table, const struct jr_cell *a,
                         const struct jr_cell *b)
 {
     int order = 0;
-    for (size_t i = 0; i < table->column_count && order == 0; i++) {
-        if (table->columns[i].role == JR_ROLE_KEY)
+    for (size_t i = 0; i < table->column_count && order == 0; i++)
+        if (is_key(table->columns[i].role))
             order = jr_cell_compare(a[i], b[i], JR_ASCENDING);
-        else if (table->columns[i].role == JR_ROLE_JVM)
-            order = compare_main_classes(a[i].text, b[i].text);
-    }
     return order;
 }
 
-static int compare_row_numbers(const void *left, const void *right, void *table)
+/* Rows that are alike go by their counts, which repeat from run to run as times do not. */
+static int compare_row_numbers(const void *left, const void *right, void *context)
 {
-    const size_t a = *(const size_t *)left;
-    const size_t b = *(const size_t *)right;
-    const int order = compare_keys(table, jr_table_row(table, a), jr_table_row(table, b));
-    return order != 0 ? order : jr_compare(a, b);
+    const struct jr_table *table = context;
+    const size_t first = *(const size_t *)left;
+    const size_t second = *(const size_t *)right;
+    const struct jr_cell *a = jr_table_row(table, first);
+    const struct jr_cell *b = jr_table_row(table, second);
+    int order = compare_keys(table, a, b);
+    for (size_t i = 0; i < table->column_count && order == 0; i++)
+        if (table->columns[i].role == JR_ROLE_HEADLINE && table->columns[i].type == JR_CELL_COUNT)
+            order = jr_cell_compare(a[i], b[i], JR_DESCENDING);
+    return order != 0 ? order : jr_compare(first, second);
 }
 
-/* A table's row numbers in the order of their keys, and each row's partner in the other. */
-struct side {
-    const struct jr_table *table;
-    size_t *by_key;
-    const struct jr_cell **partners;
-};
+/* `made` maps the address of each name in this column to that of its stable name. */
+static const char *stable_name(struct jr_table *keys, struct jr_map *made, const char *name,
+                               enum jr_role role, bool any_pool)
+{
+    const uint64_t known = jr_map_get(made, (uintptr_t)name);
+    if (known != 0)
+        return (const char *)(uintptr_t)known;
+    char *copy = strdup(name);
+    if (copy == NULL || !jr_map_set(made, (uintptr_t)name, (uintptr_t)copy)) {
+        free(copy);
+        return jr_table_keep(keys, NULL);
+    }
+    if (role == JR_ROLE_THREAD)
+        jr_stabilise_thread(copy, any_pool);
+    else if (role == JR_ROLE_LOCK)
+        jr_stabilise_lock(copy);
+    else if (role == JR_ROLE_JVM)
+        jr_stabilise_jvm(copy);
+    else
+        jr_stabilise_classes(copy);
+    return jr_table_keep(keys, copy);
+}
+
+static void sort_unpaired(struct side *side, bool any_pool)
+{
+    struct jr_table *keys = &side->keys;
+    side->unpaired_count = 0;
+    for (size_t row = 0; row < keys->row_count; row++)
+        if (side->partners[row] == NULL)
+            side->unpaired[side->unpaired_count++] = row;
+    for (size_t column = 0; column < keys->column_count; column++) {
+        const enum jr_role role = keys->columns[column].role;
+        struct jr_map made = {0};
+        for (size_t i = 0; is_key(role) && i < side->unpaired_count; i++) {
+            const size_t row = side->unpaired[i];
+            const struct jr_cell cell = jr_table_row(side->table, row)[column];
+            if (cell.type == JR_CELL_TEXT && !jr_failed(keys->error))
+                keys->cells.items[row * keys->column_count + column].text =
+                    stable_name(keys, &made, cell.text, role, any_pool);
+        }
+        jr_map_free(&made);
+    }
+    qsort_r(side->unpaired, side->unpaired_count, sizeof(size_t), compare_row_numbers, keys);
+}
 
 static bool side_init(struct side *side, const struct jr_table *table)
 {
-    *side = (struct side){table, calloc(table->row_count + 1, sizeof(size_t)),
-                          (const struct jr_cell **)calloc(table->row_count + 1, sizeof(void *))};
-    if (side->by_key == NULL || side->partners == NULL)
+    *side = (struct side){
+        .table = table,
+        .keys = {.column_count = table->column_count, .error = table->error},
+        .unpaired = calloc(table->row_count + 1, sizeof(size_t)),
+        .partners = (const struct jr_cell **)calloc(table->row_count + 1, sizeof(void *))};
+    if (side->unpaired == NULL || side->partners == NULL)
         return jr_fail_memory(table->error);
+    memcpy(side->keys.columns, table->columns, sizeof table->columns);
     for (size_t row = 0; row < table->row_count; row++)
-        side->by_key[row] = row;
-    qsort_r(side->by_key, table->row_count, sizeof(size_t), compare_row_numbers, (void *)table);
-    return true;
+        jr_table_add(&side->keys, jr_table_row(table, row));
+    return !jr_failed(table->error);
 }
 
 static void side_free(struct side *side)
 {
-    free(side->by_key);
+    jr_table_free(&side->keys);
+    free(side->unpaired);
     free((void *)side->partners);
 }
 
-static void pair_up(struct side *run, struct side *base)
+static void pair_up(struct side *run, struct side *base, bool any_pool)
 {
+    sort_unpaired(run, any_pool);
+    sort_unpaired(base, any_pool);
     size_t i = 0;
     size_t j = 0;
-    while (i < run->table->row_count && j < base->table->row_count) {
-        const struct jr_cell *now = jr_table_row(run->table, run->by_key[i]);
-        const struct jr_cell *before = jr_table_row(base->table, base->by_key[j]);
-        const int order = compare_keys(run->table, now, before);
+    while (i < run->unpaired_count && j < base->unpaired_count) {
+        const size_t now = run->unpaired[i];
+        const size_t before = base->unpaired[j];
+        const int order = compare_keys(&run->keys, jr_table_row(&run->keys, now),
+                                       jr_table_row(&base->keys, before));
         if (order == 0) {
-            run->partners[run->by_key[i]] = before;
-            base->partners[base->by_key[j]] = now;
+            run->partners[now] = jr_table_row(base->table, before);
+            base->partners[before] = jr_table_row(run->table, now);
         }
         i += order <= 0;
         j += order >= 0;
@@ -137,7 +195,9 @@ void jr_diff_join(struct jr_table *diff, const struct jr_table *run, const struc
     struct side now = {0};
     struct side before = {0};
     if (side_init(&now, run) && side_init(&before, base)) {
-        pair_up(&now, &before);
+        /* A program may number its own threads on purpose, so equal names go first. */
+        pair_up(&now, &before, false);
+        pair_up(&now, &before, true);
         for (size_t row = 0; row < run->row_count; row++)
             add_pair(diff, jr_table_row(run, row), now.partners[row], false);
         for (size_t row = 0; row < base->row_count; row++)

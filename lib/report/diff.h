@@ -9,7 +9,8 @@ void jr_diff_init(struct jr_table *diff, const struct jr_table *run);
 
 /*
  * Adds the rows of `run` in their order, then those that only `base` has, and borrows their text.
- * Rows with equal keys pair up in order. A missing row's amounts count as zero.
+ * Rows with equal keys pair up by their counts, and then in order. A missing row's amounts count as
+ * zero.
  */
 void jr_diff_join(struct jr_table *diff, const struct jr_table *run, const struct jr_table *base);
 

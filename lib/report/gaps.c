@@ -1,5 +1,7 @@
 #include "report/gaps.h"
 
+#include "report/missing.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,6 +79,7 @@ struct jr_gaps jr_gaps_find(struct jr_query *query)
         gaps.repairs += jvm->repairs;
         gaps.unmatched_messages += jvm->unmatched_messages;
     }
+    gaps.not_recorded = jr_groups_not_recorded(query);
     add_remarks(query, &gaps);
     return gaps;
 }

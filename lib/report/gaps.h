@@ -12,7 +12,7 @@ struct jr_gaps {
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
     uint64_t skipped_methods, throttled_methods, ignored_log_lines, unblamed_holders;
     /* Lists, which the query's table keeps. */
-    const char *unavailable, *unmatched_globs;
+    const char *not_recorded, *unavailable, *unmatched_globs;
 };
 
 struct jr_gaps jr_gaps_find(struct jr_query *query);

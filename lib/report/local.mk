@@ -1,5 +1,6 @@
 noinst_LIBRARIES += lib/report/libreport.a
 lib_report_libreport_a_SOURCES = \
+	lib/report/condition.c lib/report/condition.h \
 	lib/report/diff.c lib/report/diff.h \
 	lib/report/fit.c lib/report/fit.h \
 	lib/report/gaps.c lib/report/gaps.h \
@@ -22,12 +23,13 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/stacks.c \
 	lib/report/kinds/summary.c \
 	lib/report/kinds/threads.c \
-	lib/report/locks.c lib/report/locks.h \
+	lib/report/missing.c lib/report/missing.h \
 	lib/report/overview.c lib/report/overview.h \
 	lib/report/overview_data.c lib/report/overview_data.h \
 	lib/report/profile.c lib/report/profile.h \
 	lib/report/query.c lib/report/query.h \
 	lib/report/report.c lib/report/report.h \
+	lib/report/stable_names.c lib/report/stable_names.h \
 	lib/report/table.c lib/report/table.h \
 	lib/report/write.h \
 	lib/report/write_aligned.c \

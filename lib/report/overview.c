@@ -16,7 +16,7 @@ enum {
     MOST_DEADLOCK_LINES = 5,
     WIDEST_TABLE = 100,
     NAME_WIDTH = 56,
-    LIST_WIDTH = 200
+    LIST_WIDTH = 2000
 };
 
 struct overview {
@@ -153,12 +153,12 @@ static void write_worst_lock(struct overview *page)
 static void write_methods(struct overview *page, size_t rows, size_t width)
 {
     static const struct jr_heading headings[] = {
-        {"costliest methods", JR_ROLE_KEY},
-        {"self_running_ns", JR_ROLE_MEASURE},
-        {"self_ns", JR_ROLE_MEASURE},
-        {"total_ns", JR_ROLE_MEASURE},
-        {"calls", JR_ROLE_MEASURE},
-        {"partial", JR_ROLE_FLAG},
+        {"costliest methods", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+        {"self_running_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+        {"self_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+        {"total_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+        {"calls", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+        {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG},
         {0},
     };
     static const struct jr_sort_key order[] = {
@@ -176,7 +176,7 @@ static void write_methods(struct overview *page, size_t rows, size_t width)
     jr_table_sort(&table, order);
     end_line(page, "");
     jr_write_aligned(page->output, &table, JR_MIN(rows, table.row_count),
-                     (struct jr_page){JR_MIN(width, WIDEST_TABLE), JR_NO_COLUMN});
+                     (struct jr_page){.width = JR_MIN(width, WIDEST_TABLE)});
     jr_table_free(&table);
 }
 
@@ -252,24 +252,13 @@ static void write_list(struct overview *page, const char *title, const char *lis
     }
 }
 
-static void write_unrecorded(struct overview *page)
-{
-    static const char *const usual[] = {"methods", "threads", "locks", "exceptions", "gc"};
-    size_t named = 0;
-    for (size_t i = 0; i < JR_COUNT(usual); i++)
-        if (!jr_query_recorded(page->query, usual[i]))
-            jr_print(page->output, "%s%s", named++ == 0 ? "Not recorded: " : ", ", usual[i]);
-    if (named > 0)
-        end_line(page, "");
-}
-
 static void write_closing(struct overview *page)
 {
     end_line(page, "");
     write_totals(page);
     write_list(page, "The JVM ran out of: ", jr_name_cell(page->query, page->data->exhausted).text);
     write_losses(page);
-    write_unrecorded(page);
+    write_list(page, "Not recorded: ", page->gaps.not_recorded);
     write_list(page, "Unavailable in this JVM: ", page->gaps.unavailable);
     write_list(page, "Matched nothing: ", page->gaps.unmatched_globs);
 }

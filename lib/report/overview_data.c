@@ -2,6 +2,17 @@
 
 #include <stdlib.h>
 
+/* The places in a share's key and sums. */
+enum {
+    SHARE_LOCK,
+    SHARE_HOLDER,
+    SHARE_HOLDER_METHOD
+};
+enum {
+    SHARE_WAIT_NS,
+    SHARE_WAITS_BEGUN /* the waits that it had the first part in */
+};
+
 static struct jr_overview_data *data_of(struct jr_sink *sink)
 {
     return (struct jr_overview_data *)sink;
@@ -27,9 +38,12 @@ static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
 
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    struct jr_collector *collector = jr_collector_of(sink);
-    jr_share_add(&collector->groups, false, data_of(sink)->waiters, thread, time,
-                 collector->query->error);
+    uint64_t *sum = jr_sums(sink, JR_KEY(thread->lock, thread->holder, thread->holder_method));
+    struct jr_waiter *waiter = &data_of(sink)->waiters[thread->id];
+    sum[SHARE_WAIT_NS] += time - thread->share_since;
+    /* A window may open in the middle of a wait. */
+    sum[SHARE_WAITS_BEGUN] += !thread->share_continues || !waiter->has_waited;
+    waiter->has_waited = true;
 }
 
 static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -52,7 +66,7 @@ static const struct jr_group *longest(const struct jr_groups *groups)
     const struct jr_group *found = NULL;
     for (size_t i = 0; i < groups->list.count; i++) {
         const struct jr_group *group = &groups->list.items[i];
-        if (group->sum[JR_SHARE_WAIT_NS] > (found != NULL ? found->sum[JR_SHARE_WAIT_NS] : 0))
+        if (group->sum[SHARE_WAIT_NS] > (found != NULL ? found->sum[SHARE_WAIT_NS] : 0))
             found = group;
     }
     return found;
@@ -62,8 +76,8 @@ static void add_to(struct jr_groups *groups, struct jr_group_key key, const stru
                    struct jr_error *error)
 {
     uint64_t *sum = jr_groups_at(groups, key, error)->sum;
-    sum[JR_SHARE_WAIT_NS] += share->sum[JR_SHARE_WAIT_NS];
-    sum[JR_SHARE_WAITS_BEGUN] += share->sum[JR_SHARE_WAITS_BEGUN];
+    sum[SHARE_WAIT_NS] += share->sum[SHARE_WAIT_NS];
+    sum[SHARE_WAITS_BEGUN] += share->sum[SHARE_WAITS_BEGUN];
 }
 
 static void find_worst_lock(struct jr_worst_lock *worst, const struct jr_groups *shares,
@@ -72,14 +86,14 @@ static void find_worst_lock(struct jr_worst_lock *worst, const struct jr_groups 
     struct jr_groups locks = {0};
     for (size_t i = 0; i < shares->list.count; i++) {
         const struct jr_group *share = &shares->list.items[i];
-        add_to(&locks, JR_KEY(share->key.id[JR_SHARE_LOCK]), share, error);
-        worst->all_wait_ns += share->sum[JR_SHARE_WAIT_NS];
+        add_to(&locks, JR_KEY(share->key.id[SHARE_LOCK]), share, error);
+        worst->all_wait_ns += share->sum[SHARE_WAIT_NS];
     }
     const struct jr_group *lock = longest(&locks);
     if (lock != NULL) {
         worst->lock = lock->key.id[0];
-        worst->waits = lock->sum[JR_SHARE_WAITS_BEGUN];
-        worst->wait_ns = lock->sum[JR_SHARE_WAIT_NS];
+        worst->waits = lock->sum[SHARE_WAITS_BEGUN];
+        worst->wait_ns = lock->sum[SHARE_WAIT_NS];
         worst->locks = locks.list.count;
     }
     jr_groups_free(&locks);
@@ -88,7 +102,7 @@ static void find_worst_lock(struct jr_worst_lock *worst, const struct jr_groups 
 /* Unknown holders are a site of their own. */
 static struct jr_group_key site_of(const struct jr_group *share)
 {
-    return JR_KEY(share->key.id[JR_SHARE_HOLDER_METHOD], share->key.id[JR_SHARE_HOLDER] != 0);
+    return JR_KEY(share->key.id[SHARE_HOLDER_METHOD], share->key.id[SHARE_HOLDER] != 0);
 }
 
 static struct jr_blame blame_at(const struct jr_group *site, uint32_t lock,
@@ -98,12 +112,12 @@ static struct jr_blame blame_at(const struct jr_group *site, uint32_t lock,
     for (size_t i = 0; i < shares->list.count; i++) {
         const struct jr_group *share = &shares->list.items[i];
         const struct jr_group_key key = site_of(share);
-        if (share->key.id[JR_SHARE_LOCK] == lock && key.id[0] == site->key.id[0] &&
+        if (share->key.id[SHARE_LOCK] == lock && key.id[0] == site->key.id[0] &&
             key.id[1] == site->key.id[1])
-            add_to(&holders, JR_KEY(share->key.id[JR_SHARE_HOLDER]), share, error);
+            add_to(&holders, JR_KEY(share->key.id[SHARE_HOLDER]), share, error);
     }
     const struct jr_group *holder = longest(&holders);
-    const struct jr_blame blame = {site->sum[JR_SHARE_WAIT_NS], site->key.id[0],
+    const struct jr_blame blame = {site->sum[SHARE_WAIT_NS], site->key.id[0],
                                    holder != NULL ? holder->key.id[0] : 0, holders.list.count};
     jr_groups_free(&holders);
     return blame;
@@ -114,12 +128,12 @@ static void find_blames(struct jr_worst_lock *worst, const struct jr_groups *sha
 {
     struct jr_groups sites = {0};
     for (size_t i = 0; i < shares->list.count; i++)
-        if (shares->list.items[i].key.id[JR_SHARE_LOCK] == worst->lock)
+        if (shares->list.items[i].key.id[SHARE_LOCK] == worst->lock)
             add_to(&sites, site_of(&shares->list.items[i]), &shares->list.items[i], error);
     const struct jr_group *site = NULL;
     for (size_t i = 0; i < JR_COUNT(worst->blames) && (site = longest(&sites)) != NULL; i++) {
         worst->blames[i] = blame_at(site, worst->lock, shares, error);
-        jr_groups_at(&sites, site->key, error)->sum[JR_SHARE_WAIT_NS] = 0;
+        jr_groups_at(&sites, site->key, error)->sum[SHARE_WAIT_NS] = 0;
     }
     jr_groups_free(&sites);
 }

@@ -2,8 +2,12 @@
 #ifndef JR_REPORT_OVERVIEW_DATA_H
 #define JR_REPORT_OVERVIEW_DATA_H
 
-#include "report/locks.h"
 #include "report/profile.h"
+
+struct jr_waiter {
+    bool has_waited;
+    uint32_t end_method; /* its innermost, if it was alive at the end */
+};
 
 /* The part of a lock's waiting that is blamed on its holders in one method. */
 struct jr_blame {
@@ -22,7 +26,7 @@ struct jr_worst_lock {
 
 struct jr_overview_data {
     struct jr_profile profile; /* its collector's groups are the lock shares */
-    struct jr_waiter *waiters;
+    struct jr_waiter *waiters; /* by thread */
     uint64_t state_ns[JR_THREAD_STATES];
     uint64_t threads, calls, pauses, pause_ns, exceptions;
     uint32_t exhausted; /* the name of the first resource to run out, or zero */

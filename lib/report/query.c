@@ -1,5 +1,7 @@
 #include "report/query.h"
 
+#include "base/strings.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +36,8 @@ bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_sel
                                .table.error = error};
     const size_t threads = query->catalogue->threads.count;
     query->namesakes = jr_query_allocate(query, threads, sizeof(bool));
+    query->thread_labels = jr_query_allocate(query, threads, sizeof(char *));
+    query->lock_labels = jr_query_allocate(query, query->catalogue->locks.count, sizeof(char *));
     uint32_t *named = jr_query_allocate(query, threads, sizeof *named);
     if (query->namesakes != NULL && named != NULL)
         find_namesakes(query, named);
@@ -45,6 +49,9 @@ void jr_query_free(struct jr_query *query)
 {
     jr_table_free(&query->table);
     free(query->namesakes);
+    free((void *)query->thread_labels);
+    free((void *)query->lock_labels);
+    free((void *)query->warnings.items);
 }
 
 void *jr_query_allocate(struct jr_query *query, size_t count, size_t size)
@@ -71,19 +78,29 @@ struct jr_period jr_query_period(const struct jr_query *query)
     return (struct jr_period){start, end - JR_MIN(start, end)};
 }
 
-bool jr_query_recorded(const struct jr_query *query, const char *group)
+bool jr_cycle_next(const struct jr_query *query, struct jr_cycle *cycle)
 {
-    bool any_selected = false;
-    for (size_t id = 1; id < query->catalogue->jvms.count; id++) {
-        if (!query->selection->jvms[id])
-            continue;
-        any_selected = true;
-        /* No group's name is part of another's. A JVM killed at once may list none. */
-        const char *groups = jr_name_cell(query, query->catalogue->jvms.items[id].groups).text;
-        if (*groups == '\0' || strstr(groups, group) != NULL)
+    const struct jr_deadlock *edges = query->catalogue->deadlocks.items;
+    const size_t count = query->catalogue->deadlocks.count;
+    while ((cycle->first = cycle->end) < count) {
+        const struct jr_deadlock *first = &edges[cycle->first];
+        bool selected = false;
+        for (; cycle->end < count && edges[cycle->end].cycle == first->cycle; cycle->end++)
+            selected |= query->selection->threads[edges[cycle->end].thread];
+        if (selected && first->since <= query->selection->to)
             return true;
     }
-    return !any_selected;
+    return false;
+}
+
+void jr_query_warn(struct jr_query *query, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = jr_table_keep(&query->table, jr_vsprintf(format, arguments));
+    va_end(arguments);
+    if (!JR_PUSH(query->warnings, text))
+        jr_fail_memory(query->error);
 }
 
 bool jr_query_wants(const struct jr_query *query, uint64_t method)
@@ -167,7 +184,11 @@ struct jr_cell jr_thread_cell(struct jr_query *query, uint64_t thread)
         return jr_text_cell("");
     struct jr_short_text spare;
     const char *label = jr_thread_label(&query->catalogue->threads.items[thread], &spare);
-    return jr_text_cell(label == spare.text ? jr_table_keep(&query->table, strdup(label)) : label);
+    if (label != spare.text)
+        return jr_text_cell(label);
+    if (query->thread_labels[thread] == NULL)
+        query->thread_labels[thread] = jr_table_keep(&query->table, strdup(label));
+    return jr_text_cell(query->thread_labels[thread]);
 }
 
 struct jr_cell jr_thread_id_cell(const struct jr_query *query, uint64_t thread)
@@ -188,8 +209,10 @@ struct jr_cell jr_thread_jvm_cell(const struct jr_query *query, uint64_t thread)
 
 struct jr_cell jr_lock_cell(struct jr_query *query, uint64_t lock)
 {
-    return jr_text_cell(
-        lock == 0 ? "" : jr_table_keep(&query->table, jr_lock_label(query->catalogue, lock)));
+    if (lock != 0 && query->lock_labels[lock] == NULL)
+        query->lock_labels[lock] =
+            jr_table_keep(&query->table, jr_lock_label(query->catalogue, lock));
+    return jr_text_cell(query->lock_labels[lock]);
 }
 
 struct jr_cell jr_lock_kind_cell(const struct jr_query *query, uint64_t lock)

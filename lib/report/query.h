@@ -14,6 +14,10 @@ struct jr_query {
     size_t top; /* the rows asked for, or zero */
     struct jr_table table;
     bool *namesakes; /* by thread: another has its name */
+    /* By id, the labels that had to be made. The table keeps their text. */
+    const char **thread_labels, **lock_labels;
+    /* What the reader must be told, and the output had no place for. */
+    JR_ARRAY(const char *) warnings;
 };
 
 bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_selection *selection,
@@ -30,8 +34,18 @@ struct jr_period {
 /* The part of the window from the first selected JVM's start to the last one's end. */
 struct jr_period jr_query_period(const struct jr_query *query);
 
-/* Whether any selected JVM may have recorded this event group. */
-bool jr_query_recorded(const struct jr_query *query, const char *group);
+/*
+ * Finds the next deadlock that had formed by the window's end and touches a selected thread, as a
+ * range of the catalogue's deadlocks. Start with a zeroed one; false when there are no more.
+ */
+struct jr_cycle {
+    size_t first, end;
+};
+bool jr_cycle_next(const struct jr_query *query, struct jr_cycle *cycle);
+
+/* Adds a sentence, with no capital and no full stop, to the query's warnings. */
+void jr_query_warn(struct jr_query *query, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Whether -i and -x let this method, which may be zero, through. */
 bool jr_query_wants(const struct jr_query *query, uint64_t method);

@@ -3,19 +3,19 @@
 #include "base/strings.h"
 #include "output/print.h"
 #include "report/diff.h"
+#include "report/gaps.h"
+#include "report/missing.h"
 #include "report/write.h"
+
+#include <ctype.h>
 
 enum {
     DEFAULT_TABLE_ROWS = 30
 };
 
-bool jr_request_check(const struct jr_request *request, bool is_diff, struct jr_error *error)
+static bool check_sort(const struct jr_request *request, const struct jr_table *table,
+                       struct jr_error *error)
 {
-    struct jr_table plain;
-    struct jr_table diff;
-    jr_table_init(&plain, request->report->headings, error);
-    jr_diff_init(&diff, &plain);
-    const struct jr_table *table = is_diff ? &diff : &plain;
     if (request->sort == NULL || jr_table_find(table, request->sort) != JR_NO_COLUMN)
         return true;
     char names[JR_MOST_COLUMNS * (sizeof table->columns->name + 2)] = "";
@@ -25,14 +25,48 @@ bool jr_request_check(const struct jr_request *request, bool is_diff, struct jr_
                    request->sort, request->report->name, names);
 }
 
-/* By `first`, if it names a column, and then as the report has it. */
-static void sort_rows(struct jr_table *table, const struct jr_report *report,
-                      struct jr_sort_key first)
+static bool parse_conditions(struct jr_request *request, const struct jr_table *table,
+                             struct jr_error *error)
 {
-    struct jr_sort_key keys[JR_MOST_SORT_KEYS + 2] = {first};
-    memcpy(keys + (first.column != NULL), report->order, sizeof report->order);
-    if (keys->column != NULL)
-        jr_table_sort(table, keys);
+    const struct jr_report *report = request->report;
+    struct jr_heading keys[JR_MOST_KEYS + 1] = {0};
+    const bool has_keys = report->describe_keys != NULL;
+    if (has_keys)
+        report->describe_keys(keys);
+    const struct jr_condition_scope scope = {report->name, has_keys ? keys : report->headings,
+                                             has_keys, table};
+    request->condition_count = 0;
+    for (const char *const *text = request->fail_if; text != NULL && *text != NULL; text++) {
+        if (request->condition_count == JR_MOST_CONDITIONS)
+            return jr_fail(error, JR_ERROR_USAGE, "--fail-if: give at most %d conditions",
+                           JR_MOST_CONDITIONS);
+        if (!jr_condition_parse(&request->conditions[request->condition_count++], *text, &scope,
+                                error))
+            return false;
+    }
+    return true;
+}
+
+bool jr_request_check(struct jr_request *request, bool is_diff, struct jr_error *error)
+{
+    struct jr_table plain;
+    struct jr_table diff;
+    jr_table_init(&plain, request->report->headings, error);
+    jr_diff_init(&diff, &plain);
+    const struct jr_table *table = is_diff ? &diff : &plain;
+    return check_sort(request, table, error) && parse_conditions(request, table, error);
+}
+
+struct sort_keys {
+    struct jr_sort_key keys[JR_MOST_SORT_KEYS + 2];
+};
+
+/* By `first`, if it names a column, and then as the report has it. */
+static struct sort_keys sort_keys(const struct jr_report *report, struct jr_sort_key first)
+{
+    struct sort_keys order = {{first}};
+    memcpy(order.keys + (first.column != NULL), report->order, sizeof report->order);
+    return order;
 }
 
 /* Where a report ranks by an amount, its diff ranks by how much that changed. */
@@ -49,70 +83,195 @@ static struct jr_sort_key largest_change(const struct jr_table *diff,
     return (struct jr_sort_key){0};
 }
 
-static bool fill(struct jr_query *query, const struct jr_request *request, const char *sort)
+/* Zero for all. */
+static size_t most_rows(const struct jr_request *request)
 {
+    return request->top == 0 && request->format == JR_REPORT_TABLE ? DEFAULT_TABLE_ROWS
+                                                                   : request->top;
+}
+
+/* A diff and a gate need every row; otherwise the table keeps only those that will be written. */
+static bool fill(struct jr_query *query, const struct jr_request *request, bool is_for_diff)
+{
+    const struct jr_report *report = request->report;
+    const struct sort_keys order =
+        sort_keys(report, (struct jr_sort_key){is_for_diff ? NULL : request->sort, JR_DESCENDING});
+    const bool is_sorted = order.keys->column != NULL;
     query->top = request->top;
-    jr_table_init(&query->table, request->report->headings, query->error);
-    request->report->fill(query);
-    sort_rows(&query->table, request->report, (struct jr_sort_key){sort, JR_DESCENDING});
+    jr_table_init(&query->table, report->headings, query->error);
+    if (is_sorted && !is_for_diff && request->condition_count == 0)
+        jr_table_limit(&query->table, order.keys, most_rows(request));
+    report->fill(query);
+    if (is_sorted)
+        jr_table_sort(&query->table, order.keys);
+    /* The summary has keys for what is missing. */
+    if (report->describe_keys == NULL)
+        jr_warn_of_missing(query, report->group, report->other_group, report->headings);
     return !jr_failed(query->error);
 }
 
-static bool lacks_group(const struct jr_query *query, const struct jr_report *report)
+static bool lacks_group(const struct jr_query *query, const char *group, const char *other_group)
 {
-    return report->group != NULL && !jr_query_recorded(query, report->group) &&
-           (report->other_group == NULL || !jr_query_recorded(query, report->other_group));
+    return group != NULL && jr_covers_nothing(jr_group_coverage(query, group, other_group));
 }
 
-static void write_for_people(struct jr_output *output, const struct jr_request *request,
-                             const struct jr_query *query, const struct jr_table *table)
+/* A gate that can see nothing would pass for ever. */
+static bool check_gate_has_data(const struct jr_request *request, const struct jr_query *query,
+                                const char *trace)
 {
     const struct jr_report *report = request->report;
-    const size_t most = request->top > 0 ? request->top : DEFAULT_TABLE_ROWS;
-    const size_t rows = JR_MIN(table->row_count, most);
-    const size_t focus = request->sort ? jr_table_find(table, request->sort) : JR_NO_COLUMN;
-    if (rows > 0)
-        jr_write_aligned(output, table, rows, (struct jr_page){request->width, focus});
-    if (rows < table->row_count)
-        jr_print(output, "\nShowing %s of %s rows; --top N shows more, --format csv all.\n",
-                 jr_format_count(rows).text, jr_format_count(table->row_count).text);
-    if (lacks_group(query, report))
-        jr_print(output, "The event group '%s' was not recorded: add it to jrastro-record -e.\n",
-                 report->group);
-    else if (rows == 0)
-        jr_print(output, "%s\n", report->nothing);
+    for (size_t i = 0; i < request->condition_count; i++) {
+        const char *group = request->conditions[i].heading.group;
+        if (lacks_group(query, report->group, report->other_group))
+            group = report->group;
+        else if (!lacks_group(query, group, NULL))
+            continue;
+        return jr_fail(query->error, JR_ERROR_MISSING,
+                       "--fail-if '%s': the %s has no '%s' events to test; record them, in a JVM "
+                       "that can give them",
+                       request->conditions[i].text, trace, group);
+    }
+    return true;
 }
 
-static void write_table(struct jr_output *output, const struct jr_request *request,
-                        const struct jr_query *query, const struct jr_table *table)
+static void warn_if_gate_is_partial(const struct jr_request *request, struct jr_query *query)
 {
-    const size_t rows =
-        request->top > 0 ? JR_MIN(request->top, table->row_count) : table->row_count;
+    bool tests_amounts = false;
+    for (size_t i = 0; i < request->condition_count; i++) {
+        const struct jr_heading *heading = &request->conditions[i].heading;
+        tests_amounts |= heading->type != JR_CELL_TEXT;
+        if (request->conditions[i].is_key && heading->group != NULL)
+            jr_warn_of_missing(query, heading->group, NULL, (const struct jr_heading[]){{0}});
+    }
+    if (!tests_amounts)
+        return;
+    const struct jr_gaps gaps = jr_gaps_find(query);
+    const struct {
+        bool holds;
+        const char *cause, *condition;
+    } causes[] = {
+        {!jr_gaps_complete(&gaps), "the trace is incomplete", "complete=no"},
+        {gaps.throttled_methods > 0, "methods were throttled", "throttled_methods>0"},
+        {gaps.dropped_calls > 0, "short calls were dropped", "dropped_calls>0"},
+        {*gaps.unmatched_globs != '\0', "a glob matched nothing in recording", "unmatched_globs!="},
+    };
+    for (size_t i = 0; i < JR_COUNT(causes); i++)
+        if (causes[i].holds)
+            jr_query_warn(query,
+                          "%s, so --fail-if may test amounts that are too low; '%s' on the summary "
+                          "fails such a trace",
+                          causes[i].cause, causes[i].condition);
+}
+
+static struct jr_verdict keep_failing_rows(const struct jr_request *request, struct jr_table *table)
+{
+    struct jr_verdict verdict = {0};
+    size_t kept = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const struct jr_cell *cells = jr_table_row(table, row);
+        bool fails = false;
+        for (size_t i = 0; i < request->condition_count; i++) {
+            const bool is_met = jr_condition_is_met(&request->conditions[i], cells);
+            verdict.rows_met[i] += is_met;
+            fails |= is_met;
+        }
+        if (fails)
+            memmove(&table->cells.items[kept++ * table->column_count], cells,
+                    table->column_count * sizeof *cells);
+    }
+    table->row_count = kept;
+    table->cells.count = kept * table->column_count;
+    return verdict;
+}
+
+/* The columns that were sorted by or tested. */
+static uint64_t focus_of(const struct jr_request *request, const struct jr_table *table)
+{
+    uint64_t focus = 0;
+    if (request->sort != NULL)
+        focus = UINT64_C(1) << table->columns[jr_table_find(table, request->sort)].origin;
+    for (size_t i = 0; i < request->condition_count; i++)
+        focus |= UINT64_C(1) << table->columns[request->conditions[i].column].origin;
+    return focus;
+}
+
+static void write_rows(struct jr_output *output, const struct jr_request *request,
+                       const struct jr_table *table)
+{
+    const size_t most = most_rows(request);
+    const size_t rows = most > 0 ? JR_MIN(most, table->row_count) : table->row_count;
+    const size_t all = table->row_count + table->omitted_rows;
     if (request->format == JR_REPORT_CSV)
         jr_write_csv(output, table, rows);
     else if (request->format == JR_REPORT_JSON)
         jr_write_json(output, table, rows);
-    else
-        write_for_people(output, request, query, table);
+    else if (rows > 0)
+        jr_write_aligned(output, table, rows,
+                         (struct jr_page){request->width, focus_of(request, table)});
+    if (request->format == JR_REPORT_TABLE && rows < all)
+        jr_print(output, "\nShowing %s of %s rows; --top N shows more, --format csv all.\n",
+                 jr_format_count(rows).text, jr_format_count(all).text);
 }
 
-void jr_report_write(struct jr_output *output, const struct jr_request *request,
-                     struct jr_query *query, struct jr_query *base)
+/* A table has room for the run's warnings, as sentences. */
+static void write_closing(struct jr_output *output, const struct jr_request *request,
+                          struct jr_query *query, size_t rows, size_t rows_shown)
 {
-    if (base == NULL) {
-        if (fill(query, request, request->sort))
-            write_table(output, request, query, &query->table);
-        return;
+    const struct jr_report *report = request->report;
+    if (request->condition_count > 0 && rows_shown == 0)
+        jr_print(output, "Passed: tested %s.\n", jr_format_counted(rows, "row").text);
+    else if (rows == 0 && !lacks_group(query, report->group, report->other_group))
+        jr_print(output, "%s\n", report->nothing);
+    for (size_t i = 0; i < query->warnings.count && !jr_failed(query->error); i++) {
+        const char *warning = query->warnings.items[i];
+        jr_print(output, "%c", toupper(*warning));
+        jr_print_escaped(output, warning + 1, JR_TEXT_PRINTABLE);
+        jr_print_text(output, ".\n");
     }
-    if (!fill(query, request, NULL) || !fill(base, request, NULL))
-        return;
+    query->warnings.count = 0;
+}
+
+static struct jr_verdict write_table(struct jr_output *output, const struct jr_request *request,
+                                     struct jr_query *query, struct jr_table *table)
+{
+    struct jr_verdict verdict = {0};
+    const size_t rows = table->row_count;
+    if (request->condition_count > 0)
+        verdict = keep_failing_rows(request, table);
+    write_rows(output, request, table);
+    if (request->format == JR_REPORT_TABLE)
+        write_closing(output, request, query, rows, table->row_count);
+    warn_if_gate_is_partial(request, query);
+    return verdict;
+}
+
+static struct jr_verdict write_diff(struct jr_output *output, const struct jr_request *request,
+                                    struct jr_query *query, struct jr_query *base)
+{
     struct jr_table diff;
     jr_diff_init(&diff, &query->table);
     jr_diff_join(&diff, &query->table, &base->table);
     const struct jr_sort_key asked = {request->sort, JR_DESCENDING};
-    sort_rows(&diff, request->report,
-              asked.column != NULL ? asked : largest_change(&diff, request->report));
-    if (!jr_failed(query->error))
-        write_table(output, request, query, &diff);
+    const struct sort_keys order = sort_keys(
+        request->report, asked.column != NULL ? asked : largest_change(&diff, request->report));
+    if (order.keys->column != NULL)
+        jr_table_sort(&diff, order.keys);
+    warn_if_gate_is_partial(request, base);
+    const struct jr_verdict verdict = jr_failed(query->error)
+                                          ? (struct jr_verdict){0}
+                                          : write_table(output, request, query, &diff);
     jr_table_free(&diff);
+    return verdict;
+}
+
+struct jr_verdict jr_report_write(struct jr_output *output, const struct jr_request *request,
+                                  struct jr_query *query, struct jr_query *base)
+{
+    if (!check_gate_has_data(request, query, "trace") || !fill(query, request, base != NULL))
+        return (struct jr_verdict){0};
+    if (base == NULL)
+        return write_table(output, request, query, &query->table);
+    if (!check_gate_has_data(request, base, "base") || !fill(base, request, true))
+        return (struct jr_verdict){0};
+    return write_diff(output, request, query, base);
 }

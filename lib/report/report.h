@@ -3,11 +3,14 @@
 #define JR_REPORT_REPORT_H
 
 #include "output/output.h"
+#include "report/condition.h"
 #include "report/query.h"
 
 enum {
     JR_MOST_HEADINGS = 16,
-    JR_MOST_SORT_KEYS = 4
+    JR_MOST_SORT_KEYS = 4,
+    JR_MOST_KEYS = 32,
+    JR_MOST_CONDITIONS = 32
 };
 
 struct jr_report {
@@ -18,6 +21,8 @@ struct jr_report {
     /* The event group that it needs, and one that would do instead; or NULL. */
     const char *group, *other_group;
     const char *nothing; /* a sentence for when it has no rows */
+    /* For a report of `key,value`: fills in a heading for each key, which conditions then name. */
+    void (*describe_keys)(struct jr_heading headings[JR_MOST_KEYS]);
     /* Replays the trace once, and adds the rows to the query's table. */
     void (*fill)(struct jr_query *query);
 };
@@ -45,13 +50,25 @@ struct jr_request {
     const char *sort; /* a column, or NULL */
     size_t top;       /* or zero */
     size_t width;     /* of the page, for the table format */
+    /* The conditions of --fail-if, ended by NULL; or NULL. With any, the report is a gate. */
+    const char *const *fail_if;
+    /* Set by jr_request_check. */
+    struct jr_condition conditions[JR_MOST_CONDITIONS];
+    size_t condition_count;
 };
 
-/* Fails with JR_ERROR_USAGE, naming the choices, if there is no such column to sort by. */
-bool jr_request_check(const struct jr_request *request, bool is_diff, struct jr_error *error);
+/* Fails with JR_ERROR_USAGE, naming the choices, if the sort or a condition does not fit. */
+bool jr_request_check(struct jr_request *request, bool is_diff, struct jr_error *error);
 
-/* `base` is the run to compare with, or NULL. The request must have been checked. */
-void jr_report_write(struct jr_output *output, const struct jr_request *request,
-                     struct jr_query *query, struct jr_query *base);
+struct jr_verdict {
+    size_t rows_met[JR_MOST_CONDITIONS]; /* by condition */
+};
+
+/*
+ * `base` is the run to compare with, or NULL. The request must have been checked. A gate writes
+ * only the rows that meet a condition. Both queries may be left with warnings.
+ */
+struct jr_verdict jr_report_write(struct jr_output *output, const struct jr_request *request,
+                                  struct jr_query *query, struct jr_query *base);
 
 #endif

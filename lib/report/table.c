@@ -12,6 +12,7 @@ void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
         struct jr_column *column = &table->columns[table->column_count];
         (void)snprintf(column->name, sizeof column->name, "%s", headings->name);
         column->role = headings->role;
+        column->type = headings->type;
         column->origin = (uint32_t)table->column_count++;
     }
 }
@@ -35,24 +36,18 @@ struct jr_column jr_column_for_people(struct jr_column column)
     return column;
 }
 
+bool jr_column_is_named(const struct jr_column *column, const char *name)
+{
+    return strcasecmp(name, column->name) == 0 ||
+           strcasecmp(name, jr_column_for_people(*column).name) == 0;
+}
+
 size_t jr_table_find(const struct jr_table *table, const char *name)
 {
     for (size_t i = 0; i < table->column_count; i++)
-        if (strcasecmp(name, table->columns[i].name) == 0 ||
-            strcasecmp(name, jr_column_for_people(table->columns[i]).name) == 0)
+        if (jr_column_is_named(&table->columns[i], name))
             return i;
     return JR_NO_COLUMN;
-}
-
-void jr_table_add(struct jr_table *table, const struct jr_cell *cells)
-{
-    if (!JR_RESERVE(table->cells, table->cells.count + table->column_count)) {
-        jr_fail_memory(table->error);
-        return;
-    }
-    memcpy(&table->cells.items[table->cells.count], cells, table->column_count * sizeof *cells);
-    table->cells.count += table->column_count;
-    table->row_count++;
 }
 
 const char *jr_table_keep(struct jr_table *table, char *text)
@@ -63,14 +58,6 @@ const char *jr_table_keep(struct jr_table *table, char *text)
     jr_fail_memory(table->error);
     return "";
 }
-
-struct order {
-    struct {
-        size_t column;
-        enum jr_direction direction;
-    } steps[2 * JR_MOST_COLUMNS];
-    size_t count;
-};
 
 static uint64_t rank(struct jr_cell cell)
 {
@@ -91,7 +78,7 @@ int jr_cell_compare(struct jr_cell a, struct jr_cell b, enum jr_direction direct
 
 static int compare_rows(const void *left, const void *right, void *context)
 {
-    const struct order *order = context;
+    const struct jr_order *order = context;
     const struct jr_cell *a = left;
     const struct jr_cell *b = right;
     int result = 0;
@@ -102,21 +89,64 @@ static int compare_rows(const void *left, const void *right, void *context)
     return result;
 }
 
-static void add_step(struct order *order, size_t column, enum jr_direction direction)
+static void add_step(struct jr_order *order, size_t column, enum jr_direction direction)
 {
     order->steps[order->count].column = column;
     order->steps[order->count++].direction = direction;
 }
 
-void jr_table_sort(struct jr_table *table, const struct jr_sort_key *keys)
+static struct jr_order order_of(const struct jr_table *table, const struct jr_sort_key *keys)
 {
-    if (table->row_count == 0)
-        return;
-    struct order order = {0};
+    struct jr_order order = {0};
     for (; keys->column != NULL; keys++)
         add_step(&order, jr_table_find(table, keys->column), keys->direction);
     for (size_t column = 0; column < table->column_count; column++)
         add_step(&order, column, JR_ASCENDING);
-    qsort_r(table->cells.items, table->row_count, table->column_count * sizeof(struct jr_cell),
-            compare_rows, &order);
+    return order;
+}
+
+static void sort(struct jr_table *table, struct jr_order *order)
+{
+    if (table->row_count > 0)
+        qsort_r(table->cells.items, table->row_count, table->column_count * sizeof(struct jr_cell),
+                compare_rows, order);
+}
+
+void jr_table_sort(struct jr_table *table, const struct jr_sort_key *keys)
+{
+    struct jr_order order = order_of(table, keys);
+    sort(table, &order);
+}
+
+void jr_table_limit(struct jr_table *table, const struct jr_sort_key *keys, size_t limit)
+{
+    table->order = order_of(table, keys);
+    table->limit = limit;
+}
+
+static void drop_rows_past_limit(struct jr_table *table)
+{
+    sort(table, &table->order);
+    table->omitted_rows += table->row_count - table->limit;
+    table->row_count = table->limit;
+    table->cells.count = table->limit * table->column_count;
+}
+
+void jr_table_add(struct jr_table *table, const struct jr_cell *cells)
+{
+    /* Once rows were dropped, the first `limit` are in order, and a new one must beat the last. */
+    if (table->omitted_rows > 0 &&
+        compare_rows(cells, jr_table_row(table, table->limit - 1), &table->order) >= 0) {
+        table->omitted_rows++;
+        return;
+    }
+    if (!JR_RESERVE(table->cells, table->cells.count + table->column_count)) {
+        jr_fail_memory(table->error);
+        return;
+    }
+    memcpy(&table->cells.items[table->cells.count], cells, table->column_count * sizeof *cells);
+    table->cells.count += table->column_count;
+    table->row_count++;
+    if (table->limit > 0 && table->row_count / 2 > table->limit)
+        drop_rows_past_limit(table);
 }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "format/event.h"
 
 enum jr_cell_type {
     JR_CELL_NONE, /* a number that is not known */
@@ -28,8 +29,11 @@ struct __attribute__((packed)) jr_cell {
 
 /* What a column is to a diff. */
 enum jr_role {
-    JR_ROLE_KEY,      /* rows are joined on it */
-    JR_ROLE_JVM,      /* the same, but on the main class alone, since pids change */
+    /* Rows are joined on these four, each without what changes from run to run: stable_names.h. */
+    JR_ROLE_KEY,
+    JR_ROLE_JVM,
+    JR_ROLE_THREAD,
+    JR_ROLE_LOCK,
     JR_ROLE_DETAIL,   /* differs by chance, as an id does */
     JR_ROLE_FLAG,     /* gets a _base */
     JR_ROLE_MEASURE,  /* gets a _base and a _delta */
@@ -41,6 +45,7 @@ enum jr_role {
 struct jr_column {
     char name[32];
     enum jr_role role;
+    enum jr_cell_type type;
     /* For a _base or _delta, the column that it comes from; otherwise the column itself. */
     uint32_t origin;
 };
@@ -50,6 +55,21 @@ enum {
     JR_NO_COLUMN = JR_MOST_COLUMNS
 };
 
+/* This is for numbers. Text always ascends, and what is not known comes last. */
+enum jr_direction {
+    JR_DESCENDING,
+    JR_ASCENDING,
+    JR_BY_MAGNITUDE, /* descending, whatever the sign */
+};
+
+struct jr_order {
+    struct {
+        size_t column;
+        enum jr_direction direction;
+    } steps[2 * JR_MOST_COLUMNS];
+    size_t count;
+};
+
 struct jr_table {
     struct jr_column columns[JR_MOST_COLUMNS];
     size_t column_count;
@@ -57,6 +77,9 @@ struct jr_table {
     JR_ARRAY(struct jr_cell) cells;
     JR_ARRAY(char *) kept;
     bool is_diff;
+    /* See jr_table_limit. */
+    struct jr_order order;
+    size_t limit, omitted_rows;
     /* Running out of memory fails this, so those who add rows need not check. */
     struct jr_error *error;
 };
@@ -65,13 +88,18 @@ struct jr_table {
 struct jr_heading {
     const char *name;
     enum jr_role role;
+    enum jr_cell_type type;
+    enum jr_field_type words; /* for text that is always a word of this enumeration */
+    const char *group;        /* an event group that this column needs, beyond its report's */
 };
 
 void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
                    struct jr_error *error);
 void jr_table_free(struct jr_table *table);
 
-/* Letter case and "_ns" do not matter. JR_NO_COLUMN if there is none. */
+/* Letter case and "_ns" do not matter. */
+bool jr_column_is_named(const struct jr_column *column, const char *name);
+/* JR_NO_COLUMN if there is none. */
 size_t jr_table_find(const struct jr_table *table, const char *name);
 
 /* Its name without "_ns", for where values carry their unit. */
@@ -83,13 +111,6 @@ void jr_table_add(struct jr_table *table, const struct jr_cell *cells);
 
 /* Takes over allocated text, or NULL from an allocation that failed. */
 const char *jr_table_keep(struct jr_table *table, char *text);
-
-/* This is for numbers. Text always ascends, and what is not known comes last. */
-enum jr_direction {
-    JR_DESCENDING,
-    JR_ASCENDING,
-    JR_BY_MAGNITUDE, /* descending, whatever the sign */
-};
 
 struct jr_sort_key {
     const char *column;
@@ -103,6 +124,12 @@ int jr_cell_compare(struct jr_cell a, struct jr_cell b, enum jr_direction direct
  * the order in which rows were added never shows.
  */
 void jr_table_sort(struct jr_table *table, const struct jr_sort_key *keys);
+
+/*
+ * From now on the table may drop any row that is not among the first `limit` in this order, so
+ * that its memory is bounded. `omitted_rows` counts them.
+ */
+void jr_table_limit(struct jr_table *table, const struct jr_sort_key *keys, size_t limit);
 
 static inline const struct jr_cell *jr_table_row(const struct jr_table *table, size_t row)
 {

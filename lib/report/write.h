@@ -9,8 +9,8 @@ void jr_write_csv(struct jr_output *output, const struct jr_table *table, size_t
 void jr_write_json(struct jr_output *output, const struct jr_table *table, size_t rows);
 
 struct jr_page {
-    size_t width; /* names are shortened towards this */
-    size_t focus; /* a column to show in a diff besides the headlines, or JR_NO_COLUMN */
+    size_t width;   /* names are shortened towards this */
+    uint64_t focus; /* a bit for each measure that a diff shows besides the headlines */
 };
 
 /* For people: aligned, with units, and without the columns that would tell them nothing. */

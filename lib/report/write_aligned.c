@@ -96,10 +96,10 @@ static void add_slot(struct layout *layout, const struct jr_table *table, size_t
 
 /* Each _base and _delta goes beside its origin. */
 static void choose_columns(struct layout *layout, const struct jr_table *table, size_t rows,
-                           size_t focus)
+                           uint64_t focus)
 {
     for (size_t origin = 0; origin < table->column_count; origin++) {
-        const bool in_focus = focus != JR_NO_COLUMN && table->columns[focus].origin == origin;
+        const bool in_focus = (focus >> origin & 1) != 0;
         if (table->is_diff && table->columns[origin].role == JR_ROLE_MEASURE && !in_focus)
             continue;
         for (size_t column = origin; column < table->column_count; column++)

@@ -197,3 +197,33 @@ END
     assert_contains "$(jrastro-stat --report locks run)" "The event group 'locks' was not recorded"
     assert_contains "$(jrastro-stat run)" "Not recorded: methods, locks, exceptions, gc"
 }
+
+@test "a group that only some columns or JVMs lack is named too, in every format" {
+    traced out=run,events=methods -version
+    assert_contains "$(jrastro-stat --report threads run)" \
+        "'locks' was not recorded: add it to jrastro-record -e to measure running_ns, blocked_ns"
+    jrastro-stat --report gc --format json run >rows.json 2>said.txt
+    assert_equal "$(<rows.json)" '[]'
+    assert_contains "$(<said.txt)" "warning: the event group 'gc' was not recorded"
+    assert_equal "$(summary_value run not_recorded)|$(summary_value run deadlocks)" \
+        'threads, locks, exceptions, gc|'
+
+    traced out=run,events=methods+gc -version
+    assert_contains "$(jrastro-stat --report gc run)" "'gc' was not recorded in 1 of 2 JVMs"
+    assert_contains "$(jrastro-stat run)" 'exceptions, gc (in 1 of 2 JVMs)'
+}
+
+@test "a source that was unavailable is named under the reports that need it" {
+    scene run <<'END'
+0 - remark kind=unavailable text=GC%20pauses
+0 - remark kind=unavailable text=monitor%20holders:%20a%20cause
+0 - remark kind=unavailable text=something%20new
+0 main sleep
+END
+    assert_equal "$(jrastro-stat --report gc run)" "Unavailable in this JVM: GC pauses.
+Unavailable in this JVM: something new."
+    assert_equal "$(jrastro-stat --report locks run)" "No thread waited for a lock.
+Unavailable in this JVM: monitor holders: a cause.
+Unavailable in this JVM: something new."
+    assert_contains "$(jrastro-stat run)" 'GC pauses; monitor holders: a cause; something new'
+}

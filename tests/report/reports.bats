@@ -46,6 +46,8 @@ unmatched_messages,0
 ignored_log_lines,0
 unblamed_holders,0
 unmatched_globs,
+deadlocks,0
+not_recorded,
 END
 }
 
@@ -87,6 +89,40 @@ A.fib,A.fib,2,30,(I)I,(I)I,no
 A.run,A.fib,1,7,()V,(J)J,no
 A.run,A.fail,1,5,()V,()V,no
 END
+}
+
+@test "callers keeps the real callers of what -i selects, and passes over what -x leaves out" {
+    calls_scene run
+    expect_csv --report callers -i '*::fail' run <<<'A.run,A.fail,1,5,()V,()V,no'
+    expect_csv --report callers -i '*::fail' -x '*::run' run <<<',A.fail,1,5,,()V,no'
+}
+
+@test "--top gives the first rows of the whole report" {
+    scene --random 6 30 20000 run
+    for request in locks 'locks --sort holder' 'callers --sort calls' threads gc; do
+        read -ra words <<<"$request"
+        jrastro-stat --format csv --report "${words[@]}" run >all.csv
+        assert_between "$(wc -l <all.csv)" 10 100000
+        jrastro-stat --format csv --report "${words[@]}" --top 3 run | diff <(head -n 4 all.csv) -
+    done
+    assert_contains "$(jrastro-stat --report threads --top 3 run)" "3 of $(report_cell run threads thread | wc -l) rows"
+}
+
+@test "locks counts a wait once for a holder that has several shares of it" {
+    awk 'BEGIN { for (t = 0; t < 1000; t += 100) {
+        print t, "waiter block lock=Gate@1 holder=a"
+        for (i = 1; i < 10; i++) print t + 10 * i, "- owner lock=Gate@1 holder=" (i % 2 ? "b" : "a")
+        print t + 100, "waiter acquire lock=Gate@1" } }' | scene run
+    assert_equal "$(report_cell run locks holder,count,wait_ns)" $'a 10 500\nb 10 500'
+}
+
+@test "the first rows of a queue of 2,000 threads fit in 100 MB" {
+    require /usr/bin/time
+    awk 'BEGIN { for (i = 1; i <= 2000; i++) print i, "t" i, "block lock=Gate@1 holder=first"
+        for (i = 1; i <= 2000; i++) print 3000 + i, "t" i, "acquire lock=Gate@1" }' | scene run
+    /usr/bin/time -f %M -o kilobytes jrastro-stat --report locks --top 5 run >table.txt
+    assert_contains "$(<table.txt)" 'Showing 5 of 2,001,000 rows'
+    assert_between "$(<kilobytes)" 1 100000
 }
 
 @test "slowest keeps the longest calls, and the earlier of two that tie" {

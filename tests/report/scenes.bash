@@ -65,3 +65,15 @@ deadlock_scene() {
 1000 kill
 END
 }
+
+# calls THREAD CLASS COUNT NANOSECONDS...: groups of calls, one after another.
+calls() {
+    local time=0 i
+    while (($# > 0)); do
+        for ((i = 0; i < $3; i++)); do
+            echo "$time $1 enter $2::f ()V"
+            echo "$((time += $4)) $1 return"
+        done
+        shift 4
+    done
+}

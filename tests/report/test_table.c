@@ -7,10 +7,10 @@
 typedef void writer(struct jr_output *output, const struct jr_table *table, size_t rows);
 
 static const struct jr_heading headings[] = {
-    {"name", JR_ROLE_KEY},
-    {"jvm", JR_ROLE_JVM},
-    {"calls", JR_ROLE_MEASURE},
-    {"self_ns", JR_ROLE_HEADLINE},
+    {"name", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+    {"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
+    {"calls", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+    {"self_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
     {0},
 };
 
@@ -40,7 +40,7 @@ static void add(struct jr_table *table, const char *name, uint64_t calls, uint64
 
 static void write_narrow(struct jr_output *output, const struct jr_table *table, size_t rows)
 {
-    jr_write_aligned(output, table, rows, (struct jr_page){50, JR_NO_COLUMN});
+    jr_write_aligned(output, table, rows, (struct jr_page){.width = 50});
 }
 
 static const char *written(writer *write, const struct jr_table *table)

@@ -85,6 +85,8 @@ completions() {
 @test "bash completes options and their choices" {
     assert_equal "$(completions jrastro-record --inc)" --include
     assert_equal "$(completions jrastro-stat --report dead)" deadlocks
+    assert_equal "$(completions jrastro-stat --fail-if dead)" deadlocks
+    assert_equal "$(completions jrastro-stat -r gc --diff a --fail-if duration_ns_d)" duration_ns_delta
     assert_equal "$(completions jrastro-export --format = perf)" perfetto
     assert_equal "$(completions jrastro-record -- java --inc)" ""
 }

@@ -1,9 +1,12 @@
 #include "tools/common/reading.h"
 
+#include "base/strings.h"
 #include "tools/common/progress.h"
 #include "tools/common/warnings.h"
 
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static char *from_text, *to_text, *min_duration_text, *output_text, *sync_text;
@@ -85,6 +88,65 @@ static void handle_signals(void)
     (void)signal(SIGXFSZ, SIG_IGN);
 }
 
+enum {
+    MOST_SUGGESTIONS = 5
+};
+
+struct suggestion {
+    char name[160];
+    size_t score;
+};
+
+/* Keeps the names that have most of the glob's letters and pairs of letters, best first. */
+static void suggest(struct suggestion *best, const char *glob, const char *name, const char *method)
+{
+    struct suggestion next = {.score = 1};
+    (void)snprintf(next.name, sizeof next.name, "%s%s%s", name, *method != '\0' ? "::" : "",
+                   method);
+    for (const char *at = glob; *at != '\0'; at++) {
+        next.score += strcasestr(next.name, (const char[]){at[0], '\0'}) != NULL;
+        next.score += strcasestr(next.name, (const char[]){at[0], at[1], '\0'}) != NULL;
+    }
+    for (size_t i = 0; i < MOST_SUGGESTIONS && strcmp(best[i].name, next.name) != 0; i++) {
+        if (next.score > best[i].score) {
+            memmove(&best[i + 1], &best[i], (MOST_SUGGESTIONS - 1 - i) * sizeof *best);
+            best[i] = next;
+            return;
+        }
+    }
+}
+
+static bool is_among(const char *glob, const char *const *globs)
+{
+    while (globs != NULL && *globs != NULL && *globs != glob)
+        globs++;
+    return globs != NULL && *globs != NULL;
+}
+
+static bool refuse_unmatched(const char *glob, const struct jr_catalogue *catalogue,
+                             struct jr_error *error)
+{
+    struct suggestion best[MOST_SUGGESTIONS] = {0};
+    struct jr_short_text spare;
+    if (is_among(glob, jvm_globs)) {
+        for (size_t id = 1; id < catalogue->jvms.count; id++)
+            suggest(best, glob, catalogue->jvms.items[id].label, "");
+    } else if (is_among(glob, thread_globs)) {
+        for (size_t id = 1; id < catalogue->threads.count; id++)
+            if (catalogue->threads.items[id].kind != JR_THREAD_SYSTEM)
+                suggest(best, glob, jr_thread_label(&catalogue->threads.items[id], &spare), "");
+    } else {
+        for (size_t id = 1; id < catalogue->methods.count; id++)
+            suggest(best, glob, jr_name(catalogue, catalogue->methods.items[id].class_name),
+                    jr_name(catalogue, catalogue->methods.items[id].name));
+    }
+    char list[sizeof best] = "";
+    for (size_t i = 0; i < MOST_SUGGESTIONS && best[i].score > 0; i++)
+        jr_list_add(list, sizeof list, ", ", best[i].name);
+    return jr_fail(error, JR_ERROR_USAGE, "'%s' matches nothing in the trace%s%s", glob,
+                   *list != '\0' ? "; the nearest names are " : "", list);
+}
+
 bool reading_open(struct reading *reading)
 {
     struct jr_error *error = &reading->error;
@@ -100,6 +162,9 @@ bool reading_open(struct reading *reading)
     if (reading->trace == NULL || !jr_select(&reading->selection, &reading->filter,
                                              jr_trace_catalogue(reading->trace), error))
         return false;
+    if (reading->selection.unmatched != NULL && reading->needs_matches)
+        return refuse_unmatched(reading->selection.unmatched, jr_trace_catalogue(reading->trace),
+                                error);
     if (reading->selection.unmatched != NULL)
         command_say("warning: '%s' matches nothing in the trace", reading->selection.unmatched);
     return true;

@@ -11,6 +11,7 @@ struct reading {
     struct jr_filter filter;
     const char *output_path;
     bool writes_a_trace; /* so the output is for its owner only, and never for a terminal */
+    bool needs_matches;  /* a glob that matches nothing is an error, and not a warning */
     struct jr_error error;
     /* Set by reading_open. */
     struct jr_trace *trace;

@@ -10,6 +10,14 @@ _jrastro_choices() {
     "$1" "$2" '?' /dev/null 2>&1 | sed -n 's/.* is not one of //p' | tr -d ,
 }
 
+# The columns or keys that --fail-if may name, given the --report and --diff typed so far.
+_jrastro_columns() {
+    local words=" ${COMP_WORDS[*]} " options=()
+    [[ ! $words =~ \ (-r|--report)[\ =]+([a-zA-Z]+) ]] || options+=(--report "${BASH_REMATCH[2]}")
+    [[ $words != *' --diff'* ]] || options+=(--diff /dev/null)
+    "$1" "${options[@]}" --fail-if '?=' /dev/null 2>&1 | sed -n 's/.* is not one of //p' | tr -d ,
+}
+
 # Where the command that jrastro-record is to run begins, if it has.
 _jrastro_command_start() {
     local i
@@ -28,6 +36,7 @@ _jrastro() {
     fi
     case $previous in
     --report | --format | --view) words=$(_jrastro_choices "$program" "$previous") ;;
+    --fail-if) words=$(_jrastro_columns "$program") ;;
     *) [[ $current != -* ]] || words=$(_jrastro_options "$program" | sed 's/=.*//') ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

@@ -39,11 +39,11 @@ static void fill(struct jr_query *query)
 
 const struct jr_report jr_alloc_report = {
     .name = "alloc",
-    .headings = {{"class", JR_ROLE_KEY},
-                 {"objects", JR_ROLE_HEADLINE},
-                 {"bytes", JR_ROLE_HEADLINE},
-                 {"freed_objects", JR_ROLE_MEASURE},
-                 {"estimated", JR_ROLE_KEY}},
+    .headings = {{"class", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"objects", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
+                 {"bytes", JR_ROLE_HEADLINE, .type = JR_CELL_SIZE},
+                 {"freed_objects", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+                 {"estimated", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG}},
     .order = {{"bytes", JR_DESCENDING}},
     .group = "alloc",
     .other_group = "objects",

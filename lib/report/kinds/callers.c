@@ -70,12 +70,19 @@ static void add_row(struct jr_query *query, const struct edge *edge)
                jr_partial_cell(query, caller_throttled ? edge->caller : edge->method));
 }
 
+/* -i chooses the rows. The replay goes without it, or it would remove the callers too. */
 static void fill(struct jr_query *query)
 {
     struct callers callers = {.collector = {{.enter = enter, .leave = leave}, .query = query}};
-    if (jr_collect(&callers.collector, NULL))
+    struct jr_filter filter = query->selection->filter;
+    filter.includes = NULL;
+    struct jr_selection with_callers;
+    if (jr_select(&with_callers, &filter, query->catalogue, query->error) &&
+        jr_replay(query->trace, &with_callers, &callers.collector.sink, query->error))
         for (size_t i = 0; i < callers.edges.count; i++)
-            add_row(query, &callers.edges.items[i]);
+            if (jr_query_wants(query, callers.edges.items[i].method))
+                add_row(query, &callers.edges.items[i]);
+    jr_selection_free(&with_callers);
     free(callers.edges.items);
     jr_map_free(&callers.numbers);
     jr_map_free(&callers.other_threads);
@@ -83,13 +90,13 @@ static void fill(struct jr_query *query)
 
 const struct jr_report jr_callers_report = {
     .name = "callers",
-    .headings = {{"caller", JR_ROLE_KEY},
-                 {"method", JR_ROLE_KEY},
-                 {"calls", JR_ROLE_HEADLINE},
-                 {"total_ns", JR_ROLE_HEADLINE},
-                 {"caller_descriptor", JR_ROLE_KEY},
-                 {"descriptor", JR_ROLE_KEY},
-                 {"partial", JR_ROLE_FLAG}},
+    .headings = {{"caller", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"calls", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
+                 {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
+                 {"caller_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG}},
     .order = {{"total_ns", JR_DESCENDING}},
     .group = "methods",
     .nothing = "No calls.",

@@ -1,5 +1,4 @@
 /* The deadlocks report: the cycles of lock waits. */
-#include "report/locks.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -40,17 +39,17 @@ static void fill(struct jr_query *query)
 
 const struct jr_report jr_deadlocks_report = {
     .name = "deadlocks",
-    .headings = {{"cycle", JR_ROLE_DETAIL},
-                 {"thread", JR_ROLE_KEY},
-                 {"lock", JR_ROLE_KEY},
-                 {"holder", JR_ROLE_KEY},
-                 {"jvm", JR_ROLE_JVM},
-                 {"thread_id", JR_ROLE_DETAIL},
-                 {"holder_id", JR_ROLE_DETAIL},
-                 {"kind", JR_ROLE_KEY},
-                 {"since_ns", JR_ROLE_HEADLINE},
-                 {"method", JR_ROLE_KEY},
-                 {"descriptor", JR_ROLE_KEY}},
+    .headings = {{"cycle", JR_ROLE_DETAIL, .type = JR_CELL_ID},
+                 {"thread", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
+                 {"lock", JR_ROLE_LOCK, .type = JR_CELL_TEXT},
+                 {"holder", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
+                 {"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
+                 {"thread_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
+                 {"holder_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
+                 {"kind", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_LOCK_KIND},
+                 {"since_ns", JR_ROLE_HEADLINE, .type = JR_CELL_INSTANT},
+                 {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .group = "locks",
     .nothing = "No deadlock.",
     .fill = fill,

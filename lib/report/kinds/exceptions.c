@@ -25,10 +25,10 @@ static void fill(struct jr_query *query)
 
 const struct jr_report jr_exceptions_report = {
     .name = "exceptions",
-    .headings = {{"class", JR_ROLE_KEY},
-                 {"method", JR_ROLE_KEY},
-                 {"count", JR_ROLE_HEADLINE},
-                 {"descriptor", JR_ROLE_KEY}},
+    .headings = {{"class", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
+                 {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .order = {{"count", JR_DESCENDING}},
     .group = "exceptions",
     .nothing = "No exception passed through a traced method.",

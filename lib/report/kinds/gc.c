@@ -18,9 +18,9 @@ static void fill(struct jr_query *query)
 
 const struct jr_report jr_gc_report = {
     .name = "gc",
-    .headings = {{"jvm", JR_ROLE_JVM},
-                 {"start_ns", JR_ROLE_HEADLINE},
-                 {"duration_ns", JR_ROLE_HEADLINE}},
+    .headings = {{"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
+                 {"start_ns", JR_ROLE_HEADLINE, .type = JR_CELL_INSTANT},
+                 {"duration_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME}},
     .order = {{"start_ns", JR_ASCENDING}},
     .group = "gc",
     .nothing = "No garbage collection paused the program.",

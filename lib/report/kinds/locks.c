@@ -1,62 +1,159 @@
-/* The locks report: lock waits by waiter and holder. */
-#include "report/locks.h"
+/*
+ * The locks report: lock waits by waiter and holder. A queue of n threads makes n * n / 2 rows, so
+ * their sums are kept small, and go to the table, which may drop them, as each waiter ends.
+ */
+#include "base/slots.h"
 #include "report/report.h"
 
 #include <stdlib.h>
 
-struct locks {
-    struct jr_collector collector;
-    struct jr_waiter *waiters;
+/* A site is a row's key without its waiter. These are the places in it. */
+enum {
+    LOCK,
+    WAITER_METHOD,
+    HOLDER,
+    HOLDER_METHOD
 };
+
+struct __attribute__((packed)) share {
+    uint32_t site;
+    uint32_t waits, last_wait; /* how many it had a part in, and the latest one's number */
+    uint64_t wait_ns;
+};
+
+struct waiter {
+    uint32_t waits;
+    JR_ARRAY(struct share) shares; /* a site may repeat until they are merged */
+};
+
+struct locks {
+    struct jr_collector collector; /* its groups number the sites */
+    jr_slots waiters;              /* by thread */
+};
+
+static int compare_shares(const void *left, const void *right)
+{
+    const struct share *a = left;
+    const struct share *b = right;
+    return jr_compare(jr_map_pair(a->site, a->last_wait), jr_map_pair(b->site, b->last_wait));
+}
+
+static void merge_shares(struct waiter *waiter)
+{
+    struct share *shares = waiter->shares.items;
+    if (waiter->shares.count == 0)
+        return;
+    qsort(shares, waiter->shares.count, sizeof *shares, compare_shares);
+    struct share *last = shares;
+    for (size_t i = 1; i < waiter->shares.count; i++) {
+        if (shares[i].site != last->site) {
+            *++last = shares[i];
+            continue;
+        }
+        last->waits += shares[i].waits - (shares[i].last_wait == last->last_wait);
+        last->last_wait = shares[i].last_wait;
+        last->wait_ns += shares[i].wait_ns;
+    }
+    waiter->shares.count = (size_t)(last - shares) + 1;
+}
+
+/* A full list is merged, and grows only if that leaves it more than half full. */
+static bool add_share(struct waiter *waiter, struct share share)
+{
+    const size_t capacity = waiter->shares.capacity;
+    if (waiter->shares.count == capacity) {
+        merge_shares(waiter);
+        if (waiter->shares.count > capacity / 2 && !JR_RESERVE(waiter->shares, capacity + 1))
+            return false;
+    }
+    return JR_PUSH(waiter->shares, share);
+}
 
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct locks *locks = (struct locks *)sink;
-    jr_share_add(&locks->collector.groups, true, locks->waiters, thread, time,
-                 locks->collector.query->error);
+    struct jr_groups *sites = &locks->collector.groups;
+    struct jr_error *error = locks->collector.query->error;
+    const struct jr_group *site = jr_groups_at(
+        sites, JR_KEY(thread->lock, jr_innermost(thread), thread->holder, thread->holder_method),
+        error);
+    struct waiter *waiter = jr_slot_get(&locks->waiters, thread->id, sizeof *waiter);
+    if (waiter == NULL || jr_failed(error)) {
+        jr_fail_memory(error);
+        return;
+    }
+    waiter->waits += !thread->share_continues;
+    if (!add_share(waiter, (struct share){(uint32_t)(site - sites->list.items), 1, waiter->waits,
+                                          time - thread->share_since}))
+        jr_fail_memory(error);
 }
 
-static void add_share(struct jr_query *query, const struct jr_group *share)
+static void add_row(struct jr_query *query, uint32_t waiter, const uint32_t *site,
+                    const struct share *share)
 {
-    const uint32_t *id = share->key.id;
-    JR_ADD_ROW(
-        &query->table, jr_lock_cell(query, id[JR_SHARE_LOCK]),
-        jr_lock_kind_cell(query, id[JR_SHARE_LOCK]), jr_thread_cell(query, id[JR_SHARE_WAITER]),
-        jr_method_cell(query, id[JR_SHARE_WAITER_METHOD]),
-        jr_thread_cell(query, id[JR_SHARE_HOLDER]),
-        jr_method_cell(query, id[JR_SHARE_HOLDER_METHOD]),
-        jr_count_cell(share->sum[JR_SHARE_WAITS]), jr_time_cell(share->sum[JR_SHARE_WAIT_NS]),
-        jr_thread_jvm_cell(query, id[JR_SHARE_WAITER]),
-        jr_thread_id_cell(query, id[JR_SHARE_WAITER]),
-        jr_thread_id_cell(query, id[JR_SHARE_HOLDER]),
-        jr_minor_if(true, jr_descriptor_cell(query, id[JR_SHARE_WAITER_METHOD])),
-        jr_minor_if(true, jr_descriptor_cell(query, id[JR_SHARE_HOLDER_METHOD])));
+    JR_ADD_ROW(&query->table, jr_lock_cell(query, site[LOCK]), jr_lock_kind_cell(query, site[LOCK]),
+               jr_thread_cell(query, waiter), jr_method_cell(query, site[WAITER_METHOD]),
+               jr_thread_cell(query, site[HOLDER]), jr_method_cell(query, site[HOLDER_METHOD]),
+               jr_count_cell(share->waits), jr_time_cell(share->wait_ns),
+               jr_thread_jvm_cell(query, waiter), jr_thread_id_cell(query, waiter),
+               jr_thread_id_cell(query, site[HOLDER]),
+               jr_minor_if(true, jr_descriptor_cell(query, site[WAITER_METHOD])),
+               jr_minor_if(true, jr_descriptor_cell(query, site[HOLDER_METHOD])));
+}
+
+static void release_waiter(void *waiter)
+{
+    free(((struct waiter *)waiter)->shares.items);
+    free(waiter);
+}
+
+static void add_rows(struct locks *locks, uint32_t thread)
+{
+    struct waiter *waiter = jr_slot_find(&locks->waiters, thread);
+    if (waiter == NULL)
+        return;
+    merge_shares(waiter);
+    for (size_t i = 0; i < waiter->shares.count; i++) {
+        const struct share *share = &waiter->shares.items[i];
+        add_row(locks->collector.query, thread,
+                locks->collector.groups.list.items[share->site].key.id, share);
+    }
+    jr_slot_drop(&locks->waiters, thread, release_waiter);
+}
+
+/* A thread that damage ended early may begin again. */
+static void thread_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    if (time >= jr_collector_of(sink)->query->catalogue->threads.items[thread->id].end)
+        add_rows((struct locks *)sink, thread->id);
 }
 
 static void fill(struct jr_query *query)
 {
     struct locks locks = {
-        {{.share_end = share_end}, .query = query},
-        jr_query_allocate(query, query->catalogue->threads.count, sizeof *locks.waiters)};
-    jr_collect(&locks.collector, add_share);
-    free(locks.waiters);
+        .collector = {{.share_end = share_end, .thread_end = thread_end}, .query = query}};
+    if (jr_collect(&locks.collector, NULL))
+        for (uint32_t thread = 0; thread < locks.waiters.count; thread++)
+            add_rows(&locks, thread);
+    jr_slots_free(&locks.waiters, release_waiter);
+    jr_groups_free(&locks.collector.groups);
 }
 
 const struct jr_report jr_locks_report = {
     .name = "locks",
-    .headings = {{"lock", JR_ROLE_KEY},
-                 {"kind", JR_ROLE_KEY},
-                 {"waiter", JR_ROLE_KEY},
-                 {"waiter_method", JR_ROLE_KEY},
-                 {"holder", JR_ROLE_KEY},
-                 {"holder_method", JR_ROLE_KEY},
-                 {"count", JR_ROLE_MEASURE},
-                 {"wait_ns", JR_ROLE_HEADLINE},
-                 {"jvm", JR_ROLE_JVM},
-                 {"waiter_id", JR_ROLE_DETAIL},
-                 {"holder_id", JR_ROLE_DETAIL},
-                 {"waiter_descriptor", JR_ROLE_KEY},
-                 {"holder_descriptor", JR_ROLE_KEY}},
+    .headings = {{"lock", JR_ROLE_LOCK, .type = JR_CELL_TEXT},
+                 {"kind", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_LOCK_KIND},
+                 {"waiter", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
+                 {"waiter_method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"holder", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
+                 {"holder_method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"count", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+                 {"wait_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
+                 {"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
+                 {"waiter_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
+                 {"holder_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
+                 {"waiter_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"holder_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .order = {{"wait_ns", JR_DESCENDING}},
     .group = "locks",
     .nothing = "No thread waited for a lock.",

@@ -55,10 +55,10 @@ static void fill(struct jr_query *query)
 
 const struct jr_report jr_probes_report = {
     .name = "probes",
-    .headings = {{"provider", JR_ROLE_KEY},
-                 {"probe", JR_ROLE_KEY},
-                 {"count", JR_ROLE_HEADLINE},
-                 {"total_ns", JR_ROLE_HEADLINE}},
+    .headings = {{"provider", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"probe", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
+                 {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME}},
     .order = {{"total_ns", JR_DESCENDING}, {"count", JR_DESCENDING}},
     .group = "probes",
     .nothing = "The program used no application probe.",

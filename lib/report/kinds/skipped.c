@@ -23,7 +23,9 @@ static void fill(struct jr_query *query)
 
 const struct jr_report jr_skipped_report = {
     .name = "skipped",
-    .headings = {{"method", JR_ROLE_KEY}, {"reason", JR_ROLE_KEY}, {"descriptor", JR_ROLE_KEY}},
+    .headings = {{"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"reason", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .order = {{"method", JR_ASCENDING}},
     .group = "methods",
     .nothing = "No selected method was skipped or throttled.",

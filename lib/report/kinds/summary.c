@@ -1,51 +1,96 @@
 /* The summary report: totals, and all that the trace lacks. */
 #include "report/gaps.h"
+#include "report/missing.h"
 #include "report/report.h"
 
-static void add_keys(struct jr_query *query, const struct jr_counts *counts)
-{
-    const struct jr_gaps gaps = jr_gaps_find(query);
-    const struct {
-        const char *key;
-        struct jr_cell value;
-    } rows[] = {
-        {"jvms", jr_count_cell(gaps.jvms)},
-        {"threads", jr_count_cell(counts->threads)},
-        {"calls", jr_count_cell(counts->calls)},
-        {"duration_ns", jr_time_cell(jr_query_period(query).duration)},
-        {"lost_events", jr_count_cell(gaps.lost_events)},
-        {"dropped_calls", jr_count_cell(gaps.dropped_calls)},
-        {"inferred_exits", jr_count_cell(gaps.inferred_exits)},
-        {"skipped_methods", jr_count_cell(gaps.skipped_methods)},
-        {"unavailable", jr_text_cell(gaps.unavailable)},
-        {"complete", jr_word_cell(JR_FIELD_FLAG, jr_gaps_complete(&gaps))},
-        {"throttled_methods", jr_count_cell(gaps.throttled_methods)},
-        {"repairs", jr_count_cell(gaps.repairs)},
-        {"unmatched_messages", jr_count_cell(gaps.unmatched_messages)},
-        {"ignored_log_lines", jr_count_cell(gaps.ignored_log_lines)},
-        {"unblamed_holders", jr_count_cell(gaps.unblamed_holders)},
-        {"unmatched_globs", jr_text_cell(gaps.unmatched_globs)},
-    };
-    for (size_t i = 0; i < JR_COUNT(rows); i++)
-        JR_ADD_ROW(&query->table, jr_text_cell(rows[i].key), rows[i].value);
+#include <string.h>
 
-    const struct jr_unknown unknown = jr_trace_unknown(query->trace);
-    if (jr_unknown_any(unknown)) {
-        JR_ADD_ROW(&query->table, jr_text_cell("unknown_records"), jr_count_cell(unknown.records));
-        JR_ADD_ROW(&query->table, jr_text_cell("unknown_fields"), jr_count_cell(unknown.fields));
-        JR_ADD_ROW(&query->table, jr_text_cell("unknown_values"), jr_count_cell(unknown.values));
+struct summary {
+    struct jr_counts counts;
+    struct jr_gaps gaps;
+    struct jr_unknown unknown;
+    uint64_t duration, deadlocks;
+    bool lacks_locks;
+};
+
+struct key {
+    const char *name;
+    struct jr_cell value;
+    enum jr_field_type words;
+    const char *group;
+    bool is_hidden;
+};
+
+/* Returns how many there are. */
+static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_KEYS])
+{
+    const struct jr_gaps *gaps = &summary->gaps;
+    const struct jr_unknown *unknown = &summary->unknown;
+    const bool all_known = !jr_unknown_any(*unknown);
+    const struct key all[] = {
+        {"jvms", .value = jr_count_cell(gaps->jvms)},
+        {"threads", .value = jr_count_cell(summary->counts.threads)},
+        {"calls", jr_count_cell(summary->counts.calls), .group = "methods"},
+        {"duration_ns", .value = jr_time_cell(summary->duration)},
+        {"lost_events", .value = jr_count_cell(gaps->lost_events)},
+        {"dropped_calls", .value = jr_count_cell(gaps->dropped_calls)},
+        {"inferred_exits", .value = jr_count_cell(gaps->inferred_exits)},
+        {"skipped_methods", .value = jr_count_cell(gaps->skipped_methods)},
+        {"unavailable", .value = jr_text_cell(gaps->unavailable)},
+        {"complete", jr_word_cell(JR_FIELD_FLAG, jr_gaps_complete(gaps)), .words = JR_FIELD_FLAG},
+        {"throttled_methods", .value = jr_count_cell(gaps->throttled_methods)},
+        {"repairs", .value = jr_count_cell(gaps->repairs)},
+        {"unmatched_messages", .value = jr_count_cell(gaps->unmatched_messages)},
+        {"ignored_log_lines", .value = jr_count_cell(gaps->ignored_log_lines)},
+        {"unblamed_holders", .value = jr_count_cell(gaps->unblamed_holders)},
+        {"unmatched_globs", .value = jr_text_cell(gaps->unmatched_globs)},
+        {"deadlocks",
+         jr_number_cell(summary->lacks_locks ? JR_CELL_NONE : JR_CELL_COUNT, summary->deadlocks),
+         .group = "locks"},
+        {"not_recorded", .value = jr_text_cell(gaps->not_recorded)},
+        {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
+        {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},
+        {"unknown_values", jr_count_cell(unknown->values), .is_hidden = all_known},
+    };
+    _Static_assert(JR_COUNT(all) <= JR_MOST_KEYS, "too many keys");
+    memcpy(keys, all, sizeof all);
+    return JR_COUNT(all);
+}
+
+static void describe_keys(struct jr_heading headings[JR_MOST_KEYS])
+{
+    struct key keys[JR_MOST_KEYS];
+    const size_t count = list_keys(&(struct summary){0}, keys);
+    for (size_t i = 0; i < count; i++) {
+        const enum jr_cell_type type = keys[i].value.type;
+        headings[i] =
+            (struct jr_heading){keys[i].name, type == JR_CELL_TEXT ? JR_ROLE_FLAG : JR_ROLE_MEASURE,
+                                type, keys[i].words, keys[i].group};
     }
 }
 
 static void fill(struct jr_query *query)
 {
-    struct jr_counts counts;
-    if (jr_query_count(query, &counts))
-        add_keys(query, &counts);
+    struct summary summary = {.duration = jr_query_period(query).duration,
+                              .lacks_locks =
+                                  jr_covers_nothing(jr_group_coverage(query, "locks", NULL))};
+    if (!jr_query_count(query, &summary.counts))
+        return;
+    summary.gaps = jr_gaps_find(query);
+    summary.unknown = jr_trace_unknown(query->trace);
+    for (struct jr_cycle cycle = {0}; jr_cycle_next(query, &cycle);)
+        summary.deadlocks++;
+    struct key keys[JR_MOST_KEYS];
+    const size_t count = list_keys(&summary, keys);
+    for (size_t i = 0; i < count; i++)
+        if (!keys[i].is_hidden)
+            JR_ADD_ROW(&query->table, jr_text_cell(keys[i].name), keys[i].value);
 }
 
 const struct jr_report jr_summary_report = {
     .name = "summary",
-    .headings = {{"key", JR_ROLE_KEY}, {"value", JR_ROLE_HEADLINE}},
+    .headings = {{"key", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"value", JR_ROLE_HEADLINE, .type = JR_CELL_NONE}},
+    .describe_keys = describe_keys,
     .fill = fill,
 };
