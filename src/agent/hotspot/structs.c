@@ -1,23 +1,23 @@
 #include "agent/hotspot/structs.h"
 
-#include "agent/jvm/jvm.h"
-
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
+static void *jvm_library;
+
 /* A program that embeds the JVM may have kept its symbols out of the global scope. */
-void *jr_hotspot_symbol(const char *name)
+void jr_hotspot_open(const void *address)
 {
     Dl_info library;
-    if (dladdr(jr_vm.vm, &library) == 0)
-        return NULL;
-    void *handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    if (handle == NULL)
-        return NULL;
-    void *symbol = dlsym(handle, name);
-    (void)dlclose(handle);
-    return symbol;
+    if (dladdr(address, &library) != 0)
+        jvm_library = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+void *jr_hotspot_symbol(const char *name)
+{
+    return jvm_library != NULL ? dlsym(jvm_library, name) : NULL;
 }
 
 /* `table` is Struct or Type, and `what` is how the name of one of its constants ends. */
@@ -72,4 +72,22 @@ ptrdiff_t jr_hotspot_size(const char *type)
 {
     const uint8_t *cell = find_cell(type, NULL, "EntrySizeOffset");
     return cell != NULL ? (ptrdiff_t)jr_hotspot_word(cell, 0) : -1;
+}
+
+bool jr_hotspot_flag_is_set(const char *name)
+{
+    const char *type = jr_hotspot_size("JVMFlag") >= 0 ? "JVMFlag" : "Flag";
+    const uint8_t *flags = jr_hotspot_static(type, "flags");
+    const uint8_t *count = jr_hotspot_static(type, "numFlags");
+    const ptrdiff_t size = jr_hotspot_size(type);
+    const ptrdiff_t name_at = jr_hotspot_offset(type, "_name");
+    const ptrdiff_t value_at = jr_hotspot_offset(type, "_addr");
+    if (flags == NULL || count == NULL || size < 0 || name_at < 0 || value_at < 0)
+        return false;
+    const uint8_t *flag = jr_hotspot_pointer(flags, 0);
+    /* The count includes an empty last row. */
+    for (uint64_t i = 1; i < jr_hotspot_word(count, 0); i++, flag += size)
+        if (cell_says(flag, &name_at, name))
+            return *jr_hotspot_pointer(flag, value_at) != 0;
+    return false;
 }

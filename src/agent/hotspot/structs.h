@@ -2,9 +2,12 @@
 #ifndef JR_AGENT_HOTSPOT_STRUCTS_H
 #define JR_AGENT_HOTSPOT_STRUCTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+/* Finds the JVM's library, from any address in it. The other functions need this first. */
+void jr_hotspot_open(const void *address);
 /* NULL if the JVM has no such symbol. */
 void *jr_hotspot_symbol(const char *name);
 /* Of an instance field; -1 if the table lacks it. */
@@ -15,6 +18,8 @@ ptrdiff_t jr_hotspot_thread_offset(const char *field);
 ptrdiff_t jr_hotspot_size(const char *type);
 /* The address of a static field; NULL if the table lacks it. */
 const uint8_t *jr_hotspot_static(const char *type, const char *field);
+/* A boolean -XX option, such as UseZGC. False too if this JVM has none of that name. */
+bool jr_hotspot_flag_is_set(const char *name);
 
 /* These read a field that the JVM may be changing. */
 static inline uint64_t jr_hotspot_word(const uint8_t *base, ptrdiff_t offset)

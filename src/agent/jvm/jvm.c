@@ -33,6 +33,7 @@ JNIEnv *jr_vm_jni(void)
 bool jr_vm_load(JavaVM *vm)
 {
     jr_vm.vm = vm;
+    jr_hotspot_open(vm);
     jr_vm.jvmti = jr_vm_new_environment();
     jint version = 0;
     if (jr_vm.jvmti == NULL ||
@@ -52,17 +53,52 @@ bool jr_vm_caught(JNIEnv *jni)
     return true;
 }
 
+/* Naming the class runs no Java code, and so works on a full stack or heap. */
+static bool is_failure_of_jni(JNIEnv *jni, jthrowable throwable)
+{
+    static const char *const failures[] = {"java/lang/LinkageError", "java/lang/OutOfMemoryError",
+                                           "java/lang/StackOverflowError"};
+    bool found = false;
+    for (jclass class = (*jni)->GetObjectClass(jni, throwable); class != NULL;) {
+        char *name = jr_vm_class_name(class);
+        for (size_t i = 0; name != NULL && i < JR_COUNT(failures); i++)
+            found |= strcmp(name, failures[i]) == 0;
+        jr_vm_free(name);
+        class = jr_vm_move_to_superclass(jni, class);
+    }
+    return found;
+}
+
+void jr_vm_drop_own_failure(JNIEnv *jni)
+{
+    jthrowable pending = (*jni)->ExceptionOccurred(jni);
+    if (pending == NULL)
+        return;
+    (*jni)->ExceptionClear(jni);
+    if (!is_failure_of_jni(jni, pending))
+        (void)(*jni)->Throw(jni, pending);
+    (*jni)->DeleteLocalRef(jni, pending);
+}
+
 void jr_vm_expect_references(JNIEnv *jni, jint count)
 {
-    (void)(*jni)->EnsureLocalCapacity(jni, count + SPARE_REFERENCES);
-    (void)jr_vm_caught(jni);
+    if ((*jni)->EnsureLocalCapacity(jni, count + SPARE_REFERENCES) != JNI_OK)
+        jr_vm_drop_own_failure(jni);
+}
+
+jclass jr_vm_move_to_superclass(JNIEnv *jni, jclass class)
+{
+    jclass parent = (*jni)->GetSuperclass(jni, class);
+    (*jni)->DeleteLocalRef(jni, class);
+    return parent;
 }
 
 jfieldID jr_vm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type)
 {
     jclass class = (*jni)->FindClass(jni, class_name);
     jfieldID field = class != NULL ? (*jni)->GetFieldID(jni, class, name, type) : NULL;
-    (void)jr_vm_caught(jni);
+    if (field == NULL)
+        jr_vm_drop_own_failure(jni);
     (*jni)->DeleteLocalRef(jni, class);
     return field;
 }

@@ -47,13 +47,23 @@ jvmtiEnv *jr_vm_new_environment(void);
 JNIEnv *jr_vm_jni(void);
 /* Frees what JVMTI returned. */
 void jr_vm_free(void *memory);
-/* Clears a pending exception, and says whether there was one. */
+/*
+ * Clears any pending exception, and says whether there was one. Only for starting and ending a
+ * recording: the mere question makes HotSpot deliver a Thread.stop, which would then be lost.
+ */
 bool jr_vm_caught(JNIEnv *jni);
+/*
+ * For the program's threads, once a JNI call has returned a failure. Clears an error of linkage,
+ * memory or stack, and leaves anything else pending for the program.
+ */
+void jr_vm_drop_own_failure(JNIEnv *jni);
 /* After JVMTI has returned so many local references, keeps -Xcheck:jni from warning of them. */
 void jr_vm_expect_references(JNIEnv *jni, jint count);
 
 /* java/util/Map$Entry or [I, for jr_vm_free; NULL on failure. */
 char *jr_vm_class_name(jclass class);
+/* Deletes the local reference to a class, and returns one to its superclass, or NULL. */
+jclass jr_vm_move_to_superclass(JNIEnv *jni, jclass class);
 /* An instance field of one of the JDK's classes; NULL, and no exception, if there is none. */
 jfieldID jr_vm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type);
 /* As much of a string as a record can hold, in modified UTF-8, for free(). NULL for null. */

@@ -53,8 +53,9 @@ struct jr_source {
 
     /*
      * The sizes of its state in a recording, and of its state for each Java thread. Both start as
-     * zeros: see jr_source_state and jr_source_thread_state. File statics are only for what lasts
-     * as long as the JVM, such as field ids, offsets and the natives behind wrappers.
+     * zeros, which on Linux is also an unlocked mutex: see jr_source_state and
+     * jr_source_thread_state. File statics are only for what lasts as long as the JVM, such as
+     * field ids, offsets and the natives behind wrappers.
      */
     size_t state_size;
     size_t thread_state_size;

@@ -15,13 +15,16 @@ enum {
     RECORDING_SHIFT = 40
 };
 
+/* Recordings are numbered through the JVM's life, as the program's probes outlast each one. */
+static jint last_number;
 /* The number of the recording that takes probes, or zero. */
 static _Atomic jint live_number;
-static _Atomic uint64_t span_count;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static jint last_number;
-static struct jr_map probe_ids; /* by provider and name */
+struct probes {
+    _Atomic uint64_t span_count;
+    pthread_mutex_t mutex;
+    struct jr_map ids; /* by provider and name */
+};
 
 /* The loop keeps an old number from overwriting that of a recording which starts meanwhile. */
 static void publish_number(JNIEnv *jni, jclass recorder)
@@ -60,18 +63,19 @@ static jlong JNICALL define(JNIEnv *jni, jclass recorder, jstring provider, jstr
 {
     const jint number = live_number;
     struct jr_java_thread *thread = writer_for(jni, recorder, (jlong)number << RECORDING_SHIFT);
-    if (thread == NULL)
+    struct probes *probes =
+        thread != NULL ? jr_source_state(thread->recording, JR_SOURCE_probes) : NULL;
+    if (probes == NULL)
         return 0;
     const struct jr_event probe = {.kind = JR_EVENT_PROBE,
                                    .probe = {0, jr_intern_string(thread->recording, jni, provider),
                                              jr_intern_string(thread->recording, jni, name)}};
     const uint64_t key = jr_map_pair(probe.probe.provider, (uint32_t)probe.probe.name);
-    pthread_mutex_lock(&mutex);
-    uint64_t id = jr_map_get(&probe_ids, key);
-    if (id == 0 && number == live_number &&
-        (id = jr_names_define(&thread->recording->names, probe)) != 0)
-        (void)jr_map_set(&probe_ids, key, id);
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_lock(&probes->mutex);
+    uint64_t id = jr_map_get(&probes->ids, key);
+    if (id == 0 && (id = jr_names_define(&thread->recording->names, probe)) != 0)
+        (void)jr_map_set(&probes->ids, key, id);
+    pthread_mutex_unlock(&probes->mutex);
     return id != 0 ? (jlong)number << RECORDING_SHIFT | (jlong)id : 0;
 }
 
@@ -98,7 +102,9 @@ static void JNICALL fire_value(JNIEnv *jni, jclass recorder, jlong probe, jlong 
 
 static jlong JNICALL open_span(JNIEnv *jni, jclass recorder, jlong probe)
 {
-    const uint64_t key = atomic_fetch_add(&span_count, 1) % HANDLE_MASK + 1;
+    struct probes *probes = jr_source_state(jr_recording_current(), JR_SOURCE_probes);
+    const uint64_t count = probes != NULL ? atomic_fetch_add(&probes->span_count, 1) : 0;
+    const uint64_t key = count % HANDLE_MASK + 1;
     put(jni, recorder, probe,
         (struct jr_event){.kind = JR_EVENT_PROBE_SPAN,
                           .probe_span = {key, JR_UNTIL_END, id_of(probe)}});
@@ -150,11 +156,13 @@ static void bind_if_recorder(void *unused, JNIEnv *jni, jclass class)
     jr_vm_free(name);
     if (!is_recorder)
         return;
-    (void)(*jni)->RegisterNatives(jni, class, natives, JR_COUNT(natives));
-    struct jr_recording *recording = jr_recording_current();
-    if (!jr_vm_caught(jni))
+    if ((*jni)->RegisterNatives(jni, class, natives, JR_COUNT(natives)) == JNI_OK) {
         publish_number(jni, class);
-    else if (recording != NULL)
+        return;
+    }
+    jr_vm_drop_own_failure(jni);
+    struct jr_recording *recording = jr_recording_current();
+    if (recording != NULL)
         jr_recording_lacks(recording, "the probes of an altered jrastro.jar");
 }
 
@@ -169,27 +177,31 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)recording;
     (void)jvmti;
-    pthread_mutex_lock(&mutex);
     live_number = ++last_number;
-    pthread_mutex_unlock(&mutex);
     return jr_visit_classes(jni, bind_if_recorder, NULL);
 }
 
 static void stop(struct jr_recording *recording)
 {
     (void)recording;
-    pthread_mutex_lock(&mutex);
     live_number = 0;
-    jr_map_free(&probe_ids);
-    pthread_mutex_unlock(&mutex);
+}
+
+static void free_ids(void *state, JNIEnv *jni)
+{
+    (void)jni;
+    struct probes *probes = state;
+    jr_map_free(&probes->ids);
 }
 
 const struct jr_source jr_source_probes = {
     .name = "application probes",
     .group = JR_GROUP_PROBES,
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_PREPARE, on_prepare)},
+    .state_size = sizeof(struct probes),
     .start = start,
     .stop = stop,
+    .close = free_ids,
 };
 
 static bool is_api_class(struct jr_recording *recording, const struct jr_class *class)

@@ -8,20 +8,18 @@ enum {
     REMEMBERED = 4
 };
 
-struct memory {
+struct recent {
     jweak throwable;
     uint32_t class_name;
     struct jr_sighting last;
 };
 
-/* The latest first. Name ids outlast a recording, so these may too. */
-static _Thread_local struct memory memories[REMEMBERED];
-
-/* The class of the latest one, since naming a class costs more than all the rest. */
-static _Thread_local struct {
+struct thread_exceptions {
+    struct recent recent[REMEMBERED]; /* the latest first */
+    /* The class of the latest one, since naming a class costs more than all the rest. */
     jweak class;
-    uint32_t name;
-} named;
+    uint32_t class_name;
+};
 
 static jfieldID backtrace_field;
 
@@ -40,18 +38,18 @@ static bool is_thrown_anew(JNIEnv *jni, jthrowable throwable, struct jr_sighting
     return backtrace == NULL;
 }
 
-/* Brings the throwable's memory to the front, in the oldest one's place if it has none. */
-static bool recall(JNIEnv *jni, jthrowable throwable)
+/* Moves the throwable's entry to the front. If it has none, moves the oldest, and returns false. */
+static bool move_to_front(JNIEnv *jni, struct recent *recent, jthrowable throwable)
 {
     size_t index = 0;
     bool found = false;
     while (index < REMEMBERED && !found) {
-        jweak known = memories[index++].throwable;
+        jweak known = recent[index++].throwable;
         found = known != NULL && (*jni)->IsSameObject(jni, known, throwable);
     }
-    const struct memory memory = memories[index - 1];
-    memmove(&memories[1], &memories[0], (index - 1) * sizeof memory);
-    memories[0] = memory;
+    const struct recent entry = recent[index - 1];
+    memmove(&recent[1], &recent[0], (index - 1) * sizeof entry);
+    recent[0] = entry;
     return found;
 }
 
@@ -62,47 +60,47 @@ static void refer_weakly(JNIEnv *jni, jweak *reference, jobject object)
         (*jni)->DeleteWeakGlobalRef(jni, *reference);
     *reference = object != NULL ? (*jni)->NewWeakGlobalRef(jni, object) : NULL;
     if (object != NULL && *reference == NULL)
-        (void)jr_vm_caught(jni);
+        jr_vm_drop_own_failure(jni);
 }
 
-static void memorise(struct jr_recording *recording, JNIEnv *jni, jthrowable throwable)
+static void remember(struct jr_recording *recording, JNIEnv *jni, struct thread_exceptions *seen,
+                     jthrowable throwable)
 {
     jclass class = (*jni)->GetObjectClass(jni, throwable);
-    if (named.name == 0 || !(*jni)->IsSameObject(jni, class, named.class)) {
-        refer_weakly(jni, &named.class, class);
-        named.name = jr_intern_class(recording, class);
+    if (seen->class_name == 0 || !(*jni)->IsSameObject(jni, class, seen->class)) {
+        refer_weakly(jni, &seen->class, class);
+        seen->class_name = jr_intern_class(recording, class);
     }
-    refer_weakly(jni, &memories[0].throwable, throwable);
-    memories[0].class_name = named.name;
+    refer_weakly(jni, &seen->recent[0].throwable, throwable);
+    seen->recent[0].class_name = seen->class_name;
 }
 
 void jr_exceptions_see(JNIEnv *jni, jthrowable throwable, struct jr_sighting sighting)
 {
-    const struct jr_java_thread *thread = jr_thread_current(jni);
+    struct jr_java_thread *thread = jr_thread_current(jni);
     if (thread == NULL || !jr_recording_has(thread->recording, JR_SOURCE_exceptions))
         return;
-    struct memory *memory = &memories[0];
-    const bool known = recall(jni, throwable);
+    struct thread_exceptions *seen = jr_source_thread_state(thread, JR_SOURCE_exceptions);
+    const bool known = move_to_front(jni, seen->recent, throwable);
     if (!known)
-        memorise(thread->recording, jni, throwable);
+        remember(thread->recording, jni, seen, throwable);
+    struct recent *entry = &seen->recent[0];
     const uint32_t method = sighting.depth < 0 ? (uint32_t)(-1 - sighting.depth) : 0;
-    if (!known || is_thrown_anew(jni, throwable, memory->last, sighting))
-        jr_stream_put(jr_self.stream,
-                      &(struct jr_event){.kind = JR_EVENT_EXCEPTION,
-                                         .exception = {memory->class_name, method}});
+    if (!known || is_thrown_anew(jni, throwable, entry->last, sighting))
+        jr_stream_put(jr_self.stream, &(struct jr_event){.kind = JR_EVENT_EXCEPTION,
+                                                         .exception = {entry->class_name, method}});
     if (sighting.is_catch)
         jr_stream_put(jr_self.stream, &(struct jr_event){.kind = JR_EVENT_CATCH,
-                                                         .caught = {memory->class_name, method}});
-    memory->last = sighting;
+                                                         .caught = {entry->class_name, method}});
+    entry->last = sighting;
 }
 
-static void forget_all(JNIEnv *jni, struct jr_java_thread *thread)
+static void delete_references(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    if (thread->kind != JR_THREAD_PLATFORM)
-        return;
+    struct thread_exceptions *seen = jr_source_thread_state(thread, JR_SOURCE_exceptions);
     for (size_t i = 0; i < REMEMBERED; i++)
-        refer_weakly(jni, &memories[i].throwable, NULL);
-    refer_weakly(jni, &named.class, NULL);
+        refer_weakly(jni, &seen->recent[i].throwable, NULL);
+    refer_weakly(jni, &seen->class, NULL);
 }
 
 static bool find_backtrace(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
@@ -123,8 +121,9 @@ static void plan_exceptions(struct jr_recording *recording, const struct jr_clas
 const struct jr_source jr_source_exceptions = {
     .name = "exceptions",
     .group = JR_GROUP_EXCEPTIONS,
+    .thread_state_size = sizeof(struct thread_exceptions),
     .start = find_backtrace,
-    .thread_end = forget_all,
+    .close_thread = delete_references,
     .wants_class = jr_methods_want_class,
     .plan = plan_exceptions,
 };

@@ -5,9 +5,9 @@
 #include "agent/jvm/jvm.h"
 
 struct jr_sighting {
-    /* As the probe gave it: negative, and naming the method, for a call that is not recorded. */
+    /* The call's depth. For a call that is not recorded, it is -1 minus the method's id. */
     jint depth;
-    /* Otherwise it leaves the call. */
+    /* Whether a handler in the call gets the exception. If not, it leaves the call. */
     bool is_catch;
 };
 

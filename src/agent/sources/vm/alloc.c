@@ -9,6 +9,10 @@ enum {
     HALVINGS = 32
 };
 
+struct allocation {
+    _Atomic uint32_t dither;
+};
+
 /* Gaps are exponential, so this is 1 - exp(-size / MEAN_GAP); by doubling, which needs no libm. */
 static double chance_of_sample(double size)
 {
@@ -19,10 +23,9 @@ static double chance_of_sample(double size)
 }
 
 /* Rounds up as often as the fraction says, so that sums stay unbiased. */
-static uint64_t round_fairly(double value)
+static uint64_t round_fairly(struct allocation *state, double value)
 {
-    static _Atomic uint32_t phase;
-    const uint32_t dither = atomic_fetch_add(&phase, GOLDEN_RATIO_STEP);
+    const uint32_t dither = atomic_fetch_add(&state->dither, GOLDEN_RATIO_STEP);
     return (uint64_t)(value + (double)dither / (double)(UINT64_C(1) << 32));
 }
 
@@ -33,9 +36,11 @@ static void JNICALL on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobj
     (void)thread;
     (void)object;
     struct jr_java_thread *self = jr_thread_current(jni);
-    if (self == NULL || size <= 0)
+    struct allocation *state =
+        self != NULL ? jr_source_state(self->recording, JR_SOURCE_alloc) : NULL;
+    if (state == NULL || size <= 0)
         return;
-    const uint64_t objects = round_fairly(1 / chance_of_sample((double)size));
+    const uint64_t objects = round_fairly(state, 1 / chance_of_sample((double)size));
     jr_emit(self,
             &(struct jr_event){.kind = JR_EVENT_ALLOC,
                                .alloc = {.class_name = jr_intern_class(self->recording, class),
@@ -48,4 +53,5 @@ const struct jr_source jr_source_alloc = {
     .group = JR_GROUP_ALLOC,
     .newer_capabilities = JR_CAN_SAMPLE_ALLOCATION,
     .callbacks = {JR_CALLBACK(JR_JVMTI_SAMPLED_OBJECT_ALLOC, on_sample)},
+    .state_size = sizeof(struct allocation),
 };

@@ -16,36 +16,27 @@ struct load {
     uint64_t monotonic;
 };
 
-/* A thread's loads that have begun, in a ring, since one that fails is never heard of again. */
+/* The loads that a thread has begun. It is a ring, since the JVM reports no end for one that fails.
+ */
 struct loads {
-    struct load ring[MAX_NESTED_LOADS];
+    struct load *ring; /* NULL until the first, as most threads load no class */
     size_t count;
 };
 
-/* Not _Thread_local: the agent's share of that comes from a reserve that other libraries need. */
-static pthread_key_t own_loads;
-
-static bool make_key(struct jr_recording *recording, jvmtiEnv *jvmti)
+static void begin_load(struct loads *loads, uint32_t class_name)
 {
-    (void)recording;
-    (void)jvmti;
-    static bool made;
-    made = made || pthread_key_create(&own_loads, free) == 0;
-    return made;
+    if (loads->ring == NULL)
+        loads->ring = calloc(MAX_NESTED_LOADS, sizeof *loads->ring);
+    if (loads->ring != NULL)
+        loads->ring[loads->count++ % MAX_NESTED_LOADS] =
+            (struct load){class_name, jr_clock_ns(CLOCK_MONOTONIC)};
 }
 
-static void begin_load(uint32_t class_name)
+static void free_loads(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    struct loads *loads = pthread_getspecific(own_loads);
-    if (loads == NULL) {
-        loads = calloc(1, sizeof *loads);
-        if (loads == NULL || pthread_setspecific(own_loads, loads) != 0) {
-            free(loads);
-            return;
-        }
-    }
-    loads->ring[loads->count++ % MAX_NESTED_LOADS] =
-        (struct load){class_name, jr_clock_ns(CLOCK_MONOTONIC)};
+    (void)jni;
+    const struct loads *loads = jr_source_thread_state(thread, JR_SOURCE_classes);
+    free(loads->ring);
 }
 
 static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
@@ -53,20 +44,21 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
                                   const unsigned char *bytes, const jint *new_size,
                                   unsigned char **new_bytes)
 {
-    (void)jvmti, (void)jni, (void)loader, (void)domain;
+    (void)jvmti, (void)loader, (void)domain;
     (void)size, (void)bytes, (void)new_size, (void)new_bytes;
-    struct jr_recording *recording = jr_recording_current();
-    if (recording != NULL && redefined == NULL)
-        begin_load(name != NULL ? jr_names_class(&recording->names, name) : 0);
+    struct jr_java_thread *thread = redefined == NULL ? jr_thread_current(jni) : NULL;
+    struct loads *loads = jr_source_thread_state(thread, JR_SOURCE_classes);
+    if (loads != NULL)
+        begin_load(loads, name != NULL ? jr_names_class(&thread->recording->names, name) : 0);
 }
 
 /* Returns when the load began, or zero if that was not seen, as for a hidden class. */
-static uint64_t end_load(const struct jr_recording *recording, uint32_t class_name)
+static uint64_t end_load(struct jr_java_thread *thread, uint32_t class_name)
 {
-    struct loads *loads = pthread_getspecific(own_loads);
+    struct loads *loads = jr_source_thread_state(thread, JR_SOURCE_classes);
     for (size_t back = 1; loads != NULL && back <= JR_MIN(loads->count, MAX_NESTED_LOADS); back++) {
         struct load *load = &loads->ring[(loads->count - back) % MAX_NESTED_LOADS];
-        if (load->class_name == class_name && load->monotonic >= recording->first_clock_ns) {
+        if (load->class_name == class_name) {
             loads->count -= back;
             load->class_name = 0;
             return load->monotonic;
@@ -76,8 +68,8 @@ static uint64_t end_load(const struct jr_recording *recording, uint32_t class_na
 }
 
 /*
- * Tags a class with its name, so that its unloading is heard of. Returns the name, or zero for a
- * class seen before: the JVM reports it again for each loader that delegates for it.
+ * Tags a class with its name, so that the JVM reports its unloading. Returns the name, or zero for
+ * a class seen before: the JVM reports it again for each loader that delegates for it.
  */
 static uint32_t tag_class(struct jr_recording *recording, jvmtiEnv *jvmti, jclass class)
 {
@@ -108,7 +100,7 @@ static void JNICALL on_load(jvmtiEnv *jvmti, JNIEnv *jni, jthread current, jclas
     const uint32_t name = thread != NULL ? tag_class(thread->recording, jvmti, class) : 0;
     if (name == 0)
         return;
-    const uint64_t began = end_load(thread->recording, name);
+    const uint64_t began = end_load(thread, name);
     const uint64_t start = began != 0 ? began : now;
     jr_emit_late(thread->recording, thread->track.id, start,
                  &(struct jr_event){
@@ -154,7 +146,8 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 /* Only a class that is being loaded: most of the others have been initialised. */
 static bool is_loading(struct jr_recording *recording, const struct jr_class *class)
 {
-    const struct loads *loads = pthread_getspecific(own_loads);
+    const struct loads *loads =
+        jr_source_thread_state(jr_thread_known(recording), JR_SOURCE_classes);
     if (loads == NULL || loads->count == 0)
         return false;
     const struct load *load = &loads->ring[(loads->count - 1) % MAX_NESTED_LOADS];
@@ -229,8 +222,9 @@ const struct jr_source jr_source_classes = {
                   JR_CALLBACK(JVMTI_EVENT_CLASS_LOAD, on_load),
                   JR_CALLBACK(JVMTI_EVENT_CLASS_PREPARE, on_prepare),
                   JR_CALLBACK(JVMTI_EVENT_OBJECT_FREE, on_unload)},
-    .load = make_key,
+    .thread_state_size = sizeof(struct loads),
     .start = start,
+    .close_thread = free_loads,
     .wants_class = is_loading,
     .plan = plan_initialiser,
 };

@@ -77,7 +77,7 @@ static void JNICALL on_request(jvmtiEnv *jvmti)
     jint count = 0;
     jvmtiStackInfo *stacks = NULL;
     if ((*jni)->PushLocalFrame(jni, 1) != JNI_OK) {
-        (void)jr_vm_caught(jni);
+        jr_vm_drop_own_failure(jni);
         return;
     }
     (void)(*jvmti)->GetAllStackTraces(jvmti, MAX_FRAMES, &stacks, &count);

@@ -11,8 +11,10 @@ struct console {
     char decorators[128];
 };
 
-/* The level that the JVM's jvmti messages had, while they are off. */
-static char muted_level[16];
+struct exhaustion {
+    /* The level that the JVM's jvmti messages had before they were turned off, or empty. */
+    char muted_level[16];
+};
 
 static const char *resource_of(jint flags)
 {
@@ -57,26 +59,26 @@ static bool set_level(JNIEnv *jni, const struct console *console, const char *le
 /* From JDK 11 on, the JVM announces each of these events on the program's standard output. */
 static bool mute_announcements(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
+    struct exhaustion *state = jr_source_state(recording, JR_SOURCE_exhaustion);
     struct console console;
-    muted_level[0] = '\0';
     if (jr_vm.version < 11)
         return true;
     if (!read_console(jni, &console))
         return false;
     const bool is_users_choice = strstr(console.selections, "jvmti") != NULL;
-    return is_users_choice || (sscanf(console.selections, "all=%15[a-z]", muted_level) == 1 &&
-                               set_level(jni, &console, "off"));
+    return is_users_choice ||
+           (sscanf(console.selections, "all=%15[a-z]", state->muted_level) == 1 &&
+            set_level(jni, &console, "off"));
 }
 
 static void unmute(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
+    const struct exhaustion *state = jr_source_state(recording, JR_SOURCE_exhaustion);
     struct console console;
-    if (muted_level[0] != '\0' && read_console(jni, &console))
-        (void)set_level(jni, &console, muted_level);
+    if (state->muted_level[0] != '\0' && read_console(jni, &console))
+        (void)set_level(jni, &console, state->muted_level);
 }
 
 const struct jr_source jr_source_exhaustion = {
@@ -84,6 +86,7 @@ const struct jr_source jr_source_exhaustion = {
     .capabilities = {.can_generate_resource_exhaustion_heap_events = 1,
                      .can_generate_resource_exhaustion_threads_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_RESOURCE_EXHAUSTED, on_exhausted)},
+    .state_size = sizeof(struct exhaustion),
     .start = mute_announcements,
     .finish = unmute,
 };

@@ -11,9 +11,11 @@
 static const jvmtiCapabilities watching = {.can_generate_field_access_events = 1,
                                            .can_generate_field_modification_events = 1};
 
-/* Only a JVM's first recording can watch, so these are never reset. */
-static jvmtiEnv *watcher;
-static atomic_bool matched[JR_MAX_VALUES];
+struct watches {
+    /* An environment apart, so that the capabilities can be given back to a debugger. */
+    jvmtiEnv *jvmti;
+    atomic_bool matched[JR_MAX_VALUES];
+};
 
 /* The agent itself reads fields through JNI, and those may be watched too. */
 static _Thread_local bool is_inside;
@@ -22,7 +24,7 @@ static uint32_t intern_field(struct jr_recording *recording, jclass class, jfiel
 {
     char *class_name = jr_vm_class_name(class);
     char *name = NULL;
-    (void)(*watcher)->GetFieldName(watcher, class, field, &name, NULL, NULL);
+    (void)(*jr_vm.jvmti)->GetFieldName(jr_vm.jvmti, class, field, &name, NULL, NULL);
     char *both = class_name != NULL && name != NULL ? jr_sprintf("%s/%s", class_name, name) : NULL;
     const uint32_t id = both != NULL ? jr_names_class(&recording->names, both) : 0;
     free(both);
@@ -95,13 +97,15 @@ static void watch_fields(void *unused, JNIEnv *jni, jclass class)
     (void)jni;
     (void)unused;
     const struct jr_recording *recording = jr_recording_current();
-    char *class_name = recording != NULL ? jr_vm_class_name(class) : NULL;
+    struct watches *state = jr_source_state(recording, JR_SOURCE_watch);
+    char *class_name = state != NULL ? jr_vm_class_name(class) : NULL;
     for (size_t i = 0; class_name != NULL && i < recording->options.watches.count; i++) {
         const char *name = field_in(recording->options.watches.items[i], class_name);
         jfieldID field = name != NULL ? jr_declared_field(class, name) : NULL;
         if (field == NULL)
             continue;
-        matched[i] = true;
+        jvmtiEnv *watcher = state->jvmti;
+        state->matched[i] = true;
         set_field_events(watcher, JVMTI_ENABLE);
         (void)(*watcher)->SetFieldAccessWatch(watcher, class, field);
         (void)(*watcher)->SetFieldModificationWatch(watcher, class, field);
@@ -125,8 +129,10 @@ static bool load(struct jr_recording *recording, jvmtiEnv *jvmti)
     (void)jvmti;
     if (recording->options.watches.count == 0)
         return true;
-    if (recording->attached || (watcher = jr_vm_new_environment()) == NULL)
+    struct watches *state = jr_source_state(recording, JR_SOURCE_watch);
+    if (recording->attached || (state->jvmti = jr_vm_new_environment()) == NULL)
         return false;
+    jvmtiEnv *watcher = state->jvmti;
     return (*watcher)->AddCapabilities(watcher, &watching) == JVMTI_ERROR_NONE &&
            (*watcher)->RelinquishCapabilities(watcher, &watching) == JVMTI_ERROR_NONE;
 }
@@ -136,6 +142,8 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     (void)jvmti;
     static const jvmtiEventCallbacks callbacks = {
         .ClassPrepare = on_prepare, .FieldAccess = on_read, .FieldModification = on_write};
+    const struct watches *state = jr_source_state(recording, JR_SOURCE_watch);
+    jvmtiEnv *watcher = state->jvmti;
     return recording->options.watches.count == 0 ||
            ((*watcher)->AddCapabilities(watcher, &watching) == JVMTI_ERROR_NONE &&
             (*watcher)->SetEventCallbacks(watcher, &callbacks, sizeof callbacks) ==
@@ -147,9 +155,10 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 
 static void report_unmatched(struct jr_recording *recording)
 {
+    const struct watches *state = jr_source_state(recording, JR_SOURCE_watch);
     const jr_strings *watches = &recording->options.watches;
     for (size_t i = 0; i < watches->count; i++)
-        if (!matched[i])
+        if (!state->matched[i])
             jr_recording_unmatched(recording, watches->items[i],
                                    "a watch names a field and the class that declares it, as in "
                                    "com.acme.Account.balance");
@@ -159,7 +168,9 @@ static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
     (void)jni;
-    if (recording->options.watches.count == 0)
+    const struct watches *state = jr_source_state(recording, JR_SOURCE_watch);
+    jvmtiEnv *watcher = state->jvmti;
+    if (watcher == NULL)
         return;
     (void)(*watcher)->SetEventNotificationMode(watcher, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE,
                                                NULL);
@@ -167,10 +178,20 @@ static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     (void)(*watcher)->RelinquishCapabilities(watcher, &watching);
 }
 
+static void dispose_of_environment(void *state, JNIEnv *jni)
+{
+    (void)jni;
+    jvmtiEnv *watcher = ((struct watches *)state)->jvmti;
+    if (watcher != NULL)
+        (*watcher)->DisposeEnvironment(watcher);
+}
+
 const struct jr_source jr_source_watch = {
     .name = "watched fields beside a debugger, or after start-up",
+    .state_size = sizeof(struct watches),
     .load = load,
     .start = start,
     .stop = report_unmatched,
     .finish = finish,
+    .close = dispose_of_environment,
 };

@@ -1,6 +1,7 @@
 #include "agent/sources/waits/synchronizer.h"
 
 #include "agent/hotspot/fields.h"
+#include "agent/jvm/members.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/intern.h"
 #include "agent/sources/waits/wait.h"
@@ -14,10 +15,10 @@ enum {
     MOST_NODES_SEARCHED = 64,
 };
 
-/* A blocker's class is tagged with these, above the id of its name. */
+/* The tag of a blocker's class has these in its high half, and the id of its name in the low. */
 enum trait {
     OWNABLE = 1,
-    /* Latches and semaphores are ownable too, so another class is a lock once it has an owner. */
+    /* Surely a lock. Latches and semaphores are ownable too, but never have an owner. */
     LOCK = 2,
     EXCLUSIVE_ONLY = 4,
     QUEUED = 8,
@@ -37,10 +38,22 @@ static const struct {
     {LOCKS "StampedLock", OWNERLESS_LOCK},
 };
 
+/* The fields of a synchronizer's queue and of its nodes, each found when first needed. */
+struct queue_fields {
+    _Atomic jfieldID head;
+    _Atomic jfieldID tail;
+    _Atomic jfieldID next;
+    _Atomic jfieldID previous;
+    _Atomic jfieldID thread;
+    _Atomic jfieldID next_waiter;
+};
+
+static struct queue_fields int_queue;
+static struct queue_fields long_queue;
 static jfieldID owner_field;
 static bool can_peek;
 
-static uint32_t traits_of_lineage(JNIEnv *jni, jclass class)
+static uint32_t inherited_traits(JNIEnv *jni, jclass class)
 {
     uint32_t traits = 0;
     for (jclass at = (*jni)->NewLocalRef(jni, class); at != NULL;) {
@@ -48,9 +61,7 @@ static uint32_t traits_of_lineage(JNIEnv *jni, jclass class)
         for (size_t i = 0; name != NULL && i < JR_COUNT(known_classes); i++)
             traits |= strcmp(name, known_classes[i].name) == 0 ? known_classes[i].traits : 0;
         jr_vm_free(name);
-        jclass parent = (*jni)->GetSuperclass(jni, at);
-        (*jni)->DeleteLocalRef(jni, at);
-        at = parent;
+        at = jr_vm_move_to_superclass(jni, at);
     }
     return traits;
 }
@@ -67,7 +78,7 @@ static uint64_t describe(struct jr_recording *recording, JNIEnv *jni, jobject bl
     jlong tag = 0;
     (*tags)->GetTag(tags, class, &tag);
     if (tag == 0) {
-        tag = (jlong)jr_map_pair(traits_of_lineage(jni, class), jr_intern_class(recording, class));
+        tag = (jlong)jr_map_pair(inherited_traits(jni, class), jr_intern_class(recording, class));
         (*tags)->SetTag(tags, class, tag);
     }
     (*jni)->DeleteLocalRef(jni, class);
@@ -92,45 +103,57 @@ uint64_t jr_synchronizer_peek_owner(struct jr_recording *recording, jobject sync
     const uint64_t owner = jr_fields_object(address, owner_field);
     const uint64_t java_id = jr_fields_long(owner, jr_vm.thread_id);
     const uint64_t vm_thread = jr_fields_long(owner, jr_vm.vm_thread);
-    const bool stood_still = jr_fields_address(synchronizer) == address &&
-                             jr_fields_object(address, owner_field) == owner;
-    return stood_still && jr_thread_lives(recording, java_id, vm_thread) ? java_id : 0;
+    const bool has_not_moved = jr_fields_address(synchronizer) == address &&
+                               jr_fields_object(address, owner_field) == owner;
+    return has_not_moved && jr_thread_lives(recording, java_id, vm_thread) ? java_id : 0;
+}
+
+/* The topmost class that declares it, since the program's subclass may use the same name. */
+static jfieldID find_inherited_field(JNIEnv *jni, jobject object, const char *name)
+{
+    jfieldID found = NULL;
+    for (jclass class = (*jni)->GetObjectClass(jni, object); class != NULL;) {
+        jfieldID declared = jr_declared_field(class, name);
+        found = declared != NULL ? declared : found;
+        class = jr_vm_move_to_superclass(jni, class);
+    }
+    return found;
 }
 
 /* NULL if the object is, or lacks the field. */
-static jobject field_of(JNIEnv *jni, jobject object, const char *name, const char *descriptor)
+static jobject field_of(JNIEnv *jni, jobject object, _Atomic jfieldID *field, const char *name)
 {
-    if (object == NULL)
-        return NULL;
-    jclass class = (*jni)->GetObjectClass(jni, object);
-    jfieldID field = (*jni)->GetFieldID(jni, class, name, descriptor);
-    return jr_vm_caught(jni) ? NULL : (*jni)->GetObjectField(jni, object, field);
+    if (object != NULL && *field == NULL)
+        *field = find_inherited_field(jni, object, name);
+    return object != NULL && *field != NULL ? (*jni)->GetObjectField(jni, object, *field) : NULL;
 }
 
-static bool is_node_of(JNIEnv *jni, jobject node, jthread thread)
+static bool is_node_of(JNIEnv *jni, jobject node, struct queue_fields *fields, jthread thread)
 {
     const char *name = jr_vm.version >= FIRST_JDK_WITH_NODE_CLASSES ? "waiter" : "thread";
-    return (*jni)->IsSameObject(jni, field_of(jni, node, name, "Ljava/lang/Thread;"), thread);
+    return (*jni)->IsSameObject(jni, field_of(jni, node, &fields->thread, name), thread);
 }
 
-static jobject find_node(JNIEnv *jni, jobject synchronizer, const char *type, jthread thread)
+static jobject find_node(JNIEnv *jni, jobject synchronizer, struct queue_fields *fields,
+                         jthread thread)
 {
-    jobject first = field_of(jni, field_of(jni, synchronizer, "head", type), "next", type);
-    if (is_node_of(jni, first, thread))
+    jobject head = field_of(jni, synchronizer, &fields->head, "head");
+    jobject first = field_of(jni, head, &fields->next, "next");
+    if (is_node_of(jni, first, fields, thread))
         return first;
-    jobject node = field_of(jni, synchronizer, "tail", type);
+    jobject node = field_of(jni, synchronizer, &fields->tail, "tail");
     for (int i = 0; node != NULL && i < MOST_NODES_SEARCHED; i++) {
-        if (is_node_of(jni, node, thread))
+        if (is_node_of(jni, node, fields, thread))
             return node;
-        node = field_of(jni, node, "prev", type);
+        node = field_of(jni, node, &fields->previous, "prev");
     }
     return NULL;
 }
 
-static bool is_shared_node(JNIEnv *jni, jobject node, const char *type)
+static bool is_shared_node(JNIEnv *jni, jobject node, struct queue_fields *fields)
 {
     if (jr_vm.version < FIRST_JDK_WITH_NODE_CLASSES)
-        return field_of(jni, node, "nextWaiter", type) != NULL;
+        return field_of(jni, node, &fields->next_waiter, "nextWaiter") != NULL;
     char *name = jr_vm_class_name((*jni)->GetObjectClass(jni, node));
     const bool shared = name != NULL && strstr(name, "$SharedNode") != NULL;
     jr_vm_free(name);
@@ -141,16 +164,17 @@ static bool is_shared_node(JNIEnv *jni, jobject node, const char *type)
 static bool waits_shared(JNIEnv *jni, jobject synchronizer, uint32_t traits, jthread thread)
 {
     enum {
-        REFERENCES_A_NODE = 4
+        REFERENCES_A_NODE = 2
     };
     if ((traits & EXCLUSIVE_ONLY) != 0 || (traits & (QUEUED | QUEUED_LONG)) == 0)
         return false;
-    if ((*jni)->PushLocalFrame(jni, (MOST_NODES_SEARCHED + 4) * REFERENCES_A_NODE) != JNI_OK)
-        return !jr_vm_caught(jni);
-    const char *type = (traits & QUEUED) != 0 ? "L" LOCKS "AbstractQueuedSynchronizer$Node;"
-                                              : "L" LOCKS "AbstractQueuedLongSynchronizer$Node;";
-    jobject node = find_node(jni, synchronizer, type, thread);
-    const bool shared = node != NULL && is_shared_node(jni, node, type);
+    if ((*jni)->PushLocalFrame(jni, (MOST_NODES_SEARCHED + 4) * REFERENCES_A_NODE) != JNI_OK) {
+        jr_vm_drop_own_failure(jni);
+        return false;
+    }
+    struct queue_fields *fields = (traits & QUEUED) != 0 ? &int_queue : &long_queue;
+    jobject node = find_node(jni, synchronizer, fields, thread);
+    const bool shared = node != NULL && is_shared_node(jni, node, fields);
     (void)(*jni)->PopLocalFrame(jni, NULL);
     return shared;
 }

@@ -1,8 +1,12 @@
 /* Virtual threads: a carrier's stream follows whichever is mounted on it. */
+#include "agent/hotspot/structs.h"
 #include "agent/sources/waits/owner.h"
 
 #define MOUNT_EVENT "com.sun.hotspot.events.VirtualThreadMount"
 #define UNMOUNT_EVENT "com.sun.hotspot.events.VirtualThreadUnmount"
+
+/* Without them, as under -XX:-VMContinuations, each virtual thread has an OS thread of its own. */
+static bool has_continuations;
 
 /* NULL for a callback that an earlier recording asked for. */
 static struct jr_java_thread *running_thread(const jvmtiEnv *jvmti, JNIEnv *jni)
@@ -36,9 +40,10 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     const struct jr_java_thread *self = running_thread(jvmti, jni);
     if (self == NULL)
         return;
-    struct jr_java_thread *ended = jr_thread_of(self->recording, jni, thread);
-    /* Without continuations a virtual thread has an OS thread, and ends as that does. */
-    if (ended == NULL || ended->kind != JR_THREAD_VIRTUAL)
+    /* For a thread with its own OS thread, HotSpot passes something that is no JNI reference. */
+    struct jr_java_thread *ended =
+        has_continuations ? jr_thread_of(self->recording, jni, thread) : jr_self.platform;
+    if (ended == NULL)
         return;
     jr_thread_unmount();
     jr_stream_switch(jr_self.stream, &ended->track);
@@ -82,6 +87,14 @@ static bool follow(jvmtiEnv *jvmti, const char *id, void (*callback)(void))
                JVMTI_ERROR_NONE;
 }
 
+static bool ask_for_continuations(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)recording;
+    (void)jvmti;
+    has_continuations = jr_hotspot_flag_is_set("VMContinuations");
+    return true;
+}
+
 /* Unmounts come first: one that was missed would leave a thread on two carriers. */
 static bool follow_mounts(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
@@ -108,6 +121,7 @@ const struct jr_source jr_source_virtual_threads = {
     .first_jdk = 21,
     .newer_capabilities = JR_CAN_SUPPORT_VIRTUAL_THREADS,
     .callbacks = {JR_CALLBACK(JR_JVMTI_VIRTUAL_THREAD_END, on_end)},
+    .load = ask_for_continuations,
     .start = follow_mounts,
     .finish = stop_following,
 };
