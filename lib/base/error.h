@@ -20,6 +20,8 @@ enum jr_status {
     JR_ERROR_NO_ROOM,
     /* The reader of a pipe went away: stop, but say nothing. */
     JR_ERROR_PIPE,
+    /* A check of our own logic failed. */
+    JR_ERROR_INTERNAL,
 };
 
 struct jr_error {

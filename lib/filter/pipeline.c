@@ -124,8 +124,9 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
     struct jr_pruner pruner = {0};
     memset(selection->dropped_calls, 0, catalogue->jvms.count * sizeof *selection->dropped_calls);
     if (selection->min_duration > 0)
-        flow = jr_pruner_init(&pruner, catalogue, selection->min_duration, selection->dropped_calls,
-                              flow, error);
+        flow = jr_pruner_init(&pruner, catalogue,
+                              (struct jr_threshold){.duration = selection->min_duration},
+                              selection->dropped_calls, flow, error);
     struct jr_narrower narrower;
     jr_narrower_init(&narrower, selection, catalogue, flow, error);
 

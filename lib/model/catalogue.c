@@ -154,11 +154,27 @@ uint32_t jr_catalogue_add_row(struct jr_catalogue *catalogue, const struct jr_ev
     return jr_catalogue_append_row(catalogue, definition) && jr_map_set(ids, key, id) ? id : 0;
 }
 
-uint32_t jr_catalogue_add_probe(struct jr_catalogue *catalogue, struct jr_probe probe)
+uint32_t jr_catalogue_add_jvm(struct jr_catalogue *catalogue, struct jr_jvm jvm)
 {
-    return jr_catalogue_add_row(
-        catalogue,
-        &(struct jr_event){.kind = JR_EVENT_PROBE, .probe = {0, probe.provider, probe.name}});
+    const uint32_t id = (uint32_t)catalogue->jvms.count;
+    jvm.system_thread =
+        jr_catalogue_add_thread(catalogue, (struct jr_thread){.jvm = id, .kind = JR_THREAD_SYSTEM});
+    return jvm.system_thread != 0 && JR_PUSH(catalogue->jvms, jvm) ? id : 0;
+}
+
+uint32_t jr_catalogue_add_thread(struct jr_catalogue *catalogue, struct jr_thread thread)
+{
+    const bool is_named = thread.name != NULL && *thread.name != '\0';
+    thread.name = is_named ? strdup(thread.name) : NULL;
+    if ((!is_named || thread.name != NULL) && JR_PUSH(catalogue->threads, thread))
+        return (uint32_t)catalogue->threads.count - 1;
+    free(thread.name);
+    return 0;
+}
+
+uint32_t jr_catalogue_add_lock(struct jr_catalogue *catalogue, struct jr_lock lock)
+{
+    return JR_PUSH(catalogue->locks, lock) ? (uint32_t)catalogue->locks.count - 1 : 0;
 }
 
 bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,

@@ -28,8 +28,6 @@ struct jr_jvm {
      */
     int64_t clock_shift;
     uint64_t clock_uncertainty;
-    /* It was unpacked from a merged file, so it is resolved, and its short calls are gone. */
-    bool is_resolved;
     /* "H2Bank 4242@host", with a suffix where two would be equal. */
     char *label;
 };
@@ -134,7 +132,11 @@ const char *jr_jvm_shortfall(const struct jr_jvm *jvm);
 bool jr_catalogue_init(struct jr_catalogue *catalogue);
 uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text, size_t length);
 uint32_t jr_catalogue_add_method(struct jr_catalogue *catalogue, struct jr_method method);
-uint32_t jr_catalogue_add_probe(struct jr_catalogue *catalogue, struct jr_probe probe);
+/* Adds the JVM's system thread too. */
+uint32_t jr_catalogue_add_jvm(struct jr_catalogue *catalogue, struct jr_jvm jvm);
+/* Copies the thread's name. */
+uint32_t jr_catalogue_add_thread(struct jr_catalogue *catalogue, struct jr_thread thread);
+uint32_t jr_catalogue_add_lock(struct jr_catalogue *catalogue, struct jr_lock lock);
 bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
                              const struct jr_event *definition);
 struct jr_method jr_method_of(const struct jr_event *definition);

@@ -2,6 +2,7 @@ noinst_LIBRARIES += lib/model/libmodel.a
 lib_model_libmodel_a_SOURCES = \
 	lib/model/bounds.c lib/model/bounds.h \
 	lib/model/catalogue.c lib/model/catalogue.h \
+	lib/model/clock.c lib/model/clock.h \
 	lib/model/flow.h \
 	lib/model/slice.c lib/model/slice.h \
 	lib/model/source.h

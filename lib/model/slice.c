@@ -93,6 +93,45 @@ bool jr_slice_seal(struct jr_slice *slice)
     return slice->additions.count == slice->runs.count || group_by_thread(slice);
 }
 
+struct ranked_event {
+    uint64_t rank;
+    struct jr_event event;
+};
+
+static int compare_ranks(const void *a, const void *b)
+{
+    return jr_compare(((const struct ranked_event *)a)->rank,
+                      ((const struct ranked_event *)b)->rank);
+}
+
+static bool sort_by_thread(struct jr_event *events, size_t count)
+{
+    struct ranked_event *ranked = malloc(count * sizeof *ranked);
+    if (ranked == NULL)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        ranked[i] = (struct ranked_event){jr_map_pair(events[i].thread, i), events[i]};
+    qsort(ranked, count, sizeof *ranked, compare_ranks);
+    for (size_t i = 0; i < count; i++)
+        events[i] = ranked[i].event;
+    free(ranked);
+    return true;
+}
+
+bool jr_slice_order_by_thread(struct jr_slice *slice)
+{
+    struct jr_event *events = slice->events.items;
+    for (size_t first = 0, end = 0; first < slice->events.count; first = end) {
+        bool is_ordered = true;
+        for (end = first + 1; end < slice->events.count && events[end].time == events[first].time;
+             end++)
+            is_ordered &= events[end - 1].thread <= events[end].thread;
+        if (!is_ordered && !sort_by_thread(events + first, end - first))
+            return false;
+    }
+    return true;
+}
+
 uint32_t jr_calls_before(const struct jr_slice *slice, const struct jr_run *run, uint64_t time)
 {
     const struct jr_call *calls = slice->calls.items + run->first;

@@ -47,6 +47,10 @@ bool jr_slice_claim(struct jr_slice *slice, uint32_t thread, size_t first, size_
 bool jr_slice_add_event(struct jr_slice *slice, const struct jr_event *event);
 bool jr_slice_seal(struct jr_slice *slice);
 
+/* For a sealed slice: orders the events of each instant by thread, and each thread's as they were.
+ */
+bool jr_slice_order_by_thread(struct jr_slice *slice);
+
 /* NULL if the thread has no calls here. */
 static inline struct jr_run *jr_slice_run(const struct jr_slice *slice, uint32_t thread)
 {

@@ -17,4 +17,6 @@ struct jr_slice_source {
     struct jr_error damage;
 };
 
+typedef JR_ARRAY(struct jr_slice_source *) jr_slice_sources;
+
 #endif

@@ -50,18 +50,13 @@ static bool drop(struct held_thread *thread, const struct jr_call *exit, uint64_
     return true;
 }
 
-/* A window clips calls, so pruning a JVM again would drop some that were long. */
-static uint64_t own_threshold(const struct jr_catalogue *catalogue, size_t jvm)
-{
-    return catalogue->jvms.items[jvm].is_resolved ? 0 : catalogue->jvms.items[jvm].min_duration;
-}
-
 static void hold_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count)
 {
     struct jr_pruner *pruner = (struct jr_pruner *)flow;
     const uint32_t jvm = pruner->catalogue->threads.items[id].jvm;
-    const uint64_t min_duration =
-        pruner->min_duration != 0 ? pruner->min_duration : own_threshold(pruner->catalogue, jvm);
+    const uint64_t min_duration = pruner->threshold.is_per_jvm
+                                      ? pruner->catalogue->jvms.items[jvm].min_duration
+                                      : pruner->threshold.duration;
     struct held_thread *thread = busy_thread(pruner, id);
     bool held = thread != NULL;
     for (size_t i = 0; held && i < count; i++) {
@@ -160,10 +155,10 @@ static void release(struct jr_pruner *pruner, uint64_t time)
 static void advance(struct jr_flow *flow, uint64_t time)
 {
     struct jr_pruner *pruner = (struct jr_pruner *)flow;
-    if (time <= pruner->delay)
+    if (time <= pruner->threshold.duration)
         return;
-    release(pruner, time - pruner->delay);
-    pruner->next->advance(pruner->next, time - pruner->delay);
+    release(pruner, time - pruner->threshold.duration);
+    pruner->next->advance(pruner->next, time - pruner->threshold.duration);
 }
 
 static void cut(struct jr_flow *flow, uint64_t time)
@@ -176,19 +171,16 @@ static void cut(struct jr_flow *flow, uint64_t time)
 }
 
 struct jr_flow *jr_pruner_init(struct jr_pruner *pruner, const struct jr_catalogue *catalogue,
-                               uint64_t min_duration, uint64_t *dropped_calls, struct jr_flow *next,
-                               struct jr_error *error)
+                               struct jr_threshold threshold, uint64_t *dropped_calls,
+                               struct jr_flow *next, struct jr_error *error)
 {
     *pruner = (struct jr_pruner){.flow = {hold_calls, hold_event, advance, cut},
                                  .next = next,
                                  .catalogue = catalogue,
                                  .error = error,
-                                 .min_duration = min_duration,
-                                 .delay = min_duration};
+                                 .threshold = threshold};
     pruner->dropped_calls = dropped_calls;
-    for (size_t id = 1; min_duration == 0 && id < catalogue->jvms.count; id++)
-        pruner->delay = JR_MAX(pruner->delay, own_threshold(catalogue, id));
-    return pruner->delay == 0 ? next : &pruner->flow;
+    return threshold.duration == 0 ? next : &pruner->flow;
 }
 
 void jr_pruner_free(struct jr_pruner *pruner)

@@ -7,6 +7,7 @@
 #include "trace/raw/status.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
@@ -27,8 +28,12 @@ static bool add(jr_inputs *inputs, enum jr_input_kind kind, const char *path,
     for (size_t i = 0; kind == JR_INPUT_MERGED && i < inputs->count; i++)
         if (strcmp(inputs->items[i].path, path) == 0)
             return true;
+    struct stat status;
+    const bool is_stream =
+        kind == JR_INPUT_MERGED &&
+        (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode));
     char *copy = strdup(path);
-    if (copy != NULL && JR_PUSH(*inputs, (struct jr_input){kind, copy}))
+    if (copy != NULL && JR_PUSH(*inputs, (struct jr_input){kind, copy, is_stream}))
         return true;
     free(copy);
     return jr_fail_memory(error);
@@ -110,8 +115,9 @@ int jr_input_open(const struct jr_input *input, bool rewindable, struct jr_error
     const int descriptor =
         strcmp(input->path, "-") == 0 ? dup(STDIN_FILENO) : open(input->path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
-        jr_fail(error, JR_ERROR_MISSING,
-                "%s: cannot open: %m; a trace is readable by its owner only", jr_input_name(input));
+        jr_fail(error, JR_ERROR_MISSING, "%s: cannot open: %m; %s", jr_input_name(input),
+                errno == EMFILE ? "raise ulimit -n, or gunzip the inputs"
+                                : "a trace is readable by its owner only");
         return -1;
     }
     if (!rewindable || lseek(descriptor, 0, SEEK_CUR) == 0)

@@ -16,6 +16,7 @@ enum jr_input_kind {
 struct jr_input {
     enum jr_input_kind kind;
     char *path;
+    bool is_stream; /* standard input, a pipe or the like, which opening again would not rewind */
 };
 
 typedef JR_ARRAY(struct jr_input) jr_inputs;

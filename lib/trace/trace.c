@@ -2,26 +2,22 @@
 
 #include "model/bounds.h"
 #include "stages/prefetch.h"
-#include "trace/clocks/hosts.h"
-#include "trace/collect.h"
-#include "trace/inputs.h"
+#include "trace/import/import.h"
 #include "trace/merged/source.h"
-#include "trace/resolve/source.h"
-#include "trace/unpack/unpack.h"
 
 #include <stdlib.h>
 
 struct jr_trace {
     struct jr_catalogue catalogue;
     jr_inputs inputs;
-    jr_recordings recordings;
+    struct jr_import import;
     struct jr_slice_source *source;
     struct jr_prefetch *prefetch;
     struct jr_error damage;
     uint32_t unsynced_host; /* a name */
     jr_progress *progress;
-    uint64_t halves_read;      /* entries and exits, in this pass */
-    struct jr_unknown unknown; /* in the slices of this pass */
+    uint64_t entries_and_exits; /* in this pass */
+    struct jr_unknown unknown;  /* in the slices of this pass */
 };
 
 static struct jr_slice_source *open_merged(struct jr_trace *trace, bool rewindable,
@@ -34,30 +30,17 @@ static struct jr_slice_source *open_merged(struct jr_trace *trace, bool rewindab
                : jr_merged_open(descriptor, jr_input_name(input), &trace->catalogue, error);
 }
 
-static struct jr_slice_source *open_recordings(struct jr_trace *trace, const struct jr_sync *sync,
-                                               struct jr_error *error)
-{
-    if (!jr_collect_recordings(&trace->inputs, &trace->recordings, &trace->catalogue,
-                               &trace->damage, error) ||
-        !jr_set_clocks(&trace->recordings, &trace->catalogue, sync, &trace->unsynced_host, error))
-        return NULL;
-    jr_unpack_place(&trace->recordings, &trace->catalogue);
-    return jr_resolver_open(&trace->recordings, &trace->catalogue, trace->progress, error);
-}
-
+/* A lone merged file has its final ids, times and arrows, so it can seek and come from a pipe. */
 static struct jr_slice_source *
 open_source(struct jr_trace *trace, const struct jr_trace_options *options, struct jr_error *error)
 {
-    if (options->sync_path == NULL)
-        return trace->inputs.count == 1 && trace->inputs.items[0].kind == JR_INPUT_MERGED
-                   ? open_merged(trace, options->rewindable, error)
-                   : open_recordings(trace, NULL, error);
-    struct jr_sync sync = {0};
-    struct jr_slice_source *source = jr_sync_read(&sync, options->sync_path, error)
-                                         ? open_recordings(trace, &sync, error)
-                                         : NULL;
-    jr_sync_free(&sync);
-    return source;
+    if (options->sync_path == NULL && trace->inputs.count == 1 &&
+        trace->inputs.items[0].kind == JR_INPUT_MERGED)
+        return open_merged(trace, options->rewindable, error);
+    trace->import =
+        (struct jr_import){&trace->catalogue, trace->progress, .damage = &trace->damage};
+    return jr_import_open(&trace->import, &trace->inputs, options->sync_path, &trace->unsynced_host,
+                          error);
 }
 
 static bool open_inputs(struct jr_trace *trace, const struct jr_trace_options *options,
@@ -69,7 +52,8 @@ static bool open_inputs(struct jr_trace *trace, const struct jr_trace_options *o
     trace->source = open_source(trace, options, error);
     if (trace->source == NULL)
         return false;
-    jr_pass_on(&trace->damage, &trace->source->damage);
+    if (!jr_pass_on(&trace->damage, &trace->source->damage))
+        jr_import_flag_damage(&trace->import);
     return jr_check_label_sizes(&trace->catalogue, jr_input_name(trace->inputs.items), error) &&
            (jr_catalogue_finish(&trace->catalogue) || jr_fail_memory(error));
 }
@@ -95,7 +79,7 @@ void jr_trace_close(struct jr_trace *trace)
     jr_prefetch_stop(trace->prefetch);
     if (trace->source != NULL)
         trace->source->close(trace->source);
-    jr_recordings_free(&trace->recordings);
+    jr_import_free(&trace->import);
     jr_inputs_free(&trace->inputs);
     jr_catalogue_free(&trace->catalogue);
     free(trace);
@@ -127,7 +111,7 @@ bool jr_trace_seek(struct jr_trace *trace, uint64_t time, struct jr_error *error
 {
     jr_prefetch_stop(trace->prefetch);
     trace->prefetch = NULL;
-    trace->halves_read = 0;
+    trace->entries_and_exits = 0;
     trace->unknown = (struct jr_unknown){0};
     return trace->source->seek(trace->source, time, error);
 }
@@ -138,11 +122,13 @@ const struct jr_slice *jr_trace_next(struct jr_trace *trace, struct jr_error *er
         (trace->prefetch = jr_prefetch_start(trace->source, error)) == NULL)
         return NULL;
     const struct jr_slice *slice = jr_prefetch_next(trace->prefetch, &trace->damage, error);
+    if (jr_failed(&trace->damage))
+        jr_import_flag_damage(&trace->import);
     if (slice != NULL)
         jr_unknown_add(&trace->unknown, slice->unknown);
     if (slice != NULL && trace->progress != NULL) {
-        trace->halves_read += slice->calls.count;
-        const uint64_t calls = JR_MIN(trace->halves_read / 2, trace->catalogue.calls);
+        trace->entries_and_exits += slice->calls.count;
+        const uint64_t calls = JR_MIN(trace->entries_and_exits / 2, trace->catalogue.calls);
         trace->progress("Reading", (double)calls / (double)(trace->catalogue.calls + 1), calls);
     }
     return slice;

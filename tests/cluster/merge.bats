@@ -52,6 +52,63 @@ END
     pajeng_accepts all.paje
 }
 
+@test "long runs that overlap are joined whole, with no temporary file" {
+    for pid in 1 2 3; do
+        scene --random "$pid" 4 $((pid * 50000)) "$pid.d" "$pid"
+        jrastro-merge -o "$pid.rst" "$pid.d"
+    done
+    gzip 3.rst
+    jrastro-dump 1.d 2.d 3.d | sort >raw
+    TMPDIR=/nowhere jrastro-dump 1.rst 2.d 3.rst.gz >joined
+    sort joined | cmp raw
+    sort -c -s -n -k 1,1 joined
+    TMPDIR=/nowhere jrastro-stat "$OLD"/*/ >/dev/null
+}
+
+@test "a sync file moves the hosts of one merged file apart, read from a file or a pipe" {
+    talk run.d 0 0
+    jrastro-merge -o run.rst run.d
+    # The first shift is small enough for both hosts to share a reader.
+    for shift in 50 7000000; do
+        echo "a 1800000000000000 b $((1800000000000000 - shift))" >sync.txt
+        jrastro-dump --sync sync.txt run.d >raw
+        assert_equal "$(only_events arrow <raw | wc -l)" 40
+        diff raw <(jrastro-dump --sync sync.txt run.rst)
+        diff raw <(jrastro-dump --sync sync.txt <(cat run.rst))
+    done
+}
+
+@test "a sync file in another unit is refused, and the unit is named" {
+    talk run.d 0 0
+    local line cause
+    while IFS='|' read -r line cause; do
+        echo "$line" >sync.txt
+        run -1 jrastro-stat --sync sync.txt run.d
+        assert_contains "$output" "sync.txt:1: $cause"
+    done <<'END'
+a 1800000000 b 1800000005|'1800000000' is a time in seconds
+a 1800000000.25 b 1800000005.25|'1800000000.25' is a time in seconds
+a 1800000000000 b 1800000005000|'1800000000000' is a time in milliseconds
+a 1800000000000000000 b 1800000005000000000|'1800000000000000000' is a time in nanoseconds
+a 1800000000000000 b 1800000005000|'1800000005000' is a time in milliseconds
+a 1800000000000000 b 180000000500000|'1800000000000000' and '180000000500000' are decades apart
+END
+}
+
+@test "small times in a sync file are right for a plain offset, and for a clock that was never set" {
+    talk offset.d 3600000000000 0
+    echo 'a 0 b 3600000000' >sync.txt
+    assert_equal "$(message_times --sync sync.txt offset.d | uniq -c | xargs)" "40 100000"
+    scene unset.d <<'END'
+jvm 1 a Main
+1000 main send probe=p:m id=1
+jvm 2 b Main -1799998000000000000
+3000 main receive probe=p:m id=1
+END
+    echo 'a 1800000000000000 b 2000000000' >sync.txt
+    assert_equal "$(message_times --sync sync.txt unset.d)" 2000
+}
+
 @test "a cut file passes through as it is, though its evidence is gone" {
     scene --random 3 5 4000 run.d
     : >no-hosts.txt
@@ -89,6 +146,31 @@ END
     run -1 --separate-stderr jrastro-stat --report summary --format csv a.d b.rst
     assert_contains "${stderr:?}" "b.rst: cut short"
     assert_equal "$(csv_cell value key=calls <<<"$output")" "$(summary_value a.d calls)"
+}
+
+@test "damage in the middle of one file is laid to its JVM alone" {
+    scene --random 1 4 150000 a.d
+    talk b.d 0 0
+    jrastro-merge -o a.rst a.d
+    jrastro-merge -o b.rst b.d
+    printf damage | dd of=a.rst bs=1 seek=$(($(stat -c %s a.rst) / 2)) conv=notrunc status=none
+    run -1 jrastro-merge -o both.rst a.rst b.rst
+    assert_contains "$output" "a.rst: damaged at offset"
+    assert_equal "$(summary_value both.rst complete)" no
+    jrastro-merge --jvm a --jvm b -o rest.rst both.rst
+    assert_equal "$(summary_value rest.rst complete)" yes
+}
+
+@test "more merged and 2006 files than descriptors are read at once" {
+    for host in {1..110}; do
+        printf 'jvm 7 h%s Main\n1 main send probe=p:m id=%s\n9 main receive probe=p:m id=%s\n' \
+            "$host" "$host" $((host % 110 + 1))
+    done | scene run.d
+    for jvm in run.d/*; do
+        jrastro-merge -o "${jvm#*/}.rst" "$jvm"
+    done
+    ulimit -n 100
+    assert_equal "$(jrastro-dump ./*.rst "$OLD"/*/ | grep -c 'arrow.*[Mm]essage')" 110
 }
 
 @test "200 JVMs of one pid merge under 256 descriptors, at once and again" {

@@ -161,7 +161,7 @@ static void act(struct play *play, struct player *player)
     }
 }
 
-void improvise(const char *directory, uint32_t seed, uint32_t threads, uint64_t steps)
+void improvise(const char *directory, uint32_t seed, uint32_t threads, uint64_t steps, uint32_t pid)
 {
     struct play play = {.script = tmpfile(),
                         .random = {1, (uint16_t)seed, (uint16_t)(seed >> 16)},
@@ -172,6 +172,7 @@ void improvise(const char *directory, uint32_t seed, uint32_t threads, uint64_t 
     for (uint32_t i = 0; i < threads; i++)
         (void)snprintf(play.players[i].name, sizeof play.players[i].name, "%st%u",
                        i % 3 == 2 ? "~" : "", i);
+    (void)fprintf(play.script, "jvm %u host Main\n", pid);
     play.players[0].activity = BUSY;
     say(&play, play.players[0].name, "thread_start");
     for (uint64_t step = 0; step < steps; step++) {

@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-/* Writes one as a raw directory, or exits with a message. */
-void improvise(const char *directory, uint32_t seed, uint32_t threads, uint64_t steps);
+/* Writes one as a raw directory, or exits with a message. Runs of one pid count as one JVM. */
+void improvise(const char *directory, uint32_t seed, uint32_t threads, uint64_t steps,
+               uint32_t pid);
 
 #endif

@@ -1,4 +1,4 @@
-/* `scene DIR < SCRIPT`, or `scene --random SEED THREADS STEPS DIR`. See script.h. */
+/* `scene DIR < SCRIPT`, or `scene --random SEED THREADS STEPS DIR [PID]`. See script.h. */
 #include "tests/core/improvise.h"
 #include "tests/core/script.h"
 
@@ -10,10 +10,11 @@ int main(int argc, char **argv)
 {
     if (argc == 2)
         script_record(stdin, argv[1]);
-    else if (argc == 6 && strcmp(argv[1], "--random") == 0)
+    else if ((argc == 6 || argc == 7) && strcmp(argv[1], "--random") == 0)
         improvise(argv[5], (uint32_t)strtoul(argv[2], NULL, 10),
-                  (uint32_t)strtoul(argv[3], NULL, 10), strtoull(argv[4], NULL, 10));
+                  (uint32_t)strtoul(argv[3], NULL, 10), strtoull(argv[4], NULL, 10),
+                  argc == 7 ? (uint32_t)strtoul(argv[6], NULL, 10) : 1);
     else
-        errx(2, "usage: scene DIR < SCRIPT, or scene --random SEED THREADS STEPS DIR");
+        errx(2, "usage: scene DIR < SCRIPT, or scene --random SEED THREADS STEPS DIR [PID]");
     return EXIT_SUCCESS;
 }

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "format/limits.h"
-#include "trace/raw/writer.h"
+#include "tests/core/raw_writer.h"
 
 #include <err.h>
 #include <fcntl.h>

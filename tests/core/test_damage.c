@@ -15,7 +15,7 @@ enum {
 /* Returns a descriptor of the merged file. */
 static int improvise_merged(const char *directory, const char *path, uint64_t steps)
 {
-    improvise(directory, 1, THREADS, steps);
+    improvise(directory, 1, THREADS, steps, 1);
     ck_assert_int_eq(merge_trace(directory, NULL, path).status, JR_OK);
     return open(path, O_RDWR);
 }
@@ -76,7 +76,7 @@ END_TEST
 
 START_TEST(raw_damage_never_unbalances_a_replay)
 {
-    improvise("raw.d", 2, THREADS, 1500);
+    improvise("raw.d", 2, THREADS, 1500, 1);
     glob_t files;
     ck_assert_int_eq(glob("raw.d/*/*", 0, NULL, &files), 0);
     uint16_t seed[3] = {4, 5, 6};

@@ -18,10 +18,4 @@ struct jr_estimate {
  */
 bool jr_estimate_clocks(struct jr_estimate *hosts, size_t count, const jr_links *links);
 
-/* How long the link's quickest message took by these estimates; negative if it went backwards. */
-double jr_link_least_transit(const struct jr_link *link, const struct jr_estimate *hosts);
-
-/* drift.c: gives a drift to each host that no offset alone would suit. False when out of memory. */
-bool jr_estimate_drifts(struct jr_estimate *hosts, size_t count, const jr_links *links);
-
 #endif

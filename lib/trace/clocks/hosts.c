@@ -2,30 +2,30 @@
 
 #include "format/limits.h"
 #include "trace/clocks/estimate.h"
-#include "trace/raw/align.h"
+#include "trace/messages/pairing.h"
 
 #include <stdlib.h>
 
-/* One clock: that of a boot, which containers share, or else of a host name. */
+/* The JVMs that share a clock: those of one boot, in containers too, or else of one host name. */
 struct host {
-    /* Its wall time places all the host's JVMs, so no later step of that clock moves anything. */
-    const struct jr_recording *anchor;
+    /* This JVM's wall time places them all, so a later step of the wall clock moves nothing. */
+    const struct jr_jvm_clock *anchor;
     const struct jr_correction *synced;
     /* One of its JVMs that an earlier merge corrected, or NULL. */
     const struct jr_jvm *corrected;
 };
 
 struct setter {
-    jr_recordings *recordings;
+    jr_jvm_clocks *clocks;
     struct jr_catalogue *catalogue;
-    const struct jr_sync *sync;
+    const struct jr_clock_evidence *evidence;
     JR_ARRAY(struct host) hosts;
     struct jr_error *error;
 };
 
-static struct jr_jvm *jvm_of(const struct setter *setter, const struct jr_recording *recording)
+static struct jr_jvm *jvm_of(const struct setter *setter, const struct jr_jvm_clock *timing)
 {
-    return &setter->catalogue->jvms.items[recording->jvm];
+    return &setter->catalogue->jvms.items[timing->jvm];
 }
 
 static bool was_corrected(const struct jr_jvm *jvm)
@@ -34,18 +34,18 @@ static bool was_corrected(const struct jr_jvm *jvm)
 }
 
 /* The anchor is the earliest JVM, among those that the sync file covers if it covers any. */
-static void join(const struct setter *setter, struct host *host,
-                 const struct jr_recording *recording)
+static void join(const struct setter *setter, struct host *host, const struct jr_jvm_clock *timing)
 {
-    const struct jr_jvm *jvm = jvm_of(setter, recording);
+    const struct jr_jvm *jvm = jvm_of(setter, timing);
     const struct jr_correction *synced =
-        setter->sync != NULL ? jr_sync_find(setter->sync, jr_name(setter->catalogue, jvm->host))
-                             : NULL;
+        setter->evidence->sync != NULL
+            ? jr_sync_find(setter->evidence->sync, jr_name(setter->catalogue, jvm->host))
+            : NULL;
     if (host->anchor == NULL ||
         ((synced == NULL) == (host->synced == NULL)
-             ? recording->clock.items->monotonic < host->anchor->clock.items->monotonic
+             ? timing->clock->items->monotonic < host->anchor->clock->items->monotonic
              : synced != NULL)) {
-        host->anchor = recording;
+        host->anchor = timing;
         host->synced = synced;
     }
     if (host->corrected == NULL && was_corrected(jvm))
@@ -56,55 +56,55 @@ static bool find_hosts(struct setter *setter)
 {
     struct jr_map numbers = {0};
     bool has_memory = true;
-    for (size_t i = 0; has_memory && i < setter->recordings->count; i++) {
-        struct jr_recording *recording = &setter->recordings->items[i];
-        const struct jr_jvm *jvm = jvm_of(setter, recording);
+    for (size_t i = 0; has_memory && i < setter->clocks->count; i++) {
+        struct jr_jvm_clock *timing = &setter->clocks->items[i];
+        const struct jr_jvm *jvm = jvm_of(setter, timing);
         const uint64_t key = jr_map_pair(jvm->boot, jvm->boot == 0 ? jvm->host : 0);
         const uint64_t known = jr_map_get(&numbers, key);
-        recording->host = (uint32_t)(known != 0 ? known - 1 : setter->hosts.count);
-        has_memory = JR_EXTEND(setter->hosts, recording->host + 1U) &&
-                     jr_map_set(&numbers, key, recording->host + 1U);
+        timing->host = (uint32_t)(known != 0 ? known - 1 : setter->hosts.count);
+        has_memory = JR_EXTEND(setter->hosts, timing->host + 1U) &&
+                     jr_map_set(&numbers, key, timing->host + 1U);
         if (has_memory)
-            join(setter, &setter->hosts.items[recording->host], recording);
+            join(setter, &setter->hosts.items[timing->host], timing);
     }
     jr_map_free(&numbers);
     return has_memory || jr_fail_memory(setter->error);
 }
 
-static void correct(const struct setter *setter, struct jr_recording *recording)
+static void correct(const struct setter *setter, struct jr_jvm_clock *timing)
 {
-    const struct host *host = &setter->hosts.items[recording->host];
-    struct jr_jvm *jvm = jvm_of(setter, recording);
-    const struct jr_clock_piece *first = (jvm->boot != 0 ? host->anchor : recording)->clock.items;
-    recording->wall_offset = (__int128_t)first->wall - first->monotonic;
-    const __int128_t start = jr_recording_start(recording);
+    const struct host *host = &setter->hosts.items[timing->host];
+    struct jr_jvm *jvm = jvm_of(setter, timing);
+    const struct jr_clock_piece *first = (jvm->boot != 0 ? host->anchor : timing)->clock->items;
+    timing->wall_offset = (__int128_t)first->wall - first->monotonic;
+    const __int128_t start = jr_wall_start(timing);
     if (host->synced != NULL) {
         /* An earlier correction's drift is in the times already, and must not count twice. */
-        recording->correction =
+        timing->correction =
             was_corrected(jvm)
                 ? (struct jr_correction){.shift = jr_correct(host->synced, start) - start}
                 : *host->synced;
         jvm->clock_uncertainty = 0;
     } else if (host->corrected != NULL) {
         const struct jr_jvm *model = was_corrected(jvm) ? jvm : host->corrected;
-        recording->correction.shift = model->clock_shift;
+        timing->correction.shift = model->clock_shift;
         jvm->clock_uncertainty = model->clock_uncertainty;
     }
 }
 
 /* The estimate counts from the trace's zero, and comes on top of a correction with no drift. */
-static void apply(const struct setter *setter, struct jr_recording *recording,
+static void apply(const struct setter *setter, struct jr_jvm_clock *timing,
                   const struct jr_estimate *estimate, __int128_t origin)
 {
     if (estimate->offset == 0 && estimate->drift == 0)
         return;
-    struct jr_correction *correction = &recording->correction;
+    struct jr_correction *correction = &timing->correction;
     correction->pivot = origin - correction->shift;
     correction->shift += (__int128_t)estimate->offset;
     correction->drift = estimate->drift;
-    jvm_of(setter, recording)->clock_uncertainty = estimate->uncertainty < (double)JR_MAX_TIME
-                                                       ? (uint64_t)JR_MAX(estimate->uncertainty, 1)
-                                                       : JR_MAX_TIME;
+    jvm_of(setter, timing)->clock_uncertainty = estimate->uncertainty < (double)JR_MAX_TIME
+                                                    ? (uint64_t)JR_MAX(estimate->uncertainty, 1)
+                                                    : JR_MAX_TIME;
 }
 
 static bool estimate_from(const struct setter *setter, const jr_links *links, __int128_t origin)
@@ -118,9 +118,9 @@ static bool estimate_from(const struct setter *setter, const jr_links *links, __
                                                           host->corrected->clock_uncertainty == 0);
     }
     const bool estimated = jr_estimate_clocks(estimates, setter->hosts.count, links);
-    for (size_t i = 0; estimated && i < setter->recordings->count; i++) {
-        struct jr_recording *recording = &setter->recordings->items[i];
-        apply(setter, recording, &estimates[recording->host], origin);
+    for (size_t i = 0; estimated && i < setter->clocks->count; i++) {
+        struct jr_jvm_clock *timing = &setter->clocks->items[i];
+        apply(setter, timing, &estimates[timing->host], origin);
     }
     free(estimates);
     return estimated;
@@ -128,35 +128,42 @@ static bool estimate_from(const struct setter *setter, const jr_links *links, __
 
 static bool consult_messages(const struct setter *setter, __int128_t origin)
 {
+    struct jr_slice_source *messages =
+        setter->evidence->open_messages(setter->evidence->context, setter->error);
+    if (messages == NULL)
+        return false;
     jr_links links = {0};
-    const bool done = jr_links_find(&links, setter->recordings, setter->catalogue, setter->error) &&
-                      (estimate_from(setter, &links, origin) || jr_fail_memory(setter->error)) &&
-                      jr_align(setter->recordings, setter->catalogue, &origin, setter->error);
+    const bool done =
+        jr_links_find(&links, messages, setter->clocks, setter->catalogue, setter->error) &&
+        (estimate_from(setter, &links, origin) || jr_fail_memory(setter->error)) &&
+        jr_align(setter->clocks, setter->catalogue, &origin, setter->error);
     jr_links_free(&links);
+    messages->close(messages);
     return done;
 }
 
 static bool set_clocks(const struct setter *setter, uint32_t *unsynced)
 {
     bool all_are_synced = true;
-    for (size_t i = 0; i < setter->recordings->count; i++) {
-        struct jr_recording *recording = &setter->recordings->items[i];
-        correct(setter, recording);
-        if (all_are_synced && setter->hosts.items[recording->host].synced == NULL) {
+    for (size_t i = 0; i < setter->clocks->count; i++) {
+        struct jr_jvm_clock *timing = &setter->clocks->items[i];
+        correct(setter, timing);
+        if (all_are_synced && setter->hosts.items[timing->host].synced == NULL) {
             all_are_synced = false;
-            *unsynced = setter->sync != NULL ? jvm_of(setter, recording)->host : 0;
+            *unsynced = setter->evidence->sync != NULL ? jvm_of(setter, timing)->host : 0;
         }
     }
     __int128_t origin = 0;
-    return jr_align(setter->recordings, setter->catalogue, &origin, setter->error) &&
-           (all_are_synced || setter->hosts.count == 1 || setter->catalogue->probes.count == 1 ||
-            consult_messages(setter, origin));
+    return jr_align(setter->clocks, setter->catalogue, &origin, setter->error) &&
+           (all_are_synced || setter->hosts.count == 1 ||
+            !jr_may_have_messages(setter->catalogue) || consult_messages(setter, origin));
 }
 
-bool jr_set_clocks(jr_recordings *recordings, struct jr_catalogue *catalogue,
-                   const struct jr_sync *sync, uint32_t *unsynced, struct jr_error *error)
+bool jr_set_clocks(jr_jvm_clocks *clocks, struct jr_catalogue *catalogue,
+                   const struct jr_clock_evidence *evidence, uint32_t *unsynced,
+                   struct jr_error *error)
 {
-    struct setter setter = {recordings, catalogue, sync, {0}, error};
+    struct setter setter = {clocks, catalogue, evidence, {0}, error};
     const bool done = find_hosts(&setter) && set_clocks(&setter, unsynced);
     free(setter.hosts.items);
     return done;

@@ -1,13 +1,12 @@
 #include "trace/clocks/links.h"
 
 #include "trace/messages/mailbox.h"
-#include "trace/raw/slicer.h"
 
 #include <stdlib.h>
 
 struct finder {
     jr_links *links;
-    const jr_recordings *recordings;
+    const jr_jvm_clocks *clocks;
     const struct jr_catalogue *catalogue;
     struct jr_mailbox mailbox;
     struct jr_map numbers; /* two hosts to their link, from 1 */
@@ -32,11 +31,12 @@ static bool extend_hull(struct jr_link *link, struct jr_transit transit)
 
 static uint32_t host_of(const struct finder *finder, uint32_t thread)
 {
-    return finder->recordings->items[finder->catalogue->threads.items[thread].jvm - 1].host;
+    return finder->clocks->items[finder->catalogue->threads.items[thread].jvm - 1].host;
 }
 
 /* The marks are times. */
-static bool add_message(struct finder *finder, struct jr_half send, struct jr_half receive)
+static bool add_message(struct finder *finder, struct jr_message_end send,
+                        struct jr_message_end receive)
 {
     const struct jr_link link = {
         host_of(finder, send.thread), host_of(finder, receive.thread), {0}};
@@ -54,30 +54,26 @@ static bool take_event(struct finder *finder, const struct jr_event *event)
 {
     if (event->kind != JR_EVENT_SEND && event->kind != JR_EVENT_RECEIVE)
         return true;
-    const struct jr_half own = {event->time, event->thread};
-    struct jr_half other;
+    const struct jr_message_end own = {event->time, event->thread};
+    struct jr_message_end other;
     if (!jr_mailbox_take(&finder->mailbox, event, &other))
         return jr_mailbox_leave(&finder->mailbox, event, event->time);
     return event->kind == JR_EVENT_SEND ? add_message(finder, own, other)
                                         : add_message(finder, other, own);
 }
 
-bool jr_links_find(jr_links *links, jr_recordings *recordings, const struct jr_catalogue *catalogue,
-                   struct jr_error *error)
+bool jr_links_find(jr_links *links, struct jr_slice_source *messages, const jr_jvm_clocks *clocks,
+                   const struct jr_catalogue *catalogue, struct jr_error *error)
 {
-    struct jr_slice_source *slicer = jr_slicer_open(recordings, catalogue, error);
-    if (slicer == NULL)
-        return false;
-    struct finder finder = {.links = links, .recordings = recordings, .catalogue = catalogue};
+    struct finder finder = {.links = links, .clocks = clocks, .catalogue = catalogue};
     struct jr_slice slice = {0};
-    for (; !jr_failed(error) && slicer->next(slicer, &slice, error); jr_slice_clear(&slice))
+    for (; !jr_failed(error) && messages->next(messages, &slice, error); jr_slice_clear(&slice))
         for (size_t i = 0; i < slice.events.count && !jr_failed(error); i++)
             if (!take_event(&finder, &slice.events.items[i]))
                 jr_fail_memory(error);
     jr_slice_free(&slice);
     jr_mailbox_empty(&finder.mailbox, NULL, NULL);
     jr_map_free(&finder.numbers);
-    slicer->close(slicer);
     return !jr_failed(error);
 }
 

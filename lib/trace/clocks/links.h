@@ -2,14 +2,18 @@
 #ifndef JR_TRACE_CLOCKS_LINKS_H
 #define JR_TRACE_CLOCKS_LINKS_H
 
-#include "trace/raw/recording.h"
+#include "model/source.h"
+#include "trace/clocks/align.h"
 
 /* In the trace's nanoseconds, before any estimate. */
 struct jr_transit {
     double sent, received;
 };
 
-/* It keeps only the messages that could be the quickest, whatever the clocks' drift. */
+/*
+ * It keeps only the messages that could be the quickest under some drift. Those are the lower
+ * convex hull of the points (sent, received).
+ */
 struct jr_link {
     uint32_t from, to; /* hosts */
     JR_ARRAY(struct jr_transit) transits;
@@ -17,9 +21,9 @@ struct jr_link {
 
 typedef JR_ARRAY(struct jr_link) jr_links;
 
-/* Reads the aligned recordings through. */
-bool jr_links_find(jr_links *links, jr_recordings *recordings, const struct jr_catalogue *catalogue,
-                   struct jr_error *error);
+/* Reads `messages` to its end. */
+bool jr_links_find(jr_links *links, struct jr_slice_source *messages, const jr_jvm_clocks *clocks,
+                   const struct jr_catalogue *catalogue, struct jr_error *error);
 void jr_links_free(jr_links *links);
 
 #endif

@@ -11,6 +11,8 @@
 /* Far beyond any real clock, so more than this is a mistake in the file. */
 #define MOST_DRIFT 0.5
 
+#define REMEDY "give Unix microseconds, as date +%%s%%6N does"
+
 enum {
     LONGEST_HOST = 255,
     MOST_DIGITS = 16,
@@ -85,13 +87,50 @@ static bool take_host(struct jr_sync *sync, const char *name, bool is_reference,
                    name);
 }
 
-static bool parse_time(const char *word, __int128_t *nanoseconds, struct jr_error *error)
+/* The unit in which a number is a date from 2001 to 2096, if that is not microseconds. */
+static const char *other_unit(uint64_t number)
 {
-    if (strlen(word) > MOST_DIGITS || word[strspn(word, "0123456789")] != '\0')
-        return jr_fail(error, JR_ERROR_FOREIGN,
-                       "'%.100s' is no time; give Unix microseconds, as date +%%s%%6N does", word);
-    *nanoseconds = (__int128_t)strtoull(word, NULL, 10) * JR_MICROSECOND;
+    static const struct {
+        const char *name;
+        uint64_t a_second;
+    } units[] = {{"seconds", 1}, {"milliseconds", 1000}, {"nanoseconds", JR_SECOND}};
+    for (size_t i = 0; i < JR_COUNT(units); i++) {
+        const uint64_t seconds = number / units[i].a_second;
+        if (seconds >= JR_YEAR_2001 && seconds < 4 * JR_YEAR_2001)
+            return units[i].name;
+    }
+    return NULL;
+}
+
+static bool parse_time(const char *word, bool may_be_small, __int128_t *nanoseconds,
+                       struct jr_error *error)
+{
+    const uint64_t number = strtoull(word, NULL, 10);
+    const size_t digits = strspn(word, "0123456789");
+    const bool is_number = digits <= MOST_DIGITS && word[digits] == '\0';
+    const char *unit = digits > 0 && !(is_number && may_be_small) ? other_unit(number) : NULL;
+    if (unit != NULL)
+        return jr_fail(error, JR_ERROR_FOREIGN, "'%.100s' is a time in %s; " REMEDY, word, unit);
+    if (!is_number)
+        return jr_fail(error, JR_ERROR_FOREIGN, "'%.100s' is no time; " REMEDY, word);
+    *nanoseconds = (__int128_t)number * JR_MICROSECOND;
     return true;
+}
+
+/* A line with a time of 0 gives a plain offset, which may be any number. */
+static bool parse_times(const struct jr_sync *sync, const char *const words[4],
+                        __int128_t *reference_time, __int128_t *time, struct jr_error *error)
+{
+    const bool may_be_small =
+        sync->has_unset_clock || strcmp(words[1], "0") == 0 || strcmp(words[3], "0") == 0;
+    if (!parse_time(words[1], may_be_small, reference_time, error) ||
+        !parse_time(words[3], may_be_small, time, error))
+        return false;
+    const __int128_t apart = JR_MAX(*time, *reference_time) - JR_MIN(*time, *reference_time);
+    return sync->has_unset_clock || apart < (__int128_t)JR_YEAR_2001 * JR_SECOND ||
+           jr_fail(error, JR_ERROR_FOREIGN,
+                   "'%s' and '%s' are decades apart, so they are in different units; " REMEDY,
+                   words[1], words[3]);
 }
 
 static bool take_line(void *context, char *line, struct jr_error *error)
@@ -106,7 +145,7 @@ static bool take_line(void *context, char *line, struct jr_error *error)
                        "not four items; give REFERENCE_HOST TIME HOST TIME");
     __int128_t reference_time = 0;
     __int128_t time = 0;
-    return parse_time(words[1], &reference_time, error) && parse_time(words[3], &time, error) &&
+    return parse_times(context, words, &reference_time, &time, error) &&
            take_host(context, words[0], true, (struct jr_correction){0}, error) &&
            (strcasecmp(words[0], words[2]) == 0 ||
             take_host(context, words[2], false,

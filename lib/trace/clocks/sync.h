@@ -2,11 +2,17 @@
 #ifndef JR_TRACE_CLOCKS_SYNC_H
 #define JR_TRACE_CLOCKS_SYNC_H
 
-#include "trace/raw/recording.h"
+#include "trace/clocks/align.h"
+
+/* In Unix seconds. A clock that shows less was never set. */
+#define JR_YEAR_2001 UINT64_C(1000000000)
 
 /* A zeroed one is empty. */
 struct jr_sync {
     struct jr_synced_host *hosts;
+    /* Set this first if a host's clock is near 1970. Small times are then no sign of a wrong unit.
+     */
+    bool has_unset_clock;
 };
 
 bool jr_sync_read(struct jr_sync *sync, const char *path, struct jr_error *error);

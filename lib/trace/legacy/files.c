@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,7 +39,7 @@ bool jr_legacy_add(struct jr_legacy_files *all, const char *path, size_t positio
         file.start = reader->time;
     }
     /* A fault is reported when the whole file is read. */
-    jr_legacy_close(reader, &(struct jr_error){0});
+    jr_legacy_close(reader);
     locate(&file, path);
     if (file.path != NULL && JR_PUSH(all->files, file))
         return true;

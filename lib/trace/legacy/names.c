@@ -4,25 +4,20 @@
 #include "trace/legacy/files.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-static struct jr_catalogue *catalogue_of(const struct jr_legacy_names *names)
-{
-    return names->importer->intake->catalogue;
-}
+#include <string.h>
 
 static uint32_t remember(struct jr_legacy_names *names, struct jr_map *map, uint64_t key,
                          uint32_t id)
 {
-    return id != 0 && jr_map_set(map, key, id) ? id
-                                               : jr_fail_memory(names->importer->intake->error);
+    return id != 0 && jr_map_set(map, key, id) ? id : jr_fail_memory(names->error);
 }
 
 uint32_t jr_legacy_name(struct jr_legacy_names *names, const char *text)
 {
-    const uint32_t id =
-        jr_catalogue_add_name(catalogue_of(names), text, strnlen(text, JR_MAX_TEXT));
-    return id != 0 ? id : jr_fail_memory(names->importer->intake->error);
+    const uint32_t id = jr_catalogue_add_name(names->catalogue, text, strnlen(text, JR_MAX_TEXT));
+    return id != 0 ? id : jr_fail_memory(names->error);
 }
 
 /* It is a signature without its first and last character, so a primitive's letter is gone. */
@@ -36,7 +31,7 @@ static uint32_t array_class(struct jr_legacy_names *names, const char *text)
         built = jr_bytes_append(&name, "[]", 2);
     const uint32_t id = built && JR_PUSH(name, '\0')
                             ? jr_legacy_name(names, (const char *)name.items)
-                            : jr_fail_memory(names->importer->intake->error);
+                            : jr_fail_memory(names->error);
     free(name.items);
     return id;
 }
@@ -59,14 +54,13 @@ static uint32_t stand_in(struct jr_legacy_names *names, const char *what, uint64
 static uint32_t class_of(struct jr_legacy_names *names, uint64_t id)
 {
     const uint32_t known = (uint32_t)jr_map_get(&names->classes, id);
-    jr_importer_jvm(names->importer)->repairs += known == 0;
+    jr_legacy_jvm_of(names)->repairs += known == 0;
     return known != 0 ? known : remember(names, &names->classes, id, stand_in(names, "class", id));
 }
 
 static uint32_t define_method(struct jr_legacy_names *names, uint64_t id, struct jr_method method)
 {
-    return remember(names, &names->methods, id,
-                    jr_catalogue_add_method(catalogue_of(names), method));
+    return remember(names, &names->methods, id, jr_catalogue_add_method(names->catalogue, method));
 }
 
 void jr_legacy_learn(struct jr_legacy_names *names, struct jr_legacy_reader *reader)
@@ -92,9 +86,8 @@ uint32_t jr_legacy_method(struct jr_legacy_names *names, uint64_t id)
     if (known != 0)
         return known;
     /* Ids are a JVM's own, so the same one in another JVM is another method. */
-    struct jr_method method = {.class_name =
-                                   stand_in(names, "jvm", jr_importer_jvm(names->importer)->pid)};
-    jr_importer_jvm(names->importer)->repairs++;
+    struct jr_method method = {.class_name = stand_in(names, "jvm", jr_legacy_jvm_of(names)->pid)};
+    jr_legacy_jvm_of(names)->repairs++;
     method.name = stand_in(names, "method", id);
     return define_method(names, id, method);
 }
@@ -112,8 +105,9 @@ uint32_t jr_legacy_lock(struct jr_legacy_names *names, uint64_t tag)
         return known;
     const struct jr_lock lock = {.class_name =
                                      jr_legacy_class_of_tag(names, tag, "java.lang.Object"),
+                                 .jvm = names->jvm,
                                  .number = (uint32_t)tag};
-    return remember(names, &names->locks, tag, jr_importer_add_lock(names->importer, lock));
+    return remember(names, &names->locks, tag, jr_catalogue_add_lock(names->catalogue, lock));
 }
 
 void jr_legacy_names_free(struct jr_legacy_names *names)

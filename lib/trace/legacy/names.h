@@ -2,15 +2,22 @@
 #ifndef JR_TRACE_LEGACY_NAMES_H
 #define JR_TRACE_LEGACY_NAMES_H
 
+#include "model/catalogue.h"
 #include "trace/legacy/records.h"
-#include "trace/raw/importer.h"
 
-/* Zero it, and set the importer. */
+/* Zero it, and set the first three members. */
 struct jr_legacy_names {
-    struct jr_importer *importer;
+    struct jr_catalogue *catalogue;
+    uint32_t jvm;
+    struct jr_error *error;
     struct jr_map classes, methods;      /* by id */
     struct jr_map object_classes, locks; /* by tag */
 };
+
+static inline struct jr_jvm *jr_legacy_jvm_of(const struct jr_legacy_names *names)
+{
+    return &names->catalogue->jvms.items[names->jvm];
+}
 
 uint32_t jr_legacy_name(struct jr_legacy_names *names, const char *text);
 

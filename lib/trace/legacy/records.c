@@ -5,9 +5,14 @@
 #include "base/units.h"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define INIT_HEADER UINT32_C(0xffff4410)
 
@@ -18,6 +23,7 @@ enum {
     WORD_ENDS_TYPES = 1 << 29,
     STRING_TYPE = 1,
     ALIGNMENT = 4,
+    MOST_IN_MEMORY = 1 << 18,
 };
 
 static bool fault(struct jr_legacy_reader *reader, enum jr_status status)
@@ -27,13 +33,20 @@ static bool fault(struct jr_legacy_reader *reader, enum jr_status status)
     return false;
 }
 
+/* Gives back the memory of bytes that have been read. They can still be read again. */
+static void forget(const struct jr_legacy_reader *reader)
+{
+    if (reader->bytes != NULL)
+        (void)madvise((void *)reader->bytes, reader->size, MADV_DONTNEED);
+}
+
 static int get_byte(struct jr_legacy_reader *reader)
 {
-    const int byte = getc_unlocked(reader->file);
-    if (byte == EOF)
+    if (reader->offset == reader->size)
         return fault(reader, JR_ERROR_CUT);
-    reader->offset++;
-    return byte;
+    if (++reader->offset % MOST_IN_MEMORY == 0)
+        forget(reader);
+    return reader->bytes[reader->offset - 1];
 }
 
 static uint64_t get_number(struct jr_legacy_reader *reader, size_t size)
@@ -116,7 +129,7 @@ bool jr_legacy_next(struct jr_legacy_reader *reader)
 {
     reader->record_offset = reader->offset;
     const uint64_t header = get_number(reader, sizeof(uint32_t));
-    if (reader->offset == reader->record_offset && !ferror(reader->file)) {
+    if (reader->offset == reader->record_offset) {
         reader->fault = JR_OK;
         return false;
     }
@@ -182,37 +195,57 @@ static bool is_later_librastro(struct jr_legacy_reader *reader)
     return microseconds == 0 && (words[0] == 1000000 || words[0] == 1000000000);
 }
 
-static void restart(struct jr_legacy_reader *reader)
+void jr_legacy_rewind(struct jr_legacy_reader *reader)
 {
-    (void)fseek(reader->file, 0, SEEK_SET);
-    reader->offset = 0;
+    forget(reader);
+    reader->offset = reader->base = 0;
+    reader->has_stopped = false;
     reader->fault = JR_OK;
+}
+
+static bool map_file(struct jr_legacy_reader *reader, const char *path, struct jr_error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return jr_fail(error, JR_ERROR_MISSING, "%s: cannot open: %m; check its permissions", path);
+    struct stat status;
+    reader->size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+    void *bytes =
+        reader->size > 0 ? mmap(NULL, reader->size, PROT_READ, MAP_SHARED, descriptor, 0) : NULL;
+    if (bytes == MAP_FAILED)
+        jr_fail(error, JR_ERROR_SYSTEM,
+                "%s: cannot map: %m; raise ulimit -v, or merge fewer files at once", path);
+    else
+        reader->bytes = bytes;
+    (void)close(descriptor);
+    return bytes != MAP_FAILED;
 }
 
 struct jr_legacy_reader *jr_legacy_open(const char *path, struct jr_error *error)
 {
     struct jr_legacy_reader *reader = calloc(1, sizeof *reader);
-    if (reader == NULL || (reader->file = fopen(path, "re")) == NULL) {
-        jr_fail(error, JR_ERROR_MISSING, "%s: cannot open: %m; check its permissions", path);
+    if (reader == NULL)
+        jr_fail_memory(error);
+    if (reader == NULL || !map_file(reader, path, error)) {
         free(reader);
         return NULL;
     }
     reader->path = path;
     reader->is_big_endian = get_byte(reader) == INIT_HEADER >> 24;
-    restart(reader);
+    jr_legacy_rewind(reader);
     const bool is_later = is_later_librastro(reader);
-    restart(reader);
+    jr_legacy_rewind(reader);
     if (!is_later)
         return reader;
     jr_fail(error, JR_ERROR_FOREIGN,
             "%s: written by the later libRastro, for MPI programs, and not by JRastro; convert it "
             "with Akypuera",
             path);
-    jr_legacy_close(reader, error);
+    jr_legacy_close(reader);
     return NULL;
 }
 
-bool jr_legacy_close(struct jr_legacy_reader *reader, struct jr_error *damage)
+bool jr_legacy_report(const struct jr_legacy_reader *reader, struct jr_error *damage)
 {
     const enum jr_status status = reader->fault;
     if (status != JR_OK)
@@ -221,7 +254,12 @@ bool jr_legacy_close(struct jr_legacy_reader *reader, struct jr_error *damage)
                 "you can",
                 reader->path, status == JR_ERROR_CUT ? "cut short" : "damaged",
                 status == JR_ERROR_CUT ? reader->offset : reader->record_offset);
-    (void)fclose(reader->file);
+    return status != JR_OK;
+}
+
+void jr_legacy_close(struct jr_legacy_reader *reader)
+{
+    if (reader != NULL && reader->bytes != NULL)
+        (void)munmap((void *)reader->bytes, reader->size);
     free(reader);
-    return status == JR_OK;
 }

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "format/limits.h"
 
-#include <stdio.h>
+#include <stddef.h>
 
 /* X(number, NAME, types): a hexadecimal digit for each value; 1 is a string, 4 a u64, 7 a u32. */
 #define JR_LEGACY_EVENTS(X)                                              \
@@ -42,7 +42,8 @@ enum {
 
 /* A file, and the record last read from it. */
 struct jr_legacy_reader {
-    FILE *file;
+    const uint8_t *bytes; /* mapped, so that it holds no descriptor */
+    size_t size;
     const char *path;
     bool is_big_endian, has_stopped;
     uint64_t offset, record_offset;
@@ -68,7 +69,10 @@ struct jr_legacy_reader *jr_legacy_open(const char *path, struct jr_error *error
 /* False at STOP, at the end, and at a fault: nothing marks where the next record would start. */
 bool jr_legacy_next(struct jr_legacy_reader *reader);
 
-/* Puts its fault, if it met one, into `damage`. Returns whether it had none. */
-bool jr_legacy_close(struct jr_legacy_reader *reader, struct jr_error *damage);
+/* Puts its fault, if it met one, into `damage`. Returns whether it did. */
+bool jr_legacy_report(const struct jr_legacy_reader *reader, struct jr_error *damage);
+
+void jr_legacy_rewind(struct jr_legacy_reader *reader);
+void jr_legacy_close(struct jr_legacy_reader *reader);
 
 #endif

@@ -3,6 +3,7 @@
 #include "format/limits.h"
 #include "model/bounds.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <stdlib.h>
@@ -198,6 +199,27 @@ void jr_sections_expect_end(struct jr_sections *sections, struct jr_error *damag
                 sections->path, sections->offset);
     else if (gzerror(sections->file, &cause) != NULL && cause != Z_OK)
         fail_short(sections, damage);
+}
+
+void jr_sections_suspend(struct jr_sections *sections)
+{
+    if (sections->file == NULL || !gzdirect(sections->file))
+        return;
+    (void)gzclose(sections->file);
+    sections->file = NULL;
+}
+
+bool jr_sections_resume(struct jr_sections *sections, struct jr_error *error)
+{
+    if (sections->file != NULL)
+        return true;
+    sections->descriptor = open(sections->path, O_RDONLY | O_CLOEXEC);
+    sections->file = gzdopen(sections->descriptor, "rb");
+    /* Until gzdirect has looked at the file, gzseek would read its way there. */
+    return (sections->file != NULL && gzdirect(sections->file) &&
+            gzseek(sections->file, (z_off_t)sections->offset, SEEK_SET) >= 0) ||
+           jr_fail(error, JR_ERROR_SYSTEM,
+                   "%s: cannot open again: %m; leave it in place while it is read", sections->path);
 }
 
 bool jr_sections_seek(struct jr_sections *sections, uint64_t offset)

@@ -46,6 +46,11 @@ void jr_sections_report_damage(const struct jr_sections *sections, struct jr_err
 /* Reports as damage any bytes that follow. */
 void jr_sections_expect_end(struct jr_sections *sections, struct jr_error *damage);
 
+/* Closes the descriptor, unless the file is gzip's, which cannot be taken up in the middle. */
+void jr_sections_suspend(struct jr_sections *sections);
+/* Opens `path` again if the file was suspended. */
+bool jr_sections_resume(struct jr_sections *sections, struct jr_error *error);
+
 bool jr_sections_seek(struct jr_sections *sections, uint64_t offset);
 /* Reads and inflates the index, if the file is seekable and has a sound one. */
 bool jr_sections_read_index(struct jr_sections *sections);

@@ -178,6 +178,30 @@ static bool seek(struct jr_slice_source *source, uint64_t time, struct jr_error 
                    self->sections.path);
 }
 
+static bool reopen_for_next(struct jr_slice_source *source, struct jr_slice *slice,
+                            struct jr_error *error)
+{
+    struct jr_sections *sections = &((struct merged_source *)source)->sections;
+    const bool has_slice = jr_sections_resume(sections, error) && next(source, slice, error);
+    jr_sections_suspend(sections);
+    return has_slice;
+}
+
+static bool reopen_for_seek(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
+{
+    struct jr_sections *sections = &((struct merged_source *)source)->sections;
+    const bool has_moved = jr_sections_resume(sections, error) && seek(source, time, error);
+    jr_sections_suspend(sections);
+    return has_moved;
+}
+
+void jr_merged_close_between_reads(struct jr_slice_source *source)
+{
+    source->next = reopen_for_next;
+    source->seek = reopen_for_seek;
+    jr_sections_suspend(&((struct merged_source *)source)->sections);
+}
+
 static void close_source(struct jr_slice_source *source)
 {
     jr_sections_close(&((struct merged_source *)source)->sections);

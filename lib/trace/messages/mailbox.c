@@ -5,31 +5,31 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
-/* Halves of one kind, probe and id. */
-struct jr_half_queue {
+/* Sends or receives of one kind, probe and id. */
+struct jr_message_queue {
     uint64_t key[2]; /* the fields of a SEND */
     uint32_t kind;
-    JR_ARRAY(struct jr_half) halves;
+    JR_ARRAY(struct jr_message_end) ends;
     size_t paired;
     UT_hash_handle hh;
 };
 
-static struct jr_half_queue *find(const struct jr_mailbox *mailbox, const struct jr_event *event)
+static struct jr_message_queue *find(const struct jr_mailbox *mailbox, const struct jr_event *event)
 {
     uint8_t key[sizeof event->send];
     memcpy(key, &event->send, sizeof key);
-    struct jr_half_queue *queue = NULL;
+    struct jr_message_queue *queue = NULL;
     HASH_FIND(hh, mailbox->queues, key, sizeof key, queue);
     return queue;
 }
 
-static struct jr_half_queue *add(struct jr_mailbox *mailbox, const struct jr_event *event)
+static struct jr_message_queue *add(struct jr_mailbox *mailbox, const struct jr_event *event)
 {
-    struct jr_half_queue *queue = malloc(sizeof *queue);
+    struct jr_message_queue *queue = malloc(sizeof *queue);
     if (queue == NULL)
         return NULL;
     *queue =
-        (struct jr_half_queue){.key = {event->send.probe, event->send.id}, .kind = event->kind};
+        (struct jr_message_queue){.key = {event->send.probe, event->send.id}, .kind = event->kind};
     HASH_ADD(hh, mailbox->queues, key, sizeof queue->key, queue);
     if (queue->hh.tbl != NULL)
         return queue;
@@ -38,40 +38,40 @@ static struct jr_half_queue *add(struct jr_mailbox *mailbox, const struct jr_eve
 }
 
 bool jr_mailbox_take(struct jr_mailbox *mailbox, const struct jr_event *event,
-                     struct jr_half *other)
+                     struct jr_message_end *other)
 {
-    struct jr_half_queue *queue = find(mailbox, event);
-    if (queue == NULL || queue->kind == event->kind || queue->halves.count == 0)
+    struct jr_message_queue *queue = find(mailbox, event);
+    if (queue == NULL || queue->kind == event->kind || queue->ends.count == 0)
         return false;
-    *other = queue->halves.items[queue->paired++];
-    if (queue->paired == queue->halves.count) {
+    *other = queue->ends.items[queue->paired++];
+    if (queue->paired == queue->ends.count) {
         HASH_DEL(mailbox->queues, queue);
-        free(queue->halves.items);
+        free(queue->ends.items);
         free(queue);
     } else {
-        JR_DROP_FRONT(queue->halves, &queue->paired);
+        JR_DROP_FRONT(queue->ends, &queue->paired);
     }
     return true;
 }
 
 bool jr_mailbox_leave(struct jr_mailbox *mailbox, const struct jr_event *event, uint64_t mark)
 {
-    struct jr_half_queue *queue = find(mailbox, event);
+    struct jr_message_queue *queue = find(mailbox, event);
     if (queue == NULL)
         queue = add(mailbox, event);
-    return queue != NULL && JR_PUSH(queue->halves, (struct jr_half){mark, event->thread});
+    return queue != NULL && JR_PUSH(queue->ends, (struct jr_message_end){mark, event->thread});
 }
 
 void jr_mailbox_empty(struct jr_mailbox *mailbox, void (*unmatched)(void *context, uint32_t thread),
                       void *context)
 {
-    struct jr_half_queue *queue = mailbox->queues;
+    struct jr_message_queue *queue = mailbox->queues;
     HASH_CLEAR(hh, mailbox->queues);
     while (queue != NULL) {
-        struct jr_half_queue *next = queue->hh.next;
-        for (size_t i = queue->paired; unmatched != NULL && i < queue->halves.count; i++)
-            unmatched(context, queue->halves.items[i].thread);
-        free(queue->halves.items);
+        struct jr_message_queue *next = queue->hh.next;
+        for (size_t i = queue->paired; unmatched != NULL && i < queue->ends.count; i++)
+            unmatched(context, queue->ends.items[i].thread);
+        free(queue->ends.items);
         free(queue);
         queue = next;
     }

@@ -5,23 +5,23 @@
 #include "format/event.h"
 
 /* A send or receive that waits for the other. */
-struct jr_half {
+struct jr_message_end {
     uint64_t mark; /* the user's own */
     uint32_t thread;
 };
 
 /* A zeroed one is empty. */
 struct jr_mailbox {
-    struct jr_half_queue *queues;
+    struct jr_message_queue *queues;
 };
 
-/* Removes the half that this SEND or RECEIVE completes. False if none is waiting. */
+/* Removes the waiting end that this SEND or RECEIVE completes. False if none is waiting. */
 bool jr_mailbox_take(struct jr_mailbox *mailbox, const struct jr_event *event,
-                     struct jr_half *other);
+                     struct jr_message_end *other);
 /* For an event that completed none. False when out of memory. */
 bool jr_mailbox_leave(struct jr_mailbox *mailbox, const struct jr_event *event, uint64_t mark);
 
-/* Tells `unmatched`, unless that is NULL, of each half that is left. */
+/* Tells `unmatched`, unless that is NULL, of each end that is left. */
 void jr_mailbox_empty(struct jr_mailbox *mailbox, void (*unmatched)(void *context, uint32_t thread),
                       void *context);
 

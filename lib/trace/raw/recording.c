@@ -78,25 +78,14 @@ static void add_totals(struct jr_recording *recording, const struct jr_raw_statu
     }
 }
 
-struct jr_recording *jr_recording_find(const jr_recordings *recordings, uint64_t uid,
-                                       const struct jr_catalogue *catalogue)
+/* Appends a recording with no files yet, and its JVM. NULL on failure. */
+static struct jr_recording *add_recording(jr_recordings *recordings, uint64_t uid,
+                                          struct jr_catalogue *catalogue, struct jr_error *error)
 {
-    for (size_t i = 0; i < recordings->count; i++)
-        if (catalogue->jvms.items[recordings->items[i].jvm].uid == uid)
-            return &recordings->items[i];
-    return NULL;
-}
-
-struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
-                                      struct jr_catalogue *catalogue, struct jr_error *error)
-{
-    const uint32_t jvm = (uint32_t)catalogue->jvms.count;
-    const uint32_t system_thread = (uint32_t)catalogue->threads.count;
-    if (JR_PUSH(catalogue->jvms, (struct jr_jvm){.uid = uid, .system_thread = system_thread}) &&
-        JR_PUSH(catalogue->threads, (struct jr_thread){.jvm = jvm, .kind = JR_THREAD_SYSTEM}) &&
-        JR_PUSH(*recordings, (struct jr_recording){.jvm = jvm})) {
+    const uint32_t jvm = jr_catalogue_add_jvm(catalogue, (struct jr_jvm){.uid = uid});
+    if (jvm != 0 && JR_PUSH(*recordings, (struct jr_recording){.jvm = jvm})) {
         struct jr_recording *recording = &recordings->items[recordings->count - 1];
-        bool has_tables = JR_PUSH(recording->thread_ids, system_thread);
+        bool has_tables = JR_PUSH(recording->thread_ids, catalogue->jvms.items[jvm].system_thread);
         for (size_t table = JR_TABLE_NONE + 1; table < JR_TABLE_COUNT; table++)
             has_tables = has_tables && JR_EXTEND(recording->ids[table], 1);
         if (has_tables)
@@ -107,28 +96,22 @@ struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
 }
 
 bool jr_recording_open(jr_recordings *recordings, const char *directory,
-                       struct jr_catalogue *catalogue, struct jr_error *damage,
-                       struct jr_error *error)
+                       const struct jr_raw_status *status, struct jr_catalogue *catalogue,
+                       struct jr_error *damage, struct jr_error *error)
 {
-    struct jr_raw_status status;
-    if (!jr_status_read(directory, &status, error))
-        return false;
-    const uint64_t uid = status.identity.uid;
-    if (jr_recording_find(recordings, uid, catalogue) != NULL)
-        return true;
-
+    const uint64_t uid = status->identity.uid;
     /* Names last: a running JVM has then defined all that its streams were seen to use. */
-    struct jr_recording *recording = jr_recording_add(recordings, uid, catalogue, error);
-    if (recording == NULL || !map_streams(recording, directory, &status, error) ||
+    struct jr_recording *recording = add_recording(recordings, uid, catalogue, error);
+    if (recording == NULL || !map_streams(recording, directory, status, error) ||
         !map_member(&recording->names, directory, JR_NAMES_FILE, uid, false, error))
         return false;
     struct jr_jvm *jvm = &catalogue->jvms.items[recording->jvm];
-    add_totals(recording, &status, jvm);
-    if (recording->streams.count < status.streams && status.ending != JR_ENDING_WRITE_FAILED) {
+    add_totals(recording, status, jvm);
+    if (recording->streams.count < status->streams && status->ending != JR_ENDING_WRITE_FAILED) {
         jvm->flaws |= JR_FLAW_DAMAGED;
         jr_fail(damage, JR_ERROR_DAMAGED,
                 "%s: damaged: it has %zu of its %zu stream files; copy the whole directory",
-                directory, recording->streams.count, (size_t)status.streams);
+                directory, recording->streams.count, (size_t)status->streams);
     }
     return jr_recording_define(recording, catalogue, error);
 }

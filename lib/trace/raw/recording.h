@@ -3,39 +3,17 @@
 #define JR_TRACE_RAW_RECORDING_H
 
 #include "model/catalogue.h"
+#include "model/clock.h"
 #include "model/slice.h"
-#include "trace/raw/clock.h"
 #include "trace/raw/file.h"
 
 typedef JR_ARRAY(uint32_t) jr_id_table;
-
-/* A wall time t stands for t + shift + drift * (t - pivot). */
-struct jr_correction {
-    __int128_t shift, pivot;
-    double drift;
-};
-
-static inline __int128_t jr_correct(const struct jr_correction *correction, __int128_t time)
-{
-    return time + correction->shift +
-           (__int128_t)(correction->drift * (double)(time - correction->pivot));
-}
 
 struct jr_recording {
     struct jr_raw_file names;
     JR_ARRAY(struct jr_raw_file) streams;
     uint64_t last_ticks;
     jr_clock clock;
-    /* From its monotonic clock to its host's wall time, and from there to the trace's. */
-    __int128_t wall_offset;
-    struct jr_correction correction;
-    /* The same for all recordings on one clock; from 0. */
-    uint32_t host;
-
-    /* Where the merged file that it came from begins, if that was cut to a window. */
-    uint64_t first_ticks;
-    /* Tells one cut of a JVM from another. */
-    uint64_t digest;
 
     /* Its place in the catalogue, and its own ids to the catalogue's. */
     uint32_t jvm;
@@ -57,20 +35,12 @@ struct jr_recording {
 typedef JR_ARRAY(struct jr_recording) jr_recordings;
 
 /*
- * Adds the JVM whose directory this is, unless it is there already. What is wrong with its files,
- * short of making them unreadable, goes to `damage`.
+ * Adds the JVM whose directory and status these are. What is wrong with its files, short of making
+ * them unreadable, goes to `damage`.
  */
 bool jr_recording_open(jr_recordings *recordings, const char *directory,
-                       struct jr_catalogue *catalogue, struct jr_error *damage,
-                       struct jr_error *error);
-
-/* NULL if no JVM so far has this uid. */
-struct jr_recording *jr_recording_find(const jr_recordings *recordings, uint64_t uid,
-                                       const struct jr_catalogue *catalogue);
-
-/* Appends a recording with no files yet, and its JVM and system thread. NULL on failure. */
-struct jr_recording *jr_recording_add(jr_recordings *recordings, uint64_t uid,
-                                      struct jr_catalogue *catalogue, struct jr_error *error);
+                       const struct jr_raw_status *status, struct jr_catalogue *catalogue,
+                       struct jr_error *damage, struct jr_error *error);
 
 /* Reads the names file into the catalogue and the id tables. */
 bool jr_recording_define(struct jr_recording *recording, struct jr_catalogue *catalogue,

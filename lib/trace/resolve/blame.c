@@ -1,9 +1,11 @@
 /* Thread states, and each lock wait's split among the threads that held the lock. */
-#include "trace/resolve/resolver.h"
+#include "trace/resolve/rules.h"
 
 /*
- * A change of holder starts a share for every contender, so a convoy of n makes n * n / 2.
- * Past this allowance they blame nobody instead, which keeps the trace linear.
+ * A share is the stretch of a wait that one holder is to blame for. Each change of holder starts a
+ * new share for every contender, so a queue of n threads makes n * n / 2 of them as it drains. To
+ * keep the trace's size linear there is a budget: so many at first, and so many more for each
+ * change. While it is spent, the contenders of a crowded lock blame nobody.
  */
 enum {
     SHARES_AT_FIRST = 1 << 22,
@@ -54,10 +56,10 @@ static uint32_t running_method(struct jr_resolver *resolver, uint32_t id)
 static void emit_state(struct jr_resolver *resolver, const struct resolver_thread *thread,
                        uint32_t holder_method, bool continued)
 {
-    jr_resolve_emit(resolver, thread->id,
-                    (struct jr_event){.kind = JR_EVENT_STATE,
-                                      .state = {thread->state, thread->lock, thread->blamed,
-                                                holder_method, continued}});
+    emit(resolver, thread->id,
+         (struct jr_event){
+             .kind = JR_EVENT_STATE,
+             .state = {thread->state, thread->lock, thread->blamed, holder_method, continued}});
 }
 
 void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,

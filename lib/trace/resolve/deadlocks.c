@@ -1,5 +1,5 @@
 /* Cycles among the lock waits that are still open when a JVM's trace ends. */
-#include "trace/resolve/resolver.h"
+#include "trace/resolve/rules.h"
 
 /* A holder that had let go would have been seen to by now. */
 #define STALE_READINGS_ARE_OVER (100 * JR_MILLISECOND)
@@ -52,13 +52,12 @@ static void add_cycle(struct jr_resolver *resolver, const struct resolver_thread
     } while (thread != first);
 }
 
-void jr_resolve_deadlocks(struct jr_resolver *resolver, const jr_id_table *ids)
+void jr_resolve_deadlocks(struct jr_resolver *resolver, uint32_t first, uint32_t end)
 {
     /* Each thread has one blocker at most, so a search that meets its own trail is in a cycle. */
     struct jr_map searches = {0};
-    for (size_t search = 1; search < ids->count && !jr_failed(&resolver->error); search++) {
-        const struct resolver_thread *thread =
-            blocker_of(resolver, live_thread(resolver, ids->items[search]));
+    for (uint32_t search = first; search < end && !jr_failed(&resolver->error); search++) {
+        const struct resolver_thread *thread = blocker_of(resolver, live_thread(resolver, search));
         while (thread != NULL && jr_map_get(&searches, thread->id) == 0 &&
                !jr_failed(&resolver->error)) {
             check_memory(resolver, jr_map_set(&searches, thread->id, search));

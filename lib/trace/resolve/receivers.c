@@ -1,5 +1,5 @@
 /* A constructor's receiver is known only after super(); it is put back on the entry. */
-#include "trace/resolve/resolver.h"
+#include "trace/resolve/rules.h"
 
 /* The innermost call open at `position`, if its entry is in this run. */
 static struct jr_call *open_entry(const struct jr_slice *slice, uint32_t thread, uint32_t position)

@@ -1,160 +1,203 @@
+/* Runs the passes. dispatch.c says what each event does. */
 #include "trace/resolve/resolver.h"
 
-#include "trace/raw/slicer.h"
+#include "stages/prefetch.h"
+#include "stages/prune.h"
+#include "trace/messages/pairing.h"
+#include "trace/resolve/rules.h"
 
-void jr_resolve_emit(struct jr_resolver *resolver, uint32_t thread, struct jr_event event)
+/* One raw slice can make very many shares of lock waits, and is then split. */
+enum {
+    MOST_EVENTS_A_SLICE = 1 << 15
+};
+
+struct resolver_source {
+    struct jr_slice_source source;
+    struct jr_resolver_input input;
+    jr_progress *progress;
+    bool has_ended;
+
+    /* Resolved calls and events go through the pruner to the output. */
+    struct jr_pruner pruner;
+    uint64_t *dropped_calls; /* by JVM */
+    struct output {
+        struct jr_gatherer gatherer;
+        struct jr_catalogue *catalogue;
+    } output;
+
+    /* The first pass decodes on another core. Later ones run there whole, so they need not. */
+    struct jr_prefetch *prefetch;
+    uint64_t entries_and_exits;
+    struct jr_slice raw;
+    bool is_mid_slice;
+
+    struct jr_resolver resolver;
+};
+
+static void count_calls(struct jr_flow *flow, uint32_t thread, const struct jr_call *calls,
+                        size_t count)
 {
-    jr_walk_thread(&resolver->walk, thread, resolver->now);
-    event.time = resolver->now;
-    event.thread = thread;
-    resolver->next->event(resolver->next, &event);
+    ((struct output *)flow)->catalogue->threads.items[thread].calls +=
+        jr_count_entries(calls, count);
 }
 
-static void end_jvm(struct jr_resolver *resolver, uint32_t jvm)
+static void gather_for_pairing(struct jr_flow *flow, const struct jr_event *event)
 {
-    const jr_id_table *ids = &resolver->recordings->items[jvm - 1].thread_ids;
-    if (is_first_pass(resolver))
-        jr_resolve_deadlocks(resolver, ids);
-    for (size_t i = 0; i < ids->count; i++) {
-        struct resolver_thread *thread = live_thread(resolver, ids->items[i]);
-        if (thread == NULL)
-            continue;
-        jr_walk_thread(&resolver->walk, thread->id, resolver->now + 1);
-        jr_resolve_end(resolver, thread, true);
+    const struct jr_gatherer *gatherer = (struct jr_gatherer *)flow;
+    if (jr_pairing_needs(event) && !jr_slice_add_event(gatherer->slice, event))
+        jr_fail_memory(gatherer->error);
+}
+
+static void start_pass(struct resolver_source *self)
+{
+    struct jr_resolver *resolver = &self->resolver;
+    self->is_mid_slice = self->has_ended = false;
+    self->output = (struct output){jr_gather(NULL, &resolver->error), resolver->catalogue};
+    struct jr_flow *output = &self->output.gatherer.flow;
+    if (is_first_pass(resolver)) {
+        output->calls = count_calls;
+        output->event = gather_for_pairing;
     }
-}
-
-/* Events that only a thread of the program, while it lives, can have. */
-static void take_thread_event(struct jr_resolver *resolver, struct resolver_thread *thread,
-                              const struct jr_event *event)
-{
-    switch (event->kind) {
-    case JR_EVENT_STACK:
-        jr_resolve_stack(resolver, thread, event);
-        break;
-    case JR_EVENT_CONSTRUCTED:
-        jr_resolve_constructed(resolver, thread, event);
-        break;
-    case JR_EVENT_THREAD_END:
-        jr_resolve_end(resolver, thread, false);
-        break;
-    default:
-        resolver->next->event(resolver->next, event);
-        jr_resolve_wait_event(resolver, thread, event);
+    struct jr_threshold threshold = {.is_per_jvm = true};
+    for (uint32_t i = 0; i < self->input.jvm_count; i++) {
+        const struct jr_jvm *jvm = &resolver->catalogue->jvms.items[self->input.first_jvm + i];
+        threshold.duration = JR_MAX(threshold.duration, jvm->min_duration);
     }
+    jr_pruner_free(&self->pruner);
+    resolver->next = jr_pruner_init(&self->pruner, resolver->catalogue, threshold,
+                                    self->dropped_calls, output, &resolver->error);
 }
 
-static void take_event(struct jr_flow *flow, const struct jr_event *event)
+/* NULL at the end or on failure. */
+static struct jr_slice *next_raw(struct resolver_source *self, struct jr_error *error)
 {
-    struct jr_resolver *resolver = (struct jr_resolver *)flow;
-    if (event->time > jvm_of(resolver, event->thread)->end || jr_failed(&resolver->error))
-        return;
-    resolver->now = event->time;
-    if (jvm_of(resolver, event->thread)->is_resolved) {
-        jr_resolve_again(resolver, event);
-        return;
+    struct jr_slice_source *slices = self->input.slices;
+    if (!is_first_pass(&self->resolver)) {
+        jr_slice_clear(&self->raw);
+        return slices->next(slices, &self->raw, error) ? &self->raw : NULL;
     }
-    struct resolver_thread *thread = live_thread(resolver, event->thread);
-    switch (event->kind) {
-    case JR_EVENT_JVM_END:
-        end_jvm(resolver, resolver->catalogue->threads.items[event->thread].jvm);
-        break;
-    case JR_EVENT_SWITCH:
-        jr_resolve_switch(resolver, event);
-        break;
-    case JR_EVENT_THREAD_START: /* its first switch has begun it */
-    case JR_EVENT_STATE:
-    case JR_EVENT_ARROW:
-        break;
-    case JR_EVENT_STACK:
-    case JR_EVENT_CONSTRUCTED:
-    case JR_EVENT_THREAD_END:
-    case JR_EVENT_BLOCK:
-    case JR_EVENT_ACQUIRE:
-    case JR_EVENT_WAIT:
-    case JR_EVENT_PARK:
-    case JR_EVENT_SLEEP:
-    case JR_EVENT_WAKE:
-    case JR_EVENT_NOTIFY:
-    case JR_EVENT_UNPARK:
-        if (thread != NULL)
-            take_thread_event(resolver, thread, event);
-        break;
-    case JR_EVENT_OWNER:
-        resolver->next->event(resolver->next, event);
-        jr_resolve_holder(resolver, (uint32_t)event->owner.lock, (uint32_t)event->owner.holder);
-        break;
-    case JR_EVENT_SPAWN:
-        resolver->next->event(resolver->next, event);
-        jr_resolve_spawn(resolver, event);
-        break;
-    case JR_EVENT_SEND:
-    case JR_EVENT_RECEIVE:
-        resolver->next->event(resolver->next, event);
-        jr_resolve_message(resolver, event);
-        break;
-    case JR_EVENT_ALLOC:
-    case JR_EVENT_OBJECT:
-    case JR_EVENT_FREE:
-        jr_resolve_object(resolver, *event);
-        break;
-    case JR_EVENT_END:
-        jr_resolve_span_end(resolver, event);
-        break;
-    default:
-        if (jr_event_is_span(event))
-            jr_resolve_span(resolver, *event);
-        else
-            resolver->next->event(resolver->next, event);
+    if (self->prefetch == NULL && (self->prefetch = jr_prefetch_start(slices, error)) == NULL)
+        return NULL;
+    struct jr_slice *raw = jr_prefetch_next(self->prefetch, &self->source.damage, error);
+    if (raw == NULL) {
+        jr_prefetch_stop(self->prefetch);
+        self->prefetch = NULL;
+    } else if (self->progress != NULL) {
+        self->entries_and_exits += raw->calls.count;
+        self->progress("Surveying", (double)raw->end / (double)(self->resolver.catalogue->end + 1),
+                       self->entries_and_exits / 2);
     }
+    return raw;
 }
 
-static void forget_pass(struct jr_resolver *resolver)
+/* Resolves the rest of the raw slice, or enough to fill `slice`. Returns the time it got to. */
+static uint64_t resolve_some(struct resolver_source *self, const struct jr_slice *slice)
 {
-    jr_slots_free(&resolver->threads, jr_resolve_release_thread);
-    jr_slots_free(&resolver->locks, free);
-    jr_map_free(&resolver->start_questions);
-    jr_map_free(&resolver->early_joiners);
-    jr_map_free(&resolver->jvm_spans);
-    jr_map_free(&resolver->object_classes);
-    jr_resolve_drop_messages(resolver);
-    resolver->ended.count = resolver->shares_spent = resolver->shares_earned =
-        resolver->next_late_receiver = 0;
+    struct jr_walk *walk = &self->resolver.walk;
+    const jr_events *events = &walk->slice->events;
+    for (; walk->next_event < events->count; jr_walk_event(walk)) {
+        const uint64_t time = events->items[walk->next_event].time;
+        if (slice->events.count >= MOST_EVENTS_A_SLICE && time > self->resolver.now) {
+            jr_walk_until(walk, time);
+            return time;
+        }
+    }
+    jr_walk_until(walk, UINT64_MAX);
+    self->is_mid_slice = false;
+    return walk->slice->end;
 }
 
-void jr_resolver_start(struct jr_resolver *resolver, struct jr_flow *next)
+static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error)
 {
-    if (resolver->next == NULL) {
-        resolver->flow = (struct jr_flow){.calls = jr_resolve_calls, .event = take_event};
-        jr_questions_init(&resolver->questions, &resolver->error);
+    struct resolver_source *self = (struct resolver_source *)source;
+    struct jr_resolver *resolver = &self->resolver;
+    if (self->has_ended)
+        return false;
+    self->output.gatherer.slice = slice;
+    slice->end = 0;
+    if (!self->is_mid_slice) {
+        struct jr_slice *raw = next_raw(self, error);
+        self->is_mid_slice = raw != NULL;
+        if (raw != NULL)
+            jr_resolve_slice(resolver, raw);
+    }
+    if (!jr_pass_on(error, &resolver->error))
+        return false;
+    self->has_ended = !self->is_mid_slice;
+    if (self->has_ended) {
+        resolver->next->cut(resolver->next, resolver->catalogue->end);
+        jr_questions_check_count(&resolver->questions);
     } else {
-        forget_pass(resolver);
-        jr_questions_rewind(&resolver->questions);
+        resolver->next->advance(resolver->next, resolve_some(self, slice));
     }
-    resolver->next = next;
+    return (jr_slice_seal(slice) || jr_fail_memory(error)) && jr_pass_on(error, &resolver->error);
 }
 
-void jr_resolver_take(struct jr_resolver *resolver, struct jr_slice *raw)
+static bool report_damage(const struct jr_recording *recording, struct jr_error *damage)
 {
-    jr_resolve_place_receivers(resolver, raw);
-    check_memory(resolver, jr_walk_start(&resolver->walk, raw, &resolver->flow));
+    bool is_damaged = jr_raw_file_report(&recording->names, damage);
+    for (size_t i = 0; i < recording->streams.count; i++)
+        is_damaged |= jr_raw_file_report(&recording->streams.items[i], damage);
+    return is_damaged;
 }
 
-void jr_resolver_conclude(struct jr_resolver *resolver)
+static void complete_catalogue(struct resolver_source *self)
 {
-    jr_resolve_drop_messages(resolver);
-    jr_resolve_remark_on_unblamed(resolver);
-    jr_resolve_sort_receivers(resolver);
+    const struct jr_resolver_input *input = &self->input;
+    jr_resolve_conclude(&self->resolver);
+    for (uint32_t i = 0; i < input->jvm_count; i++) {
+        struct jr_jvm *jvm = &self->resolver.catalogue->jvms.items[input->first_jvm + i];
+        jvm->dropped_calls += self->dropped_calls[input->first_jvm + i];
+        if (input->recordings == NULL)
+            continue;
+        jr_unknown_add(&self->resolver.catalogue->unknown,
+                       jr_recording_unknown(&input->recordings[i]));
+        if (report_damage(&input->recordings[i], &self->source.damage))
+            jvm->flaws |= JR_FLAW_DAMAGED;
+    }
 }
 
-void jr_resolver_free(struct jr_resolver *resolver)
+static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
 {
-    if (resolver->next == NULL)
-        return;
-    forget_pass(resolver);
-    jr_questions_close(&resolver->questions);
-    jr_walk_free(&resolver->walk);
-    free(resolver->ended.items);
-    free(resolver->unblamed_changes.items);
-    free(resolver->late_receivers.items);
+    struct resolver_source *self = (struct resolver_source *)source;
+    if (is_first_pass(&self->resolver))
+        complete_catalogue(self);
+    jr_resolve_rewind(&self->resolver);
+    start_pass(self);
+    return self->input.slices->seek(self->input.slices, time, error) &&
+           jr_pass_on(error, &self->resolver.error);
+}
+
+static void close_source(struct jr_slice_source *source)
+{
+    struct resolver_source *self = (struct resolver_source *)source;
+    jr_prefetch_stop(self->prefetch);
+    self->input.slices->close(self->input.slices);
+    jr_resolve_free(&self->resolver);
+    jr_pruner_free(&self->pruner);
+    jr_slice_free(&self->raw);
+    free(self->dropped_calls);
+    free(self);
+}
+
+struct jr_slice_source *jr_resolver_open(struct jr_resolver_input input,
+                                         struct jr_catalogue *catalogue, jr_progress *progress,
+                                         struct jr_error *error)
+{
+    struct resolver_source *self = calloc(1, sizeof *self);
+    uint64_t *dropped_calls = calloc(catalogue->jvms.count, sizeof *dropped_calls);
+    if (self == NULL || dropped_calls == NULL) {
+        input.slices->close(input.slices);
+        free(self);
+        free(dropped_calls);
+        jr_fail_memory(error);
+        return NULL;
+    }
+    self->source = (struct jr_slice_source){.next = next, .seek = restart, .close = close_source};
+    self->input = input;
+    self->progress = progress;
+    self->dropped_calls = dropped_calls;
+    jr_resolve_init(&self->resolver, catalogue, input.recordings);
+    start_pass(self);
+    return &self->source;
 }

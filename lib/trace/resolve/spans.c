@@ -1,5 +1,5 @@
 /* Gives each span its duration, and each object its class. */
-#include "trace/resolve/resolver.h"
+#include "trace/resolve/rules.h"
 
 /* A thread's spans end with it. An application's, and the JVM's own, end with the JVM. */
 static struct jr_map *open_spans(struct jr_resolver *resolver, uint32_t id, uint64_t kind,
@@ -26,8 +26,8 @@ void jr_resolve_span(struct jr_resolver *resolver, struct jr_event event)
         struct jr_map *spans = open_spans(resolver, event.thread, event.kind, &key);
         /* One that was never ended cannot outlast the next of its kind and key. */
         jr_question_answer(&resolver->questions, jr_map_get(spans, key), event.time, 0);
-        check_memory(resolver,
-                     jr_map_set(spans, key, jr_question_ask(&resolver->questions, &answer)));
+        check_memory(resolver, jr_map_set(spans, key,
+                                          ask(resolver, JR_QUESTION_SPAN, event.thread, &answer)));
         *duration = (answer.is_known ? answer.time : jvm_end) - event.time;
         if (event.kind == JR_EVENT_CLASS_INIT)
             event.class_init.outcome = answer.value;
@@ -52,14 +52,14 @@ void jr_resolve_object(struct jr_resolver *resolver, struct jr_event event)
     if (event.kind == JR_EVENT_FREE) {
         const uint64_t known = jr_map_take(&resolver->object_classes, key);
         event.free.class_name = known != 0 ? known - 1 : event.free.class_name;
-        jr_resolve_emit(resolver, system_thread, event);
+        emit(resolver, system_thread, event);
         return;
     }
     if (event.object.object != 0 && jr_map_get(&resolver->object_classes, key) == 0) {
         check_memory(resolver,
                      jr_map_set(&resolver->object_classes, key, event.object.class_name + 1));
-        jr_resolve_emit(resolver, system_thread,
-                        (struct jr_event){.kind = JR_EVENT_OBJECT, .object = event.object});
+        emit(resolver, system_thread,
+             (struct jr_event){.kind = JR_EVENT_OBJECT, .object = event.object});
     }
     if (event.kind == JR_EVENT_ALLOC)
         resolver->next->event(resolver->next, &event);

@@ -1,7 +1,7 @@
 /* When threads begin and end, and the repair of their stacks. */
 #include "format/limits.h"
 #include "stages/stack.h"
-#include "trace/resolve/resolver.h"
+#include "trace/resolve/rules.h"
 
 static void count_inferred(struct jr_resolver *resolver, uint32_t id, const struct jr_call *calls,
                            size_t count)
@@ -20,7 +20,7 @@ void jr_resolve_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *c
         tally(resolver, &jvm_of(resolver, id)->lost_events, count);
         return;
     }
-    if (is_first_pass(resolver) && !jvm_of(resolver, id)->is_resolved)
+    if (is_first_pass(resolver))
         count_inferred(resolver, id, calls, count);
     for (size_t done = 0; done < count; done++) {
         const size_t balanced =
@@ -46,8 +46,7 @@ static struct resolver_thread *begin(struct jr_resolver *resolver, uint32_t id, 
         entry->start = resolver->now;
     jr_question_answer(&resolver->questions, jr_map_take(&resolver->start_questions, id),
                        resolver->now, 0);
-    jr_resolve_emit(resolver, id,
-                    (struct jr_event){.kind = JR_EVENT_THREAD_START, .thread_start = {resumed}});
+    emit(resolver, id, (struct jr_event){.kind = JR_EVENT_THREAD_START, .thread_start = {resumed}});
     return thread;
 }
 
@@ -74,8 +73,7 @@ void jr_resolve_end(struct jr_resolver *resolver, struct resolver_thread *thread
     for (size_t i = 0; i < thread->open_spans.capacity; i++)
         jr_question_answer(&resolver->questions, thread->open_spans.slots[i].value, resolver->now,
                            0);
-    jr_resolve_emit(resolver, id,
-                    (struct jr_event){.kind = JR_EVENT_THREAD_END, .thread_end = {open}});
+    emit(resolver, id, (struct jr_event){.kind = JR_EVENT_THREAD_END, .thread_end = {open}});
     if (is_first_pass(resolver))
         resolver->catalogue->threads.items[id].end = resolver->now;
     check_memory(resolver,
@@ -83,8 +81,8 @@ void jr_resolve_end(struct jr_resolver *resolver, struct resolver_thread *thread
     jr_slot_drop(&resolver->threads, id, jr_resolve_release_thread);
 }
 
-static void fall_into_hole(struct jr_resolver *resolver, struct resolver_thread *thread,
-                           uint64_t depth)
+/* Some of the thread's records are missing, so its open calls and its wait end here. */
+static void lose_track(struct jr_resolver *resolver, struct resolver_thread *thread, uint64_t depth)
 {
     struct jr_jvm *jvm = jvm_of(resolver, thread->id);
     tally(resolver, &jvm->lost_events, !thread->is_lost && (jvm->flaws & JR_FLAW_WRAPPED) == 0);
@@ -113,7 +111,7 @@ void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *even
         return;
     if (thread->is_lost || sequence != thread->next_sequence ||
         event->switch_to.depth != thread->stack.count)
-        fall_into_hole(resolver, thread, event->switch_to.depth);
+        lose_track(resolver, thread, event->switch_to.depth);
     thread->next_sequence = sequence + 1;
 }
 
@@ -123,7 +121,8 @@ void jr_resolve_stack(struct jr_resolver *resolver, struct resolver_thread *thre
     if (!thread->is_lost || event->stack.first != thread->stack.count ||
         event->stack.depth != thread->lost_depth || thread->lost_depth > JR_MAX_DEPTH)
         return;
-    const jr_id_table *methods = &resolver->recordings->items[thread->jvm - 1].method_ids;
+    const jr_id_table *methods =
+        &resolver->recordings[thread->jvm - resolver->recordings->jvm].method_ids;
     struct jr_reader reader = jr_reader_of(event->text, event->text_length);
     while (reader.at < reader.end && thread->stack.count < thread->lost_depth) {
         const uint64_t method = jr_get_varint(&reader);

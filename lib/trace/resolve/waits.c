@@ -2,7 +2,7 @@
  * What each wait and wake-up says about thread states and lock holders.
  * Which questions are asked here must not depend on any question's answer.
  */
-#include "trace/resolve/resolver.h"
+#include "trace/resolve/rules.h"
 
 /* The answers to a notify's question. With none, the waiter never ran again. */
 enum {
@@ -33,7 +33,7 @@ static void notify_one(struct jr_resolver *resolver, const struct resolver_threa
                        struct resolver_thread *waiter)
 {
     struct jr_answer answer;
-    waiter->notify_question = jr_question_ask(&resolver->questions, &answer);
+    waiter->notify_question = ask(resolver, JR_QUESTION_NOTIFY, waiter->id, &answer);
     if (answer.is_known && answer.value == NOTIFY_CAME_TOO_LATE) {
         jr_resolve_leave_queue(resolver, waiter);
         return;
@@ -74,7 +74,7 @@ static void unpark(struct jr_resolver *resolver, const struct resolver_thread *w
          !(target->unpark_came_first && target->state == JR_PARKED)))
         return;
     target->unpark_question =
-        jr_resolve_ask_arrow(resolver, JR_ARROW_UNPARK, waker->id, target->id);
+        jr_resolve_ask_arrow(resolver, JR_QUESTION_UNPARK, JR_ARROW_UNPARK, waker->id, target->id);
     target->unpark_came_first = target->state != JR_PARKED;
 }
 
@@ -84,7 +84,7 @@ static bool reenters_later(struct jr_resolver *resolver, struct resolver_thread 
     if (resolver->catalogue->threads.items[thread->id].kind != JR_THREAD_VIRTUAL)
         return false;
     struct jr_answer answer;
-    thread->reentry_question = jr_question_ask(&resolver->questions, &answer);
+    thread->reentry_question = ask(resolver, JR_QUESTION_REENTRY, thread->id, &answer);
     thread->reentered_lock = thread->lock;
     return answer.is_known;
 }

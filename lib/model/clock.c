@@ -1,5 +1,6 @@
-#include "trace/raw/clock.h"
+#include "model/clock.h"
 
+#include "base/units.h"
 #include "format/limits.h"
 
 bool jr_clock_add(jr_clock *clock, uint64_t ticks, uint64_t monotonic, uint64_t wall)
@@ -9,6 +10,22 @@ bool jr_clock_add(jr_clock *clock, uint64_t ticks, uint64_t monotonic, uint64_t 
         return true;
     return JR_PUSH(*clock,
                    (struct jr_clock_piece){.ticks = ticks, .monotonic = monotonic, .wall = wall});
+}
+
+/* A piece's rate has 32 bits, too few to follow a drift for much longer than a minute. */
+bool jr_clock_make_steady(jr_clock *clock, struct jr_clock_piece start, uint64_t last_ticks)
+{
+    enum {
+        MOST_PIECES = 1024
+    };
+    const uint64_t length = last_ticks - JR_MIN(last_ticks, start.ticks);
+    const uint64_t step = JR_MAX(60 * JR_SECOND, length / MOST_PIECES);
+    for (uint64_t at = 0;; at = JR_MIN(at + step, length)) {
+        if (!jr_clock_add(clock, start.ticks + at, start.monotonic + at, start.wall + at))
+            return false;
+        if (at == length)
+            return true;
+    }
 }
 
 static uint64_t scale_between(const struct jr_clock_piece *from, const struct jr_clock_piece *to)
@@ -46,6 +63,11 @@ static const struct jr_clock_piece *piece_at(const jr_clock *clock, uint64_t val
             high = middle;
     }
     return &clock->items[low];
+}
+
+const struct jr_clock_piece *jr_clock_piece_at(const jr_clock *clock, uint64_t ticks)
+{
+    return piece_at(clock, ticks, true);
 }
 
 uint64_t jr_clock_time(const jr_clock *clock, uint64_t ticks)

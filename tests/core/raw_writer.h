@@ -1,8 +1,9 @@
-/* Writes a raw file block by block, for input that arrives in another form. */
-#ifndef JR_TRACE_RAW_WRITER_H
-#define JR_TRACE_RAW_WRITER_H
+/* Writes a raw file block by block, for scenes. */
+#ifndef JR_TESTS_RAW_WRITER_H
+#define JR_TESTS_RAW_WRITER_H
 
-#include "trace/raw/file.h"
+#include "base/array.h"
+#include "format/raw.h"
 
 /* Whose records a writer is given. Zero it, set `id`, and keep it for the thread's life. */
 struct jr_raw_author {
@@ -19,8 +20,6 @@ struct jr_raw_writer {
     uint64_t ticks;
     uint64_t author; /* the id of the block's latest, plus one */
     jr_bytes block;
-    /* If set, it is told where each block went, so that several writers can share a file. */
-    struct jr_raw_file *listing;
 };
 
 /*

@@ -1,4 +1,4 @@
-#include "trace/raw/writer.h"
+#include "tests/core/raw_writer.h"
 
 #include "base/files.h"
 #include "format/limits.h"
@@ -11,17 +11,6 @@ enum {
     SWITCH_ROOM = 64
 };
 
-static bool list_block(const struct jr_raw_writer *writer)
-{
-    struct jr_raw_block header;
-    memcpy(&header, writer->block.items, sizeof header);
-    const off_t offset = lseek(writer->descriptor, 0, SEEK_CUR);
-    const struct jr_block_place place = {header.sequence, header.ticks,
-                                         (size_t)offset + sizeof header,
-                                         (size_t)offset + writer->block.count};
-    return offset >= 0 && JR_PUSH(writer->listing->blocks, place);
-}
-
 static bool write_block(struct jr_raw_writer *writer)
 {
     jr_bytes *block = &writer->block;
@@ -29,7 +18,7 @@ static bool write_block(struct jr_raw_writer *writer)
         return true;
     const uint64_t size = (block->count + JR_BLOCK_TAIL + JR_BLOCK_ALIGNMENT - 1) /
                           JR_BLOCK_ALIGNMENT * JR_BLOCK_ALIGNMENT;
-    if ((writer->listing != NULL && !list_block(writer)) || !JR_EXTEND(*block, size))
+    if (!JR_EXTEND(*block, size))
         return false;
     memcpy(block->items + offsetof(struct jr_raw_block, size), &size, sizeof size);
     block->count = 0;

@@ -1,0 +1,37 @@
+/*
+ * Draws the arrows that may cross from one JVM to another. Their two ends can be in different
+ * inputs, so this comes after the muxer.
+ */
+#ifndef JR_TRACE_MESSAGES_PAIRING_H
+#define JR_TRACE_MESSAGES_PAIRING_H
+
+#include "model/catalogue.h"
+#include "model/source.h"
+
+/* If not, a first pass would find nothing to pair. */
+static inline bool jr_may_have_messages(const struct jr_catalogue *catalogue)
+{
+    return catalogue->probes.count > 1;
+}
+
+/* The events that a source must yield in its first pass. It may leave out all others. */
+static inline bool jr_pairing_needs(const struct jr_event *event)
+{
+    return event->kind == JR_EVENT_SEND || event->kind == JR_EVENT_RECEIVE ||
+           event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END;
+}
+
+/* The events that pairing adds. A source must leave out those of an earlier merge. */
+static inline bool jr_pairing_makes(const struct jr_event *event)
+{
+    return event->kind == JR_EVENT_ARROW && event->arrow.kind == JR_ARROW_MESSAGE;
+}
+
+/*
+ * Takes over a source that has not been read, even if it fails. Reads it through once, to find the
+ * other end of each message and to count in the catalogue those that have none.
+ */
+struct jr_slice_source *jr_pairing_open(struct jr_slice_source *input,
+                                        struct jr_catalogue *catalogue, struct jr_error *error);
+
+#endif

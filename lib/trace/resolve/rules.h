@@ -1,0 +1,70 @@
+/*
+ * The resolver's rules, a file for each subject. Each file calls only those listed before it.
+ *
+ * To resolve a new kind of event, give it a case in dispatch.c and a rule here. The rule keeps what
+ * it must remember in state.h, passes on what it derives with emit(), and uses ask() for what only
+ * later events can tell.
+ */
+#ifndef JR_TRACE_RESOLVE_RULES_H
+#define JR_TRACE_RESOLVE_RULES_H
+
+#include "trace/resolve/state.h"
+
+/* blame.c: each thread's state, and who holds each lock. */
+void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,
+                      enum jr_thread_state state, uint32_t lock, uint32_t holder);
+void jr_resolve_leave_queue(struct jr_resolver *resolver, struct resolver_thread *thread);
+void jr_resolve_holder(struct jr_resolver *resolver, uint32_t lock, uint32_t holder);
+void jr_resolve_remark_on_unblamed(struct jr_resolver *resolver);
+
+/* arrows.c: arrows that begin now. */
+void jr_resolve_arrow(struct jr_resolver *resolver, enum jr_arrow_kind kind, uint32_t from,
+                      uint32_t to, uint64_t end);
+/* Asks when the arrow ends, and draws it if it ever does. Returns the question's id. */
+uint64_t jr_resolve_ask_arrow(struct jr_resolver *resolver, enum jr_question_kind question,
+                              enum jr_arrow_kind kind, uint32_t from, uint32_t to);
+void jr_resolve_spawn(struct jr_resolver *resolver, const struct jr_event *event);
+/* The thread has begun a wait, which is in Thread.join unless `joined` is zero. */
+void jr_resolve_await(struct jr_resolver *resolver, struct resolver_thread *thread,
+                      uint32_t joined);
+void jr_resolve_release_joiners(struct jr_resolver *resolver, const struct resolver_thread *ended);
+
+/* waits.c: what each wait and wake-up means. */
+void jr_resolve_wait_event(struct jr_resolver *resolver, struct resolver_thread *thread,
+                           const struct jr_event *event);
+
+/* threads.c: when threads begin and end, and the repair of their stacks. */
+void jr_resolve_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count);
+void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *event);
+void jr_resolve_stack(struct jr_resolver *resolver, struct resolver_thread *thread,
+                      const struct jr_event *event);
+/* `open`: the thread outlives the trace. */
+void jr_resolve_end(struct jr_resolver *resolver, struct resolver_thread *thread, bool open);
+void jr_resolve_release_thread(void *slot);
+
+/* receivers.c: the object that each constructor call made. */
+void jr_resolve_place_receivers(struct jr_resolver *resolver, struct jr_slice *raw);
+void jr_resolve_constructed(struct jr_resolver *resolver, const struct resolver_thread *thread,
+                            const struct jr_event *event);
+void jr_resolve_sort_receivers(struct jr_resolver *resolver);
+
+/* spans.c: each span's duration, and each object's class. */
+void jr_resolve_span(struct jr_resolver *resolver, struct jr_event event);
+void jr_resolve_span_end(struct jr_resolver *resolver, const struct jr_event *event);
+void jr_resolve_object(struct jr_resolver *resolver, struct jr_event event);
+
+/* deadlocks.c: at the end of a JVM whose threads are `first` to `end - 1`. */
+void jr_resolve_deadlocks(struct jr_resolver *resolver, uint32_t first, uint32_t end);
+
+/* dispatch.c: hands each event to its rule. Initialise a zeroed resolver, and set its `next`. */
+void jr_resolve_init(struct jr_resolver *resolver, struct jr_catalogue *catalogue,
+                     const struct jr_recording *recordings);
+/* Starts the resolver's walk over a raw slice. The caller then drives that walk. */
+void jr_resolve_slice(struct jr_resolver *resolver, struct jr_slice *raw);
+/* Ends the first pass. */
+void jr_resolve_conclude(struct jr_resolver *resolver);
+/* Starts another pass. */
+void jr_resolve_rewind(struct jr_resolver *resolver);
+void jr_resolve_free(struct jr_resolver *resolver);
+
+#endif

@@ -1,0 +1,132 @@
+/* What the resolver knows at the time that it has reached. For the files of this folder only. */
+#ifndef JR_TRACE_RESOLVE_STATE_H
+#define JR_TRACE_RESOLVE_STATE_H
+
+#include "base/slots.h"
+#include "stages/questions.h"
+#include "stages/walk.h"
+#include "trace/raw/recording.h"
+
+struct resolver_thread;
+
+struct thread_queue {
+    struct resolver_thread *first, *last;
+    size_t count;
+};
+
+struct resolver_thread {
+    uint32_t id;
+    uint32_t jvm;
+    jr_calls stack;
+    uint64_t next_sequence; /* of its next SWITCH; any other number means that records were lost */
+    /* Records were lost, and its stack, of `lost_depth` calls, is not yet known again. */
+    bool is_lost;
+    uint64_t lost_depth;
+    struct jr_map open_spans; /* kind and key to question */
+
+    enum jr_thread_state state;
+    uint64_t since;
+    uint32_t lock;
+    uint32_t blamed; /* the holder of `lock`, or zero if unknown */
+    uint32_t joined; /* the thread that it awaits in Thread.join */
+    bool is_timed;
+    struct thread_queue *queue;
+    struct resolver_thread *previous, *next;
+    JR_ARRAY(uint32_t) joiners;
+
+    /* Questions that its coming events will answer. */
+    uint64_t notify_question, join_question, unpark_question, reentry_question;
+    uint32_t notifier;
+    bool unpark_came_first;
+    uint32_t reentered_lock;
+};
+
+/* A lock that some thread is waiting for or on. */
+struct resolver_lock {
+    uint32_t holder;
+    uint64_t read_at;   /* when the holder was last seen */
+    bool blames_nobody; /* it has too many contenders to tell each of every change of holder */
+    bool has_unblamed;  /* a contender came without knowing the holder */
+    struct thread_queue contenders, wait_set;
+};
+
+/* A constructor's receiver, learnt in a later slice than its entry. */
+struct late_receiver {
+    struct jr_call entry;
+    uint32_t thread;
+};
+
+struct jr_resolver {
+    struct jr_flow flow;
+    struct jr_flow *next;
+    struct jr_walk walk;
+    struct jr_catalogue *catalogue;
+    const struct jr_recording *recordings; /* as in jr_resolver_input */
+    struct jr_error error;
+    uint64_t now;
+
+    jr_slots threads, locks;
+    JR_ARRAY(bool) ended;          /* by thread */
+    struct jr_map start_questions; /* by the thread to be started */
+    struct jr_map early_joiners;   /* by a thread that was joined before it began */
+    struct jr_map jvm_spans;       /* those that no thread ends, to their questions */
+    struct jr_map object_classes;  /* JVM and object to name, plus one */
+    /* The budget for shares of lock waits; see blame.c. */
+    uint64_t shares_spent, shares_earned;
+    JR_ARRAY(uint64_t) unblamed_changes; /* by JVM */
+    JR_ARRAY(struct late_receiver) late_receivers;
+    size_t next_late_receiver;
+    struct jr_questions questions;
+};
+
+static inline bool is_first_pass(const struct jr_resolver *resolver)
+{
+    return resolver->questions.is_first_pass;
+}
+
+/* Only the first pass counts into the catalogue. */
+static inline void tally(const struct jr_resolver *resolver, uint64_t *counter, uint64_t amount)
+{
+    if (is_first_pass(resolver))
+        *counter += amount;
+}
+
+static inline struct jr_jvm *jvm_of(const struct jr_resolver *resolver, uint32_t thread)
+{
+    return &resolver->catalogue->jvms.items[resolver->catalogue->threads.items[thread].jvm];
+}
+
+static inline struct resolver_thread *live_thread(const struct jr_resolver *resolver, uint64_t id)
+{
+    return jr_slot_find(&resolver->threads, id);
+}
+
+static inline bool has_ended(const struct jr_resolver *resolver, uint32_t id)
+{
+    return id < resolver->ended.count && resolver->ended.items[id];
+}
+
+static inline void check_memory(struct jr_resolver *resolver, bool enough)
+{
+    if (!enough)
+        jr_fail_memory(&resolver->error);
+}
+
+/* Passes on a derived event, at the present time and after the thread's earlier calls. */
+static inline void emit(struct jr_resolver *resolver, uint32_t thread, struct jr_event event)
+{
+    jr_walk_thread(&resolver->walk, thread, resolver->now);
+    event.time = resolver->now;
+    event.thread = thread;
+    resolver->next->event(resolver->next, &event);
+}
+
+/* Returns the question's id. See stages/questions.h. */
+static inline uint64_t ask(struct jr_resolver *resolver, enum jr_question_kind kind,
+                           uint32_t thread, struct jr_answer *answer)
+{
+    return jr_question_ask(&resolver->questions, (struct jr_question){kind, resolver->now, thread},
+                           answer);
+}
+
+#endif
