@@ -3,6 +3,7 @@ UNIT_MAIN = tests/unit/main.c tests/unit/unit.h
 include tests/core/local.mk
 include tests/classfile/local.mk
 include tests/agent/local.mk
+include tests/attach/local.mk
 include tests/survival/local.mk
 include tests/paje/local.mk
 include tests/report/local.mk

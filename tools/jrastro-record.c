@@ -1,15 +1,15 @@
 #include "tools/common/command.h"
+#include "tools/record/agent_file.h"
 #include "tools/record/attach.h"
 #include "tools/record/finish.h"
 #include "tools/record/flags.h"
 #include "tools/record/launch.h"
-#include "tools/record/locate.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char *output = "run.rst";
 static int stays_raw;
+static int waits;
 static const char *pid_text;
 static const char *duration_text;
 
@@ -18,6 +18,8 @@ static struct poptOption options[] = {
     {"output", 'o', POPT_ARG_STRING, &output, 0, "write the trace to PATH (default: run.rst)",
      "PATH"},
     {"raw", '\0', POPT_ARG_NONE, &stays_raw, 0, "leave the raw directory at PATH, unmerged", NULL},
+    {"wait", '\0', POPT_ARG_NONE, &waits, 0,
+     "after COMMAND ends, go on until what it left running has ended, or until Ctrl-C", NULL},
     {"pid", '\0', POPT_ARG_STRING, &pid_text, 0, "record a running JVM, in place of a COMMAND",
      "PID"},
     {"duration", '\0', POPT_ARG_STRING, &duration_text, 0,
@@ -32,7 +34,7 @@ static const struct command command = {
     .examples =
         "  jrastro-record -o run.rst -- java -jar app.jar\n"
         "  jrastro-record -i 'com.acme.*' -x '*::get*' -- mvn test\n"
-        "  jrastro-record -e threads,locks,gc -- ./start-server.sh\n"
+        "  jrastro-record -e threads,locks,gc --wait -- ./start-server.sh\n"
         "  jrastro-record --pid 4242 --duration 10s -i 'com.acme.*'\n"
         "\n"
         "GLOB is CLASS or CLASS::METHOD, where * stands for any text.\n"
@@ -44,28 +46,36 @@ static const struct command command = {
     .runs_a_command = true,
 };
 
-static int record_command(const struct session *session, const char *agent,
-                          const char *const *operands)
+static int record_command(const char *const *operands, const char *agent, const char *settings,
+                          struct jr_error *error)
 {
-    struct jr_error error = {0};
-    const int status = launch_command(operands, agent, session->config, &error);
-    (void)command_report(&error);
-    const bool recorded = finish_recording(session, status == EXIT_SUCCESS);
-    return recorded || status != EXIT_SUCCESS ? status : EXIT_NOT_RECORDED;
+    struct session session;
+    if (!session_open(&session, output, !stays_raw, settings, error))
+        return EXIT_NOT_RECORDED;
+    struct jr_error failure = {0};
+    const struct launch_result result =
+        launch_command(&(struct launch){operands, agent, session.config, waits}, &failure);
+    (void)command_report(&failure);
+    const bool recorded = finish_recording(&session, &result);
+    return recorded || result.status != EXIT_SUCCESS ? result.status : EXIT_NOT_RECORDED;
 }
 
-static int record_process(const struct session *session, const char *agent, struct process *process,
-                          uint64_t duration)
+static int record_process(pid_t pid, uint64_t duration, const char *agent, const char *settings,
+                          struct jr_error *error)
 {
-    struct jr_error error = {0};
-    if (!attach_start(process, agent, session, &error)) {
-        (void)command_report(&error);
-        session_close(session);
-        (void)rmdir(session->raw);
-        return EXIT_NOT_RECORDED;
-    }
-    attach_await(process, session, duration);
-    return finish_recording(session, false) ? EXIT_SUCCESS : EXIT_NOT_RECORDED;
+    struct process process;
+    struct session session;
+    const bool is_ready = process_open(&process, pid, error) &&
+                          session_open(&session, output, !stays_raw, settings, error);
+    const enum attach_outcome outcome =
+        is_ready ? attach_record(&process, agent, &session, duration) : ATTACH_FAILED;
+    process_close(&process);
+    if (outcome != ATTACH_FAILED)
+        return finish_recording(&session, NULL) && outcome == ATTACH_DONE ? EXIT_SUCCESS
+                                                                          : EXIT_NOT_RECORDED;
+    if (is_ready && !session_remove(&session))
+        command_say("warning: %s: cannot remove: %m", session.raw);
+    return EXIT_NOT_RECORDED;
 }
 
 /* Zero if there is a command to run. */
@@ -77,6 +87,8 @@ static pid_t chosen_pid(const char *const *operands)
         return 0;
     if (*operands != NULL)
         command_misuse("--pid: give that or a command, not both");
+    if (waits)
+        command_misuse("--wait: goes with a command; --pid records until the JVM exits");
     const uint64_t pid = command_count("--pid", pid_text);
     if (pid == 0 || pid > INT32_MAX)
         command_misuse("--pid: %s is no process id; jps lists your JVMs", pid_text);
@@ -102,15 +114,12 @@ int main(int argc, char **argv)
     const uint64_t duration = chosen_duration();
 
     struct jr_error error = {0};
-    struct session session;
     char *settings = flags_config(&error);
-    char *agent = locate_agent(&error);
+    char *agent = agent_file_locate(&error);
     int status = EXIT_NOT_RECORDED;
-    struct process process;
-    if (!jr_failed(&error) && (pid == 0 || process_inspect(&process, pid, &error)) &&
-        session_open(&session, output, !stays_raw, settings, &error))
-        status = pid != 0 ? record_process(&session, agent, &process, duration)
-                          : record_command(&session, agent, operands);
+    if (!jr_failed(&error))
+        status = pid != 0 ? record_process(pid, duration, agent, settings, &error)
+                          : record_command(operands, agent, settings, &error);
     (void)command_report(&error);
     free(settings);
     free(agent);

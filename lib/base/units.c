@@ -1,5 +1,7 @@
 #include "base/units.h"
 
+#include "base/strings.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,9 +15,17 @@ struct unit {
 #define KIB UINT64_C(1024)
 
 static const struct unit typed_times[] = {
-    {"", JR_SECOND},         {"ns", 1},        {"us", JR_MICROSECOND}, {"\u00b5s", JR_MICROSECOND},
-    {"ms", JR_MILLISECOND},  {"s", JR_SECOND}, {"m", 60 * JR_SECOND},  {"min", 60 * JR_SECOND},
-    {"h", 3600 * JR_SECOND}, {NULL, 0},
+    {"", JR_SECOND},
+    {"ns", 1},
+    {"us", JR_MICROSECOND},
+    {"\u00b5s", JR_MICROSECOND},
+    {"ms", JR_MILLISECOND},
+    {"s", JR_SECOND},
+    {"m", 60 * JR_SECOND},
+    {"min", 60 * JR_SECOND},
+    {"h", 3600 * JR_SECOND},
+    {"\u03bcs", JR_MICROSECOND},
+    {NULL, 0},
 };
 static const struct unit typed_sizes[] = {
     {"", 1},           {"b", 1},           {"k", KIB},         {"kb", KIB},
@@ -30,6 +40,24 @@ static const struct unit shown_sizes[] = {
     {"B", 1}, {"KiB", KIB}, {"MiB", KIB << 10}, {"GiB", KIB << 20}, {NULL, 0},
 };
 
+/* Text that is copied from a page may have no-break spaces. */
+static const char *skip_blanks(const char *text)
+{
+    for (;;) {
+        text += strspn(text, JR_BLANKS "\r");
+        const char *rest = jr_after_prefix(text, "\u00a0");
+        if (rest == NULL)
+            return text;
+        text = rest;
+    }
+}
+
+static bool is_unit(const char *text, const char *name)
+{
+    const size_t length = strlen(name);
+    return strncasecmp(text, name, length) == 0 && *skip_blanks(text + length) == '\0';
+}
+
 /* Integer arithmetic keeps nanoseconds exact, and strtod would follow the JVM's locale. */
 static bool parse(const char *text, const struct unit *unit, uint64_t *result)
 {
@@ -39,6 +67,7 @@ static bool parse(const char *text, const struct unit *unit, uint64_t *result)
     __uint128_t digits = 0;
     __uint128_t divisor = 1;
     size_t count = 0;
+    text = skip_blanks(text);
     for (bool fraction = false;; text++) {
         if (*text == '.' && !fraction) {
             fraction = true;
@@ -49,8 +78,8 @@ static bool parse(const char *text, const struct unit *unit, uint64_t *result)
             break;
         }
     }
-    text += strspn(text, " ");
-    while (unit->name != NULL && strcasecmp(text, unit->name) != 0)
+    text = skip_blanks(text);
+    while (unit->name != NULL && !is_unit(text, unit->name))
         unit++;
     const __uint128_t value = digits * unit->scale / divisor;
     if (count == 0 || unit->name == NULL || value > INT64_MAX)

@@ -155,7 +155,9 @@
     X(55, THROTTLE, throttle, F(METHOD, method), EVENT(INSTANT)) \
     /* Merged only: what the releases that wrote this file skipped in their input. */ \
     X(0x40, UNKNOWN, unknown, F(NUMBER, records) F(NUMBER, fields) F(NUMBER, values), \
-      DEFINITION(NONE))
+      DEFINITION(NONE)) \
+    /* An attach has put all its probes in. */ \
+    X(0x48, ATTACHED, attached, F(NUMBER, took_ns), EVENT(INSTANT))
 
 /* clang-format on */
 

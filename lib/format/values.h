@@ -94,6 +94,8 @@ enum jr_remark_kind {
     JR_REMARK_IGNORED,
     /* Resolved: `count` changes of a lock's holder had too many waiters to blame them on it. */
     JR_REMARK_UNBLAMED,
+    /* An attach spent the first `count` nanoseconds of the trace on putting its probes in. */
+    JR_REMARK_ATTACH,
 };
 
 /* How a JVM's recording ended. */
@@ -139,7 +141,7 @@ enum {
       "superclass-failed") \
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
-      "unblamed") \
+      "unblamed", "attach") \
     E(ENDING, KEEP, "killed", "exited", "stopped", "max-size", "write-failed", "running")
 /* clang-format on */
 

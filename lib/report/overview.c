@@ -80,6 +80,11 @@ static void write_heading(struct overview *page)
     put_count(page, ", ", page->data->threads, "thread");
     put_count(page, ", ", page->data->calls, "call");
     end_line(page, "");
+    if (period.attach > 0) {
+        jr_print(page->output, "The attach took the first %s to put its probes in",
+                 jr_format_time(period.attach).text);
+        end_line(page, ".");
+    }
 }
 
 static void write_cycle(struct overview *page, struct jr_cycle cycle, uint64_t other_cycles)

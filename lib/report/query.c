@@ -62,6 +62,25 @@ void *jr_query_allocate(struct jr_query *query, size_t count, size_t size)
     return items;
 }
 
+/* When the first selected JVM had all its probes in. */
+static uint64_t first_ready_time(const struct jr_query *query)
+{
+    const struct jr_catalogue *catalogue = query->catalogue;
+    struct jr_map attach_times = {0};
+    for (size_t i = 0; i < catalogue->remarks.count; i++) {
+        const struct jr_remark *remark = &catalogue->remarks.items[i];
+        if (remark->kind == JR_REMARK_ATTACH &&
+            !jr_map_set(&attach_times, remark->jvm, JR_MIN(remark->count, catalogue->end)))
+            jr_fail_memory(query->error);
+    }
+    uint64_t first = UINT64_MAX;
+    for (size_t id = 1; id < catalogue->jvms.count; id++)
+        if (query->selection->jvms[id])
+            first = JR_MIN(first, catalogue->jvms.items[id].start + jr_map_get(&attach_times, id));
+    jr_map_free(&attach_times);
+    return first;
+}
+
 struct jr_period jr_query_period(const struct jr_query *query)
 {
     const struct jr_selection *selection = query->selection;
@@ -75,7 +94,8 @@ struct jr_period jr_query_period(const struct jr_query *query)
     }
     start = JR_MAX(start, selection->from);
     end = JR_MIN(end, selection->to);
-    return (struct jr_period){start, end - JR_MIN(start, end)};
+    const uint64_t ready = JR_MAX(start, JR_MIN(first_ready_time(query), end));
+    return (struct jr_period){ready, end - JR_MIN(ready, end), ready - start};
 }
 
 bool jr_cycle_next(const struct jr_query *query, struct jr_cycle *cycle)

@@ -29,6 +29,8 @@ void *jr_query_allocate(struct jr_query *query, size_t count, size_t size);
 
 struct jr_period {
     uint64_t start, duration;
+    /* The time just before it, in which an attach was putting its probes in. */
+    uint64_t attach;
 };
 
 /* The part of the window from the first selected JVM's start to the last one's end. */

@@ -1,10 +1,13 @@
 /* The entry points, and the JVM's life as the agent sees it. */
 #include "agent/attach.h"
+#include "agent/options/option_string.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/recording.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
+#include "base/strings.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Made at load time, and started once the JVM is live. */
@@ -64,12 +67,27 @@ static bool initialise(JavaVM *vm, struct jr_error *error)
                    "this JVM has no JVMTI 1.2; use a HotSpot JDK, version 8 or later");
 }
 
+/* The JVM has no other thread at work yet, and has not copied its environment for Java. */
+static void pass_agent_to_children(void)
+{
+    const char *options = getenv(JR_CHILD_OPTIONS_VARIABLE);
+    if (options != NULL && setenv(JR_JVM_OPTIONS_VARIABLE, options, 1) == 0)
+        (void)unsetenv(JR_CHILD_OPTIONS_VARIABLE);
+}
+
+static bool has_ended(const char *session)
+{
+    return session != NULL && access(session, R_OK) != 0;
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
     const char *text = options != NULL ? options : "";
     const char *session = jr_options_session(text);
-    if (session != NULL && access(session, R_OK) != 0)
+    if (session != NULL)
+        pass_agent_to_children();
+    if (has_ended(session))
         return JNI_OK;
     if (first_recording != NULL) {
         jr_warn("the agent is loaded twice; recording once, with the first options, in %s",
@@ -78,7 +96,9 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     }
     struct jr_error error = {0};
     if (initialise(vm, &error) &&
-        (first_recording = jr_recording_create(text, false, &error)) != NULL)
+        (first_recording = jr_recording_create(text, NULL, &error)) != NULL)
+        return JNI_OK;
+    if (has_ended(session))
         return JNI_OK;
     /* Only a wrong option stops the JVM, and jrastro-record has checked its own. */
     const bool runs_on = session != NULL || error.status == JR_ERROR_NO_ROOM;
@@ -86,18 +106,17 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     return runs_on ? JNI_OK : JNI_ERR;
 }
 
-static enum jr_attach_result attach(JavaVM *vm, const char *options, struct jr_error *error)
+static enum jr_attach_result attach(JavaVM *vm, const struct jr_recorder *recorder,
+                                    struct jr_error *error)
 {
     JNIEnv *jni = initialise(vm, error) ? jr_vm_jni() : NULL;
     if (jni == NULL)
         return JR_ATTACH_FAILED;
     if (!has_probes(jni))
         return JR_ATTACH_NO_PROBES;
-    struct jr_recording *recording = jr_recording_create(options, true, error);
+    struct jr_recording *recording = jr_recording_create("", recorder, error);
     if (recording == NULL)
-        return error->status == JR_ERROR_WRITE || error->status == JR_ERROR_NO_ROOM
-                   ? JR_ATTACH_CANNOT_WRITE
-                   : JR_ATTACH_FAILED;
+        return JR_ATTACH_FAILED;
     jr_recording_start(recording, jni);
     return JR_ATTACH_DONE;
 }
@@ -106,15 +125,20 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
     if (jr_recording_is_under_way())
+        jr_recording_withdraw(jr_vm_jni());
+    if (jr_recording_is_under_way())
         return JR_ATTACH_BUSY;
     if (options == NULL || *options == '\0')
         return JR_ATTACH_DONE;
-    const char *session = jr_options_session(options);
-    if (session == NULL || access(session, R_OK) != 0)
-        return JR_ATTACH_NO_SESSION;
+    const char *socket = jr_after_prefix(options, JR_ATTACH_OPTION);
+    struct jr_recorder recorder;
+    if (socket == NULL || !jr_recorder_connect(&recorder, socket))
+        return JR_ATTACH_NO_SOCKET;
     struct jr_error error = {0};
-    const enum jr_attach_result result = attach(vm, options, &error);
-    if (result == JR_ATTACH_FAILED)
-        jr_warn("%s", error.message);
+    const enum jr_attach_result result = attach(vm, &recorder, &error);
+    if (jr_failed(&error))
+        jr_recorder_fail(&recorder, error.message);
+    if (result != JR_ATTACH_DONE)
+        jr_descriptor_close(&recorder.socket);
     return (jint)result;
 }

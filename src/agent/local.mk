@@ -1,6 +1,6 @@
 noinst_LIBRARIES += src/agent/liboptions.a
 src_agent_liboptions_a_SOURCES = src/agent/options/options.c src/agent/options/options.h \
-	src/agent/options/options_2006.c src/agent/options/options_2006.h
+	src/agent/options/option_string.c src/agent/options/option_string.h
 
 # A program as far as Automake knows, which spares the tree libtool.
 agentexecdir = $(libdir)
@@ -64,12 +64,14 @@ libJRastro_so_SOURCES = \
 	src/agent/writer/host.c src/agent/writer/host.h \
 	src/agent/writer/mapping.c src/agent/writer/mapping.h \
 	src/agent/writer/names.c src/agent/writer/names.h \
+	src/agent/writer/recorder.c src/agent/writer/recorder.h \
 	src/agent/writer/ring.c src/agent/writer/ring.h \
 	src/agent/writer/store.c src/agent/writer/store.h \
 	src/agent/writer/stream.c src/agent/writer/stream.h \
 	src/agent/writer/throttle.c src/agent/writer/throttle.h
 libJRastro_so_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
 libJRastro_so_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,now -Wl,-z,nodelete \
+	-Wl,-soname,libJRastro.so \
 	-Wl,--version-script=$(srcdir)/src/agent/exports.map
 libJRastro_so_LDADD = src/agent/liboptions.a src/classfile/libclassfile.a \
 	lib/format/libformat.a lib/base/libbase.a -ldl

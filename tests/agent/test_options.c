@@ -1,7 +1,8 @@
-#include "agent/options/options.h"
+#include "agent/options/option_string.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct jr_options parsed(const char *text)
@@ -53,11 +54,44 @@ END_TEST
 
 START_TEST(file_as_an_editor_saves_it)
 {
-    write_file("a,b.conf", "\xef\xbb\xbfout = a,b\r\n\r\n# note\r\nevents=gc, locks");
-    struct jr_options options = parsed("session=a,b.conf");
+    write_file("a.conf", "\xef\xbb\xbfout = a,b\r\n\r\n# note\r\nquiet # too\r\nevents=gc, locks");
+    struct jr_options options = parsed("config=a.conf");
     ck_assert_str_eq(jr_options_out(&options), "a,b");
     ck_assert_str_eq(jr_options_group_names(&options, "+").text, "locks+gc");
     jr_options_free(&options);
+}
+END_TEST
+
+static const char *const spellings[][2] = {
+    {"out=~/trace", "/home/me/trace"},
+    {"out = \"~/my trace\"  # where to", "/home/me/my trace"},
+    {"out='a # b' # it's here", "a # b"},
+    {"out=\u201ctrace\u201d", "trace"},
+    {"out=trace\t# \"here\"", "trace"},
+    {"out=run#2", "run#2"},
+    {"out=it's", "it's"},
+    {"out=./~", "./~"},
+};
+
+START_TEST(value_as_a_user_types_it)
+{
+    ck_assert(setenv("HOME", "/home/me", 1) == 0);
+    write_file("typed.conf", spellings[_i][0]);
+    struct jr_options options = parsed("config=typed.conf");
+    ck_assert_str_eq(jr_options_out(&options), spellings[_i][1]);
+    jr_options_free(&options);
+}
+END_TEST
+
+static const char *const ten_microseconds[] = {"10\u03bcs", "10\u00b5s", "10us ", " 10 US",
+                                               "10\u00a0us"};
+
+START_TEST(time_as_a_user_types_it)
+{
+    struct jr_options options = {0};
+    ck_assert(
+        jr_options_set(&options, "min-duration", ten_microseconds[_i], &(struct jr_error){0}));
+    ck_assert_uint_eq(options.min_duration, 10000);
 }
 END_TEST
 
@@ -74,6 +108,10 @@ static const char *const refusals[][2] = {
     {"min-duration=soon", "'soon'; give a time"},
     {"watch=total", "give CLASS.FIELD"},
     {"watch=Bank.", "give CLASS.FIELD"},
+    {"out=~someone/trace", "cannot expand"},
+    {"out=$HOME/trace", "cannot expand"},
+    {"include=\"a,b\"", "the quotes of"},
+    {"include='a' 'b'", "the quotes of"},
     {"quiet=yes", "takes no value"},
     {"config=absent.conf", "absent.conf: cannot open"},
     {"config=loop.conf", "loop.conf:2: config:"},
@@ -97,6 +135,8 @@ void unit_add_cases(Suite *suite)
     tcase_add_test(cases, values);
     tcase_add_test(cases, modes);
     tcase_add_test(cases, file_as_an_editor_saves_it);
+    tcase_add_loop_test(cases, value_as_a_user_types_it, 0, (int)JR_COUNT(spellings));
+    tcase_add_loop_test(cases, time_as_a_user_types_it, 0, (int)JR_COUNT(ten_microseconds));
     tcase_add_loop_test(cases, refusal, 0, (int)JR_COUNT(refusals));
     suite_add_tcase(suite, cases);
 }

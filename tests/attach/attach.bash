@@ -1,10 +1,10 @@
 # A JVM in the background, whose input is descriptor 7 and whose output is the file `out`.
 
-# start_jvm JAVA_ARGUMENT...
+# start_jvm JAVA_ARGUMENT...: under the command in the array WRAPPER, if there is one.
 start_jvm() {
     mkfifo in
     # The shell ignores SIGINT in its jobs, which -Xcheck:jni would remark on.
-    env --default-signal=INT "$JAVA" -cp "$CLASSES" "$@" <in >out 2>err 3>&- &
+    env --default-signal=INT "${WRAPPER[@]}" "$JAVA" -cp "$CLASSES" "$@" <in >out 2>err 3>&- &
     JVM=$!
     exec 7>in
 }
@@ -24,6 +24,19 @@ tell() {
 end_jvm() {
     exec 7>&-
     wait "$JVM"
+}
+
+is_stopped() {
+    [[ $(ps -o state= -p "$JVM") == T ]]
+}
+
+stop_jvm() {
+    kill -STOP "$JVM"
+    wait_until is_stopped
+}
+
+require_namespaces() {
+    unshare --map-root-user --mount true || lacking "user namespaces"
 }
 
 # begin NAME OPTION...: returns once the JVM is recording into NAME.rst.
@@ -68,6 +81,10 @@ refused() {
     [[ ! -e run.rst && ! -e run.rst.d ]]
 }
 
-teardown() {
+kill_jobs() {
     jobs -p | xargs -r kill -KILL 2>/dev/null || true
+}
+
+teardown() {
+    kill_jobs
 }

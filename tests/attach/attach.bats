@@ -108,15 +108,6 @@ holdings() {
         "$(find "/proc/$JVM/task" -mindepth 1 -maxdepth 1 ! -name "$JVM" -printf '%f' -quit)"
 }
 
-@test "another user's JVM is refused" {
-    ((EUID == 0)) || skip "needs root, to start a JVM as another user"
-    require setpriv
-    setpriv --reuid 65534 --regid 65534 --clear-groups "$JAVA" -XX:-UsePerfData \
-        -agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0 -version >out 3>&- &
-    wait_until grep -q Listening out
-    refused 'another user' $!
-}
-
 @test "wrong usage is named" {
     run -2 jrastro-record --pid $$ -- true
     assert_contains "$output" 'not both'

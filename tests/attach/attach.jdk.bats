@@ -99,3 +99,81 @@ load attach
     assert_equal "$left_on" 'VMDeath VMInit'
     end_jvm
 }
+
+@test "a stopped JVM is refused, with or without its socket, and prints no thread dump later" {
+    start_server
+    for _ in without with; do
+        stop_jvm
+        refused 'is stopped' "$JVM"
+        [[ ! -e /tmp/.attach_pid$JVM ]]
+        kill -CONT "$JVM"
+        jrastro-record --pid "$JVM" --duration 1ms -o resumed.rst
+    done
+    end_jvm
+    assert_equal "$(cat out)" ready
+}
+
+all_have_spoken() {
+    [[ -s a.log && -s b.log && -s c.log && -s d.log ]]
+}
+
+@test "of several first attaches at once, one records, and no thread dump is printed" {
+    start_server
+    local recorders=() statuses=()
+    for name in a b c d; do
+        jrastro-record --pid "$JVM" -o $name.rst 2>$name.log 3>&- 7>&- &
+        recorders+=($!)
+    done
+    wait_until all_have_spoken
+    end_jvm
+    for recorder in "${recorders[@]}"; do
+        wait "$recorder" && statuses+=(0) || statuses+=($?)
+    done
+    assert_equal "$(printf '%s\n' "${statuses[@]}" | sort | xargs)" '0 125 125 125'
+    assert_equal "$(cat ./*.log | grep -c 'being recorded already')" 3
+    assert_equal "$(cat out) $(find . -name '*.rst*' | wc -l)" 'ready 1'
+    [[ ! -e /tmp/.attach_pid$JVM ]]
+}
+
+@test "a JVM that exits during an attach ends as it would have, and no file is left unnamed" {
+    start_server
+    jrastro-record --pid "$JVM" -i '*' 2>log 3>&- 7>&- &
+    RECORDER=$!
+    wait_until compgen -G 'run.rst.d/*/status.raw'
+    end_jvm
+    if wait "$RECORDER"; then
+        jrastro-check run.rst
+    else
+        assert_contains "$(cat log)" "--pid $JVM"
+        [[ ! -e run.rst ]]
+    fi
+    [[ ! -e run.rst.d ]]
+}
+
+@test "the probes come out under a security manager that allows no new thread" {
+    ((JDK_VERSION < 24)) || skip "this JDK has no security manager"
+    local options=(-XX:+StartAttachListener)
+    ((JDK_VERSION < 12)) || options+=(-Djava.security.manager=allow)
+    start_jvm "${options[@]}" Guarded main system
+    tell ready
+    for name in first second; do
+        begin $name -i '*Apples'
+        tell "pick $name"
+        finish
+        maps_no_trace
+        assert_equal "$(calls_in $name)" 'Server$Apples.pick=20000'
+    done
+    end_jvm
+}
+
+@test "a killed recorder's probes come out under a security manager that guards the main group" {
+    ((JDK_VERSION < 24)) || skip "this JDK has no security manager"
+    local options=()
+    ((JDK_VERSION < 12)) || options+=(-Djava.security.manager=allow)
+    start_jvm "${options[@]}" Guarded main
+    tell ready
+    begin killed
+    kill -KILL "$RECORDER"
+    wait_until maps_no_trace
+    end_jvm
+}

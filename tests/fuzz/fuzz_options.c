@@ -1,5 +1,5 @@
 /* The agent's option string, and the lines of a config file. */
-#include "agent/options/options.h"
+#include "agent/options/option_string.h"
 #include "base/lines.h"
 #include "tests/fuzz/consume.h"
 

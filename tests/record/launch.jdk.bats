@@ -24,6 +24,7 @@ load subject
     run -0 jrastro-record -- sh -c "java -cp '$CLASSES' Subject 7 await go >out 2>&1 3>&- &
         until [ -e ready ]; do sleep 0.02; done"
     touch go
+    assert_contains "$output" --wait
     [[ $output =~ Subject\ [0-9]+@.*\ runs\ on ]] || fail "$output"
     wait_until grep -q '^7 steps' out
     assert_equal "$(steps_in run.rst)" 7
@@ -35,4 +36,11 @@ load subject
     JAVA_TOOL_OPTIONS=$(<options) run -0 --separate-stderr java -cp "$CLASSES" Subject 3
     assert_equal "$output" "3 steps"
     assert_equal "$(find . -name 'run.*')" ""
+}
+
+@test "when the command is java, its stderr gains nothing, and its child JVMs are traced" {
+    run -0 --separate-stderr jrastro-record java -cp "$CLASSES" Subject 3 spawn 40
+    assert_equal "$(grep -v '^jrastro-record: ' <<<"$stderr")" ""
+    refute_contains "$stderr" JAVA_TOOL_OPTIONS
+    assert_equal "$(summary_value run.rst jvms) $(steps_in run.rst)" "2 43"
 }

@@ -161,3 +161,78 @@ setup() {
     run -125 jrastro-record sh -c 'echo out=/dev/null/no >>run.rst.d/agent.conf && java Subject 2'
     assert_contains "$output" $'this JVM runs untraced\n2 steps'
 }
+
+@test "a --min-duration that drops every call says so, with the time as it was read" {
+    run -0 jrastro-record --min-duration 100 java Subject 10
+    assert_contains "$output" "for lasting under 100 s"
+    assert_contains "$output" "dropped every call"
+    run -0 java "-agentpath:$AGENT=out=raw,min-duration=100" Subject 10
+    assert_contains "$output" "100 s is longer than the run, and dropped every call"
+}
+
+@test "the closing lines name a source of data that is missing" {
+    run -0 jrastro-record java -XX:-UsePerfData Subject 1
+    assert_contains "$output" "unavailable: $(summary_value run.rst unavailable | sed 's/; .*//')"
+    assert_contains "$output" "unavailable: heap use"
+}
+
+@test "a value reaches the agent as it was typed, with its quotes and its #" {
+    run -0 jrastro-record -i "'a' #b" -i Subject java Subject 1
+    assert_contains "$output" "''a' #b' matched nothing"
+}
+
+@test "a SIGINT reaches the JVM once, whether sent to the recorder or to its process group" {
+    setsid env --default-signal=INT,QUIT jrastro-record java Interrupts >>out 3>&- &
+    wait_until test -e ready
+    for target in -$! $! -$! -$! $!; do
+        kill -INT -- "$target"
+        wait_until grep -q '^interrupt' out
+        # Signals are passed on in order, so a second SIGINT would come before this thread dump.
+        kill -QUIT $!
+        wait_until grep -q '^Heap' out
+        assert_equal "$(grep -c '^interrupt' out)" 1
+        : >out
+    done
+    touch 'done'
+    wait $!
+}
+
+@test "--wait records a JVM that starts after the command has ended" {
+    mkfifo go
+    jrastro-record --wait sh -c '(cat go; nohup java Subject 12 >out 2>&1 &) & exit 4' \
+        2> >(cat >errors) 3>&- &
+    local recorder=$!
+    wait_until grep -qs 'the command has ended' errors
+    : >go
+    wait "$recorder" || ended=$?
+    assert_equal "$ended $(steps_in run.rst) $(summary_value run.rst complete)" "4 12 yes"
+    assert_contains "$(cat out)" '12 steps'
+}
+
+@test "Ctrl-C ends --wait, and what was left behind runs on" {
+    jrastro-record --wait sh -c 'java Subject 5 await go >out 2>&1 &' 2>errors 3>&- &
+    wait_until test -e ready
+    wait_until grep -q 'the command has ended' errors
+    kill -INT $!
+    wait $!
+    touch go
+    assert_contains "$(cat errors)" 'runs on'
+    assert_equal "$(steps_in run.rst)" 5
+    wait_until grep -q '^5 steps' out
+}
+
+@test "without --wait, a command that leaves something running is told of it" {
+    mkfifo go
+    run -125 jrastro-record sh -c '(cat go; java Subject 2) >out 2>&1 3>&- &'
+    : >go
+    assert_contains "$output" 'add --wait'
+    wait_until grep -q '^2 steps' out
+    assert_equal "$(find . -name 'run.*')" ""
+    run -2 jrastro-record --wait --pid $$
+}
+
+@test "after a script, the closing lines tell how to avoid the JVM's notice" {
+    run -0 jrastro-record sh -c 'env -u JAVA_TOOL_OPTIONS java -version 2>version; java Subject 1'
+    assert_contains "$output" 'env -u JAVA_TOOL_OPTIONS'
+    refute_contains "$(cat version)" 'Picked up'
+}

@@ -5,14 +5,19 @@
 #include "tools/record/process.h"
 #include "tools/record/session.h"
 
-#include <stdint.h>
+enum attach_outcome {
+    ATTACH_FAILED,
+    /* There is a trace, and the JVM is as it was or has exited. */
+    ATTACH_DONE,
+    /* There is a trace, but the JVM has yet to take its probes out. */
+    ATTACH_PROBES_STAY,
+};
 
-/* Returns once the JVM records, which it does for as long as this process and the session last. */
-bool attach_start(struct process *process, const char *agent, const struct session *session,
-                  struct jr_error *error);
-
-/* Waits for the time (zero for no limit), a signal such as Ctrl-C, or the end of the trace. */
-void attach_await(const struct process *process, const struct session *session,
-                  uint64_t nanoseconds);
+/*
+ * Records for `duration` (zero for no limit), until a signal such as Ctrl-C, or to the end of the
+ * trace. Says what goes wrong. The signals stay blocked, as after a command.
+ */
+enum attach_outcome attach_record(struct process *process, const char *agent,
+                                  const struct session *session, uint64_t duration);
 
 #endif

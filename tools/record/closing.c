@@ -25,17 +25,31 @@ static uint64_t size_of(const char *file_or_folder)
     return bytes_seen;
 }
 
+/* How long an attach took to put the probes in; zero for a JVM that started with the agent. */
+static uint64_t attach_time(const struct jr_catalogue *catalogue)
+{
+    for (size_t i = 0; i < catalogue->remarks.count; i++)
+        if (catalogue->remarks.items[i].kind == JR_REMARK_ATTACH)
+            return JR_MIN(catalogue->remarks.items[i].count, catalogue->end - catalogue->start);
+    return 0;
+}
+
 static void say_totals(const struct jr_catalogue *catalogue, const char *path)
 {
     uint64_t threads = 0;
     /* A ring may have kept nothing of a thread but its name. */
     for (size_t id = 1; id < catalogue->threads.count; id++)
         threads += catalogue->threads.items[id].end != 0;
-    command_say(
-        "%s: %s on %s of %s in %s, %s", path, jr_format_counted(catalogue->calls, "call").text,
-        jr_format_counted(threads, "thread").text,
-        jr_format_counted(catalogue->jvms.count - 1, "JVM").text,
-        jr_format_time(catalogue->end - catalogue->start).text, jr_format_size(size_of(path)).text);
+    command_say("%s: %s on %s of %s in %s, %s", path,
+                jr_format_counted(catalogue->calls, "call").text,
+                jr_format_counted(threads, "thread").text,
+                jr_format_counted(catalogue->jvms.count - 1, "JVM").text,
+                jr_format_time(catalogue->end - catalogue->start - attach_time(catalogue)).text,
+                jr_format_size(size_of(path)).text);
+    if (attach_time(catalogue) > 0)
+        command_say("before that, putting the probes in took %s, during which the JVM paused and "
+                    "calls went unseen",
+                    jr_format_time(attach_time(catalogue)).text);
 }
 
 static void say_count(uint64_t count, const char *noun, const char *fate)
@@ -49,6 +63,30 @@ static void say_who_runs_on(const struct jr_catalogue *catalogue)
     for (size_t id = 1; id < catalogue->jvms.count; id++)
         if (catalogue->jvms.items[id].ending == JR_ENDING_STOPPED)
             command_say("%s runs on, and has stopped recording", catalogue->jvms.items[id].label);
+}
+
+static void say_launch_hints(const struct launch_result *command)
+{
+    if (command->left_running > 0)
+        command_say("the command left something running; --wait records that until it ends");
+    if (command->used_variable)
+        command_say(
+            "JVMs announce JAVA_TOOL_OPTIONS on stderr; if a script minds, give java itself "
+            "as the command, use --pid, or put \"env -u JAVA_TOOL_OPTIONS\" before its "
+            "\"java -version\"");
+}
+
+static void say_dropped_calls(const struct jr_catalogue *catalogue, uint64_t dropped)
+{
+    if (dropped == 0)
+        return;
+    const uint64_t limit = catalogue->jvms.items[1].min_duration;
+    command_say("%s left out by --min-duration, for lasting under %s",
+                jr_format_counted(dropped, "call").text, jr_format_time(limit).text);
+    if (catalogue->calls == 0 || limit > catalogue->end - catalogue->start)
+        command_say("warning: --min-duration dropped every call%s; give a shorter time, with its "
+                    "unit, such as 100us",
+                    catalogue->calls > 0 ? " that ended" : "");
 }
 
 static void say_remarks(const struct jr_query *query, uint64_t jvms)
@@ -80,7 +118,7 @@ static void say_gaps(struct jr_trace *trace, const struct session *session)
         if (!session->merges)
             warn_of_shortfalls(catalogue, all.jvms);
         say_count(gaps.lost_events, "event", "lost");
-        say_count(gaps.dropped_calls, "call", "left out by --min-duration");
+        say_dropped_calls(catalogue, gaps.dropped_calls);
         say_remarks(&query, gaps.jvms);
         say_count(gaps.skipped_methods, "method", "skipped: see --report skipped");
         say_count(gaps.throttled_methods, "method",
@@ -111,11 +149,14 @@ static void say_next_command(const struct jr_catalogue *catalogue, const char *p
                 *path == '-' ? "./" : "", path, quote);
 }
 
-void closing_lines(struct jr_trace *trace, const struct session *session)
+void closing_lines(struct jr_trace *trace, const struct session *session,
+                   const struct launch_result *command)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     say_totals(catalogue, session->output);
     say_who_runs_on(catalogue);
+    if (command != NULL)
+        say_launch_hints(command);
     say_gaps(trace, session);
     /* A raw run has no index to sample by, and --raw is a request to be quick. */
     if (session->merges)

@@ -2,9 +2,13 @@
 #ifndef JR_RECORD_FINISH_H
 #define JR_RECORD_FINISH_H
 
+#include "tools/record/launch.h"
 #include "tools/record/session.h"
 
-/* Says what went wrong, if anything. The raw files stay unless all went well. */
-bool finish_recording(const struct session *session, bool command_succeeded);
+/*
+ * `command` is NULL after an attach. Returns whether there is a trace, and says what went wrong if
+ * anything did. The raw files stay unless all went well.
+ */
+bool finish_recording(const struct session *session, const struct launch_result *command);
 
 #endif

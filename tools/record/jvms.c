@@ -1,18 +1,12 @@
 #include "tools/record/jvms.h"
 
 #include "base/strings.h"
-#include "base/units.h"
 #include "format/values.h"
+#include "tools/record/deadline.h"
 #include "trace/raw/status.h"
 
 #include <dirent.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-static const uint64_t poll_interval = 10 * JR_MILLISECOND;
-static const uint64_t time_to_stop = 10 * JR_SECOND;
 
 static bool add_if_jvm(jvm_folders *jvms, const char *raw_directory, const char *name)
 {
@@ -66,39 +60,17 @@ bool jvms_are_writing(const jvm_folders *jvms)
 
 bool jvms_await(const jvm_folders *jvms, uint64_t nanoseconds)
 {
-    uint64_t waited = 0;
-    for (size_t i = 0; i < jvms->count; i++) {
-        for (; jr_status_is_held(jvms->items[i]); waited += poll_interval) {
-            if (waited >= nanoseconds)
+    const uint64_t deadline = monotonic_now() + nanoseconds;
+    for (size_t i = 0; i < jvms->count; i++)
+        while (jr_status_is_held(jvms->items[i]))
+            if (!pause_before(deadline))
                 return false;
-            (void)usleep((useconds_t)(poll_interval / JR_MICROSECOND));
-        }
-    }
     return true;
 }
 
-bool jvms_stop(const jvm_folders *jvms)
+void jvms_request_stop(const jvm_folders *jvms)
 {
-    bool all_asked = true;
     for (size_t i = 0; i < jvms->count; i++)
-        if (jr_status_is_held(jvms->items[i]) && !jr_status_request_stop(jvms->items[i]))
-            all_asked = false;
-    return jvms_await(jvms, time_to_stop) && all_asked;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-bool jvms_remove(const jvm_folders *jvms, const char *raw_directory)
-{
-    enum {
-        OPEN_FOLDERS = 4
-    };
-    for (size_t i = 0; i < jvms->count; i++)
-        if (nftw(jvms->items[i], remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0)
-            return false;
-    return rmdir(raw_directory) == 0;
+        if (jr_status_is_held(jvms->items[i]))
+            (void)jr_status_request_stop(jvms->items[i]);
 }

@@ -16,10 +16,7 @@ bool jvms_are_writing(const jvm_folders *jvms);
 /* Waits until none is recording; false if one still is when the time is up. */
 bool jvms_await(const jvm_folders *jvms, uint64_t nanoseconds);
 
-/* Asks those that are recording to stop, and returns whether they all did. */
-bool jvms_stop(const jvm_folders *jvms);
-
-/* Removes their folders and then the directory. False with errno set. */
-bool jvms_remove(const jvm_folders *jvms, const char *raw_directory);
+/* Asks those that are recording to stop. */
+void jvms_request_stop(const jvm_folders *jvms);
 
 #endif

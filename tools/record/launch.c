@@ -1,21 +1,27 @@
 #include "tools/record/launch.h"
 
+#include "agent/options/option_string.h"
+#include "base/strings.h"
 #include "tools/common/command.h"
+#include "tools/record/forward.h"
+#include "tools/record/proc.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define OPTIONS_VARIABLE "JAVA_TOOL_OPTIONS"
-
 enum {
     LONGEST_FOR_JDK_8 = 1023,
-    EXIT_SIGNALLED = 128
+    EXIT_SIGNALLED = 128,
+    DECIMAL = 10,
 };
+
+typedef JR_ARRAY(pid_t) pids;
 
 /* The JVM's quoting has no escapes, but quoted pieces join up as in a shell. */
 static void put_quoted(FILE *stream, const char *text)
@@ -24,7 +30,8 @@ static void put_quoted(FILE *stream, const char *text)
         (void)(*text == '"' ? fputs("\"'\"'\"", stream) : fputc(*text, stream));
 }
 
-static bool add_agent_option(const char *agent, const char *config, struct jr_error *error)
+static bool set_variable(const char *name, const char *agent, const char *config,
+                         struct jr_error *error)
 {
     if (strchr(agent, '=') != NULL)
         return jr_fail(error, JR_ERROR_SYSTEM,
@@ -35,7 +42,7 @@ static bool add_agent_option(const char *agent, const char *config, struct jr_er
     FILE *stream = open_memstream(&value, &length);
     if (stream == NULL)
         return jr_fail_memory(error);
-    const char *old = getenv(OPTIONS_VARIABLE);
+    const char *old = getenv(JR_JVM_OPTIONS_VARIABLE);
     if (old != NULL)
         (void)fprintf(stream, "%s ", old);
     (void)fputs("\"-agentpath:", stream);
@@ -43,10 +50,11 @@ static bool add_agent_option(const char *agent, const char *config, struct jr_er
     (void)fputs("=session=", stream);
     put_quoted(stream, config);
     (void)fputc('"', stream);
-    const bool set = fclose(stream) == 0 && setenv(OPTIONS_VARIABLE, value, 1) == 0;
+    const bool set = fclose(stream) == 0 && setenv(name, value, 1) == 0;
     free(value);
     if (length > LONGEST_FOR_JDK_8)
-        command_say("warning: JDK 8 ignores a " OPTIONS_VARIABLE " over %d bytes, and it now has "
+        command_say("warning: JDK 8 ignores a " JR_JVM_OPTIONS_VARIABLE
+                    " over %d bytes, and it now has "
                     "%zu; shorten it, or the output's path",
                     LONGEST_FOR_JDK_8, length);
     return set || jr_fail_memory(error);
@@ -64,47 +72,156 @@ static sigset_t awaited_signals(void)
     return signals;
 }
 
-static int await_child(pid_t child, const sigset_t *signals)
+/* Those that have not exited, and are not among `known`. */
+static pids list_children(const pids *known)
 {
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        siginfo_t info;
-        const int number = sigwaitinfo(signals, &info);
-        /* The terminal sends Ctrl-C and Ctrl-\ to the command too. */
-        const bool typed = (number == SIGINT || number == SIGQUIT) && info.si_code == SI_KERNEL;
-        if (number > 0 && number != SIGCHLD && !typed)
-            (void)kill(child, number);
+    pids children = {0};
+    DIR *proc = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0
+                    ? opendir("/proc")
+                    : NULL;
+    if (proc == NULL)
+        return children;
+    for (const struct dirent *entry; (entry = readdir(proc)) != NULL;) {
+        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, DECIMAL);
+        const jr_bytes status = proc_read_status(pid);
+        /* A process whose first thread has ended looks like a zombie. */
+        bool is_new = proc_field(&status, "PPid") == (uint64_t)getpid() &&
+                      (proc_state(&status) != 'Z' || proc_field(&status, "Threads") > 1);
+        free(status.items);
+        for (size_t i = 0; i < known->count; i++)
+            is_new &= known->items[i] != pid;
+        if (is_new)
+            (void)JR_PUSH(children, pid);
     }
-    return WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    (void)closedir(proc);
+    return children;
+}
+
+/* A process that exits during the count may leave a child that the count has passed. */
+static size_t count_left_behind(const pids *not_the_commands)
+{
+    size_t count = 0;
+    do {
+        while (waitpid(-1, NULL, WNOHANG) > 0)
+            continue;
+        const pids left = list_children(not_the_commands);
+        free(left.items);
+        count = left.count;
+    } while (count == 0 && waitpid(-1, NULL, WNOHANG) > 0);
+    return count;
+}
+
+struct run {
+    sigset_t signals;
+    struct forwarder forwarder;
+    /* Children that the shell gave this process, as for >(tee log), and the forwarder's. */
+    pids others;
+    bool was_interrupted;
+};
+
+static int await_command(struct run *run, pid_t command)
+{
+    for (;;) {
+        int status = 0;
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
+            if (ended == command)
+                return WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status)
+                                           : WEXITSTATUS(status);
+        siginfo_t signal;
+        if (sigwaitinfo(&run->signals, &signal) < 0 || signal.si_signo == SIGCHLD)
+            continue;
+        run->was_interrupted |= signal.si_signo == SIGINT || signal.si_signo == SIGTERM;
+        const pid_t witness = run->forwarder.witness;
+        forward_signal(&run->forwarder, &signal, command);
+        if (run->forwarder.witness != witness)
+            (void)JR_PUSH(run->others, run->forwarder.witness);
+    }
+}
+
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+static void await_left_behind(const struct run *run)
+{
+    size_t count = run->was_interrupted ? 0 : count_left_behind(&run->others);
+    if (count > 0)
+        command_say("the command has ended; recording what it left running, until that ends or "
+                    "Ctrl-C");
+    for (; count > 0; count = count_left_behind(&run->others)) {
+        const int number = sigwaitinfo(&run->signals, NULL);
+        /* Ctrl-\ asks the JVMs for a thread dump. */
+        if (number == SIGINT || number == SIGTERM || (number == SIGHUP && !is_ignored(SIGHUP)))
+            return;
+    }
+}
+
+/* A JVM announces JAVA_TOOL_OPTIONS on its standard error, but not its arguments. */
+static bool is_java(const char *program)
+{
+    return strcmp(basename(program), "java") == 0;
+}
+
+/* Never freed, as the process is about to become the command. NULL when out of memory. */
+static const char *const *with_agent_argument(const struct launch *launch)
+{
+    size_t count = 0;
+    while (launch->command[count] != NULL)
+        count++;
+    const char **words = calloc(count + 2, sizeof *words);
+    if (words == NULL)
+        return NULL;
+    words[0] = launch->command[0];
+    words[1] = jr_sprintf("-agentpath:%s=session=%s", launch->agent, launch->config);
+    memcpy(words + 2, launch->command + 1, count * sizeof *words);
+    return words[1] != NULL ? words : NULL;
 }
 
 /* Not posix_spawnp, which cannot run a script that has no #! line. */
-static _Noreturn void become(const char *const *command, const sigset_t *mask)
+static _Noreturn void become(const struct launch *launch, const sigset_t *mask)
 {
+    const char *program = launch->command[0];
+    const char *const *words = is_java(program) ? with_agent_argument(launch) : launch->command;
     (void)sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(command[0], (char *const *)command);
+    if (words != NULL)
+        execvp(program, (char *const *)words);
     const int cause = errno;
-    command_say("%s: cannot run: %s; check the command", command[0], strerror(cause));
+    command_say("%s: cannot run: %s; check the command", program, strerror(cause));
     _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-int launch_command(const char *const *command, const char *agent, const char *config,
-                   struct jr_error *error)
+struct launch_result launch_command(const struct launch *launch, struct jr_error *error)
 {
-    if (!add_agent_option(agent, config, error))
-        return EXIT_NOT_RECORDED;
-    const sigset_t signals = awaited_signals();
+    struct launch_result result = {EXIT_NOT_RECORDED, 0, !is_java(launch->command[0])};
+    if (!set_variable(result.used_variable ? JR_JVM_OPTIONS_VARIABLE : JR_CHILD_OPTIONS_VARIABLE,
+                      launch->agent, launch->config, error))
+        return result;
+    struct run run = {.signals = awaited_signals()};
     sigset_t old_mask;
     /* If it were ignored, as it may be on entry, the child's status would be thrown away. */
     (void)signal(SIGCHLD, SIG_DFL);
-    (void)sigprocmask(SIG_BLOCK, &signals, &old_mask);
+    (void)sigprocmask(SIG_BLOCK, &run.signals, &old_mask);
+    run.forwarder = forward_begin();
+    run.others = list_children(&(pids){0});
+    /* The command's orphans now become children of this process. */
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     const pid_t child = fork();
     if (child == 0)
-        become(command, &old_mask);
+        become(launch, &old_mask);
     if (child > 0)
-        return await_child(child, &signals);
-    jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot start: %m; check the process limit", command[0]);
-    return EXIT_NOT_RECORDED;
+        result.status = await_command(&run, child);
+    else
+        jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot start: %m; check the process limit",
+                launch->command[0]);
+    forward_end(&run.forwarder);
+    if (launch->waits)
+        await_left_behind(&run);
+    else
+        result.left_running = count_left_behind(&run.others);
+    free(run.others.items);
+    return result;
 }
 
 void launch_release_signals(void)

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stddef.h>
+
 /* The statuses that env and timeout use for failures that are not the command's. */
 enum {
     EXIT_NOT_RECORDED = 125,
@@ -11,12 +13,25 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-/*
- * Returns its status as a shell gives it, or one of the above if `error` has failed.
- * Signals that would end this process go to the command instead, and stay blocked afterwards.
- */
-int launch_command(const char *const *command, const char *agent, const char *config,
-                   struct jr_error *error);
+struct launch {
+    const char *const *command;
+    const char *agent;
+    const char *config;
+    /* Whether to wait for the processes that the command leaves behind, too. */
+    bool waits;
+};
+
+struct launch_result {
+    /* The command's, as a shell gives it, or one of the above. */
+    int status;
+    /* How many processes it left behind that were not waited for. */
+    size_t left_running;
+    /* Whether the agent went through JAVA_TOOL_OPTIONS, which a JVM announces. */
+    bool used_variable;
+};
+
+/* Signals that would end this process go to the command instead, and stay blocked afterwards. */
+struct launch_result launch_command(const struct launch *launch, struct jr_error *error);
 
 /* Forgets the signals that came meanwhile, and lets new ones through. */
 void launch_release_signals(void);

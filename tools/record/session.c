@@ -9,12 +9,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CONFIG_FILE "agent.conf"
-
 enum {
+    FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC,
     /* Leaves room for the names inside the raw directory. */
     LONGEST_PATH = PATH_MAX - 2 * NAME_MAX
 };
@@ -65,15 +65,17 @@ static bool is_empty(const char *path)
     return entries <= SELF_AND_PARENT;
 }
 
-static bool make_raw_directory(const char *path, struct jr_error *error)
+static bool make_raw_directory(struct session *session, struct jr_error *error)
 {
-    struct stat old;
-    if (mkdir(path, 0700) == 0)
-        return true;
-    if (errno != EEXIST || lstat(path, &old) != 0)
+    const char *path = session->raw;
+    const bool is_new = mkdir(path, 0700) == 0;
+    if (!is_new && errno != EEXIST)
         return jr_fail(error, JR_ERROR_WRITE, "%s: cannot create: %m; choose another --output",
                        path);
-    if (!S_ISDIR(old.st_mode) || old.st_uid != geteuid())
+    struct stat folder;
+    session->folder = open(path, FOLDER_FLAGS);
+    /* NFS and FAT may give a new directory another owner. */
+    if (fstat(session->folder, &folder) != 0 || (!is_new && folder.st_uid != geteuid()))
         return jr_fail(error, JR_ERROR_WRITE,
                        "%s: is not a directory of your own; choose another --output", path);
     return is_empty(path) ||
@@ -87,13 +89,14 @@ static bool write_config(struct session *session, const char *options, struct jr
 {
     char raw[PATH_MAX];
     if (realpath(session->raw, raw) == NULL ||
-        snprintf(session->config, PATH_MAX, "%s/" CONFIG_FILE, raw) >= PATH_MAX ||
+        snprintf(session->config, PATH_MAX, "%s/" SESSION_FILE, raw) >= PATH_MAX ||
         strpbrk(raw, "\r\n") != NULL)
         return jr_fail(error, JR_ERROR_WRITE,
                        "%s: its full path is too long or has a line break; choose another --output",
                        session->raw);
     /* Of two runs that start together, only one can create this. */
-    const int file = open(session->config, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const int file =
+        openat(session->folder, SESSION_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
         return jr_fail(error, JR_ERROR_WRITE, "%s: cannot create: %m; choose another --output",
                        session->config);
@@ -111,7 +114,7 @@ bool session_open(struct session *session, const char *output, bool merges, cons
 {
     session->merges = merges;
     if (!name_files(session, output, error) || !jr_check_folders(session->raw, error) ||
-        !make_way_for_output(session, error) || !make_raw_directory(session->raw, error))
+        !make_way_for_output(session, error) || !make_raw_directory(session, error))
         return false;
     if (write_config(session, options, error))
         return true;
@@ -121,5 +124,36 @@ bool session_open(struct session *session, const char *output, bool merges, cons
 
 void session_close(const struct session *session)
 {
-    (void)unlink(session->config);
+    (void)unlinkat(session->folder, SESSION_FILE, 0);
+}
+
+/* Has `remove` deal with each name in a folder, and closes the folder. */
+static void for_each_entry(int folder, void (*remove)(int folder, const char *name))
+{
+    DIR *entries = folder < 0 ? NULL : fdopendir(folder);
+    if (entries == NULL)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries)) != NULL;)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            remove(folder, entry->d_name);
+    (void)closedir(entries);
+}
+
+static void remove_raw_file(int folder, const char *name)
+{
+    if (jr_has_suffix(name, JR_RAW_SUFFIX))
+        (void)unlinkat(folder, name, 0);
+}
+
+static void remove_jvm_folder(int folder, const char *name)
+{
+    for_each_entry(openat(folder, name, FOLDER_FLAGS), remove_raw_file);
+    (void)unlinkat(folder, name, AT_REMOVEDIR);
+}
+
+bool session_remove(const struct session *session)
+{
+    session_close(session);
+    for_each_entry(openat(session->folder, ".", FOLDER_FLAGS), remove_jvm_folder);
+    return rmdir(session->raw) == 0;
 }

@@ -6,12 +6,16 @@
 
 #include <limits.h>
 
+#define SESSION_FILE "agent.conf"
+
 struct session {
     char output[PATH_MAX];
     /* The output itself if the run is to stay raw. */
     char raw[PATH_MAX];
     /* Absolute, since a JVM may start in any directory. JVMs record only while it exists. */
     char config[PATH_MAX];
+    /* The raw directory, whatever becomes of its path. */
+    int folder;
     bool merges;
 };
 
@@ -21,5 +25,8 @@ bool session_open(struct session *session, const char *output, bool merges, cons
 
 /* JVMs that start from now on run untraced. */
 void session_close(const struct session *session);
+
+/* Removes the raw directory, with the JVMs' folders in it. False with errno set. */
+bool session_remove(const struct session *session);
 
 #endif

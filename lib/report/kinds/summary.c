@@ -9,7 +9,8 @@ struct summary {
     struct jr_counts counts;
     struct jr_gaps gaps;
     struct jr_unknown unknown;
-    uint64_t duration, deadlocks;
+    struct jr_period period;
+    uint64_t deadlocks;
     bool lacks_locks;
 };
 
@@ -31,7 +32,7 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"jvms", .value = jr_count_cell(gaps->jvms)},
         {"threads", .value = jr_count_cell(summary->counts.threads)},
         {"calls", jr_count_cell(summary->counts.calls), .group = "methods"},
-        {"duration_ns", .value = jr_time_cell(summary->duration)},
+        {"duration_ns", .value = jr_time_cell(summary->period.duration)},
         {"lost_events", .value = jr_count_cell(gaps->lost_events)},
         {"dropped_calls", .value = jr_count_cell(gaps->dropped_calls)},
         {"inferred_exits", .value = jr_count_cell(gaps->inferred_exits)},
@@ -48,6 +49,8 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
          jr_number_cell(summary->lacks_locks ? JR_CELL_NONE : JR_CELL_COUNT, summary->deadlocks),
          .group = "locks"},
         {"not_recorded", .value = jr_text_cell(gaps->not_recorded)},
+        {"attach_ns", jr_time_cell(summary->period.attach),
+         .is_hidden = summary->period.attach == 0},
         {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
         {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},
         {"unknown_values", jr_count_cell(unknown->values), .is_hidden = all_known},
@@ -71,7 +74,7 @@ static void describe_keys(struct jr_heading headings[JR_MOST_KEYS])
 
 static void fill(struct jr_query *query)
 {
-    struct summary summary = {.duration = jr_query_period(query).duration,
+    struct summary summary = {.period = jr_query_period(query),
                               .lacks_locks =
                                   jr_covers_nothing(jr_group_coverage(query, "locks", NULL))};
     if (!jr_query_count(query, &summary.counts))

@@ -60,7 +60,11 @@ bool jr_status_read(const char *directory, struct jr_raw_status *status, struct 
     if (!jr_member_open(&file, directory, JR_STATUS_FILE, O_RDONLY, error))
         return false;
     /* Tested first: a JVM that ends meanwhile has written its ending by the time it lets go. */
-    const bool is_live = is_held(file.descriptor);
+    errno = 0;
+    bool is_live = is_held(file.descriptor);
+    /* On NFS, an exclusive lock needs a descriptor that can write. */
+    if (errno == EBADF)
+        is_live = jr_status_is_held(directory);
     *status = (struct jr_raw_status){0};
     const ssize_t size = pread(file.descriptor, status, sizeof *status, 0);
     (void)close(file.descriptor);

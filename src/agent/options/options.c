@@ -1,6 +1,5 @@
 #include "agent/options/options.h"
 
-#include "agent/options/options_2006.h"
 #include "base/lines.h"
 #include "base/strings.h"
 #include "base/units.h"
@@ -33,16 +32,37 @@ static bool split(struct jr_options *options, const char *text, const char *sepa
     return done;
 }
 
+/* No shell has seen the path, so a leading `~` is expanded here. For the caller to free. */
+static char *expand_path(const char *option, const char *path, struct jr_error *error)
+{
+    const char *home = getenv("HOME");
+    const bool is_in_home =
+        path[0] == '~' && (path[1] == '/' || path[1] == '\0') && home != NULL && *home != '\0';
+    if (!is_in_home && (path[0] == '~' || path[0] == '$')) {
+        jr_fail(error, JR_ERROR_USAGE,
+                "%s: cannot expand '%.200s'; give the full path, or put ./ before such a name",
+                option, path);
+        return NULL;
+    }
+    char *expanded = jr_sprintf("%s%s", is_in_home ? home : "", path + is_in_home);
+    if (expanded == NULL)
+        jr_fail_memory(error);
+    return expanded;
+}
+
 static bool set_out(struct jr_options *options, const char *value, struct jr_error *error)
 {
     free(options->out);
-    options->out = strdup(value);
-    return options->out != NULL || jr_fail_memory(error);
+    options->out = expand_path("out", value, error);
+    return options->out != NULL;
 }
 
 static bool read_config(struct jr_options *options, const char *value, struct jr_error *error)
 {
-    return jr_read_lines(value, jr_options_take_line, options, error);
+    char *path = expand_path("config", value, error);
+    const bool done = path != NULL && jr_read_lines(path, jr_options_take_line, options, error);
+    free(path);
+    return done;
 }
 
 static bool add_value(jr_strings *values, const char *option, const char *value,
@@ -198,33 +218,80 @@ bool jr_options_set(struct jr_options *options, const char *name, const char *va
                    choices.text);
 }
 
+/* A word processor curls quotes. */
+static const struct quotes {
+    const char *open, *close;
+} known_quotes[] = {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+
+static const struct quotes *quotes_around(const char *value)
+{
+    for (size_t i = 0; i < JR_COUNT(known_quotes); i++)
+        if (jr_has_prefix(value, known_quotes[i].open))
+            return &known_quotes[i];
+    return NULL;
+}
+
+/* A comment starts at a `#` that follows a blank, and is outside the value's quotes. */
+static void cut_comment(char *line)
+{
+    char *at = line + strcspn(line, "=#");
+    if (*at == '=') {
+        at += 1 + strspn(at + 1, JR_BLANKS);
+        const struct quotes *quotes = quotes_around(at);
+        char *close = quotes != NULL ? strstr(at + strlen(quotes->open), quotes->close) : NULL;
+        at = close != NULL ? close : at;
+    }
+    for (; (at = strchr(at, '#')) != NULL; at++) {
+        if (at > line && strchr(JR_BLANKS, at[-1]) != NULL) {
+            *at = '\0';
+            return;
+        }
+    }
+}
+
 static bool take_item(void *options, char *item, struct jr_error *error)
 {
     const char *name = jr_trim(strsep(&item, "="));
-    return jr_options_set(options, name, item != NULL ? jr_trim(item) : NULL, error);
+    char *value = item != NULL ? jr_trim(item) : NULL;
+    const struct quotes *quotes = value != NULL ? quotes_around(value) : NULL;
+    if (quotes == NULL)
+        return jr_options_set(options, name, value, error);
+    char *inside = value + strlen(quotes->open);
+    char *close = strstr(inside, quotes->close);
+    if (close == NULL || close[strlen(quotes->close)] != '\0')
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "%.200s: the quotes of %.200s do not enclose it; give one value at a time, "
+                       "and one with a comma in a config file",
+                       name, value);
+    *close = '\0';
+    return jr_options_set(options, name, inside, error);
+}
+
+bool jr_options_take_items(struct jr_options *options, const char *text, struct jr_error *error)
+{
+    return split(options, text, ",", take_item, error);
+}
+
+static bool check_not_config(const char *line, struct jr_error *error)
+{
+    return strcspn(line, "=" JR_BLANKS) != strlen("config") ||
+           strncasecmp(line, "config", strlen("config")) != 0 ||
+           jr_fail(error, JR_ERROR_USAGE,
+                   "config: one file cannot name another; give both to the agent");
 }
 
 bool jr_options_take_line(void *options, char *line, struct jr_error *error)
 {
-    if (strcspn(line, "=" JR_BLANKS) == strlen("config") &&
-        strncasecmp(line, "config", strlen("config")) == 0)
-        return jr_fail(error, JR_ERROR_USAGE,
-                       "config: one file cannot name another; give both to the agent");
-    return take_item(options, line, error);
+    cut_comment(line);
+    return check_not_config(line, error) && take_item(options, line, error);
 }
 
-const char *jr_options_session(const char *text)
+bool jr_options_take_exact_line(void *options, char *line, struct jr_error *error)
 {
-    return jr_after_prefix(text, "session=");
-}
-
-bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error)
-{
-    const char *session = jr_options_session(text);
-    if (jr_options_are_2006(text))
-        return jr_options_parse_2006(options, text, error);
-    return session != NULL ? read_config(options, session, error)
-                           : split(options, text, ",", take_item, error);
+    if (!check_not_config(line, error))
+        return false;
+    const char *name = strsep(&line, "=");
+    return jr_options_set(options, name, line != NULL ? jr_trim(line) : NULL, error);
 }
 
 static void free_strings(jr_strings *strings)

@@ -50,18 +50,15 @@ struct jr_options {
     bool quiet;
 };
 
-/* Takes what follows `=` in -agentpath: NAME=VALUE items between commas. */
-bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error);
-/*
- * The FILE of `session=FILE`, or NULL for any other text. That form is jrastro-record's: a config
- * file whose path may hold commas, and whose absence means that the run is over.
- */
-const char *jr_options_session(const char *text);
 /* Takes one option. `value` is NULL for a bare name. */
 bool jr_options_set(struct jr_options *options, const char *name, const char *value,
                     struct jr_error *error);
-/* Takes one line of a config file; a jr_line_handler whose context is the options. */
+/* Takes NAME=VALUE items between commas. */
+bool jr_options_take_items(struct jr_options *options, const char *text, struct jr_error *error);
+/* Takes one line of a user's config file; a jr_line_handler whose context is the options. */
 bool jr_options_take_line(void *options, char *line, struct jr_error *error);
+/* The same for a line that jrastro-record wrote, where quotes and `#` have no special meaning. */
+bool jr_options_take_exact_line(void *options, char *line, struct jr_error *error);
 void jr_options_free(struct jr_options *options);
 
 const char *jr_options_out(const struct jr_options *options);

@@ -1,25 +1,33 @@
 #include "agent/recording/recording.h"
 
+#include "agent/options/option_string.h"
 #include "agent/recording/identity.h"
 #include "agent/recording/sources.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
+#include "base/lines.h"
 #include "base/units.h"
 
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define TICK_NS (20 * JR_MILLISECOND)
 #define LONGEST_CLOCK_GAP_NS (10 * JR_SECOND)
 
 enum {
     /* The gap between clock readings is this fraction of the recording's age. */
-    CLOCK_GAP_DIVISOR = 10
+    CLOCK_GAP_DIVISOR = 10,
+    /* At becoming a Java thread. The pause after each doubles, to about five minutes in all. */
+    WITHDRAWAL_ATTEMPTS = 14,
 };
 
 static atomic_bool under_way;
 /* The latest one, kept until the next has taken over its names. */
 static struct jr_recording *latest;
+/* It has stopped, and waits for a Java thread to take its probes out. */
+static struct jr_recording *_Atomic stopped;
+static jthreadGroup system_thread_group;
 
 bool jr_recording_is_under_way(void)
 {
@@ -37,20 +45,45 @@ static void write_clock(struct jr_recording *recording)
     recording->next_clock_ns = now + JR_MIN(gap, LONGEST_CLOCK_GAP_NS);
 }
 
+static bool ask_for_options(struct jr_recording *recording, struct jr_error *error)
+{
+    char *text = jr_recorder_options(&recording->recorder);
+    const bool taken =
+        text != NULL ? jr_split_lines(text, "options", jr_options_take_exact_line,
+                                      &recording->options, error)
+                     : jr_fail(error, JR_ERROR_SYSTEM, "cannot read the options: %m; try again");
+    free(text);
+    return taken;
+}
+
+static bool open_store(struct jr_recording *recording, const char *session, struct jr_error *error)
+{
+    const char *out = jr_options_out(&recording->options);
+    if (!jr_store_open(&recording->store, out,
+                       recording->recorder.serves_files ? &recording->recorder : NULL,
+                       jr_options_max_size(&recording->options), error))
+        return false;
+    if (session == NULL || access(session, F_OK) == 0)
+        return true;
+    /* jrastro-record may have looked for JVMs before this one had a directory. */
+    jr_store_remove(&recording->store);
+    (void)rmdir(out);
+    return jr_fail(error, JR_ERROR_MISSING, "the run has ended");
+}
+
 static bool prepare(struct jr_recording *recording, const char *options, struct jr_error *error)
 {
-    if (!jr_options_parse(&recording->options, options, error))
+    if (!(recording->attached ? ask_for_options(recording, error)
+                              : jr_options_parse(&recording->options, options, error)))
         return false;
-    if (!jr_selection_open(&recording->selection, &recording->options) ||
-        (recording->attached && (recording->session = strdup(jr_options_session(options))) == NULL))
+    if (!jr_selection_open(&recording->selection, &recording->options))
         return jr_fail_memory(error);
     jvmtiEnv *tags = recording->jvmti = jr_vm_new_environment();
     if (tags == NULL || (*tags)->AddCapabilities(tags, &(jvmtiCapabilities){
                                                            .can_tag_objects = 1,
                                                        }) != JVMTI_ERROR_NONE)
         return jr_fail(error, JR_ERROR_SYSTEM, "this JVM cannot tag objects; use a HotSpot JDK");
-    return jr_store_open(&recording->store, jr_options_out(&recording->options),
-                         jr_options_max_size(&recording->options), error);
+    return open_store(recording, jr_options_session(options), error);
 }
 
 /* Undoes as much of `prepare` as was done, but for the store. */
@@ -60,7 +93,6 @@ static void discard(struct jr_recording *recording)
         (*recording->jvmti)->DisposeEnvironment(recording->jvmti);
     jr_options_free(&recording->options);
     free(recording->selection.matched);
-    free(recording->session);
     free(recording);
 }
 
@@ -87,16 +119,19 @@ static void succeed_latest(struct jr_recording *recording)
     free_unpinned_recordings();
 }
 
-struct jr_recording *jr_recording_create(const char *options, bool attached, struct jr_error *error)
+struct jr_recording *jr_recording_create(const char *options, const struct jr_recorder *recorder,
+                                         struct jr_error *error)
 {
     struct jr_recording *recording = malloc(sizeof *recording);
     if (recording == NULL) {
         jr_fail_memory(error);
         return NULL;
     }
-    *recording = (struct jr_recording){.attached = attached,
+    *recording = (struct jr_recording){.attached = recorder != NULL,
                                        .tagging = PTHREAD_MUTEX_INITIALIZER,
                                        .life = PTHREAD_MUTEX_INITIALIZER};
+    if (recorder != NULL)
+        recording->recorder = *recorder;
     if (!prepare(recording, options, error)) {
         discard(recording);
         return NULL;
@@ -119,6 +154,9 @@ static void report_halt(struct jr_recording *recording)
         return;
     recording->halt_reported = true;
     write_clock(recording);
+    /* jrastro-record says it, and the JVM's standard error is a service's log. */
+    if (recording->attached)
+        return;
     if (ending == JR_ENDING_WRITE_FAILED)
         jr_warn("%s: cannot write: %s; the trace ends here, and the program runs on",
                 store->directory, strerror(store->failure));
@@ -142,27 +180,51 @@ static void tick(struct jr_recording *recording)
 static bool is_asked_to_stop(const struct jr_recording *recording)
 {
     return __atomic_load_n(&recording->store.status->stop_requested, __ATOMIC_RELAXED) != 0 ||
-           (recording->attached && jr_host_is_abandoned(recording->session));
+           (recording->attached && jr_recorder_has_gone(&recording->recorder));
 }
 
-/* Leaves the JVM as it was. The store's lock goes last, since jrastro-record waits for it. */
-static void withdraw(struct jr_recording *recording, JNIEnv *jni)
+void jr_recording_withdraw(JNIEnv *jni)
 {
+    struct jr_recording *recording = atomic_exchange(&stopped, NULL);
+    if (recording == NULL)
+        return;
     jr_sources_finish(recording, jni);
     under_way = false;
+    /* This comes last, since jrastro-record waits for the store's lock. */
     jr_store_release(&recording->store);
+    if (recording->attached)
+        jr_descriptor_close(&recording->recorder.socket);
 }
 
-static void withdraw_as_java_thread(struct jr_recording *recording)
+static void find_system_thread_group(JNIEnv *jni)
+{
+    jint count = 0;
+    jthreadGroup *groups = NULL;
+    if (system_thread_group == NULL &&
+        (*jr_vm.jvmti)->GetTopThreadGroups(jr_vm.jvmti, &count, &groups) == JVMTI_ERROR_NONE)
+        system_thread_group = (*jni)->NewGlobalRef(jni, groups[0]);
+    jr_vm_free((void *)groups);
+}
+
+/*
+ * Becoming a Java thread fails while the heap is full, or if a security manager forbids new
+ * threads. Then the JVM's attach listener withdraws instead, when jrastro-record next loads the
+ * agent.
+ */
+static void withdraw_as_java_thread(void)
 {
     JavaVM *vm = jr_vm.vm;
-    JavaVMAttachArgs thread = {.version = JNI_VERSION_1_6, .name = "JRastro"};
+    JavaVMAttachArgs thread = {JNI_VERSION_1_6, "JRastro", system_thread_group};
     void *jni = NULL;
-    /* This fails while the heap is full. */
-    while ((*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &thread) != JNI_OK)
-        jr_clock_pause(JR_SECOND / 2);
-    withdraw(recording, jni);
-    (*vm)->DetachCurrentThread(vm);
+    for (uint32_t attempt = 0; attempt < WITHDRAWAL_ATTEMPTS && stopped != NULL; attempt++) {
+        if ((*vm)->AttachCurrentThreadAsDaemon(vm, &jni, &thread) == JNI_OK) {
+            jr_recording_withdraw(jni);
+            (*vm)->DetachCurrentThread(vm);
+            return;
+        }
+        for (uint32_t ticks = 1U << attempt; ticks > 0 && stopped != NULL; ticks--)
+            jr_clock_pause(TICK_NS);
+    }
 }
 
 static void *run_agent_thread(void *argument)
@@ -174,7 +236,7 @@ static void *run_agent_thread(void *argument)
     for (bool ended = false; !ended;) {
         jr_clock_pause(TICK_NS);
         if (is_asked_to_stop(recording) && jr_recording_end(recording, JR_ENDING_STOPPED))
-            withdraw_as_java_thread(recording);
+            withdraw_as_java_thread();
         pthread_mutex_lock(&recording->life);
         ended = recording->ended;
         if (!ended)
@@ -197,6 +259,15 @@ static bool start_agent_thread(struct jr_recording *recording)
     return started && pthread_detach(thread) == 0;
 }
 
+/* Until now, some classes had their probes and others did not. */
+static void mark_end_of_attach(struct jr_recording *recording)
+{
+    const uint64_t took = jr_clock_ns(CLOCK_MONOTONIC) - recording->first_clock_ns;
+    /* The remark is for totals, which need no replay; the event is for timelines. */
+    jr_names_remark(&recording->names, JR_REMARK_ATTACH, took, "attach");
+    jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_ATTACHED, .attached = {took}});
+}
+
 void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
 {
     jr_identity_write(recording, jni);
@@ -205,13 +276,27 @@ void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
         jr_clock_pause(JR_MILLISECOND);
     write_clock(recording);
     jr_pins_publish(recording);
+    if (recording->attached)
+        find_system_thread_group(jni);
     jr_sources_start(recording, jni);
+    if (recording->attached)
+        mark_end_of_attach(recording);
     if (start_agent_thread(recording))
         return;
     jr_recording_lacks(recording, "periodic readings");
     /* Nothing would ever stop it. */
     if (recording->attached && jr_recording_end(recording, JR_ENDING_STOPPED))
-        withdraw(recording, jni);
+        jr_recording_withdraw(jni);
+}
+
+static void warn_of_min_duration(const struct jr_recording *recording)
+{
+    const struct jr_options *options = &recording->options;
+    if (!options->quiet &&
+        options->min_duration > jr_clock_ns(CLOCK_MONOTONIC) - recording->first_clock_ns)
+        jr_warn("a min-duration of %s is longer than the run, and dropped every call that ended; "
+                "give a shorter one, such as 100us",
+                jr_format_time(options->min_duration).text);
 }
 
 bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending)
@@ -224,6 +309,9 @@ bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending)
         jr_store_halt(&recording->store, ending);
         jr_pins_publish(NULL);
         report_halt(recording);
+        warn_of_min_duration(recording);
+        if (ending == JR_ENDING_STOPPED)
+            stopped = recording;
     }
     pthread_mutex_unlock(&recording->life);
     return ends_now;

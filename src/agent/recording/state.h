@@ -88,9 +88,9 @@ struct jr_recording {
     struct jr_source_instance sources[JR_SOURCE_COUNT];
     size_t thread_states_size;
 
-    /* Whether the JVM was running already. If so, the file whose lock keeps the recording going. */
+    /* Whether the JVM was running already. If so, it records while `recorder` is connected. */
     bool attached;
-    char *session;
+    struct jr_recorder recorder;
 
     uint32_t pins;
     struct jr_recording *next_retired;

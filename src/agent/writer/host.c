@@ -2,13 +2,11 @@
 
 #include "base/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct jr_host_text jr_host_read(const char *path)
@@ -30,14 +28,24 @@ struct jr_host_text jr_host_name(void)
     return name;
 }
 
-bool jr_host_is_abandoned(const char *path)
+struct jr_descriptor jr_descriptor_keep(int number)
 {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return errno == ENOENT;
-    const bool unlocked = flock(file, LOCK_SH | LOCK_NB) == 0;
-    (void)close(file);
-    return unlocked;
+    struct stat file;
+    return fstat(number, &file) == 0 ? (struct jr_descriptor){number, file.st_dev, file.st_ino}
+                                     : (struct jr_descriptor){.number = -1};
+}
+
+bool jr_descriptor_is_ours(const struct jr_descriptor *descriptor)
+{
+    const struct jr_descriptor now = jr_descriptor_keep(descriptor->number);
+    return now.number >= 0 && now.device == descriptor->device && now.inode == descriptor->inode;
+}
+
+void jr_descriptor_close(struct jr_descriptor *descriptor)
+{
+    if (jr_descriptor_is_ours(descriptor))
+        (void)close(descriptor->number);
+    descriptor->number = -1;
 }
 
 void jr_warn(const char *format, ...)

@@ -43,6 +43,8 @@ static struct path path_of(const struct jr_store *store, const char *name)
 
 static int open_file(const struct jr_store *store, const char *name, bool is_new)
 {
+    if (store->recorder != NULL)
+        return jr_recorder_open(store->recorder, name, is_new);
     return open(path_of(store, name).text,
                 O_RDWR | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
 }
@@ -54,6 +56,13 @@ static void sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, co
     identity->uid = uid;
     atomic_thread_fence(memory_order_release);
     memcpy(identity->magic, magic, JR_MAGIC_SIZE);
+}
+
+/* An old kernel has no getrandom, and the time of day in nanoseconds is nearly as unique. */
+static uint64_t random_id(void)
+{
+    uint64_t id = 0;
+    return getrandom(&id, sizeof id, GRND_NONBLOCK) == sizeof id ? id : jr_clock_ns(CLOCK_REALTIME);
 }
 
 static bool make_parents(const char *out)
@@ -73,8 +82,7 @@ static bool make_parents(const char *out)
 static bool make_directory(struct jr_store *store, const char *out)
 {
     char parent[PATH_MAX];
-    if (!make_parents(out) || realpath(out, parent) == NULL ||
-        getrandom(&store->uid, sizeof store->uid, 0) != sizeof store->uid)
+    if (!make_parents(out) || realpath(out, parent) == NULL)
         return false;
     struct jr_host_text host = jr_host_name();
     store->directory = jr_sprintf("%s/%s-%d-%08" PRIx32, parent, jr_replace(host.text, '/', '_'),
@@ -87,10 +95,10 @@ static bool map_status(struct jr_store *store)
     const int descriptor = open_file(store, JR_STATUS_FILE, true);
     if (descriptor < 0)
         return false;
-    /* The mapping keeps the lock. A file system without locks still takes a trace. */
+    /* A file system without locks still takes a trace. */
     (void)flock(descriptor, LOCK_SH);
+    store->status_file = jr_descriptor_keep(descriptor);
     store->status = jr_map_range(descriptor, 0, JR_BLOCK_ALIGNMENT);
-    (void)close(descriptor);
     if (store->status == NULL)
         return false;
     store->status->pid = (uint32_t)getpid();
@@ -104,17 +112,20 @@ static enum jr_status write_failure(void)
     return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? JR_ERROR_NO_ROOM : JR_ERROR_WRITE;
 }
 
-bool jr_store_open(struct jr_store *store, const char *out, uint64_t max_size,
-                   struct jr_error *error)
+bool jr_store_open(struct jr_store *store, const char *out, const struct jr_recorder *recorder,
+                   uint64_t max_size, struct jr_error *error)
 {
     *store = (struct jr_store){.mutex = PTHREAD_MUTEX_INITIALIZER,
+                               .recorder = recorder,
+                               .status_file.number = -1,
+                               .uid = random_id(),
                                .budget = max_size - JR_BLOCK_ALIGNMENT,
                                .reserve = max_size / RESERVE_DIVISOR};
     char inside[PATH_MAX];
     (void)snprintf(inside, sizeof inside, "%s/", out);
-    if (!jr_check_folders(inside, error))
+    if (recorder == NULL && !jr_check_folders(inside, error))
         return false;
-    if (!make_directory(store, out))
+    if (recorder == NULL && !make_directory(store, out))
         return jr_fail(error, write_failure(),
                        "out: cannot make a directory in %s: %m; give one that you can write to",
                        out);
@@ -195,7 +206,7 @@ static int create_file(struct jr_store *store, struct jr_file *file)
 }
 
 /*
- * All of this holds the store's mutex, so that the agent never has more than one descriptor open,
+ * All of this holds the store's mutex, so that the agent never has more than one stream open,
  * however many threads need a block at once.
  */
 static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *file,
@@ -206,7 +217,7 @@ static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *fi
     struct jr_raw_block *block =
         descriptor < 0 ? NULL : jr_map_range(descriptor, place.offset, place.size);
     if (block == NULL)
-        halt(store, JR_ENDING_WRITE_FAILED, errno);
+        halt(store, errno == EPIPE ? JR_ENDING_STOPPED : JR_ENDING_WRITE_FAILED, errno);
     if (descriptor >= 0)
         (void)close(descriptor);
     return block;
@@ -289,6 +300,7 @@ void jr_store_release(struct jr_store *store)
         if (file->block != NULL)
             jr_blank_range(file->block, file->block_size);
     jr_blank_range(store->status, JR_BLOCK_ALIGNMENT);
+    jr_descriptor_close(&store->status_file);
     pthread_mutex_unlock(&store->mutex);
 }
 
@@ -306,6 +318,9 @@ void jr_store_close(struct jr_store *store)
 
 void jr_store_remove(struct jr_store *store)
 {
+    jr_descriptor_close(&store->status_file);
+    if (store->directory == NULL)
+        return;
     (void)unlink(path_of(store, JR_NAMES_FILE).text);
     (void)unlink(path_of(store, JR_STATUS_FILE).text);
     (void)rmdir(store->directory);

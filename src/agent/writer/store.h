@@ -2,6 +2,7 @@
 #ifndef JR_AGENT_WRITER_STORE_H
 #define JR_AGENT_WRITER_STORE_H
 
+#include "agent/writer/recorder.h"
 #include "agent/writer/ring.h"
 #include "base/error.h"
 #include "format/raw.h"
@@ -38,7 +39,11 @@ struct jr_store {
     _Atomic bool halted;
     /* The errno behind JR_ENDING_WRITE_FAILED. */
     int32_t failure;
+    /* Either it has a directory, or jrastro-record opens its files for it. */
     char *directory;
+    const struct jr_recorder *recorder;
+    /* Holds the lock that shows the recording to be alive. On overlayfs, a mapping would not. */
+    struct jr_descriptor status_file;
     struct jr_raw_status *status;
     uint64_t uid;
     struct jr_modes modes;
@@ -50,9 +55,12 @@ struct jr_store {
     struct jr_file *files;
 };
 
-/* Makes this JVM's directory under `out`, and `out` itself if need be. */
-bool jr_store_open(struct jr_store *store, const char *out, uint64_t max_size,
-                   struct jr_error *error);
+/*
+ * Makes this JVM's directory under `out`, and `out` itself if need be. With a `recorder`, it asks
+ * that for each file instead.
+ */
+bool jr_store_open(struct jr_store *store, const char *out, const struct jr_recorder *recorder,
+                   uint64_t max_size, struct jr_error *error);
 
 /* Moves on to a new block with at least `room` bytes for records; failing that, halts the store. */
 bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks);
@@ -66,7 +74,7 @@ void jr_store_lose(struct jr_store *store, uint64_t events);
 void jr_store_release(struct jr_store *store);
 /* Frees a released store, once no thread is inside it and before its files are freed. */
 void jr_store_close(struct jr_store *store);
-/* Deletes a store that has no streams. */
+/* Deletes the files of a store that has no streams. */
 void jr_store_remove(struct jr_store *store);
 
 static inline bool jr_store_halted(const struct jr_store *store)

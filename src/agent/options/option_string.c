@@ -1,4 +1,4 @@
-#include "agent/options/options_2006.h"
+#include "agent/options/option_string.h"
 
 #include "base/lines.h"
 #include "base/strings.h"
@@ -28,7 +28,7 @@ static struct path first_item(const char *text)
 }
 
 /* A lone word that names no file is more likely a misspelt option. */
-bool jr_options_are_2006(const char *text)
+static bool is_of_2006(const char *text)
 {
     if (strchr(text, '=') != NULL)
         return false;
@@ -119,7 +119,7 @@ static bool read_file(struct jr_options *options, const char *path, jr_line_hand
     return done;
 }
 
-bool jr_options_parse_2006(struct jr_options *options, const char *text, struct jr_error *error)
+static bool parse_2006(struct jr_options *options, const char *text, struct jr_error *error)
 {
     const struct path events = first_item(text);
     const char *comma = strchr(text, ',');
@@ -127,4 +127,18 @@ bool jr_options_parse_2006(struct jr_options *options, const char *text, struct 
            read_file(options, comma != NULL ? comma + 1 : "", take_methods_line, error) &&
            jr_options_set(options, "events", "threads", error) &&
            (options->includes.count > 0 || jr_options_set(options, "exclude", "*", error));
+}
+
+const char *jr_options_session(const char *text)
+{
+    return jr_after_prefix(text, "session=");
+}
+
+bool jr_options_parse(struct jr_options *options, const char *text, struct jr_error *error)
+{
+    const char *session = jr_options_session(text);
+    if (session != NULL)
+        return jr_read_lines(session, jr_options_take_exact_line, options, error);
+    return is_of_2006(text) ? parse_2006(options, text, error)
+                            : jr_options_take_items(options, text, error);
 }

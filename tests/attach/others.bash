@@ -1,0 +1,59 @@
+# Starting a JVM as another user, or in a container. The files that load this load attach first.
+
+# Ids that need no account. Tests that run side by side get different ones.
+SERVICE=$((40000 + $$ % 10000))
+STRANGER=$((SERVICE + 10000))
+
+# as_user ID COMMAND...
+as_user() {
+    setpriv --reuid "$1" --regid "$1" --clear-groups "${@:2}"
+}
+
+# Other users may be unable to reach the build, so they get copies in PUBLIC.
+share_with_users() {
+    ((EUID == 0)) || skip "needs root, to act as other users"
+    require setpriv
+    [[ -z ${PUBLIC:-} ]] || return 0
+    PUBLIC=$(mktemp -d /tmp/jrastro-test.XXXXXX)
+    cp -r "$CLASSES" "$ROOT/tests/attach/container" "$PUBLIC"
+    chmod -R a+rX "$PUBLIC"
+    chmod 1777 "$PUBLIC"
+    CLASSES=$PUBLIC/classes
+}
+
+share_recorder() {
+    install "$BUILD/jrastro-record" "$AGENT" "$PUBLIC"
+}
+
+# as_service COMMAND...: start_jvm or start_server, as SERVICE, with the setpriv options in PRIVILEGES.
+as_service() {
+    share_with_users
+    # shellcheck disable=SC2034,SC2206 # for start_jvm; several words
+    local WRAPPER=(env -C "$PUBLIC" setpriv --reuid "$SERVICE" --regid "$SERVICE" --clear-groups
+        ${PRIVILEGES:-})
+    "$@"
+}
+
+# start_container SETUP JVM_OPTION...: the server, as root of a user namespace. If the tests run as
+# root, that namespace belongs to SERVICE.
+start_container() {
+    require_namespaces
+    local WRAPPER=(unshare --map-root-user "$ROOT/tests/attach/container" "$1")
+    if ((EUID == 0)); then
+        share_with_users
+        WRAPPER=(setpriv --reuid "$SERVICE" --regid "$SERVICE" --clear-groups
+            unshare --map-root-user "$PUBLIC/container" "$1")
+    fi
+    start_server -cp /classes "${@:2}"
+    JVM=$(pgrep -P "$JVM")
+}
+
+left_in_container() {
+    find "/proc/$JVM/root/tmp/" -mindepth 1 -maxdepth 1 ! -name 'hsperfdata_*' -printf '%f\n'
+}
+
+teardown() {
+    kill_jobs
+    [[ -z ${PUBLIC:-} ]] ||
+        find /tmp -maxdepth 1 \( -user "$SERVICE" -o -path "$PUBLIC" \) -exec rm -rf {} +
+}
