@@ -30,25 +30,15 @@ enum unknown_value_rule {
 };
 
 struct type_info {
-    enum jr_table_kind table;
     enum unknown_value_rule rule;
     const char *const *words;
     size_t word_count;
 };
 
 #define WORDS(...) (const char *const[]){__VA_ARGS__}, JR_COUNT(((const char *[]){__VA_ARGS__}))
-#define ID_TYPE(KIND, name, limit) [JR_FIELD_##KIND] = {.table = JR_TABLE_##KIND},
-#define ENUMERATED_TYPE(TYPE, rule, ...) \
-    [JR_FIELD_##TYPE] = {JR_TABLE_NONE, rule, WORDS(__VA_ARGS__)},
+#define ENUMERATED_TYPE(TYPE, rule, ...) [JR_FIELD_##TYPE] = {rule, WORDS(__VA_ARGS__)},
 static const struct type_info types[JR_FIELD_TYPES] = {
-    [JR_FIELD_FLAG] = {JR_TABLE_NONE, NOT_AN_ENUMERATION, WORDS("no", "yes")},
-    [JR_FIELD_JAVA_THREAD] = {.table = JR_TABLE_THREAD},
-    JR_TABLES(ID_TYPE) JR_ENUMERATIONS(ENUMERATED_TYPE)};
-
-enum jr_table_kind jr_field_table(enum jr_field_type type)
-{
-    return types[type].table;
-}
+    [JR_FIELD_FLAG] = {NOT_AN_ENUMERATION, WORDS("no", "yes")}, JR_ENUMERATIONS(ENUMERATED_TYPE)};
 
 const char *jr_value_name(enum jr_field_type type, uint64_t value)
 {

@@ -167,7 +167,14 @@ static inline enum jr_field_type jr_field_type_of(const struct jr_event *event, 
 }
 
 /* The table that a field's id points into; JR_TABLE_NONE if it holds no id. */
-enum jr_table_kind jr_field_table(enum jr_field_type type);
+static inline enum jr_table_kind jr_field_table(enum jr_field_type type)
+{
+#define JR_ID_TYPE(KIND, name, limit) [JR_FIELD_##KIND] = JR_TABLE_##KIND,
+    static const enum jr_table_kind tables[JR_FIELD_TYPES] = {
+        [JR_FIELD_JAVA_THREAD] = JR_TABLE_THREAD, JR_TABLES(JR_ID_TYPE)};
+#undef JR_ID_TYPE
+    return tables[type];
+}
 
 /* The word for an enumerated value or a flag, as outputs show it; NULL if there is none. */
 const char *jr_value_name(enum jr_field_type type, uint64_t value);

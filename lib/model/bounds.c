@@ -26,7 +26,7 @@ bool jr_fields_are_valid(const struct jr_catalogue *catalogue, const struct jr_e
 {
     const struct jr_event_info *info = &jr_event_infos[event->kind];
     for (size_t i = 0; i < info->field_count; i++)
-        if (!is_valid(catalogue, info->fields[i].type, event->field[i]))
+        if (event->field[i] != 0 && !is_valid(catalogue, info->fields[i].type, event->field[i]))
             return false;
     return true;
 }

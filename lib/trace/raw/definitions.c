@@ -16,13 +16,13 @@ bool jr_recording_translate(const struct jr_recording *recording,
     const struct jr_event_info *info = &jr_event_infos[event->kind];
     for (size_t i = 0; i < info->field_count; i++) {
         uint64_t *value = &event->field[i];
-        const jr_id_table *table =
-            jr_recording_table((struct jr_recording *)recording, jr_field_type_of(event, i));
         if (*value == 0)
             continue;
-        if (info->fields[i].type == JR_FIELD_JAVA_THREAD)
+        const enum jr_field_type type = jr_field_type_of(event, i);
+        const jr_id_table *table = &recording->ids[jr_field_table(type)];
+        if (type == JR_FIELD_JAVA_THREAD)
             *value = jr_map_get(&recording->java_ids, *value);
-        else if (table != NULL)
+        else if (jr_field_table(type) != JR_TABLE_NONE)
             *value = *value < table->count ? table->items[*value] : UINT64_MAX - 1;
     }
     return jr_fields_are_valid(catalogue, event);

@@ -1,7 +1,7 @@
 /*
  * Each slice takes from every stream the records before one time, the horizon. How many that will
- * be is not known in advance, so it is tried on copies of the cursors, and again with a nearer
- * horizon if the batch overflows.
+ * be is not known in advance, so if the batch overflows, the cursors are put back and a nearer
+ * horizon is tried.
  */
 #include "trace/raw/slicer.h"
 
@@ -9,19 +9,28 @@
 #include "format/limits.h"
 #include "trace/raw/cursor.h"
 
+#include <limits.h>
 #include <stdlib.h>
+
+struct saved_cursor {
+    struct jr_cursor *place;
+    struct jr_cursor cursor;
+};
+
+typedef JR_ARRAY(struct jr_heap_entry) sort_keys;
 
 struct slicer {
     struct jr_slice_source source;
     jr_recordings *recordings;
     const struct jr_catalogue *catalogue;
-    JR_ARRAY(struct jr_cursor) cursors; /* those not yet at their end */
-    JR_ARRAY(struct jr_cursor) moved;   /* the same, after a trial */
-    jr_events timed;                    /* late events and JVM ends, in time order */
+    JR_ARRAY(struct jr_cursor) cursors;  /* those not yet at their end */
+    JR_ARRAY(struct saved_cursor) saved; /* those that the last trial moved, as they were */
+    jr_events timed;                     /* late events and JVM ends, in time order */
     size_t next_timed;
     uint64_t time;
-    uint64_t slice_length;                /* how long the next slice may be */
-    JR_ARRAY(struct jr_heap_entry) order; /* room for sorting a slice's events */
+    uint64_t slice_length; /* how long the next slice may be */
+    /* Room for sorting. A key's value is an index. */
+    sort_keys order, spare_order;
     jr_events sorted;
     struct jr_batch batch;
 };
@@ -76,7 +85,7 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
                                          slicer->catalogue)))
                 return jr_fail_memory(error);
     }
-    return JR_RESERVE(slicer->moved, slicer->cursors.count) || jr_fail_memory(error);
+    return JR_RESERVE(slicer->saved, slicer->cursors.count) || jr_fail_memory(error);
 }
 
 static uint64_t earliest(const struct slicer *slicer)
@@ -92,27 +101,40 @@ static uint64_t try_horizon(struct slicer *slicer, uint64_t horizon)
 {
     struct jr_batch *batch = &slicer->batch;
     batch->call_count = batch->event_count = batch->segment_count = batch->text_size = 0;
-    uint64_t reached = horizon;
+    slicer->saved.count = 0;
     for (size_t i = 0; i < slicer->cursors.count; i++) {
-        struct jr_cursor *cursor = &slicer->moved.items[i];
-        *cursor = slicer->cursors.items[i];
-        if (reached < horizon || cursor->next_time >= horizon)
+        struct jr_cursor *cursor = &slicer->cursors.items[i];
+        if (cursor->next_time >= horizon)
             continue;
-        reached -= !jr_cursor_decode(cursor, horizon, batch);
+        slicer->saved.items[slicer->saved.count++] = (struct saved_cursor){cursor, *cursor};
+        const bool fits = jr_cursor_decode(cursor, horizon, batch);
         jr_cursor_unmap_pages(cursor, slicer->cursors.count);
+        if (!fits)
+            return horizon - 1;
     }
-    return reached;
+    return horizon;
+}
+
+static void undo_trial(struct slicer *slicer)
+{
+    for (size_t i = 0; i < slicer->saved.count; i++)
+        *slicer->saved.items[i].place = slicer->saved.items[i].cursor;
 }
 
 static void accept_trial(struct slicer *slicer)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < slicer->cursors.count; i++) {
-        const struct jr_cursor *moved = &slicer->moved.items[i];
+    bool any_ended = false;
+    for (size_t i = 0; i < slicer->saved.count; i++) {
+        const struct jr_cursor *moved = slicer->saved.items[i].place;
         moved->file->unknown = moved->unknown;
-        if (moved->next_time != UINT64_MAX)
-            slicer->cursors.items[kept++] = *moved;
+        any_ended |= moved->next_time == UINT64_MAX;
     }
+    if (!any_ended)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < slicer->cursors.count; i++)
+        if (slicer->cursors.items[i].next_time != UINT64_MAX)
+            slicer->cursors.items[kept++] = slicer->cursors.items[i];
     slicer->cursors.count = kept;
 }
 
@@ -127,17 +149,42 @@ static void adjust_slice_length(struct slicer *slicer)
     slicer->slice_length = (uint64_t)JR_MIN(slice_length + 1, (__uint128_t)JR_MAX_TIME);
 }
 
-/* A virtual thread's segments lie in several streams; its own sequence orders them. */
-static int compare_segments(const void *a, const void *b)
+/* Sorts `order` by key, and keeps equal keys as they were. A radix sort, since keys lie close. */
+static void sort_order(struct slicer *slicer, size_t count)
 {
-    const struct jr_segment *first = a;
-    const struct jr_segment *second = b;
-    int order = jr_compare(first->thread, second->thread);
-    if (order == 0)
-        order = jr_compare(first->sequence, second->sequence);
-    if (order == 0)
-        order = jr_compare(first->first_event, second->first_event);
-    return order != 0 ? order : jr_compare(first->first_call, second->first_call);
+    uint64_t differing_bits = 0;
+    for (size_t i = 0; i < count; i++)
+        differing_bits |= slicer->order.items[i].key ^ slicer->order.items[0].key;
+    for (uint32_t shift = 0; shift < 64 && differing_bits >> shift != 0; shift += CHAR_BIT) {
+        const sort_keys from = slicer->order;
+        size_t places[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[(uint8_t)(from.items[i].key >> shift) + 1]++;
+        for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+            places[digit] += places[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            slicer->spare_order.items[places[(uint8_t)(from.items[i].key >> shift)]++] =
+                from.items[i];
+        slicer->order = slicer->spare_order;
+        slicer->spare_order = from;
+    }
+}
+
+static bool reserve_order(struct slicer *slicer, size_t count)
+{
+    return JR_RESERVE(slicer->order, count) && JR_RESERVE(slicer->spare_order, count);
+}
+
+/* By thread. A virtual thread's segments lie in several streams, and its sequence orders them. */
+static void sort_segments(struct slicer *slicer)
+{
+    const struct jr_batch *batch = &slicer->batch;
+    for (size_t i = 0; i < batch->segment_count; i++)
+        slicer->order.items[i] = (struct jr_heap_entry){batch->segments[i].sequence, i};
+    sort_order(slicer, batch->segment_count);
+    for (size_t i = 0; i < batch->segment_count; i++)
+        slicer->order.items[i].key = batch->segments[slicer->order.items[i].value].thread;
+    sort_order(slicer, batch->segment_count);
 }
 
 /* `floor` is the thread's time so far. Within a segment, time is already in order. */
@@ -164,28 +211,24 @@ static bool add_segment(struct jr_batch *batch, const struct jr_segment *segment
     return count == 0 || jr_slice_claim(slice, segment->thread, segment->first_call, count);
 }
 
-static bool add_segments(const struct jr_catalogue *catalogue, struct jr_batch *batch,
-                         uint64_t start, struct jr_slice *slice)
+static bool add_segments(struct slicer *slicer, struct jr_slice *slice)
 {
-    qsort(batch->segments, batch->segment_count, sizeof *batch->segments, compare_segments);
-    uint64_t floor = start;
+    struct jr_batch *batch = &slicer->batch;
+    if (!reserve_order(slicer, batch->segment_count))
+        return false;
+    sort_segments(slicer);
+    const struct jr_heap_entry *order = slicer->order.items;
+    uint64_t floor = slicer->time;
     for (size_t i = 0; i < batch->segment_count; i++) {
-        const struct jr_segment *segment = &batch->segments[i];
+        const struct jr_segment *segment = &batch->segments[order[i].value];
         /* A system thread is written by many streams at once, and has no order but time. */
-        if (i == 0 || segment->thread != segment[-1].thread ||
-            catalogue->threads.items[segment->thread].kind == JR_THREAD_SYSTEM)
-            floor = start;
+        if (i == 0 || segment->thread != order[i - 1].key ||
+            slicer->catalogue->threads.items[segment->thread].kind == JR_THREAD_SYSTEM)
+            floor = slicer->time;
         if (!add_segment(batch, segment, &floor, slice))
             return false;
     }
     return true;
-}
-
-static int compare_order(const void *a, const void *b)
-{
-    const struct jr_heap_entry *first = a;
-    const struct jr_heap_entry *second = b;
-    return jr_heap_less(*first, *second) ? -1 : 1;
 }
 
 /* At one instant, events stay as they were added, but for a JVM's end, which goes last. */
@@ -194,19 +237,18 @@ static bool sort_events(struct slicer *slicer, struct jr_slice *slice)
     const size_t count = slice->events.count;
     if (count == 0)
         return true;
-    if (!JR_RESERVE(slicer->order, count) || !JR_RESERVE(slicer->sorted, count))
+    if (!reserve_order(slicer, count) || !JR_RESERVE(slicer->sorted, count))
         return false;
-    struct jr_heap_entry *order = slicer->order.items;
-    for (uint32_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct jr_event *event = &slice->events.items[i];
-        order[i] =
-            (struct jr_heap_entry){event->time, jr_map_pair(event->kind == JR_EVENT_JVM_END, i)};
+        slicer->order.items[i] =
+            (struct jr_heap_entry){2 * event->time + (event->kind == JR_EVENT_JVM_END), i};
     }
-    qsort(order, count, sizeof *order, compare_order);
+    sort_order(slicer, count);
     jr_events sorted = slicer->sorted;
     sorted.count = count;
     for (size_t i = 0; i < count; i++)
-        sorted.items[i] = slice->events.items[(uint32_t)order[i].value];
+        sorted.items[i] = slice->events.items[slicer->order.items[i].value];
     slicer->sorted = slice->events;
     slice->events = sorted;
     return true;
@@ -222,8 +264,7 @@ static bool assemble(struct slicer *slicer, size_t first_timed, struct jr_slice 
     for (size_t i = 0; i < timed_count; i++)
         if (!jr_slice_add_event(slice, &slicer->timed.items[first_timed + i]))
             return false;
-    if (!add_segments(slicer->catalogue, &slicer->batch, slicer->time, slice) ||
-        !jr_slice_seal(slice))
+    if (!add_segments(slicer, slice) || !jr_slice_seal(slice))
         return false;
     for (size_t i = 0; i < timed_count; i++) {
         struct jr_event *event = &slice->events.items[i];
@@ -249,6 +290,7 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
         /* More than a batch at one instant is split over several slices. */
         if (horizon == wanted || slicer->slice_length == 1)
             break;
+        undo_trial(slicer);
     }
     accept_trial(slicer);
     adjust_slice_length(slicer);
@@ -267,9 +309,10 @@ static void close_slicer(struct jr_slice_source *source)
 {
     struct slicer *slicer = (struct slicer *)source;
     free(slicer->cursors.items);
-    free(slicer->moved.items);
+    free(slicer->saved.items);
     free(slicer->timed.items);
     free(slicer->order.items);
+    free(slicer->spare_order.items);
     free(slicer->sorted.items);
     free(slicer);
 }
