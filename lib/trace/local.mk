@@ -27,7 +27,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/raw/cursor.c lib/trace/raw/cursor.h \
 	lib/trace/raw/definitions.c \
 	lib/trace/raw/file.c lib/trace/raw/file.h \
-	lib/trace/raw/recording.c lib/trace/raw/recording.h \
+	lib/trace/raw/directory.c lib/trace/raw/directory.h \
 	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
 	lib/trace/raw/status.c lib/trace/raw/status.h \
 	lib/trace/resolve/arrows.c \

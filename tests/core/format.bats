@@ -75,7 +75,9 @@ END
 }
 
 @test "a merged trace from a later release reads, and says what was skipped" {
-    forge 'catalogue(record(900, [1], "text") . record(NAME, [1, 7], "A")), section(99, "x"),
+    forge 'header(2), section(1, record(JVM, [1]) . record(JVM_SPAN, [1, 0, 1, 0, 0, 1]) .
+            record(THREAD, [1, 0, 2, 1]) . record(900, [1], "text") . record(NAME, [1, 7], "A")),
+        section(1, ""), section(99, "x"),
         section(2, events(record(60, [1]), record(1000, []), record(HEAP, [5, 7, 7]),
             record(CLASS_PHASE, [1, 99]), record(ARROW, [99, 0, 1, 1])) . counted("a sixth column")),
         section(99, "x")' >later.rst
@@ -85,6 +87,10 @@ END
     assert_contains "$output" $'class_name=A\tphase=unknown'
     jrastro-merge -o again.rst later.rst
     says_skipped again.rst 5 4 2
+
+    scene other.d <<<"0 t enter A::a"
+    jrastro-merge -o joined.rst later.rst other.d
+    says_skipped joined.rst 5 4 2
 }
 
 @test "an unknown ending is not taken for a clean exit" {

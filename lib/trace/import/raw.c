@@ -10,12 +10,12 @@
 
 struct raw_importer {
     struct jr_importer importer;
-    jr_recordings recordings;
+    jr_raw_directories directories;
 };
 
 static struct jr_slice_source *open_slicer(struct jr_importer *importer, struct jr_error *error)
 {
-    return jr_slicer_open(&((struct raw_importer *)importer)->recordings,
+    return jr_slicer_open(&((struct raw_importer *)importer)->directories,
                           importer->import->catalogue, error);
 }
 
@@ -31,7 +31,7 @@ static bool open_slices(struct jr_importer *importer, jr_slice_sources *sources,
     const struct jr_import *import = importer->import;
     const struct jr_resolver_input input = {open_slicer(importer, error), importer->first_jvm,
                                             importer->jvm_count,
-                                            ((struct raw_importer *)importer)->recordings.items};
+                                            ((struct raw_importer *)importer)->directories.items};
     return input.slices != NULL &&
            jr_slice_sources_add(
                sources, jr_resolver_open(input, import->catalogue, import->progress, error), error);
@@ -39,7 +39,7 @@ static bool open_slices(struct jr_importer *importer, jr_slice_sources *sources,
 
 static void close_importer(struct jr_importer *importer)
 {
-    jr_recordings_free(&((struct raw_importer *)importer)->recordings);
+    jr_directories_free(&((struct raw_importer *)importer)->directories);
 }
 
 /* The importer of the latest JVM, if that is raw too, or else a new one. */
@@ -56,13 +56,13 @@ static struct raw_importer *choose_importer(struct jr_import *import, struct jr_
     return jr_importer_add(import, methods, sizeof(struct raw_importer), error);
 }
 
-static struct jr_jvm_clock timing_of(struct jr_recording *recording)
+static struct jr_jvm_clock timing_of(struct jr_raw_directory *directory)
 {
-    struct jr_jvm_clock timing = {.path = recording->names.path,
-                                  .clock = &recording->clock,
-                                  .last_ticks = recording->last_ticks};
-    for (size_t i = 0; i < recording->streams.count; i++)
-        timing.last_ticks = JR_MAX(timing.last_ticks, recording->streams.items[i].last_ticks);
+    struct jr_jvm_clock timing = {.path = directory->names.path,
+                                  .clock = &directory->clock,
+                                  .last_ticks = directory->last_ticks};
+    for (size_t i = 0; i < directory->streams.count; i++)
+        timing.last_ticks = JR_MAX(timing.last_ticks, directory->streams.items[i].last_ticks);
     return timing;
 }
 
@@ -74,13 +74,13 @@ bool jr_import_raw(struct jr_import *import, const char *directory, struct jr_er
     if (jr_map_get(&import->jvm_ids, status.identity.uid) != 0)
         return true;
     struct raw_importer *self = choose_importer(import, error);
-    if (self == NULL || !jr_recording_open(&self->recordings, directory, &status, import->catalogue,
-                                           import->damage, error))
+    if (self == NULL || !jr_directory_open(&self->directories, directory, &status,
+                                           import->catalogue, import->damage, error))
         return false;
-    /* The earlier recordings may have moved. */
+    /* The earlier directories may have moved. */
     for (uint32_t i = 0; i < self->importer.jvm_count; i++)
         import->clocks.items[self->importer.first_jvm - 1 + i].clock =
-            &self->recordings.items[i].clock;
-    return jr_importer_add_jvm(&self->importer,
-                               timing_of(&self->recordings.items[self->importer.jvm_count]), error);
+            &self->directories.items[i].clock;
+    return jr_importer_add_jvm(
+        &self->importer, timing_of(&self->directories.items[self->importer.jvm_count]), error);
 }

@@ -12,22 +12,22 @@ enum progress {
     BAD_RECORD
 };
 
-struct jr_cursor jr_cursor_start(const struct jr_recording *recording, struct jr_raw_file *file,
+struct jr_cursor jr_cursor_start(const struct jr_raw_directory *directory, struct jr_raw_file *file,
                                  const struct jr_catalogue *catalogue)
 {
     const uint64_t first_ticks = file->blocks.count > 0 ? file->blocks.items[0].ticks : 0;
-    return (struct jr_cursor){.next_time = jr_clock_time(&recording->clock, first_ticks),
-                              .recording = recording,
+    return (struct jr_cursor){.next_time = jr_clock_time(&directory->clock, first_ticks),
+                              .directory = directory,
                               .catalogue = catalogue,
                               .file = file,
-                              .piece = recording->clock.items,
-                              .ticks = recording->clock.items[0].ticks};
+                              .piece = directory->clock.items,
+                              .ticks = directory->clock.items[0].ticks};
 }
 
 /* Moves on to the piece of the clock that holds `ticks`. False past the clock's end. */
 static bool reach(struct jr_cursor *cursor, uint64_t ticks)
 {
-    const jr_clock *clock = &cursor->recording->clock;
+    const jr_clock *clock = &cursor->directory->clock;
     const struct jr_clock_piece *last = &clock->items[clock->count - 1];
     if (ticks < cursor->ticks || ticks >= last->end_ticks)
         return false;
@@ -75,8 +75,8 @@ static void decode_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_b
     const uint64_t end_time = JR_MIN(horizon, jr_piece_time(piece, piece->end_ticks));
     const uint64_t limit = JR_MIN(end_time - JR_MIN(end_time, start), (uint64_t)INT32_MAX) << 32;
 
-    const uint32_t *const methods = cursor->recording->method_ids.items;
-    const size_t method_count = cursor->recording->method_ids.count;
+    const uint32_t *const methods = cursor->directory->method_ids.items;
+    const size_t method_count = cursor->directory->method_ids.count;
     const uint8_t *at = cursor->reader.at;
     /* A byte gives at most one step, so this keeps within the batch too. */
     const uint8_t *const end =
@@ -100,7 +100,7 @@ static void decode_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_b
 
 static bool is_system_thread(const struct jr_cursor *cursor)
 {
-    return cursor->thread == cursor->recording->thread_ids.items[JR_RAW_SYSTEM_THREAD];
+    return cursor->thread == cursor->directory->thread_ids.items[JR_RAW_SYSTEM_THREAD];
 }
 
 static bool may_call(const struct jr_cursor *cursor)
@@ -111,7 +111,7 @@ static bool may_call(const struct jr_cursor *cursor)
 static enum progress take_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
 {
     const struct jr_short_call call = jr_raw_get_call(cursor->reader.at);
-    if (!may_call(cursor) || !has_valid_method(call, cursor->recording->method_ids.count))
+    if (!may_call(cursor) || !has_valid_method(call, cursor->directory->method_ids.count))
         return BAD_RECORD;
     const enum progress progress = peek(cursor, call.delta, horizon);
     if (progress != GOING)
@@ -119,7 +119,7 @@ static enum progress take_calls(struct jr_cursor *cursor, uint64_t horizon, stru
     if (batch->call_count >= JR_BATCH_CALLS)
         return BATCH_FULL;
     const struct jr_call *end = put_call(batch->calls + batch->call_count, cursor->next_time, call,
-                                         cursor->recording->method_ids.items);
+                                         cursor->directory->method_ids.items);
     batch->call_count = (size_t)(end - batch->calls);
     cursor->ticks += call.delta;
     cursor->reader.at += call.size;
@@ -179,7 +179,7 @@ static bool add_record(struct jr_cursor *cursor, struct jr_event *event, struct 
     if (event->kind == JR_EVENT_SWITCH) {
         cursor->thread = event->switch_to.thread != 0
                              ? (uint32_t)event->switch_to.thread
-                             : cursor->recording->thread_ids.items[JR_RAW_SYSTEM_THREAD];
+                             : cursor->directory->thread_ids.items[JR_RAW_SYSTEM_THREAD];
         cursor->sequence = event->switch_to.sequence;
         end_segment(batch);
         begin_segment(cursor, batch);
@@ -212,7 +212,7 @@ static enum progress take_record(struct jr_cursor *cursor, uint64_t horizon, str
     if (is_full(batch))
         return BATCH_FULL;
     event.time = cursor->next_time;
-    if (!jr_recording_translate(cursor->recording, cursor->catalogue, &event) ||
+    if (!jr_directory_translate(cursor->directory, cursor->catalogue, &event) ||
         !add_record(cursor, &event, batch))
         return BAD_RECORD;
     jr_unknown_add(&cursor->unknown, unknown);
@@ -231,7 +231,7 @@ static enum progress enter_next_block(struct jr_cursor *cursor)
     cursor->reader = jr_block_reader(cursor->file, cursor->next_block++);
     cursor->thread = 0;
     /* Only damage sends this back in time; the slicer then holds the records to the present. */
-    cursor->ticks = JR_MAX(ticks, cursor->recording->clock.items[0].ticks);
+    cursor->ticks = JR_MAX(ticks, cursor->directory->clock.items[0].ticks);
     while (cursor->ticks < cursor->piece->ticks)
         cursor->piece--;
     return GOING;
@@ -251,8 +251,8 @@ bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batc
         else
             progress = take_record(cursor, horizon, batch);
         if (progress == BAD_RECORD) {
-            jr_raw_file_fault(cursor->file, JR_ERROR_DAMAGED,
-                              (size_t)(cursor->reader.at - cursor->file->bytes));
+            jr_raw_file_mark_damaged(cursor->file, JR_ERROR_DAMAGED,
+                                     (size_t)(cursor->reader.at - cursor->file->bytes));
             cursor->reader.at = cursor->reader.end;
             progress = GOING;
         }
@@ -274,6 +274,6 @@ void jr_cursor_unmap_pages(struct jr_cursor *cursor, size_t cursors)
     const uintptr_t moved = (uintptr_t)cursor->reader.at - (uintptr_t)cursor->unmapped_at;
     if (cursors <= FEW_STREAMS && moved < STRIDE && cursor->next_time != UINT64_MAX)
         return;
-    jr_raw_file_forget(cursor->file);
+    jr_raw_file_unmap_pages(cursor->file);
     cursor->unmapped_at = cursor->reader.at;
 }

@@ -2,7 +2,7 @@
 #ifndef JR_TRACE_RAW_CURSOR_H
 #define JR_TRACE_RAW_CURSOR_H
 
-#include "trace/raw/recording.h"
+#include "trace/raw/directory.h"
 
 /* Consecutive records of one thread in one stream. */
 struct jr_segment {
@@ -30,7 +30,7 @@ struct jr_batch {
 
 /* It owns no memory, so a copy serves to come back to its place. */
 struct jr_cursor {
-    const struct jr_recording *recording;
+    const struct jr_raw_directory *directory;
     const struct jr_catalogue *catalogue;
     struct jr_raw_file *file;
     size_t next_block;
@@ -45,7 +45,7 @@ struct jr_cursor {
     uint64_t next_time;
 };
 
-struct jr_cursor jr_cursor_start(const struct jr_recording *recording, struct jr_raw_file *file,
+struct jr_cursor jr_cursor_start(const struct jr_raw_directory *directory, struct jr_raw_file *file,
                                  const struct jr_catalogue *catalogue);
 
 /*

@@ -8,21 +8,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void jr_raw_file_fault(struct jr_raw_file *file, enum jr_status fault, size_t offset)
+void jr_raw_file_mark_damaged(struct jr_raw_file *file, enum jr_status damage, size_t offset)
 {
-    if (file->fault != JR_OK)
+    if (file->damage != JR_OK)
         return;
-    file->fault = fault;
-    file->fault_offset = offset;
+    file->damage = damage;
+    file->damage_offset = offset;
 }
 
-bool jr_raw_file_report(const struct jr_raw_file *file, struct jr_error *damage)
+bool jr_raw_file_report(const struct jr_raw_file *file, struct jr_error *error)
 {
-    if (file->fault != JR_OK)
-        jr_fail(damage, file->fault,
+    if (file->damage != JR_OK)
+        jr_fail(error, file->damage,
                 "%s: %s at offset %zu; the rest was read, so copy it again if you can", file->path,
-                file->fault == JR_ERROR_CUT ? "cut short" : "damaged", file->fault_offset);
-    return file->fault != JR_OK;
+                file->damage == JR_ERROR_CUT ? "cut short" : "damaged", file->damage_offset);
+    return file->damage != JR_OK;
 }
 
 static bool read_header(int descriptor, size_t offset, struct jr_raw_block *header)
@@ -54,10 +54,10 @@ static void check_sequence(struct jr_raw_file *file)
 {
     const struct jr_block_place *blocks = file->blocks.items;
     if (blocks[0].sequence != 0 && file->overwritten_events == 0)
-        jr_raw_file_fault(file, JR_ERROR_DAMAGED, 0);
+        jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, 0);
     for (size_t i = 1; i < file->blocks.count; i++)
         if (blocks[i].sequence != blocks[i - 1].sequence + 1)
-            jr_raw_file_fault(file, JR_ERROR_DAMAGED, blocks[i - 1].end + JR_BLOCK_TAIL);
+            jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, blocks[i - 1].end + JR_BLOCK_TAIL);
 }
 
 /* The size is taken afresh, since a running JVM may have added to the file since it was opened. */
@@ -76,7 +76,7 @@ static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
     while (offset + sizeof header <= file->size && read_header(descriptor, offset, &header)) {
         if (!is_block(&header, uid)) {
             if (header.identity.uid == uid && header.identity.magic[0] != '\0')
-                jr_raw_file_fault(file, JR_ERROR_DAMAGED, offset);
+                jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, offset);
             offset += JR_BLOCK_ALIGNMENT;
             continue;
         }
@@ -93,7 +93,7 @@ static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
     }
     if (offset != file->size ||
         (stored_size > file->size && is_shorter_than(descriptor, stored_size)))
-        jr_raw_file_fault(file, JR_ERROR_CUT, file->size);
+        jr_raw_file_mark_damaged(file, JR_ERROR_CUT, file->size);
     if (file->blocks.count > 0) {
         qsort(file->blocks.items, file->blocks.count, sizeof *file->blocks.items, compare_blocks);
         check_sequence(file);
@@ -136,7 +136,7 @@ static bool map_file(struct jr_raw_file *file, int descriptor, uint64_t uid, str
                        file->path);
     file->bytes = bytes;
     find_end(file);
-    jr_raw_file_forget(file);
+    jr_raw_file_unmap_pages(file);
     return true;
 }
 
@@ -153,7 +153,7 @@ static bool copy_blocks(const struct jr_raw_file *file, int descriptor, int scra
                              before.size <= file->size - offset;
         if (present && !jr_write_all(scratch, file->bytes + offset, before.size))
             return false;
-        jr_raw_file_forget(file);
+        jr_raw_file_unmap_pages(file);
         /* What is older than a block that was written over is of no use either. */
         const bool whole = present && read_header(descriptor, offset, &after) &&
                            after.sequence == before.sequence && after.identity.magic[0] != '\0';
@@ -189,7 +189,7 @@ bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path
     return !jr_failed(error);
 }
 
-void jr_raw_file_forget(const struct jr_raw_file *file)
+void jr_raw_file_unmap_pages(const struct jr_raw_file *file)
 {
     if (file->bytes != NULL)
         (void)madvise((void *)file->bytes, file->size, MADV_DONTNEED);

@@ -22,8 +22,8 @@ struct jr_raw_file {
     /* What was skipped in it, as far as it has been read. */
     struct jr_unknown unknown;
     /* The first thing found wrong with it, if any. */
-    enum jr_status fault;
-    size_t fault_offset;
+    enum jr_status damage;
+    size_t damage_offset;
 };
 
 /*
@@ -34,12 +34,13 @@ bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path
                       bool copy, struct jr_error *error);
 void jr_raw_file_close(struct jr_raw_file *file);
 
-void jr_raw_file_fault(struct jr_raw_file *file, enum jr_status fault, size_t offset);
-/* Puts its fault, if it has one, into words. Returns whether it has. */
-bool jr_raw_file_report(const struct jr_raw_file *file, struct jr_error *damage);
+/* Only the first damage is kept. */
+void jr_raw_file_mark_damaged(struct jr_raw_file *file, enum jr_status damage, size_t offset);
+/* Describes its damage, if it has any, in `error`. Returns whether it has. */
+bool jr_raw_file_report(const struct jr_raw_file *file, struct jr_error *error);
 
 /* Gives back the memory of bytes that have been read. They can still be read again. */
-void jr_raw_file_forget(const struct jr_raw_file *file);
+void jr_raw_file_unmap_pages(const struct jr_raw_file *file);
 
 static inline struct jr_reader jr_block_reader(const struct jr_raw_file *file, size_t block)
 {

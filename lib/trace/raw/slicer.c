@@ -21,7 +21,7 @@ typedef JR_ARRAY(struct jr_heap_entry) sort_keys;
 
 struct slicer {
     struct jr_slice_source source;
-    jr_recordings *recordings;
+    jr_raw_directories *directories;
     const struct jr_catalogue *catalogue;
     JR_ARRAY(struct jr_cursor) cursors;  /* those not yet at their end */
     JR_ARRAY(struct saved_cursor) saved; /* those that the last trial moved, as they were */
@@ -51,13 +51,13 @@ static bool add_timed(struct slicer *slicer, struct jr_event event)
 
 static bool list_timed(struct slicer *slicer)
 {
-    for (size_t i = 0; i < slicer->recordings->count; i++) {
-        const struct jr_recording *recording = &slicer->recordings->items[i];
-        const struct jr_jvm *jvm = &slicer->catalogue->jvms.items[recording->jvm];
-        for (size_t late = 0; late < recording->late.count; late++) {
-            struct jr_event event = recording->late.items[late];
+    for (size_t i = 0; i < slicer->directories->count; i++) {
+        const struct jr_raw_directory *directory = &slicer->directories->items[i];
+        const struct jr_jvm *jvm = &slicer->catalogue->jvms.items[directory->jvm];
+        for (size_t late = 0; late < directory->late.count; late++) {
+            struct jr_event event = directory->late.items[late];
             event.time =
-                JR_MIN(jr_clock_time_of_monotonic(&recording->clock, event.time), jvm->end);
+                JR_MIN(jr_clock_time_of_monotonic(&directory->clock, event.time), jvm->end);
             if (!add_timed(slicer, event))
                 return false;
         }
@@ -77,11 +77,11 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
     (void)time;
     slicer->cursors.count = slicer->next_timed = slicer->time = 0;
     slicer->slice_length = JR_MILLISECOND;
-    for (size_t i = 0; i < slicer->recordings->count; i++) {
-        struct jr_recording *recording = &slicer->recordings->items[i];
-        for (size_t stream = 0; stream < recording->streams.count; stream++)
+    for (size_t i = 0; i < slicer->directories->count; i++) {
+        struct jr_raw_directory *directory = &slicer->directories->items[i];
+        for (size_t stream = 0; stream < directory->streams.count; stream++)
             if (!JR_PUSH(slicer->cursors,
-                         jr_cursor_start(recording, &recording->streams.items[stream],
+                         jr_cursor_start(directory, &directory->streams.items[stream],
                                          slicer->catalogue)))
                 return jr_fail_memory(error);
     }
@@ -317,7 +317,7 @@ static void close_slicer(struct jr_slice_source *source)
     free(slicer);
 }
 
-struct jr_slice_source *jr_slicer_open(jr_recordings *recordings,
+struct jr_slice_source *jr_slicer_open(jr_raw_directories *directories,
                                        const struct jr_catalogue *catalogue, struct jr_error *error)
 {
     struct slicer *slicer = calloc(1, sizeof *slicer);
@@ -326,7 +326,7 @@ struct jr_slice_source *jr_slicer_open(jr_recordings *recordings,
         return NULL;
     }
     slicer->source = (struct jr_slice_source){.next = next, .seek = restart, .close = close_slicer};
-    slicer->recordings = recordings;
+    slicer->directories = directories;
     slicer->catalogue = catalogue;
     if ((list_timed(slicer) || jr_fail_memory(error)) && restart(&slicer->source, 0, error))
         return &slicer->source;

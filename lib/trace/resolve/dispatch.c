@@ -111,11 +111,11 @@ static void forget_pass(struct jr_resolver *resolver)
 }
 
 void jr_resolve_init(struct jr_resolver *resolver, struct jr_catalogue *catalogue,
-                     const struct jr_recording *recordings)
+                     const struct jr_raw_directory *directories)
 {
     resolver->flow = (struct jr_flow){.calls = jr_resolve_calls, .event = take_event};
     resolver->catalogue = catalogue;
-    resolver->recordings = recordings;
+    resolver->directories = directories;
     jr_questions_init(&resolver->questions, &resolver->error);
 }
 

@@ -133,11 +133,11 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
     return (jr_slice_seal(slice) || jr_fail_memory(error)) && jr_pass_on(error, &resolver->error);
 }
 
-static bool report_damage(const struct jr_recording *recording, struct jr_error *damage)
+static bool report_damage(const struct jr_raw_directory *directory, struct jr_error *damage)
 {
-    bool is_damaged = jr_raw_file_report(&recording->names, damage);
-    for (size_t i = 0; i < recording->streams.count; i++)
-        is_damaged |= jr_raw_file_report(&recording->streams.items[i], damage);
+    bool is_damaged = jr_raw_file_report(&directory->names, damage);
+    for (size_t i = 0; i < directory->streams.count; i++)
+        is_damaged |= jr_raw_file_report(&directory->streams.items[i], damage);
     return is_damaged;
 }
 
@@ -148,11 +148,11 @@ static void complete_catalogue(struct resolver_source *self)
     for (uint32_t i = 0; i < input->jvm_count; i++) {
         struct jr_jvm *jvm = &self->resolver.catalogue->jvms.items[input->first_jvm + i];
         jvm->dropped_calls += self->dropped_calls[input->first_jvm + i];
-        if (input->recordings == NULL)
+        if (input->directories == NULL)
             continue;
         jr_unknown_add(&self->resolver.catalogue->unknown,
-                       jr_recording_unknown(&input->recordings[i]));
-        if (report_damage(&input->recordings[i], &self->source.damage))
+                       jr_directory_unknown(&input->directories[i]));
+        if (report_damage(&input->directories[i], &self->source.damage))
             jvm->flaws |= JR_FLAW_DAMAGED;
     }
 }
@@ -197,7 +197,7 @@ struct jr_slice_source *jr_resolver_open(struct jr_resolver_input input,
     self->input = input;
     self->progress = progress;
     self->dropped_calls = dropped_calls;
-    jr_resolve_init(&self->resolver, catalogue, input.recordings);
+    jr_resolve_init(&self->resolver, catalogue, input.directories);
     start_pass(self);
     return &self->source;
 }

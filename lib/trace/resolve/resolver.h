@@ -7,7 +7,7 @@
 #define JR_TRACE_RESOLVE_RESOLVER_H
 
 #include "model/source.h"
-#include "trace/raw/recording.h"
+#include "trace/raw/directory.h"
 
 struct jr_resolver_input {
     /* Raw slices, as trace/raw/slicer.h makes them. */
@@ -15,7 +15,7 @@ struct jr_resolver_input {
     /* The JVMs that they come from. */
     uint32_t first_jvm, jvm_count;
     /* Those JVMs' raw directories, in the same order. NULL for files of 2006. */
-    const struct jr_recording *recordings;
+    const struct jr_raw_directory *directories;
 };
 
 /*

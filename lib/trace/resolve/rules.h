@@ -58,7 +58,7 @@ void jr_resolve_deadlocks(struct jr_resolver *resolver, uint32_t first, uint32_t
 
 /* dispatch.c: hands each event to its rule. Initialise a zeroed resolver, and set its `next`. */
 void jr_resolve_init(struct jr_resolver *resolver, struct jr_catalogue *catalogue,
-                     const struct jr_recording *recordings);
+                     const struct jr_raw_directory *directories);
 /* Starts the resolver's walk over a raw slice. The caller then drives that walk. */
 void jr_resolve_slice(struct jr_resolver *resolver, struct jr_slice *raw);
 /* Ends the first pass. */

@@ -5,7 +5,7 @@
 #include "base/slots.h"
 #include "stages/questions.h"
 #include "stages/walk.h"
-#include "trace/raw/recording.h"
+#include "trace/raw/directory.h"
 
 struct resolver_thread;
 
@@ -61,7 +61,7 @@ struct jr_resolver {
     struct jr_flow *next;
     struct jr_walk walk;
     struct jr_catalogue *catalogue;
-    const struct jr_recording *recordings; /* as in jr_resolver_input */
+    const struct jr_raw_directory *directories; /* as in jr_resolver_input */
     struct jr_error error;
     uint64_t now;
 

@@ -122,7 +122,7 @@ void jr_resolve_stack(struct jr_resolver *resolver, struct resolver_thread *thre
         event->stack.depth != thread->lost_depth || thread->lost_depth > JR_MAX_DEPTH)
         return;
     const jr_id_table *methods =
-        &resolver->recordings[thread->jvm - resolver->recordings->jvm].method_ids;
+        &resolver->directories[thread->jvm - resolver->directories->jvm].method_ids;
     struct jr_reader reader = jr_reader_of(event->text, event->text_length);
     while (reader.at < reader.end && thread->stack.count < thread->lost_depth) {
         const uint64_t method = jr_get_varint(&reader);

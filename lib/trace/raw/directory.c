@@ -1,0 +1,144 @@
+#include "trace/raw/directory.h"
+
+#include "base/strings.h"
+#include "trace/raw/status.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool map_member(struct jr_raw_file *file, const char *path, const char *name, uint64_t uid,
+                       bool copy, struct jr_error *error)
+{
+    struct jr_member_file member;
+    if (!jr_member_open(&member, path, name, O_RDONLY, error))
+        return false;
+    const bool mapped = jr_raw_file_open(file, member.descriptor, member.path, uid, copy, error);
+    (void)close(member.descriptor);
+    return mapped;
+}
+
+static int is_stream(const struct dirent *entry)
+{
+    return jr_has_prefix(entry->d_name, JR_STREAM_PREFIX) &&
+           jr_has_suffix(entry->d_name, JR_RAW_SUFFIX);
+}
+
+static bool map_streams(struct jr_raw_directory *directory, const char *path,
+                        const struct jr_raw_status *status, struct jr_error *error)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, is_stream, versionsort);
+    if (count < 0)
+        return jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot list: %m; check its permissions", path);
+    if (!JR_EXTEND(directory->streams, (size_t)count))
+        jr_fail_memory(error);
+    const bool copy = status->ending == JR_ENDING_RUNNING && status->overwrites != 0;
+    for (int i = 0; i < count; i++) {
+        if (!jr_failed(error))
+            map_member(&directory->streams.items[i], path, entries[i]->d_name, status->identity.uid,
+                       copy, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return !jr_failed(error);
+}
+
+/* Version 1 counted a stream before it had a block, so less can be told from its count. */
+static bool had_a_block(const struct jr_raw_status *status, const struct jr_raw_file *stream,
+                        size_t index)
+{
+    if (status->identity.version > 1)
+        return index < status->streams;
+    return status->ending == JR_ENDING_EXITED && stream->size > 0 && index + 1 < status->streams;
+}
+
+static void add_totals(struct jr_raw_directory *directory, const struct jr_raw_status *status,
+                       struct jr_jvm *jvm)
+{
+    jvm->pid = status->pid;
+    jvm->ending = (enum jr_ending)status->ending;
+    directory->names.unknown.values += status->ending == JR_UNKNOWN_VALUE;
+    directory->last_ticks = status->last_ticks;
+    for (size_t i = 0; i < JR_LOSS_COUNTERS; i++)
+        jvm->lost_events += status->lost[i].count;
+    for (size_t i = 0; i < directory->streams.count; i++) {
+        struct jr_raw_file *stream = &directory->streams.items[i];
+        jvm->dropped_calls += stream->dropped_calls;
+        jvm->lost_events += stream->overwritten_events;
+        jvm->flaws |= stream->overwritten_events > 0 ? JR_FLAW_WRAPPED : 0;
+        /* A file that is still growing may be seen before its latest block has a header. */
+        if (jvm->ending == JR_ENDING_RUNNING)
+            stream->damage = JR_OK;
+        else if (stream->blocks.count == 0 && had_a_block(status, stream, i))
+            jr_raw_file_mark_damaged(stream, stream->size == 0 ? JR_ERROR_CUT : JR_ERROR_DAMAGED,
+                                     0);
+    }
+}
+
+/* Appends a directory with no files yet, and its JVM. NULL on failure. */
+static struct jr_raw_directory *add_recording(jr_raw_directories *directories, uint64_t uid,
+                                              struct jr_catalogue *catalogue,
+                                              struct jr_error *error)
+{
+    const uint32_t jvm = jr_catalogue_add_jvm(catalogue, (struct jr_jvm){.uid = uid});
+    if (jvm != 0 && JR_PUSH(*directories, (struct jr_raw_directory){.jvm = jvm})) {
+        struct jr_raw_directory *directory = &directories->items[directories->count - 1];
+        bool has_tables = JR_PUSH(directory->thread_ids, catalogue->jvms.items[jvm].system_thread);
+        for (size_t table = JR_TABLE_NONE + 1; table < JR_TABLE_COUNT; table++)
+            has_tables = has_tables && JR_EXTEND(directory->ids[table], 1);
+        if (has_tables)
+            return directory;
+    }
+    jr_fail_memory(error);
+    return NULL;
+}
+
+bool jr_directory_open(jr_raw_directories *directories, const char *path,
+                       const struct jr_raw_status *status, struct jr_catalogue *catalogue,
+                       struct jr_error *damage, struct jr_error *error)
+{
+    const uint64_t uid = status->identity.uid;
+    /* Names last: a running JVM has then defined all that its streams were seen to use. */
+    struct jr_raw_directory *directory = add_recording(directories, uid, catalogue, error);
+    if (directory == NULL || !map_streams(directory, path, status, error) ||
+        !map_member(&directory->names, path, JR_NAMES_FILE, uid, false, error))
+        return false;
+    struct jr_jvm *jvm = &catalogue->jvms.items[directory->jvm];
+    add_totals(directory, status, jvm);
+    if (directory->streams.count < status->streams && status->ending != JR_ENDING_WRITE_FAILED) {
+        jvm->flaws |= JR_FLAW_DAMAGED;
+        jr_fail(damage, JR_ERROR_DAMAGED,
+                "%s: damaged: it has %zu of its %zu stream files; copy the whole directory", path,
+                directory->streams.count, (size_t)status->streams);
+    }
+    return jr_directory_define(directory, catalogue, error);
+}
+
+struct jr_unknown jr_directory_unknown(const struct jr_raw_directory *directory)
+{
+    struct jr_unknown sum = directory->names.unknown;
+    for (size_t i = 0; i < directory->streams.count; i++)
+        jr_unknown_add(&sum, directory->streams.items[i].unknown);
+    return sum;
+}
+
+void jr_directories_free(jr_raw_directories *directories)
+{
+    for (size_t i = 0; i < directories->count; i++) {
+        struct jr_raw_directory *directory = &directories->items[i];
+        jr_raw_file_close(&directory->names);
+        for (size_t stream = 0; stream < directory->streams.count; stream++)
+            jr_raw_file_close(&directory->streams.items[stream]);
+        free(directory->streams.items);
+        free(directory->clock.items);
+        for (size_t table = 0; table < JR_TABLE_COUNT; table++)
+            free(directory->ids[table].items);
+        free(directory->late.items);
+        jr_map_free(&directory->java_ids);
+    }
+    free(directories->items);
+    *directories = (jr_raw_directories){0};
+}
