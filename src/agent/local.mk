@@ -12,14 +12,19 @@ libJRastro_so_SOURCES = \
 	src/agent/hotspot/fields.c src/agent/hotspot/fields.h \
 	src/agent/hotspot/heap.c src/agent/hotspot/heap.h \
 	src/agent/hotspot/log_line.c src/agent/hotspot/log_line.h \
+	src/agent/hotspot/metadata.c src/agent/hotspot/metadata.h \
 	src/agent/hotspot/natives.c src/agent/hotspot/natives.h \
 	src/agent/hotspot/structs.c src/agent/hotspot/structs.h \
 	src/agent/jvm/jvm.c src/agent/jvm/jvm.h \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \
 	src/agent/jvm/members.c src/agent/jvm/members.h \
+	src/agent/jvm/snapshot.c src/agent/jvm/snapshot.h \
 	src/agent/options/selection.c src/agent/options/selection.h \
+	src/agent/probes/cache.c src/agent/probes/cache.h \
 	src/agent/probes/probe.c src/agent/probes/probe.h \
+	src/agent/probes/retransform.c src/agent/probes/retransform.h \
 	src/agent/probes/transformer.c \
+	src/agent/probes/visibility.c src/agent/probes/visibility.h \
 	src/agent/recording/identity.c src/agent/recording/identity.h \
 	src/agent/recording/intern.c src/agent/recording/intern.h \
 	src/agent/recording/pins.c src/agent/recording/pins.h \

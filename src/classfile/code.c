@@ -106,23 +106,33 @@ static bool read_handlers(struct jr_code *code, struct jr_chunk table)
     return !table.failed;
 }
 
+bool jr_code_decode(struct jr_code *code, struct jr_chunk instructions)
+{
+    *code = (struct jr_code){.bytes = instructions};
+    if (instructions.size == 0 || instructions.size > UINT16_MAX)
+        return false;
+    code->instructions = malloc((instructions.size + 1) * sizeof *code->instructions);
+    code->indices = malloc((instructions.size + 1) * sizeof *code->indices);
+    code->out_of_memory = code->instructions == NULL || code->indices == NULL;
+    return !code->out_of_memory && decode_all(code);
+}
+
 bool jr_code_read(struct jr_code *code, struct jr_chunk attribute)
 {
-    *code = (struct jr_code){.max_stack = jr_chunk_u2(&attribute)};
-    code->max_locals = jr_chunk_u2(&attribute);
-    code->bytes = jr_chunk_take(&attribute, jr_chunk_u4(&attribute));
+    const uint16_t max_stack = jr_chunk_u2(&attribute);
+    const uint16_t max_locals = jr_chunk_u2(&attribute);
+    if (!jr_code_decode(code, jr_chunk_take(&attribute, jr_chunk_u4(&attribute))))
+        return false;
+    code->max_stack = max_stack;
+    code->max_locals = max_locals;
     code->handler_count = jr_chunk_u2(&attribute);
     const struct jr_chunk table = jr_chunk_take(&attribute, 8 * code->handler_count);
     code->attributes = attribute;
-    if (attribute.failed || code->bytes.size == 0 || code->bytes.size > UINT16_MAX)
+    if (attribute.failed)
         return false;
-
-    code->instructions = malloc((code->bytes.size + 1) * sizeof *code->instructions);
-    code->indices = malloc((code->bytes.size + 1) * sizeof *code->indices);
     code->handlers = malloc((code->handler_count + 1) * sizeof *code->handlers);
-    code->out_of_memory =
-        code->instructions == NULL || code->indices == NULL || code->handlers == NULL;
-    return !code->out_of_memory && decode_all(code) && read_handlers(code, table);
+    code->out_of_memory = code->handlers == NULL;
+    return !code->out_of_memory && read_handlers(code, table);
 }
 
 void jr_code_free(struct jr_code *code)

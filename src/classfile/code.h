@@ -69,6 +69,8 @@ struct jr_jump {
 
 /* Returns false if the attribute is malformed. The code must be freed either way. */
 bool jr_code_read(struct jr_code *code, struct jr_chunk attribute);
+/* The same for instructions alone. */
+bool jr_code_decode(struct jr_code *code, struct jr_chunk instructions);
 void jr_code_free(struct jr_code *code);
 
 struct jr_chunk jr_code_bytes_of(const struct jr_code *code, size_t index);

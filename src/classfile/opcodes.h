@@ -9,7 +9,9 @@ enum jr_opcode {
     JR_OP_NOP = 0,
     JR_OP_ICONST_M1 = 2,
     JR_OP_SIPUSH = 17,
+    JR_OP_LDC = 18,
     JR_OP_LDC_W = 19,
+    JR_OP_LDC2_W = 20,
     JR_OP_ILOAD = 21,
     JR_OP_ALOAD = 25,
     JR_OP_ILOAD_0 = 26,
@@ -39,10 +41,12 @@ enum jr_opcode {
     JR_OP_INVOKESPECIAL = 183,
     JR_OP_INVOKESTATIC = 184,
     JR_OP_INVOKEDYNAMIC = 186,
+    JR_OP_NEW = 187,
     JR_OP_NEWARRAY = 188,
     JR_OP_ANEWARRAY = 189,
     JR_OP_ATHROW = 191,
     JR_OP_CHECKCAST = 192,
+    JR_OP_INSTANCEOF = 193,
     JR_OP_WIDE = 196,
     JR_OP_MULTIANEWARRAY = 197,
     JR_OP_IFNULL = 198,
@@ -88,6 +92,12 @@ static inline bool jr_opcode_branches(uint8_t opcode)
 static inline bool jr_opcode_makes_array(uint8_t opcode)
 {
     return opcode == JR_OP_NEWARRAY || opcode == JR_OP_ANEWARRAY || opcode == JR_OP_MULTIANEWARRAY;
+}
+
+static inline bool jr_opcode_names_class(uint8_t opcode)
+{
+    return opcode == JR_OP_NEW || opcode == JR_OP_ANEWARRAY || opcode == JR_OP_CHECKCAST ||
+           opcode == JR_OP_INSTANCEOF || opcode == JR_OP_MULTIANEWARRAY;
 }
 
 /* True of jsr too, whose subroutine comes back to the next instruction. */

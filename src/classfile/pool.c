@@ -128,6 +128,47 @@ bool jr_pool_names_class(const struct jr_pool *pool, const char *name)
     return false;
 }
 
+bool jr_pool_is_integer(const struct jr_pool *pool, uint16_t index)
+{
+    return tag_at(pool, index) == INTEGER;
+}
+
+uint16_t jr_pool_find_utf8(const struct jr_pool *pool, const char *text)
+{
+    for (uint16_t index = 1; index < pool->original_count; index++) {
+        if (tag_at(pool, index) == UTF8 && jr_chunk_equals(jr_pool_utf8(pool, index), text))
+            return index;
+    }
+    return 0;
+}
+
+static uint64_t digest_within(const struct jr_pool *pool, uint16_t index, int depth)
+{
+    const uint8_t tag = tag_at(pool, index);
+    if (tag == 0 || depth == 0)
+        return 0;
+    struct jr_chunk rest = entry(pool, index, tag);
+    rest = jr_chunk_take(&rest, tag == UTF8 ? jr_chunk_u2(&rest) : entry_sizes[tag]);
+    if (tag <= DOUBLE)
+        return jr_hash_bytes(rest.bytes, rest.size, tag);
+    uint64_t digest = tag;
+    if (tag == METHOD_HANDLE)
+        digest = jr_digest(digest, jr_chunk_u1(&rest));
+    else if (tag == DYNAMIC || tag == CALL_SITE)
+        jr_chunk_u2(&rest);
+    while (rest.size > 0)
+        digest = jr_digest(digest, digest_within(pool, jr_chunk_u2(&rest), depth - 1));
+    return digest;
+}
+
+uint64_t jr_pool_digest(const struct jr_pool *pool, uint16_t index)
+{
+    enum {
+        LONGEST_CHAIN = 4 /* a handle, its method, that one's class, and the name */
+    };
+    return digest_within(pool, index, LONGEST_CHAIN);
+}
+
 struct jr_attribute jr_pool_read_attribute(const struct jr_pool *pool, struct jr_chunk *input)
 {
     struct jr_attribute attribute = {.name_index = jr_chunk_u2(input)};

@@ -40,6 +40,11 @@ struct jr_chunk jr_pool_utf8(const struct jr_pool *pool, uint16_t index);
 struct jr_chunk jr_pool_class_name(const struct jr_pool *pool, uint16_t index);
 struct jr_member jr_pool_member(const struct jr_pool *pool, uint16_t index);
 bool jr_pool_names_class(const struct jr_pool *pool, const char *name);
+bool jr_pool_is_integer(const struct jr_pool *pool, uint16_t index);
+/* Zero if there is none. */
+uint16_t jr_pool_find_utf8(const struct jr_pool *pool, const char *text);
+/* Equal for equal constants of any two pools. It leaves out a call site's bootstrap method. */
+uint64_t jr_pool_digest(const struct jr_pool *pool, uint16_t index);
 
 struct jr_attribute jr_pool_read_attribute(const struct jr_pool *pool, struct jr_chunk *input);
 

@@ -36,7 +36,7 @@ JR_PROBE(void, registerWrapper, jclass class)
 
 static bool rebind(JNIEnv *jni, jclass class, const struct jr_native *native)
 {
-    jclass probe = (*jni)->FindClass(jni, JR_PROBE_CLASS);
+    jclass probe = jr_vm_find_class(jni, JR_PROBE_CLASS);
     jmethodID wrap = probe != NULL
                          ? (*jni)->GetStaticMethodID(jni, probe, "wrap", "(Ljava/lang/Class;)V")
                          : NULL;
@@ -54,13 +54,13 @@ bool jr_native_wrap(JNIEnv *jni, const struct jr_native *native)
     void **original = native->original;
     if (*original != NULL)
         return true;
-    jclass class = (*jni)->FindClass(jni, native->class_name);
+    jclass class = jr_vm_find_class(jni, native->class_name);
     jmethodID method = NULL;
     if (class != NULL)
         method = (native->is_static ? (*jni)->GetStaticMethodID : (*jni)->GetMethodID)(
             jni, class, native->name, native->descriptor);
     jboolean is_native = JNI_FALSE;
-    if (!jr_vm_caught(jni))
+    if (!jr_vm_caught(jni) && method != NULL)
         (*jr_vm.jvmti)->IsMethodNative(jr_vm.jvmti, method, &is_native);
     if (is_native)
         *original = bound_function(method);

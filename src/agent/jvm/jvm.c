@@ -18,6 +18,8 @@ struct jr_vm jr_vm;
 static jthread(JNICALL *current_thread)(JNIEnv *jni, jclass unused);
 static jthread(JNICALL *current_carrier)(JNIEnv *jni, jclass unused);
 
+static jclass(JNICALL *find_boot_class)(JNIEnv *jni, const char *name);
+
 jvmtiEnv *jr_vm_new_environment(void)
 {
     void *jvmti = NULL;
@@ -93,9 +95,24 @@ jclass jr_vm_move_to_superclass(JNIEnv *jni, jclass class)
     return parent;
 }
 
+jclass jr_vm_find_class(JNIEnv *jni, const char *name)
+{
+    jclass class = find_boot_class(jni, name);
+    (void)jr_vm_caught(jni);
+    return class;
+}
+
+jclass jr_vm_keep_class(JNIEnv *jni, const char *name)
+{
+    jclass local = jr_vm_find_class(jni, name);
+    jclass global = (*jni)->NewGlobalRef(jni, local);
+    (*jni)->DeleteLocalRef(jni, local);
+    return global;
+}
+
 jfieldID jr_vm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type)
 {
-    jclass class = (*jni)->FindClass(jni, class_name);
+    jclass class = jr_vm_find_class(jni, class_name);
     jfieldID field = class != NULL ? (*jni)->GetFieldID(jni, class, name, type) : NULL;
     if (field == NULL)
         jr_vm_drop_own_failure(jni);
@@ -112,7 +129,9 @@ bool jr_vm_start(JNIEnv *jni)
 {
     *(void **)&current_thread = jr_hotspot_symbol("JVM_CurrentThread");
     *(void **)&current_carrier = jr_hotspot_symbol("JVM_CurrentCarrierThread");
-    return current_thread != NULL && find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&
+    *(void **)&find_boot_class = jr_hotspot_symbol("JVM_FindClassFromBootLoader");
+    return current_thread != NULL && find_boot_class != NULL &&
+           find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&
            find_thread_field(jni, &jr_vm.vm_thread, "eetop", "J") &&
            find_thread_field(jni, &jr_vm.thread_name, "name", "Ljava/lang/String;") &&
            find_thread_field(jni, &jr_vm.park_blocker, "parkBlocker", "Ljava/lang/Object;") &&

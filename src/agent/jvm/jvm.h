@@ -64,6 +64,13 @@ void jr_vm_expect_references(JNIEnv *jni, jint count);
 char *jr_vm_class_name(jclass class);
 /* Deletes the local reference to a class, and returns one to its superclass, or NULL. */
 jclass jr_vm_move_to_superclass(JNIEnv *jni, jclass class);
+/*
+ * One of the JDK's classes; NULL, and no exception, if there is none. JNI's FindClass would ask the
+ * program's class loader, and its security manager.
+ */
+jclass jr_vm_find_class(JNIEnv *jni, const char *name);
+/* The same, as a global reference. */
+jclass jr_vm_keep_class(JNIEnv *jni, const char *name);
 /* An instance field of one of the JDK's classes; NULL, and no exception, if there is none. */
 jfieldID jr_vm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type);
 /* As much of a string as a record can hold, in modified UTF-8, for free(). NULL for null. */

@@ -1,25 +1,26 @@
 /* Passes classes through the rewriter, with the probes that the sources plan. */
-#include "agent/jvm/loaded.h"
+#include "agent/jvm/snapshot.h"
 #include "agent/probes/probe.h"
+#include "agent/probes/retransform.h"
+#include "agent/probes/visibility.h"
 #include "agent/recording/recording.h"
 #include "agent/writer/clock.h"
+#include "agent/writer/host.h"
 #include "base/strings.h"
-#include "base/units.h"
+#include "classfile/outline.h"
 
 #include <stdlib.h>
-
-/* A class that passed the hook just before it was turned on or off is not yet listed as loaded. */
-#define TIME_TO_LOAD_NS (20 * JR_MILLISECOND)
 
 _Static_assert(JR_SOURCE_COUNT <= 64, "a set of sources is one word");
 
 struct job {
     struct jr_recording *recording;
     struct jr_class class;
-    /* Whether `planners` is known. The JVM may leave a class's name to be read from its bytes. */
-    bool named;
     uint64_t planners;
 };
+
+/* The hook is enabled a moment before it has what it needs. */
+static atomic_bool is_ready;
 
 static bool is_jdk_loader(JNIEnv *jni, jobject loader)
 {
@@ -58,14 +59,10 @@ static uint64_t planners_of(struct jr_recording *recording, const struct jr_clas
 static void plan_method(void *context, const struct jr_method_info *method,
                         struct jr_method_plan *plan)
 {
-    struct job *job = context;
-    const struct jr_class class = {method->class_name, job->class.has_jdk_loader};
-    if (!job->named)
-        job->planners = planners_of(job->recording, &class);
-    job->named = true;
+    const struct job *job = context;
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
         if (job->planners >> i & 1)
-            job->recording->sources[i].source->plan(job->recording, &class, method, plan);
+            job->recording->sources[i].source->plan(job->recording, &job->class, method, plan);
 }
 
 static void list_skipped(void *context, const struct jr_method_info *method,
@@ -85,44 +82,65 @@ static void skip_class(struct jr_recording *recording, const char *name, const c
                   jr_names_method(&recording->names, name != NULL ? name : "?", "*", ""), reason);
 }
 
+static void add_probes(struct job *job, struct jr_revision *revision)
+{
+    const struct jr_rewriter rewriter = {JR_PROBE_CLASS, plan_method, list_skipped, job};
+    const struct jr_rewrite_result result =
+        jr_rewrite_class(&rewriter, revision->bytes.bytes, revision->bytes.size);
+    if (result.status == JR_REWRITE_FAILED)
+        revision->obstacle = result.cause;
+    if (result.status == JR_REWRITE_DONE)
+        jr_revision_replace(revision,
+                            (struct jr_buffer){.bytes = result.bytes, .size = result.size});
+}
+
+/* A loader need not name the class that it defines. For free(); NULL if the file is damaged. */
+static char *read_name(struct jr_chunk bytes)
+{
+    struct jr_outline file;
+    char *copy = NULL;
+    if (jr_outline_read(&file, bytes) == NULL) {
+        const struct jr_chunk name = jr_pool_class_name(&file.pool, file.class_index);
+        copy = strndup((const char *)name.bytes, name.size);
+    }
+    jr_pool_close(&file.pool);
+    return copy;
+}
+
 static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
                                   const char *name, jobject domain, jint size,
                                   const unsigned char *bytes, jint *new_size,
                                   unsigned char **new_bytes)
 {
-    (void)redefined;
-    (void)domain;
+    if (!is_ready)
+        return;
+    struct jr_revision revision = {.bytes = {.bytes = bytes, .size = (size_t)size}};
+    char *own_name = name == NULL ? read_name(revision.bytes) : NULL;
     struct jr_recording *recording = jr_recording_current();
-    if (recording == NULL || jr_store_halted(&recording->store) ||
-        jvmti != recording->sources[JR_SOURCE_transformer].jvmti)
-        return;
-    struct job job = {recording, {name, is_jdk_loader(jni, loader)}, name != NULL, 0};
-    if (job.named && (job.planners = planners_of(recording, &job.class)) == 0)
-        return;
+    struct job job = {recording, {name != NULL ? name : own_name, is_jdk_loader(jni, loader)}, 0};
+    if (recording != NULL && !jr_store_halted(&recording->store) && job.class.name != NULL &&
+        jvmti == recording->sources[JR_SOURCE_transformer].jvmti)
+        job.planners = planners_of(recording, &job.class);
 
-    const struct jr_rewriter rewriter = {JR_PROBE_CLASS, plan_method, list_skipped, &job};
-    const struct jr_rewrite_result result = jr_rewrite_class(&rewriter, bytes, (size_t)size);
-    if (result.status == JR_REWRITE_FAILED)
-        skip_class(recording, name, result.cause);
-    if (result.status != JR_REWRITE_DONE)
-        return;
-    if ((*jvmti)->Allocate(jvmti, (jlong)result.size, new_bytes) == JVMTI_ERROR_NONE) {
-        memcpy(*new_bytes, result.bytes, result.size);
-        *new_size = (jint)result.size;
-    } else {
-        skip_class(recording, name, "out of memory");
-    }
-    free(result.bytes);
+    const bool is_loaded = jr_class_is_named(redefined, name);
+    if (is_loaded)
+        jr_retransform_review(jni, redefined, job.planners != 0, &revision);
+    if (job.planners != 0 && revision.obstacle == NULL)
+        revision.obstacle = is_loaded ? jr_visibility_of_loaded(jni, loader, redefined)
+                                              : jr_visibility_of_new(jni, loader, domain);
+    if (job.planners != 0 && revision.obstacle == NULL)
+        add_probes(&job, &revision);
+    if (!jr_revision_submit(&revision, new_size, new_bytes))
+        revision.obstacle = "out of memory";
+    if (job.planners != 0 && revision.obstacle != NULL && *revision.obstacle != '\0')
+        skip_class(recording, job.class.name, revision.obstacle);
+    free(own_name);
 }
 
 static bool is_wanted(void *recording, JNIEnv *jni, jclass class)
 {
-    jvmtiEnv *jvmti = jr_vm.jvmti;
-    jboolean modifiable = JNI_FALSE;
     jobject loader = NULL;
-    if ((*jvmti)->IsModifiableClass(jvmti, class, &modifiable) != JVMTI_ERROR_NONE || !modifiable ||
-        (*jvmti)->GetClassLoader(jvmti, class, &loader) != JVMTI_ERROR_NONE)
-        return false;
+    (void)(*jr_vm.jvmti)->GetClassLoader(jr_vm.jvmti, class, &loader);
     char *name = jr_vm_class_name(class);
     const bool wanted =
         name != NULL &&
@@ -132,32 +150,58 @@ static bool is_wanted(void *recording, JNIEnv *jni, jclass class)
     return wanted;
 }
 
-static void list_refused(void *recording, JNIEnv *jni, jclass class)
+static void list_untouched(void *recording, jclass class, const char *reason)
 {
-    (void)jni;
     char *name = jr_vm_class_name(class);
-    skip_class(recording, name, "the JVM refused to retransform its class");
+    skip_class(recording, name, reason);
     jr_vm_free(name);
 }
 
-static bool transform_loaded_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+static bool can_be_probed(void *recording, JNIEnv *jni, jclass class)
 {
-    if (recording->attached)
-        jr_clock_pause(TIME_TO_LOAD_NS);
-    return jr_retransform_classes(
-        jni, &(struct jr_retransformation){jvmti, is_wanted, list_refused, recording});
+    if (!is_wanted(recording, jni, class))
+        return false;
+    jobject loader = NULL;
+    (void)(*jr_vm.jvmti)->GetClassLoader(jr_vm.jvmti, class, &loader);
+    const char *obstacle = jr_visibility_of_loaded(jni, loader, class);
+    (void)jr_vm_caught(jni);
+    (*jni)->DeleteLocalRef(jni, loader);
+    if (obstacle != NULL)
+        list_untouched(recording, class, obstacle);
+    return obstacle == NULL;
 }
 
-/* With the hook disabled, retransforming leaves what the classes and any other agents had. */
-static void restore_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+static bool probe_loaded_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)transform_loaded_classes(recording, jvmti, jni);
+    is_ready = jr_visibility_start(jni) && jr_retransform_start(jni);
+    if (recording->attached)
+        jr_clock_pause(JR_TIME_TO_LOAD_NS);
+    return is_ready &&
+           jr_retransform_loaded(
+               jvmti, jni, &(struct jr_class_choice){can_be_probed, list_untouched, recording});
+}
+
+static void warn_of_idle_probes(void *recording, jclass class, const char *reason)
+{
+    char *name = jr_vm_class_name(class);
+    if (name != NULL && !((const struct jr_recording *)recording)->options.quiet)
+        jr_warn("%s keeps its probes, which now record nothing: %s", name, reason);
+    jr_vm_free(name);
+}
+
+static void remove_probes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    jr_retransform_finish(jni,
+                          &(struct jr_class_choice){is_wanted, warn_of_idle_probes, recording});
+    jr_visibility_finish();
+    is_ready = false;
 }
 
 const struct jr_source jr_source_transformer = {
     .name = "probes in classes",
     .capabilities = {.can_retransform_classes = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on_class_file)},
-    .start = transform_loaded_classes,
-    .finish = restore_classes,
+    .start = probe_loaded_classes,
+    .finish = remove_probes,
 };

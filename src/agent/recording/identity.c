@@ -24,7 +24,7 @@ static uint32_t main_class(struct jr_names *names)
 static uint32_t java_version(struct jr_recording *recording, JNIEnv *jni)
 {
     jclass class =
-        (*jni)->FindClass(jni, jr_vm.version == 8 ? "sun/misc/Version" : "java/lang/VersionProps");
+        jr_vm_find_class(jni, jr_vm.version == 8 ? "sun/misc/Version" : "java/lang/VersionProps");
     jfieldID field = class == NULL
                          ? NULL
                          : (*jni)->GetStaticFieldID(

@@ -141,7 +141,7 @@ static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
 {
     (void)jvmti;
     if (thread_class == NULL)
-        thread_class = (*jni)->NewGlobalRef(jni, (*jni)->FindClass(jni, "java/lang/Thread"));
+        thread_class = jr_vm_keep_class(jni, "java/lang/Thread");
     const char *name = jr_vm.version >= JR_FIRST_JDK_WITH_CARRIERS ? "wait0" : "wait";
     if (!jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", name, "(J)V", false,
                                                  (void (*)(void))wait_and_reenter, &jvm_wait}))

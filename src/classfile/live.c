@@ -1,0 +1,210 @@
+#include "classfile/live.h"
+
+#include "base/hash.h"
+#include "classfile/code.h"
+
+#include <stdlib.h>
+
+static uint64_t key_of(struct jr_chunk name, struct jr_chunk descriptor)
+{
+    return jr_digest(jr_hash_bytes(name.bytes, name.size, 0),
+                     jr_hash_bytes(descriptor.bytes, descriptor.size, 0));
+}
+
+bool jr_live_add(struct jr_live_class *live, const char *name, const char *descriptor,
+                 struct jr_live_method method)
+{
+    return jr_map_set(&live->positions, key_of(jr_chunk_of(name), jr_chunk_of(descriptor)),
+                      live->methods.count + 1) &&
+           JR_PUSH(live->methods, method);
+}
+
+void jr_live_close(struct jr_live_class *live)
+{
+    jr_pool_close(&live->pool);
+    free(live->methods.items);
+    jr_map_free(&live->positions);
+}
+
+static struct jr_live_method counterpart(const struct jr_live_class *live,
+                                         const struct jr_declaration *method)
+{
+    const uint64_t position =
+        jr_map_get(&live->positions, key_of(method->name, method->descriptor));
+    return position != 0 ? live->methods.items[position - 1] : (struct jr_live_method){0};
+}
+
+/* A method's instructions, and the pool that they refer to. */
+struct listing {
+    struct jr_code code;
+    const struct jr_pool *pool;
+    const char *probe_class;
+};
+
+static bool accesses_member(uint8_t opcode)
+{
+    return opcode >= JR_OP_GETSTATIC && opcode <= JR_OP_INVOKEDYNAMIC;
+}
+
+static bool loads_constant(uint8_t opcode)
+{
+    return opcode >= JR_OP_LDC && opcode <= JR_OP_LDC2_W;
+}
+
+static bool uses_probe_class(const struct listing *listing, size_t index)
+{
+    const struct jr_instruction *instruction = &listing->code.instructions[index];
+    return accesses_member(instruction->opcode) &&
+           jr_chunk_equals(jr_pool_member(listing->pool, instruction->operand).owner,
+                           listing->probe_class);
+}
+
+static bool has_probes(const struct listing *listing)
+{
+    for (size_t i = 0; i < listing->code.count; i++)
+        if (uses_probe_class(listing, i))
+            return true;
+    return false;
+}
+
+bool jr_live_has_probes(const struct jr_live_class *live, const char *probe_class)
+{
+    bool found = false;
+    for (size_t i = 0; i < live->methods.count && !found; i++) {
+        struct listing listing = {.pool = &live->pool, .probe_class = probe_class};
+        found = jr_code_decode(&listing.code, live->methods.items[i].code) && has_probes(&listing);
+        jr_code_free(&listing.code);
+    }
+    return found;
+}
+
+/* Leaves out what a JVM changes when it merges two pools: indices, widths and distances. */
+static uint64_t digest_of(const struct listing *listing, size_t index)
+{
+    const uint8_t opcode = listing->code.instructions[index].opcode;
+    const uint16_t operand = listing->code.instructions[index].operand;
+    if (loads_constant(opcode))
+        return jr_digest(JR_OP_LDC, jr_pool_digest(listing->pool, operand));
+    if (accesses_member(opcode) || jr_opcode_names_class(opcode))
+        return jr_digest(opcode, jr_pool_digest(listing->pool, operand));
+    if (jr_opcode_branches(opcode))
+        return opcode == JR_OP_GOTO_W ? JR_OP_GOTO : opcode;
+    return jr_digest(opcode, operand);
+}
+
+static bool are_equal(const struct listing *a, const struct listing *b)
+{
+    bool equal = a->code.count == b->code.count;
+    for (size_t i = 0; equal && i < a->code.count; i++)
+        equal = digest_of(a, i) == digest_of(b, i);
+    return equal;
+}
+
+/* Probes move values and reroute exits, and so does an agent that edits the method after them. */
+static bool only_moves(uint8_t opcode)
+{
+    return opcode == JR_OP_NOP || (opcode >= JR_OP_ILOAD && opcode <= JR_OP_ALOAD) ||
+           jr_opcode_stores(opcode) || (opcode >= JR_OP_POP && opcode <= JR_OP_SWAP) ||
+           opcode == JR_OP_GOTO || opcode == JR_OP_GOTO_W || jr_opcode_returns(opcode) ||
+           opcode == JR_OP_ATHROW;
+}
+
+static size_t next_telling(const struct listing *listing, size_t index)
+{
+    while (index < listing->code.count && (only_moves(listing->code.instructions[index].opcode) ||
+                                           uses_probe_class(listing, index)))
+        index++;
+    return index;
+}
+
+static bool may_serve_probe(const struct listing *listing, size_t index)
+{
+    const struct jr_instruction *instruction = &listing->code.instructions[index];
+    return loads_constant(instruction->opcode)
+               ? jr_pool_is_integer(listing->pool, instruction->operand)
+               : !accesses_member(instruction->opcode);
+}
+
+static bool differ_by_probes(const struct listing *probed, const struct listing *plain)
+{
+    size_t wanted = next_telling(plain, 0);
+    for (size_t i = 0; (i = next_telling(probed, i)) < probed->code.count; i++) {
+        if (wanted < plain->code.count && digest_of(probed, i) == digest_of(plain, wanted))
+            wanted = next_telling(plain, wanted + 1);
+        else if (!may_serve_probe(probed, i))
+            return false;
+    }
+    return wanted == plain->code.count;
+}
+
+bool jr_live_has_code_of(const struct jr_live_class *live, const struct jr_outline *file,
+                         const char *probe_class)
+{
+    struct jr_chunk input = file->methods;
+    bool same = true;
+    for (size_t count = jr_chunk_u2(&input); same && count > 0; count--) {
+        const struct jr_declaration method = jr_declaration_read(&file->pool, &input);
+        const struct jr_chunk code = jr_attribute_find(&file->pool, method.attributes, "Code").body;
+        if (code.failed)
+            continue;
+        struct listing now = {.pool = &live->pool, .probe_class = probe_class};
+        struct listing next = {.pool = &file->pool, .probe_class = probe_class};
+        same = jr_code_decode(&now.code, counterpart(live, &method).code) &&
+               jr_code_read(&next.code, code) &&
+               (has_probes(&now) ? differ_by_probes(&now, &next) : are_equal(&now, &next));
+        jr_code_free(&now.code);
+        jr_code_free(&next.code);
+    }
+    return same;
+}
+
+/* The file's pool mostly starts as the class's does. Then the JVM has nothing to renumber. */
+static uint16_t carry_text(const struct jr_pool *from, uint16_t index, struct jr_pool *to)
+{
+    const struct jr_chunk text = jr_pool_utf8(from, index);
+    if (text.failed)
+        return 0;
+    return jr_pool_digest(from, index) == jr_pool_digest(to, index) ? index
+                                                                    : jr_pool_add_utf8(to, text);
+}
+
+static void write_parameters(const struct jr_live_class *live, const struct jr_live_method *method,
+                             struct jr_pool *pool, struct jr_buffer *out)
+{
+    jr_buffer_u1(out, method->parameter_count);
+    for (size_t i = 0; i < method->parameter_count; i++) {
+        jr_buffer_u2(out, carry_text(&live->pool, method->parameters[2 * i], pool));
+        jr_buffer_u2(out, method->parameters[(2 * i) + 1]);
+    }
+}
+
+bool jr_live_restore_parameters(const struct jr_live_class *live, struct jr_outline *file,
+                                struct jr_buffer *out)
+{
+    const uint16_t title = jr_pool_find_utf8(&live->pool, JR_PARAMETERS_ATTRIBUTE);
+    struct jr_buffer body = {0};
+    struct jr_chunk uncopied = file->body;
+    struct jr_chunk input = file->methods;
+    for (size_t count = title != 0 ? jr_chunk_u2(&input) : 0; count > 0; count--) {
+        const struct jr_declaration method = jr_declaration_read(&file->pool, &input);
+        const struct jr_live_method now = counterpart(live, &method);
+        if (now.parameters == NULL ||
+            !jr_attribute_find(&file->pool, method.attributes, JR_PARAMETERS_ATTRIBUTE).body.failed)
+            continue;
+        const size_t before = (size_t)(method.attributes.bytes - uncopied.bytes);
+        jr_buffer_chunk(&body, jr_chunk_take(&uncopied, before));
+        jr_buffer_u2(&body, jr_chunk_u2(&uncopied) + 1U);
+        const size_t mark =
+            jr_buffer_begin_attribute(&body, carry_text(&live->pool, title, &file->pool));
+        write_parameters(live, &now, &file->pool, &body);
+        jr_buffer_end_attribute(&body, mark);
+    }
+    if (body.size > 0) {
+        jr_buffer_chunk(out, file->header);
+        jr_pool_write(&file->pool, out);
+        jr_buffer_chunk(out, jr_buffer_contents(&body));
+        jr_buffer_chunk(out, uncopied);
+    }
+    return jr_buffer_close(&body) && !out->failed && !file->pool.overflowed &&
+           !file->pool.added.failed;
+}
