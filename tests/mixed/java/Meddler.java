@@ -1,0 +1,10 @@
+/** Each returns JVMTI's error, which is zero for none. */
+public final class Meddler {
+    static native int stop(Thread thread, Throwable throwable);
+
+    static native int suspend(Thread thread);
+
+    static native int resume(Thread thread);
+
+    static native int redefine(Class<?> type, byte[] file);
+}
