@@ -2,7 +2,8 @@ import java.util.concurrent.Phaser;
 import java.util.function.LongUnaryOperator;
 
 /**
- * Calls THREADS CALLS [throw]: each thread calls one tiny method CALLS times, or one that throws.
+ * Calls THREADS CALLS [leaf|throw]: each thread calls one tiny method CALLS times: one that makes a
+ * call itself, a trivial leaf, or one that throws.
  * Prints the nanoseconds that a call took in the second half of the run, once it is compiled.
  */
 public final class Calls {
@@ -10,6 +11,10 @@ public final class Calls {
     private static volatile long result;
 
     static long tiny(long value) {
+        return Long.rotateLeft(value, 5) + 7;
+    }
+
+    static long leaf(long value) {
         return value * 31 + 7;
     }
 
@@ -21,6 +26,14 @@ public final class Calls {
         long value = start;
         for (int i = 0; i < BATCH; i++) {
             value = tiny(value);
+        }
+        return value;
+    }
+
+    private static long leafBatch(long start) {
+        long value = start;
+        for (int i = 0; i < BATCH; i++) {
+            value = leaf(value);
         }
         return value;
     }
@@ -49,7 +62,8 @@ public final class Calls {
     public static void main(String[] args) {
         int threads = Integer.parseInt(args[0]);
         long batches = Math.max(1, Math.round(Double.parseDouble(args[1]) / BATCH / 2));
-        LongUnaryOperator batch = args.length > 2 ? Calls::throwBatch : Calls::callBatch;
+        LongUnaryOperator batch = args.length == 2 ? Calls::callBatch
+                : args[2].equals("leaf") ? Calls::leafBatch : Calls::throwBatch;
         long[] halfEnds = new long[2];
         Phaser halves = new Phaser(threads) {
             @Override

@@ -12,6 +12,7 @@
 #define JR_RAW_SUFFIX ".raw"
 #define JR_STATUS_FILE "status" JR_RAW_SUFFIX
 #define JR_NAMES_FILE "names" JR_RAW_SUFFIX
+#define JR_COUNTS_FILE "counts" JR_RAW_SUFFIX
 #define JR_STREAM_PREFIX "stream-" /* then a number and the suffix */
 
 #define JR_STATUS_MAGIC "\x89JRSTAT\n"
@@ -26,6 +27,17 @@ enum {
     JR_LOSS_COUNTERS = 32,
     /* The thread number of a JVM's own events. It has no definition, start or end. */
     JR_RAW_SYSTEM_THREAD = 0,
+};
+
+/*
+ * A block of the counts file is 512 words of 8 bytes. After its header, one word has the number of
+ * a page, and the word at index i from the first counter on adds to counter 512 * page + i.
+ */
+enum {
+    JR_COUNTERS_IN_A_BLOCK = JR_BLOCK_ALIGNMENT / sizeof(uint64_t),
+    JR_COUNTER_PAGE_WORD = 15,
+    JR_FIRST_COUNTER = 16,
+    JR_MAX_COUNTERS = 1 << 15,
 };
 
 struct jr_raw_identity {

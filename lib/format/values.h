@@ -96,6 +96,10 @@ enum jr_remark_kind {
     JR_REMARK_UNBLAMED,
     /* An attach spent the first `count` nanoseconds of the trace on putting its probes in. */
     JR_REMARK_ATTACH,
+    /* The probes of a call were critical calls, with no JNI transition. */
+    JR_REMARK_CRITICAL_PROBES,
+    /* Resolved: `count` calls of a throttled method were counted, but not timed. */
+    JR_REMARK_COUNTED,
 };
 
 /* How a JVM's recording ended. */
@@ -141,7 +145,7 @@ enum {
       "superclass-failed") \
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
-      "unblamed", "attach") \
+      "unblamed", "attach", "critical probes", "counted") \
     E(ENDING, KEEP, "killed", "exited", "stopped", "max-size", "write-failed", "running")
 /* clang-format on */
 

@@ -52,6 +52,8 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
         const uint32_t kind = remarks.list.items[i].key.id[JR_REMARK_KEY_KIND];
         gaps->skipped_methods += kind == JR_REMARK_SKIPPED;
         gaps->throttled_methods += kind == JR_REMARK_THROTTLED;
+        gaps->jvms_with_critical_probes +=
+            kind == JR_REMARK_CRITICAL_PROBES ? remarks.list.items[i].sum[JR_REMARK_JVMS] : 0;
         gaps->ignored_log_lines +=
             kind == JR_REMARK_IGNORED ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
         gaps->unblamed_holders +=

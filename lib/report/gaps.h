@@ -11,6 +11,7 @@ struct jr_gaps {
     bool damaged;
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
     uint64_t skipped_methods, throttled_methods, ignored_log_lines, unblamed_holders;
+    uint64_t jvms_with_critical_probes;
     /* Lists, which the query's table keeps. */
     const char *not_recorded, *unavailable, *unmatched_globs;
 };

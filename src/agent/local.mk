@@ -36,10 +36,8 @@ libJRastro_so_SOURCES = \
 	src/agent/recording/waiting.h \
 	src/agent/sources/application.c \
 	src/agent/sources/calls/calls.c \
-	src/agent/sources/calls/loops.c src/agent/sources/calls/loops.h \
 	src/agent/sources/calls/methods.c src/agent/sources/calls/methods.h \
-	src/agent/sources/calls/modes.c \
-	src/agent/sources/calls/unprobe.c \
+	src/agent/sources/calls/throttling.c src/agent/sources/calls/throttling.h \
 	src/agent/sources/calls/untraceable.c src/agent/sources/calls/untraceable.h \
 	src/agent/sources/exceptions.c src/agent/sources/exceptions.h \
 	src/agent/sources/objects.c \
@@ -73,7 +71,7 @@ libJRastro_so_SOURCES = \
 	src/agent/writer/ring.c src/agent/writer/ring.h \
 	src/agent/writer/store.c src/agent/writer/store.h \
 	src/agent/writer/stream.c src/agent/writer/stream.h \
-	src/agent/writer/throttle.c src/agent/writer/throttle.h
+	src/agent/writer/throttle.h
 libJRastro_so_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
 libJRastro_so_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,now -Wl,-z,nodelete \
 	-Wl,-soname,libJRastro.so \
@@ -82,4 +80,4 @@ libJRastro_so_LDADD = src/agent/liboptions.a src/classfile/libclassfile.a \
 	lib/format/libformat.a lib/base/libbase.a -ldl
 EXTRA_DIST += src/agent/exports.map
 
-src/agent/probes/libJRastro_so-probe.$(OBJEXT): src/java/probe.inc
+src/agent/probes/libJRastro_so-probe.$(OBJEXT): src/java/probe.inc src/java/downcalls.inc

@@ -2,8 +2,8 @@
 #ifndef JR_CLASSFILE_ANNOTATIONS_H
 #define JR_CLASSFILE_ANNOTATIONS_H
 
+#include "classfile/plan.h"
 #include "classfile/pool.h"
-#include "classfile/rewrite.h"
 
 /* Reads past one annotation, and returns the index of its type's descriptor. */
 uint16_t jr_annotation_skip(struct jr_chunk *input);

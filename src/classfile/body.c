@@ -7,7 +7,6 @@ struct walk {
     struct jr_editor *editor;
     enum jr_this_phase phase; /* of the code from `phase_start` on */
     size_t phase_start;
-    bool has_stored;
     bool needs[JR_LABEL_COUNT];
 };
 
@@ -43,14 +42,12 @@ static void enter_phase(struct walk *walk, enum jr_this_phase phase)
     struct jr_editor *editor = walk->editor;
     if (phase == walk->phase)
         return;
-    const bool wanted =
-        jr_plan_probes_exceptions(editor->plan) || jr_plan_probes_returns(editor->plan);
+    const bool wanted = editor->probes_exceptions || editor->probes_returns;
     const bool early = walk->phase == JR_THIS_UNINITIALISED;
     if (wanted && (early || walk->phase == JR_THIS_INITIALISED) &&
         walk->phase_start < editor->out.size) {
         const enum jr_label label = early ? JR_LABEL_EARLY_CATCH_ALL : JR_LABEL_CATCH_ALL;
-        jr_editor_cover(editor, &editor->catch_alls, walk->phase_start,
-                        (struct jr_place){JR_PLACE_LABEL, label});
+        jr_editor_catch_all(editor, walk->phase_start, (struct jr_place){JR_PLACE_LABEL, label});
         walk->needs[label] = true;
     }
     walk->phase = phase;
@@ -106,13 +103,12 @@ static void write_after(struct walk *walk, const struct jr_instruction *instruct
 {
     struct jr_editor *editor = walk->editor;
     const struct jr_method_plan *plan = editor->plan;
-    walk->has_stored |= jr_opcode_stores(instruction->opcode);
     if (plan->arrays && jr_opcode_makes_array(instruction->opcode))
         jr_probe_array(editor);
     if (instruction->phase == JR_THIS_INITIALISING) {
         enter_phase(walk, JR_THIS_INITIALISED);
         if (plan->receiver)
-            jr_probe_constructed(editor, instruction->empties_stack && !walk->has_stored);
+            jr_probe_constructed(editor);
     }
 }
 
@@ -133,7 +129,7 @@ static void write_instruction(struct walk *walk, size_t index)
     if (!instruction->reports_catch)
         instruction->new_handler = instruction->new_target;
 
-    if (jr_opcode_returns(instruction->opcode) && jr_plan_probes_returns(editor->plan))
+    if (jr_opcode_returns(instruction->opcode) && editor->probes_returns)
         write_return(walk, index);
     else
         jr_editor_copy(editor, index);
@@ -156,13 +152,12 @@ void jr_body_write(struct jr_editor *editor)
 {
     struct jr_code *code = &editor->code;
     struct walk walk = {.editor = editor, .phase = JR_THIS_UNREACHED};
-    if (jr_plan_probes_exceptions(editor->plan) && code->handler_count > 0)
+    if (editor->probes_exceptions && code->handler_count > 0)
         choose_handlers(code);
 
     jr_probe_enter(editor);
     enter_phase(&walk, editor->constructor ? JR_THIS_UNINITIALISED : JR_THIS_INITIALISED);
-    if (editor->plan->entry_hook.name != NULL)
-        jr_probe_entry_hook(editor);
+    jr_probe_entry_hooks(editor);
     for (size_t i = 0; i < code->count && !editor->refused; i++)
         write_instruction(&walk, i);
     enter_phase(&walk, JR_THIS_UNREACHED);

@@ -1,5 +1,7 @@
 #include "classfile/editor.h"
 
+#include "base/array.h"
+
 enum {
     /* Each frame may list every local, so frames times locals is bounded. */
     MAX_FRAME_SLOTS = 1 << 23
@@ -16,6 +18,7 @@ struct range {
     size_t start;
     size_t end;
     struct jr_place handler;
+    uint16_t catch_type;
 };
 
 void jr_editor_refuse(struct jr_editor *editor, enum jr_skip_reason reason)
@@ -106,12 +109,29 @@ void jr_editor_copy(struct jr_editor *editor, size_t index)
     jr_buffer_chunk(&editor->out, jumps.rest); /* the count of a look-up that has no cases */
 }
 
-void jr_editor_cover(struct jr_editor *editor, struct jr_buffer *ranges, size_t start,
-                     struct jr_place handler)
+static void add_range(struct jr_buffer *ranges, struct range range)
 {
-    const struct range range = {start, editor->out.size, handler};
     if (range.start < range.end)
         jr_buffer_append(ranges, &range, sizeof range);
+}
+
+/*
+ * Any other throwable inside a probe was sent to the thread, as by Thread.stop, the closing of an
+ * Arena or a memory fault, and is the program's to see.
+ */
+void jr_editor_guard(struct jr_editor *editor, size_t start, struct jr_place handler)
+{
+    static const char *const failures[] = {"java/lang/StackOverflowError",
+                                           "java/lang/OutOfMemoryError"};
+    for (size_t i = 0; i < JR_COUNT(failures); i++)
+        add_range(&editor->guards,
+                  (struct range){start, editor->out.size, handler,
+                                 jr_pool_add_class(editor->pool, jr_chunk_of(failures[i]))});
+}
+
+void jr_editor_catch_all(struct jr_editor *editor, size_t start, struct jr_place handler)
+{
+    add_range(&editor->catch_alls, (struct range){start, editor->out.size, handler, 0});
 }
 
 static void add_own_locals(struct jr_editor *editor, enum jr_own_locals own)
@@ -121,12 +141,7 @@ static void add_own_locals(struct jr_editor *editor, enum jr_own_locals own)
     if (own == JR_LOCALS_EARLY || own == JR_LOCALS_NONE)
         return;
     const struct jr_types *current = &editor->old_frames.locals;
-    for (size_t i = 0; i < jr_types_count(current); i++) {
-        struct jr_type type = jr_types_get(current, i);
-        if (own == JR_LOCALS_CONSTRUCTED && type.tag == JR_TYPE_UNINITIALISED_THIS)
-            type = (struct jr_type){JR_TYPE_OBJECT, editor->method->class_index};
-        jr_types_add(&editor->locals, type);
-    }
+    jr_buffer_chunk(&editor->locals.items, jr_buffer_contents(&current->items));
 }
 
 static void write_frame(struct jr_editor *editor, struct jr_new_frame frame,
@@ -185,13 +200,12 @@ void jr_editor_resolve_jumps(struct jr_editor *editor)
     }
 }
 
-static void write_handler(struct jr_buffer *out, size_t start, size_t end, size_t target,
-                          size_t catch_type)
+static void write_range(const struct jr_editor *editor, struct range range, struct jr_buffer *out)
 {
-    jr_buffer_u2(out, start);
-    jr_buffer_u2(out, end);
-    jr_buffer_u2(out, target);
-    jr_buffer_u2(out, catch_type);
+    jr_buffer_u2(out, range.start);
+    jr_buffer_u2(out, range.end);
+    jr_buffer_u2(out, offset_of(editor, range.handler));
+    jr_buffer_u2(out, range.catch_type);
 }
 
 static void write_ranges(const struct jr_editor *editor, const struct jr_buffer *ranges,
@@ -200,8 +214,30 @@ static void write_ranges(const struct jr_editor *editor, const struct jr_buffer 
     for (size_t at = 0; at < ranges->size; at += sizeof(struct range)) {
         struct range range;
         memcpy(&range, ranges->bytes + at, sizeof range);
-        write_handler(out, range.start, range.end, offset_of(editor, range.handler), 0);
+        write_range(editor, range, out);
     }
+}
+
+/*
+ * javac lets the range of a `finally` run on over the handler's own first instruction. C1 does not
+ * compile a handler that can throw to itself, so the range leaves the probe out.
+ */
+static void write_own_handler(const struct jr_editor *editor, const struct jr_handler *handler,
+                              struct jr_buffer *out)
+{
+    const struct jr_instruction *instructions = editor->code.instructions;
+    const struct jr_instruction *target = &instructions[handler->target];
+    struct range range = {instructions[handler->start].new_start,
+                          instructions[handler->end].new_start,
+                          {JR_PLACE_OFFSET, target->new_handler},
+                          handler->catch_type};
+    const bool ends_with_store =
+        handler->end == handler->target + 1 && jr_opcode_stores(target->opcode);
+    if (target->reports_catch && handler->start == handler->target)
+        range.start = target->new_target;
+    else if (target->reports_catch && ends_with_store)
+        range.end = target->new_start;
+    write_range(editor, range, out);
 }
 
 size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_buffer *out)
@@ -214,12 +250,8 @@ size_t jr_editor_write_handlers(struct jr_editor *editor, struct jr_buffer *out)
         jr_editor_refuse(editor, JR_SKIP_HANDLER_COUNT);
     jr_buffer_u2(out, count);
     write_ranges(editor, &editor->guards, out);
-    for (size_t i = 0; i < code->handler_count; i++) {
-        const struct jr_handler *handler = &code->handlers[i];
-        write_handler(out, code->instructions[handler->start].new_start,
-                      code->instructions[handler->end].new_start,
-                      code->instructions[handler->target].new_handler, handler->catch_type);
-    }
+    for (size_t i = 0; i < code->handler_count; i++)
+        write_own_handler(editor, &code->handlers[i], out);
     write_ranges(editor, &editor->catch_alls, out);
     return guards;
 }

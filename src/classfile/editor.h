@@ -2,12 +2,33 @@
 #ifndef JR_CLASSFILE_EDITOR_H
 #define JR_CLASSFILE_EDITOR_H
 
+#include "base/map.h"
 #include "classfile/frames.h"
-#include "classfile/method.h"
+#include "classfile/plan.h"
 
 enum {
     /* HotSpot's HugeMethodLimit: it never compiles a longer method. */
     JR_JIT_LIMIT = 8000
+};
+
+/* A method that is to be rewritten, and what is known of its class. */
+struct jr_method_job {
+    struct jr_pool *pool;
+    const char *probe_class;
+    uint16_t major_version;
+    bool is_preview;
+    uint16_t class_index;
+    const struct jr_map *fields; /* those that the class declares, by jr_leaf_field_key */
+    const struct jr_method_info *info;
+    const struct jr_method_plan *plan;
+    struct jr_attribute code;
+};
+
+/* See leaf.h. */
+enum jr_leaf_kind {
+    JR_NO_LEAF,
+    JR_LEAF,
+    JR_LEAF_THAT_CAN_THROW,
 };
 
 /* Code after the method's body that earlier code refers to. */
@@ -27,6 +48,12 @@ struct jr_editor {
     struct jr_signature signature;
     bool is_static;
     bool constructor;
+    /* What the plan comes to for this method. */
+    enum jr_leaf_kind leaf; /* JR_NO_LEAF unless one probe stands for its call */
+    bool keeps_depth;
+    bool probes_returns;
+    bool probes_exceptions;
+    bool checks_stack;
     bool shares_exit;
     bool writes_frames;
 
@@ -64,9 +91,8 @@ struct jr_place {
 
 /* Where a new frame takes the method's own locals from. */
 enum jr_own_locals {
-    JR_LOCALS_CURRENT,     /* the original frame that was read last */
-    JR_LOCALS_CONSTRUCTED, /* the same, but with `this` initialised */
-    JR_LOCALS_EARLY,       /* none but the uninitialised `this` */
+    JR_LOCALS_CURRENT, /* the original frame that was read last */
+    JR_LOCALS_EARLY,   /* none but the uninitialised `this` */
     JR_LOCALS_NONE,
 };
 
@@ -90,9 +116,9 @@ void jr_editor_goto(struct jr_editor *editor, struct jr_place target);
 /* Copies one of the method's instructions. */
 void jr_editor_copy(struct jr_editor *editor, size_t index);
 
-/* Adds a range that ends here and catches everything to `guards` or `catch_alls`. */
-void jr_editor_cover(struct jr_editor *editor, struct jr_buffer *ranges, size_t start,
-                     struct jr_place handler);
+/* Each covers the code from `start` to here. A guard catches only what a probe can fail with. */
+void jr_editor_guard(struct jr_editor *editor, size_t start, struct jr_place handler);
+void jr_editor_catch_all(struct jr_editor *editor, size_t start, struct jr_place handler);
 
 /* Each declares the frame of the next instruction. */
 void jr_editor_frame(struct jr_editor *editor, struct jr_new_frame frame);

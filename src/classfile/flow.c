@@ -31,11 +31,6 @@ struct flow {
     bool failed;
 };
 
-struct effect {
-    size_t pops;
-    size_t pushes;
-};
-
 static uint64_t bit(size_t slot)
 {
     return slot < TRACKED_SLOTS ? UINT64_C(1) << slot : 0;
@@ -58,21 +53,22 @@ static void reach(struct flow *flow, size_t index, struct state state)
     }
 }
 
-static struct effect effect_of(const struct flow *flow, size_t index)
+struct jr_stack_effect jr_flow_effect(const struct jr_code *code, const struct jr_pool *pool,
+                                      size_t index)
 {
-    const struct jr_instruction *instruction = &flow->code->instructions[index];
+    const struct jr_instruction *instruction = &code->instructions[index];
     const uint8_t opcode = instruction->opcode;
     const struct jr_opcode_shape shape = jr_opcode_shape(opcode);
-    struct effect effect = {shape.pops, shape.pushes};
+    struct jr_stack_effect effect = {shape.pops, shape.pushes};
     if (opcode == JR_OP_MULTIANEWARRAY) {
-        effect.pops = jr_code_bytes_of(flow->code, index).bytes[3];
+        effect.pops = jr_code_bytes_of(code, index).bytes[3];
     } else if (jr_opcode_invokes(opcode)) {
         const struct jr_signature signature =
-            jr_descriptor_signature(jr_pool_member(flow->pool, instruction->operand).descriptor);
+            jr_descriptor_signature(jr_pool_member(pool, instruction->operand).descriptor);
         effect.pops += signature.parameter_slots;
         effect.pushes = jr_value_slots(signature.result.kind);
     } else if (opcode >= JR_OP_GETSTATIC && opcode <= JR_OP_PUTFIELD) {
-        struct jr_chunk descriptor = jr_pool_member(flow->pool, instruction->operand).descriptor;
+        struct jr_chunk descriptor = jr_pool_member(pool, instruction->operand).descriptor;
         const bool gets = opcode == JR_OP_GETSTATIC || opcode == JR_OP_GETFIELD;
         *(gets ? &effect.pushes : &effect.pops) +=
             jr_value_slots(jr_descriptor_next(&descriptor).kind);
@@ -82,7 +78,7 @@ static struct effect effect_of(const struct flow *flow, size_t index)
 
 /* Given which popped slots held `this`, deepest first, returns which pushed ones do. */
 static uint64_t pushed_this(const struct jr_instruction *instruction, const struct state *state,
-                            struct effect effect, uint64_t popped)
+                            struct jr_stack_effect effect, uint64_t popped)
 {
     if (instruction->opcode == JR_OP_ALOAD)
         return (state->this_in_locals & bit(instruction->operand)) != 0;
@@ -104,8 +100,8 @@ static void track_store(struct flow *flow, size_t slot, size_t slots, uint64_t p
 }
 
 /* Follows the uninitialised `this` through an instruction. */
-static void track_this(struct flow *flow, struct jr_instruction *instruction, struct effect effect,
-                       struct state *state)
+static void track_this(struct flow *flow, struct jr_instruction *instruction,
+                       struct jr_stack_effect effect, struct state *state)
 {
     const size_t base = state->depth - effect.pops;
     const uint64_t popped = base < TRACKED_SLOTS ? state->this_on_stack >> base : 0;
@@ -142,7 +138,7 @@ static void visit(struct flow *flow, size_t index)
     for (size_t i = flow->nodes[index].first_handler; i != 0; i = flow->next_handlers[i])
         reach(flow, flow->code->handlers[i - 1].target, catching);
 
-    const struct effect effect = effect_of(flow, index);
+    const struct jr_stack_effect effect = jr_flow_effect(flow->code, flow->pool, index);
     if (effect.pops > state.depth) {
         flow->failed = true;
         return;

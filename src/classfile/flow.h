@@ -4,6 +4,15 @@
 
 #include "classfile/code.h"
 
+/* In slots. */
+struct jr_stack_effect {
+    size_t pops;
+    size_t pushes;
+};
+
+struct jr_stack_effect jr_flow_effect(const struct jr_code *code, const struct jr_pool *pool,
+                                      size_t index);
+
 /*
  * Sets `phase` and `empties_stack` in each instruction that can be reached. Returns false if the
  * flow makes no sense, or if a constructor overwrites its uninitialised `this` in slot 0, or copies

@@ -8,10 +8,12 @@ src_classfile_libclassfile_a_SOURCES = \
 	src/classfile/editor.c src/classfile/editor.h \
 	src/classfile/flow.c src/classfile/flow.h \
 	src/classfile/frames.c src/classfile/frames.h \
+	src/classfile/leaf.c src/classfile/leaf.h \
 	src/classfile/live.c src/classfile/live.h \
 	src/classfile/method.c src/classfile/method.h \
 	src/classfile/opcodes.c src/classfile/opcodes.h \
 	src/classfile/outline.c src/classfile/outline.h \
+	src/classfile/plan.h \
 	src/classfile/pool.c src/classfile/pool.h \
 	src/classfile/probes.c src/classfile/probes.h \
 	src/classfile/rewrite.c src/classfile/rewrite.h \

@@ -3,22 +3,27 @@
 #include "base/array.h"
 #include "classfile/body.h"
 #include "classfile/flow.h"
+#include "classfile/leaf.h"
 #include "classfile/probes.h"
 #include "classfile/tables.h"
 
 enum {
     FIRST_VERSION_WITH_FRAMES = 50,
+    LAST_VERSION_WITH_KNOWN_PREVIEWS = 69,
     /* Probes push at most two slots on the method's own, or on the exception in a catch-all. */
     PROBE_STACK = 2,
 };
 
 static bool is_sound(const struct jr_method_plan *plan)
 {
-    const struct jr_hook *exit_hook = &plan->exit_hook;
-    return plan->id <= JR_MAX_METHOD_ID &&
-           plan->entry_hook.argument_count <= JR_MAX_HOOK_ARGUMENTS &&
-           (exit_hook->argument_count == 0 ||
-            (exit_hook->argument_count == 1 && exit_hook->arguments[0] == JR_HOOK_THIS));
+    bool sound = plan->id <= JR_MAX_METHOD_ID && plan->hook_count <= JR_MAX_HOOKS;
+    for (size_t i = 0; sound && i < plan->hook_count; i++) {
+        const struct jr_hook_call *exit = &plan->hooks[i].exit;
+        sound = plan->hooks[i].entry.argument_count <= JR_MAX_HOOK_ARGUMENTS &&
+                (exit->argument_count == 0 ||
+                 (exit->argument_count == 1 && exit->arguments[0] == JR_HOOK_THIS));
+    }
+    return sound;
 }
 
 static size_t count_opcodes(const struct jr_code *code, bool (*matches)(uint8_t opcode))
@@ -29,12 +34,36 @@ static size_t count_opcodes(const struct jr_code *code, bool (*matches)(uint8_t 
     return count;
 }
 
-static bool takes_probes(const struct jr_editor *editor)
+static bool has_exit_hook(const struct jr_method_plan *plan, uint8_t least_arguments)
+{
+    for (size_t i = 0; i < plan->hook_count; i++)
+        if (plan->hooks[i].exit.name != NULL &&
+            plan->hooks[i].exit.argument_count >= least_arguments)
+            return true;
+    return false;
+}
+
+static bool is_one_probe_enough(const struct jr_editor *editor, enum jr_leaf_kind leaf)
 {
     const struct jr_method_plan *plan = editor->plan;
-    return jr_plan_probes_returns(plan) || plan->exceptions || plan->entry_hook.name != NULL ||
-           (editor->constructor && plan->receiver) ||
-           count_opcodes(&editor->code, jr_opcode_makes_array) > 0;
+    return plan->calls && plan->hook_count == 0 && (editor->is_static || !plan->receiver) &&
+           plan->leaves >= (leaf == JR_LEAF ? JR_LEAVES_THAT_CANNOT_THROW : JR_LEAVES_ALL);
+}
+
+/* Works out which of the planned probes this method has a place for. False if none. */
+static bool choose_probes(struct jr_editor *editor)
+{
+    const struct jr_method_plan *plan = editor->plan;
+    const enum jr_leaf_kind leaf = jr_leaf_kind_of(editor);
+    editor->leaf = is_one_probe_enough(editor, leaf) ? leaf : JR_NO_LEAF;
+    editor->keeps_depth = plan->calls && editor->leaf == JR_NO_LEAF;
+    editor->probes_returns = (plan->calls && editor->leaf != JR_LEAF) || has_exit_hook(plan, 0);
+    editor->probes_exceptions =
+        editor->keeps_depth || ((plan->calls || plan->exceptions) && leaf != JR_LEAF);
+    editor->checks_stack =
+        (editor->constructor && plan->receiver) ||
+        (plan->arrays && count_opcodes(&editor->code, jr_opcode_makes_array) > 0);
+    return plan->calls || plan->hook_count > 0 || editor->probes_exceptions || editor->checks_stack;
 }
 
 /* The JVM finalizes no object whose finalize() is a lone return, as Object's own is. */
@@ -51,15 +80,21 @@ static bool is_object_constructor(const struct jr_editor *editor)
     return editor->constructor && strcmp(editor->method->info->class_name, "java/lang/Object") == 0;
 }
 
+/* Value classes (JEP 401) give constructors a kind of frame that is not known here. */
+static bool is_preview_constructor(const struct jr_editor *editor)
+{
+    return editor->constructor && editor->method->is_preview &&
+           editor->method->major_version > LAST_VERSION_WITH_KNOWN_PREVIEWS;
+}
+
 static void allot_slots(struct jr_editor *editor)
 {
-    const struct jr_method_plan *plan = editor->plan;
     const struct jr_code *code = &editor->code;
-    const bool keeps_this = plan->exit_hook.name != NULL && plan->exit_hook.argument_count > 0;
+    const bool keeps_this = has_exit_hook(editor->plan, 1);
     editor->max_stack = (size_t)PROBE_STACK + (code->max_stack == 0 ? 1 : code->max_stack);
     editor->max_locals = code->max_locals;
     editor->depth_slot = code->max_locals;
-    editor->self_slot = editor->depth_slot + plan->calls;
+    editor->self_slot = editor->depth_slot + editor->keeps_depth;
     editor->saved_slot = editor->self_slot + keeps_this;
 }
 
@@ -88,16 +123,16 @@ static void start_frames(struct jr_editor *editor)
     const bool has_frames = editor->old_frames.offset != SIZE_MAX;
     editor->writes_frames = has_frames || (modern && !code->has_jumps && code->handler_count == 0);
     /* Its parameters cost constants, so it is left out where no frame builds on it. */
-    if (has_frames || editor->plan->entry_hook.name != NULL ||
-        (editor->constructor && editor->plan->receiver))
+    if (has_frames || editor->plan->hook_count > 0)
         add_first_frame(editor);
 }
 
 static void analyse(struct jr_editor *editor)
 {
-    editor->shares_exit = jr_plan_probes_returns(editor->plan) &&
-                          jr_probe_can_merge_results(editor) &&
-                          count_opcodes(&editor->code, jr_opcode_returns) > 1;
+    /* A shared exit also lies outside the ranges of the method's own handlers. */
+    editor->shares_exit =
+        editor->probes_returns && jr_probe_can_merge_results(editor) &&
+        (count_opcodes(&editor->code, jr_opcode_returns) > 1 || editor->code.handler_count > 0);
     if ((editor->constructor || editor->shares_exit) &&
         !jr_flow_analyse(&editor->code, editor->pool, editor->constructor))
         jr_editor_refuse(editor, JR_SKIP_UNUSUAL_CODE);
@@ -192,12 +227,14 @@ enum jr_method_outcome jr_method_rewrite(const struct jr_method_job *method, str
         jr_editor_refuse(&editor, JR_SKIP_BAD_PLAN);
     else if (!jr_code_read(&editor.code, method->code.body) || editor.signature.malformed)
         jr_editor_refuse(&editor, JR_SKIP_MALFORMED_CODE);
-    else if (!takes_probes(&editor))
+    else if (!choose_probes(&editor))
         outcome = JR_METHOD_UNCHANGED;
     else if (is_empty_finalizer(&editor))
         jr_editor_refuse(&editor, JR_SKIP_EMPTY_FINALIZER);
     else if (is_object_constructor(&editor))
         jr_editor_refuse(&editor, JR_SKIP_OBJECT_CONSTRUCTOR);
+    else if (is_preview_constructor(&editor))
+        jr_editor_refuse(&editor, JR_SKIP_PREVIEW_CONSTRUCTOR);
     else
         add_probes(&editor, out);
 

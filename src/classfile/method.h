@@ -2,18 +2,7 @@
 #ifndef JR_CLASSFILE_METHOD_H
 #define JR_CLASSFILE_METHOD_H
 
-#include "classfile/pool.h"
-#include "classfile/rewrite.h"
-
-struct jr_method_job {
-    struct jr_pool *pool;
-    const char *probe_class;
-    uint16_t major_version;
-    uint16_t class_index;
-    const struct jr_method_info *info;
-    const struct jr_method_plan *plan;
-    struct jr_attribute code;
-};
+#include "classfile/editor.h"
 
 enum jr_method_outcome {
     JR_METHOD_PROBED,

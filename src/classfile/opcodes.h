@@ -16,15 +16,25 @@ enum jr_opcode {
     JR_OP_ALOAD = 25,
     JR_OP_ILOAD_0 = 26,
     JR_OP_ALOAD_3 = 45,
+    JR_OP_IALOAD = 46,
+    JR_OP_SALOAD = 53,
     JR_OP_ISTORE = 54,
     JR_OP_ASTORE = 58,
     JR_OP_ISTORE_0 = 59,
     JR_OP_ASTORE_3 = 78,
+    JR_OP_IASTORE = 79,
+    JR_OP_SASTORE = 86,
     JR_OP_POP = 87,
     JR_OP_DUP = 89,
     JR_OP_DUP2 = 92,
     JR_OP_DUP2_X2 = 94,
     JR_OP_SWAP = 95,
+    JR_OP_IDIV = 108,
+    JR_OP_LDIV = 109,
+    JR_OP_IREM = 112,
+    JR_OP_LREM = 113,
+    JR_OP_FREM = 114,
+    JR_OP_DREM = 115,
     JR_OP_IINC = 132,
     JR_OP_IFEQ = 153,
     JR_OP_GOTO = 167,
@@ -44,12 +54,14 @@ enum jr_opcode {
     JR_OP_NEW = 187,
     JR_OP_NEWARRAY = 188,
     JR_OP_ANEWARRAY = 189,
+    JR_OP_ARRAYLENGTH = 190,
     JR_OP_ATHROW = 191,
     JR_OP_CHECKCAST = 192,
     JR_OP_INSTANCEOF = 193,
     JR_OP_WIDE = 196,
     JR_OP_MULTIANEWARRAY = 197,
     JR_OP_IFNULL = 198,
+    JR_OP_IFNONNULL = 199,
     JR_OP_GOTO_W = 200,
     JR_OP_JSR_W = 201,
 };
@@ -98,6 +110,18 @@ static inline bool jr_opcode_names_class(uint8_t opcode)
 {
     return opcode == JR_OP_NEW || opcode == JR_OP_ANEWARRAY || opcode == JR_OP_CHECKCAST ||
            opcode == JR_OP_INSTANCEOF || opcode == JR_OP_MULTIANEWARRAY;
+}
+
+static inline bool jr_opcode_uses_array(uint8_t opcode)
+{
+    return (opcode >= JR_OP_IALOAD && opcode <= JR_OP_SALOAD) ||
+           (opcode >= JR_OP_IASTORE && opcode <= JR_OP_SASTORE) || opcode == JR_OP_ARRAYLENGTH;
+}
+
+static inline bool jr_opcode_divides_integers(uint8_t opcode)
+{
+    return opcode == JR_OP_IDIV || opcode == JR_OP_LDIV || opcode == JR_OP_IREM ||
+           opcode == JR_OP_LREM;
 }
 
 /* True of jsr too, whose subroutine comes back to the next instruction. */

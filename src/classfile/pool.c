@@ -119,6 +119,16 @@ struct jr_member jr_pool_member(const struct jr_pool *pool, uint16_t index)
     return member;
 }
 
+bool jr_pool_is_number(const struct jr_pool *pool, uint16_t index)
+{
+    return tag_at(pool, index) >= INTEGER && tag_at(pool, index) <= DOUBLE;
+}
+
+bool jr_pool_is_string(const struct jr_pool *pool, uint16_t index)
+{
+    return tag_at(pool, index) == STRING;
+}
+
 bool jr_pool_names_class(const struct jr_pool *pool, const char *name)
 {
     for (uint16_t index = 1; index < pool->original_count; index++) {

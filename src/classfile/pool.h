@@ -39,6 +39,8 @@ bool jr_pool_close(struct jr_pool *pool);
 struct jr_chunk jr_pool_utf8(const struct jr_pool *pool, uint16_t index);
 struct jr_chunk jr_pool_class_name(const struct jr_pool *pool, uint16_t index);
 struct jr_member jr_pool_member(const struct jr_pool *pool, uint16_t index);
+bool jr_pool_is_number(const struct jr_pool *pool, uint16_t index);
+bool jr_pool_is_string(const struct jr_pool *pool, uint16_t index);
 bool jr_pool_names_class(const struct jr_pool *pool, const char *name);
 bool jr_pool_is_integer(const struct jr_pool *pool, uint16_t index);
 /* Zero if there is none. */

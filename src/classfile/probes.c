@@ -4,16 +4,6 @@
 #define THROWABLE_CLASS "java/lang/Throwable"
 #define THROWABLE "L" THROWABLE_CLASS ";"
 
-bool jr_plan_probes_returns(const struct jr_method_plan *plan)
-{
-    return plan->calls || plan->exit_hook.name != NULL;
-}
-
-bool jr_plan_probes_exceptions(const struct jr_method_plan *plan)
-{
-    return plan->calls || plan->exceptions;
-}
-
 static struct jr_type throwable(struct jr_editor *editor)
 {
     return jr_type_of_class(editor->pool, jr_chunk_of(THROWABLE_CLASS));
@@ -29,7 +19,7 @@ static void push_int(struct jr_editor *editor, int32_t value)
 
 static void push_depth(struct jr_editor *editor)
 {
-    if (editor->plan->calls)
+    if (editor->keeps_depth)
         jr_editor_load(editor, JR_VALUE_INT, editor->depth_slot);
     else
         push_int(editor, -1 - (int32_t)editor->plan->id);
@@ -42,11 +32,11 @@ static void save(struct jr_editor *editor, enum jr_value_kind kind)
     jr_editor_store(editor, kind, editor->saved_slot);
 }
 
-/* Drops whatever the code from `start` on throws, and goes on with an empty stack either way. */
+/* Drops a failure of the probes from `start` on, and goes on with an empty stack either way. */
 static void guard_in_line(struct jr_editor *editor, size_t start, struct jr_new_frame frame)
 {
     const size_t handler = editor->out.size + 3;
-    jr_editor_cover(editor, &editor->guards, start, (struct jr_place){JR_PLACE_OFFSET, handler});
+    jr_editor_guard(editor, start, (struct jr_place){JR_PLACE_OFFSET, handler});
     jr_editor_goto(editor, (struct jr_place){JR_PLACE_OFFSET, handler + 1});
     jr_editor_frame(editor, (struct jr_new_frame){frame.own, frame.saved, throwable(editor)});
     jr_editor_op(editor, JR_OP_POP);
@@ -75,7 +65,7 @@ static struct jr_value_type push_this(struct jr_editor *editor, size_t slot)
     return (struct jr_value_type){.kind = JR_VALUE_REFERENCE};
 }
 
-static void call_hook(struct jr_editor *editor, const struct jr_hook *hook, size_t this_slot)
+static void call_hook(struct jr_editor *editor, const struct jr_hook_call *hook, size_t this_slot)
 {
     char descriptor[(JR_MAX_HOOK_ARGUMENTS * sizeof OBJECT) + sizeof "()V"] = "(";
     char *end = descriptor + 1;
@@ -95,14 +85,16 @@ static void call_hook(struct jr_editor *editor, const struct jr_hook *hook, size
     jr_editor_call(editor, hook->name, descriptor);
 }
 
-static void call_exit_hook(struct jr_editor *editor, const char *other_name)
+static void call_exit_hooks(struct jr_editor *editor, bool thrown)
 {
-    struct jr_hook hook = editor->plan->exit_hook;
-    if (hook.name == NULL)
-        return;
-    if (other_name != NULL)
-        hook.name = other_name;
-    call_hook(editor, &hook, editor->self_slot);
+    for (size_t i = editor->plan->hook_count; i-- > 0;) {
+        const struct jr_hook *hook = &editor->plan->hooks[i];
+        struct jr_hook_call call = hook->exit;
+        if (thrown && hook->thrown != NULL)
+            call.name = hook->thrown;
+        if (call.name != NULL)
+            call_hook(editor, &call, editor->self_slot);
+    }
 }
 
 static void call_enter(struct jr_editor *editor)
@@ -114,37 +106,47 @@ static void call_enter(struct jr_editor *editor)
     if (on_receiver)
         jr_editor_call(editor, "enterOn", "(" OBJECT "I)I");
     else
-        jr_editor_call(editor, "enter", "(I)I");
+        jr_editor_call(editor, editor->plan->gated ? "enterGated" : "enter", "(I)I");
+}
+
+static void call_leaf(struct jr_editor *editor)
+{
+    push_int(editor, (int32_t)editor->plan->id);
+    jr_editor_call(editor, editor->plan->gated ? "leafGated" : "leaf", "(I)V");
 }
 
 void jr_probe_enter(struct jr_editor *editor)
 {
-    if (editor->plan->calls) {
+    if (editor->checks_stack)
+        jr_editor_call(editor, "checkStack", "()V");
+    if (editor->leaf == JR_LEAF)
+        call_leaf(editor);
+    if (editor->keeps_depth) {
         call_enter(editor);
         jr_editor_store(editor, JR_VALUE_INT, editor->depth_slot);
     }
-    /* The method is free to overwrite slot 0 before the exit hook wants it. */
+    /* The method is free to overwrite slot 0 before an exit hook wants it. */
     if (editor->saved_slot > editor->self_slot) {
         push_this(editor, 0);
         jr_editor_store(editor, JR_VALUE_REFERENCE, editor->self_slot);
     }
 }
 
-void jr_probe_entry_hook(struct jr_editor *editor)
+void jr_probe_entry_hooks(struct jr_editor *editor)
 {
     const size_t start = editor->out.size;
-    call_hook(editor, &editor->plan->entry_hook, 0);
-    guard_in_line(editor, start, (struct jr_new_frame){.own = JR_LOCALS_CURRENT});
+    for (size_t i = 0; i < editor->plan->hook_count; i++)
+        if (editor->plan->hooks[i].entry.name != NULL)
+            call_hook(editor, &editor->plan->hooks[i].entry, 0);
+    if (editor->out.size > start)
+        guard_in_line(editor, start, (struct jr_new_frame){.own = JR_LOCALS_CURRENT});
 }
 
-void jr_probe_constructed(struct jr_editor *editor, bool guarded)
+void jr_probe_constructed(struct jr_editor *editor)
 {
-    const size_t start = editor->out.size;
     jr_editor_load(editor, JR_VALUE_REFERENCE, 0);
     push_depth(editor);
     jr_editor_call(editor, "constructed", "(" OBJECT "I)V");
-    if (guarded)
-        guard_in_line(editor, start, (struct jr_new_frame){.own = JR_LOCALS_CONSTRUCTED});
 }
 
 void jr_probe_array(struct jr_editor *editor)
@@ -195,15 +197,17 @@ void jr_probe_return(struct jr_editor *editor)
     if (kind != JR_VALUE_VOID)
         save(editor, kind);
     const size_t start = editor->out.size;
-    call_exit_hook(editor, NULL);
-    if (editor->plan->calls) {
+    call_exit_hooks(editor, false);
+    if (editor->leaf != JR_NO_LEAF) {
+        call_leaf(editor);
+    } else if (editor->keeps_depth) {
         push_depth(editor);
-        jr_editor_call(editor, "exit", "(I)V");
+        jr_editor_call(editor, editor->plan->gated ? "exitGated" : "exit", "(I)V");
     }
     const struct jr_place shared = {JR_PLACE_LABEL, JR_LABEL_EXIT_FAILED};
     const struct jr_place own = {JR_PLACE_OFFSET, editor->out.size + 1};
     const bool merges = jr_probe_can_merge_results(editor);
-    jr_editor_cover(editor, &editor->guards, start, merges ? shared : own);
+    jr_editor_guard(editor, start, merges ? shared : own);
     jr_editor_op(editor, JR_OP_IRETURN + (size_t)kind);
     if (!merges)
         return_saved(editor);
@@ -238,14 +242,17 @@ void jr_probe_catch_all(struct jr_editor *editor, enum jr_label label)
     place_label(editor, label, (struct jr_new_frame){.own = own, .on_stack = exception});
     save(editor, JR_VALUE_REFERENCE);
     const size_t start = editor->out.size;
-    call_exit_hook(editor, editor->plan->thrown_hook);
-    if (jr_plan_probes_exceptions(editor->plan)) {
+    call_exit_hooks(editor, true);
+    if (editor->leaf != JR_NO_LEAF) {
+        jr_editor_op(editor, JR_OP_DUP);
+        push_int(editor, (int32_t)editor->plan->id);
+        jr_editor_call(editor, "leafThrown", "(" THROWABLE "I)V");
+    } else if (editor->probes_exceptions) {
         jr_editor_op(editor, JR_OP_DUP);
         push_depth(editor);
         jr_editor_call(editor, "thrown", "(" THROWABLE "I)V");
     }
-    jr_editor_cover(editor, &editor->guards, start,
-                    (struct jr_place){JR_PLACE_OFFSET, editor->out.size + 1});
+    jr_editor_guard(editor, start, (struct jr_place){JR_PLACE_OFFSET, editor->out.size + 1});
     jr_editor_op(editor, JR_OP_ATHROW);
 
     jr_editor_frame(editor, (struct jr_new_frame){own, exception, exception});

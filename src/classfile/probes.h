@@ -4,15 +4,11 @@
 
 #include "classfile/editor.h"
 
-bool jr_plan_probes_returns(const struct jr_method_plan *plan);
-bool jr_plan_probes_exceptions(const struct jr_method_plan *plan);
-
 /* Fills the new locals. It comes first, outside every handler's range. */
 void jr_probe_enter(struct jr_editor *editor);
-void jr_probe_entry_hook(struct jr_editor *editor);
+void jr_probe_entry_hooks(struct jr_editor *editor);
 
-/* `guarded` needs an empty stack, and the locals of the frame that was read last. */
-void jr_probe_constructed(struct jr_editor *editor, bool guarded);
+void jr_probe_constructed(struct jr_editor *editor);
 void jr_probe_array(struct jr_editor *editor);
 
 /* At a handler, whose frame was read last. It leaves the exception on the stack. */

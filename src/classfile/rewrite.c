@@ -3,12 +3,14 @@
 #include "base/array.h"
 #include "classfile/annotations.h"
 #include "classfile/code.h"
+#include "classfile/leaf.h"
 #include "classfile/method.h"
 
 #define MAGIC 0xCAFEBABEU
 
 enum {
     OLDEST_VERSION = 45,
+    PREVIEW_MINOR_VERSION = 0xffff,
     ATTRIBUTE_HEADER_SIZE = 6,
 };
 
@@ -16,8 +18,10 @@ struct class_file {
     const struct jr_rewriter *rewriter;
     struct jr_chunk header;
     uint16_t major_version;
+    bool is_preview;
     struct jr_pool pool;
     uint16_t class_index;
+    struct jr_map fields;
     struct jr_chunk methods;  /* with their count */
     struct jr_chunk uncopied; /* what follows the pool, and is not yet in `body` */
     struct jr_buffer body;
@@ -57,6 +61,15 @@ static void skip_members(const struct jr_pool *pool, struct jr_chunk *input)
         read_member(pool, input);
 }
 
+static void read_fields(struct class_file *file, struct jr_chunk *input)
+{
+    for (size_t count = jr_chunk_u2(input); count > 0 && !input->failed; count--) {
+        const struct member field = read_member(&file->pool, input);
+        file->out_of_memory |=
+            !jr_map_set(&file->fields, jr_leaf_field_key(field.name, field.descriptor), 1);
+    }
+}
+
 /* Checks the outline of all that follows the pool, so that no callback sees a broken class. */
 static const char *read_outline(struct class_file *file, struct jr_chunk input)
 {
@@ -66,7 +79,7 @@ static const char *read_outline(struct class_file *file, struct jr_chunk input)
     jr_chunk_u2(&input); /* superclass */
     const size_t interfaces = jr_chunk_u2(&input);
     jr_chunk_take(&input, 2 * interfaces);
-    skip_members(&file->pool, &input);
+    read_fields(file, &input);
     file->methods = input;
     skip_members(&file->pool, &input);
     for (size_t count = jr_chunk_u2(&input); count > 0 && !input.failed; count--)
@@ -81,7 +94,7 @@ static const char *read_class(struct class_file *file, struct jr_chunk input)
     const struct jr_chunk start = input;
     if (jr_chunk_u4(&input) != MAGIC)
         return "not a class file";
-    jr_chunk_u2(&input); /* minor version */
+    file->is_preview = jr_chunk_u2(&input) == PREVIEW_MINOR_VERSION;
     file->major_version = jr_chunk_u2(&input);
     if (file->major_version < OLDEST_VERSION)
         return "unknown class file version";
@@ -165,7 +178,7 @@ static void apply_plan(struct class_file *file, const struct jr_method_job *meth
 static bool asks_for_probes(const struct jr_method_plan *plan)
 {
     return plan->calls || plan->receiver || plan->arrays || plan->exceptions ||
-           plan->entry_hook.name != NULL || plan->exit_hook.name != NULL;
+           plan->hook_count > 0;
 }
 
 static void rewrite_method(struct class_file *file, const struct member *member)
@@ -179,7 +192,9 @@ static void rewrite_method(struct class_file *file, const struct member *member)
         .pool = &file->pool,
         .probe_class = file->rewriter->probe_class,
         .major_version = file->major_version,
+        .is_preview = file->is_preview,
         .class_index = file->class_index,
+        .fields = &file->fields,
         .info = &info,
         .plan = &plan,
         .code = member->code,
@@ -209,6 +224,7 @@ static enum jr_rewrite_status rewrite_methods(struct class_file *file, struct jr
 /* Returns false if memory ran out. */
 static bool close_class(struct class_file *file)
 {
+    jr_map_free(&file->fields);
     bool whole = jr_pool_close(&file->pool);
     whole &= jr_buffer_close(&file->body);
     whole &= jr_buffer_close(&file->new_code);
@@ -237,6 +253,7 @@ const char *jr_skip_reason_text(enum jr_skip_reason reason)
         [JR_SKIP_NATIVE] = "native method",
         [JR_SKIP_EMPTY_FINALIZER] = "empty finalizer, which probes would make the JVM run",
         [JR_SKIP_OBJECT_CONSTRUCTOR] = "the JIT treats Object's constructor specially",
+        [JR_SKIP_PREVIEW_CONSTRUCTOR] = "constructor that may use a newer JDK's preview features",
         [JR_SKIP_CODE_SIZE] = "probes would take it past 65535 bytes",
         [JR_SKIP_JIT_SIZE] = "probes would take it past the JIT's limit of 8000 bytes",
         [JR_SKIP_BRANCH_RANGE] = "probes would stretch a branch past 32767 bytes",

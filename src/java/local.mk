@@ -1,13 +1,20 @@
-# The probe class, as bytes for the agent to embed.
-PROBE_SOURCE = src/java/probe/java/lang/JRastroProbe.java
-EXTRA_DIST += $(PROBE_SOURCE)
-BUILT_SOURCES += src/java/probe.inc
-CLEANFILES += src/java/probe.inc src/java/java/lang/JRastroProbe.class
+# The probe classes, as bytes for the agent to embed.
+PROBE_JAVA_FILES = src/java/probe/java/lang/JRastroProbe.java \
+	src/java/probe/java/lang/invoke/JRastroDowncalls.java
+EXTRA_DIST += $(PROBE_JAVA_FILES) src/java/probe/stubs
+BUILT_SOURCES += src/java/probe.inc src/java/downcalls.inc
+CLEANFILES += src/java/probe.inc src/java/downcalls.inc
+CLEAN_FOLDERS += src/java/probe-classes src/java/stubs
+AS_NUMBERS = sh -c 'od -An -v -tu1 "$$0" | sed "s/[0-9][0-9]*/&,/g"'
 
-src/java/probe.inc: $(PROBE_SOURCE)
-	$(AM_V_GEN)$(MKDIR_P) src/java && \
-	$(JAVAC) $(JAVAC_WARNING_FLAGS) -source 8 -target 8 -d src/java $(srcdir)/$(PROBE_SOURCE) && \
-	od -An -v -tu1 src/java/java/lang/JRastroProbe.class | sed 's/[0-9][0-9]*/&,/g' > $@
+src/java/probe.inc: $(PROBE_JAVA_FILES) src/java/probe/stubs
+	$(AM_V_GEN)$(MKDIR_P) src/java/probe-classes && $(srcdir)/src/java/probe/stubs src/java/stubs && \
+	$(JAVAC) $(JAVAC_WARNING_FLAGS) -source 8 -target 8 -d src/java/probe-classes \
+		$$(find src/java/stubs -name '*.java') $(PROBE_JAVA_FILES:%=$(srcdir)/%) && \
+	$(AS_NUMBERS) src/java/probe-classes/java/lang/JRastroProbe.class > $@
+
+src/java/downcalls.inc: src/java/probe.inc
+	$(AM_V_GEN)$(AS_NUMBERS) src/java/probe-classes/java/lang/invoke/JRastroDowncalls.class > $@
 
 # The API of application probes.
 API_JAVA_FILES = $(addprefix src/java/api/org/jrastro/, \

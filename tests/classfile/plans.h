@@ -12,16 +12,24 @@ enum probe_kind {
     PROBE_ARRAYS = 4,
     PROBE_EXCEPTIONS = 8,
     PROBE_HOOKS = 16,
+    PROBE_LEAVES = 32,
 };
 
-/* Hooks get `this` where there is one. A method named "hooked" passes on parameters too. */
+/*
+ * Hooks get `this` where there is one. A method named "hooked" passes on parameters too, and has a
+ * second hook.
+ */
 static inline void plan_hooks(const struct jr_method_info *method, struct jr_method_plan *plan)
 {
     const bool has_this = (method->access & JR_ACC_STATIC) == 0 && method->name[0] != '<';
-    plan->entry_hook = (struct jr_hook){"before", has_this, {JR_HOOK_THIS}};
-    plan->exit_hook = (struct jr_hook){"after", has_this, {JR_HOOK_THIS}};
-    if (strcmp(method->name, "hooked") == 0)
-        plan->entry_hook = (struct jr_hook){"before", 4, {3, JR_HOOK_THIS, 1, 2}};
+    const bool is_hooked = strcmp(method->name, "hooked") == 0;
+    struct jr_hook hook = {.entry = {"before", has_this, {JR_HOOK_THIS}},
+                           .exit = {"after", has_this, {JR_HOOK_THIS}}};
+    if (is_hooked)
+        hook.entry = (struct jr_hook_call){"before", 4, {3, JR_HOOK_THIS, 1, 2}};
+    jr_plan_add_hook(plan, hook);
+    if (is_hooked)
+        jr_plan_add_hook(plan, (struct jr_hook){{.name = "before"}, {.name = "after"}, "failed"});
 }
 
 static inline void plan_probes(unsigned kinds, const struct jr_method_info *method,
@@ -31,6 +39,7 @@ static inline void plan_probes(unsigned kinds, const struct jr_method_info *meth
     plan->receiver = (kinds & PROBE_RECEIVER) != 0;
     plan->arrays = (kinds & PROBE_ARRAYS) != 0;
     plan->exceptions = (kinds & PROBE_EXCEPTIONS) != 0;
+    plan->leaves = (kinds & PROBE_LEAVES) != 0 ? JR_LEAVES_ALL : JR_LEAVES_NONE;
     if ((kinds & PROBE_HOOKS) != 0)
         plan_hooks(method, plan);
 }

@@ -64,15 +64,15 @@ assert_scene() {
 !IllegalStateException) ^IllegalStateException ^ArithmeticException !IllegalStateException)"
 }
 
-@test "hooks get the chosen arguments, and run at both kinds of exit" {
+@test "hooks get the chosen arguments, nest, and run at both kinds of exit" {
     assert_contains "$(trace hooks)" \
-        'before:ok,Awkward,7,false after:Awkward before:no,Awkward,8,true after:Awkward after'
+        'before:ok,Awkward,7,false before after after:Awkward before:no,Awkward,8,true before failed after:Awkward after'
 }
 
 @test "hooks run inside call probes" {
     assert_scene "$ALL_KINDS" hooks before \
-        'hooked( @Awkward before:ok,Awkward,7,false after:Awkward )' \
-        'hooked( @Awkward before:no,Awkward,8,true after:Awkward !IllegalStateException)' \
+        'hooked( @Awkward before:ok,Awkward,7,false before after after:Awkward )' \
+        'hooked( @Awkward before:no,Awkward,8,true before failed after:Awkward !IllegalStateException)' \
         '^IllegalStateException after )'
 }
 

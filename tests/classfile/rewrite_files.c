@@ -67,7 +67,8 @@ static int rewrite_file(const char *path, const struct stat *status, int type, s
 
 int main(int argc, char **argv)
 {
-    static const char *const kind_names[] = {"calls", "receiver", "arrays", "exceptions", "hooks"};
+    static const char *const kind_names[] = {"calls",      "receiver", "arrays",
+                                             "exceptions", "hooks",    "leaves"};
     if (argc != 4)
         errx(EXIT_FAILURE, "usage: rewrite_files PROBE_CLASS KIND[,KIND...] DIRECTORY");
     for (size_t i = 0; i < sizeof kind_names / sizeof kind_names[0]; i++)

@@ -25,6 +25,7 @@ struct sample {
     const char *class_name;
     const char *name;
     uint16_t version;
+    uint16_t minor_version;
     uint16_t access;
     uint16_t max_stack;
     struct jr_chunk code;
@@ -76,7 +77,8 @@ static void add_code(struct jr_buffer *out, const struct sample *sample)
 static struct jr_buffer build(struct sample sample)
 {
     struct jr_buffer out = {0};
-    add_numbers(&out, (size_t[]){0xCAFE, 0xBABE, 0, sample.version != 0 ? sample.version : 49});
+    add_numbers(&out, (size_t[]){0xCAFE, 0xBABE, sample.minor_version,
+                                 sample.version != 0 ? sample.version : 49});
     jr_buffer_u2(&out, CONSTANT_COUNT);
     add_utf8(&out, sample.class_name != NULL ? sample.class_name : "Sample");
     add_utf8(&out, sample.name != NULL ? sample.name : "run");
@@ -183,6 +185,8 @@ START_TEST(methods_that_the_jvm_treats_specially_are_skipped)
     assert_skipped((struct sample){.name = "finalize"}, calls, JR_SKIP_EMPTY_FINALIZER);
     assert_skipped((struct sample){.class_name = "java/lang/Object", .name = "<init>"}, calls,
                    JR_SKIP_OBJECT_CONSTRUCTOR);
+    assert_skipped((struct sample){.name = "<init>", .version = 70, .minor_version = 0xffff}, calls,
+                   JR_SKIP_PREVIEW_CONSTRUCTOR);
 }
 END_TEST
 
@@ -217,11 +221,12 @@ START_TEST(a_plan_that_does_not_fit_is_skipped)
 {
     const struct jr_method_plan plans[] = {
         {.calls = true, .id = JR_MAX_METHOD_ID + 1},
-        {.entry_hook = {"hook", 1, {JR_HOOK_THIS}}},
-        {.entry_hook = {"hook", 1, {1}}},
-        {.entry_hook = {"hook", JR_MAX_HOOK_ARGUMENTS + 1, {0}}},
-        {.exit_hook = {"hook", 1, {JR_HOOK_THIS}}},
-        {.exit_hook = {"hook", 1, {1}}},
+        {.hook_count = JR_MAX_HOOKS + 1},
+        {.hook_count = 1, .hooks[0].entry = {"hook", 1, {JR_HOOK_THIS}}},
+        {.hook_count = 1, .hooks[0].entry = {"hook", 1, {1}}},
+        {.hook_count = 1, .hooks[0].entry = {"hook", JR_MAX_HOOK_ARGUMENTS + 1, {0}}},
+        {.hook_count = 1, .hooks[0].exit = {"hook", 1, {JR_HOOK_THIS}}},
+        {.hook_count = 1, .hooks[0].exit = {"hook", 1, {1}}},
     };
     for (size_t i = 0; i < sizeof plans / sizeof plans[0]; i++)
         assert_skipped((struct sample){.access = JR_ACC_STATIC}, plans[i], JR_SKIP_BAD_PLAN);

@@ -71,9 +71,9 @@ events_kept_or_lost() {
     refute_contains "$(report_cell raw threads thread)" JRastro
 }
 
-@test "throttling retransforms a class, but not that of a running loop" {
+@test "throttling retransforms no class" {
     require_jdk 11
     traced throttle -Xlog:redefine+class+load:file=redefined.log Hot
-    assert_contains "$(<redefined.log)" "name=Hot\$Tiny,"
-    refute_contains "$(<redefined.log)" 'name=Hot,'
+    assert_equal "$(summary_value raw throttled_methods)" 3
+    refute_contains "$(<redefined.log)" name=Hot
 }

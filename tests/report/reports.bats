@@ -48,6 +48,7 @@ unblamed_holders,0
 unmatched_globs,
 deadlocks,0
 not_recorded,
+probe_call,jni
 END
 }
 

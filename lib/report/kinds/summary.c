@@ -51,6 +51,9 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"not_recorded", .value = jr_text_cell(gaps->not_recorded)},
         {"attach_ns", jr_time_cell(summary->period.attach),
          .is_hidden = summary->period.attach == 0},
+        {"probe_call",
+         .value = jr_text_cell(
+             gaps->jvms > 0 && gaps->jvms_with_critical_probes == gaps->jvms ? "critical" : "jni")},
         {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
         {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},
         {"unknown_values", jr_count_cell(unknown->values), .is_hidden = all_known},

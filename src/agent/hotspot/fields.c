@@ -27,7 +27,7 @@ static uint64_t peek(uint64_t address, size_t size)
 
 static uint64_t peek_field(uint64_t object, jfieldID field, size_t size)
 {
-    return object != 0 ? peek(object + ((uintptr_t)field >> FLAG_BITS), size) : 0;
+    return object != 0 ? peek(object + jr_fields_offset(field), size) : 0;
 }
 
 uint64_t jr_fields_address(jobject reference)
@@ -86,4 +86,9 @@ bool jr_fields_start(JNIEnv *jni)
     (*jni)->DeleteLocalRef(jni, name);
     (*jni)->DeleteLocalRef(jni, thread);
     return works;
+}
+
+uint64_t jr_fields_offset(jfieldID field)
+{
+    return (uintptr_t)field >> FLAG_BITS;
 }

@@ -10,6 +10,8 @@
 /* Learns how the heap encodes references. False if it is in no way known here, as under ZGC. */
 bool jr_fields_start(JNIEnv *jni);
 
+/* Of an instance field, in its object. */
+uint64_t jr_fields_offset(jfieldID field);
 uint64_t jr_fields_address(jobject reference);
 uint64_t jr_fields_object(uint64_t object, jfieldID field);
 uint64_t jr_fields_long(uint64_t object, jfieldID field);

@@ -74,7 +74,7 @@ ptrdiff_t jr_hotspot_size(const char *type)
     return cell != NULL ? (ptrdiff_t)jr_hotspot_word(cell, 0) : -1;
 }
 
-bool jr_hotspot_flag_is_set(const char *name)
+bool *jr_hotspot_flag(const char *name)
 {
     const char *type = jr_hotspot_size("JVMFlag") >= 0 ? "JVMFlag" : "Flag";
     const uint8_t *flags = jr_hotspot_static(type, "flags");
@@ -83,11 +83,17 @@ bool jr_hotspot_flag_is_set(const char *name)
     const ptrdiff_t name_at = jr_hotspot_offset(type, "_name");
     const ptrdiff_t value_at = jr_hotspot_offset(type, "_addr");
     if (flags == NULL || count == NULL || size < 0 || name_at < 0 || value_at < 0)
-        return false;
+        return NULL;
     const uint8_t *flag = jr_hotspot_pointer(flags, 0);
     /* The count includes an empty last row. */
     for (uint64_t i = 1; i < jr_hotspot_word(count, 0); i++, flag += size)
         if (cell_says(flag, &name_at, name))
-            return *jr_hotspot_pointer(flag, value_at) != 0;
-    return false;
+            return (bool *)jr_hotspot_pointer(flag, value_at);
+    return NULL;
+}
+
+bool jr_hotspot_flag_is_set(const char *name)
+{
+    const bool *flag = jr_hotspot_flag(name);
+    return flag != NULL && *flag;
 }

@@ -166,6 +166,12 @@ static bool set_throttle(struct jr_options *options, const char *value, struct j
     return true;
 }
 
+static bool set_count(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    options->count = true;
+    return set_throttle(options, value, error);
+}
+
 static bool set_quiet(struct jr_options *options, const char *value, struct jr_error *error)
 {
     (void)value;
@@ -186,6 +192,7 @@ static const struct option {
     {"events", "GROUP+GROUP", add_groups},
     {"min-duration", "TIME", set_min_duration},
     {"throttle", NULL, set_throttle},
+    {"count", NULL, set_count},
     {"max-size", "SIZE", set_max_size},
     {"ring", "SIZE", set_ring},
     {"watch", "CLASS.FIELD", add_watch},

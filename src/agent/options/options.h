@@ -46,6 +46,7 @@ struct jr_options {
     uint64_t ring;         /* bytes kept of each stream; zero for all */
     uint64_t min_duration; /* ns */
     bool throttle;
+    bool count; /* throttles too */
     /* Leaves out the warnings that the trace holds too. */
     bool quiet;
 };

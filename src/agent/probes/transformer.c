@@ -45,7 +45,7 @@ static bool is_hidden(const char *name)
 
 static uint64_t planners_of(struct jr_recording *recording, const struct jr_class *class)
 {
-    if (strcmp(class->name, JR_PROBE_CLASS) == 0 || is_hidden(class->name))
+    if (jr_probe_owns_class(class->name) || is_hidden(class->name))
         return 0;
     uint64_t planners = 0;
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {

@@ -15,14 +15,17 @@
 struct jr_recording;
 struct jr_java_thread;
 
-/* Every source, in the order of starting and of planning. The transformer comes last. */
+/*
+ * Every source, in the order of starting and of planning. The transformer follows those that plan.
+ * Retransforming may throw compiled natives away, so critical_probes follows that.
+ */
 /* clang-format off */
 #define JR_SOURCES(X) \
     X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) X(gc) X(heap) \
     X(virtual_threads) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) X(earlier_waits) \
-    X(sampler) X(modes) X(unprobing) X(exceptions) X(objects) X(alloc) X(probes) X(jit) \
+    X(sampler) X(modes) X(throttling) X(exceptions) X(objects) X(alloc) X(probes) X(jit) \
     X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
-    X(unmatched_globs) X(transformer)
+    X(unmatched_globs) X(transformer) X(critical_probes)
 /* clang-format on */
 
 enum {

@@ -37,8 +37,10 @@ void jr_threads_close(struct jr_threads *threads)
         if (threads->by_java_id.slots[i].value != 0)
             release(jr_vm_jni(), (struct jr_java_thread *)threads->by_java_id.slots[i].value);
     jr_map_free(&threads->by_java_id);
-    for (size_t i = 0; i < threads->streams.count; i++)
+    for (size_t i = 0; i < threads->streams.count; i++) {
+        free((void *)threads->streams.items[i]->counters);
         free(threads->streams.items[i]);
+    }
     free((void *)threads->streams.items);
 }
 

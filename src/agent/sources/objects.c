@@ -2,6 +2,7 @@
 #include "agent/probes/probe.h"
 #include "agent/recording/intern.h"
 #include "agent/sources/calls/methods.h"
+#include "agent/sources/calls/throttling.h"
 #include "agent/sources/calls/untraceable.h"
 
 /* Held to give an id, since two threads may meet an object at once. */
@@ -78,15 +79,26 @@ static uint32_t identify(struct tagger tagger, jobject object, enum jr_event_kin
 JR_PROBE(jint, enterOn, jobject receiver, jint method)
 {
     const struct tagger tagger = current_tagger(jni);
-    if (tagger.recording == NULL || jr_stream_skips(jr_self.stream, (uint32_t)method))
+    if (tagger.recording == NULL || jr_throttling_skips(jni, (uint32_t)method))
         return jr_unrecorded_call((uint32_t)method);
     const uint32_t id = identify(tagger, receiver, JR_EVENT_OBJECT);
     return jr_stream_enter(jr_self.stream, (uint32_t)method, id);
 }
 
-/* Each constructor in an object's chain comes here, that of its topmost selected class first. */
-JR_PROBE(void, constructed, jobject receiver, jint depth)
+/* `overflows` counts up for as long as the JVM lives. */
+static void count_overflows(jint overflows)
 {
+    static _Atomic jint counted;
+    struct jr_recording *recording = overflows > counted ? jr_recording_current() : NULL;
+    const jint before = recording != NULL ? atomic_exchange(&counted, overflows) : overflows;
+    if (before < overflows)
+        jr_store_lose(&recording->store, (uint64_t)(overflows - before));
+}
+
+/* Each constructor in an object's chain comes here, that of its topmost selected class first. */
+JR_PROBE(void, newObject, jobject receiver, jint depth, jint overflows)
+{
+    count_overflows(overflows);
     const uint32_t id = identify(current_tagger(jni), receiver, JR_EVENT_ALLOC);
     if (id != 0 && depth >= 0 && jr_self.stream->track->depth == (uint32_t)depth + 1)
         jr_stream_put(jr_self.stream,
@@ -120,8 +132,9 @@ static void identify_array(struct tagger tagger, jobject array)
     }
 }
 
-JR_PROBE(void, array, jobject array)
+JR_PROBE(void, newArray, jobject array, jint overflows)
 {
+    count_overflows(overflows);
     identify_array(current_tagger(jni), array);
 }
 

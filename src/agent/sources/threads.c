@@ -70,7 +70,7 @@ static void hook_set_name(struct jr_recording *recording, const struct jr_class 
     (void)recording;
     (void)class;
     if (strcmp(method->name, "setName") == 0)
-        plan->exit_hook = (struct jr_hook){"renamed", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.exit = {"renamed", 1, {JR_HOOK_THIS}}});
 }
 
 const struct jr_source jr_source_thread_names = {

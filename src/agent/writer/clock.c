@@ -9,6 +9,7 @@
 
 enum {
     CALIBRATION_NS = 50000,
+    FINE_CALIBRATION_NS = 200000,
     READING_ATTEMPTS = 4,
 };
 
@@ -46,7 +47,8 @@ struct jr_event jr_clock_reading(void)
     return best;
 }
 
-double jr_clock_rate(uint64_t nanoseconds)
+/* Ticks a nanosecond, measured by spinning for that long. */
+static double measure_rate(uint64_t nanoseconds)
 {
     const struct jr_event first = jr_clock_reading();
     struct jr_event last = first;
@@ -56,6 +58,11 @@ double jr_clock_rate(uint64_t nanoseconds)
            (double)(last.clock.monotonic - first.clock.monotonic);
 }
 
+uint64_t jr_clock_ticks_in(uint64_t nanoseconds)
+{
+    return (uint64_t)((double)nanoseconds * measure_rate(FINE_CALIBRATION_NS));
+}
+
 void jr_clock_choose(void)
 {
     const struct jr_host_text source = jr_host_read(CLOCK_SOURCE);
@@ -63,7 +70,7 @@ void jr_clock_choose(void)
         strcmp(source.text, "tsc") == 0 || strcmp(source.text, "arch_sys_counter") == 0;
     if (!jr_clock.uses_counter)
         return;
-    const double rate = jr_clock_rate(CALIBRATION_NS);
+    const double rate = measure_rate(CALIBRATION_NS);
     while (rate > (double)(UINT64_C(1) << jr_clock.shift))
         jr_clock.shift++;
 }

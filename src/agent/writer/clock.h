@@ -21,8 +21,8 @@ uint64_t jr_clock_ns(clockid_t clock);
 void jr_clock_pause(uint64_t nanoseconds);
 /* A CLOCK record of this moment. */
 struct jr_event jr_clock_reading(void);
-/* Ticks a nanosecond, measured by spinning for that long. */
-double jr_clock_rate(uint64_t nanoseconds);
+/* About how many ticks that time has. It spins for a moment to find out. */
+uint64_t jr_clock_ticks_in(uint64_t nanoseconds);
 
 static inline uint64_t jr_clock_counter(void)
 {

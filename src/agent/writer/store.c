@@ -120,7 +120,8 @@ bool jr_store_open(struct jr_store *store, const char *out, const struct jr_reco
                                .status_file.number = -1,
                                .uid = random_id(),
                                .budget = max_size - JR_BLOCK_ALIGNMENT,
-                               .reserve = max_size / RESERVE_DIVISOR};
+                               .reserve = max_size / RESERVE_DIVISOR,
+                               .counts.name = JR_COUNTS_FILE};
     char inside[PATH_MAX];
     (void)snprintf(inside, sizeof inside, "%s/", out);
     if (recorder == NULL && !jr_check_folders(inside, error))
@@ -159,10 +160,16 @@ static uint64_t wanted_size(uint64_t file_size, uint64_t largest)
     return size - file_size % size;
 }
 
+/* A stream has no name until its first block. */
+static bool is_stream(const struct jr_file *file)
+{
+    return file->name[0] == '\0' || jr_has_prefix(file->name, JR_STREAM_PREFIX);
+}
+
 /* Zero for a file that keeps everything. */
 static uint64_t ring_size(const struct jr_store *store, const struct jr_file *file)
 {
-    return strcmp(file->name, JR_NAMES_FILE) != 0 ? store->modes.ring_size : 0;
+    return is_stream(file) ? store->modes.ring_size : 0;
 }
 
 static uint64_t room_to_grow(const struct jr_store *store, const struct jr_file *file)
@@ -193,8 +200,7 @@ static struct jr_block_site place_block(const struct jr_store *store, const stru
 
 static int create_file(struct jr_store *store, struct jr_file *file)
 {
-    const bool is_stream = file->name[0] == '\0';
-    if (is_stream)
+    if (is_stream(file))
         (void)snprintf(file->name, sizeof file->name, JR_STREAM_PREFIX "%" PRIu64 JR_RAW_SUFFIX,
                        store->status->streams);
     const int descriptor = open_file(store, file->name, true);
@@ -241,9 +247,9 @@ static struct jr_raw_block *claim_block(struct jr_store *store, struct jr_file *
     return block;
 }
 
-static bool add_block(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks)
+static bool add_block(struct jr_store *store, struct jr_file *file, struct jr_block_site place,
+                      uint64_t ticks)
 {
-    const struct jr_block_site place = place_block(store, file, room);
     struct jr_raw_block *block = claim_block(store, file, place);
     if (block == NULL)
         return false;
@@ -259,7 +265,7 @@ static bool add_block(struct jr_store *store, struct jr_file *file, size_t room,
     block->sequence = file->blocks++;
     block->ticks = ticks;
     sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
-    if (file->block == NULL && strcmp(file->name, JR_NAMES_FILE) != 0)
+    if (file->block == NULL && is_stream(file))
         __atomic_fetch_add(&store->status->streams, 1, __ATOMIC_RELEASE);
     file->block = block;
     file->block_size = place.size;
@@ -275,7 +281,8 @@ bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, 
     const int program_errno = errno;
     const struct jr_file before = {.block = file->block, .block_size = file->block_size};
     pthread_mutex_lock(&store->mutex);
-    const bool added = !jr_store_halted(store) && add_block(store, file, room, ticks);
+    const bool added =
+        !jr_store_halted(store) && add_block(store, file, place_block(store, file, room), ticks);
     pthread_mutex_unlock(&store->mutex);
     if (added && before.block != NULL)
         jr_unmap_range(before.block, before.block_size);
@@ -283,6 +290,28 @@ bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, 
         jr_populate_range(file->block, file->block_size);
     errno = program_errno;
     return added;
+}
+
+uint64_t *jr_store_add_counters(struct jr_store *store, uint32_t page)
+{
+    const int program_errno = errno;
+    struct jr_file *file = &store->counts;
+    uint64_t *counters = NULL;
+    pthread_mutex_lock(&store->mutex);
+    const struct jr_block_site place = {.offset = file->size, .size = JR_BLOCK_ALIGNMENT};
+    struct jr_raw_block *before = file->block;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (!jr_store_halted(store) && (before == NULL || JR_PUSH(store->counter_pages, before))) {
+        if (add_block(store, file, place, 0)) {
+            counters = (uint64_t *)file->block;
+            counters[JR_COUNTER_PAGE_WORD] = page;
+        } else {
+            store->counter_pages.count -= before != NULL;
+        }
+    }
+    pthread_mutex_unlock(&store->mutex);
+    errno = program_errno;
+    return counters;
 }
 
 void jr_store_lose(struct jr_store *store, uint64_t events)
@@ -299,6 +328,8 @@ void jr_store_release(struct jr_store *store)
     for (struct jr_file *file = store->files; file != NULL; file = file->next)
         if (file->block != NULL)
             jr_blank_range(file->block, file->block_size);
+    for (size_t i = 0; i < store->counter_pages.count; i++)
+        jr_blank_range(store->counter_pages.items[i], JR_BLOCK_ALIGNMENT);
     jr_blank_range(store->status, JR_BLOCK_ALIGNMENT);
     jr_descriptor_close(&store->status_file);
     pthread_mutex_unlock(&store->mutex);
@@ -311,6 +342,9 @@ void jr_store_close(struct jr_store *store)
             jr_unmap_range(file->block, file->block_size);
         jr_ring_free(&file->ring);
     }
+    for (size_t i = 0; i < store->counter_pages.count; i++)
+        jr_unmap_range(store->counter_pages.items[i], JR_BLOCK_ALIGNMENT);
+    free((void *)store->counter_pages.items);
     jr_unmap_range(store->status, JR_BLOCK_ALIGNMENT);
     free(store->modes.throttle);
     free(store->directory);

@@ -53,6 +53,8 @@ struct jr_store {
     /* What rings leave of the budget, for names and for the streams still to come. */
     uint64_t reserve;
     struct jr_file *files;
+    struct jr_file counts;
+    JR_ARRAY(struct jr_raw_block *) counter_pages; /* its blocks before the last */
 };
 
 /*
@@ -64,6 +66,9 @@ bool jr_store_open(struct jr_store *store, const char *out, const struct jr_reco
 
 /* Moves on to a new block with at least `room` bytes for records; failing that, halts the store. */
 bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks);
+
+/* A zeroed page of counters in the counts file, which stays mapped. Failing that, it halts. */
+uint64_t *jr_store_add_counters(struct jr_store *store, uint32_t page);
 
 /* Ends the trace. The first ending stands. */
 void jr_store_halt(struct jr_store *store, enum jr_ending ending);

@@ -234,9 +234,44 @@ void jr_stream_exit(struct jr_stream *stream, enum jr_exit how)
         take_back_entry(stream);
     else if (prepare(stream, 0, ticks))
         append_exit(stream, how, ticks);
-    const uint32_t method = track->methods[--track->depth];
-    if (jr_throttle_count(modes->throttle, method, duration))
-        jr_stream_put(stream, &(struct jr_event){.kind = JR_EVENT_THROTTLE, .throttle = {method}});
+    jr_throttle_see_call(modes->throttle, track->methods[--track->depth], duration);
+}
+
+static bool append_leaf(struct jr_stream *stream, uint32_t method)
+{
+    const uint64_t ticks = stamp(stream);
+    if (ticks - stream->ticks >= JR_SHORT_DELTA_LIMIT)
+        return false;
+    stream->file.at = jr_raw_put_leaf(stream->file.at, method, ticks - stream->ticks);
+    stream->file.ring.events += 2;
+    stream->ticks = ticks;
+    stream->marked = 0;
+    return true;
+}
+
+bool jr_stream_try_leaf(struct jr_stream *stream, uint32_t method)
+{
+    const struct jr_modes *modes = &stream->store->modes;
+    if (modes->min_ticks != 0)
+        stream->file.block->dropped_calls++;
+    else if (!append_leaf(stream, method))
+        return false;
+    jr_throttle_see_call(modes->throttle, method, 0);
+    return true;
+}
+
+/* A leaf has short forms only, so after a long silence a switch carries the time. */
+void jr_stream_leaf(struct jr_stream *stream, uint32_t method)
+{
+    do {
+        const uint64_t ticks = stamp(stream);
+        if (jr_store_halted(stream->store) || !make_room(stream, JR_RECORD_BOUND, ticks)) {
+            jr_store_lose(stream->store, 2);
+            return;
+        }
+        if (ticks - stream->ticks >= JR_SHORT_DELTA_LIMIT / 2)
+            append_switch(stream, ticks);
+    } while (!jr_stream_try_leaf(stream, method));
 }
 
 void jr_stream_unwind(struct jr_stream *stream, uint32_t depth)

@@ -37,10 +37,11 @@ struct jr_stream {
     uint8_t *limit;
     /* Whether calls may take the probes' own short path, which knows of no mode. */
     bool is_plain;
-    uint32_t idle_calls;
     struct jr_file file;
     uint64_t written_at_last_stack;
     struct jr_stream *next_idle;
+    /* Its pages of counters, by number; NULL until it needs one. */
+    uint64_t **counters;
     /* So many of the innermost calls have nothing written after their entries but each other's. */
     uint32_t marked;
     /* By depth, modulo the table's size. */
@@ -54,6 +55,9 @@ void jr_stream_switch(struct jr_stream *stream, struct jr_track *track);
 void jr_stream_put(struct jr_stream *stream, const struct jr_event *event);
 /* Returns the depth before the call, or -1 - method if the call is not recorded. */
 int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t receiver);
+/* A whole call that takes no time. The first needs room, and fails if that is not enough. */
+bool jr_stream_try_leaf(struct jr_stream *stream, uint32_t method);
+void jr_stream_leaf(struct jr_stream *stream, uint32_t method);
 /* Ends the innermost call. */
 void jr_stream_exit(struct jr_stream *stream, enum jr_exit how);
 /* Ends the calls that lost their exit probes, until `depth` stay open. */
@@ -65,17 +69,12 @@ static inline int32_t jr_unrecorded_call(uint32_t method)
     return -1 - (int32_t)method;
 }
 
-/* Whether a call is of a throttled method, and so is not to be entered. */
-static inline bool jr_stream_skips(struct jr_stream *stream, uint32_t method)
+/* Whether any one record without text can be written now, with no lock and no system call. */
+static inline bool jr_stream_has_room(const struct jr_stream *stream)
 {
-    struct jr_throttle *throttle = stream->store->modes.throttle;
-    if (!jr_throttle_has(throttle, method))
-        return false;
-    if (++stream->idle_calls == JR_IDLE_CALL_UNIT) {
-        stream->idle_calls = 0;
-        throttle->heat[method].idle_calls++;
-    }
-    return true;
+    return stream != NULL &&
+           (uintptr_t)stream->file.at + JR_RECORD_BOUND < (uintptr_t)stream->limit &&
+           !jr_store_halted(stream->store);
 }
 
 static inline bool jr_stream_takes_call(const struct jr_stream *stream, uint64_t delta)

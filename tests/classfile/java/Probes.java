@@ -82,13 +82,17 @@ public final class Probes {
     }
 
     public static void constructed(Object self, int frame) {
-        String event = frame == depth ? "@" + typeOf(self) : "@wrong-depth";
-        // These two store to a local before super(), so the probe has no guard there.
-        if (typeOf(self).matches("TwoSuperCalls|Version45")) {
-            LINE.add(event);
-        } else {
-            log(event);
-        }
+        LINE.add(frame == depth ? "@" + typeOf(self) : "@wrong-depth");
+    }
+
+    public static void checkStack() {}
+
+    public static void leaf(int id) {
+        LINE.add(NAMES.get(id) + "()");
+    }
+
+    public static void leafThrown(Throwable exception, int id) {
+        log(NAMES.get(id) + "(!" + typeOf(exception) + ")");
     }
 
     public static void exit(int frame) {
@@ -122,6 +126,10 @@ public final class Probes {
 
     public static void after() {
         log("after");
+    }
+
+    public static void failed() {
+        log("failed");
     }
 
     public static void after(Object self) {

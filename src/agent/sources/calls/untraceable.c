@@ -54,6 +54,18 @@ static const struct methods thread_switching[] = {
     {"jdk/internal/vm/Continuation*", NULL},
 };
 
+/*
+ * To close an Arena, the JVM looks for a thread's access to it in that thread's top ten frames, and
+ * relies on no call coming between the check and the access. Probes would push it out of sight.
+ */
+static const struct methods scoped_access[] = {
+    {"jdk/internal/misc/ScopedMemoryAccess*", NULL},
+    {"jdk/internal/foreign/MemorySessionImpl", " checkValidStateRaw "},
+    {"jdk/internal/misc/Unsafe", " copyMemoryChecks copySwapMemoryChecks setMemoryChecks "
+                                 "checkPrimitivePointer checkPrimitiveArray checkNativeAddress "
+                                 "checkOffset checkSize is32BitClean "},
+};
+
 static bool has_word(const char *words, const char *word)
 {
     const size_t length = strlen(word);
@@ -82,5 +94,7 @@ const char *jr_untraceable(const struct jr_class *class, const struct jr_method_
     if (method->changes_current_thread || method->mount_transition ||
         is_listed(thread_switching, JR_COUNT(thread_switching), method))
         return "it switches virtual threads";
+    if (is_listed(scoped_access, JR_COUNT(scoped_access), method))
+        return "it guards memory against a closing Arena";
     return NULL;
 }

@@ -162,9 +162,9 @@ static void plan_initialiser(struct jr_recording *recording, const struct jr_cla
     (void)class;
     if (strcmp(method->name, "<clinit>") != 0)
         return;
-    plan->entry_hook = (struct jr_hook){.name = "initialising"};
-    plan->exit_hook = (struct jr_hook){.name = "initialised"};
-    plan->thrown_hook = "initialisationFailed";
+    jr_plan_add_hook(plan, (struct jr_hook){.entry = {.name = "initialising"},
+                                            .exit = {.name = "initialised"},
+                                            .thrown = "initialisationFailed"});
 }
 
 /* The name of the class whose initialiser has called a hook, or zero. */

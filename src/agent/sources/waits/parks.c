@@ -125,16 +125,16 @@ static void hook_virtual_parks(struct jr_recording *recording, const struct jr_c
     (void)recording;
     (void)class;
     if (jr_wait_is_method(method, "park", "()V")) {
-        plan->entry_hook = (struct jr_hook){"parking", 1, {JR_HOOK_THIS}};
-        plan->exit_hook = (struct jr_hook){"parked", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.entry = {"parking", 1, {JR_HOOK_THIS}},
+                                                .exit = {"parked", 1, {JR_HOOK_THIS}}});
     } else if (jr_wait_is_method(method, "parkNanos", "(J)V")) {
-        plan->entry_hook = (struct jr_hook){"parkingFor", 2, {JR_HOOK_THIS, 1}};
-        plan->exit_hook = (struct jr_hook){"parked", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.entry = {"parkingFor", 2, {JR_HOOK_THIS, 1}},
+                                                .exit = {"parked", 1, {JR_HOOK_THIS}}});
     } else if (jr_wait_is_method(method, "joinNanos", "(J)Z")) {
-        plan->entry_hook = (struct jr_hook){"joining", 1, {JR_HOOK_THIS}};
-        plan->exit_hook = (struct jr_hook){"joined", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.entry = {"joining", 1, {JR_HOOK_THIS}},
+                                                .exit = {"joined", 1, {JR_HOOK_THIS}}});
     } else if (jr_wait_is_method(method, "unpark", "()V")) {
-        plan->entry_hook = (struct jr_hook){"unparking", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.entry = {"unparking", 1, {JR_HOOK_THIS}}});
     }
 }
 

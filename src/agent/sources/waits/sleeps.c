@@ -51,8 +51,8 @@ static void hook_virtual_sleep(struct jr_recording *recording, const struct jr_c
     (void)recording;
     (void)class;
     if (jr_wait_is_method(method, "sleepNanos", "(J)V")) {
-        plan->entry_hook = (struct jr_hook){"sleeping", 1, {1}};
-        plan->exit_hook = (struct jr_hook){"slept", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.entry = {"sleeping", 1, {1}},
+                                                .exit = {"slept", 1, {JR_HOOK_THIS}}});
     }
 }
 

@@ -30,7 +30,7 @@ static void hook_virtual_start(struct jr_recording *recording, const struct jr_c
     (void)recording;
     (void)class;
     if (jr_wait_is_method(method, "start", "(Ljdk/internal/vm/ThreadContainer;)V"))
-        plan->entry_hook = (struct jr_hook){"starting", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.entry = {"starting", 1, {JR_HOOK_THIS}}});
 }
 
 static bool wrap_start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)

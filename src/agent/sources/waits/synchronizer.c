@@ -247,7 +247,7 @@ static void hook_queueing(struct jr_recording *recording, const struct jr_class 
     (void)class;
     if (strcmp(method->name, "acquireQueued") == 0 || jr_glob_match("doAcquire*", method->name) ||
         (strcmp(method->name, "acquire") == 0 && method->descriptor[1] == 'L'))
-        plan->exit_hook = (struct jr_hook){"dequeued", 1, {JR_HOOK_THIS}};
+        jr_plan_add_hook(plan, (struct jr_hook){.exit = {"dequeued", 1, {JR_HOOK_THIS}}});
 }
 
 static bool find_fields(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)

@@ -1,11 +1,185 @@
 package java.lang;
 
+import java.lang.invoke.JRastroDowncalls;
+import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+import jdk.internal.vm.annotation.Hidden;
+import jdk.internal.vm.annotation.Stable;
+
 /**
  * What rewritten methods call. The agent embeds this class and defines it in java.lang, where
- * every class loader and module sees it. It must stay one class file, with no nested class.
+ * every class loader and module sees it. It must stay one class file, with no nested class, and
+ * call no Java code outside itself, which may have probes. On an older JDK, the agent first changes
+ * the names of the internals that it uses.
  */
 public final class JRastroProbe {
+    /** What a critical call returns when the work needs JNI, or may block. */
+    private static final int RETRY = Integer.MIN_VALUE;
+
+    /** These mirror throttle.h and throttling.c in the agent. */
+    private static final int UNCOUNTED = 1;
+    private static final int PAGE_BITS = 9;
+    private static final int SLOT_BITS = 12;
+
+    private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+    private static final long THREAD_ID = threadIdOffset();
+    private static final long SLOTS = counterSlots();
+
+    /**
+     * By method: zero until it is throttled, and then UNCOUNTED or the number of its counter.
+     * The JIT takes an element that is not zero for a constant, and so drops the probes behind it.
+     */
+    @Stable private static char[] gates;
+
+    /** How many new objects a full stack has kept from the agent. The next one tells it. */
+    private static int overflows;
+
     private JRastroProbe() {}
+
+    /** Starts a call, and returns the depth that its other probes pass back. */
+    @Hidden
+    @DontInline
+    public static int enter(int method) {
+        int depth = JRastroDowncalls.tryEnter(method);
+        return depth != RETRY ? depth : enterSlowly(method);
+    }
+
+    @Hidden
+    @DontInline
+    public static void exit(int depth) {
+        if (JRastroDowncalls.tryExit(depth) == RETRY) {
+            exitSlowly(depth);
+        }
+    }
+
+    /** A whole call of a trivial leaf. */
+    @Hidden
+    @DontInline
+    public static void leaf(int method) {
+        if (JRastroDowncalls.tryLeaf(method) == RETRY) {
+            leafSlowly(method);
+        }
+    }
+
+    /** Where there are no downcalls, the three above call these instead. */
+    private static native int tryEnter(int method);
+
+    private static native int tryExit(int depth);
+
+    private static native int tryLeaf(int method);
+
+    private static native int enterSlowly(int method);
+
+    private static native void exitSlowly(int depth);
+
+    private static native void leafSlowly(int method);
+
+    public static native int enterOn(Object receiver, int method);
+
+    /** The throwable leaves the call. */
+    public static native void thrown(Throwable throwable, int depth);
+
+    public static native void leafThrown(Throwable throwable, int method);
+
+    /** The throwable reaches one of the call's own handlers. */
+    public static native void caught(Throwable throwable, int depth);
+
+    @Hidden
+    @ForceInline
+    public static int enterGated(int method) {
+        return isThrottled(method) ? ~method : enter(method);
+    }
+
+    @Hidden
+    @ForceInline
+    public static void exitGated(int depth) {
+        if (depth >= 0) {
+            exit(depth);
+        }
+    }
+
+    @Hidden
+    @ForceInline
+    public static void leafGated(int method) {
+        if (!isThrottled(method)) {
+            leaf(method);
+        }
+    }
+
+    @Hidden
+    @ForceInline
+    private static boolean isThrottled(int method) {
+        int gate = gates[method];
+        if (gate > UNCOUNTED) {
+            count(gate);
+        }
+        return gate != 0;
+    }
+
+    /** Each platform thread has counters of its own, in pages that it finds through a slot. */
+    @Hidden
+    @ForceInline
+    private static void count(int counter) {
+        long thread = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
+        long row = SLOTS + (counter >> PAGE_BITS << SLOT_BITS + 4);
+        long slot = row + ((thread & (1 << SLOT_BITS) - 1) << 4);
+        if (UNSAFE.getLong(null, slot) == ~thread) {
+            long address = UNSAFE.getLong(null, slot + 8) + ((counter & (1 << PAGE_BITS) - 1) << 3);
+            UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
+        } else {
+            countSlowly(counter);
+        }
+    }
+
+    private static native void countSlowly(int counter);
+
+    private static native long threadIdOffset();
+
+    private static native long counterSlots();
+
+    /**
+     * The next two run in the middle of an expression, where the method cannot guard them. So it
+     * calls this first: a stack that is too full for their frames overflows at the method's call.
+     */
+    @Hidden
+    public static void checkStack() {
+        descend(8);
+    }
+
+    @Hidden
+    @DontInline
+    private static void descend(int frames) {
+        if (frames > 0) {
+            descend(frames - 1);
+        }
+    }
+
+    /** Gives a constructor's call its receiver, once the superclass's constructor has returned. */
+    @Hidden
+    @ForceInline
+    public static void constructed(Object receiver, int depth) {
+        try {
+            newObject(receiver, depth, overflows);
+        } catch (StackOverflowError full) {
+            overflows++;
+        }
+    }
+
+    /** Follows the making of an array. */
+    @Hidden
+    @ForceInline
+    public static void array(Object array) {
+        try {
+            newArray(array, overflows);
+        } catch (StackOverflowError full) {
+            overflows++;
+        }
+    }
+
+    private static native void newObject(Object receiver, int depth, int overflows);
+
+    private static native void newArray(Object array, int overflows);
 
     /** These three surround a class initialiser. */
     public static native void initialising();
@@ -13,25 +187,6 @@ public final class JRastroProbe {
     public static native void initialised();
 
     public static native void initialisationFailed();
-
-    /** Starts a call, and returns the depth that its other probes pass back. */
-    public static native int enter(int method);
-
-    public static native int enterOn(Object receiver, int method);
-
-    /** Gives a constructor's call its receiver, once the superclass's constructor has returned. */
-    public static native void constructed(Object receiver, int depth);
-
-    /** Follows the making of an array. */
-    public static native void array(Object array);
-
-    public static native void exit(int depth);
-
-    /** The throwable leaves the call. */
-    public static native void thrown(Throwable throwable, int depth);
-
-    /** The throwable reaches one of the call's own handlers. */
-    public static native void caught(Throwable throwable, int depth);
 
     /** Follows Thread.setName. */
     public static native void renamed(Object thread);

@@ -11,6 +11,9 @@ public final class IdleProbes {
     public static void thrown(Throwable exception, int depth) {}
     public static void caught(Throwable exception, int depth) {}
     public static void array(Object array) {}
+    public static void checkStack() {}
+    public static void leaf(int id) {}
+    public static void leafThrown(Throwable exception, int id) {}
     public static void before() {}
     public static void before(Object self) {}
     public static void after() {}
