@@ -154,7 +154,7 @@
     /* The method lost its probes here. */ \
     X(55, THROTTLE, throttle, F(METHOD, method), EVENT(INSTANT)) \
     /* Raw only: the method whose calls a counter in the counts file counts. */ \
-    X(0x48, COUNTER, counter, F(NUMBER, id) F(METHOD, method), DEFINITION(NONE)) \
+    X(0x41, COUNTER, counter, F(NUMBER, id) F(METHOD, method), DEFINITION(NONE)) \
     /* Merged only: what the releases that wrote this file skipped in their input. */ \
     X(0x40, UNKNOWN, unknown, F(NUMBER, records) F(NUMBER, fields) F(NUMBER, values), \
       DEFINITION(NONE)) \
