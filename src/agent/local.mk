@@ -19,6 +19,7 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \
 	src/agent/jvm/members.c src/agent/jvm/members.h \
 	src/agent/jvm/snapshot.c src/agent/jvm/snapshot.h \
+	src/agent/jvm/tags.c src/agent/jvm/tags.h \
 	src/agent/options/selection.c src/agent/options/selection.h \
 	src/agent/probes/cache.c src/agent/probes/cache.h \
 	src/agent/probes/probe.c src/agent/probes/probe.h \
@@ -33,7 +34,6 @@ libJRastro_so_SOURCES = \
 	src/agent/recording/sources.c src/agent/recording/sources.h \
 	src/agent/recording/state.c src/agent/recording/state.h \
 	src/agent/recording/thread.c src/agent/recording/thread.h \
-	src/agent/recording/waiting.h \
 	src/agent/sources/application.c \
 	src/agent/sources/calls/calls.c \
 	src/agent/sources/calls/methods.c src/agent/sources/calls/methods.h \

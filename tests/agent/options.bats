@@ -46,9 +46,9 @@ load ../helpers
 }
 
 @test "what a JVM cannot give is named, and the rest is recorded" {
-    run -0 traced "" -XX:-UsePerfData Busy calls
+    run -0 traced "" -XX:+UseG1GC -XX:-UsePerfData Busy calls
     assert_contains "$output" "cannot give heap use"
-    assert_contains "$(summary_value raw unavailable)" "heap use"
+    assert_contains "$(summary_value raw unavailable)" "heap use (the JVM keeps no counters"
     assert_equal "$(method_cell Busy.step calls)" 300000
 }
 

@@ -11,6 +11,38 @@ require_thread_control() {
     assert_equal "$output" "done"
 }
 
+@test "suspending a thread that is numbering an object or a lock freezes no other" {
+    require_thread_control
+    for group in objects locks; do
+        run -0 play "$group,events=$group,include=Bystanders*" platform Bystanders suspend
+        assert_equal "$output" "done"
+    done
+}
+
+@test "a lock that several threads meet at once gets one number" {
+    play run,events=locks platform -Xcheck:jni Bystanders meet
+    jrastro-dump --thread meeting run | only_events park | grep -o 'lock=[^[:space:]]*Owned[^[:space:]]*' >locks
+    assert_equal "$(sort locks | uniq -c | awk '{ print $1 }' | uniq -c | xargs)" "5000 4"
+}
+
+has_read_every_lock() {
+    (($(events_in run owner | cut -f 6 | sort -u | wc -l) >= 600))
+}
+
+@test "more locks than one tick can read are read in turn, and the trace says so" {
+    wait_until has_read_every_lock 2>/dev/null | play run,events=locks "${KINDS[-1]}" Bystanders crowd
+    assert_contains "$(summary_value run unavailable)" "their locks were read in turn"
+}
+
+@test "monitors have their holders in each locking mode" {
+    require_jdk 21
+    for mode in 0 1 2; do
+        play "$mode,events=locks" platform -XX:+UnlockExperimentalVMOptions "-XX:LockingMode=$mode" \
+            Bystanders hold
+        assert_equal "$(report_cell "$mode" locks holder waiter=waiter | sort -u)" main
+    done
+}
+
 @test "an exception counts once, though its thread sleeps on the way out" {
     for kind in "${KINDS[@]}"; do
         play "$kind,include=Bystanders" "$kind" Bystanders throw

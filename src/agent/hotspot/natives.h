@@ -4,6 +4,9 @@
 
 #include "agent/jvm/jvm.h"
 
+/* Why wrapping fails, for users. */
+#define JR_NATIVE_UNKNOWN "the agent does not know this JDK's native methods"
+
 struct jr_native {
     const char *class_name;
     const char *name;

@@ -40,50 +40,43 @@ uint32_t jr_intern_method(struct jr_recording *recording, JNIEnv *jni, jmethodID
 }
 
 /*
- * An object's tag has its monitor's id in the low half, and its other lock's in the high. A shared
- * side is in the tags of the source that meets those.
+ * In the recording's tags, an object has its monitor's id in the low half, and its other lock's in
+ * the high. The id of a lock's read side is in the tags of the synchronizers source.
  */
-static uint32_t tag_shift(enum jr_lock_kind kind)
+static struct jr_tag_place place_of(const struct jr_recording *recording, enum jr_lock_kind kind)
 {
-    return kind == JR_LOCK_MONITOR ? 0 : 32;
-}
-
-static jvmtiEnv *tags_for(const struct jr_recording *recording, enum jr_lock_kind kind)
-{
-    return kind == JR_LOCK_JUC_SHARED ? recording->sources[JR_SOURCE_synchronizers].jvmti
-                                      : recording->jvmti;
-}
-
-static uint64_t tag_of(jvmtiEnv *tags, jobject object)
-{
-    jlong tag = 0;
-    (*tags)->GetTag(tags, object, &tag);
-    return (uint64_t)tag;
+    return (struct jr_tag_place){kind == JR_LOCK_JUC_SHARED
+                                     ? recording->sources[JR_SOURCE_synchronizers].jvmti
+                                     : recording->jvmti,
+                                 kind == JR_LOCK_MONITOR ? 0 : 32};
 }
 
 uint32_t jr_intern_find_lock(struct jr_recording *recording, jobject object, enum jr_lock_kind kind)
 {
-    return (uint32_t)(tag_of(tags_for(recording, kind), object) >> tag_shift(kind));
+    return jr_tag_get_id(place_of(recording, kind), object);
+}
+
+struct new_lock {
+    struct jr_names *names;
+    struct jr_event definition;
+};
+
+static uint32_t define_lock(void *context)
+{
+    const struct new_lock *lock = context;
+    return jr_names_define(lock->names, lock->definition);
 }
 
 uint32_t jr_intern_lock(struct jr_recording *recording, JNIEnv *jni, jobject object,
                         enum jr_lock_kind kind)
 {
-    uint32_t id = jr_intern_find_lock(recording, object, kind);
+    const uint32_t id = jr_intern_find_lock(recording, object, kind);
     if (id != 0 || jr_store_halted(&recording->store))
         return id;
-    const struct jr_event lock = {
-        .kind = JR_EVENT_LOCK,
-        .lock = {.class_name = jr_intern_class_of(recording, jni, object), .kind = kind}};
-
-    pthread_mutex_lock(&recording->tagging);
-    jvmtiEnv *tags = tags_for(recording, kind);
-    const uint64_t tag = tag_of(tags, object);
-    id = (uint32_t)(tag >> tag_shift(kind));
-    if (id == 0) {
-        id = jr_names_define(&recording->names, lock);
-        (*tags)->SetTag(tags, object, (jlong)(tag | (uint64_t)id << tag_shift(kind)));
-    }
-    pthread_mutex_unlock(&recording->tagging);
-    return id;
+    struct new_lock lock = {
+        &recording->names,
+        {.kind = JR_EVENT_LOCK,
+         .lock = {.class_name = jr_intern_class_of(recording, jni, object), .kind = kind}}};
+    return jr_tag_assign_id(&recording->tagging, jni, place_of(recording, kind), object,
+                            define_lock, &lock);
 }

@@ -127,9 +127,8 @@ struct jr_recording *jr_recording_create(const char *options, const struct jr_re
         jr_fail_memory(error);
         return NULL;
     }
-    *recording = (struct jr_recording){.attached = recorder != NULL,
-                                       .tagging = PTHREAD_MUTEX_INITIALIZER,
-                                       .life = PTHREAD_MUTEX_INITIALIZER};
+    *recording =
+        (struct jr_recording){.attached = recorder != NULL, .life = PTHREAD_MUTEX_INITIALIZER};
     if (recorder != NULL)
         recording->recorder = *recorder;
     if (!prepare(recording, options, error)) {
@@ -169,6 +168,7 @@ static void tick(struct jr_recording *recording)
 {
     if (jr_store_halted(&recording->store)) {
         report_halt(recording);
+        jr_sources_tick(recording);
         return;
     }
     recording->store.status->last_ticks = jr_clock_ticks();
@@ -283,7 +283,7 @@ void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
         mark_end_of_attach(recording);
     if (start_agent_thread(recording))
         return;
-    jr_recording_lacks(recording, "periodic readings");
+    jr_recording_lacks(recording, "periodic readings (the agent could not start its thread)");
     /* Nothing would ever stop it. */
     if (recording->attached && jr_recording_end(recording, JR_ENDING_STOPPED))
         jr_recording_withdraw(jni);

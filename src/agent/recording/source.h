@@ -22,9 +22,9 @@ struct jr_java_thread;
 /* clang-format off */
 #define JR_SOURCES(X) \
     X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) X(gc) X(heap) \
-    X(virtual_threads) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) X(earlier_waits) \
-    X(sampler) X(modes) X(throttling) X(exceptions) X(objects) X(alloc) X(probes) X(jit) \
-    X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
+    X(virtual_threads) X(waits) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) \
+    X(earlier_waits) X(sampler) X(modes) X(throttling) X(exceptions) X(objects) X(alloc) \
+    X(probes) X(jit) X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
     X(unmatched_globs) X(transformer) X(critical_probes)
 /* clang-format on */
 
@@ -42,7 +42,7 @@ struct jr_callback {
         (event), (void (*)(void))(function) \
     }
 
-/* Any function may be left out. One that returns false makes the source unavailable. */
+/* Any function may be left out. One that returns false, or jr_source_fail, makes it unavailable. */
 struct jr_source {
     /* What users are told is missing, such as "heap use". */
     const char *name;
@@ -72,6 +72,8 @@ struct jr_source {
     void (*thread_end)(JNIEnv *jni, struct jr_java_thread *thread);
     /* About every 20 ms, on the agent's thread, which the JVM does not know. */
     void (*tick)(struct jr_recording *recording);
+    /* Ticks stop when the trace is full, except for a source that must go on emptying a buffer. */
+    bool ticks_when_full;
     /* The last chance to write: after the last tick, on that thread or at the JVM's death. */
     void (*stop)(struct jr_recording *recording);
     /* After `stop`, if the JVM runs on: undoes what was done to it. The callbacks are disabled. */

@@ -1,5 +1,6 @@
 #include "agent/recording/sources.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SOURCE_ADDRESS(name) &jr_source_##name,
@@ -71,9 +72,15 @@ static bool load(struct jr_recording *recording, struct jr_source_instance *inst
     struct callback_table own = {0};
     const bool shares = can_share(source, shared);
     instance->jvmti = shares ? recording->jvmti : jr_vm_new_environment();
-    return make_states(recording, instance) && instance->jvmti != NULL &&
-           add_capabilities(instance->jvmti, capability_bits(source)) &&
-           add_callbacks(instance->jvmti, shares ? shared : &own, source->callbacks) &&
+    if (!make_states(recording, instance) || instance->jvmti == NULL) {
+        instance->cause = "out of memory";
+        return false;
+    }
+    if (!add_capabilities(instance->jvmti, capability_bits(source))) {
+        instance->cause = "this JVM does not offer them, or another agent has taken them";
+        return false;
+    }
+    return add_callbacks(instance->jvmti, shares ? shared : &own, source->callbacks) &&
            (source->load == NULL || source->load(recording, instance->jvmti));
 }
 
@@ -87,7 +94,10 @@ static bool start(struct jr_recording *recording, const struct jr_source_instanc
 
 static void give_up(struct jr_recording *recording, struct jr_source_instance *instance)
 {
-    jr_recording_lacks(recording, instance->source->name);
+    char text[256];
+    (void)snprintf(text, sizeof text, "%s (%s)", instance->source->name,
+                   instance->cause != NULL ? instance->cause : "the JVM refused a request");
+    jr_recording_lacks(recording, text);
     if (instance->jvmti != NULL)
         (void)set_events(instance, JVMTI_DISABLE);
     instance->source = NULL;
@@ -138,7 +148,8 @@ void jr_sources_tick(struct jr_recording *recording)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
         const struct jr_source *source = recording->sources[i].source;
-        if (source != NULL && source->tick != NULL)
+        if (source != NULL && source->tick != NULL &&
+            (source->ticks_when_full || !jr_store_halted(&recording->store)))
             source->tick(recording);
     }
 }

@@ -5,8 +5,8 @@
 #ifndef JR_AGENT_RECORDING_STATE_H
 #define JR_AGENT_RECORDING_STATE_H
 
+#include "agent/jvm/tags.h"
 #include "agent/recording/source.h"
-#include "agent/recording/waiting.h"
 #include "agent/writer/names.h"
 #include "agent/writer/stream.h"
 #include "base/array.h"
@@ -19,38 +19,36 @@ struct jr_java_thread {
     uint64_t java_id;
     enum jr_thread_kind kind;
 
-    struct jr_wait wait;
-    struct jr_watch watch;
-    /* Under `watch_mutex`. Until it writes its own events, others may write them for it. */
-    bool writes_itself;
-    bool has_earlier_wait;
-
-    /* For a platform thread: HotSpot's JavaThread, whom its monitors belong to, and its list. */
-    const uint8_t *vm_thread;
-    _Atomic uint64_t locking_java_id; /* the last virtual thread mounted, or else its own */
-    struct jr_java_thread *prev;
-    struct jr_java_thread *next;
+    /* The rest is for a platform thread. */
+    const uint8_t *vm_thread; /* HotSpot's JavaThread */
+    /* Whose its monitors are: the last virtual thread that it mounted, or else its own. */
+    _Atomic uint64_t locking_java_id;
+    struct jr_thread_batch *batch;
 
     /* The sources' states for this thread, one after another. */
     uint64_t source_states[];
 };
 
 struct jr_threads {
-    /* Never held across a call into the JVM. A listed thread cannot end while it is held. */
+    /* Guards the next six. A thread cannot be freed while it is held. */
     pthread_mutex_t mutex;
     struct jr_map by_java_id;
-    struct jr_java_thread *platform;
+    struct jr_thread_batch *batches_with_room;
     struct jr_stream *idle_streams;
     JR_ARRAY(struct jr_stream *) streams;
+    /* Until the threads that are older than the recording are listed: those that have ended. */
+    bool has_listed_earlier;
+    struct jr_map ended;
+
+    /* The platform threads. Batches are only ever added. */
+    struct jr_thread_batch *_Atomic batches;
+    /* No thread is registered before its end is sure to be reported. */
+    _Atomic bool sees_ends;
     _Atomic bool sees_unmounts;
     /* A Java thread of the agent's own, which stays out of the trace. */
     _Atomic uint64_t own_java_id;
 
-    /* For the sampler, and each thread's `watch`. Taken before `mutex`. */
-    pthread_mutex_t watch_mutex;
-    struct jr_java_thread *watched;
-    _Atomic bool watches_changed;
-
+    /* The stream of the JVM's own events, which any OS thread may write. */
     pthread_mutex_t system_mutex;
     struct jr_stream system_stream;
     struct jr_track system_track;
@@ -74,6 +72,8 @@ struct jr_source_instance {
     const struct jr_source *source;
     jvmtiEnv *jvmti;
     void *state;
+    /* Why it is unavailable, if it has said so. */
+    const char *cause;
     /* Where its state is in each thread's `source_states`; both zero if it has none there. */
     size_t thread_state_offset;
     size_t thread_state_size;
@@ -95,9 +95,9 @@ struct jr_recording {
     uint32_t pins;
     struct jr_recording *next_retired;
 
-    /* The environment that sources share, whose tags are lock ids, and the mutex for giving one. */
+    /* The environment that sources share, whose tags are lock ids. */
     jvmtiEnv *jvmti;
-    pthread_mutex_t tagging;
+    struct jr_tagging tagging;
 
     /* Held for each tick and for the ending, and guards what follows. */
     pthread_mutex_t life;
@@ -105,8 +105,6 @@ struct jr_recording {
     bool halt_reported;
     uint64_t first_clock_ns;
     uint64_t next_clock_ns;
-
-    _Atomic uint64_t heap_used;
 };
 
 /* Whether a source was chosen, and the JVM could give it. */
@@ -134,7 +132,14 @@ static inline void *jr_source_thread_state(struct jr_java_thread *thread, size_t
                : NULL;
 }
 
-/* Warns of events that this JVM cannot give, and lists them in the trace. */
+/* For a source's `load` or `start` to return: it is unavailable, for this reason. */
+static inline bool jr_source_fail(struct jr_recording *recording, size_t source, const char *cause)
+{
+    recording->sources[source].cause = cause;
+    return false;
+}
+
+/* Warns of events that this JVM cannot give, and lists them in the trace. Write "WHAT (WHY)". */
 void jr_recording_lacks(struct jr_recording *recording, const char *events);
 /* The same for a glob or a watch that matched nothing. */
 void jr_recording_unmatched(struct jr_recording *recording, const char *pattern, const char *hint);

@@ -11,13 +11,23 @@ enum {
     STREAM_ALIGNMENT = 128,
     STREAM_SIZE =
         (sizeof(struct jr_stream) + STREAM_ALIGNMENT - 1) / STREAM_ALIGNMENT * STREAM_ALIGNMENT,
+    BATCH_SIZE = 64,
+};
+
+/* A search of the platform threads locks one batch at a time, and so holds up nobody for long. */
+struct jr_thread_batch {
+    pthread_mutex_t mutex;
+    /* These two change under the mutex of the threads as well. */
+    size_t count;
+    struct jr_java_thread *threads[BATCH_SIZE];
+    struct jr_thread_batch *next;
+    struct jr_thread_batch *next_with_room;
 };
 
 void jr_threads_open(struct jr_threads *threads, struct jr_store *store)
 {
     *threads = (struct jr_threads){
         .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .watch_mutex = PTHREAD_MUTEX_INITIALIZER,
         .system_mutex = PTHREAD_MUTEX_INITIALIZER,
         .system_stream = {.store = store, .track = &threads->system_track},
         .system_track.id = JR_RAW_SYSTEM_THREAD,
@@ -37,6 +47,11 @@ void jr_threads_close(struct jr_threads *threads)
         if (threads->by_java_id.slots[i].value != 0)
             release(jr_vm_jni(), (struct jr_java_thread *)threads->by_java_id.slots[i].value);
     jr_map_free(&threads->by_java_id);
+    jr_map_free(&threads->ended);
+    for (struct jr_thread_batch *batch = threads->batches, *next; batch != NULL; batch = next) {
+        next = batch->next;
+        free(batch);
+    }
     for (size_t i = 0; i < threads->streams.count; i++) {
         free((void *)threads->streams.items[i]->counters);
         free(threads->streams.items[i]);
@@ -134,6 +149,60 @@ static struct jr_java_thread *find(const struct jr_threads *threads, uint64_t ja
     return (struct jr_java_thread *)jr_map_get(&threads->by_java_id, java_id);
 }
 
+/* For want of memory, a thread may be in no batch. */
+static void add_to_batch(struct jr_threads *threads, struct jr_java_thread *thread)
+{
+    struct jr_thread_batch *batch = threads->batches_with_room;
+    if (batch == NULL) {
+        if ((batch = malloc(sizeof *batch)) == NULL)
+            return;
+        *batch =
+            (struct jr_thread_batch){.mutex = PTHREAD_MUTEX_INITIALIZER, .next = threads->batches};
+        threads->batches = batch;
+    }
+    pthread_mutex_lock(&batch->mutex);
+    batch->threads[batch->count++] = thread;
+    pthread_mutex_unlock(&batch->mutex);
+    thread->batch = batch;
+    threads->batches_with_room = batch->count < BATCH_SIZE ? batch : batch->next_with_room;
+}
+
+static void remove_from_batch(struct jr_threads *threads, const struct jr_java_thread *thread)
+{
+    struct jr_thread_batch *batch = thread->batch;
+    if (batch->count == BATCH_SIZE)
+        LL_PREPEND2(threads->batches_with_room, batch, next_with_room);
+    size_t index = 0;
+    while (batch->threads[index] != thread)
+        index++;
+    pthread_mutex_lock(&batch->mutex);
+    batch->threads[index] = batch->threads[--batch->count];
+    pthread_mutex_unlock(&batch->mutex);
+}
+
+bool jr_threads_search(struct jr_threads *threads, jr_thread_visitor *visit, void *context)
+{
+    bool found = false;
+    for (struct jr_thread_batch *batch = threads->batches; batch != NULL && !found;
+         batch = batch->next) {
+        pthread_mutex_lock(&batch->mutex);
+        for (size_t i = 0; i < batch->count && !found; i++)
+            found = visit(batch->threads[i], context);
+        pthread_mutex_unlock(&batch->mutex);
+    }
+    return found;
+}
+
+bool jr_threads_visit_one(struct jr_threads *threads, uint64_t java_id, jr_thread_visitor *visit,
+                          void *context)
+{
+    pthread_mutex_lock(&threads->mutex);
+    struct jr_java_thread *thread = find(threads, java_id);
+    const bool result = thread != NULL && visit(thread, context);
+    pthread_mutex_unlock(&threads->mutex);
+    return result;
+}
+
 static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_id,
                                   const uint8_t *vm_thread, const char *name)
 {
@@ -148,10 +217,10 @@ static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_
                                 .kind = vm_thread != NULL ? JR_THREAD_PLATFORM : JR_THREAD_VIRTUAL,
                                 .vm_thread = vm_thread,
                                 .locking_java_id = java_id};
-    if (thread->kind == JR_THREAD_PLATFORM)
-        DL_APPEND(recording->threads.platform, thread);
     thread->track.id = jr_names_define(&recording->names, definition_of(thread, name));
     jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_START});
+    if (thread->kind == JR_THREAD_PLATFORM)
+        add_to_batch(&recording->threads, thread);
     return thread;
 }
 
@@ -169,11 +238,19 @@ struct jr_java_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni,
     const uint8_t *vm_thread = jr_vm_vm_thread(jni, thread);
     pthread_mutex_lock(&threads->mutex);
     found = find(threads, java_id);
-    if (found == NULL)
+    if (found == NULL && jr_map_get(&threads->ended, java_id) == 0)
         found = add(recording, java_id, vm_thread, name);
     pthread_mutex_unlock(&threads->mutex);
     free(name);
     return found;
+}
+
+void jr_threads_finish_listing(struct jr_threads *threads)
+{
+    pthread_mutex_lock(&threads->mutex);
+    threads->has_listed_earlier = true;
+    jr_map_free(&threads->ended);
+    pthread_mutex_unlock(&threads->mutex);
 }
 
 static void run(struct jr_java_thread *thread)
@@ -221,7 +298,7 @@ static struct jr_java_thread *register_current(struct jr_recording *recording, J
                                                jthread current)
 {
     const uint64_t java_id = jr_vm_thread_id(jni, current);
-    if (java_id == 0 || java_id == jr_self.ended_java_id ||
+    if (!recording->threads.sees_ends || java_id == 0 || java_id == jr_self.ended_java_id ||
         java_id == recording->threads.own_java_id)
         return NULL;
     jr_self = (struct jr_self){.stream = take_stream(recording)};
@@ -261,21 +338,14 @@ struct jr_java_thread *jr_thread_current(JNIEnv *jni)
     return thread;
 }
 
-struct jr_java_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java_id)
-{
-    pthread_mutex_lock(&recording->threads.mutex);
-    struct jr_java_thread *thread = find(&recording->threads, java_id);
-    const bool silent = thread != NULL && thread->vm_thread != NULL && !thread->writes_itself;
-    pthread_mutex_unlock(&recording->threads.mutex);
-    return silent ? thread : NULL;
-}
-
 static void unlist(struct jr_threads *threads, struct jr_java_thread *thread)
 {
     pthread_mutex_lock(&threads->mutex);
     jr_map_take(&threads->by_java_id, thread->java_id);
-    if (thread->kind == JR_THREAD_PLATFORM)
-        DL_DELETE(threads->platform, thread);
+    if (thread->batch != NULL)
+        remove_from_batch(threads, thread);
+    if (!threads->has_listed_earlier)
+        (void)jr_map_set(&threads->ended, thread->java_id, 1);
     pthread_mutex_unlock(&threads->mutex);
 }
 
@@ -292,15 +362,6 @@ void jr_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
         run(jr_self.platform);
     }
     release(jni, thread);
-}
-
-bool jr_thread_lives(struct jr_recording *recording, uint64_t java_id, uint64_t vm_thread)
-{
-    pthread_mutex_lock(&recording->threads.mutex);
-    const struct jr_java_thread *thread = find(&recording->threads, java_id);
-    const bool lives = thread != NULL && (uintptr_t)thread->vm_thread == vm_thread;
-    pthread_mutex_unlock(&recording->threads.mutex);
-    return lives;
 }
 
 void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread)

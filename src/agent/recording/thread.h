@@ -9,9 +9,20 @@ void jr_threads_open(struct jr_threads *threads, struct jr_store *store);
 /* Frees every thread and stream. No OS thread may still be inside the recording. */
 void jr_threads_close(struct jr_threads *threads);
 
+/* Runs under a mutex that keeps the thread from ending, so it must be brief, and call no JVM. */
+typedef bool jr_thread_visitor(struct jr_java_thread *thread, void *context);
+
+/* Visits the platform threads until the visitor returns true, and says whether it did. */
+bool jr_threads_search(struct jr_threads *threads, jr_thread_visitor *visit, void *context);
+/* Returns what the visitor does, or false if no thread with this id has started and not ended. */
+bool jr_threads_visit_one(struct jr_threads *threads, uint64_t java_id, jr_thread_visitor *visit,
+                          void *context);
+/* Says that the threads that are older than the recording have all been registered. */
+void jr_threads_finish_listing(struct jr_threads *threads);
+
 /* The running thread if this OS thread has been seen in the recording, which may be NULL. */
 struct jr_java_thread *jr_thread_known(const struct jr_recording *recording);
-/* The running thread, started on first sight. NULL when nothing is being recorded. */
+/* The running thread, registered on first sight. NULL when nothing is being recorded. */
 struct jr_java_thread *jr_thread_current(JNIEnv *jni);
 
 /* The next five need an earlier jr_thread_current on this OS thread. */
@@ -33,13 +44,8 @@ void jr_emit_system(struct jr_recording *recording, const struct jr_event *event
 void jr_emit_late(struct jr_recording *recording, uint32_t thread, uint64_t monotonic,
                   const struct jr_event *event);
 
-/* A platform thread that has written nothing itself, or NULL. The caller holds `watch_mutex`. */
-struct jr_java_thread *jr_thread_silent(struct jr_recording *recording, uint64_t java_id);
-/* Writes an event of such a thread, from any OS thread. */
+/* From any OS thread, writes an event of a platform thread that has written none itself. */
 void jr_emit_aside(struct jr_java_thread *thread, const struct jr_event *event);
-
-/* Whether a thread with this id and this JavaThread, or zero, has started and not ended. */
-bool jr_thread_lives(struct jr_recording *recording, uint64_t java_id, uint64_t vm_thread);
 
 /* Defines a thread again under its present name, if it has started. */
 void jr_thread_rename(struct jr_recording *recording, JNIEnv *jni, jthread thread);

@@ -163,7 +163,9 @@ static void bind_if_recorder(void *unused, JNIEnv *jni, jclass class)
     jr_vm_drop_own_failure(jni);
     struct jr_recording *recording = jr_recording_current();
     if (recording != NULL)
-        jr_recording_lacks(recording, "the probes of an altered jrastro.jar");
+        jr_recording_lacks(
+            recording,
+            "the probes of an altered jrastro.jar (its native methods are not this agent's)");
 }
 
 static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)

@@ -105,11 +105,11 @@ static void delete_references(JNIEnv *jni, struct jr_java_thread *thread)
 
 static bool find_backtrace(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
     backtrace_field =
         jr_vm_find_field(jni, "java/lang/Throwable", "backtrace", "Ljava/lang/Object;");
-    return backtrace_field != NULL;
+    return backtrace_field != NULL || jr_source_fail(recording, JR_SOURCE_exceptions,
+                                                     "this JDK's Throwable has no field backtrace");
 }
 
 static void plan_exceptions(struct jr_recording *recording, const struct jr_class *class,

@@ -5,9 +5,10 @@
 #include "agent/sources/calls/throttling.h"
 #include "agent/sources/calls/untraceable.h"
 
-/* Held to give an id, since two threads may meet an object at once. */
-static pthread_mutex_t tagging = PTHREAD_MUTEX_INITIALIZER;
-static uint32_t last_id;
+struct objects {
+    struct jr_tagging tagging;
+    uint32_t last_id; /* under the tagging's mutex */
+};
 
 /* The running thread's view of this source; its environment is NULL if there is nothing to do. */
 struct tagger {
@@ -30,22 +31,23 @@ static struct tagger current_tagger(JNIEnv *jni)
     return (struct tagger){thread->recording, environment_of(thread->recording), jni};
 }
 
-static uint32_t tag_of(struct tagger tagger, jobject object)
-{
-    jlong tag = 0;
-    (*tagger.jvmti)->GetTag(tagger.jvmti, object, &tag);
-    return (uint32_t)tag;
-}
+struct new_object {
+    struct jr_store *store;
+    struct objects *objects;
+    struct jr_event record;
+};
 
-/* The record is written first, so that no other thread's use of the id precedes it. */
-static uint32_t assign_id(struct tagger tagger, jobject object, struct jr_event *record)
+/* The record is written here, so that no other thread's use of the id precedes it. */
+static uint32_t define_object(void *context)
 {
-    if (last_id == UINT32_MAX)
-        jr_store_halt(&tagger.recording->store, JR_ENDING_MAX_SIZE);
-    record->object.object = ++last_id;
-    jr_stream_put(jr_self.stream, record);
-    (*tagger.jvmti)->SetTag(tagger.jvmti, object, last_id);
-    return last_id;
+    struct new_object *object = context;
+    if (object->objects->last_id == UINT32_MAX) {
+        jr_store_halt(object->store, JR_ENDING_MAX_SIZE);
+        return 0;
+    }
+    object->record.object.object = ++object->objects->last_id;
+    jr_stream_put(jr_self.stream, &object->record);
+    return object->objects->last_id;
 }
 
 /* `kind` is the record for an object that has no id yet: ALLOC if it is new, or else OBJECT. */
@@ -57,7 +59,8 @@ static uint32_t identify(struct tagger tagger, jobject object, enum jr_event_kin
         jr_store_lose(&tagger.recording->store, kind == JR_EVENT_ALLOC);
         return 0;
     }
-    uint32_t id = tag_of(tagger, object);
+    const struct jr_tag_place place = {.jvmti = tagger.jvmti};
+    const uint32_t id = jr_tag_get_id(place, object);
     if (id != 0)
         return id;
     struct jr_event record = {.kind = kind,
@@ -68,12 +71,9 @@ static uint32_t identify(struct tagger tagger, jobject object, enum jr_event_kin
         (*tagger.jvmti)->GetObjectSize(tagger.jvmti, object, &size) == JVMTI_ERROR_NONE)
         record.alloc.bytes = (uint64_t)size;
 
-    pthread_mutex_lock(&tagging);
-    id = tag_of(tagger, object);
-    if (id == 0)
-        id = assign_id(tagger, object, &record);
-    pthread_mutex_unlock(&tagging);
-    return id;
+    struct objects *objects = tagger.recording->sources[JR_SOURCE_objects].state;
+    return jr_tag_assign_id(&objects->tagging, tagger.jni, place, object, define_object,
+                            &(struct new_object){&tagger.recording->store, objects, record});
 }
 
 JR_PROBE(jint, enterOn, jobject receiver, jint method)
@@ -146,16 +146,6 @@ static void JNICALL on_free(jvmtiEnv *jvmti, jlong tag)
                        &(struct jr_event){.kind = JR_EVENT_FREE, .free = {(uint64_t)tag}});
 }
 
-static bool restart_ids(struct jr_recording *recording, jvmtiEnv *jvmti)
-{
-    (void)recording;
-    (void)jvmti;
-    pthread_mutex_lock(&tagging);
-    last_id = 0;
-    pthread_mutex_unlock(&tagging);
-    return true;
-}
-
 /* A class's objects are followed even if only some of its other methods are selected. */
 static void plan_objects(struct jr_recording *recording, const struct jr_class *class,
                          const struct jr_method_info *method, struct jr_method_plan *plan)
@@ -170,7 +160,7 @@ const struct jr_source jr_source_objects = {
     .group = JR_GROUP_OBJECTS,
     .capabilities = {.can_tag_objects = 1, .can_generate_object_free_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_OBJECT_FREE, on_free)},
-    .load = restart_ids,
+    .state_size = sizeof(struct objects),
     .wants_class = jr_methods_want_class,
     .plan = plan_objects,
 };

@@ -1,7 +1,6 @@
 /* Threads: their starts and ends, which every trace needs, and their renaming. */
-#include "agent/jvm/loaded.h"
 #include "agent/probes/probe.h"
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
 
 static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
@@ -16,6 +15,9 @@ static void JNICALL on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)thread;
+    struct jr_recording *recording = jr_recording_current();
+    if (recording != NULL)
+        recording->threads.sees_ends = true;
     if (jr_thread_current(jni) == NULL)
         return;
     jr_thread_unmount();
@@ -28,20 +30,35 @@ static void JNICALL on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     jr_thread_end(jni, jr_self.platform);
 }
 
-static void register_earlier_thread(void *context, JNIEnv *jni, jthread thread)
+static void register_earlier_thread(struct jr_recording *recording, JNIEnv *jni, jthread thread)
 {
-    struct jr_recording *recording = context;
     const uint64_t java_id = jr_vm_thread_id(jni, thread);
     if (jr_vm_vm_thread(jni, thread) != NULL && java_id != 0 &&
         java_id != recording->threads.own_java_id)
         (void)jr_thread_of(recording, jni, thread);
 }
 
+/*
+ * A thread that came to its end just before the event was enabled may still be in GetAllThreads,
+ * and would run for ever in the trace. By the safepoint of GetAllStackTraces it is marked as
+ * exiting.
+ */
 static bool register_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)jvmti;
-    return jr_thread_current(jni) != NULL &&
-           jr_visit_threads(jni, register_earlier_thread, recording);
+    recording->threads.sees_ends = true;
+    jint count = 0;
+    jvmtiStackInfo *stacks = NULL;
+    bool listed = jr_thread_current(jni) != NULL && (*jni)->PushLocalFrame(jni, 1) == JNI_OK;
+    if (listed) {
+        listed = (*jvmti)->GetAllStackTraces(jvmti, 0, &stacks, &count) == JVMTI_ERROR_NONE;
+        jr_vm_expect_references(jni, count);
+        for (jint i = 0; i < count; i++)
+            register_earlier_thread(recording, jni, stacks[i].thread);
+        jr_vm_free(stacks);
+        (void)(*jni)->PopLocalFrame(jni, NULL);
+    }
+    jr_threads_finish_listing(&recording->threads);
+    return listed;
 }
 
 const struct jr_source jr_source_thread_life = {

@@ -324,15 +324,17 @@ void jr_store_lose(struct jr_store *store, uint64_t events)
 
 void jr_store_release(struct jr_store *store)
 {
+    /* Once any thread that was adding a block has left the mutex, no file changes any more. */
     pthread_mutex_lock(&store->mutex);
-    for (struct jr_file *file = store->files; file != NULL; file = file->next)
+    struct jr_file *files = store->files;
+    pthread_mutex_unlock(&store->mutex);
+    for (struct jr_file *file = files; file != NULL; file = file->next)
         if (file->block != NULL)
             jr_blank_range(file->block, file->block_size);
     for (size_t i = 0; i < store->counter_pages.count; i++)
         jr_blank_range(store->counter_pages.items[i], JR_BLOCK_ALIGNMENT);
     jr_blank_range(store->status, JR_BLOCK_ALIGNMENT);
     jr_descriptor_close(&store->status_file);
-    pthread_mutex_unlock(&store->mutex);
 }
 
 void jr_store_close(struct jr_store *store)

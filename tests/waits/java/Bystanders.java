@@ -1,11 +1,12 @@
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.concurrent.locks.LockSupport;
 
-/** Threads that are stopped, suspended or switched while they are inside the agent. */
+/** Threads that are stopped, suspended, switched or crowded while they are inside the agent. */
 public final class Bystanders {
     private static final long PATIENCE_MS = 10_000;
 
@@ -49,6 +50,7 @@ public final class Bystanders {
         LockSupport.park(new Owned());
     }
 
+    /** The main thread only spins meanwhile, since any wait of its own could freeze too. */
     private static String suspend() throws Exception {
         AtomicLong made = new AtomicLong();
         Thread suspended = Cast.start("suspended", () -> {
@@ -60,10 +62,61 @@ public final class Bystanders {
             Cast.until(() -> made.get() > before);
             command(suspended, "suspend");
             Thread other = Cast.start("other", Bystanders::makeAndPark);
-            other.join(PATIENCE_MS);
+            long deadline = System.currentTimeMillis() + PATIENCE_MS;
+            while (other.isAlive() && System.currentTimeMillis() < deadline) Thread.yield();
             if (other.isAlive()) return "a thread froze";
             command(suspended, "resume");
         }
+        return "done";
+    }
+
+    /** Four threads meet each new lock at the same moment. */
+    private static String meetTogether() throws Exception {
+        Owned[] locks = new Owned[5000];
+        Arrays.setAll(locks, i -> new Owned());
+        AtomicLong arrived = new AtomicLong();
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            threads.add(Cast.start("meeting", () -> {
+                for (int at = 0; at < locks.length; at++) {
+                    if (at % 50 == 0) {
+                        arrived.incrementAndGet();
+                        while (arrived.get() < 4 * (at / 50 + 1)) Thread.yield();
+                    }
+                    LockSupport.unpark(Thread.currentThread());
+                    LockSupport.park(locks[at]);
+                }
+            }));
+        }
+        for (Thread thread : threads) thread.join();
+        return "done";
+    }
+
+    /** Each of many threads waits for a lock of its own, until the input ends. */
+    private static String crowd() throws Exception {
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < 600; i++) {
+            Owned lock = new Owned();
+            threads.add(Cast.start("waiting", () -> {
+                for (; ; ) LockSupport.park(lock);
+            }));
+        }
+        Cast.until(() -> threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+        System.out.println("waiting");
+        return System.in.read() < 0 ? "done" : "unexpected input";
+    }
+
+    private static String hold() throws Exception {
+        Object monitor = new Object();
+        Thread waiter;
+        synchronized (monitor) {
+            waiter = Cast.stall("waiter", () -> {
+                synchronized (monitor) {
+                    monitor.notifyAll();
+                }
+            });
+        }
+        waiter.join();
         return "done";
     }
 
@@ -101,6 +154,15 @@ public final class Bystanders {
                 break;
             case "suspend":
                 System.out.println(suspend());
+                break;
+            case "meet":
+                System.out.println(meetTogether());
+                break;
+            case "crowd":
+                System.out.println(crowd());
+                break;
+            case "hold":
+                System.out.println(hold());
                 break;
             default:
                 System.out.println(throwOnceEach());

@@ -118,7 +118,6 @@ static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread current, jc
                 &(struct jr_event){
                     .kind = JR_EVENT_CLASS_PHASE,
                     .class_phase = {jr_intern_class(thread->recording, class), JR_PHASE_PREPARED}});
-    jr_phases_catch_up();
 }
 
 static void JNICALL on_unload(jvmtiEnv *jvmti, jlong name)
@@ -195,7 +194,7 @@ static void mark_initialiser(JNIEnv *jni, enum jr_outcome outcome)
     }
     jr_emit(thread,
             &(struct jr_event){.kind = JR_EVENT_END, .end = {JR_EVENT_CLASS_INIT, name, outcome}});
-    jr_phases_end_initialiser(name, outcome);
+    jr_phases_end_initialiser(thread->recording, name, outcome);
 }
 
 JR_PROBE(void, initialising)

@@ -10,6 +10,11 @@ enum {
     MAX_FRAMES = 1024
 };
 
+struct dumps {
+    /* That monitors are missing is said at the first dump, as most recordings have none. */
+    atomic_bool owes_warning;
+};
+
 /* The lock that a thread is parked for, if the locks group has met it. */
 static uint32_t park_lock(struct jr_recording *recording, JNIEnv *jni, jthread thread)
 {
@@ -72,8 +77,12 @@ static void JNICALL on_request(jvmtiEnv *jvmti)
 {
     struct jr_recording *recording = jr_recording_current();
     JNIEnv *jni = jr_vm_jni();
-    if (recording == NULL || jni == NULL)
+    struct dumps *dumps = jr_source_state(recording, JR_SOURCE_dump);
+    if (dumps == NULL || jni == NULL)
         return;
+    if (atomic_exchange(&dumps->owes_warning, false))
+        jr_recording_lacks(recording, "data dump requests with their monitors (the JVM names those "
+                                      "only to an agent that it started with)");
     jint count = 0;
     jvmtiStackInfo *stacks = NULL;
     if ((*jni)->PushLocalFrame(jni, 1) != JNI_OK) {
@@ -93,9 +102,9 @@ static void JNICALL on_request(jvmtiEnv *jvmti)
 /* A JVM that is already running refuses, and its dumps then name no monitors. */
 static bool ask_for_monitors(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
-    (void)recording;
-    (void)(*jvmti)->AddCapabilities(jvmti,
-                                    &(jvmtiCapabilities){.can_get_current_contended_monitor = 1});
+    struct dumps *dumps = jr_source_state(recording, JR_SOURCE_dump);
+    const jvmtiCapabilities wanted = {.can_get_current_contended_monitor = 1};
+    dumps->owes_warning = (*jvmti)->AddCapabilities(jvmti, &wanted) != JVMTI_ERROR_NONE;
     return true;
 }
 
@@ -103,5 +112,6 @@ const struct jr_source jr_source_dump = {
     .name = "data dump requests",
     .group = JR_GROUP_THREADS,
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_DATA_DUMP_REQUEST, on_request)},
+    .state_size = sizeof(struct dumps),
     .load = ask_for_monitors,
 };

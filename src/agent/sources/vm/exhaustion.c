@@ -1,6 +1,6 @@
 /* The JVM running out of heap, threads or anything else. */
 #include "agent/hotspot/command.h"
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,7 +65,9 @@ static bool mute_announcements(struct jr_recording *recording, jvmtiEnv *jvmti, 
     if (jr_vm.version < 11)
         return true;
     if (!read_console(jni, &console))
-        return false;
+        return jr_source_fail(recording, JR_SOURCE_exhaustion,
+                              "without the module jdk.management, the JVM would announce each "
+                              "event on standard output");
     const bool is_users_choice = strstr(console.selections, "jvmti") != NULL;
     return is_users_choice ||
            (sscanf(console.selections, "all=%15[a-z]", state->muted_level) == 1 &&

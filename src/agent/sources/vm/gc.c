@@ -1,14 +1,34 @@
 /* Collector pauses and heap use. The callbacks run inside the pause, and never call the JVM. */
 #include "agent/hotspot/heap.h"
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
 
+struct heap_use {
+    struct jr_heap heap;
+    atomic_bool is_found;
+    /* Counts the starts and ends of pauses, so it is odd during one. */
+    _Atomic uint32_t pause_edges;
+    _Atomic uint64_t last_written;
+};
+
+/* A reading that overlaps a pause is dropped, since objects are on the move. */
 static void write_heap_use(struct jr_recording *recording)
 {
-    if (!jr_recording_has(recording, JR_SOURCE_heap))
+    struct heap_use *state = jr_source_state(recording, JR_SOURCE_heap);
+    if (state == NULL || !state->is_found)
         return;
-    const uint64_t used = jr_heap_used();
-    if (atomic_exchange(&recording->heap_used, used) != used)
+    const uint32_t edges = state->pause_edges;
+    const uint64_t used = jr_heap_used(&state->heap);
+    if (edges % 2 == 0 && edges == state->pause_edges &&
+        atomic_exchange(&state->last_written, used) != used)
         jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_HEAP, .heap = {used}});
+}
+
+/* A recording may begin in a pause, and so see only its end. */
+static void set_paused(const struct jr_recording *recording, bool is_paused)
+{
+    struct heap_use *state = jr_source_state(recording, JR_SOURCE_heap);
+    if (state != NULL && state->pause_edges % 2 != is_paused)
+        state->pause_edges++;
 }
 
 static void JNICALL on_pause(jvmtiEnv *jvmti)
@@ -18,6 +38,7 @@ static void JNICALL on_pause(jvmtiEnv *jvmti)
     if (recording == NULL)
         return;
     write_heap_use(recording);
+    set_paused(recording, true);
     jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_GC, .gc.duration = JR_UNTIL_END});
 }
 
@@ -28,6 +49,7 @@ static void JNICALL on_resume(jvmtiEnv *jvmti)
     if (recording == NULL)
         return;
     jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_END, .end.kind = JR_EVENT_GC});
+    set_paused(recording, false);
     write_heap_use(recording);
 }
 
@@ -39,12 +61,18 @@ const struct jr_source jr_source_gc = {
                   JR_CALLBACK(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, on_resume)},
 };
 
-static bool find_heap_counters(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+static bool find_heap(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
     (void)jni;
-    if (!jr_heap_find_counters())
-        return false;
+    struct heap_use *state = jr_source_state(recording, JR_SOURCE_heap);
+    if (!jr_heap_find(&state->heap, jr_vm.version))
+        return jr_source_fail(recording, JR_SOURCE_heap,
+                              "the JVM keeps no counters, as under -XX:-UsePerfData");
+    if (state->heap.is_stale)
+        jr_recording_lacks(recording, "heap use between collections (this collector updates its "
+                                      "counters only at a collection)");
+    state->is_found = true;
     write_heap_use(recording);
     return true;
 }
@@ -52,7 +80,8 @@ static bool find_heap_counters(struct jr_recording *recording, jvmtiEnv *jvmti, 
 const struct jr_source jr_source_heap = {
     .name = "heap use",
     .group = JR_GROUP_GC,
-    .start = find_heap_counters,
+    .state_size = sizeof(struct heap_use),
+    .start = find_heap,
     .tick = write_heap_use,
     .stop = write_heap_use,
 };

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -26,16 +27,27 @@ static bool files_are_limited(void)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
-struct jr_log jr_log_open(JNIEnv *jni, const char *selections, jr_log_handler *handle)
+const char *jr_log_open(struct jr_log *log, struct jr_recording *recording, JNIEnv *jni,
+                        const char *selections, jr_log_handler *handle)
 {
-    const int descriptor = files_are_limited() ? -1 : memfd_create("jrastro-log", MFD_CLOEXEC);
+    if (files_are_limited())
+        return "the JVM's log cannot be used under ulimit -f";
+    const int descriptor = memfd_create("jrastro-log", MFD_CLOEXEC);
     if (descriptor < 0)
-        return (struct jr_log){0};
-    if (configure(jni, descriptor, selections,
-                  "decorators=timenanos,tid output_options=filecount=0"))
-        return (struct jr_log){.handle = handle, .descriptor = descriptor};
-    (void)close(descriptor);
-    return (struct jr_log){0};
+        return "no file could be made in memory for the JVM's log";
+    if (!configure(jni, descriptor, selections,
+                   "decorators=timenanos,tid output_options=filecount=0")) {
+        (void)close(descriptor);
+        return "turning on the JVM's log needs the module jdk.management, and /proc";
+    }
+    *log = (struct jr_log){.handle = handle, .recording = recording, .descriptor = descriptor};
+    return NULL;
+}
+
+off_t jr_log_length(const struct jr_log *log)
+{
+    struct stat status;
+    return log->handle != NULL && fstat(log->descriptor, &status) == 0 ? status.st_size : 0;
 }
 
 /* Returns how many bytes it has dealt with: all but an unfinished line. */
@@ -48,32 +60,29 @@ static size_t handle_lines(struct jr_log *log, char *buffer, size_t size)
         if (line.kind == JR_LOG_UNKNOWN)
             log->ignored++;
         else
-            log->handle(&line);
+            log->handle(log->recording, &line);
     }
     return at == buffer && size == BUFFER_SIZE ? size : (size_t)(at - buffer);
 }
 
-void jr_log_read(struct jr_log *log)
+void jr_log_read(struct jr_log *log, off_t end)
 {
-    if (log->handle == NULL)
-        return;
-    const off_t end = lseek(log->descriptor, 0, SEEK_END);
     char *buffer = end > log->consumed ? malloc(BUFFER_SIZE) : NULL;
     if (buffer == NULL)
         return;
     for (size_t done = 1; done > 0 && log->consumed < end; log->consumed += (off_t)done) {
-        const ssize_t size = pread(log->descriptor, buffer, BUFFER_SIZE, log->consumed);
+        const size_t wanted = (size_t)JR_MIN(end - log->consumed, (off_t)BUFFER_SIZE);
+        const ssize_t size = pread(log->descriptor, buffer, wanted, log->consumed);
         done = size > 0 ? handle_lines(log, buffer, (size_t)size) : 0;
     }
     free(buffer);
     (void)fallocate(log->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, log->consumed);
 }
 
-void jr_log_read_last(struct jr_log *log, struct jr_recording *recording)
+void jr_log_write_count(const struct jr_log *log)
 {
-    jr_log_read(log);
     if (log->ignored > 0)
-        jr_names_remark(&recording->names, JR_REMARK_IGNORED, log->ignored,
+        jr_names_remark(&log->recording->names, JR_REMARK_IGNORED, log->ignored,
                         "lines of the JVM's log");
 }
 

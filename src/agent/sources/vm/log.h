@@ -7,26 +7,30 @@
 #define JR_AGENT_SOURCES_VM_LOG_H
 
 #include "agent/hotspot/log_line.h"
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
 
 #include <sys/types.h>
 
-typedef void jr_log_handler(const struct jr_log_line *line);
+typedef void jr_log_handler(struct jr_recording *recording, const struct jr_log_line *line);
 
 /* A zeroed one is closed, and reads as empty. */
 struct jr_log {
     jr_log_handler *handle;
+    struct jr_recording *recording;
     int descriptor;
     off_t consumed;
     uint64_t ignored;
 };
 
-/* `selections` is as for -Xlog. The log stays closed if this JVM cannot give it. */
-struct jr_log jr_log_open(JNIEnv *jni, const char *selections, jr_log_handler *handle);
-/* Hands over every line written so far, and counts those that are not understood. No JVM call. */
-void jr_log_read(struct jr_log *log);
-/* Reads for the last time, and puts that count in the trace. */
-void jr_log_read_last(struct jr_log *log, struct jr_recording *recording);
+/* `selections` is as for -Xlog. Returns NULL, or the reason why the log stays closed. */
+const char *jr_log_open(struct jr_log *log, struct jr_recording *recording, JNIEnv *jni,
+                        const char *selections, jr_log_handler *handle);
+/* How much the JVM has written so far. Any thread may ask. */
+off_t jr_log_length(const struct jr_log *log);
+/* Hands over the lines before `end`, and counts those that are not understood. No JVM call. */
+void jr_log_read(struct jr_log *log, off_t end);
+/* Puts that count in the trace. */
+void jr_log_write_count(const struct jr_log *log);
 void jr_log_close(const struct jr_log *log, JNIEnv *jni);
 
 #endif

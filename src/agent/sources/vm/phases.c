@@ -26,15 +26,37 @@ struct initialiser {
     JR_ARRAY(struct step) steps; /* outermost first */
 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct phases {
-    struct jr_recording *recording; /* for comparing, and for use under the mutex */
+/* What the log does not tell. A thread queues it, and the agent's thread reads it with the log. */
+struct message {
+    enum {
+        THREAD_STARTED,
+        THREAD_ENDED,
+        INITIALISER_ENDED
+    } kind;
+    /* How long the log was, which puts the message between that thread's lines. */
+    off_t log_length;
+    uint64_t os_thread;
+    uint32_t id;
+    uint64_t java_id;
+    uint32_t class_name;
+    uint64_t failed_at; /* zero unless the initialiser threw */
+};
+
+typedef JR_ARRAY(struct message) message_queue;
+
+struct phases {
+    struct jr_recording *recording;
+    atomic_bool has_log;
+    pthread_mutex_t queue_mutex;
+    message_queue queue;
+
+    /* The rest changes only in a tick, or at the end. */
     struct jr_log log;
     struct jr_map threads; /* by OS thread id */
     /* By class name: the Java id of the last thread to require it, and its lock. */
     struct jr_map holders;
     struct jr_map locks;
-} phases;
+};
 
 static struct initialiser *as_thread(uint64_t value)
 {
@@ -48,22 +70,11 @@ static void free_thread(struct initialiser *thread)
     free(thread);
 }
 
-static void add_thread(uint64_t os_thread, const struct jr_java_thread *known)
-{
-    if (phases.recording != known->recording || jr_map_get(&phases.threads, os_thread) != 0)
-        return;
-    struct initialiser *thread = malloc(sizeof *thread);
-    if (thread != NULL && jr_map_set(&phases.threads, os_thread, (uintptr_t)thread))
-        *thread = (struct initialiser){.id = known->track.id, .java_id = known->java_id};
-    else
-        free(thread);
-}
-
-static void write_phase(const struct initialiser *thread, uint64_t time, uint32_t class_name,
-                        enum jr_class_phase phase)
+static void write_phase(const struct phases *phases, const struct initialiser *thread,
+                        uint64_t time, uint32_t class_name, enum jr_class_phase phase)
 {
     jr_emit_late(
-        phases.recording, thread->id, time,
+        phases->recording, thread->id, time,
         &(struct jr_event){.kind = JR_EVENT_CLASS_PHASE, .class_phase = {class_name, phase}});
 }
 
@@ -75,7 +86,7 @@ static struct step *find_step(const struct initialiser *thread, uint32_t class_n
     return NULL;
 }
 
-/* Drops a class's step, and any above it whose end was not heard of. */
+/* Drops a class's step, and any above it whose end was never reported. */
 static bool end_step(struct initialiser *thread, uint32_t class_name)
 {
     const struct step *step = find_step(thread, class_name);
@@ -85,56 +96,58 @@ static bool end_step(struct initialiser *thread, uint32_t class_name)
 }
 
 /* The classes on top that have yet to run were waiting for the superclass that has just failed. */
-static void fail_subclasses(struct initialiser *thread, uint64_t time)
+static void fail_subclasses(const struct phases *phases, struct initialiser *thread, uint64_t time)
 {
     while (thread->steps.count > 0 && !thread->steps.items[thread->steps.count - 1].is_running)
-        write_phase(thread, time, thread->steps.items[--thread->steps.count].class_name,
+        write_phase(phases, thread, time, thread->steps.items[--thread->steps.count].class_name,
                     JR_PHASE_SUPER_FAILED);
 }
 
-static void begin_wait(struct initialiser *thread, uint64_t time, uint32_t class_name)
+static void begin_wait(struct phases *phases, struct initialiser *thread, uint64_t time,
+                       uint32_t class_name)
 {
-    uint32_t lock = (uint32_t)jr_map_get(&phases.locks, class_name);
+    uint32_t lock = (uint32_t)jr_map_get(&phases->locks, class_name);
     if (lock == 0)
         lock = jr_names_define(
-            &phases.recording->names,
+            &phases->recording->names,
             (struct jr_event){.kind = JR_EVENT_LOCK, .lock = {0, class_name, JR_LOCK_CLASS_INIT}});
-    if (lock == 0 || lock == thread->awaited_lock || !jr_map_set(&phases.locks, class_name, lock))
+    if (lock == 0 || lock == thread->awaited_lock || !jr_map_set(&phases->locks, class_name, lock))
         return;
     thread->awaited_lock = lock;
-    write_phase(thread, time, class_name, JR_PHASE_WAITING);
-    jr_emit_late(phases.recording, thread->id, time,
+    write_phase(phases, thread, time, class_name, JR_PHASE_WAITING);
+    jr_emit_late(phases->recording, thread->id, time,
                  &(struct jr_event){.kind = JR_EVENT_BLOCK,
-                                    .block = {lock, jr_map_get(&phases.holders, class_name)}});
+                                    .block = {lock, jr_map_get(&phases->holders, class_name)}});
 }
 
-static void end_wait(struct initialiser *thread, uint64_t time)
+static void end_wait(const struct phases *phases, struct initialiser *thread, uint64_t time)
 {
     if (thread->awaited_lock != 0)
         jr_emit_late(
-            phases.recording, thread->id, time,
+            phases->recording, thread->id, time,
             &(struct jr_event){.kind = JR_EVENT_ACQUIRE, .acquire = {thread->awaited_lock}});
     thread->awaited_lock = 0;
 }
 
 /* An initialiser asks for its own class at each use of a static member; once is enough. */
-static void recurse(const struct initialiser *thread, uint64_t time, uint32_t class_name)
+static void recurse(const struct phases *phases, const struct initialiser *thread, uint64_t time,
+                    uint32_t class_name)
 {
     struct step *step = find_step(thread, class_name);
     if (step == NULL || step->has_recursed)
         return;
     step->has_recursed = true;
-    write_phase(thread, time, class_name, JR_PHASE_RECURSIVE);
+    write_phase(phases, thread, time, class_name, JR_PHASE_RECURSIVE);
 }
 
-static void take_phase(struct initialiser *thread, enum jr_log_kind kind, uint64_t time,
-                       uint32_t class_name)
+static void take_phase(struct phases *phases, struct initialiser *thread, enum jr_log_kind kind,
+                       uint64_t time, uint32_t class_name)
 {
     struct step *step = NULL;
     switch (kind) {
     case JR_LOG_REQUIRED:
-        write_phase(thread, time, class_name, JR_PHASE_REQUIRED);
-        (void)jr_map_set(&phases.holders, class_name, thread->java_id);
+        write_phase(phases, thread, time, class_name, JR_PHASE_REQUIRED);
+        (void)jr_map_set(&phases->holders, class_name, thread->java_id);
         (void)JR_PUSH(thread->steps, (struct step){.class_name = class_name});
         break;
     case JR_LOG_INITIALISER:
@@ -145,149 +158,204 @@ static void take_phase(struct initialiser *thread, enum jr_log_kind kind, uint64
         (void)end_step(thread, class_name);
         break;
     case JR_LOG_RECURSIVE:
-        recurse(thread, time, class_name);
+        recurse(phases, thread, time, class_name);
         break;
     case JR_LOG_WAITING:
-        begin_wait(thread, time, class_name);
+        begin_wait(phases, thread, time, class_name);
         break;
     case JR_LOG_ERRONEOUS:
-        write_phase(thread, time, class_name, JR_PHASE_ERRONEOUS);
-        fail_subclasses(thread, time);
+        write_phase(phases, thread, time, class_name, JR_PHASE_ERRONEOUS);
+        fail_subclasses(phases, thread, time);
         break;
     default:
         break;
     }
 }
 
-static void take_line(const struct jr_log_line *line)
+static void take_line(struct jr_recording *recording, const struct jr_log_line *line)
 {
-    struct initialiser *thread = as_thread(jr_map_get(&phases.threads, line->os_thread));
+    struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    struct initialiser *thread = as_thread(jr_map_get(&phases->threads, line->os_thread));
     if (line->kind < JR_LOG_REQUIRED)
         return;
     if (thread == NULL) {
-        phases.log.ignored++;
+        phases->log.ignored++;
         return;
     }
     if (line->kind != JR_LOG_WAITING)
-        end_wait(thread, line->monotonic);
-    take_phase(thread, line->kind, line->monotonic,
-               jr_names_class(&phases.recording->names, line->name));
+        end_wait(phases, thread, line->monotonic);
+    take_phase(phases, thread, line->kind, line->monotonic,
+               jr_names_class(&phases->recording->names, line->name));
 }
 
-/* Takes the mutex, and returns the calling thread as of the log's last line, or NULL. */
-static struct initialiser *lock_and_read(void)
+static void add_thread(struct phases *phases, const struct message *start)
 {
-    pthread_mutex_lock(&mutex);
-    if (phases.recording == NULL)
-        return NULL;
-    jr_log_read(&phases.log);
-    return as_thread(jr_map_get(&phases.threads, (uint64_t)gettid()));
+    const struct initialiser *known = as_thread(jr_map_get(&phases->threads, start->os_thread));
+    if (known != NULL && known->id == start->id)
+        return;
+    free_thread(as_thread(jr_map_take(&phases->threads, start->os_thread)));
+    struct initialiser *thread = malloc(sizeof *thread);
+    if (thread != NULL && jr_map_set(&phases->threads, start->os_thread, (uintptr_t)thread))
+        *thread = (struct initialiser){.id = start->id, .java_id = start->java_id};
+    else
+        free(thread);
 }
 
-void jr_phases_catch_up(void)
+static void take_message(struct phases *phases, const struct message *message)
 {
-    (void)lock_and_read();
-    pthread_mutex_unlock(&mutex);
+    struct initialiser *thread = as_thread(jr_map_get(&phases->threads, message->os_thread));
+    if (message->kind == THREAD_STARTED)
+        add_thread(phases, message);
+    else if (message->kind == THREAD_ENDED)
+        free_thread(as_thread(jr_map_take(&phases->threads, message->os_thread)));
+    else if (thread != NULL && end_step(thread, message->class_name) && message->failed_at != 0)
+        fail_subclasses(phases, thread, message->failed_at);
 }
 
-void jr_phases_end_initialiser(uint32_t class_name, enum jr_outcome outcome)
+/* The length is taken first, so that every message from before one of those lines is queued. */
+static void read_log(struct jr_recording *recording)
 {
-    struct initialiser *thread = lock_and_read();
-    if (thread != NULL && end_step(thread, class_name) && outcome == JR_OUTCOME_ERROR)
-        fail_subclasses(thread, jr_clock_ns(CLOCK_MONOTONIC));
-    pthread_mutex_unlock(&mutex);
+    struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    if (phases == NULL || !phases->has_log)
+        return;
+    const off_t length = jr_log_length(&phases->log);
+    pthread_mutex_lock(&phases->queue_mutex);
+    const message_queue queue = phases->queue;
+    phases->queue = (message_queue){0};
+    pthread_mutex_unlock(&phases->queue_mutex);
+    for (size_t i = 0; i < queue.count; i++) {
+        jr_log_read(&phases->log, queue.items[i].log_length);
+        take_message(phases, &queue.items[i]);
+    }
+    free(queue.items);
+    jr_log_read(&phases->log, length);
 }
 
-static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread current)
+static void enqueue(struct phases *phases, struct message message)
 {
-    (void)jvmti;
-    (void)current;
-    const struct jr_java_thread *thread = jr_thread_current(jni);
-    pthread_mutex_lock(&mutex);
-    if (thread != NULL)
-        add_thread((uint64_t)gettid(), thread);
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_lock(&phases->queue_mutex);
+    const bool queued = JR_PUSH(phases->queue, message);
+    pthread_mutex_unlock(&phases->queue_mutex);
+    if (!queued)
+        jr_store_lose(&phases->recording->store, 1);
 }
 
-static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread current)
+/* For a message about the calling OS thread. */
+static void send_message(struct jr_recording *recording, struct message message)
 {
-    (void)jvmti;
+    struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    if (phases == NULL)
+        return;
+    message.os_thread = (uint64_t)gettid();
+    message.log_length = phases->has_log ? jr_log_length(&phases->log) : 0;
+    enqueue(phases, message);
+}
+
+void jr_phases_end_initialiser(struct jr_recording *recording, uint32_t class_name,
+                               enum jr_outcome outcome)
+{
+    const uint64_t failed_at = outcome == JR_OUTCOME_ERROR ? jr_clock_ns(CLOCK_MONOTONIC) : 0;
+    send_message(recording, (struct message){.kind = INITIALISER_ENDED,
+                                             .class_name = class_name,
+                                             .failed_at = failed_at});
+}
+
+static struct message start_of(const struct jr_java_thread *thread)
+{
+    return (struct message){
+        .kind = THREAD_STARTED, .id = thread->track.id, .java_id = thread->java_id};
+}
+
+static void send_start(JNIEnv *jni, struct jr_java_thread *thread)
+{
     (void)jni;
-    (void)current;
-    if (lock_and_read() != NULL)
-        free_thread(as_thread(jr_map_take(&phases.threads, (uint64_t)gettid())));
-    pthread_mutex_unlock(&mutex);
+    send_message(thread->recording, start_of(thread));
+}
+
+static void send_end(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    (void)jni;
+    if (thread->kind == JR_THREAD_PLATFORM)
+        send_message(thread->recording, (struct message){.kind = THREAD_ENDED});
 }
 
 /* HotSpot alone knows the OS ids of the threads that had started already. */
-static bool add_earlier_threads(struct jr_recording *recording)
+static ptrdiff_t os_thread_offset;
+static ptrdiff_t os_id_offset;
+
+static bool add_earlier_thread(struct jr_java_thread *thread, void *phases)
 {
-    const ptrdiff_t os_thread = jr_hotspot_thread_offset("_osthread");
-    const ptrdiff_t os_id = jr_hotspot_offset("OSThread", "_thread_id");
-    if (os_thread < 0 || os_id < 0)
-        return false;
-    pthread_mutex_lock(&mutex);
-    pthread_mutex_lock(&recording->threads.mutex);
-    phases = (struct phases){.recording = recording};
-    for (const struct jr_java_thread *at = recording->threads.platform; at != NULL; at = at->next) {
-        uint32_t id;
-        memcpy(&id, jr_hotspot_pointer(at->vm_thread, os_thread) + os_id, sizeof id);
-        add_thread(id, at);
-    }
-    pthread_mutex_unlock(&recording->threads.mutex);
-    pthread_mutex_unlock(&mutex);
-    return true;
+    uint32_t os_id;
+    memcpy(&os_id, jr_hotspot_pointer(thread->vm_thread, os_thread_offset) + os_id_offset,
+           sizeof os_id);
+    struct message message = start_of(thread);
+    message.os_thread = os_id;
+    enqueue(phases, message);
+    return false;
 }
 
-static void stop(struct jr_recording *recording)
+static bool load(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
-    pthread_mutex_lock(&mutex);
-    jr_log_read_last(&phases.log, recording);
-    for (size_t i = 0; i < phases.threads.capacity; i++)
-        free_thread(as_thread(phases.threads.slots[i].value));
-    jr_map_free(&phases.threads);
-    jr_map_free(&phases.holders);
-    jr_map_free(&phases.locks);
-    phases.recording = NULL;
-    pthread_mutex_unlock(&mutex);
+    (void)jvmti;
+    struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    phases->recording = recording;
+    if (jr_vm.version < FIRST_JDK_WITH_LOG)
+        return jr_source_fail(recording, JR_SOURCE_class_phases, "they need JDK 21 or later");
+    os_thread_offset = jr_hotspot_thread_offset("_osthread");
+    os_id_offset = jr_hotspot_offset("OSThread", "_thread_id");
+    return (os_thread_offset >= 0 && os_id_offset >= 0) ||
+           jr_source_fail(recording, JR_SOURCE_class_phases,
+                          "this JVM does not export the layout of its threads");
 }
 
 static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
-    if (jr_vm.version < FIRST_JDK_WITH_LOG || !add_earlier_threads(recording))
-        return false;
-    const struct jr_log log = jr_log_open(jni, "class+init=debug", take_line);
-    if (log.handle == NULL) {
-        stop(recording);
-        return false;
-    }
-    pthread_mutex_lock(&mutex);
-    phases.log = log;
-    pthread_mutex_unlock(&mutex);
-    return true;
+    struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    (void)jr_threads_search(&recording->threads, add_earlier_thread, phases);
+    const char *cause = jr_log_open(&phases->log, recording, jni, "class+init=debug", take_line);
+    phases->has_log = cause == NULL;
+    return cause == NULL || jr_source_fail(recording, JR_SOURCE_class_phases, cause);
 }
 
-static void tick(struct jr_recording *recording)
+static void stop(struct jr_recording *recording)
 {
-    (void)recording;
-    jr_phases_catch_up();
+    struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    if (phases == NULL || !phases->has_log)
+        return;
+    read_log(recording);
+    jr_log_write_count(&phases->log);
+    for (size_t i = 0; i < phases->threads.capacity; i++)
+        free_thread(as_thread(phases->threads.slots[i].value));
+    jr_map_free(&phases->threads);
+    jr_map_free(&phases->holders);
+    jr_map_free(&phases->locks);
 }
 
 static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
-    jr_log_close(&phases.log, jni);
+    const struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    jr_log_close(&phases->log, jni);
+}
+
+static void free_queue(void *state, JNIEnv *jni)
+{
+    (void)jni;
+    free(((struct phases *)state)->queue.items);
 }
 
 const struct jr_source jr_source_class_phases = {
     .name = "the phases of class initialisation",
     .group = JR_GROUP_CLASSES,
-    .callbacks = {JR_CALLBACK(JVMTI_EVENT_THREAD_START, on_thread_start),
-                  JR_CALLBACK(JVMTI_EVENT_THREAD_END, on_thread_end)},
+    .state_size = sizeof(struct phases),
+    .load = load,
     .start = start,
-    .tick = tick,
+    .first_event = send_start,
+    .thread_end = send_end,
+    .tick = read_log,
+    .ticks_when_full = true,
     .stop = stop,
     .finish = finish,
+    .close = free_queue,
 };

@@ -120,6 +120,13 @@ static void JNICALL on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jcl
     watch_fields(NULL, jni, class);
 }
 
+static bool take_capabilities(struct jr_recording *recording, jvmtiEnv *watcher)
+{
+    return (*watcher)->AddCapabilities(watcher, &watching) == JVMTI_ERROR_NONE ||
+           jr_source_fail(recording, JR_SOURCE_watch,
+                          "only one agent can watch, so not beside a debugger");
+}
+
 /*
  * Only one agent may watch fields, and only if one asked at start-up. Asking and giving back at
  * once keeps it possible, and lets a debugger that loads after this agent go first.
@@ -130,10 +137,12 @@ static bool load(struct jr_recording *recording, jvmtiEnv *jvmti)
     if (recording->options.watches.count == 0)
         return true;
     struct watches *state = jr_source_state(recording, JR_SOURCE_watch);
-    if (recording->attached || (state->jvmti = jr_vm_new_environment()) == NULL)
+    if (recording->attached)
+        return jr_source_fail(recording, JR_SOURCE_watch, "the JVM allows them only from start-up");
+    if ((state->jvmti = jr_vm_new_environment()) == NULL)
         return false;
     jvmtiEnv *watcher = state->jvmti;
-    return (*watcher)->AddCapabilities(watcher, &watching) == JVMTI_ERROR_NONE &&
+    return take_capabilities(recording, watcher) &&
            (*watcher)->RelinquishCapabilities(watcher, &watching) == JVMTI_ERROR_NONE;
 }
 
@@ -145,7 +154,7 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     const struct watches *state = jr_source_state(recording, JR_SOURCE_watch);
     jvmtiEnv *watcher = state->jvmti;
     return recording->options.watches.count == 0 ||
-           ((*watcher)->AddCapabilities(watcher, &watching) == JVMTI_ERROR_NONE &&
+           (take_capabilities(recording, watcher) &&
             (*watcher)->SetEventCallbacks(watcher, &callbacks, sizeof callbacks) ==
                 JVMTI_ERROR_NONE &&
             (*watcher)->SetEventNotificationMode(watcher, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE,
@@ -187,7 +196,7 @@ static void dispose_of_environment(void *state, JNIEnv *jni)
 }
 
 const struct jr_source jr_source_watch = {
-    .name = "watched fields beside a debugger, or after start-up",
+    .name = "watched fields",
     .state_size = sizeof(struct watches),
     .load = load,
     .start = start,

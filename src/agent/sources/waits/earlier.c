@@ -11,36 +11,66 @@ enum {
 
 static ptrdiff_t state_offset;
 
+/* Until a thread writes its first event, others write for it. This mutex keeps them apart. */
+struct earlier_waits {
+    pthread_mutex_t mutex;
+};
+
+/* A thread's state, which changes under that mutex. */
+struct earlier_wait {
+    bool writes_itself;
+    bool is_open;
+    /* Whether its end will come with no event, so that the agent's thread must look for it. */
+    _Atomic bool is_polled;
+};
+
+static pthread_mutex_t *mutex_of(const struct jr_java_thread *thread)
+{
+    struct earlier_waits *state = thread->recording->sources[JR_SOURCE_earlier_waits].state;
+    return &state->mutex;
+}
+
+static struct earlier_wait *wait_of(struct jr_java_thread *thread)
+{
+    return jr_source_thread_state(thread, JR_SOURCE_earlier_waits);
+}
+
 static void wake(struct jr_java_thread *thread)
 {
-    if (thread->has_earlier_wait)
+    struct earlier_wait *wait = wait_of(thread);
+    if (wait->is_open)
         jr_emit_aside(thread, &(struct jr_event){.kind = JR_EVENT_WAKE});
-    thread->has_earlier_wait = false;
+    wait->is_open = false;
+    wait->is_polled = false;
 }
 
 /* A thread that writes its own events waits no more. */
 static void end_earlier_wait(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    pthread_mutex_lock(&thread->recording->threads.watch_mutex);
-    thread->writes_itself = true;
+    pthread_mutex_lock(mutex_of(thread));
+    wait_of(thread)->writes_itself = true;
     wake(thread);
-    pthread_mutex_unlock(&thread->recording->threads.watch_mutex);
+    pthread_mutex_unlock(mutex_of(thread));
     jr_sampler_forget(jni, thread);
 }
 
-/* A park or sleep that began in the JVM's own native ends with no event. */
-static void notice_wakings(struct jr_recording *recording)
+static bool wake_if_running(struct jr_java_thread *thread, void *unused)
 {
-    struct jr_threads *threads = &recording->threads;
-    pthread_mutex_lock(&threads->watch_mutex);
-    pthread_mutex_lock(&threads->mutex);
-    for (struct jr_java_thread *thread = threads->platform; thread != NULL; thread = thread->next)
-        if (thread->has_earlier_wait && thread->watch.lock == 0 &&
-            __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset),
-                            __ATOMIC_RELAXED) != HOTSPOT_THREAD_BLOCKED)
-            wake(thread);
-    pthread_mutex_unlock(&threads->mutex);
-    pthread_mutex_unlock(&threads->watch_mutex);
+    (void)unused;
+    if (wait_of(thread)->is_polled &&
+        __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset), __ATOMIC_RELAXED) !=
+            HOTSPOT_THREAD_BLOCKED) {
+        pthread_mutex_lock(mutex_of(thread));
+        wake(thread);
+        pthread_mutex_unlock(mutex_of(thread));
+    }
+    return false;
+}
+
+/* A park or sleep that began in the JVM's own native ends with no event. */
+static void poll_waits(struct jr_recording *recording)
+{
+    (void)jr_threads_search(&recording->threads, wake_if_running, NULL);
 }
 
 /* With no kind if the thread is running. */
@@ -67,57 +97,83 @@ static struct jr_event present_wait(struct jr_recording *recording, JNIEnv *jni,
                              .park = {blocker.lock, timed, 0, blocker.holder, blocker.class_name}};
 }
 
-/* The JVM does not give such a monitor's object, so it is known by its address alone. */
-static void name_monitor(struct jr_java_thread *thread, struct jr_map *locks,
-                         struct jr_event *block)
-{
-    struct jr_recording *recording = thread->recording;
-    const uint8_t *monitor = jr_monitor_awaited_by(recording, thread);
-    if (monitor == NULL)
-        return;
-    uint32_t lock = (uint32_t)jr_map_get(locks, (uintptr_t)monitor);
-    if (lock == 0)
-        lock = jr_names_define(
-            &recording->names,
-            (struct jr_event){.kind = JR_EVENT_LOCK,
-                              .lock.class_name = jr_names_text(&recording->names, "unknown")});
-    if (lock == 0 || !jr_map_set(locks, (uintptr_t)monitor, lock))
-        return;
-    block->block.lock = lock;
-    (void)jr_monitor_owner(recording, monitor, &block->block.holder);
-    jr_sampler_list(thread, (struct jr_watch){.lock = lock, .monitor = monitor});
-}
-
 struct search {
     struct jr_recording *recording;
     struct jr_map locks; /* by monitor */
+    /* Of the thread at hand. */
+    struct jr_event wait;
+    const uint8_t *monitor;
+    struct jr_monitor_owner owner;
 };
 
-static void begin_present_wait(void *context, JNIEnv *jni, jthread java_thread)
+/* The monitor stays in memory meanwhile: the thread would write its first event on winning it. */
+static bool read_monitor(struct jr_java_thread *thread, void *context)
 {
     struct search *search = context;
-    struct jr_recording *recording = search->recording;
-    struct jr_event wait = present_wait(recording, jni, java_thread);
-    if (wait.kind == 0)
-        return;
-    const uint64_t java_id = jr_vm_thread_id(jni, java_thread);
-    pthread_mutex_lock(&recording->threads.watch_mutex);
-    struct jr_java_thread *thread = jr_thread_silent(recording, java_id);
-    if (thread != NULL) {
-        if (wait.kind == JR_EVENT_BLOCK)
-            name_monitor(thread, &search->locks, &wait);
-        jr_emit_aside(thread, &wait);
-        thread->has_earlier_wait = true;
+    pthread_mutex_lock(mutex_of(thread));
+    if (!wait_of(thread)->writes_itself) {
+        search->monitor = jr_monitor_awaited_by(search->recording, thread);
+        search->owner = jr_monitor_read_owner(search->monitor);
     }
-    pthread_mutex_unlock(&recording->threads.watch_mutex);
+    pthread_mutex_unlock(mutex_of(thread));
+    return search->monitor != NULL;
+}
+
+/* The JVM does not give such a monitor's object, so it is known by its address alone. */
+static void name_monitor(struct search *search)
+{
+    struct jr_names *names = &search->recording->names;
+    uint32_t lock = (uint32_t)jr_map_get(&search->locks, (uintptr_t)search->monitor);
+    if (lock == 0)
+        lock = jr_names_define(
+            names, (struct jr_event){.kind = JR_EVENT_LOCK,
+                                     .lock.class_name = jr_names_text(names, "unknown")});
+    if (lock == 0 || !jr_map_set(&search->locks, (uintptr_t)search->monitor, lock))
+        return;
+    search->wait.block.lock = lock;
+    (void)jr_monitor_identify(search->recording, search->owner, &search->wait.block.holder);
+}
+
+static bool write_wait(struct jr_java_thread *thread, void *context)
+{
+    const struct search *search = context;
+    struct earlier_wait *wait = wait_of(thread);
+    const uint32_t lock = search->monitor != NULL ? (uint32_t)search->wait.block.lock : 0;
+    pthread_mutex_lock(mutex_of(thread));
+    if (thread->vm_thread != NULL && !wait->writes_itself) {
+        jr_emit_aside(thread, &search->wait);
+        wait->is_open = true;
+        wait->is_polled = lock == 0;
+        jr_sampler_add(thread, (struct jr_watch){.lock = lock, .monitor = search->monitor});
+    }
+    pthread_mutex_unlock(mutex_of(thread));
+    return true;
+}
+
+static void begin_present_wait(void *context, JNIEnv *jni, jthread thread)
+{
+    struct search *search = context;
+    struct jr_threads *threads = &search->recording->threads;
+    search->wait = present_wait(search->recording, jni, thread);
+    search->monitor = NULL;
+    if (search->wait.kind == 0)
+        return;
+    const uint64_t java_id = jr_vm_thread_id(jni, thread);
+    if (search->wait.kind == JR_EVENT_BLOCK &&
+        jr_threads_visit_one(threads, java_id, read_monitor, search))
+        name_monitor(search);
+    (void)jr_threads_visit_one(threads, java_id, write_wait, search);
 }
 
 static bool find_waits(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
     state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
+    if (state_offset < 0)
+        return jr_source_fail(recording, JR_SOURCE_earlier_waits,
+                              "this JVM does not export the layout of its threads");
     struct search search = {.recording = recording};
-    const bool found = state_offset >= 0 && jr_visit_threads(jni, begin_present_wait, &search);
+    const bool found = jr_visit_threads(jni, begin_present_wait, &search);
     jr_map_free(&search.locks);
     return found;
 }
@@ -125,7 +181,9 @@ static bool find_waits(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *
 const struct jr_source jr_source_earlier_waits = {
     .name = "waits that began before the recording",
     .group = JR_GROUP_LOCKS,
+    .state_size = sizeof(struct earlier_waits),
+    .thread_state_size = sizeof(struct earlier_wait),
     .start = find_waits,
     .first_event = end_earlier_wait,
-    .tick = notice_wakings,
+    .tick = poll_waits,
 };

@@ -20,23 +20,35 @@ static jclass thread_class;
 static struct jr_java_thread *contender(JNIEnv *jni)
 {
     struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_monitors);
-    return self != NULL && (self->wait.kind == 0 || self->wait.kind == JR_EVENT_WAIT) ? self : NULL;
+    return self != NULL && (jr_wait_of(self)->kind == 0 || jr_wait_of(self)->kind == JR_EVENT_WAIT)
+               ? self
+               : NULL;
+}
+
+/* A thread's last act, after its end event, is to lock its own object and wake those who join it.
+ */
+static bool has_ended(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object)
+{
+    if (jr_thread_known(jr_recording_current()) != NULL ||
+        !(*jni)->IsSameObject(jni, thread, object))
+        return false;
+    jint frames = 0;
+    (void)(*jvmti)->GetFrameCount(jvmti, NULL, &frames);
+    return frames == 0;
 }
 
 static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object)
 {
-    (void)jvmti;
-    (void)thread;
-    struct jr_java_thread *self = contender(jni);
+    struct jr_java_thread *self = has_ended(jvmti, jni, thread, object) ? NULL : contender(jni);
     if (self == NULL)
         return;
-    jr_wait_end(self, JR_EVENT_WAIT, self->wait.cause);
+    jr_wait_end(self, JR_EVENT_WAIT, jr_wait_of(self)->cause);
     const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
     const uint8_t *monitor = jr_monitor_awaited_by(self->recording, jr_self.platform);
     jr_monitor_tag_held(self);
     const uint64_t holder = jr_monitor_holder(self->recording, monitor, object);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_BLOCK, .block = {lock, holder}});
-    self->wait.blocked_on = lock;
+    jr_wait_of(self)->blocked_on = lock;
     if (monitor != NULL)
         jr_sampler_watch(jni, self, (struct jr_watch){.lock = lock, .monitor = monitor});
 }
@@ -45,15 +57,13 @@ static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thr
 static void JNICALL on_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
                                          jobject object)
 {
-    (void)jvmti;
-    (void)thread;
-    struct jr_java_thread *self = contender(jni);
+    struct jr_java_thread *self = has_ended(jvmti, jni, thread, object) ? NULL : contender(jni);
     if (self == NULL)
         return;
-    const uint32_t lock = self->wait.blocked_on != 0
-                              ? self->wait.blocked_on
+    const uint32_t lock = jr_wait_of(self)->blocked_on != 0
+                              ? jr_wait_of(self)->blocked_on
                               : jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
-    self->wait.blocked_on = 0;
+    jr_wait_of(self)->blocked_on = 0;
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_ACQUIRE, .acquire = {lock}});
     jr_sampler_forget(jni, self);
 }
@@ -66,7 +76,7 @@ static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobjec
     /* The JVM also announces a wait that it is about to refuse, and sends no end for that. */
     if (self == NULL || timeout < 0 || !holds_lock(jni, NULL, object))
         return;
-    self->wait.cause = jr_vm_is_interrupted(jni, thread) ? JR_WAKE_INTERRUPT : JR_WAKE_OTHER;
+    jr_wait_of(self)->cause = jr_vm_is_interrupted(jni, thread) ? JR_WAKE_INTERRUPT : JR_WAKE_OTHER;
     const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
     jr_monitor_tag_held(self);
     const bool is_join = thread_class != NULL && (*jni)->IsInstanceOf(jni, object, thread_class);
@@ -75,7 +85,7 @@ static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobjec
         &(struct jr_event){.kind = JR_EVENT_WAIT,
                            .wait = {lock, timeout > 0, is_join ? jr_vm_thread_id(jni, object) : 0}},
         JR_NO_DEADLINE);
-    if (self->wait.sees_return)
+    if (jr_wait_of(self)->sees_return)
         jr_sampler_watch(jni, self, (struct jr_watch){.lock = lock, .platform = jr_self.platform});
 }
 
@@ -87,16 +97,16 @@ static void JNICALL on_waited(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobj
     (void)object;
     struct jr_java_thread *self = contender(jni);
     /* A wait for another thread's class initialisation has an end but no beginning. */
-    if (self == NULL || self->wait.kind != JR_EVENT_WAIT)
+    if (self == NULL || jr_wait_of(self)->kind != JR_EVENT_WAIT)
         return;
     if (timed_out) {
-        self->wait.cause = JR_WAKE_TIMEOUT;
-        self->wait.woken_at = jr_clock_ns(CLOCK_MONOTONIC);
+        jr_wait_of(self)->cause = JR_WAKE_TIMEOUT;
+        jr_wait_of(self)->woken_at = jr_clock_ns(CLOCK_MONOTONIC);
     } else if (jr_vm_is_interrupted(jni, thread)) {
-        self->wait.cause = JR_WAKE_INTERRUPT;
+        jr_wait_of(self)->cause = JR_WAKE_INTERRUPT;
     }
-    if (!self->wait.sees_return)
-        jr_wait_end(self, JR_EVENT_WAIT, self->wait.cause);
+    if (!jr_wait_of(self)->sees_return)
+        jr_wait_end(self, JR_EVENT_WAIT, jr_wait_of(self)->cause);
 }
 
 /* A notified thread may be interrupted or time out in the queue, where it stays with no event. */
@@ -119,22 +129,22 @@ static void JNICALL wait_and_reenter(JNIEnv *jni, jobject object, jlong timeout)
         jvm_wait(jni, object, timeout);
         return;
     }
-    self->wait.sees_return = true;
+    jr_wait_of(self)->sees_return = true;
     jvm_wait(jni, object, timeout);
     self = jr_wait_known_thread(JR_SOURCE_monitors);
     if (self == NULL)
         return;
-    self->wait.sees_return = false;
-    jr_wait_end(self, JR_EVENT_WAIT, final_cause(jni, &self->wait));
+    jr_wait_of(self)->sees_return = false;
+    jr_wait_end(self, JR_EVENT_WAIT, final_cause(jni, jr_wait_of(self)));
     jr_sampler_forget(jni, self);
 }
 
 static bool find_holds_lock(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
-    (void)recording;
     (void)jvmti;
     *(void **)&holds_lock = jr_hotspot_symbol("JVM_HoldsLock");
-    return holds_lock != NULL;
+    return holds_lock != NULL ||
+           jr_source_fail(recording, JR_SOURCE_monitors, "this JVM does not export JVM_HoldsLock");
 }
 
 static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
@@ -145,7 +155,7 @@ static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
     const char *name = jr_vm.version >= JR_FIRST_JDK_WITH_CARRIERS ? "wait0" : "wait";
     if (!jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", name, "(J)V", false,
                                                  (void (*)(void))wait_and_reenter, &jvm_wait}))
-        jr_recording_lacks(recording, "re-entry after Object.wait");
+        jr_recording_lacks(recording, "re-entry after Object.wait (" JR_NATIVE_UNKNOWN ")");
     return true;
 }
 

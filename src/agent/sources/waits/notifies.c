@@ -17,7 +17,7 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
     const uint32_t lock = jr_intern_find_lock(self->recording, object, JR_LOCK_MONITOR);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY, .notify = {lock, all}});
     if (lock != 0)
-        jr_sampler_refresh(self->recording);
+        jr_sampler_refresh(self->recording, lock);
 }
 
 static void JNICALL notify(JNIEnv *jni, jobject object)
@@ -34,12 +34,13 @@ static void JNICALL notify_all(JNIEnv *jni, jobject object)
 
 static bool wrap_notifies(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
-    return jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", "notify", "()V", false,
-                                                   (void (*)(void))notify, &jvm_notify}) &&
-           jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", "notifyAll", "()V", false,
-                                                   (void (*)(void))notify_all, &jvm_notify_all});
+    const bool wrapped =
+        jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", "notify", "()V", false,
+                                                (void (*)(void))notify, &jvm_notify}) &&
+        jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", "notifyAll", "()V", false,
+                                                (void (*)(void))notify_all, &jvm_notify_all});
+    return wrapped || jr_source_fail(recording, JR_SOURCE_notifies, JR_NATIVE_UNKNOWN);
 }
 
 const struct jr_source jr_source_notifies = {

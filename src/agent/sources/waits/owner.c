@@ -3,7 +3,7 @@
 #include "agent/hotspot/structs.h"
 
 enum {
-    /* The monitor was inflated by a waiter, and only its holder's lock stack tells who that is. */
+    /* The monitor was inflated by a waiter, and only its holder's stack tells who that is. */
     ANONYMOUS_OWNER = 1,
     /* Lower values are marks, not threads. */
     FIRST_OWNER = 3,
@@ -26,11 +26,11 @@ static struct {
     ptrdiff_t lock_stack_base;
     ptrdiff_t owner;
     ptrdiff_t object;
+    ptrdiff_t stack_locker;
 } at;
 
 static bool find_offsets(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
-    (void)recording;
     (void)jvmti;
     at.pending_monitor = jr_hotspot_thread_offset("_current_pending_monitor");
     at.waiting_monitor = jr_hotspot_thread_offset("_current_waiting_monitor");
@@ -42,7 +42,11 @@ static bool find_offsets(struct jr_recording *recording, jvmtiEnv *jvmti)
     at.lock_stack_base = jr_hotspot_offset("LockStack", "_base[0]");
     at.owner = jr_hotspot_offset("ObjectMonitor", "_owner");
     at.object = jr_hotspot_offset("ObjectMonitor", "_object");
-    return at.pending_monitor >= 0 && at.stack_base >= 0 && at.stack_size >= 0 && at.owner >= 0;
+    at.stack_locker = jr_hotspot_offset("ObjectMonitor", "_stack_locker");
+    return (at.pending_monitor >= 0 && at.waiting_monitor >= 0 && at.stack_base >= 0 &&
+            at.stack_size >= 0 && at.owner >= 0) ||
+           jr_source_fail(recording, JR_SOURCE_monitor_owners,
+                          "this JVM does not export the layout of its monitors");
 }
 
 /* The owner is the thread itself, or the lock record in its stack. */
@@ -100,35 +104,41 @@ void jr_monitor_tag_held(const struct jr_java_thread *thread)
         (*state->jvmti)->SetTag(state->jvmti, (jobject)(carrier + slot), (jlong)thread->java_id);
 }
 
-static uint64_t find_thread(struct jr_threads *threads,
-                            bool (*holds)(const uint8_t *vm_thread, uint64_t clue), uint64_t clue)
+struct search {
+    bool (*holds)(const uint8_t *vm_thread, uint64_t address);
+    uint64_t address;
+    uint64_t java_id;
+};
+
+static bool is_holder(struct jr_java_thread *thread, void *context)
 {
-    pthread_mutex_lock(&threads->mutex);
-    const struct jr_java_thread *thread = threads->platform;
-    while (thread != NULL && !holds(thread->vm_thread, clue))
-        thread = thread->next;
-    uint64_t java_id = 0;
-    if (thread != NULL)
-        java_id = at.owner_id >= 0 ? jr_hotspot_word(thread->vm_thread, at.owner_id)
-                                   : atomic_load(&thread->locking_java_id);
-    pthread_mutex_unlock(&threads->mutex);
-    return java_id;
+    struct search *search = context;
+    if (!search->holds(thread->vm_thread, search->address))
+        return false;
+    search->java_id = at.owner_id >= 0 ? jr_hotspot_word(thread->vm_thread, at.owner_id)
+                                       : atomic_load(&thread->locking_java_id);
+    return true;
 }
 
-/* Addresses are only compared, and a collection that moves the object leaves the owner unknown. */
-static uint64_t find_anonymous_owner(struct jr_threads *threads, const uint8_t *monitor)
+static uint64_t find_thread(struct jr_threads *threads,
+                            bool (*holds)(const uint8_t *vm_thread, uint64_t address),
+                            uint64_t address)
 {
-    if (!has_lock_stacks() || at.object < 0)
+    struct search search = {holds, address, 0};
+    (void)jr_threads_search(threads, is_holder, &search);
+    return search.java_id;
+}
+
+static uint64_t find_anonymous_owner(struct jr_threads *threads, struct jr_monitor_owner owner)
+{
+    if (owner.lock_record != 0)
+        return find_thread(threads, is_at, owner.lock_record);
+    if (!has_lock_stacks() || owner.object == 0)
         return 0;
-    const uint8_t *handle = jr_hotspot_pointer(monitor, at.object);
-    if (handle == NULL)
-        return 0;
-    const uint64_t object = jr_hotspot_word(handle, 0);
-    uint64_t java_id = find_thread(threads, has_on_lock_stack, object);
+    const uint64_t java_id = find_thread(threads, has_on_lock_stack, owner.object);
     /* With another collector, the shifted address lies far below the heap and matches nothing. */
-    if (java_id == 0)
-        java_id = find_thread(threads, has_on_lock_stack, without_colour(object));
-    return jr_hotspot_word(handle, 0) == object ? java_id : 0;
+    return java_id != 0 ? java_id
+                        : find_thread(threads, has_on_lock_stack, without_colour(owner.object));
 }
 
 static const uint8_t *monitor_at(const struct jr_recording *recording,
@@ -152,27 +162,57 @@ const uint8_t *jr_monitor_waited_on(const struct jr_recording *recording,
     return monitor_at(recording, platform, at.waiting_monitor);
 }
 
-bool jr_monitor_owner(struct jr_recording *recording, const uint8_t *monitor, uint64_t *holder)
+/* Only -XX:LockingMode=1 keeps a lock record there. */
+struct jr_monitor_owner jr_monitor_read_owner(const uint8_t *monitor)
 {
-    const uint64_t owner = monitor != NULL ? jr_hotspot_word(monitor, at.owner) : 0;
-    if (owner == ANONYMOUS_OWNER)
-        return (*holder = find_anonymous_owner(&recording->threads, monitor)) != 0;
-    if (owner < FIRST_OWNER)
+    struct jr_monitor_owner owner = {.owner =
+                                         monitor != NULL ? jr_hotspot_word(monitor, at.owner) : 0};
+    if (owner.owner != ANONYMOUS_OWNER)
+        return owner;
+    const uint8_t *handle = at.object >= 0 ? jr_hotspot_pointer(monitor, at.object) : NULL;
+    owner.object = handle != NULL ? jr_hotspot_word(handle, 0) : 0;
+    owner.lock_record = at.stack_locker >= 0 ? jr_hotspot_word(monitor, at.stack_locker) : 0;
+    return owner;
+}
+
+/* A collection that moves the object during a search makes the search worthless. */
+bool jr_monitor_is_same_owner(struct jr_monitor_owner one, struct jr_monitor_owner other)
+{
+    return one.owner == other.owner && one.object == other.object;
+}
+
+bool jr_monitor_identify(struct jr_recording *recording, struct jr_monitor_owner owner,
+                         uint64_t *holder)
+{
+    if (owner.owner == ANONYMOUS_OWNER)
+        return (*holder = find_anonymous_owner(&recording->threads, owner)) != 0;
+    if (owner.owner < FIRST_OWNER)
         return false;
-    *holder = at.owner_id >= 0 ? owner : find_thread(&recording->threads, is_at, owner);
+    *holder = at.owner_id >= 0 ? owner.owner : find_thread(&recording->threads, is_at, owner.owner);
     return true;
+}
+
+static bool find_holder(struct jr_recording *recording, const uint8_t *monitor, uint64_t *holder)
+{
+    const struct jr_monitor_owner owner = jr_monitor_read_owner(monitor);
+    if (!jr_monitor_identify(recording, owner, holder))
+        return false;
+    const uint64_t object = owner.object != 0 ? jr_monitor_read_owner(monitor).object : 0;
+    return object == 0 || object == owner.object;
 }
 
 /* An anonymous holder that is on no carrier was the last to tag the object. */
 uint64_t jr_monitor_holder(struct jr_recording *recording, const uint8_t *monitor, jobject object)
 {
     uint64_t holder = 0;
-    if (jr_monitor_owner(recording, monitor, &holder) || monitor == NULL || at.owner_id < 0)
+    if (find_holder(recording, monitor, &holder))
         return holder;
+    if (monitor == NULL || at.owner_id < 0)
+        return 0;
     jvmtiEnv *tags = recording->sources[JR_SOURCE_monitor_owners].jvmti;
     jlong tagged_holder = 0;
     (*tags)->GetTag(tags, object, &tagged_holder);
-    if (jr_monitor_owner(recording, monitor, &holder))
+    if (find_holder(recording, monitor, &holder))
         return holder;
     return jr_hotspot_word(monitor, at.owner) == ANONYMOUS_OWNER ? (uint64_t)tagged_holder : 0;
 }

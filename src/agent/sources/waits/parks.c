@@ -15,10 +15,10 @@ static void begin_park(JNIEnv *jni, struct jr_java_thread *self, jthread thread,
     jr_wait_begin(
         self,
         &(struct jr_event){.kind = JR_EVENT_PARK,
-                           .park = {blocker.lock, deadline != JR_NO_DEADLINE, self->wait.joined,
-                                    blocker.holder, blocker.class_name}},
+                           .park = {blocker.lock, deadline != JR_NO_DEADLINE,
+                                    jr_wait_of(self)->joined, blocker.holder, blocker.class_name}},
         deadline);
-    self->wait.has_parked = true;
+    jr_wait_of(self)->has_parked = true;
     if (blocker.synchronizer != NULL)
         jr_sampler_watch(
             jni, self,
@@ -28,7 +28,7 @@ static void begin_park(JNIEnv *jni, struct jr_java_thread *self, jthread thread,
 static void end_park(JNIEnv *jni, jthread thread)
 {
     struct jr_java_thread *self = jr_wait_known_thread(JR_SOURCE_parks);
-    if (self == NULL || self->wait.kind != JR_EVENT_PARK)
+    if (self == NULL || jr_wait_of(self)->kind != JR_EVENT_PARK)
         return;
     jr_sampler_forget(jni, self);
     enum jr_wake_cause cause = jr_wait_is_overdue(self) ? JR_WAKE_TIMEOUT : JR_WAKE_OTHER;
@@ -51,7 +51,7 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
 {
     struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
     /* A pinned virtual thread comes here within a park or sleep of its own. */
-    if (self == NULL || self->wait.kind != 0) {
+    if (self == NULL || jr_wait_of(self)->kind != 0) {
         jvm_park(jni, unsafe, is_absolute, time);
         return;
     }
@@ -79,7 +79,7 @@ static void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)
 static void begin_virtual_park(JNIEnv *jni, jthread thread, uint64_t deadline)
 {
     struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
-    if (self != NULL && self->wait.kind != JR_EVENT_SLEEP)
+    if (self != NULL && jr_wait_of(self)->kind != JR_EVENT_SLEEP)
         begin_park(jni, self, thread, deadline);
 }
 
@@ -107,7 +107,7 @@ JR_PROBE(void, joining, jthread target)
 {
     struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
     if (self != NULL)
-        self->wait.joined = jr_vm_thread_id(jni, target);
+        jr_wait_of(self)->joined = jr_vm_thread_id(jni, target);
 }
 
 JR_PROBE(void, joined, jthread target)
@@ -116,7 +116,7 @@ JR_PROBE(void, joined, jthread target)
     (void)target;
     struct jr_java_thread *self = jr_wait_known_thread(JR_SOURCE_parks);
     if (self != NULL)
-        self->wait.joined = 0;
+        jr_wait_of(self)->joined = 0;
 }
 
 static void hook_virtual_parks(struct jr_recording *recording, const struct jr_class *class,
@@ -140,13 +140,14 @@ static void hook_virtual_parks(struct jr_recording *recording, const struct jr_c
 
 static bool wrap_unsafe(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
     const char *unsafe = jr_vm.version == 8 ? "sun/misc/Unsafe" : "jdk/internal/misc/Unsafe";
-    return jr_native_wrap(jni, &(struct jr_native){unsafe, "park", "(ZJ)V", false,
-                                                   (void (*)(void))park, &jvm_park}) &&
-           jr_native_wrap(jni, &(struct jr_native){unsafe, "unpark", "(Ljava/lang/Object;)V", false,
-                                                   (void (*)(void))unpark, &jvm_unpark});
+    const bool wrapped =
+        jr_native_wrap(jni, &(struct jr_native){unsafe, "park", "(ZJ)V", false,
+                                                (void (*)(void))park, &jvm_park}) &&
+        jr_native_wrap(jni, &(struct jr_native){unsafe, "unpark", "(Ljava/lang/Object;)V", false,
+                                                (void (*)(void))unpark, &jvm_unpark});
+    return wrapped || jr_source_fail(recording, JR_SOURCE_parks, JR_NATIVE_UNKNOWN);
 }
 
 const struct jr_source jr_source_parks = {

@@ -5,110 +5,224 @@
 
 #include <utlist.h>
 
-void jr_sampler_refresh(struct jr_recording *recording)
+enum {
+    /* A wait is long from its second tick on. */
+    TICKS_TO_BE_LONG = 2,
+    /* The work of one tick, in waiters. A sweep that needs more goes on in the next tick. */
+    WORK_PER_TICK = 16384,
+    /* Reading a synchronizer takes system calls, and counts as this many waiters. */
+    WORK_OF_SYNCHRONIZER = 64,
+    CHANGE_COUNTERS = 1024,
+};
+
+/* A thread's state. It changes under the sampler's mutex. */
+struct waiter {
+    struct jr_watch watch; /* its lock is zero unless it is listed */
+    uint64_t first_tick;
+    /* The holder that was last written for it, and its lock's count of changes at that time. */
+    bool is_written;
+    uint32_t changes;
+    uint64_t holder;
+    struct waiter *prev;
+    struct waiter *next;
+};
+
+struct sampler {
+    /* Held for one waiter at a time, and not while a holder is looked for. */
+    pthread_mutex_t mutex;
+    struct waiter *waiters; /* oldest first */
+    uint64_t ticks;
+    /* Where the sweep goes on, and the waiter being read; NULL once that one's wait has ended. */
+    struct waiter *next;
+    struct waiter *current;
+
+    /* By lock id. Locks may share a counter, which at worst repeats a record. */
+    _Atomic uint32_t changes[CHANGE_COUNTERS];
+
+    /* The rest is for the agent's thread alone. */
+    struct jr_map swept_locks;
+    bool has_reported_delay;
+};
+
+void jr_sampler_refresh(struct jr_recording *recording, uint32_t lock)
 {
-    atomic_store_explicit(&recording->threads.watches_changed, true, memory_order_relaxed);
+    struct sampler *sampler = jr_source_state(recording, JR_SOURCE_sampler);
+    if (sampler != NULL)
+        atomic_fetch_add_explicit(&sampler->changes[lock % CHANGE_COUNTERS], 1,
+                                  memory_order_relaxed);
+}
+
+/* Under the mutex. Returns the watch's reference, for the caller to delete outside it. */
+static jobject unlist(struct sampler *sampler, struct waiter *waiter)
+{
+    if (sampler->next == waiter)
+        sampler->next = waiter->next;
+    if (sampler->current == waiter)
+        sampler->current = NULL;
+    DL_DELETE(sampler->waiters, waiter);
+    jobject synchronizer = waiter->watch.synchronizer;
+    *waiter = (struct waiter){0};
+    return synchronizer;
 }
 
 void jr_sampler_forget(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    if (thread->watch.lock == 0)
+    struct sampler *sampler = jr_source_state(thread->recording, JR_SOURCE_sampler);
+    struct waiter *waiter = jr_source_thread_state(thread, JR_SOURCE_sampler);
+    const uint32_t lock = sampler != NULL ? waiter->watch.lock : 0;
+    if (lock == 0)
         return;
-    struct jr_threads *threads = &thread->recording->threads;
-    pthread_mutex_lock(&threads->watch_mutex);
-    DL_DELETE2(threads->watched, thread, watch.prev, watch.next);
-    jobject synchronizer = thread->watch.synchronizer;
-    thread->watch = (struct jr_watch){0};
-    pthread_mutex_unlock(&threads->watch_mutex);
-    jr_sampler_refresh(thread->recording);
+    pthread_mutex_lock(&sampler->mutex);
+    jobject synchronizer = waiter->watch.lock != 0 ? unlist(sampler, waiter) : NULL;
+    pthread_mutex_unlock(&sampler->mutex);
+    jr_sampler_refresh(thread->recording, lock);
     if (synchronizer != NULL)
         (*jni)->DeleteGlobalRef(jni, synchronizer);
 }
 
-void jr_sampler_list(struct jr_java_thread *thread, struct jr_watch watch)
+void jr_sampler_add(struct jr_java_thread *thread, struct jr_watch watch)
 {
-    thread->watch = watch;
-    DL_APPEND2(thread->recording->threads.watched, thread, watch.prev, watch.next);
-    jr_sampler_refresh(thread->recording);
+    struct sampler *sampler = jr_source_state(thread->recording, JR_SOURCE_sampler);
+    struct waiter *waiter = jr_source_thread_state(thread, JR_SOURCE_sampler);
+    if (sampler == NULL || watch.lock == 0)
+        return;
+    pthread_mutex_lock(&sampler->mutex);
+    *waiter = (struct waiter){.watch = watch, .first_tick = sampler->ticks};
+    DL_APPEND(sampler->waiters, waiter);
+    pthread_mutex_unlock(&sampler->mutex);
+    jr_sampler_refresh(thread->recording, watch.lock);
 }
 
 void jr_sampler_watch(JNIEnv *jni, struct jr_java_thread *thread, struct jr_watch watch)
 {
     jr_sampler_forget(jni, thread);
-    if (watch.lock == 0)
-        return;
-    pthread_mutex_lock(&thread->recording->threads.watch_mutex);
-    jr_sampler_list(thread, watch);
-    pthread_mutex_unlock(&thread->recording->threads.watch_mutex);
+    jr_sampler_add(thread, watch);
+}
+
+/* The JVM may free the monitor once the wait has ended, so it is read under the mutex. */
+static struct jr_monitor_owner read_monitor(const struct jr_recording *recording,
+                                            struct sampler *sampler, const struct jr_watch *watch)
+{
+    struct jr_monitor_owner owner = {0};
+    pthread_mutex_lock(&sampler->mutex);
+    if (sampler->current != NULL)
+        owner = jr_monitor_read_owner(watch->platform != NULL
+                                          ? jr_monitor_waited_on(recording, watch->platform)
+                                          : watch->monitor);
+    pthread_mutex_unlock(&sampler->mutex);
+    return owner;
 }
 
 /* False if the lock is free. The last holder then keeps the blame until a waiter has taken over. */
-static bool read_holder(const struct jr_java_thread *waiter, uint64_t *holder)
+static bool read_holder(struct jr_recording *recording, struct sampler *sampler,
+                        const struct jr_watch *watch, uint64_t *holder)
 {
-    struct jr_recording *recording = waiter->recording;
-    const struct jr_watch *watch = &waiter->watch;
     if (watch->synchronizer != NULL)
         return (*holder = jr_synchronizer_peek_owner(recording, watch->synchronizer)) != 0;
-    const uint8_t *monitor =
-        watch->platform != NULL ? jr_monitor_waited_on(recording, watch->platform) : watch->monitor;
-    return jr_monitor_owner(recording, monitor, holder);
+    const struct jr_monitor_owner owner = read_monitor(recording, sampler, watch);
+    return jr_monitor_identify(recording, owner, holder) &&
+           jr_monitor_is_same_owner(owner, read_monitor(recording, sampler, watch));
+}
+
+/* Writes nothing, and returns false, if the trace has this already or the wait has ended. */
+static bool write_holder(struct jr_recording *recording, struct sampler *sampler, uint64_t holder,
+                         uint32_t changes)
+{
+    pthread_mutex_lock(&sampler->mutex);
+    struct waiter *waiter = sampler->current;
+    const bool is_new = waiter != NULL && (!waiter->is_written || waiter->holder != holder ||
+                                           waiter->changes != changes);
+    if (is_new) {
+        waiter->is_written = true;
+        waiter->holder = holder;
+        waiter->changes = changes;
+        jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_OWNER,
+                                                     .owner = {waiter->watch.lock, holder}});
+    }
+    pthread_mutex_unlock(&sampler->mutex);
+    return is_new;
 }
 
 /* The holder may change before its record is stamped, so each record is checked afterwards. */
-static void sample(struct jr_java_thread *waiter, bool is_stale)
+static void sample(struct jr_recording *recording, struct sampler *sampler,
+                   const struct jr_watch *watch)
 {
     enum {
         MOST_RECORDS = 3
     };
-    struct jr_watch *watch = &waiter->watch;
+    const uint32_t changes = sampler->changes[watch->lock % CHANGE_COUNTERS];
     uint64_t holder = 0;
-    for (int i = 0; i < MOST_RECORDS && read_holder(waiter, &holder); i++) {
-        if (holder == watch->holder && (i > 0 || !is_stale))
+    for (int i = 0; i < MOST_RECORDS; i++)
+        if (!read_holder(recording, sampler, watch, &holder) ||
+            !write_holder(recording, sampler, holder, changes))
             return;
-        watch->holder = holder;
-        jr_emit_system(waiter->recording,
-                       &(struct jr_event){.kind = JR_EVENT_OWNER, .owner = {watch->lock, holder}});
-    }
 }
 
-/* A wait is long from its second tick on. Each lock is read for its oldest wait alone. */
+/* Moves on to the next long wait, and returns a copy of its watch. At the end, it has no lock. */
+static struct jr_watch advance(struct sampler *sampler)
+{
+    pthread_mutex_lock(&sampler->mutex);
+    struct waiter *waiter = sampler->next;
+    const bool is_long = waiter != NULL && sampler->ticks - waiter->first_tick >= TICKS_TO_BE_LONG;
+    sampler->current = is_long ? waiter : NULL;
+    sampler->next = is_long ? waiter->next : NULL;
+    const struct jr_watch watch = is_long ? waiter->watch : (struct jr_watch){0};
+    pthread_mutex_unlock(&sampler->mutex);
+    return watch;
+}
+
+/* A sweep reads each lock once, for its oldest wait. */
 static void sample_long_waits(struct jr_recording *recording)
 {
-    struct jr_threads *threads = &recording->threads;
-    struct jr_map sampled = {0};
-    pthread_mutex_lock(&threads->watch_mutex);
-    const bool changed = atomic_exchange(&threads->watches_changed, false);
-    for (struct jr_java_thread *waiter = threads->watched; waiter != NULL;
-         waiter = waiter->watch.next) {
-        struct jr_watch *watch = &waiter->watch;
-        const bool is_long = watch->ticks++ > 0;
-        if (is_long && jr_map_get(&sampled, watch->lock) == 0 &&
-            jr_map_set(&sampled, watch->lock, 1))
-            sample(waiter, changed || watch->ticks == 2);
+    struct sampler *sampler = jr_source_state(recording, JR_SOURCE_sampler);
+    pthread_mutex_lock(&sampler->mutex);
+    sampler->ticks++;
+    const bool starts_sweep = sampler->next == NULL;
+    if (starts_sweep)
+        sampler->next = sampler->waiters;
+    pthread_mutex_unlock(&sampler->mutex);
+    if (starts_sweep)
+        jr_map_free(&sampler->swept_locks);
+
+    for (uint32_t work = 0; work < WORK_PER_TICK; work++) {
+        const struct jr_watch watch = advance(sampler);
+        if (watch.lock == 0)
+            return;
+        if (jr_map_get(&sampler->swept_locks, watch.lock) == 0 &&
+            jr_map_set(&sampler->swept_locks, watch.lock, 1)) {
+            sample(recording, sampler, &watch);
+            work += watch.synchronizer != NULL ? WORK_OF_SYNCHRONIZER : 0;
+        }
     }
-    pthread_mutex_unlock(&threads->watch_mutex);
-    jr_map_free(&sampled);
+    if (!sampler->has_reported_delay)
+        jr_recording_lacks(recording, "holders during long waits every 20 ms (so many threads "
+                                      "waited at once that their locks were read in turn)");
+    sampler->has_reported_delay = true;
 }
 
 /* Threads that are still parked will wake in no recording, or another. */
-static void drop_references(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+static void forget_all(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
-    struct jr_threads *threads = &recording->threads;
-    pthread_mutex_lock(&threads->watch_mutex);
-    for (struct jr_java_thread *waiter = threads->watched; waiter != NULL;
-         waiter = waiter->watch.next) {
-        if (waiter->watch.synchronizer != NULL)
-            (*jni)->DeleteGlobalRef(jni, waiter->watch.synchronizer);
-        waiter->watch.synchronizer = NULL;
+    struct sampler *sampler = jr_source_state(recording, JR_SOURCE_sampler);
+    jr_map_free(&sampler->swept_locks);
+    for (bool is_empty = false; !is_empty;) {
+        pthread_mutex_lock(&sampler->mutex);
+        is_empty = sampler->waiters == NULL;
+        jobject synchronizer = is_empty ? NULL : unlist(sampler, sampler->waiters);
+        pthread_mutex_unlock(&sampler->mutex);
+        if (synchronizer != NULL)
+            (*jni)->DeleteGlobalRef(jni, synchronizer);
     }
-    pthread_mutex_unlock(&threads->watch_mutex);
 }
 
 const struct jr_source jr_source_sampler = {
     .name = "holders during long waits",
     .group = JR_GROUP_LOCKS,
+    .state_size = sizeof(struct sampler),
+    .thread_state_size = sizeof(struct waiter),
     .thread_end = jr_sampler_forget,
     .tick = sample_long_waits,
-    .finish = drop_references,
+    .finish = forget_all,
+    .close_thread = jr_sampler_forget,
 };

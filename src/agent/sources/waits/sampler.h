@@ -2,15 +2,23 @@
 #ifndef JR_AGENT_SOURCES_WAITS_SAMPLER_H
 #define JR_AGENT_SOURCES_WAITS_SAMPLER_H
 
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
+
+/* A lock, and one of three ways to find its holder. */
+struct jr_watch {
+    uint32_t lock;
+    const uint8_t *monitor;
+    jobject synchronizer;                  /* a global reference */
+    const struct jr_java_thread *platform; /* what runs a thread that is in Object.wait */
+};
 
 /* Takes over the watch's reference. A monitor must last until the thread is no longer watched. */
 void jr_sampler_watch(JNIEnv *jni, struct jr_java_thread *thread, struct jr_watch watch);
-/* The same for a thread that is not watched, when the caller holds `watch_mutex`. */
-void jr_sampler_list(struct jr_java_thread *thread, struct jr_watch watch);
+/* The same for a thread that is not watched. It does not call the JVM. */
+void jr_sampler_add(struct jr_java_thread *thread, struct jr_watch watch);
 /* Safe with an exception pending, and on a thread that is not watched. */
 void jr_sampler_forget(JNIEnv *jni, struct jr_java_thread *thread);
-/* Says that the waits have changed in some other way, so that earlier readings are stale. */
-void jr_sampler_refresh(struct jr_recording *recording);
+/* Says that a lock's waiters have changed, so that its holder is to be written again. */
+void jr_sampler_refresh(struct jr_recording *recording, uint32_t lock);
 
 #endif

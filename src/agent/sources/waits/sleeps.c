@@ -65,10 +65,11 @@ static const char *native_name(void)
 
 static bool wrap_sleep(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
-    return jr_native_wrap(jni, &(struct jr_native){"java/lang/Thread", native_name(), "(J)V", true,
-                                                   (void (*)(void))sleep_on_platform, &jvm_sleep});
+    const bool wrapped =
+        jr_native_wrap(jni, &(struct jr_native){"java/lang/Thread", native_name(), "(J)V", true,
+                                                (void (*)(void))sleep_on_platform, &jvm_sleep});
+    return wrapped || jr_source_fail(recording, JR_SOURCE_sleeps, JR_NATIVE_UNKNOWN);
 }
 
 const struct jr_source jr_source_sleeps = {

@@ -35,10 +35,11 @@ static void hook_virtual_start(struct jr_recording *recording, const struct jr_c
 
 static bool wrap_start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
-    return jr_native_wrap(jni, &(struct jr_native){"java/lang/Thread", "start0", "()V", false,
-                                                   (void (*)(void))start, &jvm_start});
+    const bool wrapped =
+        jr_native_wrap(jni, &(struct jr_native){"java/lang/Thread", "start0", "()V", false,
+                                                (void (*)(void))start, &jvm_start});
+    return wrapped || jr_source_fail(recording, JR_SOURCE_spawns, JR_NATIVE_UNKNOWN);
 }
 
 const struct jr_source jr_source_spawns = {

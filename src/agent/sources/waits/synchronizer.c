@@ -51,7 +51,12 @@ struct queue_fields {
 static struct queue_fields int_queue;
 static struct queue_fields long_queue;
 static jfieldID owner_field;
-static bool can_peek;
+
+struct synchronizers {
+    /* Whether the agent's thread can read objects, and if not, whether it has said so. */
+    bool can_peek;
+    bool has_reported;
+};
 
 static uint32_t inherited_traits(JNIEnv *jni, jclass class)
 {
@@ -95,17 +100,32 @@ static uint64_t owner_of(JNIEnv *jni, jobject synchronizer)
     return java_id;
 }
 
+static bool has_vm_thread(struct jr_java_thread *thread, void *vm_thread)
+{
+    return thread->vm_thread == vm_thread;
+}
+
 uint64_t jr_synchronizer_peek_owner(struct jr_recording *recording, jobject synchronizer)
 {
-    if (!can_peek)
+    struct synchronizers *state = recording->sources[JR_SOURCE_synchronizers].state;
+    if (!state->can_peek) {
+        if (!state->has_reported)
+            jr_recording_lacks(recording, "holders during long waits for locks of "
+                                          "java.util.concurrent (the heap cannot be read under "
+                                          "generational ZGC, or without process_vm_readv)");
+        state->has_reported = true;
         return 0;
+    }
     const uint64_t address = jr_fields_address(synchronizer);
     const uint64_t owner = jr_fields_object(address, owner_field);
     const uint64_t java_id = jr_fields_long(owner, jr_vm.thread_id);
     const uint64_t vm_thread = jr_fields_long(owner, jr_vm.vm_thread);
     const bool has_not_moved = jr_fields_address(synchronizer) == address &&
                                jr_fields_object(address, owner_field) == owner;
-    return has_not_moved && jr_thread_lives(recording, java_id, vm_thread) ? java_id : 0;
+    const bool is_live_thread =
+        has_not_moved &&
+        jr_threads_visit_one(&recording->threads, java_id, has_vm_thread, (void *)vm_thread);
+    return is_live_thread ? java_id : 0;
 }
 
 /* The topmost class that declares it, since the program's subclass may use the same name. */
@@ -219,9 +239,9 @@ struct jr_blocker jr_blocker_of(struct jr_recording *recording, JNIEnv *jni, jth
 JR_PROBE(void, dequeued, jobject synchronizer)
 {
     struct jr_java_thread *self = jr_wait_known_thread(JR_SOURCE_synchronizers);
-    if (self == NULL || !self->wait.has_parked || self->wait.kind != 0)
+    if (self == NULL || !jr_wait_of(self)->has_parked || jr_wait_of(self)->kind != 0)
         return;
-    self->wait.has_parked = false;
+    jr_wait_of(self)->has_parked = false;
     const uint32_t lock = jr_intern_find_lock(self->recording, synchronizer, JR_LOCK_JUC);
     if (lock == 0)
         return;
@@ -252,18 +272,21 @@ static void hook_queueing(struct jr_recording *recording, const struct jr_class 
 
 static bool find_fields(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)recording;
     (void)jvmti;
+    struct synchronizers *state = jr_source_state(recording, JR_SOURCE_synchronizers);
     owner_field = jr_vm_find_field(jni, LOCKS "AbstractOwnableSynchronizer", "exclusiveOwnerThread",
                                    "Ljava/lang/Thread;");
-    can_peek = jr_fields_start(jni);
-    return owner_field != NULL;
+    state->can_peek = jr_fields_start(jni);
+    return owner_field != NULL ||
+           jr_source_fail(recording, JR_SOURCE_synchronizers,
+                          "this JDK keeps their owners in a way that the agent does not know");
 }
 
 const struct jr_source jr_source_synchronizers = {
     .name = "locks of java.util.concurrent",
     .group = JR_GROUP_LOCKS,
     .capabilities = {.can_tag_objects = 1},
+    .state_size = sizeof(struct synchronizers),
     .start = find_fields,
     .wants_class = is_queue_class,
     .plan = hook_queueing,

@@ -2,7 +2,7 @@
 #ifndef JR_AGENT_SOURCES_WAITS_SYNCHRONIZER_H
 #define JR_AGENT_SOURCES_WAITS_SYNCHRONIZER_H
 
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
 
 struct jr_blocker {
     uint32_t lock;

@@ -1,5 +1,6 @@
 /* Virtual threads: a carrier's stream follows whichever is mounted on it. */
 #include "agent/hotspot/structs.h"
+#include "agent/jvm/loaded.h"
 #include "agent/sources/waits/owner.h"
 
 #define MOUNT_EVENT "com.sun.hotspot.events.VirtualThreadMount"
@@ -95,14 +96,28 @@ static bool ask_for_continuations(struct jr_recording *recording, jvmtiEnv *jvmt
     return true;
 }
 
+/* The JDK loads this class when it makes its first virtual thread. */
+static void report_if_continuation(void *recording, JNIEnv *jni, jclass class)
+{
+    (void)jni;
+    char *name = jr_vm_class_name(class);
+    if (name != NULL && strcmp(name, "java/lang/VirtualThread$VThreadContinuation") == 0)
+        jr_names_remark(&((struct jr_recording *)recording)->names, JR_REMARK_UNAVAILABLE, 0,
+                        "waits that began before the recording, of virtual threads (the JVM does "
+                        "not list them, so each appears when it next runs)");
+    jr_vm_free(name);
+}
+
 /* Unmounts come first: one that was missed would leave a thread on two carriers. */
 static bool follow_mounts(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)jni;
-    if (!follow(jvmti, UNMOUNT_EVENT, (void (*)(void))on_unmount))
-        return false;
-    recording->threads.sees_unmounts = true;
-    return follow(jvmti, MOUNT_EVENT, (void (*)(void))on_mount);
+    if (recording->attached && jr_recording_has(recording, JR_SOURCE_earlier_waits))
+        (void)jr_visit_classes(jni, report_if_continuation, recording);
+    recording->threads.sees_unmounts = follow(jvmti, UNMOUNT_EVENT, (void (*)(void))on_unmount);
+    return (recording->threads.sees_unmounts &&
+            follow(jvmti, MOUNT_EVENT, (void (*)(void))on_mount)) ||
+           jr_source_fail(recording, JR_SOURCE_virtual_threads,
+                          "this JVM does not report their mounts");
 }
 
 /* While any of these is on, the JVM keeps state of its own for every virtual thread. */

@@ -22,24 +22,24 @@ uint64_t jr_wait_deadline(jlong nanoseconds)
     return jr_clock_ns(CLOCK_MONOTONIC) + (uint64_t)JR_MAX(nanoseconds, 0);
 }
 
-bool jr_wait_is_overdue(const struct jr_java_thread *thread)
+bool jr_wait_is_overdue(struct jr_java_thread *thread)
 {
-    return thread->wait.deadline != JR_NO_DEADLINE &&
-           jr_clock_ns(CLOCK_MONOTONIC) >= thread->wait.deadline;
+    return jr_wait_of(thread)->deadline != JR_NO_DEADLINE &&
+           jr_clock_ns(CLOCK_MONOTONIC) >= jr_wait_of(thread)->deadline;
 }
 
 void jr_wait_begin(struct jr_java_thread *thread, const struct jr_event *event, uint64_t deadline)
 {
-    thread->wait.kind = event->kind;
-    thread->wait.deadline = deadline;
+    jr_wait_of(thread)->kind = event->kind;
+    jr_wait_of(thread)->deadline = deadline;
     jr_emit(thread, event);
 }
 
 void jr_wait_end(struct jr_java_thread *thread, enum jr_event_kind kind, enum jr_wake_cause cause)
 {
-    if (thread->wait.kind != kind)
+    if (jr_wait_of(thread)->kind != kind)
         return;
-    thread->wait.kind = 0;
+    jr_wait_of(thread)->kind = 0;
     jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_WAKE, .wake = {cause}});
 }
 
@@ -54,3 +54,10 @@ bool jr_wait_is_method(const struct jr_method_info *method, const char *name,
 {
     return strcmp(method->name, name) == 0 && strcmp(method->descriptor, descriptor) == 0;
 }
+
+/* It records nothing itself, and only gives each thread the state that the others share. */
+const struct jr_source jr_source_waits = {
+    .name = "waits",
+    .group = JR_GROUP_LOCKS,
+    .thread_state_size = sizeof(struct jr_wait),
+};

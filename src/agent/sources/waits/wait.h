@@ -2,10 +2,35 @@
 #ifndef JR_AGENT_SOURCES_WAITS_WAIT_H
 #define JR_AGENT_SOURCES_WAITS_WAIT_H
 
-#include "agent/recording/recording.h"
+#include "agent/recording/thread.h"
 #include "base/units.h"
 
 #define JR_NO_DEADLINE UINT64_MAX
+
+/* What a thread is waiting for. Only the thread itself uses it. */
+struct jr_wait {
+    /* The event that began the wait: WAIT, PARK or SLEEP. Zero while there is none. */
+    enum jr_event_kind kind;
+    /* The monitor that the thread is trying to enter. */
+    uint32_t blocked_on;
+    /* Of a park or sleep, on the monotonic clock. */
+    uint64_t deadline;
+    /* The virtual thread that it is joining. */
+    uint64_t joined;
+    /* Whether it has parked since it last left a synchronizer's queue. */
+    bool has_parked;
+
+    /* In Object.wait: whether the wrapper will see it return, and why and when the JVM woke it. */
+    bool sees_return;
+    enum jr_wake_cause cause;
+    uint64_t woken_at;
+};
+
+/* For a thread of a recording that has the group `locks`. */
+static inline struct jr_wait *jr_wait_of(struct jr_java_thread *thread)
+{
+    return jr_source_thread_state(thread, JR_SOURCE_waits);
+}
 
 /* The running thread; NULL unless that source is recording. Wrappers outlast a recording. */
 struct jr_java_thread *jr_wait_thread(JNIEnv *jni, size_t source);
@@ -14,7 +39,7 @@ struct jr_java_thread *jr_wait_known_thread(size_t source);
 
 /* On the monotonic clock. */
 uint64_t jr_wait_deadline(jlong nanoseconds);
-bool jr_wait_is_overdue(const struct jr_java_thread *thread);
+bool jr_wait_is_overdue(struct jr_java_thread *thread);
 
 void jr_wait_begin(struct jr_java_thread *thread, const struct jr_event *event, uint64_t deadline);
 /* Does nothing unless the thread is in a wait of that kind. */
