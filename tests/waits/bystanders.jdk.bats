@@ -25,13 +25,13 @@ require_thread_control() {
     assert_equal "$(sort locks | uniq -c | awk '{ print $1 }' | uniq -c | xargs)" "5000 4"
 }
 
-has_read_every_lock() {
-    (($(events_in run owner | cut -f 6 | sort -u | wc -l) >= 600))
+reads_in_turn() {
+    [[ $(summary_value run unavailable) == *"their locks were read in turn"* ]]
 }
 
 @test "more locks than one tick can read are read in turn, and the trace says so" {
-    wait_until has_read_every_lock 2>/dev/null | play run,events=locks "${KINDS[-1]}" Bystanders crowd
-    assert_contains "$(summary_value run unavailable)" "their locks were read in turn"
+    wait_until reads_in_turn 2>/dev/null | play run,events=locks "${KINDS[-1]}" Bystanders crowd
+    reads_in_turn
 }
 
 @test "monitors have their holders in each locking mode" {
