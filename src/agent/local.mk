@@ -26,7 +26,6 @@ libJRastro_so_SOURCES = \
 	src/agent/probes/retransform.c src/agent/probes/retransform.h \
 	src/agent/probes/transformer.c \
 	src/agent/probes/visibility.c src/agent/probes/visibility.h \
-	src/agent/recording/identity.c src/agent/recording/identity.h \
 	src/agent/recording/intern.c src/agent/recording/intern.h \
 	src/agent/recording/pins.c src/agent/recording/pins.h \
 	src/agent/recording/recording.c src/agent/recording/recording.h \

@@ -1,7 +1,8 @@
 /*
- * Keeps an ended recording in memory while a thread may be inside it, at no cost to a call.
- * An OS thread pins each recording that jr_recording_current gives it, until it exits or has been
- * given two later ones: one would not do, since a callback can run inside another.
+ * Keeps an ended recording in memory while a thread may still be using it, at no cost to a call.
+ * A recording is pinned by each OS thread that has got it from jr_recording_current. The pin lasts
+ * until that thread exits or has got two later recordings. One later recording would not do, since
+ * a callback that gets the new one can run inside a callback that still uses the old.
  */
 #ifndef JR_AGENT_RECORDING_PINS_H
 #define JR_AGENT_RECORDING_PINS_H
@@ -18,7 +19,7 @@ struct jr_recording *jr_recording_current(void);
 
 /* Makes a recording the current one, or none. */
 void jr_pins_publish(struct jr_recording *recording);
-/* Hands over a recording that is no longer current, and that only pins still lead to. */
+/* Takes an ended recording, which only the threads that have pinned it can still reach. */
 void jr_pins_retire(struct jr_recording *recording);
 /* Gives back a retired recording that no thread has pinned; NULL if there is none. */
 struct jr_recording *jr_pins_take_unpinned(void);

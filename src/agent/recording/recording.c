@@ -1,7 +1,7 @@
 #include "agent/recording/recording.h"
 
 #include "agent/options/option_string.h"
-#include "agent/recording/identity.h"
+#include "agent/recording/intern.h"
 #include "agent/recording/sources.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define BOOT_ID "/proc/sys/kernel/random/boot_id"
 #define TICK_NS (20 * JR_MILLISECOND)
 #define LONGEST_CLOCK_GAP_NS (10 * JR_SECOND)
 
@@ -32,6 +33,47 @@ static jthreadGroup system_thread_group;
 bool jr_recording_is_under_way(void)
 {
     return under_way;
+}
+
+/* The rest of the command is the program's arguments, which may hold secrets. */
+static uint32_t main_class(struct jr_names *names)
+{
+    char *command = NULL;
+    if ((*jr_vm.jvmti)->GetSystemProperty(jr_vm.jvmti, "sun.java.command", &command) !=
+        JVMTI_ERROR_NONE)
+        return 0;
+    command[strcspn(command, " ")] = '\0';
+    const uint32_t id = jr_names_text(names, command);
+    jr_vm_free(command);
+    return id;
+}
+
+/* JVMTI has only the VM's own properties, and JDK 8's VM calls itself version 25. */
+static uint32_t java_version(struct jr_recording *recording, JNIEnv *jni)
+{
+    jclass class =
+        jr_vm_find_class(jni, jr_vm.version == 8 ? "sun/misc/Version" : "java/lang/VersionProps");
+    jfieldID field = class == NULL
+                         ? NULL
+                         : (*jni)->GetStaticFieldID(
+                               jni, class, jr_vm.version == 8 ? "java_version" : "VERSION_NUMBER",
+                               "Ljava/lang/String;");
+    jstring version = field == NULL ? NULL : (*jni)->GetStaticObjectField(jni, class, field);
+    return jr_vm_caught(jni) ? 0 : jr_intern_string(recording, jni, version);
+}
+
+/* Which process is recorded. Without `jni`, before the JVM is live, it leaves out the version. */
+static void write_identity(struct jr_recording *recording, JNIEnv *jni)
+{
+    struct jr_names *names = &recording->names;
+    struct jr_event record = {.kind = JR_EVENT_JVM, .jvm.pid = (uint64_t)getpid()};
+    record.jvm.host = jr_names_text(names, jr_host_name().text);
+    record.jvm.boot = jr_names_text(names, jr_host_read(BOOT_ID).text);
+    record.jvm.main_class = main_class(names);
+    record.jvm.version = jni != NULL ? java_version(recording, jni) : 0;
+    record.jvm.groups = jr_names_text(names, jr_options_group_names(&recording->options, "+").text);
+    record.jvm.min_duration = recording->options.min_duration;
+    jr_names_put(names, &record);
 }
 
 static void write_clock(struct jr_recording *recording)
@@ -138,7 +180,7 @@ struct jr_recording *jr_recording_create(const char *options, const struct jr_re
     jr_names_open(&recording->names, &recording->store);
     succeed_latest(recording);
     jr_threads_open(&recording->threads, &recording->store);
-    jr_identity_write(recording, NULL);
+    write_identity(recording, NULL);
     write_clock(recording);
     jr_sources_load(recording);
     return recording;
@@ -270,7 +312,7 @@ static void mark_end_of_attach(struct jr_recording *recording)
 
 void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
 {
-    jr_identity_write(recording, jni);
+    write_identity(recording, jni);
     /* A reader needs two readings some way apart, even if the JVM is killed at once. */
     while (jr_clock_ns(CLOCK_MONOTONIC) - recording->first_clock_ns < JR_MILLISECOND)
         jr_clock_pause(JR_MILLISECOND);

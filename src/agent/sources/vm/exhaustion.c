@@ -49,7 +49,7 @@ static bool read_console(JNIEnv *jni, struct console *console)
     return found;
 }
 
-/* The command would reset the decorators, were they left out. */
+/* The decorators are given again, since the command resets any that are left out. */
 static bool set_level(JNIEnv *jni, const struct console *console, const char *level)
 {
     return jr_command_worked(jr_command_run(jni, "VM.log output=stdout what=jvmti=%s decorators=%s",

@@ -34,7 +34,7 @@ static inline struct jr_wait *jr_wait_of(struct jr_java_thread *thread)
 
 /* The running thread; NULL unless that source is recording. Wrappers outlast a recording. */
 struct jr_java_thread *jr_wait_thread(JNIEnv *jni, size_t source);
-/* The same with no call into the JVM, so NULL for a thread that has had no event yet. */
+/* The same without calling the JVM. It is NULL too for a thread that has had no event yet. */
 struct jr_java_thread *jr_wait_known_thread(size_t source);
 
 /* On the monotonic clock. */
