@@ -32,6 +32,27 @@ measure_memory() {
     target "$1, memory of $2" "$memory" MB '< 100'
 }
 
+# The four JVMs run at once, so that their slices have to be interleaved.
+measure_joining() {
+    local part pids=() reading=0
+    workload Rhino 0.25
+    for part in 1 2 3 4; do
+        jrastro-record -o "part$part.rst" -- java "${program[@]}" &>/dev/null &
+        pids+=($!)
+    done
+    for part in "${pids[@]}"; do wait "$part"; done
+    for part in part?.rst; do
+        best jrastro-stat --report methods "$part"
+        reading=$(calc "$reading + $wall")
+    done
+    best jrastro-merge -o joined.rst part?.rst
+    local joining=$wall
+    target "merging four merged files, memory" "$memory" MB '< 100'
+    best jrastro-merge -o again.rst joined.rst
+    target "merging four merged files / reading them and writing one" \
+        "$joining / ($reading + $wall)" x '<= 1'
+}
+
 section_reading() {
     local name calls
     measure_uftrace
@@ -56,6 +77,7 @@ section_reading() {
     measure_memory H2 jrastro-check run.rst
     measure_memory H2 jrastro-dump run.rst
     measure_memory H2 jrastro-export --format perfetto run.rst
+    measure_joining
 }
 
 # run_tool NAME: on run.d, or on the run.rst that jrastro-merge has made of it.

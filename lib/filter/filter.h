@@ -35,7 +35,7 @@ struct jr_selection {
     uint64_t *dropped_calls;
 };
 
-/* Within its window. */
+/* Whether nothing but the window leaves calls out. */
 static inline bool jr_selects_every_call(const struct jr_selection *selection)
 {
     return selection->all_threads && selection->all_methods && selection->min_duration == 0;

@@ -1,11 +1,11 @@
 #include "filter/narrow.h"
 
 /* For each of a thread's open calls, whether it was kept. */
-typedef JR_ARRAY(bool) verdicts;
+typedef JR_ARRAY(bool) open_calls;
 
-static void release_verdicts(void *slot)
+static void release_open_calls(void *slot)
 {
-    free(((verdicts *)slot)->items);
+    free(((open_calls *)slot)->items);
     free(slot);
 }
 
@@ -17,7 +17,7 @@ static bool keep_selected(struct jr_narrower *narrower, uint32_t thread,
     };
     struct jr_call kept[BATCH];
     size_t kept_count = 0;
-    verdicts *open = jr_slot_get(&narrower->threads, thread, sizeof *open);
+    open_calls *open = jr_slot_get(&narrower->threads, thread, sizeof *open);
     for (size_t i = 0; open != NULL && i < count; i++) {
         bool keep = false;
         if (jr_call_is_entry(&calls[i])) {
@@ -69,7 +69,7 @@ static void narrow_event(struct jr_flow *flow, const struct jr_event *event)
         (event->kind == JR_EVENT_ARROW && !shows_arrow(narrower, event)))
         return;
     if (event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END)
-        jr_slot_drop(&narrower->threads, event->thread, release_verdicts);
+        jr_slot_drop(&narrower->threads, event->thread, release_open_calls);
     struct jr_event clipped;
     if (jr_event_end(event) > selection->to) {
         clipped = *event;
@@ -88,7 +88,7 @@ static void advance(struct jr_flow *flow, uint64_t time)
 static void cut(struct jr_flow *flow, uint64_t time)
 {
     struct jr_narrower *narrower = (struct jr_narrower *)flow;
-    jr_slots_free(&narrower->threads, release_verdicts);
+    jr_slots_free(&narrower->threads, release_open_calls);
     narrower->next->cut(narrower->next, time);
 }
 

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* The last stage for an ordered flow: it gathers up to each advance, then interleaves. */
+/* The last stage of an ordered flow. It gathers a slice, then interleaves the threads' calls. */
 struct orderer {
     struct jr_gatherer gatherer;
     struct jr_flow *next;
@@ -111,9 +111,10 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
                      struct jr_flow *flow, struct jr_error *error)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    /* The stages are built from the last to the first: orderer, pruner, narrower, window. */
     struct jr_narrower clipper;
     jr_narrower_init(&clipper, selection, catalogue, flow, error);
-    const bool may_cut_short = ordered && jr_selects_every_call(selection);
+    const bool has_shortcut = ordered && jr_selects_every_call(selection);
     struct orderer orderer = {.next = flow};
     if (ordered) {
         orderer.gatherer = jr_gather(&orderer.slice, error);
@@ -130,7 +131,7 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
     struct jr_narrower narrower;
     jr_narrower_init(&narrower, selection, catalogue, flow, error);
 
-    read_window(trace, selection, &narrower.flow, may_cut_short ? &clipper.flow : NULL, error);
+    read_window(trace, selection, &narrower.flow, has_shortcut ? &clipper.flow : NULL, error);
 
     jr_pruner_free(&pruner);
     jr_slice_free(&orderer.slice);

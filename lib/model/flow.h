@@ -9,7 +9,7 @@ enum {
     JR_STEP_ENTRY = JR_EXIT_OPEN + 1
 };
 
-/* One half of a call. */
+/* A call's entry or its exit. */
 struct jr_call {
     uint64_t time;
     uint32_t step;

@@ -10,7 +10,7 @@ typedef void jr_progress(const char *pass, double fraction, uint64_t calls);
 struct jr_slice_source {
     /* Fills and seals a cleared slice. False at the end or on failure. */
     bool (*next)(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error);
-    /* Goes to a point at or before `time`. */
+    /* Starts another pass, at some point at or before `time`. */
     bool (*seek)(struct jr_slice_source *source, uint64_t time, struct jr_error *error);
     void (*close)(struct jr_slice_source *source);
     /* The first damage that it has read past. */

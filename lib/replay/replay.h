@@ -22,7 +22,8 @@ struct jr_live_thread {
     uint64_t state_since;
     /* What it is Blocked, Waiting or Parked on, if known. */
     uint32_t lock;
-    /* In a lock wait, the present share: who is to blame (zero: unknown), and since when. */
+    /* A lock wait is split into a share for each holder. This is the present one; zero is unknown.
+     */
     uint32_t holder, holder_method;
     uint64_t share_since;
     bool share_continues; /* an earlier share was part of the same wait */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Stand-ins among held calls: the place of an event, and an entry that was dropped before one. */
+/* Steps that mark, among held calls, where an event goes and where an entry was dropped. */
 #define EVENT_MARK UINT32_MAX
 #define DROPPED_MARK (UINT32_MAX - 1)
 

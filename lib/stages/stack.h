@@ -1,4 +1,4 @@
-/* A thread's open calls, for stages that need no more of them than their entries. */
+/* Keeps a thread's stack as the entries of its open calls. */
 #ifndef JR_STAGES_STACK_H
 #define JR_STAGES_STACK_H
 

@@ -1,4 +1,7 @@
-/* Follows a flow, and can say it again from any point on: a window's start, or a checkpoint. */
+/*
+ * Follows a flow, and keeps what is open in it: threads, calls, states, spans and the latest
+ * values. A window or a checkpoint begins by restating those.
+ */
 #ifndef JR_STAGES_TRACKER_H
 #define JR_STAGES_TRACKER_H
 

@@ -48,7 +48,7 @@ void jr_walk_until(struct jr_walk *walk, uint64_t time)
     }
 }
 
-/* A heap entry is a run's next time, and its thread above its index. */
+/* The heap has each run by the time of its next call. Its value is the run's thread and index. */
 static void deliver_in_order(struct jr_walk *walk, uint64_t until)
 {
     jr_heap *heap = &walk->next_calls;
