@@ -31,7 +31,7 @@ bool jr_clock_make_steady(jr_clock *clock, struct jr_clock_piece start, uint64_t
 static uint64_t scale_between(const struct jr_clock_piece *from, const struct jr_clock_piece *to)
 {
     if (from == to)
-        return UINT64_C(1) << 32;
+        return JR_UNIT_SCALE;
     const __uint128_t scale =
         ((__uint128_t)(to->time - from->time) << 32) / (to->ticks - from->ticks);
     return (uint64_t)JR_MIN(scale, (__uint128_t)UINT64_MAX);

@@ -12,6 +12,9 @@ struct jr_clock_piece {
     uint64_t scale; /* nanoseconds a tick, times 2^32 */
 };
 
+/* The scale at which a tick is a nanosecond. */
+#define JR_UNIT_SCALE (UINT64_C(1) << 32)
+
 typedef JR_ARRAY(struct jr_clock_piece) jr_clock;
 
 /* Ignores a reading that does not move forward. False when out of memory. */

@@ -97,7 +97,9 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
     for (bool is_full = false; !is_full && due->count > 0 && !jr_failed(error);) {
         const uint64_t time = due->items[0].key;
         take_earliest(muxer);
-        slice->end = due->count > 0 ? due->items[0].key : time;
+        /* Ending early keeps an input's next slice out of this one, so its runs stay in one piece.
+         */
+        slice->end = due->count > 0 ? JR_MIN(due->items[0].key, time + 1) : time;
         is_full = holds(slice, slice->end > time ? 1 : TOO_MUCH);
     }
     for (size_t i = 0; i < due->count && !jr_failed(error); i++)

@@ -73,19 +73,23 @@ static bool add_run(struct output *output, const struct jr_run *run)
         &output->pending, jr_id_map_get(demuxer->ids, JR_TABLE_THREAD, run->thread), run->count);
     if (copies == NULL)
         return false;
-    /* Nearly every run lies within one piece of the clock, which spares a search for each call. */
-    const struct jr_clock_piece piece = *jr_clock_piece_at(output->clock, calls[0].time);
-    const bool is_in_piece = calls[0].time >= piece.ticks &&
-                             calls[run->count - 1].time < JR_MIN(piece.end_ticks, output->end);
+    /* Without a drift, one shift serves the whole run, which spares a search for each call. */
+    const uint64_t first = calls[0].time;
+    const uint64_t last = calls[run->count - 1].time;
+    const struct jr_clock_piece *piece = jr_clock_piece_at(output->clock, first);
+    const bool is_shifted = piece->scale == JR_UNIT_SCALE && first >= piece->ticks &&
+                            last < JR_MIN(piece->end_ticks, output->end);
+    const uint64_t shift = piece->time - piece->ticks;
     const uint32_t *methods = demuxer->ids->tables[JR_TABLE_METHOD].items;
-    for (size_t i = 0; i < run->count; i++) {
-        const struct jr_call call = calls[i];
+    const size_t count = run->count;
+    for (size_t i = 0; i < count; i++) {
         /* An exit looks up method 0, which maps to 0, so the loop has no branch on the kind. */
-        const uint32_t base = JR_MIN(call.step, (uint32_t)JR_STEP_ENTRY);
-        copies[i] = (struct jr_call){is_in_piece ? jr_piece_time(&piece, call.time)
-                                                 : trace_time(output, call.time),
-                                     base + methods[call.step - base], call.receiver};
+        const uint32_t base = JR_MIN(calls[i].step, (uint32_t)JR_STEP_ENTRY);
+        copies[i] = (struct jr_call){calls[i].time + shift, base + methods[calls[i].step - base],
+                                     calls[i].receiver};
     }
+    for (size_t i = 0; !is_shifted && i < count; i++)
+        copies[i].time = trace_time(output, calls[i].time);
     return true;
 }
 
