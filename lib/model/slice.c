@@ -21,9 +21,10 @@ bool jr_slice_claim(struct jr_slice *slice, uint32_t thread, size_t first, size_
         return false;
     const uint32_t index = (uint32_t)(run - slice->runs.items);
     const size_t made = slice->additions.count;
-    struct jr_run *last = made > 0 ? &slice->additions.items[made - 1] : NULL;
-    if (last != NULL && last->thread == index && last->first + last->count == first)
-        last->count += (uint32_t)count;
+    struct jr_run *additions = slice->additions.items;
+    if (made > 0 && additions[made - 1].thread == index &&
+        additions[made - 1].first + additions[made - 1].count == first)
+        additions[made - 1].count += (uint32_t)count;
     else if (!JR_PUSH(slice->additions, (struct jr_run){index, (uint32_t)first, (uint32_t)count}))
         return false;
     run->count += (uint32_t)count;

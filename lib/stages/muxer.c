@@ -162,6 +162,7 @@ struct jr_slice_source *jr_muxer_open(jr_slice_sources *sources, struct jr_error
 bool jr_slice_sources_add(jr_slice_sources *sources, struct jr_slice_source *source,
                           struct jr_error *error)
 {
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (source == NULL || JR_PUSH(*sources, source))
         return source != NULL;
     source->close(source);

@@ -8,6 +8,7 @@ void *jr_importer_add(struct jr_import *import, struct jr_importer methods, size
                       struct jr_error *error)
 {
     struct jr_importer *importer = calloc(1, size);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (importer == NULL || !JR_PUSH(import->importers, importer)) {
         free(importer);
         jr_fail_memory(error);

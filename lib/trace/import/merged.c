@@ -64,6 +64,7 @@ static struct reader *add_reader(struct merged_importer *self, int descriptor,
     if (descriptor < 0)
         return NULL;
     struct reader *reader = calloc(1, sizeof *reader);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (reader == NULL || !JR_PUSH(self->readers, reader)) {
         free(reader);
         reader = NULL;
