@@ -1,11 +1,133 @@
 #include "filter/pipeline.h"
 
-#include "filter/narrow.h"
+#include "base/slots.h"
 #include "stages/prune.h"
 #include "stages/tracker.h"
 #include "stages/walk.h"
 
 #include <string.h>
+
+/* The first time that is past the window. One that ends with the trace has its last instant too. */
+static uint64_t window_limit(const struct jr_selection *selection,
+                             const struct jr_catalogue *catalogue)
+{
+    return selection->to + (selection->to == catalogue->end);
+}
+
+/* The stage that keeps the selected threads and methods, and clips spans to the window. */
+struct narrower {
+    struct jr_flow flow;
+    struct jr_flow *next;
+    const struct jr_selection *selection;
+    const struct jr_catalogue *catalogue;
+    struct jr_error *error;
+    jr_slots threads;
+};
+
+/* For each of a thread's open calls, whether it was kept. */
+typedef JR_ARRAY(bool) open_calls;
+
+static void release_open_calls(void *slot)
+{
+    free(((open_calls *)slot)->items);
+    free(slot);
+}
+
+static bool keep_selected(struct narrower *narrower, uint32_t thread, const struct jr_call *calls,
+                          size_t count)
+{
+    enum {
+        BATCH = 256
+    };
+    struct jr_call kept[BATCH];
+    size_t kept_count = 0;
+    open_calls *open = jr_slot_get(&narrower->threads, thread, sizeof *open);
+    for (size_t i = 0; open != NULL && i < count; i++) {
+        bool keep = false;
+        if (jr_call_is_entry(&calls[i])) {
+            keep = narrower->selection->methods[calls[i].step - JR_STEP_ENTRY];
+            if (!JR_PUSH(*open, keep))
+                return false;
+        } else if (open->count > 0) {
+            keep = open->items[--open->count];
+        }
+        kept[kept_count] = calls[i];
+        kept_count += keep;
+        if (kept_count == BATCH || (kept_count > 0 && i + 1 == count)) {
+            narrower->next->calls(narrower->next, thread, kept, kept_count);
+            kept_count = 0;
+        }
+    }
+    return open != NULL;
+}
+
+static void narrow_calls(struct jr_flow *flow, uint32_t thread, const struct jr_call *calls,
+                         size_t count)
+{
+    struct narrower *narrower = (struct narrower *)flow;
+    if (!narrower->selection->threads[thread])
+        return;
+    if (narrower->selection->all_methods)
+        narrower->next->calls(narrower->next, thread, calls, count);
+    else if (!keep_selected(narrower, thread, calls, count))
+        jr_fail_memory(narrower->error);
+}
+
+static bool shows_thread(const struct narrower *narrower, uint64_t thread)
+{
+    return narrower->selection->threads[thread] &&
+           narrower->catalogue->threads.items[thread].end >= narrower->selection->from;
+}
+
+static bool shows_arrow(const struct narrower *narrower, const struct jr_event *event)
+{
+    return shows_thread(narrower, event->arrow.from) && shows_thread(narrower, event->arrow.to) &&
+           jr_event_end(event) < window_limit(narrower->selection, narrower->catalogue);
+}
+
+static void narrow_event(struct jr_flow *flow, const struct jr_event *event)
+{
+    struct narrower *narrower = (struct narrower *)flow;
+    const struct jr_selection *selection = narrower->selection;
+    if (!selection->threads[event->thread] ||
+        (event->kind == JR_EVENT_ARROW && !shows_arrow(narrower, event)))
+        return;
+    if (event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END)
+        jr_slot_drop(&narrower->threads, event->thread, release_open_calls);
+    struct jr_event clipped;
+    if (jr_event_end(event) > selection->to) {
+        clipped = *event;
+        clipped.field[JR_DURATION_FIELD] = selection->to - event->time;
+        event = &clipped;
+    }
+    narrower->next->event(narrower->next, event);
+}
+
+static void narrow_advance(struct jr_flow *flow, uint64_t time)
+{
+    struct jr_flow *next = ((struct narrower *)flow)->next;
+    next->advance(next, time);
+}
+
+static void narrow_cut(struct jr_flow *flow, uint64_t time)
+{
+    struct narrower *narrower = (struct narrower *)flow;
+    jr_slots_free(&narrower->threads, release_open_calls);
+    narrower->next->cut(narrower->next, time);
+}
+
+/* The `cut` that ends every flow frees it. */
+static void init_narrower(struct narrower *narrower, const struct jr_selection *selection,
+                          const struct jr_catalogue *catalogue, struct jr_flow *next,
+                          struct jr_error *error)
+{
+    *narrower = (struct narrower){{narrow_calls, narrow_event, narrow_advance, narrow_cut},
+                                  next,
+                                  selection,
+                                  catalogue,
+                                  error,
+                                  {0}};
+}
 
 /* The last stage of an ordered flow. It gathers a slice, then interleaves the threads' calls. */
 struct orderer {
@@ -94,7 +216,7 @@ static void read_window(struct jr_trace *trace, const struct jr_selection *selec
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     struct window window = {.from = selection->from,
                             .to = selection->to,
-                            .limit = jr_window_limit(selection, catalogue),
+                            .limit = window_limit(selection, catalogue),
                             .next = next,
                             .shortcut = shortcut};
     jr_tracker_init(&window.tracker, catalogue, error);
@@ -112,8 +234,8 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     /* The stages are built from the last to the first: orderer, pruner, narrower, window. */
-    struct jr_narrower clipper;
-    jr_narrower_init(&clipper, selection, catalogue, flow, error);
+    struct narrower clipper;
+    init_narrower(&clipper, selection, catalogue, flow, error);
     const bool has_shortcut = ordered && jr_selects_every_call(selection);
     struct orderer orderer = {.next = flow};
     if (ordered) {
@@ -128,8 +250,8 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
         flow = jr_pruner_init(&pruner, catalogue,
                               (struct jr_threshold){.duration = selection->min_duration},
                               selection->dropped_calls, flow, error);
-    struct jr_narrower narrower;
-    jr_narrower_init(&narrower, selection, catalogue, flow, error);
+    struct narrower narrower;
+    init_narrower(&narrower, selection, catalogue, flow, error);
 
     read_window(trace, selection, &narrower.flow, has_shortcut ? &clipper.flow : NULL, error);
 
