@@ -2,7 +2,7 @@
 #ifndef JR_FILTER_FILTER_H
 #define JR_FILTER_FILTER_H
 
-#include "model/catalogue.h"
+#include "model/activity.h"
 
 /* A time since the trace's start, or before its end. */
 struct jr_bound {
@@ -19,6 +19,8 @@ struct jr_filter {
     const char *const *includes;
     const char *const *excludes;
     uint64_t min_duration;
+    /* The replay passes on all activities. Outputs that take --activity ask jr_wants_activity. */
+    jr_activity_set activities;
 };
 
 /* A filter applied to one catalogue. */
@@ -39,6 +41,13 @@ struct jr_selection {
 static inline bool jr_selects_every_call(const struct jr_selection *selection)
 {
     return selection->all_threads && selection->all_methods && selection->min_duration == 0;
+}
+
+static inline bool jr_wants_activity(const struct jr_selection *selection,
+                                     enum jr_activity activity)
+{
+    return selection->filter.activities == 0 ||
+           jr_activity_is_in(activity, selection->filter.activities);
 }
 
 /* Fails with JR_ERROR_USAGE if the window is backwards or past the end. */

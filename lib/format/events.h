@@ -153,6 +153,17 @@
     X(54, RECEIVE, receive, F(PROBE, probe) F(SIGNED, id), EVENT(NONE)) \
     /* The method lost its probes here. */ \
     X(55, THROTTLE, throttle, F(METHOD, method), EVENT(INSTANT)) \
+    /* Resolved: what the thread does from here on. `wait` is what its state stands for. */ \
+    X(56, ACTIVITY, activity, F(ACTIVITY, activity) F(ACTIVITY, wait) F(NAME, target) \
+      F(NUMBER, frame), EVENT(NONE)) \
+    /* A context switch. `ready_ns`: how long before it got its CPU the thread was woken. */ \
+    X(0x50, CPU_SWITCH, cpu_switch, F(THREAD, thread) F(CPU_SWITCH, how) F(NUMBER, ready_ns), \
+      STREAM_ONLY()) \
+    /* The kernel's totals for a thread. `dropped`: its switches overflowed their buffer. */ \
+    X(0x51, CPU_TIME, cpu_time, F(THREAD, thread) F(NUMBER, cpu_ns) F(NUMBER, ready_ns) \
+      F(FLAG, dropped), STREAM_ONLY()) \
+    /* The wait that the next WAKE ends was due to end so long ago. */ \
+    X(0x52, OVERDUE, overdue, F(NUMBER, late_ns), STREAM_ONLY()) \
     /* Raw only: the method whose calls a counter in the counts file counts. */ \
     X(0x41, COUNTER, counter, F(NUMBER, id) F(METHOD, method), DEFINITION(NONE)) \
     /* Merged only: what the releases that wrote this file skipped in their input. */ \

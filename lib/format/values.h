@@ -30,6 +30,31 @@ enum {
     JR_THREAD_STATES = JR_SLEEPING + 1
 };
 
+/* docs/time.md says what each stands for. */
+enum jr_activity {
+    /* Running, where the trace cannot say more. */
+    JR_ACTIVITY_RUNNING,
+    JR_ACTIVITY_CPU,
+    JR_ACTIVITY_READY,
+    JR_ACTIVITY_GC,
+    JR_ACTIVITY_SOCKET,
+    JR_ACTIVITY_FILE,
+    JR_ACTIVITY_LOCK,
+    JR_ACTIVITY_WAIT,
+    JR_ACTIVITY_SLEEP,
+    JR_ACTIVITY_IDLE,
+    JR_ACTIVITY_OTHER,
+};
+enum {
+    JR_ACTIVITIES = JR_ACTIVITY_OTHER + 1
+};
+
+enum jr_cpu_switch {
+    JR_SWITCH_IN,
+    JR_SWITCH_BLOCKED,
+    JR_SWITCH_PREEMPTED,
+};
+
 enum jr_lock_kind {
     JR_LOCK_MONITOR,
     JR_LOCK_JUC,
@@ -100,6 +125,17 @@ enum jr_remark_kind {
     JR_REMARK_CRITICAL_PROBES,
     /* Resolved: `count` calls of a throttled method were counted, but not timed. */
     JR_REMARK_COUNTED,
+    /* Resolved: `count` nanoseconds of CPU time are known from context switches. */
+    JR_REMARK_CPU_SWITCHES,
+    /* Resolved: `count` nanoseconds of it are known from CPU clocks, and were placed by inference.
+     */
+    JR_REMARK_CPU_CLOCK,
+    /* Resolved: `count` times, a thread's context switches overflowed their buffer. */
+    JR_REMARK_SWITCH_OVERFLOWS,
+    /* The text says why some or all threads have no context switches. */
+    JR_REMARK_SWITCHES_REFUSED,
+    /* Probes take `count` picoseconds of a "call", of its "caller", or for a "leaf". */
+    JR_REMARK_PROBE_COST,
 };
 
 /* How a JVM's recording ended. */
@@ -145,7 +181,11 @@ enum {
       "superclass-failed") \
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
-      "unblamed", "attach", "critical probes", "counted") \
+      "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
+      "switch overflows", "switches refused", "probe cost") \
+    E(ACTIVITY, SKIP, "running", "cpu", "ready", "gc", "socket", "file", "lock", "wait", "sleep", \
+      "idle", "other") \
+    E(CPU_SWITCH, SKIP, "in", "blocked", "preempted") \
     E(ENDING, KEEP, "killed", "exited", "stopped", "max-size", "write-failed", "running")
 /* clang-format on */
 

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += lib/model/libmodel.a
 lib_model_libmodel_a_SOURCES = \
+	lib/model/activity.c lib/model/activity.h \
 	lib/model/bounds.c lib/model/bounds.h \
 	lib/model/catalogue.c lib/model/catalogue.h \
 	lib/model/clock.c lib/model/clock.h \

@@ -8,6 +8,9 @@
 struct replayed_thread {
     struct jr_live_thread live;
     size_t capacity;
+    bool is_service;
+    /* Until its first ACTIVITY, its state gives its activity. */
+    bool has_own_activity;
 };
 
 struct replay {
@@ -40,14 +43,18 @@ static inline void leave(struct jr_sink *sink, struct jr_live_thread *thread, ui
         frame[-1].child_ns += time - frame->start;
 }
 
-static void replay_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls,
-                         size_t count)
+static void end_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    const struct replay *replay = (struct replay *)flow;
-    struct jr_sink *sink = replay->sink;
-    struct replayed_thread *thread = jr_slot_find(&replay->threads, id);
-    if (thread == NULL || jr_failed(replay->error))
+    if (time <= thread->activity_since)
         return;
+    TELL(sink, activity_end, thread, time);
+    thread->activity_since = time;
+}
+
+static void apply_calls(const struct replay *replay, struct replayed_thread *thread,
+                        const struct jr_call *calls, size_t count)
+{
+    struct jr_sink *sink = replay->sink;
     struct jr_live_thread *live = &thread->live;
     for (const struct jr_call *call = calls; call < calls + count; call++) {
         if (jr_call_is_entry(call)) {
@@ -63,6 +70,34 @@ static void replay_calls(struct jr_flow *flow, uint32_t id, const struct jr_call
     }
 }
 
+static void replay_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls,
+                         size_t count)
+{
+    const struct replay *replay = (struct replay *)flow;
+    struct replayed_thread *thread = jr_slot_find(&replay->threads, id);
+    if (thread == NULL || jr_failed(replay->error))
+        return;
+    if (replay->sink->activity_end == NULL || jr_runs_freely(&thread->live)) {
+        apply_calls(replay, thread, calls, count);
+        return;
+    }
+    for (size_t i = 0; i < count && !jr_failed(replay->error); i++) {
+        end_stretch(replay->sink, &thread->live, calls[i].time);
+        apply_calls(replay, thread, &calls[i], 1);
+    }
+}
+
+static void change_activity(struct jr_sink *sink, struct replayed_thread *thread,
+                            const struct jr_event *event)
+{
+    end_stretch(sink, &thread->live, event->time);
+    thread->has_own_activity = true;
+    thread->live.activity = (enum jr_activity)event->activity.activity;
+    thread->live.wait = (enum jr_activity)event->activity.wait;
+    thread->live.io_target = (uint32_t)event->activity.target;
+    thread->live.io_frame = (uint32_t)event->activity.frame;
+}
+
 static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     if (jr_in_lock_wait(thread))
@@ -73,6 +108,7 @@ static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint6
 static void change_state(struct jr_sink *sink, struct jr_live_thread *thread,
                          const struct jr_event *event)
 {
+    end_stretch(sink, thread, event->time);
     const bool continues = event->state.continued && jr_in_lock_wait(thread) &&
                            event->state.state == thread->state && event->state.lock == thread->lock;
     if (continues)
@@ -88,6 +124,10 @@ static void change_state(struct jr_sink *sink, struct jr_live_thread *thread,
     thread->state = (enum jr_thread_state)event->state.state;
     thread->lock = (uint32_t)event->state.lock;
     thread->state_since = event->time;
+    const struct replayed_thread *replayed = (struct replayed_thread *)thread;
+    thread->wait = jr_activity_of_state(thread->state, thread->lock, replayed->is_service);
+    if (!replayed->has_own_activity)
+        thread->activity = thread->wait;
     TELL(sink, state_begin, thread, event->time);
 }
 
@@ -103,6 +143,7 @@ static void end_thread(struct replay *replay, uint32_t id, uint64_t time, bool i
     struct jr_live_thread *thread = jr_slot_find(&replay->threads, id);
     if (thread == NULL)
         return;
+    end_stretch(sink, thread, time);
     if (is_open)
         TELL(sink, thread_open_at_end, thread, time);
     end_state(sink, thread, time);
@@ -126,7 +167,10 @@ static void begin_thread(struct replay *replay, uint32_t id, uint64_t time)
     thread->id = id;
     thread->begins_again = replay->has_begun.items[id];
     replay->has_begun.items[id] = true;
-    thread->state_since = time;
+    thread->state_since = thread->activity_since = time;
+    const struct jr_thread *entry = &replay->catalogue->threads.items[id];
+    thread->has_cpu = jr_jvm_has_cpu(replay->catalogue, entry->jvm);
+    ((struct replayed_thread *)thread)->is_service = jr_is_service_thread(entry);
     TELL(replay->sink, thread_begin, thread, time);
     TELL(replay->sink, state_begin, thread, time);
 }
@@ -141,6 +185,8 @@ static void replay_event(struct jr_flow *flow, const struct jr_event *event)
     struct jr_live_thread *thread = jr_slot_find(&replay->threads, event->thread);
     if (event->kind == JR_EVENT_STATE && thread != NULL)
         change_state(replay->sink, thread, event);
+    if (event->kind == JR_EVENT_ACTIVITY && thread != NULL)
+        change_activity(replay->sink, (struct replayed_thread *)thread, event);
     if (!jr_failed(replay->error))
         TELL(replay->sink, event, thread, event);
     if (event->kind == JR_EVENT_THREAD_END && !jr_failed(replay->error))

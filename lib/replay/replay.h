@@ -3,6 +3,7 @@
 #define JR_REPLAY_REPLAY_H
 
 #include "filter/filter.h"
+#include "model/activity.h"
 #include "trace/trace.h"
 
 struct jr_frame {
@@ -29,12 +30,30 @@ struct jr_live_thread {
     bool share_continues; /* an earlier share was part of the same wait */
     bool begins_again;    /* after damage, so a count of threads has it already */
     void *mark;           /* the sink's own; NULL at first */
+
+    bool has_cpu; /* its JVM recorded that group */
+    enum jr_activity activity;
+    uint64_t activity_since; /* the start of the present stretch: see `activity_end` */
+    /*
+     * What its state stands for: lock, wait, sleep, idle or socket; running if it is Running. Parts
+     * of one wait may have the activities cpu and ready too. Read it when the wait or share ends.
+     */
+    enum jr_activity wait;
+    /* While it is in I/O and its activity is not cpu: the peer or path, a name, and its stack. */
+    uint32_t io_target, io_frame;
 };
 
 /* Waiting to get a lock, as opposed to waiting on a monitor for a notify. */
 static inline bool jr_in_lock_wait(const struct jr_live_thread *thread)
 {
     return thread->lock != 0 && (thread->state == JR_BLOCKED || thread->state == JR_PARKED);
+}
+
+/* Running, and on a CPU for all that the trace can tell. Calls end no stretch of this kind. */
+static inline bool jr_runs_freely(const struct jr_live_thread *thread)
+{
+    return thread->state == JR_RUNNING &&
+           thread->activity == (thread->has_cpu ? JR_ACTIVITY_CPU : JR_ACTIVITY_RUNNING);
 }
 
 /* Its innermost open method, or zero. */
@@ -49,7 +68,7 @@ static inline uint32_t jr_innermost(const struct jr_live_thread *thread)
  *
  * Everything is balanced, and clipped to the window: a thread's states tile its life, and its
  * calls nest and end before it does. After damage a thread may begin again. System threads never
- * begin. All but `enter` and `leave` always come in time order.
+ * begin. All but `enter`, `leave` and `activity_end` always come in time order.
  */
 struct jr_sink {
     /* Whether calls, too, must come in time order across threads. It costs some speed. */
@@ -69,6 +88,12 @@ struct jr_sink {
     void (*state_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
     /* One holder's share of a lock wait is over. The last comes just before `state_end`. */
     void (*share_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+    /*
+     * A stretch of one activity is over. Stretches tile a thread's life, and none is empty. Within
+     * one, the thread's state, lock and holder stay the same, and the callback sees them. So does
+     * its stack, unless jr_runs_freely. The next stretch may thus have the same activity.
+     */
+    void (*activity_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
 
     /*
      * Each event of JR_RECORDS, after it has taken effect (THREAD_END: before). `thread` is NULL if

@@ -1,11 +1,18 @@
 #include "stages/tracker.h"
 
 #include "base/heap.h"
+#include "model/activity.h"
 #include "stages/stack.h"
 
 struct tracked_thread {
     jr_calls stack;
     uint32_t state, lock, holder, holder_method;
+    /* Its last ACTIVITY, if it has had one, and whether a new state has since replaced `wait`. */
+    struct tracked_activity {
+        bool is_known, has_wait;
+        uint8_t activity, wait;
+        uint32_t target, frame;
+    } activity;
 };
 
 static void release_thread(void *slot)
@@ -39,10 +46,24 @@ static void drop_thread(struct jr_tracker *tracker, uint32_t id)
 
 static void set_state(struct tracked_thread *thread, const struct jr_event *event)
 {
+    if (thread == NULL)
+        return;
+    thread->state = (uint32_t)event->state.state;
+    thread->lock = (uint32_t)event->state.lock;
+    thread->holder = (uint32_t)event->state.holder;
+    thread->holder_method = (uint32_t)event->state.holder_method;
+    thread->activity.has_wait &= event->state.continued != 0;
+}
+
+static void set_activity(struct tracked_thread *thread, const struct jr_event *event)
+{
     if (thread != NULL)
-        *thread = (struct tracked_thread){
-            thread->stack, (uint32_t)event->state.state, (uint32_t)event->state.lock,
-            (uint32_t)event->state.holder, (uint32_t)event->state.holder_method};
+        thread->activity = (struct tracked_activity){true,
+                                                     true,
+                                                     (uint8_t)event->activity.activity,
+                                                     (uint8_t)event->activity.wait,
+                                                     (uint32_t)event->activity.target,
+                                                     (uint32_t)event->activity.frame};
 }
 
 static void sweep_spans(struct jr_tracker *tracker, uint64_t time)
@@ -90,6 +111,9 @@ static bool track(struct jr_tracker *tracker, const struct jr_event *event)
     case JR_EVENT_STATE:
         set_state(jr_slot_find(&tracker->threads, event->thread), event);
         return true;
+    case JR_EVENT_ACTIVITY:
+        set_activity(jr_slot_find(&tracker->threads, event->thread), event);
+        return true;
     case JR_EVENT_HEAP:
     case JR_EVENT_PROBE_SET:
         return keep_value(tracker, *event);
@@ -132,7 +156,7 @@ void jr_tracker_init(struct jr_tracker *tracker, const struct jr_catalogue *cata
 
 size_t jr_tracker_size(const struct jr_tracker *tracker)
 {
-    return 2 * tracker->thread_count + tracker->frame_count + tracker->spans.count +
+    return 3 * tracker->thread_count + tracker->frame_count + tracker->spans.count +
            tracker->values.count + tracker->objects.count;
 }
 
@@ -173,6 +197,25 @@ static void restate_thread(struct tracked_thread *thread, uint32_t id, uint64_t 
                                                        thread->holder_method}});
 }
 
+static void restate_activity(const struct jr_tracker *tracker, uint32_t id, uint64_t time,
+                             struct jr_flow *flow)
+{
+    const struct tracked_thread *thread = tracker->threads.items[id];
+    const struct tracked_activity *last = &thread->activity;
+    if (!last->is_known)
+        return;
+    const enum jr_activity wait =
+        last->has_wait
+            ? last->wait
+            : jr_activity_of_state(thread->state, thread->lock,
+                                   jr_is_service_thread(&tracker->catalogue->threads.items[id]));
+    flow->event(flow,
+                &(struct jr_event){.time = time,
+                                   .kind = JR_EVENT_ACTIVITY,
+                                   .thread = id,
+                                   .activity = {last->activity, wait, last->target, last->frame}});
+}
+
 static void restate_events(const jr_events *events, uint64_t time, struct jr_flow *flow)
 {
     for (size_t i = 0; i < events->count; i++) {
@@ -187,9 +230,12 @@ static void restate_events(const jr_events *events, uint64_t time, struct jr_flo
 void jr_tracker_restate(struct jr_tracker *tracker, uint64_t time, struct jr_flow *flow)
 {
     restate_objects(tracker, time, flow);
-    for (uint32_t id = 0; id < tracker->threads.count; id++)
-        if (tracker->threads.items[id] != NULL)
-            restate_thread(tracker->threads.items[id], id, time, flow);
+    for (uint32_t id = 0; id < tracker->threads.count; id++) {
+        if (tracker->threads.items[id] == NULL)
+            continue;
+        restate_thread(tracker->threads.items[id], id, time, flow);
+        restate_activity(tracker, id, time, flow);
+    }
     sweep_spans(tracker, time);
     restate_events(&tracker->spans, time, flow);
     restate_events(&tracker->values, time, flow);

@@ -58,7 +58,11 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
         break;
     case JR_EVENT_THREAD_START: /* its first switch has begun it */
     case JR_EVENT_STATE:
+    case JR_EVENT_ACTIVITY:
     case JR_EVENT_ARROW:
+    case JR_EVENT_CPU_SWITCH:
+    case JR_EVENT_CPU_TIME:
+    case JR_EVENT_OVERDUE:
         break;
     case JR_EVENT_STACK:
     case JR_EVENT_CONSTRUCTED:
