@@ -49,6 +49,7 @@ static const char *read_body(struct jr_outline *outline, struct jr_chunk input)
     jr_chunk_u2(&input); /* superclass */
     const size_t interfaces = jr_chunk_u2(&input);
     jr_chunk_take(&input, 2 * interfaces);
+    outline->fields = input;
     skip_members(&outline->pool, &input);
     outline->methods = input;
     skip_members(&outline->pool, &input);
@@ -65,7 +66,7 @@ const char *jr_outline_read(struct jr_outline *outline, struct jr_chunk input)
     *outline = (struct jr_outline){0};
     if (jr_chunk_u4(&input) != MAGIC)
         return "not a class file";
-    jr_chunk_u2(&input); /* minor version */
+    outline->minor_version = jr_chunk_u2(&input);
     outline->major_version = jr_chunk_u2(&input);
     if (outline->major_version < OLDEST_VERSION)
         return "unknown class file version";

@@ -6,11 +6,13 @@
 
 struct jr_outline {
     struct jr_chunk header; /* what precedes the pool */
+    uint16_t minor_version;
     uint16_t major_version;
     struct jr_pool pool;
     struct jr_chunk body; /* what follows it */
     uint16_t class_index;
     /* These start with their count, and run to the end of the file. */
+    struct jr_chunk fields;
     struct jr_chunk methods;
     struct jr_chunk attributes;
 };
@@ -23,7 +25,8 @@ struct jr_declaration {
     struct jr_chunk attributes; /* with their count */
 };
 
-/* Returns NULL, or the cause of failure. The pool must be closed either way. */
+/* Checks the whole outline, and returns NULL or the cause of failure. The pool must be closed
+ * either way. */
 const char *jr_outline_read(struct jr_outline *outline, struct jr_chunk input);
 
 struct jr_declaration jr_declaration_read(const struct jr_pool *pool, struct jr_chunk *input);

@@ -5,24 +5,17 @@
 #include "classfile/code.h"
 #include "classfile/leaf.h"
 #include "classfile/method.h"
-
-#define MAGIC 0xCAFEBABEU
+#include "classfile/outline.h"
 
 enum {
-    OLDEST_VERSION = 45,
     PREVIEW_MINOR_VERSION = 0xffff,
     ATTRIBUTE_HEADER_SIZE = 6,
 };
 
 struct class_file {
     const struct jr_rewriter *rewriter;
-    struct jr_chunk header;
-    uint16_t major_version;
-    bool is_preview;
-    struct jr_pool pool;
-    uint16_t class_index;
+    struct jr_outline outline;
     struct jr_map fields;
-    struct jr_chunk methods;  /* with their count */
     struct jr_chunk uncopied; /* what follows the pool, and is not yet in `body` */
     struct jr_buffer body;
     struct jr_buffer new_code;
@@ -30,77 +23,20 @@ struct class_file {
     bool out_of_memory;
 };
 
-/* A field or a method. */
-struct member {
-    uint16_t access;
-    struct jr_chunk name;
-    struct jr_chunk descriptor;
-    struct jr_attribute code;
-    struct jr_chunk annotations;
-};
-
-static struct member read_member(const struct jr_pool *pool, struct jr_chunk *input)
+static struct jr_attribute attribute_of(const struct class_file *file,
+                                        const struct jr_declaration *member, const char *name)
 {
-    struct member member = {.access = jr_chunk_u2(input)};
-    member.name = jr_pool_utf8(pool, jr_chunk_u2(input));
-    member.descriptor = jr_pool_utf8(pool, jr_chunk_u2(input));
-    input->failed |= member.name.failed || member.descriptor.failed;
-    for (size_t count = jr_chunk_u2(input); count > 0 && !input->failed; count--) {
-        const struct jr_attribute attribute = jr_pool_read_attribute(pool, input);
-        if (jr_chunk_equals(attribute.name, "Code"))
-            member.code = attribute;
-        else if (jr_chunk_equals(attribute.name, "RuntimeVisibleAnnotations"))
-            member.annotations = attribute.body;
-    }
-    return member;
+    return jr_attribute_find(&file->outline.pool, member->attributes, name);
 }
 
-static void skip_members(const struct jr_pool *pool, struct jr_chunk *input)
+static void read_fields(struct class_file *file)
 {
-    for (size_t count = jr_chunk_u2(input); count > 0 && !input->failed; count--)
-        read_member(pool, input);
-}
-
-static void read_fields(struct class_file *file, struct jr_chunk *input)
-{
-    for (size_t count = jr_chunk_u2(input); count > 0 && !input->failed; count--) {
-        const struct member field = read_member(&file->pool, input);
+    struct jr_chunk input = file->outline.fields;
+    for (size_t count = jr_chunk_u2(&input); count > 0; count--) {
+        const struct jr_declaration field = jr_declaration_read(&file->outline.pool, &input);
         file->out_of_memory |=
             !jr_map_set(&file->fields, jr_leaf_field_key(field.name, field.descriptor), 1);
     }
-}
-
-/* Checks the outline of all that follows the pool, so that no callback sees a broken class. */
-static const char *read_outline(struct class_file *file, struct jr_chunk input)
-{
-    file->uncopied = input;
-    jr_chunk_u2(&input); /* access flags */
-    file->class_index = jr_chunk_u2(&input);
-    jr_chunk_u2(&input); /* superclass */
-    const size_t interfaces = jr_chunk_u2(&input);
-    jr_chunk_take(&input, 2 * interfaces);
-    read_fields(file, &input);
-    file->methods = input;
-    skip_members(&file->pool, &input);
-    for (size_t count = jr_chunk_u2(&input); count > 0 && !input.failed; count--)
-        jr_pool_read_attribute(&file->pool, &input);
-    if (input.failed || jr_pool_class_name(&file->pool, file->class_index).failed)
-        return "class file cut short or damaged";
-    return NULL;
-}
-
-static const char *read_class(struct class_file *file, struct jr_chunk input)
-{
-    const struct jr_chunk start = input;
-    if (jr_chunk_u4(&input) != MAGIC)
-        return "not a class file";
-    file->is_preview = jr_chunk_u2(&input) == PREVIEW_MINOR_VERSION;
-    file->major_version = jr_chunk_u2(&input);
-    if (file->major_version < OLDEST_VERSION)
-        return "unknown class file version";
-    file->header = jr_chunk_until(start, input);
-    const char *cause = jr_pool_read(&file->pool, &input);
-    return cause != NULL ? cause : read_outline(file, input);
 }
 
 static bool calls_probe_class(struct class_file *file, struct jr_chunk code_attribute)
@@ -109,9 +45,10 @@ static bool calls_probe_class(struct class_file *file, struct jr_chunk code_attr
     const size_t count = jr_code_read(&code, code_attribute) ? code.count : 0;
     bool found = false;
     for (size_t i = 0; i < count && !found; i++) {
-        found = code.instructions[i].opcode == JR_OP_INVOKESTATIC &&
-                jr_chunk_equals(jr_pool_member(&file->pool, code.instructions[i].operand).owner,
-                                file->rewriter->probe_class);
+        found =
+            code.instructions[i].opcode == JR_OP_INVOKESTATIC &&
+            jr_chunk_equals(jr_pool_member(&file->outline.pool, code.instructions[i].operand).owner,
+                            file->rewriter->probe_class);
     }
     file->out_of_memory |= code.out_of_memory;
     jr_code_free(&code);
@@ -122,22 +59,25 @@ static bool calls_probe_class(struct class_file *file, struct jr_chunk code_attr
 static bool holds_probes(struct class_file *file)
 {
     const char *probe_class = file->rewriter->probe_class;
-    if (!jr_pool_names_class(&file->pool, probe_class))
+    if (!jr_pool_names_class(&file->outline.pool, probe_class))
         return false;
-    struct jr_chunk input = file->methods;
+    struct jr_chunk input = file->outline.methods;
     for (size_t count = jr_chunk_u2(&input); count > 0; count--) {
-        if (calls_probe_class(file, read_member(&file->pool, &input).code.body))
+        const struct jr_declaration method = jr_declaration_read(&file->outline.pool, &input);
+        if (calls_probe_class(file, attribute_of(file, &method, "Code").body))
             return true;
     }
-    return jr_chunk_equals(jr_pool_class_name(&file->pool, file->class_index), probe_class);
+    return jr_chunk_equals(jr_pool_class_name(&file->outline.pool, file->outline.class_index),
+                           probe_class);
 }
 
 /* Returns false if memory ran out. */
-static bool describe(struct class_file *file, const struct member *member,
+static bool describe(struct class_file *file, const struct jr_declaration *member,
                      struct jr_method_info *info)
 {
-    const struct jr_chunk names[] = {jr_pool_class_name(&file->pool, file->class_index),
-                                     member->name, member->descriptor};
+    const struct jr_chunk names[] = {
+        jr_pool_class_name(&file->outline.pool, file->outline.class_index), member->name,
+        member->descriptor};
     file->names.size = 0;
     for (size_t i = 0; i < JR_COUNT(names); i++) {
         jr_buffer_chunk(&file->names, names[i]);
@@ -149,7 +89,8 @@ static bool describe(struct class_file *file, const struct member *member,
     info->name = info->class_name + names[0].size + 1;
     info->descriptor = info->name + names[1].size + 1;
     info->access = member->access;
-    jr_annotations_mark(&file->pool, member->annotations, info);
+    jr_annotations_mark(&file->outline.pool,
+                        attribute_of(file, member, "RuntimeVisibleAnnotations").body, info);
     return true;
 }
 
@@ -181,7 +122,7 @@ static bool asks_for_probes(const struct jr_method_plan *plan)
            plan->hook_count > 0;
 }
 
-static void rewrite_method(struct class_file *file, const struct member *member)
+static void rewrite_method(struct class_file *file, const struct jr_declaration *member)
 {
     struct jr_method_info info;
     struct jr_method_plan plan = {0};
@@ -189,15 +130,15 @@ static void rewrite_method(struct class_file *file, const struct member *member)
         return;
     file->rewriter->plan(file->rewriter->context, &info, &plan);
     const struct jr_method_job method = {
-        .pool = &file->pool,
+        .pool = &file->outline.pool,
         .probe_class = file->rewriter->probe_class,
-        .major_version = file->major_version,
-        .is_preview = file->is_preview,
-        .class_index = file->class_index,
+        .major_version = file->outline.major_version,
+        .is_preview = file->outline.minor_version == PREVIEW_MINOR_VERSION,
+        .class_index = file->outline.class_index,
         .fields = &file->fields,
         .info = &info,
         .plan = &plan,
-        .code = member->code,
+        .code = attribute_of(file, member, "Code"),
     };
     if (asks_for_probes(&plan))
         apply_plan(file, &method);
@@ -207,15 +148,17 @@ static enum jr_rewrite_status rewrite_methods(struct class_file *file, struct jr
 {
     if (holds_probes(file))
         return JR_REWRITE_ALREADY_PROBED;
-    struct jr_chunk input = file->methods;
+    read_fields(file);
+    file->uncopied = file->outline.body;
+    struct jr_chunk input = file->outline.methods;
     for (size_t count = jr_chunk_u2(&input); count > 0; count--) {
-        const struct member member = read_member(&file->pool, &input);
+        const struct jr_declaration member = jr_declaration_read(&file->outline.pool, &input);
         rewrite_method(file, &member);
     }
     if (file->body.size == 0)
         return JR_REWRITE_UNCHANGED;
-    jr_buffer_chunk(out, file->header);
-    jr_pool_write(&file->pool, out);
+    jr_buffer_chunk(out, file->outline.header);
+    jr_pool_write(&file->outline.pool, out);
     jr_buffer_chunk(out, jr_buffer_contents(&file->body));
     jr_buffer_chunk(out, file->uncopied);
     return JR_REWRITE_DONE;
@@ -225,7 +168,7 @@ static enum jr_rewrite_status rewrite_methods(struct class_file *file, struct jr
 static bool close_class(struct class_file *file)
 {
     jr_map_free(&file->fields);
-    bool whole = jr_pool_close(&file->pool);
+    bool whole = jr_pool_close(&file->outline.pool);
     whole &= jr_buffer_close(&file->body);
     whole &= jr_buffer_close(&file->new_code);
     whole &= jr_buffer_close(&file->names);
@@ -237,7 +180,8 @@ struct jr_rewrite_result jr_rewrite_class(const struct jr_rewriter *rewriter, co
 {
     struct class_file file = {.rewriter = rewriter};
     struct jr_buffer out = {0};
-    const char *cause = read_class(&file, (struct jr_chunk){.bytes = bytes, .size = size});
+    const char *cause =
+        jr_outline_read(&file.outline, (struct jr_chunk){.bytes = bytes, .size = size});
     const enum jr_rewrite_status status =
         cause == NULL ? rewrite_methods(&file, &out) : JR_REWRITE_FAILED;
     if (!close_class(&file) || out.failed) {

@@ -1,10 +1,10 @@
 /* The natives of Meddler: what a debugger does to threads and classes, on any JDK. */
 #include <jvmti.h>
 
-#define NATIVE(name, ...)                                                                        \
-    JNIEXPORT jint JNICALL Java_Meddler_##name(JNIEnv *jni, jclass meddler, __VA_ARGS__);        \
-    JNIEXPORT jint JNICALL Java_Meddler_##name(JNIEnv *jni __attribute__((unused)),              \
-                                               jclass meddler __attribute__((unused)), __VA_ARGS__)
+#define NATIVE(name, ...)                                                                 \
+    JNIEXPORT jint JNICALL Java_Meddler_##name(JNIEnv *jni, jclass meddler, __VA_ARGS__); \
+    JNIEXPORT jint JNICALL Java_Meddler_##name(                                           \
+        JNIEnv *jni __attribute__((unused)), jclass meddler __attribute__((unused)), __VA_ARGS__)
 
 static jvmtiEnv *jvmti;
 

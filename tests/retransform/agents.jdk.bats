@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # the dollars are in Java's class names
 # What another agent makes of a class stays, before, during and after a recording.
 
 load ../helpers

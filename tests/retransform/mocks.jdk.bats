@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # the dollars are in Java's class names
 # Mockito's inline mocks and JaCoCo change the classes that are traced, whichever comes first.
 
 load ../helpers
@@ -15,7 +16,7 @@ setup_file() {
     unzip -q "$JACOCO_JAR" jacocoagent.jar
 }
 
-JACOCO=-javaagent:$BATS_FILE_TMPDIR/jacocoagent.jar=includes=Mocker*
+JACOCO="-javaagent:$BATS_FILE_TMPDIR/jacocoagent.jar=includes=Mocker*"
 
 start_mocker() {
     start_jvm -XX:TieredStopAtLevel=1 -Dnet.bytebuddy.experimental=true \

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # the dollars are in Java's class names
 # Reflection sees the same of every class before, during and after a recording.
 
 load ../helpers

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # the dollars are in Java's class names
 # Class loaders, security managers and modules decide whether a class can reach the probes.
 
 load ../helpers

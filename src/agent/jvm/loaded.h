@@ -10,14 +10,4 @@ typedef void jr_visitor(void *context, JNIEnv *jni, jobject item);
 bool jr_visit_classes(JNIEnv *jni, jr_visitor *visit, void *context);
 bool jr_visit_threads(JNIEnv *jni, jr_visitor *visit, void *context);
 
-struct jr_retransformation {
-    jvmtiEnv *jvmti; /* one that can retransform */
-    bool (*wants)(void *context, JNIEnv *jni, jclass class);
-    jr_visitor *refused; /* or NULL */
-    void *context;
-};
-
-/* In as few batches as the JVM's refusals allow. */
-bool jr_retransform_classes(JNIEnv *jni, const struct jr_retransformation *job);
-
 #endif

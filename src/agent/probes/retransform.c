@@ -336,8 +336,8 @@ static bool has_probes(struct round *round, jclass class)
     struct jr_snapshot now;
     const struct jr_pool *pool = &now.class.pool;
     const bool is_read = jr_snapshot_pool(&now, class);
-    const bool had_probes =
-        is_read && jr_pool_names_class(pool, JR_PROBE_CLASS) && !jr_class_is_named(class, JR_PROBE_CLASS);
+    const bool had_probes = is_read && jr_pool_names_class(pool, JR_PROBE_CLASS) &&
+                            !jr_class_is_named(class, JR_PROBE_CLASS);
     const bool found = had_probes && link_class(round, class) &&
                        jr_snapshot_methods(&now, class, false) &&
                        jr_live_has_probes(&now.class, JR_PROBE_CLASS);

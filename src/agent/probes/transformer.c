@@ -127,7 +127,7 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
         jr_retransform_review(jni, redefined, job.planners != 0, &revision);
     if (job.planners != 0 && revision.obstacle == NULL)
         revision.obstacle = is_loaded ? jr_visibility_of_loaded(jni, loader, redefined)
-                                              : jr_visibility_of_new(jni, loader, domain);
+                                      : jr_visibility_of_new(jni, loader, domain);
     if (job.planners != 0 && revision.obstacle == NULL)
         add_probes(&job, &revision);
     if (!jr_revision_submit(&revision, new_size, new_bytes))
