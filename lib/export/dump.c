@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "export/printer.h"
 #include "format/varint.h"
+#include "model/site.h"
 #include "timeline/caption.h"
 
 #include <inttypes.h>
@@ -73,6 +74,8 @@ static char *field_text(const struct jr_catalogue *catalogue, const struct jr_ev
         return jr_lock_label(catalogue, value);
     case JR_FIELD_PROBE:
         return jr_probe_caption(catalogue, value);
+    case JR_FIELD_FRAME:
+        return jr_site_label(catalogue, jr_site_of(catalogue, value, 0, NULL));
     default:
         if (jr_field_table(type) != JR_TABLE_NONE)
             return jr_sprintf("%" PRIu64, value);

@@ -36,7 +36,8 @@
  * earlier rows of its own.
  */
 #define JR_PLAIN_TABLES(T) \
-    T(PROBE, probe, JR_MAX_PROBES)
+    T(PROBE, probe, JR_MAX_PROBES) \
+    T(FRAME, stack_frame, JR_MAX_FRAMES)
 
 #define JR_RECORDS(X, F) \
     /* Text. Names, methods, threads, locks and probes each count from 1, in the order defined. */ \
@@ -100,13 +101,14 @@
     /* Ends a wait, park or sleep. */ \
     X(27, WAKE, wake, F(WAKE_CAUSE, cause), EVENT(NONE)) \
     /* `lock` is zero for a monitor that no thread has waited for. */ \
-    X(28, NOTIFY, notify, F(LOCK, lock) F(FLAG, all), EVENT(NONE)) \
-    X(29, UNPARK, unpark, F(JAVA_THREAD, target), EVENT(NONE)) \
+    X(28, NOTIFY, notify, F(LOCK, lock) F(FLAG, all) F(FRAME, frame), EVENT(NONE)) \
+    X(29, UNPARK, unpark, F(JAVA_THREAD, target) F(FRAME, frame), EVENT(NONE)) \
     /* A fresh reading of who holds a lock, by any thread. */ \
     X(30, OWNER, owner, F(LOCK, lock) F(JAVA_THREAD, holder), EVENT(NONE)) \
     /* Resolved: the thread's state, and its share of a lock wait. `continued`: the same wait. */ \
     X(31, STATE, state, F(THREAD_STATE, state) F(LOCK, lock) F(THREAD, holder) \
-      F(METHOD, holder_method) F(FLAG, continued), EVENT(NONE)) \
+      F(METHOD, holder_method) F(FLAG, continued) F(FRAME, frame) F(FRAME, waker_frame), \
+      EVENT(NONE)) \
     /* Resolved: an arrow from now until `duration` later. `probe` is a message's. */ \
     X(32, ARROW, arrow, F(ARROW_KIND, kind) F(DURATION, duration) F(THREAD, from) F(THREAD, to) \
       F(PROBE, probe), EVENT(ARROW)) \
@@ -155,7 +157,7 @@
     X(55, THROTTLE, throttle, F(METHOD, method), EVENT(INSTANT)) \
     /* Resolved: what the thread does from here on. `wait` is what its state stands for. */ \
     X(56, ACTIVITY, activity, F(ACTIVITY, activity) F(ACTIVITY, wait) F(NAME, target) \
-      F(NUMBER, frame), EVENT(NONE)) \
+      F(FRAME, frame), EVENT(NONE)) \
     /* A context switch. `ready_ns`: how long before it got its CPU the thread was woken. */ \
     X(0x50, CPU_SWITCH, cpu_switch, F(THREAD, thread) F(CPU_SWITCH, how) F(NUMBER, ready_ns), \
       STREAM_ONLY()) \
@@ -164,6 +166,17 @@
       F(FLAG, dropped), STREAM_ONLY()) \
     /* The wait that the next WAKE ends was due to end so long ago. */ \
     X(0x52, OVERDUE, overdue, F(NUMBER, late_ns), STREAM_ONLY()) \
+    /* A stack is its innermost frame. One that was cut starts from a frame with no method. */ \
+    X(0x60, FRAME, stack_frame, F(NUMBER, id) F(FRAME, parent) F(METHOD, method) F(NUMBER, line) \
+      F(FLAG, in_jdk), DEFINITION(FRAME)) \
+    /* Stands for the thread's CPU time since its last one. Raw, it names its `thread`. */ \
+    X(58, SAMPLE, sample, F(FRAME, frame) F(NUMBER, cpu_ns) F(JAVA_THREAD, thread), EVENT(NONE)) \
+    /* The stack of the present wait, of this thread unless another is named. The last counts. */ \
+    X(0x61, WAIT_STACK, wait_stack, F(FRAME, frame) F(JAVA_THREAD, thread), STREAM_ONLY()) \
+    X(0x62, HOLDER_STACK, holder_stack, F(LOCK, lock) F(JAVA_THREAD, holder) F(FRAME, frame), \
+      STREAM_ONLY()) \
+    /* Stacks of long waits or their wakers that were not taken, to keep to the budget. */ \
+    X(0x63, SKIPPED_STACKS, skipped_stacks, F(NUMBER, count), EVENT(NONE)) \
     /* Raw only: the method whose calls a counter in the counts file counts. */ \
     X(0x41, COUNTER, counter, F(NUMBER, id) F(METHOD, method), DEFINITION(NONE)) \
     /* Merged only: what the releases that wrote this file skipped in their input. */ \

@@ -17,6 +17,9 @@ enum {
     JR_MAX_THREADS = 1 << 26,
     JR_MAX_LOCKS = 1 << 26,
     JR_MAX_PROBES = 1 << 20,
+    JR_MAX_FRAMES = 1 << 26,
+    /* Of one stack. Readers look no further out. */
+    JR_MAX_STACK_FRAMES = 512,
     JR_MAX_JVMS = 1 << 16,
     /* Bytes of one raw block, and of one decoded section of a merged file. */
     JR_MAX_BLOCK = 16 << 20,

@@ -61,6 +61,11 @@ struct jr_probe {
     uint32_t provider, name; /* names */
 };
 
+/* See site.h. */
+struct jr_stack_frame {
+    uint32_t parent, method, line, in_jdk;
+};
+
 struct jr_remark {
     enum jr_remark_kind kind;
     uint32_t jvm;

@@ -117,6 +117,8 @@ static void change_state(struct jr_sink *sink, struct jr_live_thread *thread,
         end_state(sink, thread, event->time);
     thread->holder = (uint32_t)event->state.holder;
     thread->holder_method = (uint32_t)event->state.holder_method;
+    thread->wait_frame = (uint32_t)event->state.frame;
+    thread->waker_frame = (uint32_t)event->state.waker_frame;
     thread->share_since = event->time;
     thread->share_continues = continues;
     if (continues)

@@ -26,6 +26,8 @@ struct jr_live_thread {
     /* A lock wait is split into a share for each holder. This is the present one; zero is unknown.
      */
     uint32_t holder, holder_method;
+    /* The stacks of the wait, and of the present holder or else the waker. See model/site.h. */
+    uint32_t wait_frame, waker_frame;
     uint64_t share_since;
     bool share_continues; /* an earlier share was part of the same wait */
     bool begins_again;    /* after damage, so a count of threads has it already */

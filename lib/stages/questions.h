@@ -21,6 +21,10 @@ enum jr_question_kind {
     JR_QUESTION_REENTRY, /* Does the woken thread still have to wait for its monitor? */
     JR_QUESTION_SPAN,    /* When does this span end, and how? */
     JR_QUESTION_MESSAGE, /* When and where is this message received? */
+    /* Which stack is taken of this wait, of its waker, or of this lock's next holder? */
+    JR_QUESTION_OWN_STACK,
+    JR_QUESTION_WAKER_STACK,
+    JR_QUESTION_HOLDER_STACK,
 };
 
 struct jr_question {

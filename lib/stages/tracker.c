@@ -6,7 +6,7 @@
 
 struct tracked_thread {
     jr_calls stack;
-    uint32_t state, lock, holder, holder_method;
+    uint32_t state, lock, holder, holder_method, frame, waker_frame;
     /* Its last ACTIVITY, if it has had one, and whether a new state has since replaced `wait`. */
     struct tracked_activity {
         bool is_known, has_wait;
@@ -52,6 +52,8 @@ static void set_state(struct tracked_thread *thread, const struct jr_event *even
     thread->lock = (uint32_t)event->state.lock;
     thread->holder = (uint32_t)event->state.holder;
     thread->holder_method = (uint32_t)event->state.holder_method;
+    thread->frame = (uint32_t)event->state.frame;
+    thread->waker_frame = (uint32_t)event->state.waker_frame;
     thread->activity.has_wait &= event->state.continued != 0;
 }
 
@@ -194,7 +196,8 @@ static void restate_thread(struct tracked_thread *thread, uint32_t id, uint64_t 
                                              .kind = JR_EVENT_STATE,
                                              .thread = id,
                                              .state = {thread->state, thread->lock, thread->holder,
-                                                       thread->holder_method}});
+                                                       thread->holder_method, false, thread->frame,
+                                                       thread->waker_frame}});
 }
 
 static void restate_activity(const struct jr_tracker *tracker, uint32_t id, uint64_t time,

@@ -37,6 +37,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/resolve/receivers.c \
 	lib/trace/resolve/resolver.c lib/trace/resolve/resolver.h \
 	lib/trace/resolve/rules.h \
+	lib/trace/resolve/stacks.c \
 	lib/trace/resolve/spans.c \
 	lib/trace/resolve/state.h \
 	lib/trace/resolve/threads.c \

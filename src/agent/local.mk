@@ -40,6 +40,9 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/calls/untraceable.c src/agent/sources/calls/untraceable.h \
 	src/agent/sources/exceptions.c src/agent/sources/exceptions.h \
 	src/agent/sources/objects.c \
+	src/agent/sources/stacks/frames.c src/agent/sources/stacks/frames.h \
+	src/agent/sources/stacks/stacks.c src/agent/sources/stacks/stacks.h \
+	src/agent/sources/stacks/state.h \
 	src/agent/sources/threads.c \
 	src/agent/sources/vm/alloc.c \
 	src/agent/sources/vm/classes.c \

@@ -57,6 +57,7 @@ static uint64_t value_of(struct stage *stage, enum jr_field_type type, const cha
     case JR_FIELD_JAVA_THREAD:
     case JR_FIELD_LOCK:
     case JR_FIELD_PROBE:
+    case JR_FIELD_FRAME:
         return strcmp(word, "0") == 0 ? 0 : stage_id(stage, type, word);
     default:
         return number_or_word(type, word);

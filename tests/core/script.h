@@ -9,7 +9,8 @@
  *
  * TIME is in nanoseconds. THREAD is a name: `-` is the JVM's own, `~name` is virtual and `name#2`
  * a twin. Fields take names: Class@N or Class@N:juc, CLASS::NAME, PROVIDER:NAME, a value's word,
- * and duration=open. %XX is a byte.
+ * and duration=open. A stack is CLASS::NAME:LINE;CLASS::NAME:LINE, outermost first, where classes
+ * that start with `java.` are the JDK's. %XX is a byte.
  */
 #ifndef JR_TESTS_SCRIPT_H
 #define JR_TESTS_SCRIPT_H

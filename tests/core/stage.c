@@ -21,7 +21,7 @@ enum {
     EVENTS_BETWEEN_CARRIERS = 7
 };
 #define WALL_START (UINT64_C(1800000000) * JR_SECOND)
-#define ALL_GROUPS "methods+threads+locks+exceptions+gc+probes+classes+jit+alloc+objects"
+#define ALL_GROUPS "methods+threads+locks+exceptions+gc+probes+stacks+classes+jit+alloc+objects"
 
 struct known {
     char *key;
@@ -166,6 +166,28 @@ static uint64_t probe_id(struct stage *stage, const char *word)
     return define(stage, word, probe, "", 0);
 }
 
+static uint64_t frame_id(struct stage *stage, const char *word)
+{
+    uint64_t id = 0;
+    char *copy = strdup(word);
+    for (char *rest = copy; rest != NULL;) {
+        char *method = strsep(&rest, ";");
+        char *line = strrchr(method, ':');
+        must(line != NULL);
+        *line++ = '\0';
+        const struct jr_event frame = {
+            .kind = JR_EVENT_FRAME,
+            .stack_frame = {0, id, stage_method(stage, method, "()V"), strtoull(line, NULL, 10),
+                            strncmp(method, "java.", strlen("java.")) == 0}};
+        char key[64];
+        (void)snprintf(key, sizeof key, "%" PRIu64 " %" PRIu64 " %" PRIu64, id,
+                       frame.stack_frame.method, frame.stack_frame.line);
+        id = define(stage, key, frame, "", 0);
+    }
+    free(copy);
+    return id;
+}
+
 uint64_t stage_id(struct stage *stage, enum jr_field_type type, const char *word)
 {
     switch (type) {
@@ -177,6 +199,8 @@ uint64_t stage_id(struct stage *stage, enum jr_field_type type, const char *word
         return lock_id(stage, word);
     case JR_FIELD_PROBE:
         return probe_id(stage, word);
+    case JR_FIELD_FRAME:
+        return frame_id(stage, word);
     default:
         return thread_id(stage, word);
     }

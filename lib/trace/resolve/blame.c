@@ -56,10 +56,12 @@ static uint32_t running_method(struct jr_resolver *resolver, uint32_t id)
 static void emit_state(struct jr_resolver *resolver, const struct resolver_thread *thread,
                        uint32_t holder_method, bool continued)
 {
+    const bool waits = thread->state != JR_RUNNING;
     emit(resolver, thread->id,
-         (struct jr_event){
-             .kind = JR_EVENT_STATE,
-             .state = {thread->state, thread->lock, thread->blamed, holder_method, continued}});
+         (struct jr_event){.kind = JR_EVENT_STATE,
+                           .state = {thread->state, thread->lock, thread->blamed, holder_method,
+                                     continued, waits ? thread->stacks.frame : 0,
+                                     waits ? jr_resolve_waker_frame(resolver, thread) : 0}});
 }
 
 void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,

@@ -82,6 +82,11 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
         resolver->next->event(resolver->next, event);
         jr_resolve_holder(resolver, (uint32_t)event->owner.lock, (uint32_t)event->owner.holder);
         break;
+    case JR_EVENT_SAMPLE:
+    case JR_EVENT_WAIT_STACK:
+    case JR_EVENT_HOLDER_STACK:
+        jr_resolve_stack_event(resolver, event);
+        break;
     case JR_EVENT_SPAWN:
         resolver->next->event(resolver->next, event);
         jr_resolve_spawn(resolver, event);
@@ -106,6 +111,7 @@ static void forget_pass(struct jr_resolver *resolver)
 {
     jr_slots_free(&resolver->threads, jr_resolve_release_thread);
     jr_slots_free(&resolver->locks, free);
+    jr_slots_free(&resolver->lock_stacks, free);
     jr_map_free(&resolver->start_questions);
     jr_map_free(&resolver->early_joiners);
     jr_map_free(&resolver->jvm_spans);

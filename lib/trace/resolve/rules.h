@@ -10,6 +10,23 @@
 
 #include "trace/resolve/state.h"
 
+/* stacks.c: the stack of each wait, and of its holder or waker. */
+/* Asks for the stack of a wait that begins now, which a later WAIT_STACK gives; zero if none does.
+ */
+uint32_t jr_resolve_ask_stack(struct jr_resolver *resolver, struct resolver_thread *thread);
+/* `contended` is the lock that the thread is trying to get, or zero. */
+void jr_resolve_stacks_begin(struct jr_resolver *resolver, struct resolver_thread *thread,
+                             uint32_t contended);
+void jr_resolve_stacks_end(struct jr_resolver *resolver, struct resolver_thread *thread,
+                           bool was_woken);
+void jr_resolve_waker_stack(struct jr_resolver *resolver, const struct resolver_thread *waker,
+                            struct resolver_thread *waiter, uint32_t frame);
+/* The stack of the holder that a waiting thread now blames, or else of its waker. */
+uint32_t jr_resolve_waker_frame(const struct jr_resolver *resolver,
+                                const struct resolver_thread *thread);
+/* A SAMPLE, WAIT_STACK or HOLDER_STACK. */
+void jr_resolve_stack_event(struct jr_resolver *resolver, const struct jr_event *event);
+
 /* blame.c: each thread's state, and who holds each lock. */
 void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,
                       enum jr_thread_state state, uint32_t lock, uint32_t holder);

@@ -14,6 +14,16 @@ struct thread_queue {
     size_t count;
 };
 
+/* Of a thread's latest wait. See stacks.c. */
+struct wait_stacks {
+    uint64_t own_question, waker_question; /* zero once it has ended */
+    uint32_t contended;                    /* the lock that it is for */
+    uint32_t first_waker_frame;
+    /* The answers. */
+    uint32_t frame, waker_frame;
+    uint64_t end;
+};
+
 struct resolver_thread {
     uint32_t id;
     uint32_t jvm;
@@ -39,6 +49,7 @@ struct resolver_thread {
     uint32_t notifier;
     bool unpark_came_first;
     uint32_t reentered_lock;
+    struct wait_stacks stacks;
 };
 
 /* A lock that some thread is waiting for or on. */
@@ -65,7 +76,7 @@ struct jr_resolver {
     struct jr_error error;
     uint64_t now;
 
-    jr_slots threads, locks;
+    jr_slots threads, locks, lock_stacks;
     JR_ARRAY(bool) ended;          /* by thread */
     struct jr_map start_questions; /* by the thread to be started */
     struct jr_map early_joiners;   /* by a thread that was joined before it began */

@@ -93,6 +93,7 @@ static void lose_track(struct jr_resolver *resolver, struct resolver_thread *thr
                          &(struct jr_call){resolver->now, JR_EXIT_OPEN, 0}, 1);
     thread->notify_question = thread->join_question = thread->unpark_question =
         thread->reentry_question = 0;
+    jr_resolve_stacks_end(resolver, thread, false);
     thread->stack.count = 0;
     thread->lost_depth = depth;
     thread->is_lost = depth > 0;

@@ -30,17 +30,18 @@ static void acquire(struct jr_resolver *resolver, struct resolver_thread *thread
 
 /* HotSpot wakes the longest waiter first, and sends no event as it queues for the monitor. */
 static void notify_one(struct jr_resolver *resolver, const struct resolver_thread *notifier,
-                       struct resolver_thread *waiter)
+                       struct resolver_thread *waiter, uint32_t frame)
 {
     struct jr_answer answer;
+    jr_resolve_waker_stack(resolver, notifier, waiter, frame);
     waiter->notify_question = ask(resolver, JR_QUESTION_NOTIFY, waiter->id, &answer);
     if (answer.is_known && answer.value == NOTIFY_CAME_TOO_LATE) {
         jr_resolve_leave_queue(resolver, waiter);
         return;
     }
     jr_resolve_arrow(resolver, JR_ARROW_NOTIFY, notifier->id, waiter->id, answer.time);
-    jr_resolve_state(resolver, waiter, JR_BLOCKED, waiter->lock, notifier->id);
     waiter->notifier = notifier->id;
+    jr_resolve_state(resolver, waiter, JR_BLOCKED, waiter->lock, notifier->id);
 }
 
 static void notify(struct jr_resolver *resolver, const struct resolver_thread *notifier,
@@ -50,7 +51,7 @@ static void notify(struct jr_resolver *resolver, const struct resolver_thread *n
     jr_resolve_holder(resolver, id, notifier->id);
     const struct resolver_lock *lock = NULL;
     while ((lock = jr_slot_find(&resolver->locks, id)) != NULL && lock->wait_set.first != NULL) {
-        notify_one(resolver, notifier, lock->wait_set.first);
+        notify_one(resolver, notifier, lock->wait_set.first, (uint32_t)event->notify.frame);
         if (!event->notify.all)
             break;
     }
@@ -66,8 +67,10 @@ static bool sleeps_by_parking(const struct jr_resolver *resolver,
 
 /* An unpark that comes before its park leaves a permit, and a later one takes its place. */
 static void unpark(struct jr_resolver *resolver, const struct resolver_thread *waker,
-                   struct resolver_thread *target)
+                   struct resolver_thread *target, uint32_t frame)
 {
+    if (target != NULL && target->state == JR_PARKED)
+        jr_resolve_waker_stack(resolver, waker, target, frame);
     if (target == NULL || target == waker || target->join_question != 0 ||
         sleeps_by_parking(resolver, target) ||
         (target->unpark_question != 0 &&
@@ -121,6 +124,10 @@ static void begin_wait(struct jr_resolver *resolver, struct resolver_thread *thr
                        const struct jr_event *event)
 {
     thread->notify_question = thread->join_question = thread->notifier = 0;
+    const uint64_t contended = event->kind == JR_EVENT_BLOCK  ? event->block.lock
+                               : event->kind == JR_EVENT_PARK ? event->park.lock
+                                                              : 0;
+    jr_resolve_stacks_begin(resolver, thread, (uint32_t)contended);
     if (event->kind == JR_EVENT_BLOCK) {
         jr_resolve_state(resolver, thread, JR_BLOCKED, (uint32_t)event->block.lock,
                          (uint32_t)event->block.holder);
@@ -147,16 +154,19 @@ void jr_resolve_wait_event(struct jr_resolver *resolver, struct resolver_thread 
 
     switch (event->kind) {
     case JR_EVENT_ACQUIRE:
+        jr_resolve_stacks_end(resolver, thread, true);
         acquire(resolver, thread, (uint32_t)event->acquire.lock);
         break;
     case JR_EVENT_WAKE:
+        jr_resolve_stacks_end(resolver, thread, event->wake.cause == JR_WAKE_OTHER);
         wake(resolver, thread, (enum jr_wake_cause)event->wake.cause);
         break;
     case JR_EVENT_NOTIFY:
         notify(resolver, thread, event);
         break;
     case JR_EVENT_UNPARK:
-        unpark(resolver, thread, live_thread(resolver, event->unpark.target));
+        unpark(resolver, thread, live_thread(resolver, event->unpark.target),
+               (uint32_t)event->unpark.frame);
         break;
     default:
         begin_wait(resolver, thread, event);

@@ -157,6 +157,20 @@ char *jr_vm_class_name(jclass class)
     return name;
 }
 
+bool jr_vm_is_jdk_loader(JNIEnv *jni, jobject loader)
+{
+    if (loader == NULL)
+        return true;
+    jclass class = (*jni)->GetObjectClass(jni, loader);
+    char *name = jr_vm_class_name(class);
+    const bool found = name != NULL &&
+                       (strcmp(name, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") == 0 ||
+                        strcmp(name, "sun/misc/Launcher$ExtClassLoader") == 0);
+    jr_vm_free(name);
+    (*jni)->DeleteLocalRef(jni, class);
+    return found;
+}
+
 char *jr_vm_copy_string(JNIEnv *jni, jstring string)
 {
     enum {

@@ -62,6 +62,8 @@ void jr_vm_expect_references(JNIEnv *jni, jint count);
 
 /* java/util/Map$Entry or [I, for jr_vm_free; NULL on failure. */
 char *jr_vm_class_name(jclass class);
+/* The boot loader, which is NULL, or the platform's. */
+bool jr_vm_is_jdk_loader(JNIEnv *jni, jobject loader);
 /* Deletes the local reference to a class, and returns one to its superclass, or NULL. */
 jclass jr_vm_move_to_superclass(JNIEnv *jni, jclass class);
 /*

@@ -13,6 +13,7 @@
     X(EXCEPTIONS, "exceptions", true) \
     X(GC, "gc", true)                 \
     X(PROBES, "probes", true)         \
+    X(STACKS, "stacks", true)         \
     X(CLASSES, "classes", false)      \
     X(JIT, "jit", false)              \
     X(ALLOC, "alloc", false)          \

@@ -4,6 +4,7 @@
 #include "agent/probes/retransform.h"
 #include "agent/probes/visibility.h"
 #include "agent/recording/recording.h"
+#include "agent/sources/stacks/frames.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "base/strings.h"
@@ -21,20 +22,6 @@ struct job {
 
 /* The hook is enabled a moment before it has what it needs. */
 static atomic_bool is_ready;
-
-static bool is_jdk_loader(JNIEnv *jni, jobject loader)
-{
-    if (loader == NULL)
-        return true;
-    jclass class = (*jni)->GetObjectClass(jni, loader);
-    char *name = jr_vm_class_name(class);
-    const bool found = name != NULL &&
-                       (strcmp(name, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") == 0 ||
-                        strcmp(name, "sun/misc/Launcher$ExtClassLoader") == 0);
-    jr_vm_free(name);
-    (*jni)->DeleteLocalRef(jni, class);
-    return found;
-}
 
 /* Later JDKs hide these classes from agents; JDK 8 does not. */
 static bool is_hidden(const char *name)
@@ -117,14 +104,17 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
     struct jr_revision revision = {.bytes = {.bytes = bytes, .size = (size_t)size}};
     char *own_name = name == NULL ? read_name(revision.bytes) : NULL;
     struct jr_recording *recording = jr_recording_current();
-    struct job job = {recording, {name != NULL ? name : own_name, is_jdk_loader(jni, loader)}, 0};
+    struct job job = {
+        recording, {name != NULL ? name : own_name, jr_vm_is_jdk_loader(jni, loader)}, 0};
     if (recording != NULL && !jr_store_halted(&recording->store) && job.class.name != NULL &&
         jvmti == recording->sources[JR_SOURCE_transformer].jvmti)
         job.planners = planners_of(recording, &job.class);
 
     const bool is_loaded = jr_class_is_named(redefined, name);
-    if (is_loaded)
+    if (is_loaded) {
+        jr_frames_expect_redefinition(recording);
         jr_retransform_review(jni, redefined, job.planners != 0, &revision);
+    }
     if (job.planners != 0 && revision.obstacle == NULL)
         revision.obstacle = is_loaded ? jr_visibility_of_loaded(jni, loader, redefined)
                                       : jr_visibility_of_new(jni, loader, domain);
@@ -144,7 +134,7 @@ static bool is_wanted(void *recording, JNIEnv *jni, jclass class)
     char *name = jr_vm_class_name(class);
     const bool wanted =
         name != NULL &&
-        planners_of(recording, &(struct jr_class){name, is_jdk_loader(jni, loader)}) != 0;
+        planners_of(recording, &(struct jr_class){name, jr_vm_is_jdk_loader(jni, loader)}) != 0;
     jr_vm_free(name);
     (*jni)->DeleteLocalRef(jni, loader);
     return wanted;

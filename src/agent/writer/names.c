@@ -16,11 +16,8 @@ struct jr_interned {
     char key[];
 };
 
-static const uint32_t id_limits[JR_EVENT_PROBE + 1] = {
-    [JR_EVENT_NAME] = JR_MAX_NAMES,     [JR_EVENT_METHOD] = JR_MAX_METHODS,
-    [JR_EVENT_THREAD] = JR_MAX_THREADS, [JR_EVENT_LOCK] = JR_MAX_LOCKS,
-    [JR_EVENT_PROBE] = JR_MAX_PROBES,
-};
+#define ID_LIMIT(KIND, name, limit) [JR_EVENT_##KIND] = (limit),
+static const uint32_t id_limits[JR_EVENT_KINDS] = {JR_TABLES(ID_LIMIT)};
 
 enum {
     /* Kept free in each block for the clock reading that follows the end of the trace. */

@@ -12,7 +12,7 @@ struct jr_names {
     struct jr_store *store;
     pthread_mutex_t mutex;
     struct jr_file file;
-    uint32_t counts[JR_EVENT_PROBE + 1]; /* by kind of definition */
+    uint32_t counts[JR_EVENT_KINDS]; /* by kind of definition */
     struct jr_interned *interned;
     struct jr_map skipped_methods;
 };

@@ -1,6 +1,7 @@
 /* Waits that began before the recording. */
 #include "agent/hotspot/structs.h"
 #include "agent/jvm/loaded.h"
+#include "agent/sources/stacks/stacks.h"
 #include "agent/sources/waits/owner.h"
 #include "agent/sources/waits/sampler.h"
 #include "agent/sources/waits/synchronizer.h"
@@ -38,8 +39,10 @@ static struct earlier_wait *wait_of(struct jr_java_thread *thread)
 static void wake(struct jr_java_thread *thread)
 {
     struct earlier_wait *wait = wait_of(thread);
-    if (wait->is_open)
+    if (wait->is_open) {
+        jr_stack_forget_wait(thread);
         jr_emit_aside(thread, &(struct jr_event){.kind = JR_EVENT_WAKE});
+    }
     wait->is_open = false;
     wait->is_polled = false;
 }
@@ -142,6 +145,7 @@ static bool write_wait(struct jr_java_thread *thread, void *context)
     pthread_mutex_lock(mutex_of(thread));
     if (thread->vm_thread != NULL && !wait->writes_itself) {
         jr_emit_aside(thread, &search->wait);
+        jr_stack_follow_wait(thread, &search->wait);
         wait->is_open = true;
         wait->is_polled = lock == 0;
         jr_sampler_add(thread, (struct jr_watch){.lock = lock, .monitor = search->monitor});

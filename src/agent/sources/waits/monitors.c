@@ -2,6 +2,7 @@
 #include "agent/hotspot/natives.h"
 #include "agent/hotspot/structs.h"
 #include "agent/recording/intern.h"
+#include "agent/sources/stacks/stacks.h"
 #include "agent/sources/waits/owner.h"
 #include "agent/sources/waits/sampler.h"
 #include "agent/sources/waits/wait.h"
@@ -47,7 +48,9 @@ static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thr
     const uint8_t *monitor = jr_monitor_awaited_by(self->recording, jr_self.platform);
     jr_monitor_tag_held(self);
     const uint64_t holder = jr_monitor_holder(self->recording, monitor, object);
-    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_BLOCK, .block = {lock, holder}});
+    const struct jr_event block = {.kind = JR_EVENT_BLOCK, .block = {lock, holder}};
+    jr_emit(self, &block);
+    jr_stack_follow_wait(self, &block);
     jr_wait_of(self)->blocked_on = lock;
     if (monitor != NULL)
         jr_sampler_watch(jni, self, (struct jr_watch){.lock = lock, .monitor = monitor});
@@ -64,6 +67,7 @@ static void JNICALL on_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread t
                               ? jr_wait_of(self)->blocked_on
                               : jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
     jr_wait_of(self)->blocked_on = 0;
+    jr_stack_write_wait(self);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_ACQUIRE, .acquire = {lock}});
     jr_sampler_forget(jni, self);
 }

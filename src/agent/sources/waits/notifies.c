@@ -1,6 +1,7 @@
 /* Object.notify and notifyAll, for which JVMTI has no event. */
 #include "agent/hotspot/natives.h"
 #include "agent/recording/intern.h"
+#include "agent/sources/stacks/stacks.h"
 #include "agent/sources/waits/sampler.h"
 #include "agent/sources/waits/wait.h"
 
@@ -15,7 +16,8 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
     if (self == NULL)
         return;
     const uint32_t lock = jr_intern_find_lock(self->recording, object, JR_LOCK_MONITOR);
-    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY, .notify = {lock, all}});
+    const uint32_t frame = jr_stack_of_notifier(jni, self, lock);
+    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY, .notify = {lock, all, frame}});
     if (lock != 0)
         jr_sampler_refresh(self->recording, lock);
 }

@@ -1,6 +1,7 @@
 /* Parks and unparks. Pools bypass LockSupport, so these are seen in Unsafe and VirtualThread. */
 #include "agent/hotspot/natives.h"
 #include "agent/probes/probe.h"
+#include "agent/sources/stacks/stacks.h"
 #include "agent/sources/waits/sampler.h"
 #include "agent/sources/waits/synchronizer.h"
 #include "agent/sources/waits/wait.h"
@@ -64,9 +65,11 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
 static void write_unpark(JNIEnv *jni, jthread target)
 {
     struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_parks);
-    if (self != NULL && target != NULL)
-        jr_emit(self, &(struct jr_event){.kind = JR_EVENT_UNPARK,
-                                         .unpark = {jr_vm_thread_id(jni, target)}});
+    if (self == NULL || target == NULL)
+        return;
+    const uint64_t java_id = jr_vm_thread_id(jni, target);
+    const uint32_t frame = jr_stack_of_unparker(jni, self, java_id);
+    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_UNPARK, .unpark = {java_id, frame}});
 }
 
 static void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)

@@ -1,5 +1,6 @@
 #include "agent/sources/waits/wait.h"
 
+#include "agent/sources/stacks/stacks.h"
 #include "agent/writer/clock.h"
 
 static struct jr_java_thread *if_recording(struct jr_java_thread *thread, size_t source)
@@ -33,6 +34,7 @@ void jr_wait_begin(struct jr_java_thread *thread, const struct jr_event *event, 
     jr_wait_of(thread)->kind = event->kind;
     jr_wait_of(thread)->deadline = deadline;
     jr_emit(thread, event);
+    jr_stack_follow_wait(thread, event);
 }
 
 void jr_wait_end(struct jr_java_thread *thread, enum jr_event_kind kind, enum jr_wake_cause cause)
@@ -40,6 +42,7 @@ void jr_wait_end(struct jr_java_thread *thread, enum jr_event_kind kind, enum jr
     if (jr_wait_of(thread)->kind != kind)
         return;
     jr_wait_of(thread)->kind = 0;
+    jr_stack_write_wait(thread);
     jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_WAKE, .wake = {cause}});
 }
 

@@ -1,0 +1,181 @@
+/* The stacks that the program's threads take of themselves. */
+#include "agent/sources/stacks/stacks.h"
+
+#include "agent/sources/stacks/frames.h"
+#include "agent/sources/stacks/state.h"
+#include "agent/writer/clock.h"
+
+#include <errno.h>
+
+/* Past their budget, only waits of this length have stacks, until they have overdrawn it as far. */
+#define VERY_LONG_WAIT_NS (20 * JR_MILLISECOND)
+#define CREDIT_NS (20 * JR_SECOND)
+/* A stack that took longer was waiting for a CPU or a collection. */
+#define DEAREST_STACK_NS (200 * JR_MICROSECOND)
+
+enum {
+    /* The stacks of waits and wakers may take this fraction of one CPU. */
+    BUDGET_DIVISOR = 32
+};
+
+uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
+{
+    if (self == NULL || !jr_recording_has(self->recording, JR_SOURCE_frames) ||
+        jr_store_halted(&self->recording->store))
+        return 0;
+    const int error = errno;
+    /* With no thread named, JVMTI would first stop every carrier from changing threads. */
+    jthread thread = jr_vm_current_thread(jni);
+    struct jr_stack_trace trace;
+    const uint32_t frame = thread != NULL && jr_frames_read(self->recording, thread, &trace)
+                               ? jr_frames_intern(self->recording, jni, &trace)
+                               : 0;
+    (*jni)->DeleteLocalRef(jni, thread);
+    errno = error;
+    return frame;
+}
+
+/* For a wait that began at `since`. Threads that race here may be charged for one stack only. */
+static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t since)
+{
+    struct jr_stacks *stacks = jr_source_state(self->recording, JR_SOURCE_stacks);
+    const uint64_t now = since != 0 ? jr_clock_ns(CLOCK_MONOTONIC) : 0;
+    if (now < since + JR_LONG_WAIT_NS)
+        return 0;
+    const uint64_t credit = now - since >= VERY_LONG_WAIT_NS ? 2 * CREDIT_NS : CREDIT_NS;
+    if (stacks->paid_until > now + credit) {
+        stacks->skipped++;
+        return 0;
+    }
+    const uint32_t frame = jr_stack_take(jni != NULL ? jni : jr_vm_jni(), self);
+    const uint64_t cost = jr_clock_ns(CLOCK_MONOTONIC) - now;
+    const uint64_t paid_until = stacks->paid_until;
+    stacks->paid_until = JR_MAX(paid_until, now) + JR_MIN(cost, DEAREST_STACK_NS) * BUDGET_DIVISOR;
+    return frame;
+}
+
+/* NULL unless stacks are recorded. */
+static struct jr_thread_stacks *state_of(struct jr_java_thread *thread)
+{
+    return thread != NULL && jr_recording_has(thread->recording, JR_SOURCE_stacks)
+               ? jr_thread_stacks_of(thread)
+               : NULL;
+}
+
+static struct jr_wait_set *wait_set_of(const struct jr_java_thread *thread, uint64_t lock)
+{
+    struct jr_stacks *stacks = jr_source_state(thread->recording, JR_SOURCE_stacks);
+    return &stacks->wait_sets[lock % JR_COUNT(stacks->wait_sets)];
+}
+
+/* Returns when the wait began, or zero if there was none. */
+static uint64_t close_wait(struct jr_java_thread *thread, struct jr_thread_stacks *state)
+{
+    const uint64_t since = atomic_load_explicit(&state->since, memory_order_relaxed);
+    atomic_store_explicit(&state->since, 0, memory_order_release);
+    atomic_store_explicit(&state->wants_lock, false, memory_order_relaxed);
+    if (state->monitor != 0)
+        wait_set_of(thread, state->monitor)->count--;
+    state->monitor = 0;
+    return since;
+}
+
+void jr_stack_begin_wait(struct jr_java_thread *self)
+{
+    struct jr_thread_stacks *state = state_of(self);
+    if (state == NULL)
+        return;
+    (void)close_wait(self, state);
+    atomic_store_explicit(&state->since, jr_clock_ns(CLOCK_MONOTONIC), memory_order_release);
+}
+
+uint32_t jr_stack_end_wait(JNIEnv *jni, struct jr_java_thread *self)
+{
+    struct jr_thread_stacks *state = state_of(self);
+    return state != NULL ? take_if_long(jni, self, close_wait(self, state)) : 0;
+}
+
+void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *event)
+{
+    struct jr_thread_stacks *state = state_of(thread);
+    if (state == NULL)
+        return;
+    jr_stack_begin_wait(thread);
+    if (event->kind == JR_EVENT_WAIT && event->wait.lock != 0) {
+        state->monitor = (uint32_t)event->wait.lock;
+        struct jr_wait_set *set = wait_set_of(thread, state->monitor);
+        if (set->count++ == 0)
+            set->since = state->since;
+    } else if (event->kind == JR_EVENT_BLOCK ||
+               (event->kind == JR_EVENT_PARK && event->park.lock != 0)) {
+        state->wants_lock = true;
+        struct jr_stacks *stacks = jr_source_state(thread->recording, JR_SOURCE_stacks);
+        uint64_t armed = JR_ALARM_ARMED;
+        if (stacks->alarm == armed &&
+            atomic_compare_exchange_strong(&stacks->alarm, &armed, thread->java_id))
+            (void)sem_post(&stacks->wake_up);
+    }
+}
+
+void jr_stack_write_wait(struct jr_java_thread *self)
+{
+    const uint32_t frame = jr_stack_end_wait(NULL, self);
+    if (frame != 0)
+        jr_emit(self, &(struct jr_event){.kind = JR_EVENT_WAIT_STACK, .wait_stack = {frame}});
+}
+
+void jr_stack_forget_wait(struct jr_java_thread *thread)
+{
+    struct jr_thread_stacks *state = state_of(thread);
+    if (state != NULL)
+        (void)close_wait(thread, state);
+}
+
+static bool read_since(struct jr_java_thread *thread, void *since)
+{
+    *(uint64_t *)since = jr_thread_stacks_of(thread)->since;
+    return true;
+}
+
+uint32_t jr_stack_of_unparker(JNIEnv *jni, struct jr_java_thread *self, uint64_t target)
+{
+    uint64_t since = 0;
+    /* A virtual thread that is waiting runs only the scheduler, as it leaves its carrier. */
+    if (state_of(self) == NULL || jr_thread_stacks_of(self)->since != 0)
+        return 0;
+    (void)jr_threads_visit_one(&self->recording->threads, target, read_since, &since);
+    return take_if_long(jni, self, since);
+}
+
+uint32_t jr_stack_of_notifier(JNIEnv *jni, struct jr_java_thread *self, uint32_t lock)
+{
+    if (state_of(self) == NULL || lock == 0 || wait_set_of(self, lock)->count == 0)
+        return 0;
+    return take_if_long(jni, self, wait_set_of(self, lock)->since);
+}
+
+static bool prepare(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)jvmti;
+    struct jr_stacks *stacks = jr_source_state(recording, JR_SOURCE_stacks);
+    return sem_init(&stacks->wake_up, 0, 0) == 0;
+}
+
+static void write_skipped(struct jr_recording *recording)
+{
+    struct jr_stacks *stacks = jr_source_state(recording, JR_SOURCE_stacks);
+    const uint64_t count = atomic_exchange(&stacks->skipped, 0);
+    if (count > 0)
+        jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_SKIPPED_STACKS,
+                                                     .skipped_stacks = {count}});
+}
+
+const struct jr_source jr_source_stacks = {
+    .name = "stacks of waits",
+    .group = JR_GROUP_STACKS,
+    .state_size = sizeof(struct jr_stacks),
+    .thread_state_size = sizeof(struct jr_thread_stacks),
+    .load = prepare,
+    .tick = write_skipped,
+    .stop = write_skipped,
+};
