@@ -13,7 +13,7 @@ export GUAVA_JAR=/usr/share/java/guava.jar ASM_JAR=/usr/share/java/asm-all.jar
 export ECJ_JAR=/usr/share/java/eclipse-jdt-core.jar JACOCO_JAR=/usr/share/java/org.jacoco.agent.jar
 export ECJ_MAIN=org.eclipse.jdt.internal.compiler.batch.Main
 export RHINO_MAIN=org.mozilla.javascript.tools.shell.Main RHINO_SCRIPT=$ROOT/tests/workloads/rhino.js
-export WORKLOAD_CLASSES=$BUILD/tests/workloads/classes
+export WORKLOAD_CLASSES=$BUILD/tests/workloads/classes SHOP=$ROOT/tests/workloads/shop/run
 
 # The CI set-up fills these two folders.
 export JDK_FOLDER=${JDK_FOLDER:-/opt/jrastro-jdks}
@@ -52,7 +52,7 @@ jdk_home() {
     awk -v least="$1" '$1 >= least { sub(/^[0-9]+ /, ""); print; exit }' <<<"$JDKS"
 }
 
-# compile_sources LEVEL FOLDER CLASSES, unless that is done or no JDK is new enough.
+# compile_sources LEVEL FOLDER CLASSES [JARS], unless that is done or no JDK is new enough.
 compile_sources() {
     local level=$1 folder=$2 classes=$3 stamp=$3/.compiled-$1 home flags=()
     [[ -d $folder ]] || return 0
@@ -62,7 +62,7 @@ compile_sources() {
     [[ ${CI:-} != true ]] || flags=(-Werror)
     find "$folder" -name '*.java' -exec "$home/bin/javac" -J-XX:TieredStopAtLevel=1 -g \
         -encoding UTF-8 -source "$level" -target "$level" -Xlint:all,-options,-path "${flags[@]}" \
-        -cp "$classes:$API_JAR:$ASM_JAR" -d "$classes" {} + && touch "$stamp"
+        -cp "$classes:$API_JAR:$ASM_JAR${4:+:$4}" -d "$classes" {} + && touch "$stamp"
 }
 
 # compile_java FOLDER: FOLDER/java and FOLDER/java21 become $BUILD/FOLDER/classes.
