@@ -371,6 +371,18 @@ static bool add_hook(jvmtiEnv *jvmti)
                                               NULL) == JVMTI_ERROR_NONE;
 }
 
+/* Disposing of an environment ends -XX:TraceJVMTI for good, so the latest is only left idle. */
+static void retire(jvmtiEnv *jvmti)
+{
+    static jvmtiEnv *idle;
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+                                       NULL);
+    (*jvmti)->RelinquishCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1});
+    if (idle != NULL)
+        (*idle)->DisposeEnvironment(idle);
+    idle = jvmti;
+}
+
 /* The newest environment's hook comes last, and so sees what all other agents make of a class. */
 void jr_retransform_finish(JNIEnv *jni, const struct jr_class_choice *choice)
 {
@@ -383,6 +395,6 @@ void jr_retransform_finish(JNIEnv *jni, const struct jr_class_choice *choice)
         (void)attempt_on(&round, TO_DROP_CACHE, &round.cached.items[i], 1);
     release(jni, &round.cached);
     if (round.jvmti != NULL)
-        (*round.jvmti)->DisposeEnvironment(round.jvmti);
+        retire(round.jvmti);
     jr_cache_finish();
 }
