@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define NO_BREAK_SPACE "\u00a0"
+
 char *jr_vsprintf(const char *format, va_list arguments)
 {
     char *text = NULL;
@@ -30,11 +32,23 @@ bool jr_has_suffix(const char *text, const char *suffix)
            strcmp(strchr(text, '\0') - strlen(suffix), suffix) == 0;
 }
 
+const char *jr_skip_blanks(const char *text)
+{
+    for (;;) {
+        text += strspn(text, JR_BLANKS);
+        if (!jr_has_prefix(text, NO_BREAK_SPACE))
+            return text;
+        text += strlen(NO_BREAK_SPACE);
+    }
+}
+
 char *jr_trim(char *text)
 {
-    text += strspn(text, JR_BLANKS);
-    for (char *end = strchr(text, '\0'); end > text && strchr(JR_BLANKS, end[-1]) != NULL;)
-        *--end = '\0';
+    text += jr_skip_blanks(text) - text;
+    char *end = text;
+    for (const char *at = text; *at != '\0'; at = jr_skip_blanks(at + 1))
+        end = text + (at - text) + 1;
+    *end = '\0';
     return text;
 }
 

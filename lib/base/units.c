@@ -40,22 +40,10 @@ static const struct unit shown_sizes[] = {
     {"B", 1}, {"KiB", KIB}, {"MiB", KIB << 10}, {"GiB", KIB << 20}, {NULL, 0},
 };
 
-/* Text that is copied from a page may have no-break spaces. */
-static const char *skip_blanks(const char *text)
-{
-    for (;;) {
-        text += strspn(text, JR_BLANKS "\r");
-        const char *rest = jr_after_prefix(text, "\u00a0");
-        if (rest == NULL)
-            return text;
-        text = rest;
-    }
-}
-
 static bool is_unit(const char *text, const char *name)
 {
     const size_t length = strlen(name);
-    return strncasecmp(text, name, length) == 0 && *skip_blanks(text + length) == '\0';
+    return strncasecmp(text, name, length) == 0 && *jr_skip_blanks(text + length) == '\0';
 }
 
 /* Integer arithmetic keeps nanoseconds exact, and strtod would follow the JVM's locale. */
@@ -67,7 +55,7 @@ static bool parse(const char *text, const struct unit *unit, uint64_t *result)
     __uint128_t digits = 0;
     __uint128_t divisor = 1;
     size_t count = 0;
-    text = skip_blanks(text);
+    text = jr_skip_blanks(text);
     for (bool fraction = false;; text++) {
         if (*text == '.' && !fraction) {
             fraction = true;
@@ -78,7 +66,7 @@ static bool parse(const char *text, const struct unit *unit, uint64_t *result)
             break;
         }
     }
-    text = skip_blanks(text);
+    text = jr_skip_blanks(text);
     while (unit->name != NULL && !is_unit(text, unit->name))
         unit++;
     const __uint128_t value = digits * unit->scale / divisor;

@@ -68,6 +68,7 @@ static const char *const spellings[][2] = {
     {"out='a # b' # it's here", "a # b"},
     {"out=\u201ctrace\u201d", "trace"},
     {"out=trace\t# \"here\"", "trace"},
+    {"out=\u00a0my trace\u00a0 ", "my trace"},
     {"out=run#2", "run#2"},
     {"out=it's", "it's"},
     {"out=./~", "./~"},
