@@ -25,6 +25,10 @@ require_jdk() {
     ((JDK_VERSION >= $1)) || skip "needs JDK $1 or later"
 }
 
+require_namespaces() {
+    unshare --map-root-user --mount true || lacking "user namespaces"
+}
+
 # only_on_ends: skips a heavy test on all but the oldest and the newest JDK.
 only_on_ends() {
     [[ $JDKS == "$JDK_VERSION "* || ${JDKS##*$'\n'} == "$JDK_VERSION "* ]] ||

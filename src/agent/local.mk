@@ -8,6 +8,7 @@ agentexec_PROGRAMS = libJRastro.so
 libJRastro_so_SOURCES = \
 	src/agent/agent.c \
 	src/agent/attach.h \
+	src/agent/glibc/compat.c \
 	src/agent/hotspot/command.c src/agent/hotspot/command.h \
 	src/agent/hotspot/fields.c src/agent/hotspot/fields.h \
 	src/agent/hotspot/heap.c src/agent/hotspot/heap.h \
@@ -78,8 +79,16 @@ libJRastro_so_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
 libJRastro_so_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,now -Wl,-z,nodelete \
 	-Wl,-soname,libJRastro.so \
 	-Wl,--version-script=$(srcdir)/src/agent/exports.map
-libJRastro_so_LDADD = src/agent/liboptions.a src/classfile/libclassfile.a \
-	lib/format/libformat.a lib/base/libbase.a -ldl
-EXTRA_DIST += src/agent/exports.map
+AGENT_ARCHIVES = src/agent/liboptions.a src/classfile/libclassfile.a \
+	lib/format/libformat.a lib/base/libbase.a
+# The stubs come before the system's libraries, and the linker skips a second one of the same name.
+GLIBC_STUBS = src/agent/glibc/stubs
+libJRastro_so_LDADD = $(AGENT_ARCHIVES) $$(cat $(GLIBC_STUBS)/list) -ldl
+libJRastro_so_DEPENDENCIES = $(AGENT_ARCHIVES) $(GLIBC_STUBS)/list
+EXTRA_DIST += src/agent/exports.map src/agent/glibc/make-stubs
+CLEAN_FOLDERS += $(GLIBC_STUBS)
+
+$(GLIBC_STUBS)/list: $(srcdir)/src/agent/glibc/make-stubs
+	$(AM_V_GEN)$(srcdir)/src/agent/glibc/make-stubs $(GLIBC_STUBS) $(CC)
 
 src/agent/probes/libJRastro_so-probe.$(OBJEXT): src/java/probe.inc src/java/downcalls.inc

@@ -35,10 +35,6 @@ stop_jvm() {
     wait_until is_stopped
 }
 
-require_namespaces() {
-    unshare --map-root-user --mount true || lacking "user namespaces"
-}
-
 # begin NAME OPTION...: returns once the JVM is recording into NAME.rst.
 begin() {
     rm -f "$1.log"
