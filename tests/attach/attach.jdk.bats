@@ -126,8 +126,8 @@ all_have_spoken() {
     done
     wait_until all_have_spoken
     end_jvm
-    for recorder in "${recorders[@]}"; do
-        wait "$recorder" && statuses+=(0) || statuses+=($?)
+    for pid in "${recorders[@]}"; do
+        wait "$pid" && statuses+=(0) || statuses+=($?)
     done
     assert_equal "$(printf '%s\n' "${statuses[@]}" | sort | xargs)" '0 125 125 125'
     assert_equal "$(cat ./*.log | grep -c 'being recorded already')" 3
@@ -138,10 +138,9 @@ all_have_spoken() {
 @test "a JVM that exits during an attach ends as it would have, and no file is left unnamed" {
     start_server
     jrastro-record --pid "$JVM" -i '*' 2>log 3>&- 7>&- &
-    RECORDER=$!
     wait_until compgen -G 'run.rst.d/*/status.raw'
     end_jvm
-    if wait "$RECORDER"; then
+    if wait $!; then
         jrastro-check run.rst
     else
         assert_contains "$(cat log)" "--pid $JVM"

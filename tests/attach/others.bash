@@ -1,8 +1,7 @@
 # Starting a JVM as another user, or in a container. The files that load this load attach first.
 
-# Ids that need no account. Tests that run side by side get different ones.
+# An id that needs no account. Tests that run side by side get different ones.
 SERVICE=$((40000 + $$ % 10000))
-STRANGER=$((SERVICE + 10000))
 
 # as_user ID COMMAND...
 as_user() {
@@ -41,10 +40,16 @@ start_container() {
     local WRAPPER=(unshare --map-root-user "$ROOT/tests/attach/container" "$1")
     if ((EUID == 0)); then
         share_with_users
+        # shellcheck disable=SC2034 # for start_jvm
         WRAPPER=(setpriv --reuid "$SERVICE" --regid "$SERVICE" --clear-groups
             unshare --map-root-user "$PUBLIC/container" "$1")
     fi
-    start_server -cp /classes "${@:2}"
+    start_contained_server "${@:2}"
+}
+
+# start_contained_server JVM_OPTION...: with a WRAPPER that ends in `container SETUP`.
+start_contained_server() {
+    start_server -cp /classes "$@"
     JVM=$(pgrep -P "$JVM")
 }
 
@@ -54,6 +59,5 @@ left_in_container() {
 
 teardown() {
     kill_jobs
-    [[ -z ${PUBLIC:-} ]] ||
-        find /tmp -maxdepth 1 \( -user "$SERVICE" -o -path "$PUBLIC" \) -exec rm -rf {} +
+    [[ -z ${PUBLIC:-} ]] || rm -rf "$PUBLIC" "/tmp/.java_pid$JVM"
 }

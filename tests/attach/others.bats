@@ -28,7 +28,7 @@ load others
 @test "an unprivileged user gets into no one else's JVM, and sends it nothing" {
     as_service start_server
     share_recorder
-    run -125 as_user "$STRANGER" "$PUBLIC/jrastro-record" --pid "$JVM" -o "$PUBLIC/run.rst"
+    run -125 as_user $((SERVICE + 10000)) "$PUBLIC/jrastro-record" --pid "$JVM" -o "$PUBLIC/run.rst"
     assert_contains "$output" 'belongs to another user'
     [[ ! -e /tmp/.java_pid$JVM && ! -e $PUBLIC/run.rst.d ]]
     end_jvm
@@ -42,6 +42,18 @@ load others
     as_user "$SERVICE" "$PUBLIC/jrastro-record" --pid "$JVM" --duration 1ms -o "$PUBLIC/run.rst"
     assert_equal "$(summary_value "$PUBLIC/run.rst" complete)" yes
     assert_equal "$(left_in_container)" .java_pid1
+}
+
+@test "root records a container that has no user namespace, whose root is the real one" {
+    share_with_users
+    require_namespaces
+    # shellcheck disable=SC2034 # for start_jvm
+    WRAPPER=("$PUBLIC/container" true)
+    start_contained_server
+    begin run -i '*Apples'
+    tell pick
+    finish
+    assert_equal "$(calls_in run) $(left_in_container)" 'Server$Apples.pick=20000 .java_pid1'
 }
 
 @test "what was recorded survives the container's being killed" {

@@ -170,10 +170,9 @@ setup() {
     assert_contains "$output" "100 s is longer than the run, and dropped every call"
 }
 
-@test "the closing lines name a source of data that is missing" {
+@test "the closing lines name a source of data that is missing, and why" {
     run -0 jrastro-record java -XX:-UsePerfData Subject 1
-    assert_contains "$output" "unavailable: $(summary_value run.rst unavailable | sed 's/; .*//')"
-    assert_contains "$output" "unavailable: heap use"
+    [[ $output =~ unavailable:\ heap\ use\ \(.*UsePerfData.*\) ]] || fail "$output"
 }
 
 @test "a value reaches the agent as it was typed, with its quotes and its #" {

@@ -17,8 +17,7 @@ static const uint64_t time_to_withdraw_unasked = 500 * JR_MILLISECOND;
 
 static const char *const refusals[] = {
     [JR_ATTACH_BUSY] = "is being recorded already; end that recording first",
-    [JR_ATTACH_NO_SOCKET] = "has an older agent, or may not connect to a socket in its /tmp; "
-                            "restart it under jrastro-record",
+    [JR_ATTACH_NO_SOCKET] = "has an older agent, or may not use a socket in /tmp; restart it",
     [JR_ATTACH_NO_PROBES] = "has another copy of the agent; use that copy's jrastro-record",
     [JR_ATTACH_FAILED] = "could not start recording",
 };

@@ -170,13 +170,16 @@ static const char *const *with_agent_argument(const struct launch *launch)
     size_t count = 0;
     while (launch->command[count] != NULL)
         count++;
-    const char **words = calloc(count + 2, sizeof *words);
-    if (words == NULL)
+    char *argument = jr_sprintf("-agentpath:%s=session=%s", launch->agent, launch->config);
+    const char **words = argument != NULL ? calloc(count + 2, sizeof *words) : NULL;
+    if (words == NULL) {
+        free(argument);
         return NULL;
+    }
     words[0] = launch->command[0];
-    words[1] = jr_sprintf("-agentpath:%s=session=%s", launch->agent, launch->config);
+    words[1] = argument;
     memcpy(words + 2, launch->command + 1, count * sizeof *words);
-    return words[1] != NULL ? words : NULL;
+    return words;
 }
 
 /* Not posix_spawnp, which cannot run a script that has no #! line. */

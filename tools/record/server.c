@@ -20,6 +20,7 @@
 struct service {
     pid_t jvm;
     int raw;
+    int folder; /* the JVM's, in `raw`; -1 until its first file */
     bool serves_files;
     char *failure;
 };
@@ -36,23 +37,27 @@ static int accept_jvm(int listener, pid_t jvm)
     return -1;
 }
 
-static int open_raw_file(const struct service *service, const char *name, bool is_new)
+static int open_raw_file(struct service *service, const char *name, bool is_new)
 {
     if (!service->serves_files || !jr_has_suffix(name, JR_RAW_SUFFIX) ||
         name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-.")] != '\0') {
         errno = EACCES;
         return -1;
     }
-    char path[JR_LONGEST_REQUEST + NAME_MAX];
-    const int length = snprintf(path, sizeof path, "jvm-%d", service->jvm);
-    if (is_new)
-        (void)mkdirat(service->raw, path, 0700);
-    (void)snprintf(path + length, sizeof path - (size_t)length, "/%s", name);
-    return openat(service->raw, path, O_RDWR | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
+    if (service->folder < 0) {
+        char folder[NAME_MAX];
+        (void)snprintf(folder, sizeof folder, "jvm-%d", service->jvm);
+        (void)mkdirat(service->raw, folder, 0700);
+        service->folder = openat(service->raw, folder, O_PATH | O_DIRECTORY | O_NOFOLLOW);
+    }
+    return service->folder < 0
+               ? -1
+               : openat(service->folder, name,
+                        O_RDWR | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
 }
 
 /* Returns the descriptor to send, or -1 with errno set. */
-static int obey(const struct service *service, const char *request)
+static int obey(struct service *service, const char *request)
 {
     if (*request == JR_REQUEST_OPTIONS)
         return openat(service->raw, SESSION_FILE, O_RDONLY | O_NOFOLLOW);
@@ -80,7 +85,7 @@ static void answer(int connection, struct jr_answer content, int descriptor)
     (void)sendmsg(connection, &message, MSG_NOSIGNAL);
 }
 
-static _Noreturn void serve(const struct service *service, int listener, pid_t parent)
+static _Noreturn void serve(struct service *service, int listener, pid_t parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(EXIT_FAILURE);
@@ -112,8 +117,8 @@ bool server_start(struct server *server, const struct process *process,
                                               MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
     if (server->failure == MAP_FAILED)
         return jr_fail_memory(error);
-    const struct service service = {process->pid, session->folder,
-                                    !can_open_files_itself(process, session), server->failure};
+    struct service service = {process->pid, session->folder, -1,
+                              !can_open_files_itself(process, session), server->failure};
     const int listener = root_listen(&process->root, process->tmp, server->socket.text);
     if (listener < 0)
         return jr_fail(error, JR_ERROR_SYSTEM,
