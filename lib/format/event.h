@@ -158,6 +158,11 @@ static inline enum jr_shape jr_event_shape(const struct jr_event *event)
     return jr_event_end(event) > event->time ? JR_SHAPE_SPAN : JR_SHAPE_INSTANT;
 }
 
+static inline bool jr_arrow_crosses_jvms(uint64_t kind)
+{
+    return kind == JR_ARROW_MESSAGE || kind == JR_ARROW_SOCKET;
+}
+
 /* An END's key has the type of the first field of the span that it ends. */
 static inline enum jr_field_type jr_field_type_of(const struct jr_event *event, size_t field)
 {

@@ -177,6 +177,16 @@
       STREAM_ONLY()) \
     /* Stacks of long waits or their wakers that were not taken, to keep to the budget. */ \
     X(0x63, SKIPPED_STACKS, skipped_stacks, F(NUMBER, count), EVENT(NONE)) \
+    /* An operation on a socket, file or pipe. What follows `target` is resolved. */ \
+    X(57, IO, io, F(IO_OPERATION, operation) F(DURATION, duration) F(IO_KIND, kind) \
+      F(NAME, target) F(NUMBER, bytes) F(FRAME, frame) F(OUTCOME, outcome), EVENT(NONE)) \
+    /* Ends the thread's IO. A WAIT_STACK before it gives the frame. */ \
+    X(0x58, IO_END, io_end, F(IO_RESULT, result) F(NUMBER, bytes), STREAM_ONLY()) \
+    /* Where a write begins in one direction of a TCP connection, and what a read got of it. */ \
+    X(0x5a, SOCKET_WRITE, socket_write, F(NUMBER, route) F(NUMBER, socket) F(NUMBER, offset) \
+      F(FLAG, withdrawn), EVENT(NONE)) \
+    X(0x5b, SOCKET_READ, socket_read, F(NUMBER, route) F(NUMBER, socket) F(NUMBER, offset) \
+      F(NUMBER, bytes), EVENT(NONE)) \
     /* Raw only: the method whose calls a counter in the counts file counts. */ \
     X(0x41, COUNTER, counter, F(NUMBER, id) F(METHOD, method), DEFINITION(NONE)) \
     /* Merged only: what the releases that wrote this file skipped in their input. */ \

@@ -78,15 +78,44 @@ enum jr_arrow_kind {
     JR_ARROW_NOTIFY,
     JR_ARROW_UNPARK,
     JR_ARROW_MESSAGE,
+    /* From inside a write's IO to inside that of the read that got its first byte. */
+    JR_ARROW_SOCKET,
 };
 enum {
-    JR_ARROW_KINDS = JR_ARROW_MESSAGE + 1
+    JR_ARROW_KINDS = JR_ARROW_SOCKET + 1
 };
 
 enum jr_outcome {
     JR_OUTCOME_NONE,
     JR_OUTCOME_OK,
     JR_OUTCOME_ERROR,
+};
+
+/* A pipe or a terminal is a file. */
+enum jr_io_kind {
+    JR_IO_SOCKET,
+    JR_IO_FILE,
+};
+
+enum jr_io_operation {
+    JR_IO_READ,
+    JR_IO_WRITE,
+    JR_IO_SYNC,
+    JR_IO_CONNECT,
+    JR_IO_ACCEPT,
+    /* A selector's wait, which has no target. */
+    JR_IO_POLL,
+    JR_IO_RESOLVE,
+};
+
+/* How a raw IO ends. */
+enum jr_io_result {
+    JR_IO_DONE,
+    JR_IO_FAILED,
+    /* It did nothing, and so is no operation. */
+    JR_IO_WOULD_BLOCK,
+    /* It only waited, or began to connect. The thread's next IO may be the rest of it. */
+    JR_IO_UNFINISHED,
 };
 
 enum jr_class_phase {
@@ -136,6 +165,8 @@ enum jr_remark_kind {
     JR_REMARK_SWITCHES_REFUSED,
     /* Probes take `count` picoseconds of a "call", of its "caller", or for a "leaf". */
     JR_REMARK_PROBE_COST,
+    /* The JVM used TCP. Resolved: `count` of its writes have no Socket arrow. */
+    JR_REMARK_SOCKETS,
 };
 
 /* How a JVM's recording ended. */
@@ -175,14 +206,17 @@ enum {
     E(LOCK_KIND, KEEP, "monitor", "juc", "juc", "class-init") \
     E(WAKE_CAUSE, KEEP, "other", "timeout", "interrupt") \
     E(ARROW_KIND, SKIP, "Thread start", "Thread join", "Monitor hand-off", "Notify", "Unpark", \
-      "Message") \
+      "Message", "Socket") \
     E(OUTCOME, KEEP, "none", "ok", "error") \
+    E(IO_KIND, SKIP, "socket", "file") \
+    E(IO_OPERATION, SKIP, "read", "write", "sync", "connect", "accept", "poll", "resolve") \
+    E(IO_RESULT, KEEP, "done", "failed", "would-block", "unfinished") \
     E(CLASS_PHASE, KEEP, "prepared", "unloaded", "required", "recursive", "waiting", "erroneous", \
       "superclass-failed") \
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
       "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
-      "switch overflows", "switches refused", "probe cost") \
+      "switch overflows", "switches refused", "probe cost", "sockets") \
     E(ACTIVITY, SKIP, "running", "cpu", "ready", "gc", "socket", "file", "lock", "wait", "sleep", \
       "idle", "other") \
     E(CPU_SWITCH, SKIP, "in", "blocked", "preempted") \

@@ -24,6 +24,7 @@ struct jr_canvas {
     JR_ARRAY(struct jr_snippet) methods; /* empty until defined */
     struct jr_map names;
     struct jr_map values; /* the hash of a type and a text, to the number in its alias */
+    bool defines_arrow[JR_ARROW_KINDS];
 };
 
 /* Writes the header. */

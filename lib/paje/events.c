@@ -56,11 +56,12 @@ static bool shows_arrow(struct jr_paje_writer *writer, const struct jr_event *ev
 {
     struct jr_budget *budget = writer->budget;
     const uint64_t kind = event->arrow.kind;
-    if (kind == JR_ARROW_MESSAGE && !jr_budget_samples(budget, JR_EVENT_ARROW))
+    if (jr_arrow_crosses_jvms(kind) && !jr_budget_samples(budget, JR_EVENT_ARROW))
         return false;
     if (!jr_budget_shows(budget, event->arrow.from) || !jr_budget_shows(budget, event->arrow.to))
         return false;
-    return budget->pass == JR_PASS_COMPLETE || kind == JR_ARROW_START || kind == JR_ARROW_MESSAGE ||
+    return budget->pass == JR_PASS_COMPLETE || kind == JR_ARROW_START ||
+           jr_arrow_crosses_jvms(kind) ||
            writer->threads.items[event->arrow.to].wait_drawn_until > event->time;
 }
 
@@ -73,8 +74,12 @@ static void draw_arrow(struct jr_paje_writer *writer, const struct jr_event *eve
         return;
     const uint32_t jvm = jr_paje_jvm_of(writer, event->arrow.from);
     const uint32_t jvm_row = jr_paje_jvm_rows(writer, jvm, event->time)->jvm;
+    bool *is_defined = &writer->canvas.defines_arrow[event->arrow.kind];
+    if (event->arrow.kind > JR_ARROW_MESSAGE && !*is_defined)
+        jr_paje_define_arrow(writer->canvas.output, (enum jr_arrow_kind)event->arrow.kind);
+    *is_defined = true;
     const struct jr_due_line arrow = {
-        .row = event->arrow.kind == JR_ARROW_MESSAGE ? JR_PROGRAM_ROW : jvm_row,
+        .row = jr_arrow_crosses_jvms(event->arrow.kind) ? JR_PROGRAM_ROW : jvm_row,
         .arrow_kind = (uint32_t)event->arrow.kind,
         .arrow_to = (uint32_t)event->arrow.to,
         .arrow_key = ++writer->counts->arrows.drawn,

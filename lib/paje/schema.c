@@ -68,19 +68,26 @@ static const char *parent_alias(enum jr_row_type type, enum jr_paje_view view)
     return type == JR_ROW_OBJECT && view == JR_VIEW_CLASSES ? "C" : "J";
 }
 
+void jr_paje_define_arrow(struct jr_output *output, enum jr_arrow_kind kind)
+{
+    static const char *const colours[JR_ARROW_KINDS] = {
+        [JR_ARROW_START] = "0.55 0.90 1.00",    [JR_ARROW_JOIN] = "0.30 0.55 1.00",
+        [JR_ARROW_HAND_OFF] = "1.00 0.60 0.80", [JR_ARROW_NOTIFY] = "1.00 0.90 0.40",
+        [JR_ARROW_UNPARK] = "1.00 0.70 0.40",   [JR_ARROW_MESSAGE] = "0.60 1.00 0.60",
+        [JR_ARROW_SOCKET] = "0.30 0.95 0.85",
+    };
+    const char *name = jr_value_name(JR_FIELD_ARROW_KIND, kind);
+    jr_print(output, "4 L%u %s T T \"%s\"\n5 a%u L%u \"%s\" \"%s\"\n", kind,
+             jr_arrow_crosses_jvms(kind) ? "P" : "J", name, kind, kind, name, colours[kind]);
+}
+
 static void define_thread_types(struct jr_output *output)
 {
     static const char *const state_colours[JR_THREAD_STATES] = {
         "0.30 0.69 0.31", "0.90 0.22 0.21", "1.00 0.76 0.03", "1.00 0.50 0.10", "0.38 0.49 0.75"};
-    static const char *const arrow_colours[JR_ARROW_KINDS] = {"0.55 0.90 1.00", "0.30 0.55 1.00",
-                                                              "1.00 0.60 0.80", "1.00 0.90 0.40",
-                                                              "1.00 0.70 0.40", "0.60 1.00 0.60"};
     jr_print_text(output, "3 EX T \"Exception\"\n3 PE T \"Probe\"\n3 EV T \"Thread event\"\n");
-    for (uint32_t kind = 0; kind < JR_ARROW_KINDS; kind++) {
-        const char *name = jr_value_name(JR_FIELD_ARROW_KIND, kind);
-        jr_print(output, "4 L%u %s T T \"%s\"\n5 a%u L%u \"%s\" \"%s\"\n", kind,
-                 kind == JR_ARROW_MESSAGE ? "P" : "J", name, kind, kind, name, arrow_colours[kind]);
-    }
+    for (enum jr_arrow_kind kind = JR_ARROW_START; kind <= JR_ARROW_MESSAGE; kind++)
+        jr_paje_define_arrow(output, kind);
     for (uint32_t state = 0; state < JR_THREAD_STATES; state++)
         jr_print(output, "5 s%u TS \"%s\" \"%s\"\n", state,
                  jr_value_name(JR_FIELD_THREAD_STATE, state), state_colours[state]);

@@ -2,6 +2,7 @@
 #ifndef JR_PAJE_SCHEMA_H
 #define JR_PAJE_SCHEMA_H
 
+#include "format/values.h"
 #include "output/output.h"
 #include "paje/options.h"
 
@@ -42,5 +43,7 @@ static inline bool jr_view_has(enum jr_paje_view view, enum jr_row_type type)
 
 /* A thread state's value is aliased s0, s1...; an arrow's type L0, L1... and its value a0, a1... */
 void jr_paje_write_schema(struct jr_output *output, enum jr_paje_view view);
+/* The schema has the kinds up to JR_ARROW_MESSAGE. Each later one is defined at its first use. */
+void jr_paje_define_arrow(struct jr_output *output, enum jr_arrow_kind kind);
 
 #endif

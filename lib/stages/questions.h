@@ -25,6 +25,7 @@ enum jr_question_kind {
     JR_QUESTION_OWN_STACK,
     JR_QUESTION_WAKER_STACK,
     JR_QUESTION_HOLDER_STACK,
+    JR_QUESTION_IO, /* How many bytes does this operation move, and in which frame? */
 };
 
 struct jr_question {

@@ -34,6 +34,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/resolve/blame.c \
 	lib/trace/resolve/deadlocks.c \
 	lib/trace/resolve/dispatch.c \
+	lib/trace/resolve/io.c \
 	lib/trace/resolve/receivers.c \
 	lib/trace/resolve/resolver.c lib/trace/resolve/resolver.h \
 	lib/trace/resolve/rules.h \

@@ -78,12 +78,20 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
         if (thread != NULL)
             take_thread_event(resolver, thread, event);
         break;
+    case JR_EVENT_IO:
+    case JR_EVENT_IO_END:
+        if (thread != NULL)
+            jr_resolve_io(resolver, thread, event);
+        break;
     case JR_EVENT_OWNER:
         resolver->next->event(resolver->next, event);
         jr_resolve_holder(resolver, (uint32_t)event->owner.lock, (uint32_t)event->owner.holder);
         break;
-    case JR_EVENT_SAMPLE:
     case JR_EVENT_WAIT_STACK:
+        jr_resolve_stack_event(resolver, event);
+        jr_resolve_io_stack(resolver, event);
+        break;
+    case JR_EVENT_SAMPLE:
     case JR_EVENT_HOLDER_STACK:
         jr_resolve_stack_event(resolver, event);
         break;

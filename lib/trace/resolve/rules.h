@@ -70,6 +70,11 @@ void jr_resolve_span(struct jr_resolver *resolver, struct jr_event event);
 void jr_resolve_span_end(struct jr_resolver *resolver, const struct jr_event *event);
 void jr_resolve_object(struct jr_resolver *resolver, struct jr_event event);
 
+/* io.c: an IO or IO_END, and a WAIT_STACK that may belong to one. */
+void jr_resolve_io(struct jr_resolver *resolver, struct resolver_thread *thread,
+                   const struct jr_event *event);
+void jr_resolve_io_stack(struct jr_resolver *resolver, const struct jr_event *event);
+
 /* deadlocks.c: at the end of a JVM whose threads are `first` to `end - 1`. */
 void jr_resolve_deadlocks(struct jr_resolver *resolver, uint32_t first, uint32_t end);
 

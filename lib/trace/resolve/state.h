@@ -24,6 +24,15 @@ struct wait_stacks {
     uint64_t end;
 };
 
+/* A thread's latest I/O operation. */
+struct resolver_io {
+    uint64_t operation, target;
+    uint64_t end_question, details_question;
+    uint64_t ended_at;
+    uint32_t bytes, frame;
+    bool is_unfinished, has_waited;
+};
+
 struct resolver_thread {
     uint32_t id;
     uint32_t jvm;
@@ -33,6 +42,7 @@ struct resolver_thread {
     bool is_lost;
     uint64_t lost_depth;
     struct jr_map open_spans; /* kind and key to question */
+    struct resolver_io io;
 
     enum jr_thread_state state;
     uint64_t since;
