@@ -54,5 +54,5 @@ load ../helpers
 
 @test "the agent exports only its entry points" {
     require nm
-    assert_equal "$(nm -D --defined-only "$AGENT" | grep -cvE ' (Agent|Java)_')" 0
+    assert_equal "$(nm -D --defined-only "$AGENT" | grep -cvE ' (Agent|Java|JavaCritical)_')" 0
 }
