@@ -70,6 +70,9 @@ workload() {
     Rhino)
         program=(-cp "$RHINO_JAR" "$RHINO_MAIN" -opt 9 "$RHINO_SCRIPT" "$(scaled "60000 * ${2:-1}")")
         ;;
+    Clojure)
+        program=(-cp "$CLOJURE_JAR" clojure.main "$CLOJURE_SCRIPT" "$(scaled "120000 * ${2:-1}")")
+        ;;
     H2) program=(-cp "$H2_JAR:$WORKLOAD_CLASSES" H2Bank 4 "$(scaled "3000 * ${2:-1}")") ;;
     esac
 }

@@ -14,6 +14,7 @@ export ECJ_JAR=/usr/share/java/eclipse-jdt-core.jar JACOCO_JAR=/usr/share/java/o
 export ECJ_MAIN=org.eclipse.jdt.internal.compiler.batch.Main
 export RHINO_MAIN=org.mozilla.javascript.tools.shell.Main RHINO_SCRIPT=$ROOT/tests/workloads/rhino.js
 export WORKLOAD_CLASSES=$BUILD/tests/workloads/classes SHOP=$ROOT/tests/workloads/shop/run
+export CLOJURE_JAR=/usr/share/java/clojure.jar CLOJURE_SCRIPT=$ROOT/tests/workloads/collatz.clj
 
 # The CI set-up fills these two folders.
 export JDK_FOLDER=${JDK_FOLDER:-/opt/jrastro-jdks}

@@ -53,6 +53,18 @@ measure_joining() {
         "$joining / ($reading + $wall)" x '<= 1'
 }
 
+# The hardest case for the conversion: two busy threads, whose calls interleave closely.
+measure_tiny_method() {
+    local calls
+    calls=$(scaled 10000000)
+    measure java "$(agent include=Calls::tiny)" -cp "$CLASSES" Calls 2 "$calls"
+    keep_raw run.d
+    measure jrastro-merge -o run.rst run.d
+    best jrastro2paje run.rst
+    figure "one tiny method in two threads, jrastro2paje" "2 * $calls / $wall / 1e6" Mcalls/s
+    target "that / uftrace dump --chrome" "2 * $calls / $wall / $chrome_rate" x '>= 20'
+}
+
 section_reading() {
     local name calls
     measure_uftrace
@@ -78,6 +90,7 @@ section_reading() {
     measure_memory H2 jrastro-dump run.rst
     measure_memory H2 jrastro-export --format perfetto run.rst
     measure_joining
+    measure_tiny_method
 }
 
 # run_tool NAME: on run.d, or on the run.rst that jrastro-merge has made of it.

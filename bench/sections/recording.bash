@@ -16,27 +16,40 @@ keep_fastest() {
     lower "$1" "$wall"
 }
 
-# The runs take turns, so that a slow spell of the machine cannot fall on one of them alone.
-section_call() {
-    local threads round calls ours theirs
-    local -A least
-    for threads in 1 2; do
-        least=() calls=(-cp "$CLASSES" Calls "$threads" "$(scaled 10000000)")
-        # As many floors at once as there are threads, since two CPUs may share one core.
-        seq "$threads" >copies
-        for ((round = 0; round < 3 * REPEATS; round++)); do
-            keep_least floor xargs -P "$threads" -n 1 -a copies "$BUILD/bench/floor"
-            keep_least bare java "${calls[@]}"
-            keep_least ours java "$(agent include=Calls::tiny)" "${calls[@]}"
-            keep_least theirs java "$(jfr Calls::tiny)" "${calls[@]}"
-        done
-        ours="(${least[ours]} - ${least[bare]})" theirs="(${least[theirs]} - ${least[bare]})"
-        figure "threads: $threads, two bare clock reads (the floor)" "${least[floor]}" ns
-        figure "threads: $threads, JRastro adds to a call" "$ours" ns
-        figure "threads: $threads, JFR adds to a call" "$theirs" ns
-        target "threads: $threads, JRastro / JFR" "$ours / $theirs" x '<= 1/3'
-        target "threads: $threads, JRastro / floor" "$ours / ${least[floor]}" x '<= 1.4'
+# measure_call VERSION THREADS: on that JDK. The runs take turns, so that a slow spell of the machine
+# cannot fall on one of them alone.
+measure_call() {
+    local label="JDK $1, threads: $2" java round calls timed leaf theirs
+    local -A least=()
+    java=$(jdk_home "$1")/bin/java calls=(-cp "$CLASSES" Calls "$2" "$(scaled 10000000)")
+    # As many clock readers at once as there are threads, since two CPUs may share one core.
+    seq "$2" >copies
+    for ((round = 0; round < 2 * REPEATS; round++)); do
+        keep_least clock xargs -P "$2" -n 1 -a copies "$BUILD/bench/floor"
+        keep_least bare "$java" "${calls[@]}"
+        keep_least timed "$java" "$(agent include=Calls::tiny)" "${calls[@]}"
+        keep_least bare_leaf "$java" "${calls[@]}" leaf
+        keep_least leaf "$java" "$(agent include=Calls::leaf)" "${calls[@]}" leaf
+        (($1 < 25)) || keep_least theirs "$java" "$(jfr Calls::tiny)" "${calls[@]}"
     done
+    timed="(${least[timed]} - ${least[bare]})" leaf="(${least[leaf]} - ${least[bare_leaf]})"
+    figure "$label, two bare clock reads" "${least[clock]}" ns
+    figure "$label, added to a timed call" "$timed" ns
+    target "$label, that / the clock reads" "$timed / ${least[clock]}" x '<= 1.5'
+    figure "$label, added to a trivial leaf" "$leaf" ns
+    target "$label, that / the clock reads" "$leaf / ${least[clock]}" x '<= 0.8'
+    (($1 >= 25)) || return 0
+    theirs="(${least[theirs]} - ${least[bare]})"
+    figure "$label, JFR adds to a call" "$theirs" ns
+    target "$label, a timed call / JFR's" "$timed / $theirs" x '<= 0.4'
+}
+
+section_call() {
+    local version
+    for version in $(cut -d ' ' -f 1 <<<"$JDKS"); do
+        measure_call "$version" 1
+    done
+    measure_call "$version" 2
 }
 
 # JFR's filter has no wildcard, so it gets the list of the classes that a trace has calls of.
@@ -46,12 +59,11 @@ classes_in() {
 }
 
 section_programs() {
-    local name floor calls bare_wall bare_cpu traced_wall
-    floor=$(least_printed "$BUILD/bench/floor")
+    local name calls bare_wall traced_wall
     for name in Rhino H2; do
         workload "$name"
         best java "${program[@]}"
-        bare_wall=$wall bare_cpu=$cpu
+        bare_wall=$wall
         best java "$(agent)" "${program[@]}"
         traced_wall=$wall
         keep_raw run.d
@@ -59,12 +71,9 @@ section_programs() {
         figure "$name, calls" "$calls / 1e6" million
         figure "$name, untraced" "$bare_wall" s
         figure "$name, traced / untraced" "$wall / $bare_wall" x
-        figure "$name, CPU time added to a call" "($cpu - $bare_cpu) * 1e9 / $calls" ns
-        figure "$name, wall time added to a call" "($wall - $bare_wall) * 1e9 / $calls" ns
-        target "$name, that / floor" "($wall - $bare_wall) * 1e9 / $calls / $floor" x '<= 1.6'
 
         best jrastro-merge -o run.rst run.d
-        target "$name, jrastro-merge / traced run" "$wall / $traced_wall" x '<= 1'
+        target "$name, jrastro-merge / traced run" "$wall / $traced_wall" x '<= 0.6'
         target "$name, raw size of a call" "$(bytes_of run.d) / $calls" bytes '<= 6'
         target "$name, merged size of a call" "$(bytes_of run.rst) / $calls" bytes '<= 3'
 
@@ -85,7 +94,7 @@ event_groups() {
 
 # Sets `times` to how much of a workload runs for over ten seconds, and `wall` to how long it does.
 lengthen() {
-    times=10
+    times=8
     while true; do
         workload "$1" "$times"
         measure java "${program[@]}"
@@ -94,22 +103,40 @@ lengthen() {
     done
 }
 
-section_long() {
-    local name times round without_methods
+# measure_long NAME: in each mode, in turns. Clojure's billions of calls are too many to record.
+measure_long() {
+    local round without_methods calls
     local -A least
     without_methods=events=$(event_groups default | grep -vx methods | paste -sd +)
-    for name in Rhino H2; do
-        lengthen "$name"
-        least=([bare]=$wall)
-        for ((round = 0; round < REPEATS; round++)); do
-            keep_fastest no_methods java "$(agent "$without_methods")" "${program[@]}"
-            keep_fastest throttled java "$(agent throttle)" "${program[@]}"
-            ((round + 1 == REPEATS)) || keep_fastest bare java "${program[@]}"
-        done
-        figure "$name, untraced" "${least[bare]}" s
-        target "$name, default groups but methods / untraced" \
-            "${least[no_methods]} / ${least[bare]}" x '<= 1.05'
-        target "$name, throttled / untraced" "${least[throttled]} / ${least[bare]}" x '<= 1.3'
+    lengthen "$1"
+    least=([bare]=$wall)
+    for ((round = 0; round < REPEATS; round++)); do
+        keep_fastest no_methods java "$(agent "$without_methods")" "${program[@]}"
+        keep_fastest throttled java "$(agent throttle)" "${program[@]}"
+        keep_fastest counted java "$(agent count)" "${program[@]}"
+        if [[ $1 != Clojure ]]; then
+            calls=$(summary raw calls)
+            keep_least clock "$BUILD/bench/floor"
+            keep_fastest every_call java "$(agent)" "${program[@]}"
+        fi
+        ((round + 1 == REPEATS)) || keep_fastest bare java "${program[@]}"
+    done
+    figure "$1, untraced" "${least[bare]}" s
+    target "$1, default groups but methods / untraced" \
+        "${least[no_methods]} / ${least[bare]}" x '<= 1.05'
+    target "$1, --throttle / untraced" "${least[throttled]} / ${least[bare]}" x '<= 1.2'
+    target "$1, --count / untraced" "${least[counted]} / ${least[bare]}" x '<= 1.6'
+    [[ $1 != Clojure ]] || return 0
+    local added="(${least[every_call]} - ${least[bare]}) * 1e9 / $calls"
+    figure "$1, every call / untraced" "${least[every_call]} / ${least[bare]}" x
+    figure "$1, time added to a call" "$added" ns
+    target "$1, that / two bare clock reads" "$added / ${least[clock]}" x '<= 1.5'
+}
+
+section_long() {
+    local name times
+    for name in ${PROGRAMS:-Rhino H2 Clojure}; do
+        measure_long "$name"
     done
 }
 

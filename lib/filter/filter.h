@@ -50,6 +50,15 @@ static inline bool jr_wants_activity(const struct jr_selection *selection,
            jr_activity_is_in(activity, selection->filter.activities);
 }
 
+/* The counted calls of throttled methods have no thread, time or duration to be selected by. */
+static inline bool jr_selects_counts(const struct jr_selection *selection,
+                                     const struct jr_catalogue *catalogue)
+{
+    return selection->from == catalogue->start && selection->to == catalogue->end &&
+           (selection->filter.threads == NULL || *selection->filter.threads == NULL) &&
+           selection->filter.min_duration == 0;
+}
+
 /* Fails with JR_ERROR_USAGE if the window is backwards or past the end. */
 bool jr_select(struct jr_selection *selection, const struct jr_filter *filter,
                const struct jr_catalogue *catalogue, struct jr_error *error);

@@ -142,7 +142,7 @@ enum jr_remark_kind {
     JR_REMARK_UNAVAILABLE,
     /* The text is a glob that matched nothing. */
     JR_REMARK_UNMATCHED,
-    /* A method lost its probes while running, so its counts are partial. */
+    /* A method was throttled: its later calls were not recorded. */
     JR_REMARK_THROTTLED,
     /* `count` lines of the VM's log, or events of a 2006 file, were not understood. */
     JR_REMARK_IGNORED,
@@ -167,6 +167,13 @@ enum jr_remark_kind {
     JR_REMARK_PROBE_COST,
     /* The JVM used TCP. Resolved: `count` of its writes have no Socket arrow. */
     JR_REMARK_SOCKETS,
+};
+
+/* What a report lacks of a throttled method's calls. No record holds this. */
+enum jr_partial {
+    JR_PARTIAL_NO,
+    JR_PARTIAL_YES,
+    JR_PARTIAL_TIMING,
 };
 
 /* How a JVM's recording ended. */
@@ -207,6 +214,7 @@ enum {
     E(WAKE_CAUSE, KEEP, "other", "timeout", "interrupt") \
     E(ARROW_KIND, SKIP, "Thread start", "Thread join", "Monitor hand-off", "Notify", "Unpark", \
       "Message", "Socket") \
+    E(PARTIAL, KEEP, "no", "yes", "timing") \
     E(OUTCOME, KEEP, "none", "ok", "error") \
     E(IO_KIND, SKIP, "socket", "file") \
     E(IO_OPERATION, SKIP, "read", "write", "sync", "connect", "accept", "poll", "resolve") \

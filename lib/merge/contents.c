@@ -141,6 +141,10 @@ static void list_all_but_names_and_methods(const struct listing *listing)
                  NULL);
     for (size_t i = 0; i < catalogue->remarks.count; i++) {
         const struct jr_remark *remark = &catalogue->remarks.items[i];
+        if (remark->kind == JR_REMARK_COUNTED &&
+            !(jr_selects_counts(listing->contents->selection, catalogue) &&
+              listing->contents->selection->methods[remark->method]))
+            continue;
         list_one(
             listing,
             (struct jr_event){.kind = JR_EVENT_REMARK,

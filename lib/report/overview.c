@@ -173,10 +173,12 @@ static void write_methods(struct overview *page, size_t rows, size_t width)
     for (size_t id = 0; id < page->query->catalogue->methods.count; id++) {
         const struct jr_method_sums *sums = &page->data->profile.methods[id];
         if (sums->durations.count > 0)
-            JR_ADD_ROW(&table, jr_method_cell(page->query, id),
-                       jr_time_cell(sums->self_ns - sums->self_idle_ns),
-                       jr_time_cell(sums->self_ns), jr_time_cell(sums->total_ns),
-                       jr_count_cell(sums->durations.count), jr_partial_cell(page->query, id));
+            JR_ADD_ROW(
+                &table, jr_method_cell(page->query, id),
+                jr_time_cell(sums->self_ns - sums->self_idle_ns), jr_time_cell(sums->self_ns),
+                jr_time_cell(sums->total_ns),
+                jr_count_cell(sums->durations.count + jr_query_counted_calls(page->query, id)),
+                jr_partial_count_cell(page->query, id));
     }
     jr_table_sort(&table, order);
     end_line(page, "");

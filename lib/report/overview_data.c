@@ -154,6 +154,7 @@ bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *qu
         return false;
     for (size_t id = 0; id < query->catalogue->methods.count; id++)
         data->calls += data->profile.methods[id].durations.count;
+    data->calls += jr_query_all_counted_calls(query);
     find_worst_lock(&data->worst, &collector->groups, query->error);
     find_blames(&data->worst, &collector->groups, query->error);
     return !jr_failed(query->error);

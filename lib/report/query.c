@@ -26,6 +26,51 @@ static void find_namesakes(struct jr_query *query, uint32_t *named)
             query->namesakes[named[i - 1]] = query->namesakes[named[i]] = true;
 }
 
+static bool selects_remark(const struct jr_query *query, const struct jr_remark *remark,
+                           enum jr_remark_kind kind)
+{
+    return remark->kind == kind && query->selection->jvms[remark->jvm] &&
+           query->selection->methods[remark->method];
+}
+
+/* A method that one JVM counted and another only throttled has no exact count. */
+static bool sum_counted_calls(struct jr_query *query)
+{
+    const struct jr_remark *remarks = query->catalogue->remarks.items;
+    const size_t count = query->catalogue->remarks.count;
+    struct jr_map counted_in = {0};
+    bool fits = true;
+    for (size_t i = 0; i < count && fits; i++)
+        if (selects_remark(query, &remarks[i], JR_REMARK_COUNTED))
+            fits =
+                jr_map_set(&counted_in, jr_map_pair(remarks[i].jvm, remarks[i].method), 1) &&
+                jr_map_set(&query->counted, remarks[i].method,
+                           jr_query_counted_calls(query, remarks[i].method) + remarks[i].count + 1);
+    for (size_t i = 0; i < count; i++)
+        if (selects_remark(query, &remarks[i], JR_REMARK_THROTTLED) &&
+            jr_map_get(&counted_in, jr_map_pair(remarks[i].jvm, remarks[i].method)) == 0)
+            jr_map_take(&query->counted, remarks[i].method);
+    jr_map_free(&counted_in);
+    return fits;
+}
+
+uint64_t jr_query_all_counted_calls(struct jr_query *query)
+{
+    uint64_t calls = 0;
+    bool left_out = false;
+    for (size_t i = 0; i < query->catalogue->remarks.count; i++) {
+        const struct jr_remark *remark = &query->catalogue->remarks.items[i];
+        if (!selects_remark(query, remark, JR_REMARK_COUNTED))
+            continue;
+        calls += jr_map_get(&query->counted, remark->method) != 0 ? remark->count : 0;
+        left_out = !jr_selects_counts(query->selection, query->catalogue);
+    }
+    if (left_out)
+        jr_query_warn(query, "the counted calls of throttled methods belong to the whole run, and "
+                             "are left out under a window, --thread or --min-duration");
+    return calls;
+}
+
 bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_selection *selection,
                    struct jr_error *error)
 {
@@ -42,6 +87,8 @@ bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_sel
     if (query->namesakes != NULL && named != NULL)
         find_namesakes(query, named);
     free(named);
+    if (jr_selects_counts(selection, query->catalogue) && !sum_counted_calls(query))
+        jr_fail_memory(error);
     return !jr_failed(error);
 }
 
@@ -49,6 +96,7 @@ void jr_query_free(struct jr_query *query)
 {
     jr_table_free(&query->table);
     free(query->namesakes);
+    jr_map_free(&query->counted);
     free((void *)query->thread_labels);
     free((void *)query->lock_labels);
     free((void *)query->warnings.items);
@@ -195,7 +243,14 @@ struct jr_cell jr_descriptor_cell(const struct jr_query *query, uint64_t method)
 struct jr_cell jr_partial_cell(const struct jr_query *query, uint64_t method)
 {
     const bool throttled = query->catalogue->methods.items[method].throttled;
-    return jr_minor_if(!throttled, jr_word_cell(JR_FIELD_FLAG, throttled));
+    return jr_minor_if(!throttled, jr_word_cell(JR_FIELD_PARTIAL, throttled));
+}
+
+struct jr_cell jr_partial_count_cell(const struct jr_query *query, uint64_t method)
+{
+    return jr_map_get(&query->counted, method) != 0
+               ? jr_word_cell(JR_FIELD_PARTIAL, JR_PARTIAL_TIMING)
+               : jr_partial_cell(query, method);
 }
 
 struct jr_cell jr_thread_cell(struct jr_query *query, uint64_t thread)

@@ -16,6 +16,8 @@ struct jr_query {
     bool *namesakes; /* by thread: another has its name */
     /* By id, the labels that had to be made. The table keeps their text. */
     const char **thread_labels, **lock_labels;
+    /* By method: one more than the calls that were counted but not timed, if all such were. */
+    struct jr_map counted;
     /* What the reader must be told, and the output had no place for. */
     JR_ARRAY(const char *) warnings;
 };
@@ -23,6 +25,16 @@ struct jr_query {
 bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_selection *selection,
                    struct jr_error *error);
 void jr_query_free(struct jr_query *query);
+
+/* A throttled method's calls that were counted but not timed, as far as the selection has them. */
+static inline uint64_t jr_query_counted_calls(const struct jr_query *query, uint64_t method)
+{
+    const uint64_t counted = jr_map_get(&query->counted, method);
+    return counted != 0 ? counted - 1 : 0;
+}
+
+/* The sum of those. It warns if the selection leaves any out, so ask once. */
+uint64_t jr_query_all_counted_calls(struct jr_query *query);
 
 /* Zeroed items for the caller to free; NULL after failing the query's error. */
 void *jr_query_allocate(struct jr_query *query, size_t count, size_t size);
@@ -93,6 +105,8 @@ struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name);
 struct jr_cell jr_method_cell(const struct jr_query *query, uint64_t method);
 struct jr_cell jr_descriptor_cell(const struct jr_query *query, uint64_t method);
 struct jr_cell jr_partial_cell(const struct jr_query *query, uint64_t method);
+/* The same for a row whose calls include the counted ones. */
+struct jr_cell jr_partial_count_cell(const struct jr_query *query, uint64_t method);
 struct jr_cell jr_thread_cell(struct jr_query *query, uint64_t thread);
 struct jr_cell jr_thread_id_cell(const struct jr_query *query, uint64_t thread);
 struct jr_cell jr_thread_jvm_cell(const struct jr_query *query, uint64_t thread);

@@ -137,9 +137,11 @@ static bool check_gate_has_data(const struct jr_request *request, const struct j
 static void warn_if_gate_is_partial(const struct jr_request *request, struct jr_query *query)
 {
     bool tests_amounts = false;
+    bool tests_more_than_calls = strcmp(request->report->name, "callers") == 0;
     for (size_t i = 0; i < request->condition_count; i++) {
         const struct jr_heading *heading = &request->conditions[i].heading;
         tests_amounts |= heading->type != JR_CELL_TEXT;
+        tests_more_than_calls |= strncmp(heading->name, "calls", strlen("calls")) != 0;
         if (request->conditions[i].is_key && heading->group != NULL)
             jr_warn_of_missing(query, heading->group, NULL, (const struct jr_heading[]){{0}});
     }
@@ -151,7 +153,9 @@ static void warn_if_gate_is_partial(const struct jr_request *request, struct jr_
         const char *cause, *condition;
     } causes[] = {
         {!jr_gaps_complete(&gaps), "the trace is incomplete", "complete=no"},
-        {gaps.throttled_methods > 0, "methods were throttled", "throttled_methods>0"},
+        {gaps.throttled_methods > query->counted.count ||
+             (gaps.throttled_methods > 0 && tests_more_than_calls),
+         "methods were throttled", "throttled_methods>0"},
         {gaps.dropped_calls > 0, "short calls were dropped", "dropped_calls>0"},
         {*gaps.unmatched_globs != '\0', "a glob matched nothing in recording", "unmatched_globs!="},
     };

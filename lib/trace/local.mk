@@ -24,6 +24,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/merged/source.c lib/trace/merged/source.h \
 	lib/trace/messages/mailbox.c lib/trace/messages/mailbox.h \
 	lib/trace/messages/pairing.c lib/trace/messages/pairing.h \
+	lib/trace/raw/counts.c lib/trace/raw/counts.h \
 	lib/trace/raw/cursor.c lib/trace/raw/cursor.h \
 	lib/trace/raw/definitions.c \
 	lib/trace/raw/file.c lib/trace/raw/file.h \

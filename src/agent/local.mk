@@ -66,6 +66,7 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/waits/synchronizer.c src/agent/sources/waits/synchronizer.h \
 	src/agent/sources/waits/virtual.c \
 	src/agent/sources/waits/wait.c src/agent/sources/waits/wait.h \
+	src/agent/writer/blocks.c src/agent/writer/blocks.h \
 	src/agent/writer/clock.c src/agent/writer/clock.h \
 	src/agent/writer/host.c src/agent/writer/host.h \
 	src/agent/writer/mapping.c src/agent/writer/mapping.h \

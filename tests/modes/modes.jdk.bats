@@ -77,3 +77,39 @@ events_kept_or_lost() {
     assert_equal "$(summary_value raw throttled_methods)" 3
     refute_contains "$(<redefined.log)" name=Hot
 }
+
+@test "count keeps exact counts on every thread, in each way of calling a probe" {
+    local way
+    for way in '' jni; do
+        rm -rf raw
+        JRASTRO_PROBE_CALL=$way traced count Tally 6 300000 >/dev/null
+        assert_equal "$(method_cell Tally.outer calls,partial)" '1800000 timing'
+        assert_equal "$(method_cell Tally.leaf calls,partial)" '3600000 timing'
+        assert_equal "$(method_cell Tally.work calls,partial)" '6 no'
+        assert_between "$(summary_value raw counted_calls)" 4000000 5400000
+    done
+    jrastro-merge -o run.rst raw
+    assert_equal "$(report_cell run.rst methods calls method=Tally.leaf)" 3600000
+}
+
+@test "counts are left out of a window or a thread, with a word, and a lost file is damage" {
+    traced count Tally 1 300000 >/dev/null
+    run -0 --separate-stderr jrastro-stat -r methods -f csv --thread 'Thread-*' raw
+    assert_contains "$stderr" 'belong to the whole run'
+    assert_equal "$(csv_cell partial method=Tally.leaf <<<"$output")" yes
+    jrastro-merge --from 1ms -o cut.rst raw
+    assert_equal "$(report_cell cut.rst methods partial method=Tally.leaf)" yes
+    rm raw/*/counts.raw
+    run -1 jrastro-check raw
+    assert_contains "$output" counts.raw
+}
+
+@test "counts survive kill -9, and follow virtual threads" {
+    local kind=platform
+    ((JDK_VERSION < 21)) || kind=virtual
+    "$JAVA" "-agentpath:$AGENT=out=raw,count" -cp "$CLASSES" Tally 50 20000 $kind >out &
+    wait_until grep -q finished out
+    kill -KILL $!
+    wait $! || true
+    assert_equal "$(method_cell Tally.leaf calls,partial)" '2000000 timing'
+}

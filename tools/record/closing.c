@@ -121,8 +121,9 @@ static void say_gaps(struct jr_trace *trace, const struct session *session)
         say_dropped_calls(catalogue, gaps.dropped_calls);
         say_remarks(&query, gaps.jvms);
         say_count(gaps.skipped_methods, "method", "skipped: see --report skipped");
-        say_count(gaps.throttled_methods, "method",
-                  "throttled, with partial counts: see --report skipped");
+        say_count(query.counted.count, "method", "throttled: counted, but not timed");
+        say_count(gaps.throttled_methods - JR_MIN(gaps.throttled_methods, query.counted.count),
+                  "method", "throttled, with partial counts: see --report skipped");
     }
     (void)command_report(&error);
     jr_query_free(&query);

@@ -5,13 +5,13 @@
 static void add_row(struct jr_query *query, size_t method, const struct jr_method_sums *sums)
 {
     const struct jr_histogram *durations = &sums->durations;
-    JR_ADD_ROW(&query->table, jr_method_cell(query, method), jr_descriptor_cell(query, method),
-               jr_count_cell(durations->count), jr_count_cell(sums->thrown),
-               jr_time_cell(sums->total_ns), jr_time_cell(sums->self_ns),
-               jr_time_cell(sums->self_ns - sums->self_idle_ns), jr_time_cell(durations->min),
-               jr_time_cell(durations->max), jr_time_cell(jr_histogram_percentile(durations, 50)),
-               jr_time_cell(jr_histogram_percentile(durations, 99)),
-               jr_partial_cell(query, method));
+    JR_ADD_ROW(
+        &query->table, jr_method_cell(query, method), jr_descriptor_cell(query, method),
+        jr_count_cell(durations->count + jr_query_counted_calls(query, method)),
+        jr_count_cell(sums->thrown), jr_time_cell(sums->total_ns), jr_time_cell(sums->self_ns),
+        jr_time_cell(sums->self_ns - sums->self_idle_ns), jr_time_cell(durations->min),
+        jr_time_cell(durations->max), jr_time_cell(jr_histogram_percentile(durations, 50)),
+        jr_time_cell(jr_histogram_percentile(durations, 99)), jr_partial_count_cell(query, method));
 }
 
 static void fill(struct jr_query *query)
@@ -20,8 +20,9 @@ static void fill(struct jr_query *query)
     jr_profile_init(&profile, query, true);
     if (jr_collect(&profile.collector, NULL))
         for (size_t id = 0; id < query->catalogue->methods.count; id++)
-            if (profile.methods[id].durations.count > 0)
+            if (profile.methods[id].durations.count + jr_query_counted_calls(query, id) > 0)
                 add_row(query, id, &profile.methods[id]);
+    (void)jr_query_all_counted_calls(query);
     jr_profile_free(&profile);
 }
 
@@ -38,7 +39,7 @@ const struct jr_report jr_methods_report = {
                  {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
                  {"p50_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
                  {"p99_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
-                 {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG}},
+                 {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT, .words = JR_FIELD_PARTIAL}},
     .order = {{"self_ns", JR_DESCENDING}},
     .group = "methods",
     .nothing = "No calls.",

@@ -11,6 +11,7 @@ struct summary {
     struct jr_unknown unknown;
     struct jr_period period;
     uint64_t deadlocks;
+    uint64_t counted_calls;
     bool lacks_locks;
 };
 
@@ -31,7 +32,8 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
     const struct key all[] = {
         {"jvms", .value = jr_count_cell(gaps->jvms)},
         {"threads", .value = jr_count_cell(summary->counts.threads)},
-        {"calls", jr_count_cell(summary->counts.calls), .group = "methods"},
+        {"calls", jr_count_cell(summary->counts.calls + summary->counted_calls),
+         .group = "methods"},
         {"duration_ns", .value = jr_time_cell(summary->period.duration)},
         {"lost_events", .value = jr_count_cell(gaps->lost_events)},
         {"dropped_calls", .value = jr_count_cell(gaps->dropped_calls)},
@@ -51,6 +53,8 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"not_recorded", .value = jr_text_cell(gaps->not_recorded)},
         {"attach_ns", jr_time_cell(summary->period.attach),
          .is_hidden = summary->period.attach == 0},
+        {"counted_calls", jr_count_cell(summary->counted_calls),
+         .is_hidden = summary->counted_calls == 0},
         {"probe_call",
          .value = jr_text_cell(
              gaps->jvms > 0 && gaps->jvms_with_critical_probes == gaps->jvms ? "critical" : "jni")},
@@ -82,6 +86,7 @@ static void fill(struct jr_query *query)
                                   jr_covers_nothing(jr_group_coverage(query, "locks", NULL))};
     if (!jr_query_count(query, &summary.counts))
         return;
+    summary.counted_calls = jr_query_all_counted_calls(query);
     summary.gaps = jr_gaps_find(query);
     summary.unknown = jr_trace_unknown(query->trace);
     for (struct jr_cycle cycle = {0}; jr_cycle_next(query, &cycle);)

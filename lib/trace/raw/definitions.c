@@ -112,6 +112,11 @@ static enum outcome define(struct jr_raw_directory *directory, struct jr_catalog
                                    record->clock.wall));
     case JR_EVENT_REMARK:
         return stored(jr_catalogue_add_remark(catalogue, directory->jvm, record));
+    case JR_EVENT_COUNTER:
+        return record->counter.method == 0
+                   ? INVALID
+                   : stored(jr_map_set(&directory->counters, record->counter.id,
+                                       record->counter.method));
     case JR_EVENT_LATE:
         return define_late(directory, catalogue, record);
     default:

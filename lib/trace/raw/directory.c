@@ -1,6 +1,7 @@
 #include "trace/raw/directory.h"
 
 #include "base/strings.h"
+#include "trace/raw/counts.h"
 #include "trace/raw/status.h"
 
 #include <dirent.h>
@@ -96,6 +97,26 @@ static struct jr_raw_directory *add_recording(jr_raw_directories *directories, u
     return NULL;
 }
 
+/* Without its counts file, a trace still has the calls that were recorded. */
+static bool add_counts(const struct jr_raw_directory *directory, const char *path,
+                       struct jr_catalogue *catalogue, struct jr_error *damage)
+{
+    struct jr_jvm *jvm = &catalogue->jvms.items[directory->jvm];
+    struct jr_raw_file file = {0};
+    struct jr_error failure = {0};
+    bool fits = true;
+    if (map_member(&file, path, JR_COUNTS_FILE, jvm->uid, false, &failure)) {
+        fits = jr_counts_add(&file, &directory->counters, directory->jvm, catalogue);
+        (void)jr_raw_file_report(&file, &failure);
+    }
+    jr_raw_file_close(&file);
+    if (jr_failed(&failure)) {
+        jvm->flaws |= JR_FLAW_DAMAGED;
+        jr_fail(damage, JR_ERROR_DAMAGED, "%s", failure.message);
+    }
+    return fits;
+}
+
 bool jr_directory_open(jr_raw_directories *directories, const char *path,
                        const struct jr_raw_status *status, struct jr_catalogue *catalogue,
                        struct jr_error *damage, struct jr_error *error)
@@ -114,7 +135,9 @@ bool jr_directory_open(jr_raw_directories *directories, const char *path,
                 "%s: damaged: it has %zu of its %zu stream files; copy the whole directory", path,
                 directory->streams.count, (size_t)status->streams);
     }
-    return jr_directory_define(directory, catalogue, error);
+    return jr_directory_define(directory, catalogue, error) &&
+           (directory->counters.count == 0 || add_counts(directory, path, catalogue, damage) ||
+            jr_fail_memory(error));
 }
 
 struct jr_unknown jr_directory_unknown(const struct jr_raw_directory *directory)
@@ -138,6 +161,7 @@ void jr_directories_free(jr_raw_directories *directories)
             free(directory->ids[table].items);
         free(directory->late.items);
         jr_map_free(&directory->java_ids);
+        jr_map_free(&directory->counters);
     }
     free(directories->items);
     *directories = (jr_raw_directories){0};

@@ -27,6 +27,8 @@ struct jr_raw_directory {
 #undef JR_ID_TABLE
     };
     struct jr_map java_ids;
+    /* The method of each counter in the counts file. */
+    struct jr_map counters;
     /* Events learnt after their time, which is still on the monotonic clock here. */
     jr_events late;
 };

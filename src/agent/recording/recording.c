@@ -3,6 +3,7 @@
 #include "agent/options/option_string.h"
 #include "agent/recording/intern.h"
 #include "agent/recording/sources.h"
+#include "agent/writer/blocks.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "base/lines.h"
@@ -276,7 +277,7 @@ static void *run_agent_thread(void *argument)
     /* Pins it, for the time after the next one may start. */
     (void)jr_recording_current();
     for (bool ended = false; !ended;) {
-        jr_clock_pause(TICK_NS);
+        jr_blocks_prepare_for(&recording->store, TICK_NS);
         if (is_asked_to_stop(recording) && jr_recording_end(recording, JR_ENDING_STOPPED))
             withdraw_as_java_thread();
         pthread_mutex_lock(&recording->life);

@@ -1,5 +1,6 @@
 #include "agent/writer/names.h"
 
+#include "agent/writer/blocks.h"
 #include "base/strings.h"
 #include "format/limits.h"
 
@@ -43,7 +44,7 @@ static bool append(struct jr_names *names, const struct jr_event *record)
     const size_t room =
         jr_record_bound(record) + (jr_store_halted(names->store) ? 0 : CLOSING_ROOM);
     if ((uintptr_t)file->end - (uintptr_t)file->at < room &&
-        !jr_store_extend(names->store, file, room, 0))
+        !jr_blocks_extend(names->store, file, room, 0))
         return false;
     file->at = jr_record_put(file->at, record, 0);
     return true;

@@ -21,13 +21,7 @@
 #include <unistd.h>
 
 enum {
-    LARGEST_BLOCK = 4 << 20,
-    /* A new block adds at most this fraction to its file, so that little of a file goes unused. */
-    GROWTH_DIVISOR = 2,
-    /* A ring gives up its oldest records in about so many steps a lap. */
-    RING_STEPS = 8,
-    RESERVE_DIVISOR = 4,
-    BLOCK_OVERHEAD = sizeof(struct jr_raw_block) + JR_BLOCK_TAIL,
+    RESERVE_DIVISOR = 4
 };
 
 struct path {
@@ -41,7 +35,7 @@ static struct path path_of(const struct jr_store *store, const char *name)
     return path;
 }
 
-static int open_file(const struct jr_store *store, const char *name, bool is_new)
+int jr_store_open_file(const struct jr_store *store, const char *name, bool is_new)
 {
     if (store->recorder != NULL)
         return jr_recorder_open(store->recorder, name, is_new);
@@ -49,7 +43,7 @@ static int open_file(const struct jr_store *store, const char *name, bool is_new
                 O_RDWR | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
 }
 
-static void sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, const char *magic)
+void jr_store_sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, const char *magic)
 {
     identity->version = JR_FORMAT_VERSION;
     identity->header_size = (uint32_t)size;
@@ -92,7 +86,7 @@ static bool make_directory(struct jr_store *store, const char *out)
 
 static bool map_status(struct jr_store *store)
 {
-    const int descriptor = open_file(store, JR_STATUS_FILE, true);
+    const int descriptor = jr_store_open_file(store, JR_STATUS_FILE, true);
     if (descriptor < 0)
         return false;
     /* A file system without locks still takes a trace. */
@@ -103,7 +97,7 @@ static bool map_status(struct jr_store *store)
         return false;
     store->status->pid = (uint32_t)getpid();
     store->status->last_ticks = jr_clock_ticks();
-    sign(&store->status->identity, store->uid, sizeof *store->status, JR_STATUS_MAGIC);
+    jr_store_sign(&store->status->identity, store->uid, sizeof *store->status, JR_STATUS_MAGIC);
     return true;
 }
 
@@ -122,6 +116,10 @@ bool jr_store_open(struct jr_store *store, const char *out, const struct jr_reco
                                .budget = max_size - JR_BLOCK_ALIGNMENT,
                                .reserve = max_size / RESERVE_DIVISOR,
                                .counts.name = JR_COUNTS_FILE};
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&store->has_work, &monotonic);
     char inside[PATH_MAX];
     (void)snprintf(inside, sizeof inside, "%s/", out);
     if (recorder == NULL && !jr_check_folders(inside, error))
@@ -137,7 +135,7 @@ bool jr_store_open(struct jr_store *store, const char *out, const struct jr_reco
     return false;
 }
 
-static void halt(struct jr_store *store, enum jr_ending ending, int32_t failure)
+void jr_store_fail(struct jr_store *store, enum jr_ending ending, int32_t failure)
 {
     if (atomic_exchange(&store->halted, true))
         return;
@@ -148,170 +146,7 @@ static void halt(struct jr_store *store, enum jr_ending ending, int32_t failure)
 
 void jr_store_halt(struct jr_store *store, enum jr_ending ending)
 {
-    halt(store, ending, 0);
-}
-
-/* Blocks end on multiples of their size, so that the kernel can back them with large pages. */
-static uint64_t wanted_size(uint64_t file_size, uint64_t largest)
-{
-    uint64_t size = JR_BLOCK_ALIGNMENT;
-    while (2 * size <= JR_MIN(largest, file_size / GROWTH_DIVISOR))
-        size *= 2;
-    return size - file_size % size;
-}
-
-/* A stream has no name until its first block. */
-static bool is_stream(const struct jr_file *file)
-{
-    return file->name[0] == '\0' || jr_has_prefix(file->name, JR_STREAM_PREFIX);
-}
-
-/* Zero for a file that keeps everything. */
-static uint64_t ring_size(const struct jr_store *store, const struct jr_file *file)
-{
-    return is_stream(file) ? store->modes.ring_size : 0;
-}
-
-static uint64_t room_to_grow(const struct jr_store *store, const struct jr_file *file)
-{
-    const uint64_t under_limit = jr_room_under_limit(file->size);
-    const uint64_t ring = ring_size(store, file);
-    if (ring == 0)
-        return JR_MIN(under_limit, store->budget);
-    const uint64_t spare = store->budget - JR_MIN(store->budget, store->reserve);
-    return JR_MIN(JR_MIN(under_limit, spare), ring - JR_MIN(ring, file->size));
-}
-
-static struct jr_block_site place_block(const struct jr_store *store, const struct jr_file *file,
-                                        size_t room)
-{
-    const uint64_t spare = JR_BLOCK_ALIGNMENT - 1;
-    const uint64_t least = (room + BLOCK_OVERHEAD + spare) & ~spare;
-    const uint64_t ring = ring_size(store, file);
-    const uint64_t largest =
-        ring != 0 ? JR_MIN(ring / RING_STEPS, (uint64_t)LARGEST_BLOCK) : LARGEST_BLOCK;
-    const uint64_t wanted = wanted_size(file->size, largest);
-    const uint64_t allowed = room_to_grow(store, file);
-    struct jr_block_site place = {.offset = file->size,
-                                  .size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare)};
-    jr_ring_find_place(&file->ring, least, least <= allowed, &place);
-    return place;
-}
-
-static int create_file(struct jr_store *store, struct jr_file *file)
-{
-    if (is_stream(file))
-        (void)snprintf(file->name, sizeof file->name, JR_STREAM_PREFIX "%" PRIu64 JR_RAW_SUFFIX,
-                       store->status->streams);
-    const int descriptor = open_file(store, file->name, true);
-    if (descriptor >= 0) {
-        file->next = store->files;
-        store->files = file;
-    }
-    return descriptor;
-}
-
-/*
- * All of this holds the store's mutex, so that the agent never has more than one stream open,
- * however many threads need a block at once.
- */
-static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *file,
-                                      struct jr_block_site place)
-{
-    const int descriptor =
-        file->blocks == 0 ? create_file(store, file) : open_file(store, file->name, false);
-    struct jr_raw_block *block =
-        descriptor < 0 ? NULL : jr_map_range(descriptor, place.offset, place.size);
-    if (block == NULL)
-        halt(store, errno == EPIPE ? JR_ENDING_STOPPED : JR_ENDING_WRITE_FAILED, errno);
-    if (descriptor >= 0)
-        (void)close(descriptor);
-    return block;
-}
-
-static struct jr_raw_block *claim_block(struct jr_store *store, struct jr_file *file,
-                                        struct jr_block_site place)
-{
-    const uint64_t growth = JR_MAX(place.offset + place.size, file->size) - file->size;
-    if (growth > store->budget) {
-        jr_store_halt(store, JR_ENDING_MAX_SIZE);
-        return NULL;
-    }
-    if (ring_size(store, file) != 0 && !jr_ring_reserve(&file->ring)) {
-        halt(store, JR_ENDING_WRITE_FAILED, ENOMEM);
-        return NULL;
-    }
-    struct jr_raw_block *block = map_block(store, file, place);
-    store->budget -= growth;
-    file->size += growth;
-    return block;
-}
-
-static bool add_block(struct jr_store *store, struct jr_file *file, struct jr_block_site place,
-                      uint64_t ticks)
-{
-    struct jr_raw_block *block = claim_block(store, file, place);
-    if (block == NULL)
-        return false;
-    if (ring_size(store, file) != 0)
-        jr_ring_take_place(&file->ring, place, block, file->block);
-    block->file_size = file->size;
-    if (file->block != NULL) {
-        file->block->file_size = file->size;
-        block->dropped_calls = file->block->dropped_calls;
-        block->overwritten_events = file->block->overwritten_events;
-    }
-    block->size = place.size;
-    block->sequence = file->blocks++;
-    block->ticks = ticks;
-    sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
-    if (file->block == NULL && is_stream(file))
-        __atomic_fetch_add(&store->status->streams, 1, __ATOMIC_RELEASE);
-    file->block = block;
-    file->block_size = place.size;
-    file->written += place.size;
-    file->at = (uint8_t *)(block + 1);
-    file->end = (uint8_t *)block + place.size - JR_BLOCK_TAIL;
-    return true;
-}
-
-bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks)
-{
-    /* The program may be between a native call and its reading of errno. */
-    const int program_errno = errno;
-    const struct jr_file before = {.block = file->block, .block_size = file->block_size};
-    pthread_mutex_lock(&store->mutex);
-    const bool added =
-        !jr_store_halted(store) && add_block(store, file, place_block(store, file, room), ticks);
-    pthread_mutex_unlock(&store->mutex);
-    if (added && before.block != NULL)
-        jr_unmap_range(before.block, before.block_size);
-    if (added)
-        jr_populate_range(file->block, file->block_size);
-    errno = program_errno;
-    return added;
-}
-
-uint64_t *jr_store_add_counters(struct jr_store *store, uint32_t page)
-{
-    const int program_errno = errno;
-    struct jr_file *file = &store->counts;
-    uint64_t *counters = NULL;
-    pthread_mutex_lock(&store->mutex);
-    const struct jr_block_site place = {.offset = file->size, .size = JR_BLOCK_ALIGNMENT};
-    struct jr_raw_block *before = file->block;
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-    if (!jr_store_halted(store) && (before == NULL || JR_PUSH(store->counter_pages, before))) {
-        if (add_block(store, file, place, 0)) {
-            counters = (uint64_t *)file->block;
-            counters[JR_COUNTER_PAGE_WORD] = page;
-        } else {
-            store->counter_pages.count -= before != NULL;
-        }
-    }
-    pthread_mutex_unlock(&store->mutex);
-    errno = program_errno;
-    return counters;
+    jr_store_fail(store, ending, 0);
 }
 
 void jr_store_lose(struct jr_store *store, uint64_t events)
@@ -328,9 +163,14 @@ void jr_store_release(struct jr_store *store)
     pthread_mutex_lock(&store->mutex);
     struct jr_file *files = store->files;
     pthread_mutex_unlock(&store->mutex);
-    for (struct jr_file *file = files; file != NULL; file = file->next)
+    for (struct jr_file *file = files; file != NULL; file = file->next) {
         if (file->block != NULL)
             jr_blank_range(file->block, file->block_size);
+        if (file->prepared.start != NULL)
+            jr_unmap_range(file->prepared.start, file->prepared.size);
+    }
+    for (size_t i = 0; i < store->full_blocks.count; i++)
+        jr_unmap_range(store->full_blocks.items[i].start, store->full_blocks.items[i].size);
     for (size_t i = 0; i < store->counter_pages.count; i++)
         jr_blank_range(store->counter_pages.items[i], JR_BLOCK_ALIGNMENT);
     jr_blank_range(store->status, JR_BLOCK_ALIGNMENT);
@@ -347,6 +187,7 @@ void jr_store_close(struct jr_store *store)
     for (size_t i = 0; i < store->counter_pages.count; i++)
         jr_unmap_range(store->counter_pages.items[i], JR_BLOCK_ALIGNMENT);
     free((void *)store->counter_pages.items);
+    free(store->full_blocks.items);
     jr_unmap_range(store->status, JR_BLOCK_ALIGNMENT);
     free(store->modes.throttle);
     free(store->directory);

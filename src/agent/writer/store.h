@@ -1,4 +1,4 @@
-/* A recording's directory: its status, its size budget, and the mapping of its files. */
+/* A recording's directory: its status, its size budget and its files. blocks.h makes those grow. */
 #ifndef JR_AGENT_WRITER_STORE_H
 #define JR_AGENT_WRITER_STORE_H
 
@@ -10,6 +10,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+struct jr_mapping {
+    void *start;
+    size_t size;
+};
+
 /* A chain of blocks, of which only the last is mapped. It has one writer at a time. */
 struct jr_file {
     uint8_t *at;
@@ -17,6 +22,12 @@ struct jr_file {
     struct jr_raw_block *block;
     size_t block_size;
     uint64_t size;
+    /* With the prepared block, which is the next one, mapped ahead of need. */
+    uint64_t size_on_disk;
+    struct jr_mapping prepared;
+    uint64_t prepared_offset;
+    bool is_queued;
+    struct jr_file *next_in_queue;
     uint64_t blocks;
     /* The sizes of all its blocks so far, which in a ring pass the file's. */
     uint64_t written;
@@ -53,6 +64,11 @@ struct jr_store {
     /* What rings leave of the budget, for names and for the streams still to come. */
     uint64_t reserve;
     struct jr_file *files;
+    /* For the agent's thread: the files that need a block prepared, and the blocks to unmap. */
+    bool has_preparer;
+    pthread_cond_t has_work;
+    struct jr_file *queue;
+    JR_ARRAY(struct jr_mapping) full_blocks;
     struct jr_file counts;
     JR_ARRAY(struct jr_raw_block *) counter_pages; /* its blocks before the last */
 };
@@ -64,14 +80,14 @@ struct jr_store {
 bool jr_store_open(struct jr_store *store, const char *out, const struct jr_recorder *recorder,
                    uint64_t max_size, struct jr_error *error);
 
-/* Moves on to a new block with at least `room` bytes for records; failing that, halts the store. */
-bool jr_store_extend(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks);
-
-/* A zeroed page of counters in the counts file, which stays mapped. Failing that, it halts. */
-uint64_t *jr_store_add_counters(struct jr_store *store, uint32_t page);
+/* For blocks.c. The first returns a descriptor, or -1 with errno set. */
+int jr_store_open_file(const struct jr_store *store, const char *name, bool is_new);
+void jr_store_sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, const char *magic);
 
 /* Ends the trace. The first ending stands. */
 void jr_store_halt(struct jr_store *store, enum jr_ending ending);
+/* The same, with the errno behind it. */
+void jr_store_fail(struct jr_store *store, enum jr_ending ending, int32_t failure);
 /* Counts events that the trace should have held; after a stop or the JVM's exit there are none. */
 void jr_store_lose(struct jr_store *store, uint64_t events);
 

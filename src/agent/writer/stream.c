@@ -1,5 +1,6 @@
 #include "agent/writer/stream.h"
 
+#include "agent/writer/blocks.h"
 #include "agent/writer/clock.h"
 #include "base/array.h"
 #include "format/limits.h"
@@ -91,7 +92,7 @@ static bool start_block(struct jr_stream *stream, size_t room, uint64_t ticks)
     const size_t for_stack = stack_room(stream);
     const uint64_t start = stream->file.written;
     /* Twice, so that however deep the stack, much of a block is left for what follows it. */
-    if (!jr_store_extend(stream->store, &stream->file, room + 2 * for_stack, ticks))
+    if (!jr_blocks_extend(stream->store, &stream->file, room + 2 * for_stack, ticks))
         return false;
     const struct jr_modes *modes = &stream->store->modes;
     stream->is_plain = jr_clock.uses_counter && modes->ring_size == 0 && modes->min_ticks == 0 &&

@@ -3,6 +3,7 @@
 #include "agent/hotspot/fields.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/thread.h"
+#include "agent/writer/blocks.h"
 
 #include <stdlib.h>
 
@@ -58,7 +59,7 @@ static uint64_t *own_page(uint32_t page)
     if (stream->counters == NULL)
         stream->counters = (uint64_t **)calloc(PAGES, sizeof *stream->counters);
     if (stream->counters != NULL && stream->counters[page] == NULL)
-        stream->counters[page] = jr_store_add_counters(stream->store, page);
+        stream->counters[page] = jr_blocks_add_counters(stream->store, page);
     return stream->counters != NULL && !jr_store_halted(stream->store) ? stream->counters[page]
                                                                        : NULL;
 }
