@@ -2,6 +2,13 @@
 
 #include <stdlib.h>
 
+enum {
+    /* In steps. */
+    SHORT_TURN = 3,
+    SHORT_TURNS_IN_A_ROW = 8,
+    ALTERNATING_STEPS = 1024,
+};
+
 bool jr_walk_start(struct jr_walk *walk, const struct jr_slice *slice, struct jr_flow *flow)
 {
     walk->slice = slice;
@@ -48,11 +55,64 @@ void jr_walk_until(struct jr_walk *walk, uint64_t time)
     }
 }
 
+static bool requeue(jr_heap *heap, const struct jr_call *next, const struct jr_call *end,
+                    uint64_t value)
+{
+    return next == end || jr_heap_push(heap, next->time, value);
+}
+
+/*
+ * Two busy threads take turns every call or two, which no branch predictor can follow. This takes
+ * the two earliest runs off the heap, and for a while picks each step from them without a branch.
+ */
+static void alternate(struct jr_walk *walk, uint64_t until)
+{
+    jr_heap *heap = &walk->next_calls;
+    uint64_t values[2];
+    for (size_t side = 0; side < 2; side++) {
+        values[side] = heap->items[0].value;
+        jr_heap_pop(heap);
+    }
+    const uint64_t limit = heap->count > 0 ? JR_MIN(until, heap->items[0].key) : until;
+    const uint64_t low = JR_MIN(values[0], values[1]);
+    const uint64_t high = JR_MAX(values[0], values[1]);
+    const struct jr_run *first = &walk->slice->runs.items[(uint32_t)low];
+    const struct jr_run *second = &walk->slice->runs.items[(uint32_t)high];
+    const struct jr_call *calls = walk->slice->calls.items;
+    uint32_t *delivered = walk->delivered.items;
+    size_t a = first->first + delivered[(uint32_t)low];
+    size_t b = second->first + delivered[(uint32_t)high];
+    const size_t a_end = first->first + first->count;
+    const size_t b_end = second->first + second->count;
+    for (size_t left = JR_MIN(JR_MIN(a_end - a, b_end - b), (size_t)ALTERNATING_STEPS); left > 0;
+         left--) {
+        const size_t takes_b = calls[b].time < calls[a].time;
+        const size_t mask = 0 - takes_b;
+        const struct jr_call *call = &calls[a ^ ((a ^ b) & mask)];
+        if (call->time >= limit)
+            break;
+        a += 1 - takes_b;
+        b += takes_b;
+        walk->flow->calls(walk->flow, (uint32_t)((low ^ ((low ^ high) & mask)) >> 32), call, 1);
+    }
+    delivered[(uint32_t)low] = (uint32_t)(a - first->first);
+    delivered[(uint32_t)high] = (uint32_t)(b - second->first);
+    /* These fit where they were. */
+    (void)requeue(heap, &calls[a], &calls[a_end], low);
+    (void)requeue(heap, &calls[b], &calls[b_end], high);
+}
+
 /* The heap has each run by the time of its next call. Its value is the run's thread and index. */
 static void deliver_in_order(struct jr_walk *walk, uint64_t until)
 {
     jr_heap *heap = &walk->next_calls;
+    uint32_t short_turns = 0;
     while (heap->count > 0 && heap->items[0].key < until) {
+        if (short_turns == SHORT_TURNS_IN_A_ROW && heap->count > 1) {
+            alternate(walk, until);
+            short_turns = 0;
+            continue;
+        }
         const uint64_t value = heap->items[0].value;
         struct jr_heap_entry rival = {until, 0};
         for (size_t child = 1; child <= 2 && child < heap->count; child++)
@@ -65,6 +125,8 @@ static void deliver_in_order(struct jr_walk *walk, uint64_t until)
         uint32_t position = walk->delivered.items[(uint32_t)value];
         while (position < run->count && calls[position].time < limit)
             position++;
+        short_turns =
+            position - walk->delivered.items[(uint32_t)value] <= SHORT_TURN ? short_turns + 1 : 0;
         deliver(walk, run, position);
         if (position == run->count)
             jr_heap_pop(heap);
