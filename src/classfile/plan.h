@@ -71,13 +71,20 @@ enum jr_leaves {
     JR_LEAVES_ALL,
 };
 
+/* Under a throttle, probes have other names, since they first ask whether it is throttled. */
+enum jr_gating {
+    JR_UNGATED,
+    JR_GATED,   /* enterGated, exitGated and leafGated */
+    JR_COUNTED, /* enterCounted, exitGated and leafCounted */
+};
+
 /* The order is enter, the hooks' entries, the body, their exits in reverse, then exit or thrown. */
 struct jr_method_plan {
     bool calls;      /* enter, exit, thrown and caught */
-    bool gated;      /* enterGated, exitGated and leafGated take the place of those three */
     bool receiver;   /* in a constructor, constructed; elsewhere, enterOn for enter */
     bool arrays;     /* array, after each instruction that makes one */
     bool exceptions; /* thrown and caught, even without calls */
+    enum jr_gating gating;
     enum jr_leaves leaves;
     uint32_t id; /* at most JR_MAX_METHOD_ID; without calls, the depth passed is -1 - id */
     size_t hook_count;

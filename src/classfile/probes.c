@@ -4,6 +4,14 @@
 #define THROWABLE_CLASS "java/lang/Throwable"
 #define THROWABLE "L" THROWABLE_CLASS ";"
 
+static const struct {
+    const char *enter, *exit, *leaf;
+} call_probes[] = {
+    [JR_UNGATED] = {"enter", "exit", "leaf"},
+    [JR_GATED] = {"enterGated", "exitGated", "leafGated"},
+    [JR_COUNTED] = {"enterCounted", "exitGated", "leafCounted"},
+};
+
 static struct jr_type throwable(struct jr_editor *editor)
 {
     return jr_type_of_class(editor->pool, jr_chunk_of(THROWABLE_CLASS));
@@ -106,13 +114,13 @@ static void call_enter(struct jr_editor *editor)
     if (on_receiver)
         jr_editor_call(editor, "enterOn", "(" OBJECT "I)I");
     else
-        jr_editor_call(editor, editor->plan->gated ? "enterGated" : "enter", "(I)I");
+        jr_editor_call(editor, call_probes[editor->plan->gating].enter, "(I)I");
 }
 
 static void call_leaf(struct jr_editor *editor)
 {
     push_int(editor, (int32_t)editor->plan->id);
-    jr_editor_call(editor, editor->plan->gated ? "leafGated" : "leaf", "(I)V");
+    jr_editor_call(editor, call_probes[editor->plan->gating].leaf, "(I)V");
 }
 
 void jr_probe_enter(struct jr_editor *editor)
@@ -202,7 +210,7 @@ void jr_probe_return(struct jr_editor *editor)
         call_leaf(editor);
     } else if (editor->keeps_depth) {
         push_depth(editor);
-        jr_editor_call(editor, editor->plan->gated ? "exitGated" : "exit", "(I)V");
+        jr_editor_call(editor, call_probes[editor->plan->gating].exit, "(I)V");
     }
     const struct jr_place shared = {JR_PLACE_LABEL, JR_LABEL_EXIT_FAILED};
     const struct jr_place own = {JR_PLACE_OFFSET, editor->out.size + 1};

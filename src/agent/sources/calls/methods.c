@@ -39,7 +39,8 @@ static void plan_calls(struct jr_recording *recording, const struct jr_class *cl
 {
     const struct methods *self = jr_source_state(recording, JR_SOURCE_methods);
     plan->calls = jr_methods_choose(recording, class, method, plan);
-    plan->gated = jr_throttling_has_gate(recording, plan->id);
+    if (jr_throttling_has_gate(recording, plan->id))
+        plan->gating = recording->options.count ? JR_COUNTED : JR_GATED;
     plan->leaves = self->leaves;
 }
 

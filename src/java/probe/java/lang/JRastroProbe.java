@@ -17,8 +17,7 @@ public final class JRastroProbe {
     /** What a critical call returns when the work needs JNI, or may block. */
     private static final int RETRY = Integer.MIN_VALUE;
 
-    /** These mirror throttle.h and throttling.c in the agent. */
-    private static final int UNCOUNTED = 1;
+    /** These mirror throttling.c in the agent. */
     private static final int PAGE_BITS = 9;
     private static final int SLOT_BITS = 12;
 
@@ -27,7 +26,7 @@ public final class JRastroProbe {
     private static final long SLOTS = counterSlots();
 
     /**
-     * By method: zero until it is throttled, and then UNCOUNTED or the number of its counter.
+     * By method: zero until it is throttled, and then the number of its counter, if it has one.
      * The JIT takes an element that is not zero for a constant, and so drops the probes behind it.
      */
     @Stable private static char[] gates;
@@ -85,10 +84,14 @@ public final class JRastroProbe {
     /** The throwable reaches one of the call's own handlers. */
     public static native void caught(Throwable throwable, int depth);
 
+    /**
+     * The gated probes repeat themselves rather than share a method. Until the JIT's last tier,
+     * each method that they called would count its calls in memory that all threads write to.
+     */
     @Hidden
     @ForceInline
     public static int enterGated(int method) {
-        return isThrottled(method) ? ~method : enter(method);
+        return gates[method] != 0 ? ~method : enter(method);
     }
 
     @Hidden
@@ -102,19 +105,31 @@ public final class JRastroProbe {
     @Hidden
     @ForceInline
     public static void leafGated(int method) {
-        if (!isThrottled(method)) {
+        if (gates[method] == 0) {
             leaf(method);
         }
     }
 
     @Hidden
     @ForceInline
-    private static boolean isThrottled(int method) {
-        int gate = gates[method];
-        if (gate > UNCOUNTED) {
-            count(gate);
+    public static int enterCounted(int method) {
+        int counter = gates[method];
+        if (counter == 0) {
+            return enter(method);
         }
-        return gate != 0;
+        count(counter);
+        return ~method;
+    }
+
+    @Hidden
+    @ForceInline
+    public static void leafCounted(int method) {
+        int counter = gates[method];
+        if (counter == 0) {
+            leaf(method);
+        } else {
+            count(counter);
+        }
     }
 
     /** Each platform thread has counters of its own, in pages that it finds through a slot. */
