@@ -103,7 +103,7 @@ static void give_plan(void *context, const struct jr_method_info *method,
     outcome->planned++;
 }
 
-static void note_skip(void *context, const struct jr_method_info *method,
+static void keep_reason(void *context, const struct jr_method_info *method,
                       const struct jr_method_plan *plan, enum jr_skip_reason reason)
 {
     struct outcome *outcome = context;
@@ -116,7 +116,7 @@ static void note_skip(void *context, const struct jr_method_info *method,
 static struct outcome rewrite_bytes(const uint8_t *bytes, size_t size, struct jr_method_plan plan)
 {
     struct outcome outcome = {.plan = plan, .reason = NOT_SKIPPED};
-    const struct jr_rewriter rewriter = {"Probes", give_plan, note_skip, &outcome};
+    const struct jr_rewriter rewriter = {"Probes", give_plan, keep_reason, &outcome};
     outcome.result = jr_rewrite_class(&rewriter, bytes, size);
     return outcome;
 }

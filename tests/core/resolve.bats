@@ -143,7 +143,7 @@ END
     assert_equal "$(jrastro-dump run.d | grep enter | grep -c '=7')" 2
 }
 
-@test "more arrows than a page of notes all find their ends" {
+@test "more arrows than a page of questions all find their ends" {
     awk 'BEGIN {
         print "0 first park\n1 u unpark target=first"
         for (i = 1; i <= 70000; i++) print i * 10, "t park\n" i * 10 + 1, "u unpark target=t\n" i * 10 + 3, "t wake"

@@ -19,7 +19,7 @@ enum {
     JR_STREAM_MARKS = 128
 };
 
-/* An open call's entry. */
+/* Where and when an open call's entry was written. */
 struct jr_mark {
     uint8_t *at;
     uint64_t ticks_before;
@@ -35,14 +35,17 @@ struct jr_stream {
     uint64_t ticks; /* of the last record */
     /* A call fits while `file.at` is under this. NULL while a SWITCH is owed. */
     uint8_t *limit;
-    /* Whether calls may take the probes' own short path, which knows of no mode. */
+    /* Whether no ring, minimum duration or throttle is on, so that calls take the shortest path. */
     bool is_plain;
     struct jr_file file;
     uint64_t written_at_last_stack;
     struct jr_stream *next_idle;
     /* Its pages of counters, by number; NULL until it needs one. */
     uint64_t **counters;
-    /* So many of the innermost calls have nothing written after their entries but each other's. */
+    /*
+     * How many entries of open calls end the stream, with no other record after them. If the
+     * innermost of them returns before the minimum duration, its entry can be erased.
+     */
     uint32_t marked;
     /* By depth, modulo the table's size. */
     struct jr_mark marks[JR_STREAM_MARKS];
