@@ -8,6 +8,7 @@ include tests/survival/local.mk
 include tests/paje/local.mk
 include tests/report/local.mk
 include tests/vm/local.mk
+include tests/io/local.mk
 include tests/mixed/local.mk
 
 EXTRA_DIST += tests

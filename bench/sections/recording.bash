@@ -185,3 +185,17 @@ measure_probes() {
     figure "firing a probe that records" "$fire" ns
     figure "a span that records" "$span" ns
 }
+
+section_io() {
+    local kind round operations
+    local -A least
+    for kind in pipe socket; do
+        least=() operations=(-cp "$CLASSES" Operations "$kind" "$(scaled 1000000)")
+        for ((round = 0; round < REPEATS; round++)); do
+            keep_least bare java "${operations[@]}"
+            keep_least ours java "$(agent events=io+stacks)" "${operations[@]}"
+        done
+        figure "an operation on a $kind, untraced" "${least[bare]}" ns
+        target "JRastro adds to it" "${least[ours]} - ${least[bare]}" ns '<= 500'
+    done
+}

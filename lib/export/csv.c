@@ -64,12 +64,31 @@ static char *span_name(const struct jr_catalogue *catalogue, const struct jr_eve
     }
 }
 
+static void write_io(struct jr_printer *printer, const struct jr_live_thread *thread,
+                     const struct jr_event *event)
+{
+    jr_print(printer->output, "%s_%s", jr_value_name(JR_FIELD_IO_KIND, event->io.kind),
+             jr_value_name(JR_FIELD_IO_OPERATION, event->io.operation));
+    jr_printer_event_thread(printer, thread, event);
+    jr_printer_text_and_free(printer, strdup(jr_name(printer->catalogue, event->io.target)));
+    jr_printer_number(printer, ",", event->io.bytes);
+    write_times(printer, event->time, jr_event_end(event));
+    jr_print(printer->output, ",,,%s,,\n",
+             event->io.outcome == JR_OUTCOME_NONE
+                 ? jr_exit_word(JR_EXIT_OPEN)
+                 : jr_value_name(JR_FIELD_OUTCOME, event->io.outcome));
+}
+
 static void write_span(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
     if (!jr_event_is_span(event) || event->kind == JR_EVENT_ARROW)
         return;
     struct jr_printer *printer = jr_printer_of(sink);
+    if (event->kind == JR_EVENT_IO) {
+        write_io(printer, thread, event);
+        return;
+    }
     jr_print_text(printer->output, jr_event_word(event->kind).text);
     jr_printer_event_thread(printer, thread, event);
     if (event->kind == JR_EVENT_COMPILE && event->compile.method != 0) {

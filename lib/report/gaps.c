@@ -54,6 +54,9 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
         gaps->throttled_methods += kind == JR_REMARK_THROTTLED;
         gaps->jvms_with_critical_probes +=
             kind == JR_REMARK_CRITICAL_PROBES ? remarks.list.items[i].sum[JR_REMARK_JVMS] : 0;
+        gaps->has_sockets |= kind == JR_REMARK_SOCKETS;
+        gaps->unpaired_writes +=
+            kind == JR_REMARK_SOCKETS ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
         gaps->ignored_log_lines +=
             kind == JR_REMARK_IGNORED ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
         gaps->unblamed_holders +=

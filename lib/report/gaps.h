@@ -12,6 +12,8 @@ struct jr_gaps {
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
     uint64_t skipped_methods, throttled_methods, ignored_log_lines, unblamed_holders;
     uint64_t jvms_with_critical_probes;
+    bool has_sockets;
+    uint64_t unpaired_writes;
     /* Lists, which the query's table keeps. */
     const char *not_recorded, *unavailable, *unmatched_globs;
 };

@@ -13,6 +13,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/exceptions.c \
 	lib/report/kinds/fields.c \
 	lib/report/kinds/gc.c \
+	lib/report/kinds/io.c \
 	lib/report/kinds/jit.c \
 	lib/report/kinds/jvms.c \
 	lib/report/kinds/locks.c \

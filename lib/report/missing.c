@@ -24,6 +24,8 @@ static const struct source {
     {"allocation samples", "alloc", true},
     {"objects", "objects", true},
     {"watched fields", "watch", true},
+    {"I/O targets", "io", false},
+    {"I/O", "io", true},
     {"monitor waits", "locks", false},
     {"monitor holders", "locks", false},
     {"holders during long waits", "locks", false},

@@ -15,6 +15,8 @@ enum jr_band_kind jr_band_kind_of(const struct jr_event *span)
         return JR_BAND_CARRIER;
     case JR_EVENT_PROBE_SPAN:
         return JR_BAND_PROBES;
+    case JR_EVENT_IO:
+        return JR_BAND_IO;
     default:
         return JR_BAND_CLASSES;
     }
@@ -43,6 +45,8 @@ char *jr_band_caption(const struct jr_catalogue *catalogue, const struct jr_even
         return jr_sprintf("%s carrier", thread);
     case JR_BAND_CLASSES:
         return jr_sprintf("%s classes", thread);
+    case JR_BAND_IO:
+        return jr_sprintf("%s I/O", thread);
     default:
         return jr_sprintf("%s spans", thread);
     }
@@ -94,7 +98,7 @@ static void clear(struct jr_band *band)
 
 void jr_bands_retire(struct jr_bands *bands, uint32_t thread)
 {
-    for (enum jr_band_kind kind = JR_BAND_CLASSES; kind <= JR_BAND_PROBES; kind++) {
+    for (enum jr_band_kind kind = JR_BAND_CLASSES; kind <= JR_BAND_IO; kind++) {
         const uint64_t place = jr_map_take(&bands->places, key_of(kind, 0, thread));
         if (place == 0)
             continue;

@@ -14,6 +14,7 @@ enum jr_band_kind {
     JR_BAND_CARRIER,  /* the rest are a thread's */
     JR_BAND_CLASSES,
     JR_BAND_PROBES,
+    JR_BAND_IO,
 };
 
 struct jr_band {
@@ -28,7 +29,7 @@ struct jr_bands {
     struct jr_map places; /* to an index in `all`, plus one */
 };
 
-/* These take an event of JR_SHAPE_SPAN. */
+/* These take an event of JR_SHAPE_SPAN, or an IO. */
 enum jr_band_kind jr_band_kind_of(const struct jr_event *span);
 /* The thread whose band it is, or zero. */
 uint32_t jr_band_thread(const struct jr_event *span);

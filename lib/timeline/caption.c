@@ -109,6 +109,9 @@ char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_eve
         return jr_probe_caption(catalogue, event->probe_span.probe);
     case JR_EVENT_PROBE_SET:
         return jr_probe_caption(catalogue, event->probe_set.probe);
+    case JR_EVENT_IO:
+        return jr_sprintf("%s%s%s", jr_value_name(JR_FIELD_IO_OPERATION, event->io.operation),
+                          event->io.target != 0 ? " " : "", jr_name(catalogue, event->io.target));
     case JR_EVENT_THROTTLE:
         return jr_sprintf("throttled %s", method_label(catalogue, event->throttle.method));
     default:

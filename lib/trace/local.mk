@@ -25,6 +25,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/messages/mailbox.c lib/trace/messages/mailbox.h \
 	lib/trace/messages/pairing.c lib/trace/messages/pairing.h \
 	lib/trace/raw/counts.c lib/trace/raw/counts.h \
+	lib/trace/messages/routes.c lib/trace/messages/routes.h \
 	lib/trace/raw/cursor.c lib/trace/raw/cursor.h \
 	lib/trace/raw/definitions.c \
 	lib/trace/raw/file.c lib/trace/raw/file.h \

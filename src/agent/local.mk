@@ -40,6 +40,12 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/calls/throttling.c src/agent/sources/calls/throttling.h \
 	src/agent/sources/calls/untraceable.c src/agent/sources/calls/untraceable.h \
 	src/agent/sources/exceptions.c src/agent/sources/exceptions.h \
+	src/agent/sources/io/descriptors.c src/agent/sources/io/descriptors.h \
+	src/agent/sources/io/imports.c src/agent/sources/io/imports.h \
+	src/agent/sources/io/io.c \
+	src/agent/sources/io/operation.c src/agent/sources/io/operation.h \
+	src/agent/sources/io/tcp.c src/agent/sources/io/tcp.h \
+	src/agent/sources/io/wrappers.c src/agent/sources/io/wrappers.h \
 	src/agent/sources/objects.c \
 	src/agent/sources/stacks/frames.c src/agent/sources/stacks/frames.h \
 	src/agent/sources/stacks/stacks.c src/agent/sources/stacks/stacks.h \

@@ -116,7 +116,7 @@ END
     for filter in "--from=${middle}ns" "--to=${middle}ns" '--thread=*1' --min-duration=1us; do
         jrastro-merge "$filter" -o cut.rst run.d
         # Messages are paired again, and a filter may have taken one half.
-        diff -I unmatched_messages <(reports cut.rst) <(reports --sync no-hosts.txt cut.rst)
+        diff -I unmatched_messages -I '^app,mail,' <(reports cut.rst) <(reports --sync no-hosts.txt cut.rst)
     done
 }
 

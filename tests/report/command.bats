@@ -4,7 +4,7 @@ load ../helpers
 load scenes
 
 REPORTS=(summary methods callers slowest threads locks stacks deadlocks exceptions gc alloc classes
-    jit probes fields skipped jvms)
+    jit probes io fields skipped jvms)
 
 @test "the overview names the worst lock, its holders and the costliest methods" {
     locks_scene run

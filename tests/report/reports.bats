@@ -295,8 +295,8 @@ END
 70 main send probe=shop:order id=2
 100 exit
 END
-    expect_csv --report probes run <<<$'shop,pay,2,30\nshop,order,3,0\nshop,queue,1,0'
-    expect_csv --report probes --from 30ns --to 45ns run <<<'shop,pay,1,10'
+    expect_csv --report probes run <<<$'shop,pay,2,30,0,0\nshop,order,3,0,1,10\nshop,queue,1,0,0,0'
+    expect_csv --report probes --from 30ns --to 45ns run <<<'shop,pay,1,10,0,0'
     assert_equal "$(summary_value run unmatched_messages)" 1
 }
 

@@ -3,7 +3,9 @@
 
 enum {
     USES,
-    SPAN_NS
+    SPAN_NS,
+    MESSAGES,
+    LATENCY_NS
 };
 
 /* Zero if the event is no use of a probe. */
@@ -37,6 +39,10 @@ static void count_probe(struct jr_sink *sink, struct jr_live_thread *thread,
         uint64_t *sum = jr_sums(sink, JR_KEY((uint32_t)probe));
         sum[USES]++;
         sum[SPAN_NS] += jr_event_end(event) - event->time;
+    } else if (event->kind == JR_EVENT_ARROW && event->arrow.kind == JR_ARROW_MESSAGE) {
+        uint64_t *sum = jr_sums(sink, JR_KEY((uint32_t)event->arrow.probe));
+        sum[MESSAGES]++;
+        sum[LATENCY_NS] += event->arrow.duration;
     }
 }
 
@@ -45,7 +51,8 @@ static void add_probe(struct jr_query *query, const struct jr_group *group)
     const struct jr_probe *probe = &query->catalogue->probes.items[group->key.id[0]];
     JR_ADD_ROW(&query->table, jr_name_cell(query, probe->provider),
                jr_name_cell(query, probe->name), jr_count_cell(group->sum[USES]),
-               jr_time_cell(group->sum[SPAN_NS]));
+               jr_time_cell(group->sum[SPAN_NS]), jr_count_cell(group->sum[MESSAGES]),
+               jr_time_cell(group->sum[LATENCY_NS]));
 }
 
 static void fill(struct jr_query *query)
@@ -58,7 +65,9 @@ const struct jr_report jr_probes_report = {
     .headings = {{"provider", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"probe", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
-                 {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME}},
+                 {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
+                 {"messages", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+                 {"latency_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME}},
     .order = {{"total_ns", JR_DESCENDING}, {"count", JR_DESCENDING}},
     .group = "probes",
     .nothing = "The program used no application probe.",

@@ -1,6 +1,7 @@
 #include "trace/clocks/links.h"
 
 #include "trace/messages/mailbox.h"
+#include "trace/messages/routes.h"
 
 #include <stdlib.h>
 
@@ -9,6 +10,7 @@ struct finder {
     const jr_jvm_clocks *clocks;
     const struct jr_catalogue *catalogue;
     struct jr_mailbox mailbox;
+    struct jr_routes routes;
     struct jr_map numbers; /* two hosts to their link, from 1 */
 };
 
@@ -50,8 +52,17 @@ static bool add_message(struct finder *finder, struct jr_message_end send,
                        (struct jr_transit){(double)send.mark, (double)receive.mark});
 }
 
+static bool add_socket_pair(void *finder, const struct jr_socket_pair *pair)
+{
+    return pair->is_reused ||
+           add_message(finder, (struct jr_message_end){pair->write_time, pair->writer},
+                       (struct jr_message_end){pair->read_time, pair->reader});
+}
+
 static bool take_event(struct finder *finder, const struct jr_event *event)
 {
+    if (event->kind == JR_EVENT_SOCKET_WRITE || event->kind == JR_EVENT_SOCKET_READ)
+        return jr_routes_take(&finder->routes, event, 0);
     if (event->kind != JR_EVENT_SEND && event->kind != JR_EVENT_RECEIVE)
         return true;
     const struct jr_message_end own = {event->time, event->thread};
@@ -66,12 +77,15 @@ bool jr_links_find(jr_links *links, struct jr_slice_source *messages, const jr_j
                    const struct jr_catalogue *catalogue, struct jr_error *error)
 {
     struct finder finder = {.links = links, .clocks = clocks, .catalogue = catalogue};
+    finder.routes = (struct jr_routes){catalogue, add_socket_pair, .context = &finder};
     struct jr_slice slice = {0};
     for (; !jr_failed(error) && messages->next(messages, &slice, error); jr_slice_clear(&slice))
         for (size_t i = 0; i < slice.events.count && !jr_failed(error); i++)
             if (!take_event(&finder, &slice.events.items[i]))
                 jr_fail_memory(error);
     jr_slice_free(&slice);
+    if (!jr_routes_close(&finder.routes))
+        jr_fail_memory(error);
     jr_mailbox_empty(&finder.mailbox, NULL, NULL);
     jr_map_free(&finder.numbers);
     return !jr_failed(error);

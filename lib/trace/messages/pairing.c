@@ -2,17 +2,25 @@
 
 #include "stages/questions.h"
 #include "trace/messages/mailbox.h"
+#include "trace/messages/routes.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Each JVM converts its own ticks, so on one host a read may seem to be a little early. */
+#define CLOCK_ERROR_NS JR_MILLISECOND
 
 struct pairing {
     struct jr_slice_source source;
     struct jr_slice_source *input;
     struct jr_catalogue *catalogue;
     JR_ARRAY(bool) is_live; /* by thread */
+    bool has_work;
     struct jr_mailbox mailbox;
-    jr_events with_arrows; /* the events of the slice at hand */
+    /* These two serve the first pass. */
+    struct jr_routes routes;
+    JR_ARRAY(int64_t) unpaired_writes; /* by JVM */
+    jr_events with_arrows;             /* the events of the slice at hand */
     struct jr_error error;
     struct jr_questions questions;
 };
@@ -20,14 +28,16 @@ struct pairing {
 static bool draw(struct pairing *pairing, const struct jr_event *send, uint32_t receiver,
                  uint64_t end)
 {
+    const bool is_message = send->kind == JR_EVENT_SEND;
     return JR_PUSH(pairing->with_arrows,
                    (struct jr_event){.time = send->time,
                                      .text = "",
                                      .kind = JR_EVENT_ARROW,
                                      .thread = send->thread,
                                      .position = send->position,
-                                     .arrow = {JR_ARROW_MESSAGE, end - send->time, send->thread,
-                                               receiver, send->send.probe}});
+                                     .arrow = {is_message ? JR_ARROW_MESSAGE : JR_ARROW_SOCKET,
+                                               end - send->time, send->thread, receiver,
+                                               is_message ? send->send.probe : 0}});
 }
 
 static bool pair_message(struct pairing *pairing, const struct jr_event *event)
@@ -47,6 +57,42 @@ static bool pair_message(struct pairing *pairing, const struct jr_event *event)
            (!is_send || !answer.is_known || draw(pairing, event, answer.value, answer.time));
 }
 
+static uint32_t jvm_of(const struct pairing *pairing, uint32_t thread)
+{
+    return pairing->catalogue->threads.items[thread].jvm;
+}
+
+/* A write from before the reader's recording may belong to an earlier connection. */
+static bool answer_write(void *context, const struct jr_socket_pair *pair)
+{
+    struct pairing *pairing = context;
+    const struct jr_jvm *jvms = pairing->catalogue->jvms.items;
+    const struct jr_jvm *writer = &jvms[jvm_of(pairing, pair->writer)];
+    const struct jr_jvm *reader = &jvms[jvm_of(pairing, pair->reader)];
+    const bool may_be_earlier = pair->is_reused || writer->boot == reader->boot;
+    if (pair->write_time < reader->start ||
+        (may_be_earlier && pair->read_time + CLOCK_ERROR_NS < pair->write_time))
+        return true;
+    jr_question_answer(&pairing->questions, pair->mark, JR_MAX(pair->read_time, pair->write_time),
+                       pair->reader);
+    pairing->unpaired_writes.items[writer - jvms]--;
+    return true;
+}
+
+static bool pair_transfer(struct pairing *pairing, const struct jr_event *event)
+{
+    const bool is_write = event->kind == JR_EVENT_SOCKET_WRITE;
+    const bool sends = is_write && event->socket_write.withdrawn == 0;
+    struct jr_answer answer = {0};
+    const struct jr_question question = {JR_QUESTION_MESSAGE, event->time, event->thread};
+    const uint64_t id = sends ? jr_question_ask(&pairing->questions, question, &answer) : 0;
+    if (!pairing->questions.is_first_pass)
+        return !answer.is_known || draw(pairing, event, answer.value, answer.time);
+    if (is_write)
+        pairing->unpaired_writes.items[jvm_of(pairing, event->thread)] += sends ? 1 : -1;
+    return jr_routes_take(&pairing->routes, event, id);
+}
+
 /* False when out of memory. */
 static bool take_event(struct pairing *pairing, const struct jr_event *event)
 {
@@ -59,6 +105,9 @@ static bool take_event(struct pairing *pairing, const struct jr_event *event)
     case JR_EVENT_SEND:
     case JR_EVENT_RECEIVE:
         return !*is_live || pair_message(pairing, event);
+    case JR_EVENT_SOCKET_WRITE:
+    case JR_EVENT_SOCKET_READ:
+        return !*is_live || pair_transfer(pairing, event);
     default:
         return true;
     }
@@ -84,7 +133,7 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
     jr_pass_on(&source->damage, &pairing->input->damage);
     if (!has_slice)
         jr_questions_check_count(&pairing->questions);
-    else if (jr_may_have_messages(pairing->catalogue) && !add_arrows(pairing, slice))
+    else if (pairing->has_work && !add_arrows(pairing, slice))
         jr_fail_memory(error);
     return jr_pass_on(error, &pairing->error) && has_slice;
 }
@@ -109,6 +158,7 @@ static void close_pairing(struct jr_slice_source *source)
     jr_mailbox_empty(&pairing->mailbox, NULL, NULL);
     jr_questions_close(&pairing->questions);
     free(pairing->is_live.items);
+    free(pairing->unpaired_writes.items);
     free(pairing->with_arrows.items);
     free(pairing);
 }
@@ -119,6 +169,16 @@ static void count_unmatched(void *context, uint32_t thread)
     catalogue->jvms.items[catalogue->threads.items[thread].jvm].unmatched_messages++;
 }
 
+/* This replaces the counts of an earlier merge. */
+static void count_unpaired(const struct pairing *pairing)
+{
+    for (size_t i = 0; i < pairing->catalogue->remarks.count; i++) {
+        struct jr_remark *remark = &pairing->catalogue->remarks.items[i];
+        if (remark->kind == JR_REMARK_SOCKETS)
+            remark->count = (uint64_t)JR_MAX(pairing->unpaired_writes.items[remark->jvm], 0);
+    }
+}
+
 static bool run_first_pass(struct pairing *pairing, struct jr_error *error)
 {
     struct jr_slice slice = {0};
@@ -126,6 +186,9 @@ static bool run_first_pass(struct pairing *pairing, struct jr_error *error)
         jr_slice_clear(&slice);
     jr_slice_free(&slice);
     jr_mailbox_empty(&pairing->mailbox, count_unmatched, pairing->catalogue);
+    if (!jr_routes_close(&pairing->routes))
+        jr_fail_memory(error);
+    count_unpaired(pairing);
     return !jr_failed(error) && restart(&pairing->source, 0, error);
 }
 
@@ -142,8 +205,12 @@ struct jr_slice_source *jr_pairing_open(struct jr_slice_source *input,
         (struct jr_slice_source){.next = next, .seek = restart, .close = close_pairing};
     pairing->input = input;
     pairing->catalogue = catalogue;
+    pairing->has_work = jr_may_have_messages(catalogue);
+    pairing->routes = (struct jr_routes){catalogue, answer_write, .context = pairing};
     jr_questions_init(&pairing->questions, &pairing->error);
-    if ((JR_EXTEND(pairing->is_live, catalogue->threads.count) || jr_fail_memory(error)) &&
+    if (((JR_EXTEND(pairing->is_live, catalogue->threads.count) &&
+          JR_EXTEND(pairing->unpaired_writes, catalogue->jvms.count)) ||
+         jr_fail_memory(error)) &&
         run_first_pass(pairing, error))
         return &pairing->source;
     close_pairing(&pairing->source);

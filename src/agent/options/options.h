@@ -14,6 +14,7 @@
     X(GC, "gc", true)                 \
     X(PROBES, "probes", true)         \
     X(STACKS, "stacks", true)         \
+    X(IO, "io", true)                 \
     X(CLASSES, "classes", false)      \
     X(JIT, "jit", false)              \
     X(ALLOC, "alloc", false)          \

@@ -140,6 +140,17 @@ void jr_names_close(struct jr_names *names)
     jr_map_free(&names->skipped_methods);
 }
 
+uint32_t jr_names_find_text(struct jr_names *names, const char *text)
+{
+    const uint32_t size = (uint32_t)strlen(text);
+    const struct jr_interned *known = NULL;
+    pthread_mutex_lock(&names->mutex);
+    HASH_FIND(hh, names->interned, text, size, known);
+    const uint32_t id = known != NULL ? known->id : 0;
+    pthread_mutex_unlock(&names->mutex);
+    return id;
+}
+
 uint32_t jr_names_text(struct jr_names *names, const char *text)
 {
     const struct jr_event name = jr_with_text((struct jr_event){.kind = JR_EVENT_NAME}, text);

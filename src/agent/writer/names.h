@@ -29,6 +29,8 @@ uint32_t jr_names_define(struct jr_names *names, struct jr_event definition);
 
 /* These give the same id for the same arguments. */
 uint32_t jr_names_text(struct jr_names *names, const char *text);
+/* Zero unless the text has an id already. */
+uint32_t jr_names_find_text(struct jr_names *names, const char *text);
 /* Takes java/util/Map$Entry, or an array's descriptor. */
 uint32_t jr_names_class(struct jr_names *names, const char *internal_name);
 uint32_t jr_names_method(struct jr_names *names, const char *internal_class_name, const char *name,

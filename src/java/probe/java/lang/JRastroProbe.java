@@ -225,6 +225,13 @@ public final class JRastroProbe {
 
     public static native void joined(Object target);
 
+    /** A virtual thread waits for a socket, or for a selector. */
+    public static native void polling(int descriptor, int event);
+
+    public static native void selecting(int descriptor);
+
+    public static native void polled();
+
     /** The thread leaves a synchronizer's queue. */
     public static native void dequeued(Object synchronizer);
 

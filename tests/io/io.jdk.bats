@@ -1,0 +1,149 @@
+load ../helpers
+load ../attach/attach
+
+# amount KIND OPERATION TARGET: its count and bytes in `raw`, over all sites.
+amount() {
+    report_cell raw io count,bytes "kind=$1" "operation=$2" "target=$3" |
+        awk '{ count += $1; bytes += $2 } END { print count + 0, bytes + 0 }'
+}
+
+# peer NAME: the server that the program printed under that name.
+peer() {
+    echo "127.0.0.1:$(sed -n "s/^$1 //p" out)"
+}
+
+socket_arrows() {
+    arrows_in "$1" | sed -n 's/^Socket://p' | sort | uniq -c | xargs
+}
+
+# asked NAME: the exchanges with that server are exact.
+asked() {
+    assert_equal "$(amount socket connect "$(peer "$1")")" '1 0'
+    assert_equal "$(amount socket accept "$(peer "$1")")" '1 0'
+    assert_equal "$(amount socket write "$(peer "$1")")" '5 50'
+    assert_equal "$(amount socket read "$(peer "$1")")" '5 1500'
+}
+
+# waited_for NAME: most of its five delays of 40 ms are put down to the line that reads.
+waited_for() {
+    local line
+    line=$(sed -n '/waits for the answer/=' "$BATS_TEST_DIRNAME/java/Talk.java")
+    assert_between "$(report_cell raw io total_ns operation=read "target=$(peer "$1")" \
+        "site=Talk.ask:$line")" 100000000 60000000000
+}
+
+@test "operations on files and pipes are exact, and their paths stay text" {
+    local odd=$'a "b",\tc\n<d>\\ %e'
+    traced '' -Djdk.lang.Process.launchMechanism=FORK Disk "$odd" >out
+    assert_equal "$(<out)" 'no such program'
+    assert_equal "$(amount file write "$PWD/stream")" '100 100000'
+    assert_equal "$(amount file sync "$PWD/stream")" '1 0'
+    assert_equal "$(amount file write "$PWD/channel")" '2 100'
+    assert_equal "$(amount file sync "$PWD/channel")" '2 0'
+    assert_equal "$(amount file read "$PWD/channel")" '1 25'
+    assert_equal "$(amount file write "$PWD/copy" | cut -d ' ' -f 2)" 100000
+    assert_equal "$(amount file read "$PWD/stream")" '26 100000'
+    assert_equal "$(events_in raw io bytes=777 | grep -c 'target=pipe:')" 2
+
+    jrastro-stat --report io --format json raw |
+        jq -e --arg path "$PWD/$odd" 'any(.target == $path and .bytes == 3)'
+    jrastro-export --format perfetto raw |
+        jq -e --arg name "write $PWD/$odd" '.traceEvents | any(.name == $name and .args.bytes == 3)'
+    assert_equal "$(jrastro-export --format csv raw |
+        csv_cell descriptor,outcome kind=file_read "name=$PWD/channel")" '25 ok'
+    jrastro2paje -o run.paje raw
+    jrastro-check run.paje
+}
+
+@test "a child that shares the JVM's memory records nothing" {
+    traced '' -Djdk.lang.Process.launchMechanism=VFORK Disk >out
+    assert_equal "$(amount file write "$PWD/stream")" '100 100000'
+    assert_equal "$(events_in raw io operation=write bytes=4)" ''
+}
+
+@test "blocking, timed and selected sockets are exact, and a delay goes to its peer and line" {
+    traced events=io+stacks Talk >out
+    asked blocking
+    asked timed
+    asked selector
+    waited_for blocking
+    waited_for timed
+    assert_equal "$(amount socket write "$(peer datagram)")" '1 33'
+    assert_equal "$(amount socket read "$(peer datagram)")" '1 33'
+    assert_equal "$(amount socket resolve localhost)" '1 0'
+    assert_between "$(events_in raw io operation=poll | wc -l)" 1 100
+    assert_equal "$(socket_arrows raw)" "$(printf '5 %s\n' {blocking-server\>main,main\>{blocking,selector,timed}-server,{selector,timed}-server\>main} | xargs)"
+    assert_equal "$(summary_value raw unpaired_writes)" 0
+}
+
+@test "errors, timeouts and interruptions reach the program unchanged" {
+    "$JAVA" -cp "$CLASSES" Mishaps >untraced
+    traced '' -Xcheck:jni Mishaps >out
+    diff untraced out
+    assert_contains "$(<out)" 'No space left on device'
+    assert_contains "$(<out)" 'ClosedByInterruptException true'
+    assert_equal "$(events_in raw io target=/dev/full outcome=error bytes=0 | wc -l)" 1
+    assert_equal "$(events_in raw io operation=connect outcome=error | wc -l)" 1
+}
+
+@test "a virtual thread's park for a socket is part of its operation" {
+    require_jdk 21
+    "$JAVA" -cp "$CLASSES" VirtualTalk >untraced
+    traced '' -Xcheck:jni VirtualTalk >out
+    diff <(tail -n +3 untraced) <(tail -n +3 out)
+    asked blocking
+    asked timed
+    waited_for blocking
+    waited_for timed
+    assert_contains "$(socket_arrows raw)" '5 asker>timed-server 5 blocking-server>asker'
+    assert_equal "$(events_in raw io operation=connect outcome=error | wc -l)" 1
+}
+
+is_reading() {
+    [[ -n $(events_in raw io kind=socket operation=read outcome=none 2>/dev/null) ]]
+}
+
+@test "an operation that is open at kill -9 shows, in a ring too" {
+    start_jvm "-agentpath:$AGENT=out=raw,ring=1M" Echo
+    tell one
+    wait_until is_reading
+    kill -KILL "$JVM"
+    wait "$JVM" || true
+    is_reading
+    assert_equal "$(socket_arrows raw)" '10 main>server 10 server>main'
+}
+
+@test "an attach pairs an older connection by the kernel's counts, and can be repeated" {
+    start_jvm -Xcheck:jni Echo
+    tell before
+    for name in first second; do
+        begin "$name" -e io
+        tell "$name"
+        finish
+        # The server was in its first read before the recording began.
+        assert_equal "$(socket_arrows "$name.rst")" '9 main>server 10 server>main'
+        assert_equal "$(summary_value "$name.rst" unpaired_writes)" 1
+        # A write and its read agree on how many bytes came before.
+        assert_equal "$(events_in "$name.rst" socket_write | grep -o 'offset=[0-9]*' | sort -u | wc -l)" 10
+        tell "after-$name"
+    done
+    end_jvm
+    assert_equal "$(xargs <out)" 'before first after-first second after-second'
+}
+
+@test "a socket alone corrects clocks that differ by seconds" {
+    only_on_ends
+    LD_PRELOAD=$BUILD/tests/io/fast_clock.so traced out=b Echo serve >port 3>&- &
+    wait_until test -s port
+    seq 20 | traced out=a Echo "$(<port)" >out
+    wait $!
+    # Another boot is another host.
+    sed -i "s/$(</proc/sys/kernel/random/boot_id)/00000000-0000-0000-0000-000000000000/" b/*/names.raw
+
+    run -0 jrastro-merge -o both.rst a b
+    assert_contains "$output" 'is set back by 5.0'
+    assert_equal "$(socket_arrows both.rst)" '200 main>server 200 server>main'
+    assert_equal "$(events_in both.rst arrow kind=Socket duration_ns=0)" ''
+    jrastro2paje -o both.paje both.rst
+    jrastro-check both.paje
+}
