@@ -13,6 +13,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/exceptions.c \
 	lib/report/kinds/fields.c \
 	lib/report/kinds/gc.c \
+	lib/report/kinds/hot.c \
 	lib/report/kinds/io.c \
 	lib/report/kinds/jit.c \
 	lib/report/kinds/jvms.c \
@@ -24,6 +25,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/stacks.c \
 	lib/report/kinds/summary.c \
 	lib/report/kinds/threads.c \
+	lib/report/kinds/waits.c \
 	lib/report/missing.c lib/report/missing.h \
 	lib/report/overview.c lib/report/overview.h \
 	lib/report/overview_data.c lib/report/overview_data.h \

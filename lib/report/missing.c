@@ -35,6 +35,8 @@ static const struct source {
     {"sleeps", "locks", false},
     {"the phases of class initialisation", "locks", false},
     {"waits that began before the recording", "locks", false},
+    {"samples, and the stacks of holders and open waits", "stacks", false},
+    {"stacks", "stacks", true},
     {"data dump requests", NULL, false},
     {"heap use", NULL, false},
     {"notifications", NULL, false},

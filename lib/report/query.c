@@ -1,6 +1,8 @@
 #include "report/query.h"
 
+#include "base/hash.h"
 #include "base/strings.h"
+#include "model/site.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +101,8 @@ void jr_query_free(struct jr_query *query)
     jr_map_free(&query->counted);
     free((void *)query->thread_labels);
     free((void *)query->lock_labels);
+    free((void *)query->site_labels.items);
+    jr_map_free(&query->site_numbers);
     free((void *)query->warnings.items);
 }
 
@@ -176,6 +180,27 @@ bool jr_query_wants(const struct jr_query *query, uint64_t method)
     return query->selection->all_methods || (method != 0 && query->selection->methods[method]);
 }
 
+uint32_t jr_query_site(struct jr_query *query, uint64_t frame, uint32_t traced_method)
+{
+    const struct jr_selection *selection = query->selection;
+    const struct jr_site site = jr_site_of(query->catalogue, frame, traced_method,
+                                           selection->all_methods ? NULL : selection->methods);
+    if (site.method == 0)
+        return 0;
+    const struct jr_method *method = &query->catalogue->methods.items[site.method];
+    const uint64_t key =
+        jr_digest(jr_digest(0, jr_map_pair(method->class_name, method->name)), site.line);
+    const uint64_t number = jr_map_get(&query->site_numbers, key);
+    if (number != 0)
+        return (uint32_t)number;
+    const char *label = jr_table_keep(&query->table, jr_site_label(query->catalogue, site));
+    if (JR_PUSH(query->site_labels, label) &&
+        jr_map_set(&query->site_numbers, key, query->site_labels.count))
+        return (uint32_t)query->site_labels.count;
+    jr_fail_memory(query->error);
+    return 0;
+}
+
 bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row)
 {
     struct jr_query *query = collector->query;
@@ -232,6 +257,11 @@ struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name)
 struct jr_cell jr_method_cell(const struct jr_query *query, uint64_t method)
 {
     return jr_text_cell(method == 0 ? "" : query->catalogue->methods.items[method].label);
+}
+
+struct jr_cell jr_site_cell(const struct jr_query *query, uint64_t site)
+{
+    return jr_text_cell(site == 0 ? "" : query->site_labels.items[site - 1]);
 }
 
 struct jr_cell jr_descriptor_cell(const struct jr_query *query, uint64_t method)

@@ -18,6 +18,9 @@ struct jr_query {
     const char **thread_labels, **lock_labels;
     /* By method: one more than the calls that were counted but not timed, if all such were. */
     struct jr_map counted;
+    /* The labels of the sites that have been numbered, and their numbers. */
+    JR_ARRAY(const char *) site_labels;
+    struct jr_map site_numbers;
     /* What the reader must be told, and the output had no place for. */
     JR_ARRAY(const char *) warnings;
 };
@@ -70,6 +73,12 @@ static inline uint32_t jr_event_site(const struct jr_live_thread *thread, uint64
     return named == 0 && thread != NULL ? jr_innermost(thread) : (uint32_t)named;
 }
 
+/*
+ * A number for the site of a stack, or of `traced_method` if `frame` is zero; zero if unknown.
+ * Sites that read alike have the same one. See model/site.h.
+ */
+uint32_t jr_query_site(struct jr_query *query, uint64_t frame, uint32_t traced_method);
+
 /* A report's sink. Embed it first, if it needs more than groups. */
 struct jr_collector {
     struct jr_sink sink;
@@ -103,6 +112,7 @@ bool jr_query_count(struct jr_query *query, struct jr_counts *counts);
 /* An id of zero gives an empty cell. */
 struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name);
 struct jr_cell jr_method_cell(const struct jr_query *query, uint64_t method);
+struct jr_cell jr_site_cell(const struct jr_query *query, uint64_t site);
 struct jr_cell jr_descriptor_cell(const struct jr_query *query, uint64_t method);
 struct jr_cell jr_partial_cell(const struct jr_query *query, uint64_t method);
 /* The same for a row whose calls include the counted ones. */

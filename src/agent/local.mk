@@ -48,8 +48,12 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/io/wrappers.c src/agent/sources/io/wrappers.h \
 	src/agent/sources/objects.c \
 	src/agent/sources/stacks/frames.c src/agent/sources/stacks/frames.h \
+	src/agent/sources/stacks/running.c \
+	src/agent/sources/stacks/sampler.c \
+	src/agent/sources/stacks/sampling.c src/agent/sources/stacks/sampling.h \
 	src/agent/sources/stacks/stacks.c src/agent/sources/stacks/stacks.h \
 	src/agent/sources/stacks/state.h \
+	src/agent/sources/stacks/waiting.c \
 	src/agent/sources/threads.c \
 	src/agent/sources/vm/alloc.c \
 	src/agent/sources/vm/classes.c \

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* A site is a row's key without its waiter. These are the places in it. */
+/* A context is a row's key without its waiter. These are the places in it. */
 enum {
     LOCK,
     WAITER_METHOD,
@@ -15,19 +15,26 @@ enum {
     HOLDER_METHOD
 };
 
-struct __attribute__((packed)) share {
+/* Boyer and Moore's majority vote, by time: a site with more than half of it is sure to lead. */
+struct __attribute__((packed)) vote {
     uint32_t site;
+    float lead_ns;
+};
+
+struct __attribute__((packed)) share {
+    uint32_t context;
     uint32_t waits, last_wait; /* how many it had a part in, and the latest one's number */
     uint64_t wait_ns;
+    struct vote waiter_site, holder_site;
 };
 
 struct waiter {
     uint32_t waits;
-    JR_ARRAY(struct share) shares; /* a site may repeat until they are merged */
+    JR_ARRAY(struct share) shares; /* a context may repeat until they are merged */
 };
 
 struct locks {
-    struct jr_collector collector; /* its groups number the sites */
+    struct jr_collector collector; /* its groups number the contexts */
     jr_slots waiters;              /* by thread */
 };
 
@@ -35,7 +42,29 @@ static int compare_shares(const void *left, const void *right)
 {
     const struct share *a = left;
     const struct share *b = right;
-    return jr_compare(jr_map_pair(a->site, a->last_wait), jr_map_pair(b->site, b->last_wait));
+    return jr_compare(jr_map_pair(a->context, a->last_wait), jr_map_pair(b->context, b->last_wait));
+}
+
+/* Only a stack has a say. Without one, the site is the row's method. */
+static struct vote vote_for(struct jr_query *query, uint32_t frame, uint64_t time)
+{
+    const uint32_t site = frame != 0 ? jr_query_site(query, frame, 0) : 0;
+    return (struct vote){site, site != 0 ? (float)time : 0};
+}
+
+static struct vote add_votes(struct vote a, struct vote b)
+{
+    if (a.site == b.site || a.site == 0 || b.site == 0)
+        return (struct vote){a.site != 0 ? a.site : b.site, a.lead_ns + b.lead_ns};
+    return a.lead_ns >= b.lead_ns ? (struct vote){a.site, a.lead_ns - b.lead_ns}
+                                  : (struct vote){b.site, b.lead_ns - a.lead_ns};
+}
+
+static struct jr_cell site_cell(struct jr_query *query, struct vote vote, uint32_t method)
+{
+    return jr_minor_if(
+        vote.site == 0,
+        jr_site_cell(query, vote.site != 0 ? vote.site : jr_query_site(query, 0, method)));
 }
 
 static void merge_shares(struct waiter *waiter)
@@ -46,13 +75,15 @@ static void merge_shares(struct waiter *waiter)
     qsort(shares, waiter->shares.count, sizeof *shares, compare_shares);
     struct share *last = shares;
     for (size_t i = 1; i < waiter->shares.count; i++) {
-        if (shares[i].site != last->site) {
+        if (shares[i].context != last->context) {
             *++last = shares[i];
             continue;
         }
         last->waits += shares[i].waits - (shares[i].last_wait == last->last_wait);
         last->last_wait = shares[i].last_wait;
         last->wait_ns += shares[i].wait_ns;
+        last->waiter_site = add_votes(last->waiter_site, shares[i].waiter_site);
+        last->holder_site = add_votes(last->holder_site, shares[i].holder_site);
     }
     waiter->shares.count = (size_t)(last - shares) + 1;
 }
@@ -72,33 +103,41 @@ static bool add_share(struct waiter *waiter, struct share share)
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct locks *locks = (struct locks *)sink;
-    struct jr_groups *sites = &locks->collector.groups;
+    struct jr_groups *contexts = &locks->collector.groups;
     struct jr_error *error = locks->collector.query->error;
-    const struct jr_group *site = jr_groups_at(
-        sites, JR_KEY(thread->lock, jr_innermost(thread), thread->holder, thread->holder_method),
+    const struct jr_group *context = jr_groups_at(
+        contexts, JR_KEY(thread->lock, jr_innermost(thread), thread->holder, thread->holder_method),
         error);
     struct waiter *waiter = jr_slot_get(&locks->waiters, thread->id, sizeof *waiter);
     if (waiter == NULL || jr_failed(error)) {
         jr_fail_memory(error);
         return;
     }
+    const uint64_t share_ns = time - thread->share_since;
     waiter->waits += !thread->share_continues;
-    if (!add_share(waiter, (struct share){(uint32_t)(site - sites->list.items), 1, waiter->waits,
-                                          time - thread->share_since}))
+    if (!add_share(
+            waiter,
+            (struct share){(uint32_t)(context - contexts->list.items), 1, waiter->waits, share_ns,
+                           vote_for(locks->collector.query, thread->wait_frame, share_ns),
+                           vote_for(locks->collector.query,
+                                    thread->holder != 0 ? thread->waker_frame : 0, share_ns)}))
         jr_fail_memory(error);
 }
 
-static void add_row(struct jr_query *query, uint32_t waiter, const uint32_t *site,
+static void add_row(struct jr_query *query, uint32_t waiter, const uint32_t *context,
                     const struct share *share)
 {
-    JR_ADD_ROW(&query->table, jr_lock_cell(query, site[LOCK]), jr_lock_kind_cell(query, site[LOCK]),
-               jr_thread_cell(query, waiter), jr_method_cell(query, site[WAITER_METHOD]),
-               jr_thread_cell(query, site[HOLDER]), jr_method_cell(query, site[HOLDER_METHOD]),
-               jr_count_cell(share->waits), jr_time_cell(share->wait_ns),
-               jr_thread_jvm_cell(query, waiter), jr_thread_id_cell(query, waiter),
-               jr_thread_id_cell(query, site[HOLDER]),
-               jr_minor_if(true, jr_descriptor_cell(query, site[WAITER_METHOD])),
-               jr_minor_if(true, jr_descriptor_cell(query, site[HOLDER_METHOD])));
+    JR_ADD_ROW(&query->table, jr_lock_cell(query, context[LOCK]),
+               jr_lock_kind_cell(query, context[LOCK]), jr_thread_cell(query, waiter),
+               jr_method_cell(query, context[WAITER_METHOD]),
+               jr_thread_cell(query, context[HOLDER]),
+               jr_method_cell(query, context[HOLDER_METHOD]), jr_count_cell(share->waits),
+               jr_time_cell(share->wait_ns), jr_thread_jvm_cell(query, waiter),
+               jr_thread_id_cell(query, waiter), jr_thread_id_cell(query, context[HOLDER]),
+               jr_minor_if(true, jr_descriptor_cell(query, context[WAITER_METHOD])),
+               jr_minor_if(true, jr_descriptor_cell(query, context[HOLDER_METHOD])),
+               site_cell(query, share->waiter_site, context[WAITER_METHOD]),
+               site_cell(query, share->holder_site, context[HOLDER_METHOD]));
 }
 
 static void release_waiter(void *waiter)
@@ -116,7 +155,7 @@ static void add_rows(struct locks *locks, uint32_t thread)
     for (size_t i = 0; i < waiter->shares.count; i++) {
         const struct share *share = &waiter->shares.items[i];
         add_row(locks->collector.query, thread,
-                locks->collector.groups.list.items[share->site].key.id, share);
+                locks->collector.groups.list.items[share->context].key.id, share);
     }
     jr_slot_drop(&locks->waiters, thread, release_waiter);
 }
@@ -153,7 +192,9 @@ const struct jr_report jr_locks_report = {
                  {"waiter_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"holder_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"waiter_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"holder_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
+                 {"holder_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"waiter_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
+                 {"holder_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT}},
     .order = {{"wait_ns", JR_DESCENDING}},
     .group = "locks",
     .nothing = "No thread waited for a lock.",

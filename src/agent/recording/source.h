@@ -26,7 +26,7 @@ struct jr_java_thread;
     X(earlier_waits) X(sampler) X(modes) X(throttling) X(exceptions) X(objects) X(alloc) \
     X(probes) X(jit) X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
     X(io) X(unmatched_globs) X(transformer) X(critical_probes) \
-    X(frames) X(stacks)
+    X(frames) X(stacks) X(stack_sampler)
 /* clang-format on */
 
 enum {

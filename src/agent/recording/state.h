@@ -18,11 +18,13 @@ struct jr_java_thread {
     struct jr_recording *recording;
     uint64_t java_id;
     enum jr_thread_kind kind;
+    jweak object; /* NULL unless stacks are sampled */
 
     /* The rest is for a platform thread. */
     const uint8_t *vm_thread; /* HotSpot's JavaThread */
     /* Whose its monitors are: the last virtual thread that it mounted, or else its own. */
     _Atomic uint64_t locking_java_id;
+    _Atomic bool is_carrying; /* that virtual thread is on it still */
     struct jr_thread_batch *batch;
 
     /* The sources' states for this thread, one after another. */
@@ -47,6 +49,8 @@ struct jr_threads {
     _Atomic bool sees_unmounts;
     /* A Java thread of the agent's own, which stays out of the trace. */
     _Atomic uint64_t own_java_id;
+    /* The `object` that it is reading. A thread that ends meanwhile leaves it that to delete. */
+    _Atomic(jweak) borrowed;
 
     /* The stream of the JVM's own events, which any OS thread may write. */
     pthread_mutex_t system_mutex;

@@ -37,6 +37,11 @@ void jr_threads_open(struct jr_threads *threads, struct jr_store *store)
 static void release(JNIEnv *jni, struct jr_java_thread *thread)
 {
     jr_sources_close_thread(jni, thread);
+    _Atomic(jweak) *borrowed = &thread->recording->threads.borrowed;
+    jweak object = thread->object;
+    if (object != NULL &&
+        (*borrowed != object || !atomic_compare_exchange_strong(borrowed, &object, NULL)))
+        (*jni)->DeleteWeakGlobalRef(jni, thread->object);
     free(thread->track.methods);
     free(thread);
 }
@@ -203,6 +208,39 @@ bool jr_threads_visit_one(struct jr_threads *threads, uint64_t java_id, jr_threa
     return result;
 }
 
+void jr_threads_sweep(struct jr_threads *threads, size_t *next, size_t places,
+                      jr_thread_visitor *visit, void *context)
+{
+    const struct jr_map *table = &threads->by_java_id;
+    bool is_done = false;
+    for (size_t passed = 0; !is_done;) {
+        pthread_mutex_lock(&threads->mutex);
+        for (size_t i = 0; i < BATCH_SIZE && !is_done; i++) {
+            is_done = passed++ >= JR_MIN(places, table->capacity);
+            const uint64_t thread = is_done ? 0 : table->slots[(*next)++ % table->capacity].value;
+            is_done |= thread != 0 && visit((struct jr_java_thread *)thread, context);
+        }
+        pthread_mutex_unlock(&threads->mutex);
+    }
+}
+
+static bool borrow(struct jr_java_thread *thread, void *object)
+{
+    thread->recording->threads.borrowed = *(jweak *)object = thread->object;
+    return thread->object != NULL;
+}
+
+jthread jr_threads_find_object(struct jr_threads *threads, JNIEnv *jni, uint64_t java_id)
+{
+    jweak object = NULL;
+    if (!jr_threads_visit_one(threads, java_id, borrow, (void *)&object))
+        return NULL;
+    jthread thread = (*jni)->NewLocalRef(jni, object);
+    if (atomic_exchange(&threads->borrowed, NULL) == NULL)
+        (*jni)->DeleteWeakGlobalRef(jni, object);
+    return thread;
+}
+
 static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_id,
                                   const uint8_t *vm_thread, const char *name)
 {
@@ -236,11 +274,19 @@ struct jr_java_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni,
 
     char *name = jr_vm_thread_name(jni, thread);
     const uint8_t *vm_thread = jr_vm_vm_thread(jni, thread);
+    jweak object = jr_recording_has(recording, JR_SOURCE_stack_sampler)
+                       ? (*jni)->NewWeakGlobalRef(jni, thread)
+                       : NULL;
     pthread_mutex_lock(&threads->mutex);
     found = find(threads, java_id);
-    if (found == NULL && jr_map_get(&threads->ended, java_id) == 0)
-        found = add(recording, java_id, vm_thread, name);
+    if (found == NULL && jr_map_get(&threads->ended, java_id) == 0 &&
+        (found = add(recording, java_id, vm_thread, name)) != NULL) {
+        found->object = object;
+        object = NULL;
+    }
     pthread_mutex_unlock(&threads->mutex);
+    if (object != NULL)
+        (*jni)->DeleteWeakGlobalRef(jni, object);
     free(name);
     return found;
 }
@@ -258,6 +304,8 @@ static void run(struct jr_java_thread *thread)
     jr_stream_switch(jr_self.stream, &thread->track);
     atomic_store_explicit(&jr_self.platform->locking_java_id, thread->java_id,
                           memory_order_relaxed);
+    atomic_store_explicit(&jr_self.platform->is_carrying, thread != jr_self.platform,
+                          memory_order_release);
 }
 
 void jr_thread_unmount(void)
@@ -267,6 +315,7 @@ void jr_thread_unmount(void)
     jr_stream_put(jr_self.stream,
                   &(struct jr_event){.kind = JR_EVENT_END,
                                      .end = {JR_EVENT_MOUNT, jr_self.platform->track.id}});
+    atomic_store_explicit(&jr_self.platform->is_carrying, false, memory_order_relaxed);
     /* Not `run`: JDK 21 also reports an unmount that then fails, as the thread holds a monitor. */
     jr_stream_switch(jr_self.stream, &jr_self.platform->track);
 }

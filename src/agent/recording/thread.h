@@ -17,6 +17,14 @@ bool jr_threads_search(struct jr_threads *threads, jr_thread_visitor *visit, voi
 /* Returns what the visitor does, or false if no thread with this id has started and not ended. */
 bool jr_threads_visit_one(struct jr_threads *threads, uint64_t java_id, jr_thread_visitor *visit,
                           void *context);
+/*
+ * Visits the threads, virtual ones too, in so many places of their table from `next` on, or until
+ * the visitor returns true. Calls in a row go round, and may miss a thread in one turn.
+ */
+void jr_threads_sweep(struct jr_threads *threads, size_t *next, size_t places,
+                      jr_thread_visitor *visit, void *context);
+/* For the agent's own Java thread alone: a local reference, or NULL if that thread has ended. */
+jthread jr_threads_find_object(struct jr_threads *threads, JNIEnv *jni, uint64_t java_id);
 /* Says that the threads that are older than the recording have all been registered. */
 void jr_threads_finish_listing(struct jr_threads *threads);
 

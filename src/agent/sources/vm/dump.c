@@ -91,9 +91,13 @@ static void JNICALL on_request(jvmtiEnv *jvmti)
     }
     (void)(*jvmti)->GetAllStackTraces(jvmti, MAX_FRAMES, &stacks, &count);
     jr_vm_expect_references(jni, 3 * count);
-    jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_DUMP_REQUEST,
-                                                 .dump_request = {(uint32_t)count}});
+    jint kept = 0;
     for (jint i = 0; i < count; i++)
+        if (jr_vm_thread_id(jni, stacks[i].thread) != recording->threads.own_java_id)
+            stacks[kept++] = stacks[i];
+    jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_DUMP_REQUEST,
+                                                 .dump_request = {(uint32_t)kept}});
+    for (jint i = 0; i < kept; i++)
         write_thread(recording, jvmti, jni, &stacks[i]);
     jr_vm_free(stacks);
     (void)(*jni)->PopLocalFrame(jni, NULL);

@@ -124,6 +124,43 @@ static bool read_holder(struct jr_recording *recording, struct sampler *sampler,
            jr_monitor_is_same_owner(owner, read_monitor(recording, sampler, watch));
 }
 
+struct reading {
+    struct jr_watch watch;
+    struct jr_monitor_owner owner;
+};
+
+static bool read_watch(struct jr_java_thread *thread, void *context)
+{
+    struct sampler *sampler = jr_source_state(thread->recording, JR_SOURCE_sampler);
+    const struct waiter *waiter = jr_source_thread_state(thread, JR_SOURCE_sampler);
+    if (sampler == NULL)
+        return false;
+    pthread_mutex_lock(&sampler->mutex);
+    *(struct reading *)context =
+        (struct reading){waiter->watch, jr_monitor_read_owner(waiter->watch.monitor)};
+    pthread_mutex_unlock(&sampler->mutex);
+    return true;
+}
+
+uint32_t jr_sampler_lock_of(struct jr_recording *recording, uint64_t waiter)
+{
+    struct reading reading = {0};
+    (void)jr_threads_visit_one(&recording->threads, waiter, read_watch, &reading);
+    return reading.watch.lock;
+}
+
+uint64_t jr_sampler_read_holder(struct jr_recording *recording, uint64_t waiter, uint32_t lock)
+{
+    struct reading reading;
+    uint64_t holder = 0;
+    if (!jr_threads_visit_one(&recording->threads, waiter, read_watch, &reading) ||
+        reading.watch.lock != lock)
+        return 0;
+    if (reading.watch.synchronizer != NULL)
+        return jr_synchronizer_peek_owner(recording, reading.watch.synchronizer);
+    return jr_monitor_identify(recording, reading.owner, &holder) ? holder : 0;
+}
+
 /* Writes nothing, and returns false, if the trace has this already or the wait has ended. */
 static bool write_holder(struct jr_recording *recording, struct sampler *sampler, uint64_t holder,
                          uint32_t changes)

@@ -21,4 +21,9 @@ void jr_sampler_forget(JNIEnv *jni, struct jr_java_thread *thread);
 /* Says that a lock's waiters have changed, so that its holder is to be written again. */
 void jr_sampler_refresh(struct jr_recording *recording, uint32_t lock);
 
+/* For any thread that holds no mutex: the lock that the thread with this Java id is watched for. */
+uint32_t jr_sampler_lock_of(struct jr_recording *recording, uint64_t waiter);
+/* The same: who holds it now. Zero if that is unknown, or the thread no longer waits for it. */
+uint64_t jr_sampler_read_holder(struct jr_recording *recording, uint64_t waiter, uint32_t lock);
+
 #endif

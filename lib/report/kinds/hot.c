@@ -1,0 +1,108 @@
+/* The hot report: CPU time by method, from the samples of running threads. */
+#include "format/limits.h"
+#include "report/report.h"
+
+#include <stdlib.h>
+
+struct samples {
+    uint64_t count, cpu_ns;
+};
+
+struct sampled_method {
+    struct samples self;
+    uint64_t total_ns;
+    uint32_t last_stack; /* so that recursion counts once */
+    /* The site with the most of its own time. */
+    uint32_t site;
+    uint64_t site_ns;
+};
+
+struct hot {
+    struct jr_collector collector; /* its groups are a method and a site */
+    struct samples *stacks;        /* by innermost frame */
+    struct sampled_method *methods;
+};
+
+static void count_sample(struct jr_sink *sink, struct jr_live_thread *thread,
+                         const struct jr_event *event)
+{
+    (void)thread;
+    if (event->kind != JR_EVENT_SAMPLE)
+        return;
+    struct samples *stack = &((struct hot *)sink)->stacks[event->sample.frame];
+    stack->count++;
+    stack->cpu_ns += event->sample.cpu_ns;
+}
+
+/* The time of a method that -i or -x leaves out goes to its caller, as with calls. */
+static void add_stack(struct hot *hot, uint32_t innermost)
+{
+    struct jr_query *query = hot->collector.query;
+    const struct samples samples = hot->stacks[innermost];
+    bool is_self = true;
+    uint32_t id = innermost;
+    for (uint32_t depth = 0; id != 0 && depth < JR_MAX_STACK_FRAMES; depth++) {
+        const struct jr_stack_frame *frame = &query->catalogue->stack_frames.items[id];
+        struct sampled_method *method = &hot->methods[frame->method];
+        id = frame->parent;
+        if (frame->method == 0 || !jr_query_wants(query, frame->method))
+            continue;
+        method->total_ns += method->last_stack != innermost ? samples.cpu_ns : 0;
+        method->last_stack = innermost;
+        if (!is_self)
+            continue;
+        is_self = false;
+        method->self.count += samples.count;
+        method->self.cpu_ns += samples.cpu_ns;
+        const uint32_t site = jr_query_site(query, innermost, 0);
+        const uint64_t site_ns = jr_sums(&hot->collector.sink, JR_KEY(frame->method, site))[0] +=
+            samples.cpu_ns;
+        if (site_ns > method->site_ns) {
+            method->site = site;
+            method->site_ns = site_ns;
+        }
+    }
+}
+
+static void add_rows(struct hot *hot)
+{
+    struct jr_query *query = hot->collector.query;
+    for (uint32_t frame = 1; frame < query->catalogue->stack_frames.count; frame++)
+        if (hot->stacks[frame].count > 0)
+            add_stack(hot, frame);
+    for (uint32_t id = 1; id < query->catalogue->methods.count; id++) {
+        const struct sampled_method *method = &hot->methods[id];
+        if (method->last_stack != 0)
+            JR_ADD_ROW(&query->table, jr_method_cell(query, id), jr_time_cell(method->self.cpu_ns),
+                       jr_time_cell(method->total_ns), jr_count_cell(method->self.count),
+                       jr_site_cell(query, method->site), jr_descriptor_cell(query, id));
+    }
+}
+
+static void fill(struct jr_query *query)
+{
+    const struct jr_catalogue *catalogue = query->catalogue;
+    struct hot hot = {
+        .collector = {{.event = count_sample}, .query = query},
+        .stacks = jr_query_allocate(query, catalogue->stack_frames.count, sizeof *hot.stacks),
+        .methods = jr_query_allocate(query, catalogue->methods.count, sizeof *hot.methods)};
+    if (jr_collect(&hot.collector, NULL))
+        add_rows(&hot);
+    jr_groups_free(&hot.collector.groups);
+    free(hot.stacks);
+    free(hot.methods);
+}
+
+const struct jr_report jr_hot_report = {
+    .name = "hot",
+    .headings = {{"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"self_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
+                 {"total_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+                 {"samples", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+                 {"site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
+                 {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
+    .order = {{"self_ns", JR_DESCENDING}, {"total_ns", JR_DESCENDING}},
+    .group = "stacks",
+    .nothing = "No running thread was sampled; a sample is taken about every 10 ms.",
+    .fill = fill,
+};

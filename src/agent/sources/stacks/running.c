@@ -1,0 +1,149 @@
+/*
+ * Samples of running threads. JVMTI calls a thread runnable while it waits in a system call, so
+ * HotSpot's own state of it decides, and for native code the kernel does.
+ */
+#include "agent/hotspot/structs.h"
+#include "agent/sources/stacks/sampling.h"
+#include "agent/writer/clock.h"
+#include "agent/writer/host.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    HOTSPOT_IN_NATIVE = 4,
+    HOTSPOT_IN_JAVA = 8,
+    HOTSPOT_IN_VM = 6,
+    MOST_SAMPLES_A_ROUND = 16,
+};
+
+/* What the first sample of a thread may stand for, which may be older than the recording. */
+#define FIRST_SAMPLE_NS (10 * JR_MILLISECOND)
+
+static ptrdiff_t state_offset, os_thread_offset, os_id_offset;
+
+bool jr_running_find_layout(void)
+{
+    state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
+    os_thread_offset = jr_hotspot_thread_offset("_osthread");
+    os_id_offset = jr_hotspot_offset("OSThread", "_thread_id");
+    return state_offset >= 0 && os_thread_offset >= 0 && os_id_offset >= 0;
+}
+
+static int32_t state_of(const struct jr_java_thread *thread)
+{
+    return __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset), __ATOMIC_RELAXED);
+}
+
+static bool may_be_running(int32_t state)
+{
+    return state == HOTSPOT_IN_JAVA || state == HOTSPOT_IN_VM || state == HOTSPOT_IN_NATIVE;
+}
+
+static bool list_candidate(struct jr_java_thread *thread, void *context)
+{
+    struct jr_sampling *sampling = context;
+    return may_be_running(state_of(thread)) && !JR_PUSH(sampling->candidates, thread->java_id);
+}
+
+/* A platform thread at one moment. */
+struct look {
+    int32_t state;
+    uint32_t os_id;
+    uint64_t running; /* the Java id of the virtual thread on it, or its own */
+    uint64_t sampled_cpu_ns, seen_cpu_ns;
+};
+
+static bool read_look(struct jr_java_thread *thread, void *context)
+{
+    const uint8_t *os_thread = jr_hotspot_pointer(thread->vm_thread, os_thread_offset);
+    const struct jr_sampled_thread *sampled = jr_sampled_thread_of(thread);
+    *(struct look *)context = (struct look){
+        state_of(thread), os_thread != NULL ? *(const uint32_t *)(os_thread + os_id_offset) : 0,
+        thread->is_carrying ? thread->locking_java_id : thread->java_id, sampled->sampled_cpu_ns,
+        sampled->seen_cpu_ns};
+    return os_thread != NULL;
+}
+
+static bool keep_look(struct jr_java_thread *thread, void *context)
+{
+    const struct look *look = context;
+    jr_sampled_thread_of(thread)->sampled_cpu_ns = look->sampled_cpu_ns;
+    jr_sampled_thread_of(thread)->seen_cpu_ns = look->seen_cpu_ns;
+    return true;
+}
+
+/* The clock's id is made as in pthread_getcpuclockid. Zero once the thread has gone. */
+static uint64_t cpu_time(uint32_t os_id)
+{
+    struct timespec time;
+    return clock_gettime((clockid_t)(~os_id << 3 | 6), &time) == 0
+               ? (uint64_t)time.tv_sec * JR_SECOND + (uint64_t)time.tv_nsec
+               : 0;
+}
+
+static bool is_runnable(uint32_t os_id)
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/self/task/%" PRIu32 "/stat", os_id);
+    const struct jr_host_text line = jr_host_read(path);
+    const char *name_end = strrchr(line.text, ')');
+    return name_end != NULL && strncmp(name_end, ") R", strlen(") R")) == 0;
+}
+
+/* It is on a CPU, or it has been busy and has lost its CPU, perhaps to the sampler. */
+static bool runs_native_code(const struct look *look, uint64_t cpu_ns)
+{
+    return cpu_ns > look->seen_cpu_ns &&
+           (cpu_time(look->os_id) > cpu_ns ||
+            (cpu_ns - look->seen_cpu_ns >= 2 * JR_MILLISECOND && is_runnable(look->os_id)));
+}
+
+/* A stack comes a little after the look, by when the thread may have begun to wait. */
+static bool has_moved_on(struct jr_sampling *sampling, uint64_t java_id, const struct look *look)
+{
+    const bool is_in_native_method = sampling->trace.frames[0].location == -1;
+    struct look later;
+    if (!jr_threads_visit_one(&sampling->recording->threads, java_id, read_look, &later) ||
+        later.running != look->running)
+        return true;
+    return is_in_native_method && look->state != HOTSPOT_IN_NATIVE &&
+           later.state != HOTSPOT_IN_JAVA && later.state != HOTSPOT_IN_VM;
+}
+
+/* Says whether it took a stack. */
+static bool sample(struct jr_sampling *sampling, uint64_t java_id)
+{
+    struct jr_threads *threads = &sampling->recording->threads;
+    struct look look;
+    if (!jr_threads_visit_one(threads, java_id, read_look, &look) || !may_be_running(look.state))
+        return false;
+    const uint64_t cpu_ns = cpu_time(look.os_id);
+    if (look.seen_cpu_ns == 0) {
+        look.sampled_cpu_ns = cpu_ns - JR_MIN(cpu_ns, FIRST_SAMPLE_NS);
+        look.seen_cpu_ns = cpu_ns;
+    }
+    const bool is_running = cpu_ns > look.sampled_cpu_ns &&
+                            (look.state != HOTSPOT_IN_NATIVE || runs_native_code(&look, cpu_ns));
+    const uint32_t frame = is_running ? jr_sampling_take(sampling, look.running) : 0;
+    if (frame != 0 && !has_moved_on(sampling, java_id, &look)) {
+        jr_emit_system(
+            sampling->recording,
+            &(struct jr_event){.kind = JR_EVENT_SAMPLE,
+                               .sample = {frame, cpu_ns - look.sampled_cpu_ns, look.running}});
+        look.sampled_cpu_ns = cpu_ns;
+    }
+    look.seen_cpu_ns = cpu_ns;
+    (void)jr_threads_visit_one(threads, java_id, keep_look, &look);
+    return is_running;
+}
+
+/* Threads take turns. One that has missed rounds has a sample that stands for more. */
+void jr_sample_running(struct jr_sampling *sampling)
+{
+    sampling->candidates.count = 0;
+    (void)jr_threads_search(&sampling->recording->threads, list_candidate, sampling);
+    const size_t count = sampling->candidates.count;
+    for (size_t looks = 0, taken = 0; looks < count && taken < MOST_SAMPLES_A_ROUND; looks++)
+        taken += sample(sampling, sampling->candidates.items[sampling->next_running++ % count]);
+}
