@@ -2,11 +2,14 @@
 #include "tools/common/reading.h"
 
 static char *format_text;
+static int wants_samples;
 
 static struct poptOption options[] = {
     {"format", '\0', POPT_ARG_STRING, &format_text, 0,
      "perfetto (trace-event JSON), folded (stacks for flame graphs) or csv (one row a span)",
      "FORMAT"},
+    {"samples", '\0', POPT_ARG_NONE, &wants_samples, 0,
+     "fold the sampled stacks, with their CPU time, and not the traced calls", NULL},
     POPT_TABLEEND,
 };
 
@@ -29,7 +32,11 @@ int main(int argc, char **argv)
     reading_parse(&reading, &command, argc, argv);
     if (format_text == NULL)
         command_misuse("no format: give --format perfetto, folded or csv");
-    jr_exporter *const export = exporters[command_choice("--format", format_text, formats)];
+    jr_exporter *export = exporters[command_choice("--format", format_text, formats)];
+    if (wants_samples && export != jr_export_folded)
+        command_misuse("--samples needs --format folded");
+    if (wants_samples)
+        export = jr_export_samples;
     if (reading_open(&reading))
         export(reading.trace, &reading.selection, reading.output);
     return reading_close(&reading);

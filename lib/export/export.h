@@ -14,6 +14,8 @@ jr_exporter jr_export_dump;
 jr_exporter jr_export_perfetto;
 /* One line a stack, with its self time. */
 jr_exporter jr_export_folded;
+/* The same from samples, with CPU time. Given activities, also from the stacks of those waits. */
+jr_exporter jr_export_samples;
 /* One row a span. */
 jr_exporter jr_export_csv;
 

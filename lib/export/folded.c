@@ -1,6 +1,7 @@
 #include "export/export.h"
 
 #include "base/strings.h"
+#include "format/limits.h"
 #include "output/print.h"
 
 #include <inttypes.h>
@@ -22,6 +23,10 @@ struct folded {
     JR_ARRAY(uint32_t) names; /* by method */
     JR_ARRAY(struct node) nodes;
     struct jr_map children;
+    /* For sampled stacks. */
+    const struct jr_catalogue *catalogue;
+    const struct jr_selection *selection;
+    struct jr_map stack_nodes; /* by innermost FRAME, plus one */
 };
 
 /* What Perl takes for a blank, and jr_text_escape leaves as it is. */
@@ -84,7 +89,8 @@ static bool name_methods(struct folded *folded, const struct jr_catalogue *catal
     if (!JR_EXTEND(folded->labels, count) || !JR_EXTEND(folded->names, count))
         return false;
     for (size_t id = 0; id < count; id++) {
-        folded->labels.items[id] = frame_label(catalogue->methods.items[id].label);
+        folded->labels.items[id] =
+            frame_label(id != 0 ? catalogue->methods.items[id].label : "[unknown]");
         if (folded->labels.items[id] == NULL)
             return false;
     }
@@ -99,21 +105,26 @@ static bool name_methods(struct folded *folded, const struct jr_catalogue *catal
     return true;
 }
 
-static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+/* Zero when out of memory. */
+static uint32_t child_of(struct folded *folded, uint32_t parent, uint32_t method)
 {
-    struct folded *folded = (struct folded *)sink;
-    const struct node node = {.parent = thread->depth > 1 ? (uint32_t)frame[-1].mark : 0,
-                              .name = folded->names.items[frame->method]};
+    const struct node node = {.parent = parent, .name = folded->names.items[method]};
     const uint64_t key = jr_map_pair(node.parent, node.name);
-    frame->mark = jr_map_get(&folded->children, key);
-    if (frame->mark != 0)
-        return;
+    const uint64_t known = jr_map_get(&folded->children, key);
+    if (known != 0)
+        return (uint32_t)known;
     const size_t next = folded->nodes.count;
     if (next < UINT32_MAX && JR_PUSH(folded->nodes, node) &&
         jr_map_set(&folded->children, key, next))
-        frame->mark = next;
-    else
-        jr_fail_memory(folded->output->error);
+        return (uint32_t)next;
+    jr_fail_memory(folded->output->error);
+    return 0;
+}
+
+static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+{
+    frame->mark = child_of((struct folded *)sink, thread->depth > 1 ? (uint32_t)frame[-1].mark : 0,
+                           frame->method);
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
@@ -122,6 +133,53 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     (void)thread, (void)how;
     ((struct folded *)sink)->nodes.items[frame->mark].self_ns +=
         time - frame->start - frame->child_ns;
+}
+
+/* A missing stack is one unknown frame, as is the outer part of one that was cut. */
+static uint32_t node_of_stack(struct folded *folded, uint32_t innermost)
+{
+    const uint64_t known = jr_map_get(&folded->stack_nodes, innermost);
+    if (known != 0)
+        return (uint32_t)known - 1;
+    const struct jr_stack_frame *frames = folded->catalogue->stack_frames.items;
+    uint32_t methods[JR_MAX_STACK_FRAMES];
+    size_t depth = 0;
+    uint32_t id = innermost;
+    do {
+        methods[depth++] = frames[id].method;
+        id = frames[id].parent;
+    } while (id != 0 && depth < JR_MAX_STACK_FRAMES);
+    uint32_t node = 0;
+    while (depth-- > 0)
+        if (folded->selection->all_methods || folded->selection->methods[methods[depth]])
+            node = child_of(folded, node, methods[depth]);
+    if (!jr_map_set(&folded->stack_nodes, innermost, (uint64_t)node + 1))
+        jr_fail_memory(folded->output->error);
+    return node;
+}
+
+static void add_to_stack(struct folded *folded, uint32_t innermost, uint64_t time)
+{
+    const uint32_t node = node_of_stack(folded, innermost);
+    folded->nodes.items[node].self_ns += time;
+}
+
+static void add_sample(struct jr_sink *sink, struct jr_live_thread *thread,
+                       const struct jr_event *event)
+{
+    (void)thread;
+    struct folded *folded = (struct folded *)sink;
+    if (event->kind == JR_EVENT_SAMPLE && jr_wants_activity(folded->selection, JR_ACTIVITY_CPU))
+        add_to_stack(folded, (uint32_t)event->sample.frame, event->sample.cpu_ns);
+}
+
+static void add_wait(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct folded *folded = (struct folded *)sink;
+    if (thread->activity != JR_ACTIVITY_CPU && thread->activity != JR_ACTIVITY_RUNNING &&
+        jr_wants_activity(folded->selection, thread->activity))
+        add_to_stack(folded, thread->io_frame != 0 ? thread->io_frame : thread->wait_frame,
+                     time - thread->activity_since);
 }
 
 static int compare_nodes(const void *a, const void *b, void *context)
@@ -182,10 +240,13 @@ static bool write_stacks(const struct folded *folded)
     return done;
 }
 
-bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
-                      struct jr_output *output)
+static bool fold(struct jr_trace *trace, struct jr_selection *selection, struct jr_output *output,
+                 struct jr_sink sink)
 {
-    struct folded folded = {.sink = {.enter = enter, .leave = leave}, .output = output};
+    struct folded folded = {.sink = sink,
+                            .output = output,
+                            .catalogue = jr_trace_catalogue(trace),
+                            .selection = selection};
     const bool done = name_methods(&folded, jr_trace_catalogue(trace)) &&
                       JR_EXTEND(folded.nodes, 1) &&
                       jr_replay(trace, selection, &folded.sink, output->error) &&
@@ -196,5 +257,25 @@ bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
     free(folded.names.items);
     free(folded.nodes.items);
     jr_map_free(&folded.children);
+    jr_map_free(&folded.stack_nodes);
     return done || jr_fail_memory(output->error);
+}
+
+bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
+                      struct jr_output *output)
+{
+    return fold(trace, selection, output, (struct jr_sink){.enter = enter, .leave = leave});
+}
+
+bool jr_export_samples(struct jr_trace *trace, struct jr_selection *selection,
+                       struct jr_output *output)
+{
+    if (jr_trace_catalogue(trace)->stack_frames.count <= 1)
+        return jr_fail(
+            output->error, JR_ERROR_USAGE,
+            "--samples: the trace has no stacks; record it with the event group 'stacks'");
+    return fold(
+        trace, selection, output,
+        (struct jr_sink){.event = add_sample,
+                         .activity_end = selection->filter.activities != 0 ? add_wait : NULL});
 }

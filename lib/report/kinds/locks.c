@@ -3,6 +3,7 @@
  * their sums are kept small, and go to the table, which may drop them, as each waiter ends.
  */
 #include "base/slots.h"
+#include "base/strings.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -67,6 +68,14 @@ static struct jr_cell site_cell(struct jr_query *query, struct vote vote, uint32
         jr_site_cell(query, vote.site != 0 ? vote.site : jr_query_site(query, 0, method)));
 }
 
+/* People need not read a method's name twice. */
+static struct jr_cell method_cell(const struct jr_query *query, uint32_t method, struct vote vote)
+{
+    const struct jr_cell cell = jr_method_cell(query, method);
+    const char *line = jr_after_prefix(jr_site_cell(query, vote.site).text, cell.text);
+    return jr_minor_if(line != NULL && *line == ':', cell);
+}
+
 static void merge_shares(struct waiter *waiter)
 {
     struct share *shares = waiter->shares.items;
@@ -129,11 +138,12 @@ static void add_row(struct jr_query *query, uint32_t waiter, const uint32_t *con
 {
     JR_ADD_ROW(&query->table, jr_lock_cell(query, context[LOCK]),
                jr_lock_kind_cell(query, context[LOCK]), jr_thread_cell(query, waiter),
-               jr_method_cell(query, context[WAITER_METHOD]),
+               method_cell(query, context[WAITER_METHOD], share->waiter_site),
                jr_thread_cell(query, context[HOLDER]),
-               jr_method_cell(query, context[HOLDER_METHOD]), jr_count_cell(share->waits),
-               jr_time_cell(share->wait_ns), jr_thread_jvm_cell(query, waiter),
-               jr_thread_id_cell(query, waiter), jr_thread_id_cell(query, context[HOLDER]),
+               method_cell(query, context[HOLDER_METHOD], share->holder_site),
+               jr_count_cell(share->waits), jr_time_cell(share->wait_ns),
+               jr_thread_jvm_cell(query, waiter), jr_thread_id_cell(query, waiter),
+               jr_thread_id_cell(query, context[HOLDER]),
                jr_minor_if(true, jr_descriptor_cell(query, context[WAITER_METHOD])),
                jr_minor_if(true, jr_descriptor_cell(query, context[HOLDER_METHOD])),
                site_cell(query, share->waiter_site, context[WAITER_METHOD]),

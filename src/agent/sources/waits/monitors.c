@@ -53,7 +53,8 @@ static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thr
     jr_stack_follow_wait(self, &block);
     jr_wait_of(self)->blocked_on = lock;
     if (monitor != NULL)
-        jr_sampler_watch(jni, self, (struct jr_watch){.lock = lock, .monitor = monitor});
+        jr_sampler_watch(
+            jni, self, (struct jr_watch){.lock = lock, .first_holder = holder, .monitor = monitor});
 }
 
 /* This runs with the monitor held, so it looks the lock up only if it must. */

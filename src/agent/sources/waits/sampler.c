@@ -158,7 +158,10 @@ uint64_t jr_sampler_read_holder(struct jr_recording *recording, uint64_t waiter,
         return 0;
     if (reading.watch.synchronizer != NULL)
         return jr_synchronizer_peek_owner(recording, reading.watch.synchronizer);
-    return jr_monitor_identify(recording, reading.owner, &holder) ? holder : 0;
+    if (jr_monitor_identify(recording, reading.owner, &holder))
+        return holder;
+    /* Only the first can be a mere mark, and if unmounted it is on no carrier to be found. */
+    return reading.owner.object != 0 ? reading.watch.first_holder : 0;
 }
 
 /* Writes nothing, and returns false, if the trace has this already or the wait has ended. */

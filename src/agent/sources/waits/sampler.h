@@ -7,6 +7,7 @@
 /* A lock, and one of three ways to find its holder. */
 struct jr_watch {
     uint32_t lock;
+    uint64_t first_holder; /* of a monitor, if known */
     const uint8_t *monitor;
     jobject synchronizer;                  /* a global reference */
     const struct jr_java_thread *platform; /* what runs a thread that is in Object.wait */
