@@ -20,7 +20,8 @@ struct jr_jvm {
     uint64_t start, end;
     uint64_t wall, monotonic; /* its own clocks at `start` */
     enum jr_ending ending;
-    uint32_t flaws; /* enum jr_flaw */
+    uint32_t flaws;    /* enum jr_flaw */
+    bool is_version_1; /* of the file that it was read from */
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
     /*
      * What was added to its wall time at `start`, and how far off that may be: zero by a sync

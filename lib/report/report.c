@@ -268,13 +268,28 @@ static struct jr_verdict write_diff(struct jr_output *output, const struct jr_re
     return verdict;
 }
 
+/* A trace of release 1.0 gives the columns that it gave then, unless a new one was asked for. */
+static void keep_released_columns(const struct jr_request *request, struct jr_query *query)
+{
+    for (size_t id = 1; id < query->catalogue->jvms.count; id++)
+        if (!query->catalogue->jvms.items[id].is_version_1)
+            return;
+    size_t count = query->table.column_count;
+    while (request->report->headings[count - 1].is_new)
+        count--;
+    if (count < query->table.column_count && focus_of(request, &query->table) >> count == 0)
+        jr_table_keep_columns(&query->table, count);
+}
+
 struct jr_verdict jr_report_write(struct jr_output *output, const struct jr_request *request,
                                   struct jr_query *query, struct jr_query *base)
 {
     if (!check_gate_has_data(request, query, "trace") || !fill(query, request, base != NULL))
         return (struct jr_verdict){0};
-    if (base == NULL)
+    if (base == NULL) {
+        keep_released_columns(request, query);
         return write_table(output, request, query, &query->table);
+    }
     if (!check_gate_has_data(request, base, "base") || !fill(base, request, true))
         return (struct jr_verdict){0};
     return write_diff(output, request, query, base);

@@ -17,6 +17,15 @@ void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
     }
 }
 
+void jr_table_keep_columns(struct jr_table *table, size_t count)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        memmove(&table->cells.items[row * count], jr_table_row(table, row),
+                count * sizeof *table->cells.items);
+    table->column_count = count;
+    table->cells.count = table->row_count * count;
+}
+
 void jr_table_free(struct jr_table *table)
 {
     for (size_t i = 0; i < table->kept.count; i++)

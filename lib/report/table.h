@@ -91,6 +91,7 @@ struct jr_heading {
     enum jr_cell_type type;
     enum jr_field_type words; /* for text that is always a word of this enumeration */
     const char *group;        /* an event group that this column needs, beyond its report's */
+    bool is_new;              /* release 1.0 had the report without it; such columns come last */
 };
 
 void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
@@ -108,6 +109,9 @@ struct jr_column jr_column_for_people(struct jr_column column);
 /* One cell for each column. Text is borrowed. */
 void jr_table_add(struct jr_table *table, const struct jr_cell *cells);
 #define JR_ADD_ROW(table, ...) jr_table_add(table, (const struct jr_cell[]){__VA_ARGS__})
+
+/* Drops all but the first `count`, once the table is sorted. */
+void jr_table_keep_columns(struct jr_table *table, size_t count);
 
 /* Takes over allocated text, or NULL from an allocation that failed. */
 const char *jr_table_keep(struct jr_table *table, char *text);

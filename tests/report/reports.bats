@@ -168,9 +168,9 @@ END
 @test "locks splits a wait among its holders, and leaves out a park on a future" {
     locks_scene run
     expect_csv --report locks run <<'END'
-Account@1,monitor,b,Bank.pay,a,Bank.audit,1,400,JVM,2,1,()V,()V
-Account@1,monitor,c,Bank.look,a,Bank.audit,1,300,JVM,3,1,()V,()V
-Account@1,monitor,c,Bank.look,b,Bank.pay,2,150,JVM,3,2,()V,()V
+Account@1,monitor,b,Bank.pay,a,Bank.audit,1,400,JVM,2,1,()V,()V,Bank.pay,Bank.audit
+Account@1,monitor,c,Bank.look,a,Bank.audit,1,300,JVM,3,1,()V,()V,Bank.look,Bank.audit
+Account@1,monitor,c,Bank.look,b,Bank.pay,2,150,JVM,3,2,()V,()V,Bank.look,Bank.pay
 END
 }
 
@@ -195,7 +195,7 @@ END
 70 w wake
 70 w acquire lock=ReadLock@1:juc
 END
-    expect_csv --report locks run <<<'ReadLock@1,juc,w,,,,1,70,JVM,1,,,'
+    expect_csv --report locks run <<<'ReadLock@1,juc,w,,,,1,70,JVM,1,,,,,'
 }
 
 @test "stacks shows the end of the trace or of the window" {

@@ -16,9 +16,12 @@ enum {
     HOLDER_METHOD
 };
 
-/* Boyer and Moore's majority vote, by time: a site with more than half of it is sure to lead. */
+/*
+ * Boyer and Moore's majority vote, by time. A pair of a waiter's and a holder's site that has more
+ * than half of a row is sure to lead.
+ */
 struct __attribute__((packed)) vote {
-    uint32_t site;
+    uint32_t sites; /* zero if no share had a stack */
     float lead_ns;
 };
 
@@ -26,7 +29,11 @@ struct __attribute__((packed)) share {
     uint32_t context;
     uint32_t waits, last_wait; /* how many it had a part in, and the latest one's number */
     uint64_t wait_ns;
-    struct vote waiter_site, holder_site;
+    struct vote vote;
+};
+
+enum {
+    HALF_KNOWN_DIVISOR = 1024
 };
 
 struct waiter {
@@ -37,6 +44,7 @@ struct waiter {
 struct locks {
     struct jr_collector collector; /* its groups number the contexts */
     jr_slots waiters;              /* by thread */
+    struct jr_groups sites;        /* numbers the pairs of a waiter's and a holder's */
 };
 
 static int compare_shares(const void *left, const void *right)
@@ -46,33 +54,39 @@ static int compare_shares(const void *left, const void *right)
     return jr_compare(jr_map_pair(a->context, a->last_wait), jr_map_pair(b->context, b->last_wait));
 }
 
-/* Only a stack has a say. Without one, the site is the row's method. */
-static struct vote vote_for(struct jr_query *query, uint32_t frame, uint64_t time)
+/* A share with one stack has less say than one with both. */
+static struct vote vote_for(struct locks *locks, const struct jr_live_thread *thread, uint64_t time)
 {
-    const uint32_t site = frame != 0 ? jr_query_site(query, frame, 0) : 0;
-    return (struct vote){site, site != 0 ? (float)time : 0};
+    struct jr_query *query = locks->collector.query;
+    const uint32_t waiter = jr_query_site(query, thread->wait_frame, 0);
+    const uint32_t holder = thread->holder != 0 ? jr_query_site(query, thread->waker_frame, 0) : 0;
+    const struct jr_group *sites =
+        jr_groups_at(&locks->sites, JR_KEY(waiter, holder), query->error);
+    if (jr_failed(query->error) || (waiter == 0 && holder == 0))
+        return (struct vote){0};
+    return (struct vote){(uint32_t)(sites - locks->sites.list.items) + 1,
+                         (float)time / (waiter != 0 && holder != 0 ? 1 : HALF_KNOWN_DIVISOR)};
 }
 
 static struct vote add_votes(struct vote a, struct vote b)
 {
-    if (a.site == b.site || a.site == 0 || b.site == 0)
-        return (struct vote){a.site != 0 ? a.site : b.site, a.lead_ns + b.lead_ns};
-    return a.lead_ns >= b.lead_ns ? (struct vote){a.site, a.lead_ns - b.lead_ns}
-                                  : (struct vote){b.site, b.lead_ns - a.lead_ns};
+    if (a.sites == b.sites || a.sites == 0 || b.sites == 0)
+        return (struct vote){a.sites != 0 ? a.sites : b.sites, a.lead_ns + b.lead_ns};
+    return a.lead_ns >= b.lead_ns ? (struct vote){a.sites, a.lead_ns - b.lead_ns}
+                                  : (struct vote){b.sites, b.lead_ns - a.lead_ns};
 }
 
-static struct jr_cell site_cell(struct jr_query *query, struct vote vote, uint32_t method)
+/* With no stack it is the row's method. People need not read that name twice. */
+static struct jr_cell site_cell(struct jr_query *query, uint32_t site, uint32_t method)
 {
-    return jr_minor_if(
-        vote.site == 0,
-        jr_site_cell(query, vote.site != 0 ? vote.site : jr_query_site(query, 0, method)));
+    return jr_minor_if(site == 0,
+                       jr_site_cell(query, site != 0 ? site : jr_query_site(query, 0, method)));
 }
 
-/* People need not read a method's name twice. */
-static struct jr_cell method_cell(const struct jr_query *query, uint32_t method, struct vote vote)
+static struct jr_cell method_cell(const struct jr_query *query, uint32_t method, uint32_t site)
 {
     const struct jr_cell cell = jr_method_cell(query, method);
-    const char *line = jr_after_prefix(jr_site_cell(query, vote.site).text, cell.text);
+    const char *line = jr_after_prefix(jr_site_cell(query, site).text, cell.text);
     return jr_minor_if(line != NULL && *line == ':', cell);
 }
 
@@ -91,8 +105,7 @@ static void merge_shares(struct waiter *waiter)
         last->waits += shares[i].waits - (shares[i].last_wait == last->last_wait);
         last->last_wait = shares[i].last_wait;
         last->wait_ns += shares[i].wait_ns;
-        last->waiter_site = add_votes(last->waiter_site, shares[i].waiter_site);
-        last->holder_site = add_votes(last->holder_site, shares[i].holder_site);
+        last->vote = add_votes(last->vote, shares[i].vote);
     }
     waiter->shares.count = (size_t)(last - shares) + 1;
 }
@@ -124,30 +137,29 @@ static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
     }
     const uint64_t share_ns = time - thread->share_since;
     waiter->waits += !thread->share_continues;
-    if (!add_share(
-            waiter,
-            (struct share){(uint32_t)(context - contexts->list.items), 1, waiter->waits, share_ns,
-                           vote_for(locks->collector.query, thread->wait_frame, share_ns),
-                           vote_for(locks->collector.query,
-                                    thread->holder != 0 ? thread->waker_frame : 0, share_ns)}))
+    if (!add_share(waiter,
+                   (struct share){(uint32_t)(context - contexts->list.items), 1, waiter->waits,
+                                  share_ns, vote_for(locks, thread, share_ns)}))
         jr_fail_memory(error);
 }
 
-static void add_row(struct jr_query *query, uint32_t waiter, const uint32_t *context,
+static void add_row(const struct locks *locks, uint32_t waiter, const uint32_t *context,
                     const struct share *share)
 {
+    struct jr_query *query = locks->collector.query;
+    const struct jr_group_key sites =
+        share->vote.sites != 0 ? locks->sites.list.items[share->vote.sites - 1].key : JR_KEY(0);
     JR_ADD_ROW(&query->table, jr_lock_cell(query, context[LOCK]),
                jr_lock_kind_cell(query, context[LOCK]), jr_thread_cell(query, waiter),
-               method_cell(query, context[WAITER_METHOD], share->waiter_site),
+               method_cell(query, context[WAITER_METHOD], sites.id[0]),
                jr_thread_cell(query, context[HOLDER]),
-               method_cell(query, context[HOLDER_METHOD], share->holder_site),
-               jr_count_cell(share->waits), jr_time_cell(share->wait_ns),
-               jr_thread_jvm_cell(query, waiter), jr_thread_id_cell(query, waiter),
-               jr_thread_id_cell(query, context[HOLDER]),
+               method_cell(query, context[HOLDER_METHOD], sites.id[1]), jr_count_cell(share->waits),
+               jr_time_cell(share->wait_ns), jr_thread_jvm_cell(query, waiter),
+               jr_thread_id_cell(query, waiter), jr_thread_id_cell(query, context[HOLDER]),
                jr_minor_if(true, jr_descriptor_cell(query, context[WAITER_METHOD])),
                jr_minor_if(true, jr_descriptor_cell(query, context[HOLDER_METHOD])),
-               site_cell(query, share->waiter_site, context[WAITER_METHOD]),
-               site_cell(query, share->holder_site, context[HOLDER_METHOD]));
+               site_cell(query, sites.id[0], context[WAITER_METHOD]),
+               site_cell(query, sites.id[1], context[HOLDER_METHOD]));
 }
 
 static void release_waiter(void *waiter)
@@ -164,8 +176,7 @@ static void add_rows(struct locks *locks, uint32_t thread)
     merge_shares(waiter);
     for (size_t i = 0; i < waiter->shares.count; i++) {
         const struct share *share = &waiter->shares.items[i];
-        add_row(locks->collector.query, thread,
-                locks->collector.groups.list.items[share->context].key.id, share);
+        add_row(locks, thread, locks->collector.groups.list.items[share->context].key.id, share);
     }
     jr_slot_drop(&locks->waiters, thread, release_waiter);
 }
@@ -186,6 +197,7 @@ static void fill(struct jr_query *query)
             add_rows(&locks, thread);
     jr_slots_free(&locks.waiters, release_waiter);
     jr_groups_free(&locks.collector.groups);
+    jr_groups_free(&locks.sites);
 }
 
 const struct jr_report jr_locks_report = {
@@ -203,8 +215,8 @@ const struct jr_report jr_locks_report = {
                  {"holder_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"waiter_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"holder_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"waiter_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
-                 {"holder_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT}},
+                 {"waiter_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .is_new = true},
+                 {"holder_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .is_new = true}},
     .order = {{"wait_ns", JR_DESCENDING}},
     .group = "locks",
     .nothing = "No thread waited for a lock.",

@@ -76,7 +76,7 @@ static void describe_keys(struct jr_heading headings[JR_MOST_KEYS])
         const enum jr_cell_type type = keys[i].value.type;
         headings[i] =
             (struct jr_heading){keys[i].name, type == JR_CELL_TEXT ? JR_ROLE_FLAG : JR_ROLE_MEASURE,
-                                type, keys[i].words, keys[i].group};
+                                type, keys[i].words, keys[i].group, false};
     }
 }
 

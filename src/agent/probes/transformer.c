@@ -4,7 +4,7 @@
 #include "agent/probes/retransform.h"
 #include "agent/probes/visibility.h"
 #include "agent/recording/recording.h"
-#include "agent/sources/stacks/frames.h"
+#include "agent/recording/sources.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "base/strings.h"
@@ -112,7 +112,7 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
 
     const bool is_loaded = jr_class_is_named(redefined, name);
     if (is_loaded) {
-        jr_frames_expect_redefinition(recording);
+        jr_sources_expect_redefinition(recording);
         jr_retransform_review(jni, redefined, job.planners != 0, &revision);
     }
     if (job.planners != 0 && revision.obstacle == NULL)

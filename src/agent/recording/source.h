@@ -71,6 +71,8 @@ struct jr_source {
     void (*first_event)(JNIEnv *jni, struct jr_java_thread *thread);
     /* On a platform or virtual thread, just before its end is written. */
     void (*thread_end)(JNIEnv *jni, struct jr_java_thread *thread);
+    /* A loaded class is about to get new code, from this agent or another. */
+    void (*expect_redefinition)(struct jr_recording *recording);
     /* About every 20 ms, on the agent's thread, which the JVM does not know. */
     void (*tick)(struct jr_recording *recording);
     /* Ticks stop when the trace is full, except for a source that must go on emptying a buffer. */

@@ -144,6 +144,15 @@ void jr_sources_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
     }
 }
 
+void jr_sources_expect_redefinition(struct jr_recording *recording)
+{
+    for (size_t i = 0; recording != NULL && i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = recording->sources[i].source;
+        if (source != NULL && source->expect_redefinition != NULL)
+            source->expect_redefinition(recording);
+    }
+}
+
 void jr_sources_tick(struct jr_recording *recording)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {

@@ -217,11 +217,9 @@ uint32_t jr_frames_intern(struct jr_recording *recording, JNIEnv *jni,
     return id;
 }
 
-void jr_frames_expect_redefinition(struct jr_recording *recording)
+static void stop_caching(struct jr_recording *recording)
 {
-    struct frames *frames = jr_source_state(recording, JR_SOURCE_frames);
-    if (frames != NULL)
-        frames->uncached_until = jr_clock_ns(CLOCK_MONOTONIC) + REDEFINITION_NS;
+    frames_of(recording)->uncached_until = jr_clock_ns(CLOCK_MONOTONIC) + REDEFINITION_NS;
 }
 
 /* The recording's own probes are in by now. */
@@ -248,5 +246,6 @@ const struct jr_source jr_source_frames = {
     .capabilities = {.can_get_line_numbers = 1},
     .state_size = sizeof(struct frames),
     .start = start_caching,
+    .expect_redefinition = stop_caching,
     .close = free_maps,
 };

@@ -16,7 +16,5 @@ bool jr_frames_read(struct jr_recording *recording, jthread thread, struct jr_st
 /* The innermost FRAME, or zero. */
 uint32_t jr_frames_intern(struct jr_recording *recording, JNIEnv *jni,
                           const struct jr_stack_trace *trace);
-/* Says that a class is about to get new code, so that its places may have other lines. */
-void jr_frames_expect_redefinition(struct jr_recording *recording);
 
 #endif
