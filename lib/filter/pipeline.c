@@ -85,12 +85,20 @@ static bool shows_arrow(const struct narrower *narrower, const struct jr_event *
            jr_event_end(event) < window_limit(narrower->selection, narrower->catalogue);
 }
 
+static bool shows_innermost_call(const struct narrower *narrower, uint32_t thread)
+{
+    const open_calls *open = jr_slot_find(&narrower->threads, thread);
+    return narrower->selection->all_methods ||
+           (open != NULL && open->count > 0 && open->items[open->count - 1]);
+}
+
 static void narrow_event(struct jr_flow *flow, const struct jr_event *event)
 {
     struct narrower *narrower = (struct narrower *)flow;
     const struct jr_selection *selection = narrower->selection;
     if (!selection->threads[event->thread] ||
-        (event->kind == JR_EVENT_ARROW && !shows_arrow(narrower, event)))
+        (event->kind == JR_EVENT_ARROW && !shows_arrow(narrower, event)) ||
+        (event->kind == JR_EVENT_VALUE && !shows_innermost_call(narrower, event->thread)))
         return;
     if (event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END)
         jr_slot_drop(&narrower->threads, event->thread, release_open_calls);

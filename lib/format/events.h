@@ -187,6 +187,28 @@
       F(FLAG, withdrawn), EVENT(NONE)) \
     X(0x5b, SOCKET_READ, socket_read, F(NUMBER, route) F(NUMBER, socket) F(NUMBER, offset) \
       F(NUMBER, bytes), EVENT(NONE)) \
+    /* A hand-over. `key` numbers the task's object. `repeats`: the running task's next period. */ \
+    X(59, TASK_SUBMIT, task_submit, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
+      F(NAME, task) F(FRAME, frame) F(NUMBER, delay_ns) F(FLAG, repeats), STREAM_ONLY()) \
+    /* A hand-over to a new thread, whose whole life is the task. */ \
+    X(0x68, TASK_SPAWN, task_spawn, F(JAVA_THREAD, child) F(NAME, executor_name) F(NAME, task) \
+      F(FRAME, frame), STREAM_ONLY()) \
+    /* Both end the thread's tasks from `depth` inwards. */ \
+    X(0x69, TASK_START, task_start, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
+      F(NAME, task) F(NUMBER, depth) F(FLAG, by_worker), STREAM_ONLY()) \
+    X(0x6a, TASK_END, task_end, F(NUMBER, depth), STREAM_ONLY()) \
+    X(0x6b, TASK_DROP, task_drop, F(NUMBER, key) F(NUMBER, executor) F(TASK_FATE, reason), \
+      STREAM_ONLY()) \
+    /* This thread, unless another is named, is a pool's: it is idle while it has no task. */ \
+    X(0x6c, WORKER, worker, F(JAVA_THREAD, thread), STREAM_ONLY()) \
+    /* Resolved: a task's run. `from`, `frame` and `method` say where it was handed over. */ \
+    X(0x6d, TASK, task, F(NAME, executor) F(DURATION, duration) F(NAME, task) F(THREAD, from) \
+      F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method), EVENT(NONE)) \
+    /* Resolved: a hand-over whose task does not start. */ \
+    X(0x6e, TASK_NOT_RUN, task_not_run, F(NAME, executor) F(TASK_FATE, reason) F(NAME, task) \
+      F(FRAME, frame) F(METHOD, method), EVENT(NONE)) \
+    /* Text: an argument, field or result of the innermost call. */ \
+    X(60, VALUE, value, F(NAME, name), EVENT(NONE)) \
     /* Raw only: the method whose calls a counter in the counts file counts. */ \
     X(0x41, COUNTER, counter, F(NUMBER, id) F(METHOD, method), DEFINITION(NONE)) \
     /* Merged only: what the releases that wrote this file skipped in their input. */ \

@@ -20,6 +20,8 @@ enum {
     JR_MAX_FRAMES = 1 << 26,
     /* Of one stack. Readers look no further out. */
     JR_MAX_STACK_FRAMES = 512,
+    /* Of one call. Readers show no more. */
+    JR_MAX_CALL_VALUES = 512,
     JR_MAX_JVMS = 1 << 16,
     /* Bytes of one raw block, and of one decoded section of a merged file. */
     JR_MAX_BLOCK = 16 << 20,

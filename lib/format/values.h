@@ -80,9 +80,11 @@ enum jr_arrow_kind {
     JR_ARROW_MESSAGE,
     /* From inside a write's IO to inside that of the read that got its first byte. */
     JR_ARROW_SOCKET,
+    /* From a hand-over to the start of its TASK, on another thread. */
+    JR_ARROW_TASK,
 };
 enum {
-    JR_ARROW_KINDS = JR_ARROW_SOCKET + 1
+    JR_ARROW_KINDS = JR_ARROW_TASK + 1
 };
 
 enum jr_outcome {
@@ -116,6 +118,15 @@ enum jr_io_result {
     JR_IO_WOULD_BLOCK,
     /* It only waited, or began to connect. The thread's next IO may be the rest of it. */
     JR_IO_UNFINISHED,
+};
+
+/* Why a task did not run. */
+enum jr_task_fate {
+    /* It was still waiting at the end, for all that is known. */
+    JR_TASK_PENDING,
+    JR_TASK_REJECTED,
+    /* Or removed, or discarded. */
+    JR_TASK_CANCELLED,
 };
 
 enum jr_class_phase {
@@ -167,6 +178,8 @@ enum jr_remark_kind {
     JR_REMARK_PROBE_COST,
     /* The JVM used TCP. Resolved: `count` of its writes have no Socket arrow. */
     JR_REMARK_SOCKETS,
+    /* Resolved: `count` hand-overs have no stack of their own. */
+    JR_REMARK_TASK_STACKS,
 };
 
 /* What a report lacks of a throttled method's calls. No record holds this. */
@@ -213,7 +226,8 @@ enum {
     E(LOCK_KIND, KEEP, "monitor", "juc", "juc", "class-init") \
     E(WAKE_CAUSE, KEEP, "other", "timeout", "interrupt") \
     E(ARROW_KIND, SKIP, "Thread start", "Thread join", "Monitor hand-off", "Notify", "Unpark", \
-      "Message", "Socket") \
+      "Message", "Socket", "Task") \
+    E(TASK_FATE, KEEP, "pending", "rejected", "cancelled") \
     E(PARTIAL, KEEP, "no", "yes", "timing") \
     E(OUTCOME, KEEP, "none", "ok", "error") \
     E(IO_KIND, SKIP, "socket", "file") \
@@ -224,7 +238,7 @@ enum {
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
       "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
-      "switch overflows", "switches refused", "probe cost", "sockets") \
+      "switch overflows", "switches refused", "probe cost", "sockets", "task stacks") \
     E(ACTIVITY, SKIP, "running", "cpu", "ready", "gc", "socket", "file", "lock", "wait", "sleep", \
       "idle", "other") \
     E(CPU_SWITCH, SKIP, "in", "blocked", "preempted") \

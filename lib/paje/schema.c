@@ -74,7 +74,7 @@ void jr_paje_define_arrow(struct jr_output *output, enum jr_arrow_kind kind)
         [JR_ARROW_START] = "0.55 0.90 1.00",    [JR_ARROW_JOIN] = "0.30 0.55 1.00",
         [JR_ARROW_HAND_OFF] = "1.00 0.60 0.80", [JR_ARROW_NOTIFY] = "1.00 0.90 0.40",
         [JR_ARROW_UNPARK] = "1.00 0.70 0.40",   [JR_ARROW_MESSAGE] = "0.60 1.00 0.60",
-        [JR_ARROW_SOCKET] = "0.30 0.95 0.85",
+        [JR_ARROW_SOCKET] = "0.30 0.95 0.85",   [JR_ARROW_TASK] = "0.80 0.60 1.00",
     };
     const char *name = jr_value_name(JR_FIELD_ARROW_KIND, kind);
     jr_print(output, "4 L%u %s T T \"%s\"\n5 a%u L%u \"%s\" \"%s\"\n", kind,

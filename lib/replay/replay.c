@@ -39,6 +39,8 @@ static inline void leave(struct jr_sink *sink, struct jr_live_thread *thread, ui
 {
     struct jr_frame *frame = &thread->frames[thread->depth - 1];
     TELL(sink, leave, thread, frame, time, how);
+    if (thread->values.count > 0)
+        jr_call_values_trim(&thread->values, thread->depth - 1);
     if (--thread->depth > 0)
         frame[-1].child_ns += time - frame->start;
 }
@@ -136,6 +138,7 @@ static void change_state(struct jr_sink *sink, struct jr_live_thread *thread,
 static void release_thread(void *slot)
 {
     free(((struct jr_live_thread *)slot)->frames);
+    jr_call_values_free(&((struct jr_live_thread *)slot)->values);
     free(slot);
 }
 
@@ -189,6 +192,9 @@ static void replay_event(struct jr_flow *flow, const struct jr_event *event)
         change_state(replay->sink, thread, event);
     if (event->kind == JR_EVENT_ACTIVITY && thread != NULL)
         change_activity(replay->sink, (struct replayed_thread *)thread, event);
+    if (event->kind == JR_EVENT_VALUE && thread != NULL &&
+        !jr_call_values_add(&thread->values, thread->depth, event))
+        jr_fail_memory(replay->error);
     if (!jr_failed(replay->error))
         TELL(replay->sink, event, thread, event);
     if (event->kind == JR_EVENT_THREAD_END && !jr_failed(replay->error))

@@ -4,6 +4,7 @@
 
 #include "filter/filter.h"
 #include "model/activity.h"
+#include "model/call_values.h"
 #include "trace/trace.h"
 
 struct jr_frame {
@@ -19,6 +20,7 @@ struct jr_live_thread {
     uint32_t id;
     uint32_t depth;
     struct jr_frame *frames; /* outermost first; they may move between callbacks */
+    jr_call_values values;   /* of those calls; the innermost has all its own at `leave` */
     enum jr_thread_state state;
     uint64_t state_since;
     /* What it is Blocked, Waiting or Parked on, if known. */

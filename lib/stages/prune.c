@@ -9,11 +9,18 @@
 #define EVENT_MARK UINT32_MAX
 #define DROPPED_MARK (UINT32_MAX - 1)
 
+/* A VALUE of an open call, which goes if the call does. */
+struct held_value {
+    uint64_t place; /* among the events, counted as `forgotten_events` is */
+    size_t depth;
+};
+
 struct held_thread {
     jr_calls held;
     size_t released;         /* of `held` */
     uint64_t forgotten;      /* how many were held before held.items[0] */
     JR_ARRAY(uint64_t) open; /* each open entry's place, counted as `forgotten` is */
+    JR_ARRAY(struct held_value) values;
     bool is_busy, has_ended;
 };
 
@@ -22,6 +29,7 @@ static void release_thread(void *slot)
     struct held_thread *thread = slot;
     free(thread->held.items);
     free(thread->open.items);
+    free(thread->values.items);
     free(thread);
 }
 
@@ -50,6 +58,26 @@ static bool drop(struct held_thread *thread, const struct jr_call *exit, uint64_
     return true;
 }
 
+/* For the call that has just ended. A dropped event has no kind. */
+static void end_values(struct jr_pruner *pruner, struct held_thread *thread, bool is_dropped)
+{
+    while (thread->values.count > 0 &&
+           thread->values.items[thread->values.count - 1].depth > thread->open.count) {
+        const uint64_t place = thread->values.items[--thread->values.count].place;
+        if (is_dropped && place >= pruner->forgotten_events)
+            pruner->events.items[place - pruner->forgotten_events].kind = 0;
+    }
+}
+
+static bool hold_exit(struct jr_pruner *pruner, struct held_thread *thread,
+                      const struct jr_call *exit, uint32_t jvm, uint64_t min_duration)
+{
+    const bool is_dropped = drop(thread, exit, min_duration);
+    pruner->dropped_calls[jvm] += is_dropped;
+    end_values(pruner, thread, is_dropped);
+    return is_dropped || JR_PUSH(thread->held, *exit);
+}
+
 static void hold_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count)
 {
     struct jr_pruner *pruner = (struct jr_pruner *)flow;
@@ -63,10 +91,8 @@ static void hold_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *
         if (jr_call_is_entry(&calls[i]))
             held = JR_PUSH(thread->open, thread->forgotten + thread->held.count) &&
                    JR_PUSH(thread->held, calls[i]);
-        else if (drop(thread, &calls[i], min_duration))
-            pruner->dropped_calls[jvm]++;
         else
-            held = JR_PUSH(thread->held, calls[i]);
+            held = hold_exit(pruner, thread, &calls[i], jvm, min_duration);
     }
     if (!held)
         jr_fail_memory(pruner->error);
@@ -90,8 +116,12 @@ static void hold_event(struct jr_flow *flow, const struct jr_event *event)
         text != NULL ? memcpy(text, event->text, event->text_length) : "";
     if (event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END) {
         thread->has_ended = event->kind == JR_EVENT_THREAD_END;
-        thread->open.count = 0;
+        thread->open.count = thread->values.count = 0;
     }
+    const struct held_value value = {pruner->forgotten_events + pruner->events.count - 1,
+                                     thread->open.count};
+    if (event->kind == JR_EVENT_VALUE && !JR_PUSH(thread->values, value))
+        jr_fail_memory(pruner->error);
 }
 
 /* Releases calls that are earlier than `time`, up to the place of the next event. */
@@ -126,10 +156,11 @@ static void release_events(struct jr_pruner *pruner, uint64_t time)
         const struct jr_event *event = &events->items[pruner->released_events++];
         release_calls(pruner, event->thread, UINT64_MAX);
         ((struct held_thread *)pruner->threads.items[event->thread])->released++;
-        pruner->next->event(pruner->next, event);
+        if (event->kind != 0)
+            pruner->next->event(pruner->next, event);
         free_text(event);
     }
-    JR_DROP_FRONT(*events, &pruner->released_events);
+    pruner->forgotten_events += JR_DROP_FRONT(*events, &pruner->released_events);
 }
 
 static void release(struct jr_pruner *pruner, uint64_t time)

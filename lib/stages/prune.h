@@ -26,6 +26,7 @@ struct jr_pruner {
     JR_ARRAY(uint32_t) busy; /* the threads that have something held */
     jr_events events;        /* held from `released_events` on; each owns its text */
     size_t released_events;
+    uint64_t forgotten_events; /* how many were held before events.items[0] */
 };
 
 /*

@@ -21,6 +21,7 @@ enum jr_question_kind {
     JR_QUESTION_REENTRY, /* Does the woken thread still have to wait for its monitor? */
     JR_QUESTION_SPAN,    /* When does this span end, and how? */
     JR_QUESTION_MESSAGE, /* When and where is this message received? */
+    JR_QUESTION_TASK,    /* When and where does this task start, or why does it not? */
     /* Which stack is taken of this wait, of its waker, or of this lock's next holder? */
     JR_QUESTION_OWN_STACK,
     JR_QUESTION_WAKER_STACK,

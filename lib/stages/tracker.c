@@ -2,10 +2,14 @@
 
 #include "base/heap.h"
 #include "model/activity.h"
+#include "model/call_values.h"
 #include "stages/stack.h"
+
+#include <string.h>
 
 struct tracked_thread {
     jr_calls stack;
+    jr_call_values values;
     uint32_t state, lock, holder, holder_method, frame, waker_frame;
     /* Its last ACTIVITY, if it has had one, and whether a new state has since replaced `wait`. */
     struct tracked_activity {
@@ -18,7 +22,25 @@ struct tracked_thread {
 static void release_thread(void *slot)
 {
     free(((struct tracked_thread *)slot)->stack.items);
+    jr_call_values_free(&((struct tracked_thread *)slot)->values);
     free(slot);
+}
+
+static void forget_ended_values(struct tracked_thread *thread, const struct jr_call *calls,
+                                size_t count)
+{
+    size_t depth = thread->stack.count;
+    for (size_t i = 0; i < count && thread->values.count > 0; i++) {
+        if (jr_call_is_entry(&calls[i]))
+            depth++;
+        else if (depth > 0 && jr_call_has_values(&thread->values, depth--))
+            jr_call_values_trim(&thread->values, depth);
+    }
+}
+
+static bool keep_call_value(struct tracked_thread *thread, const struct jr_event *event)
+{
+    return thread == NULL || jr_call_values_add(&thread->values, thread->stack.count, event);
 }
 
 static void track_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls,
@@ -28,6 +50,7 @@ static void track_calls(struct jr_flow *flow, uint32_t id, const struct jr_call 
     struct tracked_thread *thread = jr_slot_find(&tracker->threads, id);
     if (thread == NULL)
         return;
+    forget_ended_values(thread, calls, count);
     tracker->frame_count -= thread->stack.count;
     for (size_t done = 0; done < count; done++)
         done += jr_stack_apply(&thread->stack, calls + done, count - done, tracker->error);
@@ -116,6 +139,8 @@ static bool track(struct jr_tracker *tracker, const struct jr_event *event)
     case JR_EVENT_ACTIVITY:
         set_activity(jr_slot_find(&tracker->threads, event->thread), event);
         return true;
+    case JR_EVENT_VALUE:
+        return keep_call_value(jr_slot_find(&tracker->threads, event->thread), event);
     case JR_EVENT_HEAP:
     case JR_EVENT_PROBE_SET:
         return keep_value(tracker, *event);
@@ -180,6 +205,27 @@ static void restate_objects(const struct jr_tracker *tracker, uint64_t time, str
     free(order.items);
 }
 
+/* Each value follows the entry of its call. */
+static void restate_calls(const struct tracked_thread *thread, uint32_t id, uint64_t time,
+                          struct jr_flow *flow)
+{
+    size_t done = 0;
+    for (size_t i = 0; i < thread->values.count; i++) {
+        const struct jr_call_value *value = &thread->values.items[i];
+        if (value->depth > done)
+            flow->calls(flow, id, thread->stack.items + done, value->depth - done);
+        done = value->depth;
+        flow->event(flow, &(struct jr_event){.time = time,
+                                             .kind = JR_EVENT_VALUE,
+                                             .thread = id,
+                                             .text = value->text,
+                                             .text_length = (uint32_t)strlen(value->text),
+                                             .value = {value->name}});
+    }
+    if (thread->stack.count > done)
+        flow->calls(flow, id, thread->stack.items + done, thread->stack.count - done);
+}
+
 static void restate_thread(struct tracked_thread *thread, uint32_t id, uint64_t time,
                            struct jr_flow *flow)
 {
@@ -189,8 +235,7 @@ static void restate_thread(struct tracked_thread *thread, uint32_t id, uint64_t 
                                          .thread_start = {true}});
     for (size_t i = 0; i < thread->stack.count; i++)
         thread->stack.items[i].time = time;
-    if (thread->stack.count > 0)
-        flow->calls(flow, id, thread->stack.items, thread->stack.count);
+    restate_calls(thread, id, time, flow);
     if (thread->state != JR_RUNNING)
         flow->event(flow, &(struct jr_event){.time = time,
                                              .kind = JR_EVENT_STATE,
@@ -225,6 +270,8 @@ static void restate_events(const jr_events *events, uint64_t time, struct jr_flo
         struct jr_event event = events->items[i];
         if (jr_event_is_span(&event))
             event.field[JR_DURATION_FIELD] = jr_event_end(&event) - time;
+        if (event.kind == JR_EVENT_TASK)
+            event.task.queue_ns = 0;
         event.time = time;
         flow->event(flow, &event);
     }

@@ -43,6 +43,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/resolve/stacks.c \
 	lib/trace/resolve/spans.c \
 	lib/trace/resolve/state.h \
+	lib/trace/resolve/tasks.c \
 	lib/trace/resolve/threads.c \
 	lib/trace/resolve/waits.c \
 	lib/trace/trace.c lib/trace/trace.h

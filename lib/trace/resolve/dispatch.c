@@ -83,6 +83,19 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
         if (thread != NULL)
             jr_resolve_io(resolver, thread, event);
         break;
+    case JR_EVENT_TASK_SUBMIT:
+    case JR_EVENT_TASK_SPAWN:
+    case JR_EVENT_TASK_START:
+    case JR_EVENT_TASK_END:
+    case JR_EVENT_TASK_DROP:
+    case JR_EVENT_WORKER:
+        if (thread != NULL)
+            jr_resolve_task_event(resolver, thread, event);
+        break;
+    case JR_EVENT_VALUE:
+        if (thread != NULL && !thread->is_lost && thread->stack.count > 0)
+            resolver->next->event(resolver->next, event);
+        break;
     case JR_EVENT_OWNER:
         resolver->next->event(resolver->next, event);
         jr_resolve_holder(resolver, (uint32_t)event->owner.lock, (uint32_t)event->owner.holder);
@@ -120,6 +133,7 @@ static void forget_pass(struct jr_resolver *resolver)
     jr_slots_free(&resolver->threads, jr_resolve_release_thread);
     jr_slots_free(&resolver->locks, free);
     jr_slots_free(&resolver->lock_stacks, free);
+    jr_resolve_forget_hand_overs(resolver);
     jr_map_free(&resolver->start_questions);
     jr_map_free(&resolver->early_joiners);
     jr_map_free(&resolver->jvm_spans);
@@ -147,6 +161,7 @@ void jr_resolve_conclude(struct jr_resolver *resolver)
 {
 
     jr_resolve_remark_on_unblamed(resolver);
+    jr_resolve_remark_on_tasks(resolver);
     jr_resolve_sort_receivers(resolver);
 }
 
@@ -159,6 +174,7 @@ void jr_resolve_rewind(struct jr_resolver *resolver)
 void jr_resolve_free(struct jr_resolver *resolver)
 {
     forget_pass(resolver);
+    jr_resolve_free_tasks(resolver);
     jr_questions_close(&resolver->questions);
     jr_walk_free(&resolver->walk);
     free(resolver->ended.items);

@@ -50,6 +50,17 @@ void jr_resolve_release_joiners(struct jr_resolver *resolver, const struct resol
 void jr_resolve_wait_event(struct jr_resolver *resolver, struct resolver_thread *thread,
                            const struct jr_event *event);
 
+/* tasks.c: hand-overs to executors, and the runs of their tasks. */
+void jr_resolve_task_event(struct jr_resolver *resolver, struct resolver_thread *thread,
+                           const struct jr_event *event);
+/* Starts the task that a new thread was made for, if there is one. */
+void jr_resolve_task_of_thread(struct jr_resolver *resolver, struct resolver_thread *thread);
+void jr_resolve_end_tasks(struct jr_resolver *resolver, struct resolver_thread *thread,
+                          uint64_t depth);
+void jr_resolve_remark_on_tasks(struct jr_resolver *resolver);
+void jr_resolve_forget_hand_overs(struct jr_resolver *resolver);
+void jr_resolve_free_tasks(struct jr_resolver *resolver);
+
 /* threads.c: when threads begin and end, and the repair of their stacks. */
 void jr_resolve_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count);
 void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *event);

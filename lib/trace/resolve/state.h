@@ -33,6 +33,25 @@ struct resolver_io {
     bool is_unfinished, has_waited;
 };
 
+/* Where a task came from. `from` is zero if its hand-over is not in the trace. */
+struct task_origin {
+    uint32_t from, frame, method;
+    uint32_t executor, task; /* names */
+};
+
+struct running_task {
+    uint64_t question, depth;
+    struct task_origin origin;
+};
+
+struct resolver_tasks {
+    struct jr_map lines; /* the hand-overs that wait, by task and executor */
+    /* The rest is learnt in the first pass. */
+    struct jr_map executor_names;
+    struct jr_map frames;             /* by task and traced method */
+    JR_ARRAY(uint64_t) without_stack; /* hand-overs, by JVM */
+};
+
 struct resolver_thread {
     uint32_t id;
     uint32_t jvm;
@@ -41,7 +60,10 @@ struct resolver_thread {
     /* Records were lost, and its stack, of `lost_depth` calls, is not yet known again. */
     bool is_lost;
     uint64_t lost_depth;
-    struct jr_map open_spans; /* kind and key to question */
+    struct jr_map open_spans;            /* kind and key to question */
+    JR_ARRAY(struct running_task) tasks; /* outermost first */
+    bool is_worker;
+    bool is_idle; /* a worker with no task */
     struct resolver_io io;
 
     enum jr_thread_state state;
@@ -97,6 +119,7 @@ struct jr_resolver {
     JR_ARRAY(uint64_t) unblamed_changes; /* by JVM */
     JR_ARRAY(struct late_receiver) late_receivers;
     size_t next_late_receiver;
+    struct resolver_tasks tasks;
     struct jr_questions questions;
 };
 

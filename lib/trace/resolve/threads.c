@@ -47,6 +47,7 @@ static struct resolver_thread *begin(struct jr_resolver *resolver, uint32_t id, 
     jr_question_answer(&resolver->questions, jr_map_take(&resolver->start_questions, id),
                        resolver->now, 0);
     emit(resolver, id, (struct jr_event){.kind = JR_EVENT_THREAD_START, .thread_start = {resumed}});
+    jr_resolve_task_of_thread(resolver, thread);
     return thread;
 }
 
@@ -55,6 +56,7 @@ void jr_resolve_release_thread(void *slot)
     struct resolver_thread *thread = slot;
     free(thread->stack.items);
     free(thread->joiners.items);
+    free(thread->tasks.items);
     jr_map_free(&thread->open_spans);
     free(thread);
 }
@@ -69,6 +71,7 @@ void jr_resolve_end(struct jr_resolver *resolver, struct resolver_thread *thread
             jr_resolve_calls(&resolver->flow, id,
                              &(struct jr_call){resolver->now, JR_EXIT_INFERRED, 0}, 1);
     }
+    jr_resolve_end_tasks(resolver, thread, 0);
     jr_resolve_leave_queue(resolver, thread);
     for (size_t i = 0; i < thread->open_spans.capacity; i++)
         jr_question_answer(&resolver->questions, thread->open_spans.slots[i].value, resolver->now,
@@ -91,6 +94,8 @@ static void lose_track(struct jr_resolver *resolver, struct resolver_thread *thr
     while (thread->stack.count > 0 && !thread->is_lost && !jr_failed(&resolver->error))
         jr_resolve_calls(&resolver->flow, thread->id,
                          &(struct jr_call){resolver->now, JR_EXIT_OPEN, 0}, 1);
+    if (thread->next_sequence > 0)
+        jr_resolve_end_tasks(resolver, thread, 0);
     thread->notify_question = thread->join_question = thread->unpark_question =
         thread->reentry_question = 0;
     jr_resolve_stacks_end(resolver, thread, false);
