@@ -25,6 +25,8 @@ static const struct source {
     {"objects", "objects", true},
     {"watched fields", "watch", true},
     {"I/O targets", "io", false},
+    {"I/O that began", "io", false},
+    {"I/O through", "io", false},
     {"I/O", "io", true},
     {"monitor waits", "locks", false},
     {"monitor holders", "locks", false},

@@ -41,6 +41,7 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/calls/untraceable.c src/agent/sources/calls/untraceable.h \
 	src/agent/sources/exceptions.c src/agent/sources/exceptions.h \
 	src/agent/sources/io/descriptors.c src/agent/sources/io/descriptors.h \
+	src/agent/sources/io/earlier.c \
 	src/agent/sources/io/imports.c src/agent/sources/io/imports.h \
 	src/agent/sources/io/io.c \
 	src/agent/sources/io/operation.c src/agent/sources/io/operation.h \

@@ -113,22 +113,69 @@ is_reading() {
     assert_equal "$(socket_arrows raw)" '10 main>server 10 server>main'
 }
 
+all_threads_sleep() {
+    [[ $(ps -Lo state= -p "$JVM" | sort -u) == S ]]
+}
+
+# Where libjava's calls to read and write lead, in the running JVM.
+imports() {
+    local base library offset
+    read -r base library < <(awk '/libjava\.so/ { sub(/-.*/, "", $1); print $1, $6; exit }' "/proc/$JVM/maps")
+    for offset in $(readelf -rW "$library" | awk '$5 ~ /^(read|write)@/ { print $1 }'); do
+        dd "if=/proc/$JVM/mem" bs=8 "skip=$(((16#$base + 16#$offset) / 8))" count=1 status=none | od -An -tx8
+    done
+}
+
+@test "a detach puts the JDK's imports back" {
+    ((EUID == 0)) || skip "needs root, to read the JVM's memory"
+    start_jvm Echo
+    tell before
+    local untraced
+    untraced=$(imports)
+    begin run -e io
+    [[ $(imports) != "$untraced" ]]
+    finish
+    assert_equal "$(imports)" "$untraced"
+    end_jvm
+}
+
 @test "an attach pairs an older connection by the kernel's counts, and can be repeated" {
     start_jvm -Xcheck:jni Echo
     tell before
+    local name sent=10
     for name in first second; do
+        wait_until all_threads_sleep
         begin "$name" -e io
         tell "$name"
         finish
         # The server was in its first read before the recording began.
         assert_equal "$(socket_arrows "$name.rst")" '9 main>server 10 server>main'
         assert_equal "$(summary_value "$name.rst" unpaired_writes)" 1
-        # A write and its read agree on how many bytes came before.
-        assert_equal "$(events_in "$name.rst" socket_write | grep -o 'offset=[0-9]*' | sort -u | wc -l)" 10
+        assert_equal "$(events_in "$name.rst" socket_write | sed -n '1s/.*\(offset=[0-9]*\).*/\1/p')" "offset=$sent"
+        sent=$((sent + 20))
         tell "after-$name"
     done
     end_jvm
     assert_equal "$(xargs <out)" 'before first after-first second after-second'
+}
+
+@test "an attach shows the operation that a thread is already in" {
+    start_jvm Echo
+    tell before
+    wait_until all_threads_sleep
+    begin run -e io
+    finish
+    assert_equal "$(events_in run.rst io outcome=none | cut -f 3,6,8 | sort | xargs)" \
+        'main operation=read kind=file server operation=read kind=socket'
+    end_jvm
+}
+
+@test "the report says that Netty's native transport is not seen" {
+    only_on_ends
+    cp "$BUILD/tests/io/fast_clock.so" libnetty_transport_native_epoll_x86_64.so
+    LD_PRELOAD=$PWD/libnetty_transport_native_epoll_x86_64.so traced events=io Disk
+    run -0 jrastro-stat --report io raw
+    assert_contains "$output" "I/O through Netty's native transport"
 }
 
 @test "a socket alone corrects clocks that differ by seconds" {

@@ -1,9 +1,17 @@
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
@@ -111,6 +119,34 @@ public final class Scenes {
         for (Thread thread : threads) thread.join();
         for (FutureTask<Long> visit : visits) sum += visit.get();
         return sum + " " + account.underMonitor + " " + account.underLock;
+    }
+
+    /** Bytes go through a socket to a virtual thread, which passes them on through a pipe. */
+    static Object relay(Random random) throws Exception {
+        byte[] bytes = new byte[1 + random.nextInt(4000)];
+        random.nextBytes(bytes);
+        Pipe pipe = Pipe.open();
+        InetAddress host = InetAddress.getLoopbackAddress();
+        try (ServerSocket listener = new ServerSocket(0, 1, host);
+             InputStream result = Channels.newInputStream(pipe.source())) {
+            FutureTask<Object> relay = new FutureTask<>(() -> {
+                try (Socket socket = listener.accept();
+                     OutputStream sink = Channels.newOutputStream(pipe.sink())) {
+                    socket.setSoTimeout(600_000);
+                    byte[] part = new byte[500];
+                    for (int size; (size = socket.getInputStream().read(part)) > 0;) sink.write(part, 0, size);
+                }
+                return null;
+            });
+            virtual(relay);
+            try (Socket socket = new Socket(host, listener.getLocalPort())) {
+                socket.getOutputStream().write(bytes);
+            }
+            byte[] received = new byte[bytes.length];
+            new DataInputStream(result).readFully(received);
+            relay.get();
+            return Arrays.hashCode(received);
+        }
     }
 
     static Object handOver(Random random) throws Exception {

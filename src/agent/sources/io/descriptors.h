@@ -42,6 +42,7 @@ struct jr_descriptors {
     struct jr_names *names;
     uint64_t network; /* the inode of the network namespace */
     atomic_flag has_tcp;
+    bool has_netty; /* for the agent's thread */
     _Atomic uint32_t target_count;
     struct jr_open_file *_Atomic pages[JR_FILE_PAGES];
 };

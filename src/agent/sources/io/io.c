@@ -4,6 +4,7 @@
 #include "agent/sources/io/wrappers.h"
 #include "agent/sources/waits/wait.h"
 
+#include <link.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -87,6 +88,25 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     return failure == NULL || jr_source_fail(recording, JR_SOURCE_io, failure);
 }
 
+static int is_netty(struct dl_phdr_info *library, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    return strstr(library->dlpi_name, "netty_transport_native_") != NULL;
+}
+
+/* Its sockets bypass the JDK, and many programs do not know that they use it. */
+static void look_for_netty(struct jr_recording *recording)
+{
+    struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
+    if (descriptors->has_netty || dl_iterate_phdr(is_netty, NULL) == 0)
+        return;
+    descriptors->has_netty = true;
+    jr_names_remark(&recording->names, JR_REMARK_UNAVAILABLE, 0,
+                    "I/O through Netty's native transport "
+                    "(-Dio.netty.transport.noNative=true makes Netty use the JDK's)");
+}
+
 static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)recording;
@@ -108,6 +128,8 @@ const struct jr_source jr_source_io = {
     .thread_state_size = sizeof(struct jr_operation),
     .load = load,
     .start = start,
+    .tick = look_for_netty,
+    .stop = look_for_netty,
     .finish = finish,
     .close = close_descriptors,
     .wants_class = is_poller,

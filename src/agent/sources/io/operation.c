@@ -64,8 +64,8 @@ static struct jr_operation begin(const struct start *start, enum jr_io_kind kind
                                  enum jr_io_operation what, uint32_t target)
 {
     if (start->thread != NULL) {
-        jr_emit(start->thread,
-                &(struct jr_event){.kind = JR_EVENT_IO, .io = {what, JR_UNTIL_END, kind, target}});
+        const struct jr_event event = jr_operation_event(what, kind, target);
+        jr_emit(start->thread, &event);
         jr_stack_begin_wait(start->thread);
     }
     errno = start->error;
@@ -123,8 +123,8 @@ struct jr_operation jr_operation_on(int number, enum jr_io_operation what,
         start.thread = NULL;
     if (description.type == JR_FILE_SOCKET && message.to != NULL && message.to_size > 0)
         description.target = jr_target_of_address(start.descriptors, message.to, message.to_size);
-    const enum jr_io_kind kind = description.type == JR_FILE_PLAIN ? JR_IO_FILE : JR_IO_SOCKET;
-    struct jr_operation operation = begin(&start, kind, what, description.target);
+    struct jr_operation operation =
+        begin(&start, jr_io_kind_of(description), what, description.target);
     if (description.type == JR_FILE_TCP && (what == JR_IO_READ || what == JR_IO_WRITE)) {
         begin_transfer(&operation, file, number, message.flags);
         errno = start.error;
@@ -142,15 +142,6 @@ struct jr_operation jr_operation_connect(int number, const struct sockaddr *to, 
     return begin(&start, JR_IO_SOCKET, JR_IO_CONNECT, peer);
 }
 
-static enum jr_io_operation awaited_operation(enum jr_file_type type, bool to_write)
-{
-    if (type == JR_FILE_OTHER)
-        return JR_IO_POLL;
-    if (to_write)
-        return type == JR_FILE_CONNECTING ? JR_IO_CONNECT : JR_IO_WRITE;
-    return type == JR_FILE_LISTENER ? JR_IO_ACCEPT : JR_IO_READ;
-}
-
 struct jr_operation jr_operation_await(int number, bool to_write)
 {
     struct start start = prepare();
@@ -161,8 +152,8 @@ struct jr_operation jr_operation_await(int number, bool to_write)
     else
         start.thread = NULL;
     struct jr_operation operation =
-        begin(&start, description.type == JR_FILE_PLAIN ? JR_IO_FILE : JR_IO_SOCKET,
-              awaited_operation(description.type, to_write), description.target);
+        begin(&start, jr_io_kind_of(description), jr_awaited_operation(description, to_write),
+              description.target);
     operation.awaited = number;
     return operation;
 }

@@ -25,6 +25,28 @@ struct jr_message {
     socklen_t to_size;
 };
 
+static inline struct jr_event jr_operation_event(enum jr_io_operation what, enum jr_io_kind kind,
+                                                 uint32_t target)
+{
+    return (struct jr_event){.kind = JR_EVENT_IO, .io = {what, JR_UNTIL_END, kind, target}};
+}
+
+static inline enum jr_io_kind jr_io_kind_of(struct jr_description description)
+{
+    return description.type == JR_FILE_PLAIN ? JR_IO_FILE : JR_IO_SOCKET;
+}
+
+/* What a thread means to do once the descriptor is ready. */
+static inline enum jr_io_operation jr_awaited_operation(struct jr_description description,
+                                                        bool to_write)
+{
+    if (description.type == JR_FILE_OTHER)
+        return JR_IO_POLL;
+    if (to_write)
+        return description.type == JR_FILE_CONNECTING ? JR_IO_CONNECT : JR_IO_WRITE;
+    return description.type == JR_FILE_LISTENER ? JR_IO_ACCEPT : JR_IO_READ;
+}
+
 void jr_operations_open(void);
 /* The table of the present recording; NULL if there is none, or in a child process. */
 struct jr_descriptors *jr_operations_descriptors(void);

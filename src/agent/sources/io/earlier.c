@@ -1,0 +1,260 @@
+/* Operations that began before an attach, and so in no wrapper. The kernel says what each one is.
+ */
+#include "agent/hotspot/structs.h"
+#include "agent/sources/io/operation.h"
+#include "agent/sources/stacks/stacks.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    HOTSPOT_THREAD_IN_NATIVE = 4
+};
+
+static ptrdiff_t state_offset, os_thread_offset, os_id_offset;
+
+/* Until a thread writes its first event, others write for it. This mutex keeps them apart. */
+struct earlier_io {
+    pthread_mutex_t mutex;
+    _Atomic uint32_t open_count;
+};
+
+/* A thread's state, which changes under that mutex. */
+struct earlier_operation {
+    bool writes_itself;
+    _Atomic bool is_open;
+    enum jr_io_result result;
+};
+
+struct system_call {
+    long number;
+    uint64_t first, second; /* its arguments */
+};
+
+struct candidate {
+    uint64_t java_id;
+    uint32_t os_id;
+    struct jr_event event;
+    enum jr_io_result result;
+};
+
+typedef JR_ARRAY(struct candidate) candidates;
+
+static struct earlier_io *state_of(const struct jr_java_thread *thread)
+{
+    return thread->recording->sources[JR_SOURCE_earlier_io].state;
+}
+
+static struct earlier_operation *operation_of(struct jr_java_thread *thread)
+{
+    return jr_source_thread_state(thread, JR_SOURCE_earlier_io);
+}
+
+static bool is_in_native(const struct jr_java_thread *thread)
+{
+    return __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset), __ATOMIC_RELAXED) ==
+           HOTSPOT_THREAD_IN_NATIVE;
+}
+
+static void end(struct jr_java_thread *thread, bool writes_itself)
+{
+    struct earlier_operation *operation = operation_of(thread);
+    pthread_mutex_lock(&state_of(thread)->mutex);
+    operation->writes_itself |= writes_itself;
+    if (operation->is_open) {
+        operation->is_open = false;
+        state_of(thread)->open_count--;
+        jr_stack_forget_wait(thread);
+        jr_emit_aside(thread,
+                      &(struct jr_event){.kind = JR_EVENT_IO_END, .io_end = {operation->result}});
+    }
+    pthread_mutex_unlock(&state_of(thread)->mutex);
+}
+
+static void end_at_first_event(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    (void)jni;
+    end(thread, true);
+}
+
+static bool end_if_back_in_java(struct jr_java_thread *thread, void *unused)
+{
+    (void)unused;
+    if (operation_of(thread)->is_open && !is_in_native(thread))
+        end(thread, false);
+    return false;
+}
+
+static void poll_threads(struct jr_recording *recording)
+{
+    const struct earlier_io *state = jr_source_state(recording, JR_SOURCE_earlier_io);
+    if (state->open_count > 0)
+        (void)jr_threads_search(&recording->threads, end_if_back_in_java, NULL);
+}
+
+/* The file holds a number and the arguments in hexadecimal, or else the word "running". */
+static bool read_system_call(uint32_t os_id, struct system_call *call)
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/self/task/%" PRIu32 "/syscall", os_id);
+    const struct jr_host_text line = jr_host_read(path);
+    char *rest = NULL;
+    call->number = strtol(line.text, &rest, 10);
+    if (rest == line.text)
+        return false;
+    call->first = strtoull(rest, &rest, 16);
+    call->second = strtoull(rest, NULL, 16);
+    return true;
+}
+
+/* The thread may have moved on, and freed that memory. */
+static bool read_pollfd(uint64_t address, struct pollfd *file)
+{
+    const int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    if (memory < 0)
+        return false;
+    const bool is_read = pread(memory, file, sizeof *file, (off_t)address) == sizeof *file;
+    (void)close(memory);
+    return is_read;
+}
+
+static struct jr_description describe(struct jr_descriptors *descriptors, int number)
+{
+    struct jr_open_file *file = jr_descriptors_get(descriptors, number);
+    return file != NULL ? jr_descriptors_describe(descriptors, file, number, false)
+                        : (struct jr_description){.type = JR_FILE_OTHER};
+}
+
+static bool identify_wait(struct jr_descriptors *descriptors, const struct system_call *call,
+                          struct candidate *candidate)
+{
+    struct pollfd file;
+    if (call->second != 1 || !read_pollfd(call->first, &file))
+        return false;
+    const struct jr_description description = describe(descriptors, file.fd);
+    const enum jr_io_operation what =
+        jr_awaited_operation(description, (file.events & POLLIN) == 0);
+    candidate->event = jr_operation_event(what, jr_io_kind_of(description), description.target);
+    candidate->result = JR_IO_UNFINISHED;
+    return description.type != JR_FILE_OTHER;
+}
+
+/* False if the call is no I/O. */
+static bool identify(struct jr_descriptors *descriptors, const struct system_call *call,
+                     struct candidate *candidate)
+{
+    enum jr_io_operation what;
+    switch (call->number) {
+#ifdef SYS_poll
+    case SYS_poll:
+#endif
+    case SYS_ppoll:
+        return identify_wait(descriptors, call, candidate);
+#ifdef SYS_epoll_wait
+    case SYS_epoll_wait:
+#endif
+    case SYS_epoll_pwait:
+        candidate->event = jr_operation_event(JR_IO_POLL, JR_IO_SOCKET, 0);
+        return true;
+    case SYS_read:
+    case SYS_readv:
+    case SYS_pread64:
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+        what = JR_IO_READ;
+        break;
+    case SYS_write:
+    case SYS_writev:
+    case SYS_pwrite64:
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_sendfile:
+        what = JR_IO_WRITE;
+        break;
+    case SYS_fsync:
+    case SYS_fdatasync:
+        what = JR_IO_SYNC;
+        break;
+    case SYS_connect:
+        what = JR_IO_CONNECT;
+        break;
+    case SYS_accept:
+    case SYS_accept4:
+        what = JR_IO_ACCEPT;
+        break;
+    default:
+        return false;
+    }
+    const struct jr_description description = describe(descriptors, (int)call->first);
+    candidate->event = jr_operation_event(what, jr_io_kind_of(description), description.target);
+    return description.type != JR_FILE_OTHER;
+}
+
+static bool list_if_in_native(struct jr_java_thread *thread, void *list)
+{
+    struct candidate candidate = {.java_id = thread->java_id, .result = JR_IO_DONE};
+    if (!is_in_native(thread))
+        return false;
+    memcpy(&candidate.os_id, jr_hotspot_pointer(thread->vm_thread, os_thread_offset) + os_id_offset,
+           sizeof candidate.os_id);
+    return !JR_PUSH(*(candidates *)list, candidate);
+}
+
+static bool begin(struct jr_java_thread *thread, void *context)
+{
+    const struct candidate *candidate = context;
+    struct earlier_operation *operation = operation_of(thread);
+    pthread_mutex_lock(&state_of(thread)->mutex);
+    if (!operation->writes_itself) {
+        jr_emit_aside(thread, &candidate->event);
+        jr_stack_begin_wait(thread);
+        operation->result = candidate->result;
+        operation->is_open = true;
+        state_of(thread)->open_count++;
+    }
+    pthread_mutex_unlock(&state_of(thread)->mutex);
+    return true;
+}
+
+static bool find_operations(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    (void)jni;
+    struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
+    if (!recording->attached || descriptors == NULL)
+        return true;
+    state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
+    os_thread_offset = jr_hotspot_thread_offset("_osthread");
+    os_id_offset = jr_hotspot_offset("OSThread", "_thread_id");
+    if (state_offset < 0 || os_thread_offset < 0 || os_id_offset < 0)
+        return jr_source_fail(recording, JR_SOURCE_earlier_io,
+                              "this JVM does not export the layout of its threads");
+    if (access("/proc/self/syscall", R_OK) != 0)
+        return jr_source_fail(recording, JR_SOURCE_earlier_io, "/proc/self/syscall cannot be read");
+
+    candidates list = {0};
+    (void)jr_threads_search(&recording->threads, list_if_in_native, &list);
+    for (size_t i = 0; i < list.count; i++) {
+        struct candidate *candidate = &list.items[i];
+        struct system_call call;
+        if (read_system_call(candidate->os_id, &call) && identify(descriptors, &call, candidate))
+            (void)jr_threads_visit_one(&recording->threads, candidate->java_id, begin, candidate);
+    }
+    free(list.items);
+    return true;
+}
+
+const struct jr_source jr_source_earlier_io = {
+    .name = "I/O that began before the recording",
+    .group = JR_GROUP_IO,
+    .state_size = sizeof(struct earlier_io),
+    .thread_state_size = sizeof(struct earlier_operation),
+    .start = find_operations,
+    .first_event = end_at_first_event,
+    .tick = poll_threads,
+};
