@@ -1,13 +1,11 @@
 /* The io report: operations on sockets and files, by target and site. */
-#include "model/site.h"
 #include "report/report.h"
 
 enum {
     KIND,
     OPERATION,
     TARGET,
-    METHOD,
-    LINE
+    SITE
 };
 enum {
     COUNT,
@@ -21,12 +19,10 @@ static void count_operation(struct jr_sink *sink, struct jr_live_thread *thread,
 {
     if (event->kind != JR_EVENT_IO)
         return;
-    const struct jr_query *query = jr_collector_of(sink)->query;
-    const struct jr_site site =
-        jr_site_of(query->catalogue, event->io.frame, jr_event_site(thread, 0),
-                   query->selection->all_methods ? NULL : query->selection->methods);
+    const uint32_t site =
+        jr_query_site(jr_collector_of(sink)->query, event->io.frame, jr_event_site(thread, 0));
     uint64_t *sum = jr_sums(sink, JR_KEY((uint32_t)event->io.kind, (uint32_t)event->io.operation,
-                                         (uint32_t)event->io.target, site.method, site.line));
+                                         (uint32_t)event->io.target, site));
     sum[COUNT]++;
     sum[BYTES] += event->io.bytes;
     sum[TOTAL_NS] += event->io.duration;
@@ -38,11 +34,9 @@ static void add_operations(struct jr_query *query, const struct jr_group *group)
     const uint32_t *id = group->key.id;
     JR_ADD_ROW(&query->table, jr_word_cell(JR_FIELD_IO_KIND, id[KIND]),
                jr_word_cell(JR_FIELD_IO_OPERATION, id[OPERATION]), jr_name_cell(query, id[TARGET]),
-               jr_text_cell(jr_table_keep(
-                   &query->table,
-                   jr_site_label(query->catalogue, (struct jr_site){id[METHOD], id[LINE]}))),
-               jr_count_cell(group->sum[COUNT]), jr_number_cell(JR_CELL_SIZE, group->sum[BYTES]),
-               jr_time_cell(group->sum[TOTAL_NS]), jr_time_cell(group->sum[MAX_NS]));
+               jr_site_cell(query, id[SITE]), jr_count_cell(group->sum[COUNT]),
+               jr_number_cell(JR_CELL_SIZE, group->sum[BYTES]), jr_time_cell(group->sum[TOTAL_NS]),
+               jr_time_cell(group->sum[MAX_NS]));
 }
 
 static void fill(struct jr_query *query)
