@@ -84,7 +84,7 @@ same_classes() {
     mkdir generated
     "$JAVA" -cp "$ODD_CLASSES:$ASM_JAR" GenerateClasses generated
     same_output "" -cp "generated:$ODD_CLASSES" RunGenerated generated/*.class
-    assert_equal "$(report_cell raw skipped method | sort | xargs)" "FullPool.run Limits.allLocals \
+    assert_equal "$(report_cell raw skipped method | sort | xargs)" "FullPool.run \
 Limits.longBranch Limits.nearlyFull Limits.nearlyHuge OverwritesThis.<init>"
     jrastro-check raw
 }
