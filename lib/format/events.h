@@ -169,14 +169,14 @@
     /* A stack is its innermost frame. One that was cut starts from a frame with no method. */ \
     X(0x60, FRAME, stack_frame, F(NUMBER, id) F(FRAME, parent) F(METHOD, method) F(NUMBER, line) \
       F(FLAG, in_jdk), DEFINITION(FRAME)) \
-    /* Stands for the thread's CPU time since its last one. Raw, it names its `thread`. */ \
+    /* A running thread's stack, and the CPU time that it stands for. Raw, it names its `thread`. */ \
     X(58, SAMPLE, sample, F(FRAME, frame) F(NUMBER, cpu_ns) F(JAVA_THREAD, thread), EVENT(NONE)) \
     /* The stack of the present wait, of this thread unless another is named. The last counts. */ \
     X(0x61, WAIT_STACK, wait_stack, F(FRAME, frame) F(JAVA_THREAD, thread), STREAM_ONLY()) \
     X(0x62, HOLDER_STACK, holder_stack, F(LOCK, lock) F(JAVA_THREAD, holder) F(FRAME, frame), \
       STREAM_ONLY()) \
-    /* Stacks of long waits or their wakers that were not taken, to keep to the budget. */ \
-    X(0x63, SKIPPED_STACKS, skipped_stacks, F(NUMBER, count), EVENT(NONE)) \
+    /* Stacks of long waits or their wakers that were not taken: left out, or inferred. */ \
+    X(0x63, SKIPPED_STACKS, skipped_stacks, F(NUMBER, count) F(NUMBER, inferred), EVENT(NONE)) \
     /* An operation on a socket, file or pipe. What follows `target` is resolved. */ \
     X(57, IO, io, F(IO_OPERATION, operation) F(DURATION, duration) F(IO_KIND, kind) \
       F(NAME, target) F(NUMBER, bytes) F(FRAME, frame) F(OUTCOME, outcome), EVENT(NONE)) \

@@ -201,6 +201,26 @@ uint32_t jr_query_site(struct jr_query *query, uint64_t frame, uint32_t traced_m
     return 0;
 }
 
+void jr_count_skipped_stacks(struct jr_query *query, const struct jr_event *event)
+{
+    if (event->kind != JR_EVENT_SKIPPED_STACKS)
+        return;
+    query->missing_stacks += event->skipped_stacks.count;
+    query->inferred_stacks += event->skipped_stacks.inferred;
+}
+
+void jr_warn_of_skipped_stacks(struct jr_query *query)
+{
+    if (query->missing_stacks > 0)
+        jr_query_warn(query,
+                      "long waits came so fast that %s went untaken, so some sites have no line",
+                      jr_format_counted(query->missing_stacks, "stack").text);
+    if (query->inferred_stacks > 0)
+        jr_query_warn(query,
+                      "to save time, %s of routine waits repeated an earlier one of that thread",
+                      jr_format_counted(query->inferred_stacks, "stack").text);
+}
+
 bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row)
 {
     struct jr_query *query = collector->query;

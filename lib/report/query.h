@@ -21,6 +21,7 @@ struct jr_query {
     /* The labels of the sites that have been numbered, and their numbers. */
     JR_ARRAY(const char *) site_labels;
     struct jr_map site_numbers;
+    uint64_t missing_stacks, inferred_stacks;
     /* What the reader must be told, and the output had no place for. */
     JR_ARRAY(const char *) warnings;
 };
@@ -78,6 +79,10 @@ static inline uint32_t jr_event_site(const struct jr_live_thread *thread, uint64
  * Sites that read alike have the same one. See model/site.h.
  */
 uint32_t jr_query_site(struct jr_query *query, uint64_t frame, uint32_t traced_method);
+
+/* A report with sites passes each event to the first, and calls the second after its replay. */
+void jr_count_skipped_stacks(struct jr_query *query, const struct jr_event *event);
+void jr_warn_of_skipped_stacks(struct jr_query *query);
 
 /* A report's sink. Embed it first, if it needs more than groups. */
 struct jr_collector {

@@ -17,6 +17,7 @@ enum {
 static void count_operation(struct jr_sink *sink, struct jr_live_thread *thread,
                             const struct jr_event *event)
 {
+    jr_count_skipped_stacks(jr_collector_of(sink)->query, event);
     if (event->kind != JR_EVENT_IO)
         return;
     const uint32_t site =
@@ -42,6 +43,7 @@ static void add_operations(struct jr_query *query, const struct jr_group *group)
 static void fill(struct jr_query *query)
 {
     jr_collect(&(struct jr_collector){{.event = count_operation}, .query = query}, add_operations);
+    jr_warn_of_skipped_stacks(query);
 }
 
 const struct jr_report jr_io_report = {

@@ -188,13 +188,22 @@ static void thread_end(struct jr_sink *sink, struct jr_live_thread *thread, uint
         add_rows((struct locks *)sink, thread->id);
 }
 
+static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
+                       const struct jr_event *event)
+{
+    (void)thread;
+    jr_count_skipped_stacks(jr_collector_of(sink)->query, event);
+}
+
 static void fill(struct jr_query *query)
 {
     struct locks locks = {
-        .collector = {{.share_end = share_end, .thread_end = thread_end}, .query = query}};
+        .collector = {{.share_end = share_end, .thread_end = thread_end, .event = take_event},
+                      .query = query}};
     if (jr_collect(&locks.collector, NULL))
         for (uint32_t thread = 0; thread < locks.waiters.count; thread++)
             add_rows(&locks, thread);
+    jr_warn_of_skipped_stacks(query);
     jr_slots_free(&locks.waiters, release_waiter);
     jr_groups_free(&locks.collector.groups);
     jr_groups_free(&locks.sites);

@@ -31,7 +31,6 @@ struct waiter {
 struct waits {
     struct jr_collector collector;
     jr_slots waiters; /* by thread */
-    uint64_t skipped_stacks;
 };
 
 static struct waiter *waiter_of(struct jr_sink *sink, const struct jr_live_thread *thread)
@@ -46,8 +45,7 @@ static struct waiter *waiter_of(struct jr_sink *sink, const struct jr_live_threa
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
-    if (event->kind == JR_EVENT_SKIPPED_STACKS)
-        ((struct waits *)sink)->skipped_stacks += event->skipped_stacks.count;
+    jr_count_skipped_stacks(jr_collector_of(sink)->query, event);
     if (thread == NULL || (event->kind != JR_EVENT_PARK && event->kind != JR_EVENT_STATE))
         return;
     struct waiter *waiter = waiter_of(sink, thread);
@@ -131,11 +129,8 @@ static void fill(struct jr_query *query)
         .collector = {
             {.activity_end = add_stretch, .event = take_event, .thread_end = forget_thread},
             .query = query}};
-    if (jr_collect(&waits.collector, add_row) && waits.skipped_stacks > 0)
-        jr_query_warn(query,
-                      "long waits came so fast that %s stacks were not taken; those waits are in "
-                      "rows with no line",
-                      jr_format_count(waits.skipped_stacks).text);
+    if (jr_collect(&waits.collector, add_row))
+        jr_warn_of_skipped_stacks(query);
     jr_slots_free(&waits.waiters, free);
 }
 

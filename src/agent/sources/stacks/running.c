@@ -17,9 +17,6 @@ enum {
     MOST_SAMPLES_A_ROUND = 16,
 };
 
-/* What the first sample of a thread may stand for, which may be older than the recording. */
-#define FIRST_SAMPLE_NS (10 * JR_MILLISECOND)
-
 static ptrdiff_t state_offset, os_thread_offset, os_id_offset;
 
 bool jr_running_find_layout(void)
@@ -51,17 +48,20 @@ struct look {
     int32_t state;
     uint32_t os_id;
     uint64_t running; /* the Java id of the virtual thread on it, or its own */
-    uint64_t sampled_cpu_ns, seen_cpu_ns;
+    uint64_t sampled_cpu_ns, seen_cpu_ns, seen_at;
 };
 
 static bool read_look(struct jr_java_thread *thread, void *context)
 {
     const uint8_t *os_thread = jr_hotspot_pointer(thread->vm_thread, os_thread_offset);
     const struct jr_sampled_thread *sampled = jr_sampled_thread_of(thread);
-    *(struct look *)context = (struct look){
-        state_of(thread), os_thread != NULL ? *(const uint32_t *)(os_thread + os_id_offset) : 0,
-        thread->is_carrying ? thread->locking_java_id : thread->java_id, sampled->sampled_cpu_ns,
-        sampled->seen_cpu_ns};
+    *(struct look *)context =
+        (struct look){state_of(thread),
+                      os_thread != NULL ? *(const uint32_t *)(os_thread + os_id_offset) : 0,
+                      thread->is_carrying ? thread->locking_java_id : thread->java_id,
+                      sampled->sampled_cpu_ns,
+                      sampled->seen_cpu_ns,
+                      sampled->seen_at};
     return os_thread != NULL;
 }
 
@@ -70,6 +70,7 @@ static bool keep_look(struct jr_java_thread *thread, void *context)
     const struct look *look = context;
     jr_sampled_thread_of(thread)->sampled_cpu_ns = look->sampled_cpu_ns;
     jr_sampled_thread_of(thread)->seen_cpu_ns = look->seen_cpu_ns;
+    jr_sampled_thread_of(thread)->seen_at = look->seen_at;
     return true;
 }
 
@@ -91,12 +92,15 @@ static bool is_runnable(uint32_t os_id)
     return name_end != NULL && strncmp(name_end, ") R", strlen(") R")) == 0;
 }
 
-/* It is on a CPU, or it has been busy and has lost its CPU, perhaps to the sampler. */
-static bool runs_native_code(const struct look *look, uint64_t cpu_ns)
+/*
+ * It is on a CPU, or has lost it, perhaps to the sampler. But one that has just been woken is
+ * runnable too, so that counts only for a thread that has been busy.
+ */
+static bool runs_native_code(const struct look *look, uint64_t cpu_ns, uint64_t now)
 {
     return cpu_ns > look->seen_cpu_ns &&
            (cpu_time(look->os_id) > cpu_ns ||
-            (cpu_ns - look->seen_cpu_ns >= 2 * JR_MILLISECOND && is_runnable(look->os_id)));
+            (cpu_ns - look->seen_cpu_ns >= (now - look->seen_at) / 4 && is_runnable(look->os_id)));
 }
 
 /* A stack comes a little after the look, by when the thread may have begun to wait. */
@@ -111,39 +115,51 @@ static bool has_moved_on(struct jr_sampling *sampling, uint64_t java_id, const s
            later.state != HOTSPOT_IN_JAVA && later.state != HOTSPOT_IN_VM;
 }
 
-/* Says whether it took a stack. */
-static bool sample(struct jr_sampling *sampling, uint64_t java_id)
+/*
+ * Says whether it took a stack. That stands for the time since the thread's last turn, but for no
+ * more than the CPU time that the thread has had since its last sample.
+ */
+static bool sample(struct jr_sampling *sampling, uint64_t java_id, uint64_t turn_ns)
 {
     struct jr_threads *threads = &sampling->recording->threads;
     struct look look;
     if (!jr_threads_visit_one(threads, java_id, read_look, &look) || !may_be_running(look.state))
         return false;
     const uint64_t cpu_ns = cpu_time(look.os_id);
-    if (look.seen_cpu_ns == 0) {
-        look.sampled_cpu_ns = cpu_ns - JR_MIN(cpu_ns, FIRST_SAMPLE_NS);
+    const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
+    if (look.seen_cpu_ns == 0)
         look.seen_cpu_ns = cpu_ns;
-    }
-    const bool is_running = cpu_ns > look.sampled_cpu_ns &&
-                            (look.state != HOTSPOT_IN_NATIVE || runs_native_code(&look, cpu_ns));
+    const bool is_running = cpu_ns > look.sampled_cpu_ns && (look.state != HOTSPOT_IN_NATIVE ||
+                                                             runs_native_code(&look, cpu_ns, now));
     const uint32_t frame = is_running ? jr_sampling_take(sampling, look.running) : 0;
     if (frame != 0 && !has_moved_on(sampling, java_id, &look)) {
         jr_emit_system(
             sampling->recording,
-            &(struct jr_event){.kind = JR_EVENT_SAMPLE,
-                               .sample = {frame, cpu_ns - look.sampled_cpu_ns, look.running}});
+            &(struct jr_event){
+                .kind = JR_EVENT_SAMPLE,
+                .sample = {frame, JR_MIN(cpu_ns - look.sampled_cpu_ns, turn_ns), look.running}});
         look.sampled_cpu_ns = cpu_ns;
     }
     look.seen_cpu_ns = cpu_ns;
+    look.seen_at = now;
     (void)jr_threads_visit_one(threads, java_id, keep_look, &look);
     return is_running;
 }
 
-/* Threads take turns. One that has missed rounds has a sample that stands for more. */
-void jr_sample_running(struct jr_sampling *sampling)
+/* Where too many run for one round, they take turns. */
+bool jr_sample_running(struct jr_sampling *sampling)
 {
+    const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t turn_ns = (now - sampling->round_start) * JR_MAX(sampling->rounds_a_turn, 1);
+    sampling->round_start = now;
     sampling->candidates.count = 0;
     (void)jr_threads_search(&sampling->recording->threads, list_candidate, sampling);
     const size_t count = sampling->candidates.count;
-    for (size_t looks = 0, taken = 0; looks < count && taken < MOST_SAMPLES_A_ROUND; looks++)
-        taken += sample(sampling, sampling->candidates.items[sampling->next_running++ % count]);
+    size_t looks = 0;
+    size_t taken = 0;
+    for (; looks < count && taken < MOST_SAMPLES_A_ROUND; looks++)
+        taken +=
+            sample(sampling, sampling->candidates.items[sampling->next_running++ % count], turn_ns);
+    sampling->rounds_a_turn = looks > 0 ? (count + looks - 1) / looks : 1;
+    return taken > 0;
 }

@@ -10,8 +10,8 @@
 
 #define SHORTEST_INTERVAL_NS (10 * JR_MILLISECOND)
 #define LONGEST_INTERVAL_NS JR_SECOND
-/* To wake for an alarm costs about this much, apart from any stack. */
-#define ALARM_COST_NS (10 * JR_MICROSECOND)
+/* Merely to wake costs time, so the rounds slow down to this while they find nothing running. */
+#define IDLE_INTERVAL_NS (50 * JR_MILLISECOND)
 
 enum {
     /* Rounds are so far apart that samples take at most this fraction of one CPU. */
@@ -61,8 +61,10 @@ static void rest(struct jr_sampling *sampling, uint64_t nanoseconds)
         const uint64_t waiter = atomic_exchange(&stacks->alarm, 0);
         if (waiter == 0 || waiter == JR_ALARM_ARMED)
             continue;
+        const uint64_t before = jr_sampling_cost(sampling);
         jr_clock_pause(JR_LONG_WAIT_NS * 2 / 3);
-        jr_sampling_charge_holders(sampling, 2 * ALARM_COST_NS);
+        /* It has woken twice. */
+        jr_sampling_charge_holders(sampling, 2 * (jr_sampling_cost(sampling) - before));
         jr_sample_wait(sampling, waiter);
     }
 }
@@ -70,15 +72,17 @@ static void rest(struct jr_sampling *sampling, uint64_t nanoseconds)
 static void sample_until_end(struct jr_sampling *sampling)
 {
     uint64_t mean_cost = 0;
+    uint64_t least = SHORTEST_INTERVAL_NS;
     while (goes_on(sampling->recording)) {
         const uint64_t before = jr_sampling_cost(sampling);
-        jr_sample_running(sampling);
+        least = jr_sample_running(sampling) ? SHORTEST_INTERVAL_NS
+                                            : JR_MIN(2 * least, IDLE_INTERVAL_NS);
         const uint64_t cost = jr_sampling_cost(sampling) - before;
         jr_sample_waits(sampling);
 
         mean_cost = (mean_cost * (SMOOTHING - 1) + cost) / SMOOTHING;
         const uint64_t interval =
-            JR_MIN(JR_MAX(mean_cost * BUDGET_DIVISOR, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS);
+            JR_MIN(JR_MAX(mean_cost * BUDGET_DIVISOR, least), LONGEST_INTERVAL_NS);
         /* An uneven pace cannot fall into step with the program's own timers. */
         rest(sampling, interval * 3 / 4 + jr_digest(0, before) % (interval / 2));
     }
@@ -91,7 +95,8 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *started_for)
     if (recording != started_for)
         return;
     sampler_of(recording)->is_alive = true;
-    struct jr_sampling sampling = {.recording = recording, .jni = jni};
+    struct jr_sampling sampling = {
+        .recording = recording, .jni = jni, .round_start = jr_clock_ns(CLOCK_MONOTONIC)};
     sample_until_end(&sampling);
     free(sampling.candidates.items);
     jr_map_free(&sampling.locks);

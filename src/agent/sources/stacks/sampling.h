@@ -17,6 +17,8 @@ struct jr_sampling {
     JR_ARRAY(uint64_t) candidates;
     /* Where the next round goes on: among the running threads, and in the table of all threads. */
     size_t next_running, next_slot;
+    /* When the last round began, and how many like it would look at every thread. */
+    uint64_t round_start, rounds_a_turn;
     /* When their budgets will have covered the stacks of open waits, and of holders. */
     uint64_t waits_paid_until, holders_paid_until;
     /* The locks that this round has looked at. */
@@ -25,8 +27,8 @@ struct jr_sampling {
 
 /* What it keeps for each thread. Read and write it only within a jr_thread_visitor. */
 struct jr_sampled_thread {
-    /* Its CPU time at its last sample, and at the last look. */
-    uint64_t sampled_cpu_ns, seen_cpu_ns;
+    /* Its CPU time at its last sample, and at the last look, and when that was. */
+    uint64_t sampled_cpu_ns, seen_cpu_ns, seen_at;
     /* The wait that the rest is about, by its start. */
     uint64_t since;
     /* When its own stack is due, and its holder's. The latter is due at once for a new holder. */
@@ -44,9 +46,9 @@ uint32_t jr_sampling_take(struct jr_sampling *sampling, uint64_t java_id);
 /* What sampling has cost so far: this thread's CPU time, and the time of its safepoints. */
 uint64_t jr_sampling_cost(const struct jr_sampling *sampling);
 
-/* running.c: the first says whether this JVM allows the second. */
+/* running.c: the first says whether this JVM allows the second, which says if any thread ran. */
 bool jr_running_find_layout(void);
-void jr_sample_running(struct jr_sampling *sampling);
+bool jr_sample_running(struct jr_sampling *sampling);
 
 /* waiting.c: writes the stacks that are due for some more of the open waits, or for one. */
 void jr_sample_waits(struct jr_sampling *sampling);

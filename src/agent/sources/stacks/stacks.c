@@ -4,18 +4,36 @@
 #include "agent/sources/stacks/frames.h"
 #include "agent/sources/stacks/state.h"
 #include "agent/writer/clock.h"
+#include "base/hash.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
-/* Past their budget, only waits of this length have stacks, until they have overdrawn it as far. */
-#define VERY_LONG_WAIT_NS (20 * JR_MILLISECOND)
+/* How far a budget may be overdrawn, in the time that it takes to pay that back. */
 #define CREDIT_NS (20 * JR_SECOND)
+/* Past the budget, a wait of this length has as much credit again. */
+#define VERY_LONG_WAIT_NS (20 * JR_MILLISECOND)
 /* A stack that took longer was waiting for a CPU or a collection. */
 #define DEAREST_STACK_NS (200 * JR_MICROSECOND)
 
 enum {
-    /* The stacks of waits and wakers may take this fraction of one CPU. */
-    BUDGET_DIVISOR = 32
+    /* The stacks of waits and wakers may take this fraction of one CPU, and routine ones that. */
+    BUDGET_DIVISOR = 50,
+    ROUTINE_BUDGET_DIVISOR = 1000,
+    /* So many equal stacks, and no other, make a routine. */
+    ROUTINE_STACKS = 4,
+    ROUTINES_A_THREAD = 16,
+};
+
+/*
+ * A server's threads wait in the same few places all day, and a stack costs most when a long wait
+ * has left the caches cold. A place is told by the stack pointer, and by what is awaited.
+ */
+struct jr_routine {
+    uint64_t key;
+    uint32_t frame;
+    uint32_t stacks; /* zero once two have differed */
+    uint64_t mean_wait_ns, taken_at;
 };
 
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
@@ -35,22 +53,67 @@ uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
     return frame;
 }
 
-/* For a wait that began at `since`. Threads that race here may be charged for one stack only. */
-static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t since)
+/* Or else the oldest. NULL for a virtual thread, whose stack pointer says nothing of its stack. */
+static struct jr_routine *routine_of(struct jr_java_thread *self, uint64_t key)
+{
+    struct jr_routine **routines = &jr_thread_stacks_of(self)->routines;
+    if (*routines == NULL && self->kind == JR_THREAD_PLATFORM)
+        *routines = calloc(ROUTINES_A_THREAD, sizeof **routines);
+    struct jr_routine *found = *routines;
+    for (size_t i = 1; found != NULL && found->key != key && i < ROUTINES_A_THREAD; i++)
+        if ((*routines)[i].key == key || (*routines)[i].taken_at < found->taken_at)
+            found = &(*routines)[i];
+    return found;
+}
+
+static void learn(struct jr_routine *routine, struct jr_routine seen)
+{
+    if (routine->key == seen.key) {
+        const bool is_same = routine->stacks != 0 && routine->frame == seen.frame;
+        seen.stacks = is_same ? JR_MIN(routine->stacks + 1, ROUTINE_STACKS) : 0;
+        seen.mean_wait_ns = (routine->mean_wait_ns * 3 + seen.mean_wait_ns) / 4;
+    }
+    *routine = seen;
+}
+
+/* Threads that race here may be charged for one stack only. */
+static void charge(_Atomic uint64_t *paid_until, uint64_t now, uint64_t time)
+{
+    const uint64_t before = *paid_until;
+    *paid_until = JR_MAX(before, now) + time;
+}
+
+/* For a wait that began at `since`. An unusually long one always has its stack taken. */
+static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t since,
+                             uint64_t awaited)
 {
     struct jr_stacks *stacks = jr_source_state(self->recording, JR_SOURCE_stacks);
     const uint64_t now = since != 0 ? jr_clock_ns(CLOCK_MONOTONIC) : 0;
     if (now < since + JR_LONG_WAIT_NS)
         return 0;
-    const uint64_t credit = now - since >= VERY_LONG_WAIT_NS ? 2 * CREDIT_NS : CREDIT_NS;
-    if (stacks->paid_until > now + credit) {
+    const uint64_t waited = now - since;
+    const uint64_t key = jr_digest(jr_digest(0, (uintptr_t)__builtin_frame_address(0)), awaited);
+    struct jr_routine *routine = routine_of(self, key);
+    const bool is_routine = routine != NULL && routine->key == key &&
+                            routine->stacks == ROUTINE_STACKS && routine->frame != 0 &&
+                            waited <= 3 * routine->mean_wait_ns &&
+                            now - routine->taken_at < JR_SECOND;
+    if (is_routine && stacks->routine_paid_until > now + CREDIT_NS / 2) {
+        stacks->inferred++;
+        return routine->frame;
+    }
+    if (stacks->paid_until > now + (waited >= VERY_LONG_WAIT_NS ? 2 * CREDIT_NS : CREDIT_NS)) {
         stacks->skipped++;
         return 0;
     }
     const uint32_t frame = jr_stack_take(jni != NULL ? jni : jr_vm_jni(), self);
-    const uint64_t cost = jr_clock_ns(CLOCK_MONOTONIC) - now;
-    const uint64_t paid_until = stacks->paid_until;
-    stacks->paid_until = JR_MAX(paid_until, now) + JR_MIN(cost, DEAREST_STACK_NS) * BUDGET_DIVISOR;
+    const uint64_t took = jr_clock_ns(CLOCK_MONOTONIC) - now;
+    const uint64_t cost = JR_MIN(took, DEAREST_STACK_NS);
+    charge(&stacks->paid_until, now, cost * BUDGET_DIVISOR);
+    if (is_routine)
+        charge(&stacks->routine_paid_until, now, cost * ROUTINE_BUDGET_DIVISOR);
+    if (routine != NULL)
+        learn(routine, (struct jr_routine){key, frame, 1, waited, now});
     return frame;
 }
 
@@ -86,13 +149,14 @@ void jr_stack_begin_wait(struct jr_java_thread *self)
     if (state == NULL)
         return;
     (void)close_wait(self, state);
+    state->awaited = 0;
     atomic_store_explicit(&state->since, jr_clock_ns(CLOCK_MONOTONIC), memory_order_release);
 }
 
 uint32_t jr_stack_end_wait(JNIEnv *jni, struct jr_java_thread *self)
 {
     struct jr_thread_stacks *state = state_of(self);
-    return state != NULL ? take_if_long(jni, self, close_wait(self, state)) : 0;
+    return state != NULL ? take_if_long(jni, self, close_wait(self, state), state->awaited) : 0;
 }
 
 void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *event)
@@ -101,6 +165,10 @@ void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *
     if (state == NULL)
         return;
     jr_stack_begin_wait(thread);
+    state->awaited = event->kind == JR_EVENT_PARK
+                         ? jr_map_pair(event->park.blocker, (uint32_t)event->park.lock)
+                     : event->kind == JR_EVENT_SLEEP ? event->sleep.requested_ns
+                                                     : event->field[0];
     if (event->kind == JR_EVENT_WAIT && event->wait.lock != 0) {
         state->monitor = (uint32_t)event->wait.lock;
         struct jr_wait_set *set = wait_set_of(thread, state->monitor);
@@ -144,14 +212,14 @@ uint32_t jr_stack_of_unparker(JNIEnv *jni, struct jr_java_thread *self, uint64_t
     if (state_of(self) == NULL || jr_thread_stacks_of(self)->since != 0)
         return 0;
     (void)jr_threads_visit_one(&self->recording->threads, target, read_since, &since);
-    return take_if_long(jni, self, since);
+    return take_if_long(jni, self, since, 0);
 }
 
 uint32_t jr_stack_of_notifier(JNIEnv *jni, struct jr_java_thread *self, uint32_t lock)
 {
     if (state_of(self) == NULL || lock == 0 || wait_set_of(self, lock)->count == 0)
         return 0;
-    return take_if_long(jni, self, wait_set_of(self, lock)->since);
+    return take_if_long(jni, self, wait_set_of(self, lock)->since, lock);
 }
 
 static bool prepare(struct jr_recording *recording, jvmtiEnv *jvmti)
@@ -165,9 +233,16 @@ static void write_skipped(struct jr_recording *recording)
 {
     struct jr_stacks *stacks = jr_source_state(recording, JR_SOURCE_stacks);
     const uint64_t count = atomic_exchange(&stacks->skipped, 0);
-    if (count > 0)
+    const uint64_t inferred = atomic_exchange(&stacks->inferred, 0);
+    if (count + inferred > 0)
         jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_SKIPPED_STACKS,
-                                                     .skipped_stacks = {count}});
+                                                     .skipped_stacks = {count, inferred}});
+}
+
+static void free_routines(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    (void)jni;
+    free(jr_thread_stacks_of(thread)->routines);
 }
 
 const struct jr_source jr_source_stacks = {
@@ -178,4 +253,5 @@ const struct jr_source jr_source_stacks = {
     .load = prepare,
     .tick = write_skipped,
     .stop = write_skipped,
+    .close_thread = free_routines,
 };

@@ -16,8 +16,11 @@ struct jr_thread_stacks {
     /* When its wait began; zero while it is in none. */
     _Atomic uint64_t since;
     _Atomic bool wants_lock;
-    /* The lock that it is in Object.wait on. */
+    /* The rest is for the thread itself. The lock that it is in Object.wait on. */
     uint32_t monitor;
+    /* Tells one lock, blocker or length of sleep from another. */
+    uint64_t awaited;
+    struct jr_routine *routines;
 };
 
 /* The threads in Object.wait on some monitors, and since when there have been any. */
@@ -29,8 +32,9 @@ struct jr_wait_set {
 struct jr_stacks {
     /* By lock id. Locks may share one, which at worst takes a stack for nothing. */
     struct jr_wait_set wait_sets[1024];
-    /* When the budget will have covered the stacks taken so far, and how many it has refused. */
-    _Atomic uint64_t paid_until, skipped;
+    /* When the budgets will have covered the stacks taken so far, and how many each has saved. */
+    _Atomic uint64_t paid_until, routine_paid_until;
+    _Atomic uint64_t skipped, inferred;
     /*
      * A holder may be gone by the next sample. So while this is JR_ALARM_ARMED, a thread that must
      * wait for a lock puts its Java id here, and wakes the sampler.

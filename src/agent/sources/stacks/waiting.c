@@ -8,11 +8,11 @@
 #define OPEN_LOCK_WAIT_NS (20 * JR_MILLISECOND)
 /* A ring writes over old stacks, so those of a lock wait are taken again. */
 #define REPEAT_NS (5 * JR_SECOND)
-#define CREDIT_NS (20 * JR_SECOND)
+#define CREDIT_NS (30 * JR_SECOND)
 
 enum {
     /* Open waits may take this fraction of one CPU, and so may holders. */
-    BUDGET_DIVISOR = 200,
+    BUDGET_DIVISOR = 400,
     SLOTS_A_ROUND = 2048,
 };
 
