@@ -186,6 +186,20 @@ measure_probes() {
     figure "a span that records" "$span" ns
 }
 
+section_tasks() {
+    local kind round tasks
+    local -A least
+    for kind in ThreadPoolExecutor ForkJoinPool; do
+        least=() tasks=(-cp "$CLASSES" Tasks "$kind" "$(scaled 1000000)")
+        for ((round = 0; round < REPEATS; round++)); do
+            keep_least bare java "${tasks[@]}"
+            keep_least ours java "$(agent events=tasks+stacks)" "${tasks[@]}"
+        done
+        figure "a task of a $kind, untraced" "${least[bare]}" ns
+        target "JRastro adds to it" "${least[ours]} - ${least[bare]}" ns '<= 500'
+    done
+}
+
 section_io() {
     local kind round operations
     local -A least

@@ -55,6 +55,8 @@ static char *span_name(const struct jr_catalogue *catalogue, const struct jr_eve
     switch (span->kind) {
     case JR_EVENT_MOUNT:
         return strdup(jr_thread_label(&catalogue->threads.items[span->mount.carrier], &spare));
+    case JR_EVENT_TASK:
+        return strdup(jr_name(catalogue, span->task.task));
     case JR_EVENT_CLASS_LOAD:
         return strdup(jr_name(catalogue, span->class_load.class_name));
     case JR_EVENT_CLASS_INIT:

@@ -210,6 +210,8 @@ static void write_span(struct perfetto *perfetto, const struct jr_event *span)
     begin_event(printer, "X", span);
     write_place(printer, span->thread, *track, span->time);
     write_duration(printer, span->time, jr_event_end(span));
+    if (span->kind == JR_EVENT_TASK)
+        jr_print(printer->output, ",\"args\":{\"queue_ns\":%" PRIu64 "}", span->task.queue_ns);
     if (span->kind == JR_EVENT_IO)
         jr_print(printer->output, ",\"args\":{\"bytes\":%" PRIu64 "}", span->io.bytes);
     jr_print_text(printer->output, "}");
@@ -246,7 +248,7 @@ static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
     (void)thread;
     struct jr_printer *printer = jr_printer_of(sink);
     const enum jr_shape shape = jr_event_shape(event);
-    if (shape == JR_SHAPE_SPAN || event->kind == JR_EVENT_IO) {
+    if (shape == JR_SHAPE_SPAN || event->kind == JR_EVENT_IO || event->kind == JR_EVENT_TASK) {
         write_span((struct perfetto *)sink, event);
     } else if (shape == JR_SHAPE_ARROW) {
         write_flow((struct perfetto *)sink, event);

@@ -13,7 +13,7 @@ struct jr_gaps {
     uint64_t skipped_methods, throttled_methods, ignored_log_lines, unblamed_holders;
     uint64_t jvms_with_critical_probes;
     bool has_sockets;
-    uint64_t unpaired_writes;
+    uint64_t unpaired_writes, hand_overs_without_stack;
     /* Lists, which the query's table keeps. */
     const char *not_recorded, *unavailable, *unmatched_globs;
 };

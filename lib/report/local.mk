@@ -24,6 +24,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/slowest.c \
 	lib/report/kinds/stacks.c \
 	lib/report/kinds/summary.c \
+	lib/report/kinds/tasks.c \
 	lib/report/kinds/threads.c \
 	lib/report/kinds/waits.c \
 	lib/report/missing.c lib/report/missing.h \

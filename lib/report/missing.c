@@ -28,6 +28,7 @@ static const struct source {
     {"I/O that began", "io", false},
     {"I/O through", "io", false},
     {"I/O", "io", true},
+    {"tasks", "tasks", true},
     {"monitor waits", "locks", false},
     {"monitor holders", "locks", false},
     {"holders during long waits", "locks", false},

@@ -32,7 +32,7 @@ struct jr_report {
 #define JR_REPORTS(X) \
     X(summary) X(methods) X(callers) X(slowest) X(threads) X(locks) X(stacks) X(deadlocks) \
     X(exceptions) X(gc) X(alloc) X(classes) X(jit) X(probes) X(io) X(fields) X(skipped) X(jvms) \
-    X(waits) X(hot)
+    X(waits) X(hot) X(tasks)
 /* clang-format on */
 
 #define JR_DECLARE_REPORT(name) extern const struct jr_report jr_##name##_report;

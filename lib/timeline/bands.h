@@ -14,6 +14,7 @@ enum jr_band_kind {
     JR_BAND_CARRIER,  /* the rest are a thread's */
     JR_BAND_CLASSES,
     JR_BAND_PROBES,
+    JR_BAND_TASKS,
     JR_BAND_IO,
 };
 

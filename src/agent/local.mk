@@ -55,12 +55,16 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/stacks/stacks.c src/agent/sources/stacks/stacks.h \
 	src/agent/sources/stacks/state.h \
 	src/agent/sources/stacks/waiting.c \
+	src/agent/sources/tasks/executors.c \
+	src/agent/sources/tasks/identities.c src/agent/sources/tasks/identities.h \
+	src/agent/sources/tasks/naming.c src/agent/sources/tasks/naming.h \
+	src/agent/sources/tasks/tasks.c \
 	src/agent/sources/threads.c \
 	src/agent/sources/vm/alloc.c \
 	src/agent/sources/vm/classes.c \
 	src/agent/sources/vm/dump.c \
 	src/agent/sources/vm/exhaustion.c \
-	src/agent/sources/vm/gc.c \
+	src/agent/sources/vm/gc.c src/agent/sources/vm/gc.h \
 	src/agent/sources/vm/jit.c \
 	src/agent/sources/vm/log.c src/agent/sources/vm/log.h \
 	src/agent/sources/vm/phases.c src/agent/sources/vm/phases.h \

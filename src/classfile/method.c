@@ -20,8 +20,10 @@ static bool is_sound(const struct jr_method_plan *plan)
     for (size_t i = 0; sound && i < plan->hook_count; i++) {
         const struct jr_hook_call *exit = &plan->hooks[i].exit;
         sound = plan->hooks[i].entry.argument_count <= JR_MAX_HOOK_ARGUMENTS &&
-                (exit->argument_count == 0 ||
-                 (exit->argument_count == 1 && exit->arguments[0] == JR_HOOK_THIS));
+                !jr_hook_takes(&plan->hooks[i].entry, JR_HOOK_RESULT) &&
+                exit->argument_count <= JR_MAX_HOOK_ARGUMENTS &&
+                exit->argument_count ==
+                    jr_hook_takes(exit, JR_HOOK_THIS) + jr_hook_takes(exit, JR_HOOK_RESULT);
     }
     return sound;
 }

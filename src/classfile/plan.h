@@ -26,6 +26,7 @@ enum {
     JR_MAX_HOOKS = 4,
     JR_MAX_HOOK_ARGUMENTS = 4,
     JR_HOOK_THIS = 0,
+    JR_HOOK_RESULT = 256,
 };
 
 enum jr_access {
@@ -47,21 +48,30 @@ struct jr_method_info {
 };
 
 /*
- * A call to `static void name(...)` of the probe class. Each argument is JR_HOOK_THIS, or n for
- * the method's nth parameter. References are passed as Object, primitives as declared. The name
- * must last until jr_rewrite_class returns.
+ * A call to `static void name(...)` of the probe class. Each argument is JR_HOOK_THIS,
+ * JR_HOOK_RESULT, or n for the method's nth parameter. References are passed as Object, primitives
+ * as declared. The name must last until jr_rewrite_class returns.
  */
 struct jr_hook_call {
     const char *name; /* NULL for no call */
     uint8_t argument_count;
-    uint8_t arguments[JR_MAX_HOOK_ARGUMENTS];
+    uint16_t arguments[JR_MAX_HOOK_ARGUMENTS];
 };
+
+static inline bool jr_hook_takes(const struct jr_hook_call *call, uint16_t argument)
+{
+    for (size_t i = 0; i < call->argument_count; i++)
+        if (call->arguments[i] == argument)
+            return true;
+    return false;
+}
 
 /* What one source of events wants called around a method's body. */
 struct jr_hook {
     struct jr_hook_call entry;
-    struct jr_hook_call exit; /* at every exit, normal or thrown; may take JR_HOOK_THIS only */
-    const char *thrown;       /* if not NULL, the name that `exit` has at a thrown exit */
+    /* At every exit, but at no thrown one if it takes the result. It may take no parameter. */
+    struct jr_hook_call exit;
+    const char *thrown; /* if not NULL, the name that `exit` has at a thrown exit */
 };
 
 /* Which trivial leaves get one probe for a whole call. */

@@ -73,21 +73,39 @@ static struct jr_value_type push_this(struct jr_editor *editor, size_t slot)
     return (struct jr_value_type){.kind = JR_VALUE_REFERENCE};
 }
 
+static struct jr_value_type push_result(struct jr_editor *editor)
+{
+    if (editor->signature.result.kind == JR_VALUE_VOID)
+        jr_editor_refuse(editor, JR_SKIP_BAD_PLAN);
+    else
+        jr_editor_load(editor, editor->signature.result.kind, editor->saved_slot);
+    return editor->signature.result;
+}
+
+static struct jr_value_type push_argument(struct jr_editor *editor, size_t argument,
+                                          size_t this_slot)
+{
+    if (argument == JR_HOOK_RESULT)
+        return push_result(editor);
+    return argument == JR_HOOK_THIS ? push_this(editor, this_slot)
+                                    : push_parameter(editor, argument);
+}
+
 static void call_hook(struct jr_editor *editor, const struct jr_hook_call *hook, size_t this_slot)
 {
     char descriptor[(JR_MAX_HOOK_ARGUMENTS * sizeof OBJECT) + sizeof "()V"] = "(";
     char *end = descriptor + 1;
     size_t slots = 0;
     for (size_t i = 0; i < hook->argument_count; i++) {
-        const struct jr_value_type type = hook->arguments[i] == JR_HOOK_THIS
-                                              ? push_this(editor, this_slot)
-                                              : push_parameter(editor, hook->arguments[i]);
+        const struct jr_value_type type = push_argument(editor, hook->arguments[i], this_slot);
         const struct jr_chunk name =
             type.kind == JR_VALUE_REFERENCE ? jr_chunk_of(OBJECT) : type.name;
         end = mempcpy(end, name.bytes, name.size);
         slots += jr_value_slots(type.kind);
     }
     memcpy(end, ")V", sizeof ")V");
+    if (jr_hook_takes(hook, JR_HOOK_RESULT))
+        slots += jr_value_slots(editor->signature.result.kind);
     if (editor->max_stack < slots)
         editor->max_stack = slots;
     jr_editor_call(editor, hook->name, descriptor);
@@ -100,7 +118,7 @@ static void call_exit_hooks(struct jr_editor *editor, bool thrown)
         struct jr_hook_call call = hook->exit;
         if (thrown && hook->thrown != NULL)
             call.name = hook->thrown;
-        if (call.name != NULL)
+        if (call.name != NULL && !(thrown && jr_hook_takes(&call, JR_HOOK_RESULT)))
             call_hook(editor, &call, editor->self_slot);
     }
 }

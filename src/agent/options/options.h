@@ -15,6 +15,7 @@
     X(PROBES, "probes", true)         \
     X(STACKS, "stacks", true)         \
     X(IO, "io", true)                 \
+    X(TASKS, "tasks", true)           \
     X(CLASSES, "classes", false)      \
     X(JIT, "jit", false)              \
     X(ALLOC, "alloc", false)          \

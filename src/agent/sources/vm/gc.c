@@ -1,12 +1,12 @@
 /* Collector pauses and heap use. The callbacks run inside the pause, and never call the JVM. */
+#include "agent/sources/vm/gc.h"
+
 #include "agent/hotspot/heap.h"
 #include "agent/recording/thread.h"
 
 struct heap_use {
     struct jr_heap heap;
     atomic_bool is_found;
-    /* Counts the starts and ends of pauses, so it is odd during one. */
-    _Atomic uint32_t pause_edges;
     _Atomic uint64_t last_written;
 };
 
@@ -14,11 +14,12 @@ struct heap_use {
 static void write_heap_use(struct jr_recording *recording)
 {
     struct heap_use *state = jr_source_state(recording, JR_SOURCE_heap);
+    const _Atomic uint32_t *pause_edges = jr_gc_pause_edges(recording);
     if (state == NULL || !state->is_found)
         return;
-    const uint32_t edges = state->pause_edges;
+    const uint32_t edges = pause_edges != NULL ? *pause_edges : 1;
     const uint64_t used = jr_heap_used(&state->heap);
-    if (edges % 2 == 0 && edges == state->pause_edges &&
+    if (edges % 2 == 0 && edges == *pause_edges &&
         atomic_exchange(&state->last_written, used) != used)
         jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_HEAP, .heap = {used}});
 }
@@ -26,9 +27,9 @@ static void write_heap_use(struct jr_recording *recording)
 /* A recording may begin in a pause, and so see only its end. */
 static void set_paused(const struct jr_recording *recording, bool is_paused)
 {
-    struct heap_use *state = jr_source_state(recording, JR_SOURCE_heap);
-    if (state != NULL && state->pause_edges % 2 != is_paused)
-        state->pause_edges++;
+    _Atomic uint32_t *edges = jr_gc_pause_edges(recording);
+    if (edges != NULL && *edges % 2 != is_paused)
+        ++*edges;
 }
 
 static void JNICALL on_pause(jvmtiEnv *jvmti)
@@ -39,7 +40,9 @@ static void JNICALL on_pause(jvmtiEnv *jvmti)
         return;
     write_heap_use(recording);
     set_paused(recording, true);
-    jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_GC, .gc.duration = JR_UNTIL_END});
+    if (jr_options_has_group(&recording->options, JR_GROUP_GC))
+        jr_emit_system(recording,
+                       &(struct jr_event){.kind = JR_EVENT_GC, .gc.duration = JR_UNTIL_END});
 }
 
 static void JNICALL on_resume(jvmtiEnv *jvmti)
@@ -48,14 +51,16 @@ static void JNICALL on_resume(jvmtiEnv *jvmti)
     struct jr_recording *recording = jr_recording_current();
     if (recording == NULL)
         return;
-    jr_emit_system(recording, &(struct jr_event){.kind = JR_EVENT_END, .end.kind = JR_EVENT_GC});
+    if (jr_options_has_group(&recording->options, JR_GROUP_GC))
+        jr_emit_system(recording,
+                       &(struct jr_event){.kind = JR_EVENT_END, .end.kind = JR_EVENT_GC});
     set_paused(recording, false);
     write_heap_use(recording);
 }
 
-const struct jr_source jr_source_gc = {
+const struct jr_source jr_source_pauses = {
     .name = "GC pauses",
-    .group = JR_GROUP_GC,
+    .state_size = sizeof(_Atomic uint32_t),
     .capabilities = {.can_generate_garbage_collection_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_GARBAGE_COLLECTION_START, on_pause),
                   JR_CALLBACK(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, on_resume)},

@@ -235,6 +235,39 @@ public final class JRastroProbe {
     /** The thread leaves a synchronizer's queue. */
     public static native void dequeued(Object synchronizer);
 
+    /** The hooks of executors. */
+    public static native void taskSubmitted(Object executor, Object task);
+
+    public static native void taskScheduled(Object executor, Object task);
+
+    public static native void taskRepeated(Object executor, Object task);
+
+    public static native void taskForked(Object task);
+
+    public static native void taskRejected(Object executor, Object task);
+
+    public static native void taskRemoved(Object executor, Object task);
+
+    public static native void submissionEnded();
+
+    public static native void submissionFailed();
+
+    public static native void workerStarted(Object executor, Object worker);
+
+    public static native void workerIdle();
+
+    public static native void taskTaken(Object executor, Object task);
+
+    public static native void forkedTaskStarted(Object task);
+
+    public static native void callerRuns(Object executor);
+
+    public static native void nestedTaskEnded();
+
+    public static native void taskThreadWanted(Object task);
+
+    public static native void taskThreadStarting(Object thread);
+
     /** Gives the agent two frames of the JDK's own, from which to rebind a native of the class. */
     private static void wrap(Class<?> owner) {
         registerWrapper(owner);

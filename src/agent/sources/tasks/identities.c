@@ -1,0 +1,359 @@
+#include "agent/sources/tasks/identities.h"
+
+#include "agent/hotspot/structs.h"
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* The low bits of an address are zero, and those of a weak reference are HotSpot's tag. */
+    LOW_BITS = 3,
+    /* A thread allocates in its own stretch of the heap, and so tends to keep to one shard. */
+    STRETCH_BITS = 12,
+    /*
+     * Reading a weak reference through JNI keeps its object alive for the cycle that is under way.
+     * So where that is the only way, an unused note is given up after so many pauses.
+     */
+    MOST_CONCURRENT_PAUSES = 100,
+};
+
+struct jr_identity {
+    struct jr_identity_links links; /* first */
+    jweak object;
+    enum jr_note_kind kind;
+    /* One for being in a shard, and one for each thread that is reading its new address. */
+    _Atomic uint32_t references;
+    _Atomic uint32_t used_in_epoch;
+    /* Guarded by its shard. It is in that one's `stale` list if the two differ in their epoch. */
+    struct jr_identity_shard *_Atomic shard;
+    uint32_t epoch;
+    uint32_t holds;
+    uint64_t contents[];
+};
+
+static uintptr_t slot_of(jobject reference)
+{
+    const uintptr_t slot = (uintptr_t)reference & ~(uintptr_t)LOW_BITS;
+    return jr_hotspot_word((const uint8_t *)slot, 0); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static struct jr_identity *identity_at(const struct jr_identity_shard *shard, uintptr_t key)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (struct jr_identity *)(uintptr_t)jr_map_get(&shard->by_address, key);
+}
+
+static struct jr_identity_shard *shard_of(struct jr_identities *table, uintptr_t key)
+{
+    return &table->shards[(key >> STRETCH_BITS) % JR_IDENTITY_SHARDS];
+}
+
+static void clear_list(struct jr_identity_links *list)
+{
+    list->previous = list->next = list;
+}
+
+static void append(struct jr_identity_links *list, struct jr_identity_links *first,
+                   struct jr_identity_links *last)
+{
+    first->previous = list->previous;
+    last->next = list;
+    list->previous->next = first;
+    list->previous = last;
+}
+
+static void unlink_item(struct jr_identity_links *item)
+{
+    item->previous->next = item->next;
+    item->next->previous = item->previous;
+}
+
+static void drop_reference(JNIEnv *jni, struct jr_identity *identity)
+{
+    if (--identity->references > 0)
+        return;
+    if (jni != NULL)
+        (*jni)->DeleteWeakGlobalRef(jni, identity->object);
+    free(identity);
+}
+
+/* For a locked shard. False if there has been another pause since `epoch` began. */
+static bool enter_epoch(const struct jr_identities *table, struct jr_identity_shard *shard,
+                        uint32_t epoch)
+{
+    if (*table->epoch != epoch)
+        return false;
+    if (shard->epoch != epoch) {
+        if (shard->current.next != &shard->current)
+            append(&shard->stale, shard->current.next, shard->current.previous);
+        clear_list(&shard->current);
+        jr_map_free(&shard->by_address);
+        shard->epoch = epoch;
+    }
+    return true;
+}
+
+/* Unless this fails, the shard is left locked. */
+static bool lock_in_epoch(const struct jr_identities *table, struct jr_identity_shard *shard,
+                          uint32_t epoch)
+{
+    pthread_mutex_lock(&shard->mutex);
+    if (enter_epoch(table, shard, epoch))
+        return true;
+    pthread_mutex_unlock(&shard->mutex);
+    return false;
+}
+
+static bool add(struct jr_identity_shard *shard, struct jr_identity *identity, uintptr_t key)
+{
+    if (identity_at(shard, key) != NULL ||
+        !jr_map_set(&shard->by_address, key, (uintptr_t)identity))
+        return false;
+    append(&shard->current, &identity->links, &identity->links);
+    atomic_store_explicit(&identity->shard, shard, memory_order_relaxed);
+    identity->epoch = shard->epoch;
+    shard->count++;
+    return true;
+}
+
+static void take_out(struct jr_identity_shard *shard, struct jr_identity *identity)
+{
+    unlink_item(&identity->links);
+    atomic_store_explicit(&identity->shard, NULL, memory_order_relaxed);
+    shard->count--;
+}
+
+/* Zero if the note is to go. */
+static uintptr_t new_address(const struct jr_identities *table, JNIEnv *jni,
+                             const struct jr_identity *identity, uint32_t epoch)
+{
+    if (table->is_finished && identity->kind == JR_NOTE_TASK)
+        return 0;
+    if (!table->moves_concurrently)
+        return slot_of(identity->object);
+    if ((epoch - identity->used_in_epoch) / 2 > MOST_CONCURRENT_PAUSES)
+        return 0;
+    jobject object = (*jni)->NewLocalRef(jni, identity->object);
+    const uintptr_t address = object != NULL ? slot_of(object) : 0;
+    (*jni)->DeleteLocalRef(jni, object);
+    return address;
+}
+
+/* Several threads may bring the same one, and the first moves it. */
+static void move(struct jr_identities *table, JNIEnv *jni, struct jr_identity_shard *from,
+                 struct jr_identity *identity, uint32_t epoch)
+{
+    const uintptr_t address = new_address(table, jni, identity, epoch);
+    struct jr_identity_shard *to = shard_of(table, address);
+    pthread_mutex_lock(&JR_MIN(from, to)->mutex);
+    if (to != from)
+        pthread_mutex_lock(&JR_MAX(from, to)->mutex);
+    bool is_gone = false;
+    if (enter_epoch(table, to, epoch) && identity->shard == from && identity->epoch != epoch) {
+        take_out(from, identity);
+        is_gone = address == 0 || !add(to, identity, address | identity->kind);
+    }
+    if (to != from)
+        pthread_mutex_unlock(&to->mutex);
+    pthread_mutex_unlock(&from->mutex);
+    if (!is_gone)
+        return;
+    for (uint32_t i = 0; identity->kind == JR_NOTE_TASK && i < identity->holds; i++)
+        table->abandon(identity->contents);
+    identity->references--;
+}
+
+/* No thread waits for another: all that come take turns at the list, until it is empty. */
+static bool refresh_shard(struct jr_identities *table, JNIEnv *jni, struct jr_identity_shard *shard,
+                          uint32_t epoch)
+{
+    while (lock_in_epoch(table, shard, epoch)) {
+        struct jr_identity_links *first = shard->stale.next;
+        if (first == &shard->stale) {
+            pthread_mutex_unlock(&shard->mutex);
+            return true;
+        }
+        struct jr_identity *identity = (struct jr_identity *)first;
+        identity->references++;
+        unlink_item(first);
+        append(&shard->stale, first, first);
+        pthread_mutex_unlock(&shard->mutex);
+        move(table, jni, shard, identity, epoch);
+        drop_reference(jni, identity);
+    }
+    return false;
+}
+
+static bool refresh(struct jr_identities *table, JNIEnv *jni, uint32_t epoch)
+{
+    for (size_t i = 0; i < JR_IDENTITY_SHARDS && table->refreshed_epoch != epoch; i++)
+        if (!refresh_shard(table, jni, &table->shards[i], epoch))
+            return false;
+    table->refreshed_epoch = epoch;
+    return true;
+}
+
+/* A JNI call waits for a pause to end, and brings the thread's own references up to date. */
+static void catch_up(struct jr_identity_access access, jobject object)
+{
+    uint32_t epoch;
+    do {
+        epoch = *access.table->epoch;
+        (void)(*access.jni)->IsSameObject(access.jni, object, NULL);
+    } while (epoch % 2 != 0 || !refresh(access.table, access.jni, epoch));
+    *access.cache = (struct jr_identity_cache){.is_valid = true, .epoch = epoch};
+}
+
+/* The key is of the cache's epoch. */
+static uintptr_t key_of(struct jr_identity_access access, jobject object, enum jr_note_kind kind)
+{
+    for (;;) {
+        const uintptr_t address = slot_of(object);
+        atomic_thread_fence(memory_order_acquire);
+        if (access.cache->is_valid && access.cache->epoch == *access.table->epoch)
+            return address | kind;
+        catch_up(access, object);
+    }
+}
+
+/* A heap dump can move objects with no word of a pause. Whoever notices counts one. */
+static bool is_misplaced(struct jr_identities *table, const struct jr_identity *identity,
+                         jobject object)
+{
+    if (identity == NULL || table->moves_concurrently ||
+        slot_of(identity->object) == slot_of(object))
+        return false;
+    *table->epoch += 2;
+    return true;
+}
+
+struct place {
+    struct jr_identity_shard *shard; /* locked */
+    uintptr_t key;
+    struct jr_identity *identity; /* or NULL */
+};
+
+static struct place lock_place(struct jr_identity_access access, jobject object,
+                               enum jr_note_kind kind)
+{
+    for (;;) {
+        const uintptr_t key = key_of(access, object, kind);
+        struct jr_identity_shard *shard = shard_of(access.table, key);
+        if (!lock_in_epoch(access.table, shard, access.cache->epoch))
+            continue;
+        struct jr_identity *identity = identity_at(shard, key);
+        if (!is_misplaced(access.table, identity, object)) {
+            if (identity != NULL)
+                atomic_store_explicit(&identity->used_in_epoch, shard->epoch, memory_order_relaxed);
+            return (struct place){shard, key, identity};
+        }
+        pthread_mutex_unlock(&shard->mutex);
+    }
+}
+
+static size_t cache_index(const struct jr_identity_cache *cache, uintptr_t key)
+{
+    return (key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % JR_COUNT(cache->recent);
+}
+
+void *jr_identity_find(struct jr_identity_access access, jobject object, enum jr_note_kind kind)
+{
+    struct jr_identity_cache *cache = access.cache;
+    const uintptr_t key = key_of(access, object, kind);
+    struct jr_identity *recent = cache->recent[cache_index(cache, key)].identity;
+    if (cache->recent[cache_index(cache, key)].key == key &&
+        !is_misplaced(access.table, recent, object))
+        return recent->contents;
+    const struct place place = lock_place(access, object, kind);
+    pthread_mutex_unlock(&place.shard->mutex);
+    if (place.identity == NULL)
+        return NULL;
+    cache->recent[cache_index(cache, place.key)].key = place.key;
+    cache->recent[cache_index(cache, place.key)].identity = place.identity;
+    return place.identity->contents;
+}
+
+bool jr_identity_hold(struct jr_identity_access access, jobject object, struct jr_note note)
+{
+    struct jr_identity *fresh = malloc(sizeof *fresh + note.size);
+    jweak weak = fresh != NULL ? (*access.jni)->NewWeakGlobalRef(access.jni, object) : NULL;
+    if (weak == NULL) {
+        jr_vm_drop_own_failure(access.jni);
+        free(fresh);
+        return false;
+    }
+    const struct place place = lock_place(access, object, note.kind);
+    struct jr_identity_shard *shard = place.shard;
+    *fresh = (struct jr_identity){
+        .object = weak, .kind = note.kind, .references = 1, .used_in_epoch = shard->epoch};
+    struct jr_identity *held = place.identity;
+    if (held == NULL && (shard->count < JR_IDENTITIES_A_SHARD || note.kind != JR_NOTE_TASK) &&
+        add(shard, fresh, place.key)) {
+        held = fresh;
+        memcpy(held->contents, note.contents, note.size);
+        held->contents[0] =
+            (++shard->ids * JR_IDENTITY_SHARDS) + (uint64_t)(shard - access.table->shards);
+    }
+    if (held != NULL) {
+        held->holds++;
+        memcpy(note.contents, held->contents, note.size);
+    }
+    pthread_mutex_unlock(&shard->mutex);
+    if (held != fresh)
+        drop_reference(access.jni, fresh);
+    return held != NULL;
+}
+
+bool jr_identity_release(struct jr_identity_access access, jobject object, struct jr_note note)
+{
+    const struct place place = lock_place(access, object, note.kind);
+    const bool is_last = place.identity != NULL && --place.identity->holds == 0;
+    if (place.identity != NULL)
+        memcpy(note.contents, place.identity->contents, note.size);
+    if (is_last) {
+        (void)jr_map_take(&place.shard->by_address, place.key);
+        take_out(place.shard, place.identity);
+    }
+    pthread_mutex_unlock(&place.shard->mutex);
+    if (is_last)
+        drop_reference(access.jni, place.identity);
+    return place.identity != NULL;
+}
+
+void jr_identities_open(struct jr_identities *table, _Atomic uint32_t *pause_edges,
+                        void (*abandon)(const void *contents))
+{
+    table->epoch = pause_edges;
+    table->abandon = abandon;
+    table->moves_concurrently =
+        jr_hotspot_flag_is_set("UseZGC") || jr_hotspot_flag_is_set("UseShenandoahGC");
+    for (size_t i = 0; i < JR_IDENTITY_SHARDS; i++) {
+        clear_list(&table->shards[i].current);
+        clear_list(&table->shards[i].stale);
+    }
+}
+
+void jr_identities_finish(struct jr_identities *table, JNIEnv *jni)
+{
+    table->is_finished = true;
+    (void)refresh(table, jni, *table->epoch += 2);
+}
+
+static void free_list(JNIEnv *jni, struct jr_identity_links *list)
+{
+    for (struct jr_identity_links *item = list->next; item != NULL && item != list;) {
+        struct jr_identity *identity = (struct jr_identity *)item;
+        item = item->next;
+        drop_reference(jni, identity);
+    }
+}
+
+void jr_identities_close(struct jr_identities *table, JNIEnv *jni)
+{
+    for (size_t i = 0; i < JR_IDENTITY_SHARDS; i++) {
+        free_list(jni, &table->shards[i].current);
+        free_list(jni, &table->shards[i].stale);
+        jr_map_free(&table->shards[i].by_address);
+    }
+}
