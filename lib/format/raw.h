@@ -40,6 +40,12 @@ enum {
     JR_MAX_COUNTERS = 1 << 15,
 };
 
+/* The feature bits of a raw directory. */
+enum {
+    /* Ids may have gaps, and the names file is read in the order of its records' serial numbers. */
+    JR_FEATURE_SPARSE_IDS = 1,
+};
+
 struct jr_raw_identity {
     char magic[JR_MAGIC_SIZE]; /* stored last */
     uint32_t version;
@@ -60,8 +66,9 @@ struct jr_raw_status {
     uint64_t last_ticks;
     /* The stream files that have a block, which shows when one is missing or emptied. */
     uint64_t streams;
-    uint32_t features; /* see JR_KNOWN_FEATURES */
-    uint32_t reserved;
+    uint32_t features;
+    /* The low half of the sequence of the names file's first block; earlier ones are spare. */
+    uint32_t first_names_block;
     /* Events that were never written: summed, and a cache line apart. */
     struct {
         uint64_t count;
@@ -87,6 +94,12 @@ struct jr_raw_block {
 enum {
     JR_BLOCK_HEADER_V1 = offsetof(struct jr_raw_block, file_size)
 };
+
+/* Compares a block's sequence with `first_names_block`, which may have wrapped. */
+static inline bool jr_raw_block_is_before(uint64_t sequence, uint32_t first)
+{
+    return (uint32_t)sequence - first > INT32_MAX;
+}
 
 _Static_assert(sizeof(struct jr_raw_status) == 64 + 64 * JR_LOSS_COUNTERS, "part of the format");
 _Static_assert(sizeof(struct jr_raw_block) == 72, "part of the format");

@@ -15,7 +15,9 @@ bool jr_contents_init(struct jr_contents *contents, const struct jr_catalogue *c
         return contents->calls != NULL;
     contents->names = calloc(catalogue->names.count, sizeof *contents->names);
     contents->methods = calloc(catalogue->methods.count, sizeof *contents->methods);
-    return contents->calls != NULL && contents->names != NULL && contents->methods != NULL;
+    contents->frames = calloc(catalogue->stack_frames.count, sizeof *contents->frames);
+    return contents->calls != NULL && contents->names != NULL && contents->methods != NULL &&
+           contents->frames != NULL;
 }
 
 static void mark_fields(void *context, const struct jr_event *event)
@@ -27,6 +29,8 @@ static void mark_fields(void *context, const struct jr_event *event)
             contents->names[event->field[i]] = true;
         else if (info->fields[i].type == JR_FIELD_METHOD)
             contents->methods[event->field[i]] = true;
+        else if (info->fields[i].type == JR_FIELD_FRAME)
+            contents->frames[event->field[i]] = true;
     }
 }
 
@@ -46,6 +50,7 @@ void jr_contents_free(struct jr_contents *contents)
     free(contents->calls);
     free(contents->names);
     free(contents->methods);
+    free(contents->frames);
 }
 
 struct listing {
@@ -105,8 +110,12 @@ static void list_jvm(const struct listing *listing, size_t id)
 static void list_rows(const struct listing *listing, enum jr_table_kind table)
 {
     const struct jr_catalogue *catalogue = listing->contents->catalogue;
-    for (uint32_t id = 1; id < jr_catalogue_rows(catalogue, table); id++)
-        list_one(listing, jr_catalogue_row(catalogue, table, id), NULL);
+    const bool *is_used = table == JR_TABLE_FRAME ? listing->contents->frames : NULL;
+    for (uint32_t id = 1; id < jr_catalogue_rows(catalogue, table); id++) {
+        const struct jr_event row = jr_catalogue_row(catalogue, table, id);
+        const struct jr_event blank = {.kind = row.kind, .field = {id}};
+        list_one(listing, is_used == NULL || is_used[id] ? row : blank, NULL);
+    }
 }
 
 static void list_all_but_names_and_methods(const struct listing *listing)
@@ -164,6 +173,10 @@ static void list_all_but_names_and_methods(const struct listing *listing)
 void jr_list_definitions(struct jr_contents *contents, jr_definition_handler *handle, void *context)
 {
     if (contents->names != NULL) {
+        /* A frame comes after its parent. */
+        for (size_t id = contents->catalogue->stack_frames.count; id-- > 1;)
+            if (contents->frames[id])
+                contents->frames[contents->catalogue->stack_frames.items[id].parent] = true;
         const struct listing marking = {contents, mark_fields, contents};
         list_all_but_names_and_methods(&marking);
         list_methods(&marking);

@@ -23,6 +23,7 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/tags.c src/agent/jvm/tags.h \
 	src/agent/options/selection.c src/agent/options/selection.h \
 	src/agent/probes/cache.c src/agent/probes/cache.h \
+	src/agent/probes/lifetimes.c src/agent/probes/lifetimes.h \
 	src/agent/probes/probe.c src/agent/probes/probe.h \
 	src/agent/probes/retransform.c src/agent/probes/retransform.h \
 	src/agent/probes/transformer.c \
@@ -83,13 +84,16 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/waits/wait.c src/agent/sources/waits/wait.h \
 	src/agent/writer/blocks.c src/agent/writer/blocks.h \
 	src/agent/writer/clock.c src/agent/writer/clock.h \
+	src/agent/writer/definitions.c src/agent/writer/definitions.h \
 	src/agent/writer/host.c src/agent/writer/host.h \
 	src/agent/writer/mapping.c src/agent/writer/mapping.h \
+	src/agent/writer/marks.c src/agent/writer/marks.h \
 	src/agent/writer/names.c src/agent/writer/names.h \
 	src/agent/writer/recorder.c src/agent/writer/recorder.h \
 	src/agent/writer/ring.c src/agent/writer/ring.h \
 	src/agent/writer/store.c src/agent/writer/store.h \
 	src/agent/writer/stream.c src/agent/writer/stream.h \
+	src/agent/writer/sweep.c src/agent/writer/sweep.h \
 	src/agent/writer/throttle.h
 libJRastro_so_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
 libJRastro_so_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,now -Wl,-z,nodelete \

@@ -31,6 +31,12 @@ has_sites_of_deadlock() {
         has_rows "$1" waits activity,site "sleep $(at doze sleep)"
 }
 
+# The text in a merged file's first section, which follows two headers.
+catalogue_of() {
+    perl -MCompress::Zlib -0777 -ne \
+        'my $section = substr $_, 72; print uncompress($section) =~ tr/A-Za-z/ /cr' "$1"
+}
+
 has_samples() {
     (($(report_cell raw hot samples method=Sites.work) >= 80))
 }
@@ -100,4 +106,15 @@ has_samples() {
     for shift in 0 {1..8}000 10000 20000; do
         echo "Shifting\$Nap.call:$((line + shift)) 1"
     done | assert_lines report_cell raw waits site,count activity=sleep
+}
+
+@test "a filtered merge keeps the frames that it uses, and no others" {
+    only_on_ends
+    traced events=locks+stacks Sites waits
+    jrastro-merge -o whole.rst raw
+    jrastro-merge --to 1us -o start.rst raw
+    jrastro-merge --from 1us -o rest.rst raw
+    assert_sites_of_waits rest.rst
+    assert_contains "$(catalogue_of whole.rst)" holdMonitor
+    refute_contains "$(catalogue_of start.rst)" holdMonitor
 }

@@ -45,9 +45,10 @@ static enum progress peek(struct jr_cursor *cursor, uint64_t delta, uint64_t hor
     return cursor->next_time < horizon ? GOING : AT_HORIZON;
 }
 
-static inline bool has_valid_method(struct jr_short_call call, size_t method_count)
+static inline bool has_valid_method(struct jr_short_call call, const uint32_t *methods,
+                                    size_t method_count)
 {
-    return !call.enters || (size_t)call.method - 1 < method_count - 1;
+    return !call.enters || (call.method < method_count && methods[call.method] != 0);
 }
 
 static inline struct jr_call *put_call(struct jr_call *out, uint64_t time,
@@ -87,7 +88,8 @@ static void decode_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_b
     while (at < end) {
         const struct jr_short_call call = jr_raw_get_call(at);
         const uint64_t next_offset = offset + call.delta * scale;
-        if (call.size == 0 || next_offset >= limit || !has_valid_method(call, method_count))
+        if (call.size == 0 || next_offset >= limit ||
+            !has_valid_method(call, methods, method_count))
             break;
         offset = next_offset;
         out = put_call(out, start + (offset >> 32), call, methods);
@@ -111,7 +113,8 @@ static bool may_call(const struct jr_cursor *cursor)
 static enum progress take_calls(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
 {
     const struct jr_short_call call = jr_raw_get_call(cursor->reader.at);
-    if (!may_call(cursor) || !has_valid_method(call, cursor->directory->method_ids.count))
+    const jr_id_table *methods = &cursor->directory->method_ids;
+    if (!may_call(cursor) || !has_valid_method(call, methods->items, methods->count))
         return BAD_RECORD;
     const enum progress progress = peek(cursor, call.delta, horizon);
     if (progress != GOING)

@@ -1,8 +1,26 @@
 /* A directory's names file, and the ids that it defines. */
+#include "format/limits.h"
 #include "model/bounds.h"
 #include "trace/raw/directory.h"
 
 #include <stdlib.h>
+
+/* Methods stay in an array, for the speed of calls. */
+static bool is_in_map(const struct jr_raw_directory *directory, enum jr_table_kind table)
+{
+    return directory->is_sparse && table != JR_TABLE_METHOD;
+}
+
+/* The catalogue's id for one of the directory's own; zero if that is not defined. */
+static uint32_t find_id(const struct jr_raw_directory *directory, enum jr_table_kind table,
+                        uint64_t own_id)
+{
+    if (own_id == 0 || own_id > UINT32_MAX)
+        return 0;
+    if (is_in_map(directory, table))
+        return (uint32_t)jr_map_get(&directory->sparse_ids, jr_map_pair(table, (uint32_t)own_id));
+    return own_id < directory->ids[table].count ? directory->ids[table].items[own_id] : 0;
+}
 
 bool jr_directory_translate(const struct jr_raw_directory *directory,
                             const struct jr_catalogue *catalogue, struct jr_event *event)
@@ -13,11 +31,16 @@ bool jr_directory_translate(const struct jr_raw_directory *directory,
         if (*value == 0)
             continue;
         const enum jr_field_type type = jr_field_type_of(event, i);
-        const jr_id_table *table = &directory->ids[jr_field_table(type)];
-        if (type == JR_FIELD_JAVA_THREAD)
+        const enum jr_table_kind table = jr_field_table(type);
+        if (type == JR_FIELD_JAVA_THREAD) {
             *value = jr_map_get(&directory->java_ids, *value);
-        else if (jr_field_table(type) != JR_TABLE_NONE)
-            *value = *value < table->count ? table->items[*value] : UINT64_MAX - 1;
+        } else if (table != JR_TABLE_NONE) {
+            *value = find_id(directory, table, *value);
+            /* An event may outlast what it names, such as the lock of a wait that began long ago.
+             */
+            if (*value == 0 && (!directory->is_sparse || event->kind == JR_EVENT_SWITCH))
+                return false;
+        }
     }
     return jr_fields_are_valid(catalogue, event);
 }
@@ -33,24 +56,38 @@ static enum outcome stored(bool is_stored)
     return is_stored ? DEFINED : NO_MEMORY;
 }
 
-static enum outcome add_id(jr_id_table *table, uint64_t own_id, uint32_t id)
+static enum outcome add_id(struct jr_raw_directory *directory, const struct jr_event *record,
+                           uint32_t id)
 {
-    return own_id != table->count ? INVALID : stored(id != 0 && JR_PUSH(*table, id));
+    const enum jr_table_kind kind = jr_event_infos[record->kind].table;
+    jr_id_table *table = &directory->ids[kind];
+    const uint64_t own_id = record->field[0];
+    if (!directory->is_sparse)
+        return own_id != table->count ? INVALID : stored(id != 0 && JR_PUSH(*table, id));
+    if (own_id == 0 || own_id > (is_in_map(directory, kind) ? UINT32_MAX : table->count - 1))
+        return INVALID;
+    if (is_in_map(directory, kind))
+        return stored(id != 0 &&
+                      jr_map_set(&directory->sparse_ids, jr_map_pair(kind, (uint32_t)own_id), id));
+    table->items[own_id] = id;
+    return stored(id != 0);
 }
 
 static enum outcome define_thread(struct jr_raw_directory *directory,
                                   struct jr_catalogue *catalogue, const struct jr_event *record)
 {
-    const uint64_t own_id = record->thread_def.id;
-    if (own_id == 0 || own_id > directory->thread_ids.count ||
-        record->thread_def.kind == JR_THREAD_SYSTEM)
+    if (record->thread_def.kind == JR_THREAD_SYSTEM)
         return INVALID;
-    if (own_id == directory->thread_ids.count &&
-        !(JR_PUSH(directory->thread_ids, (uint32_t)catalogue->threads.count) &&
-          JR_PUSH(catalogue->threads, (struct jr_thread){.jvm = directory->jvm})))
-        return NO_MEMORY;
+    uint32_t id = find_id(directory, JR_TABLE_THREAD, record->thread_def.id);
+    if (id == 0) {
+        id = (uint32_t)catalogue->threads.count;
+        const enum outcome outcome = add_id(directory, record, id);
+        if (outcome != DEFINED)
+            return outcome;
+        if (!JR_PUSH(catalogue->threads, (struct jr_thread){.jvm = directory->jvm}))
+            return NO_MEMORY;
+    }
 
-    const uint32_t id = directory->thread_ids.items[own_id];
     struct jr_thread *thread = &catalogue->threads.items[id];
     thread->java_id = record->thread_def.java_id;
     thread->kind = (enum jr_thread_kind)record->thread_def.kind;
@@ -64,13 +101,16 @@ static enum outcome define_thread(struct jr_raw_directory *directory,
 static enum outcome define_lock(struct jr_raw_directory *directory, struct jr_catalogue *catalogue,
                                 const struct jr_event *record)
 {
+    /* It was dropped and came back, and the collection that dropped it did not finish. */
+    if (directory->is_sparse && find_id(directory, JR_TABLE_LOCK, record->lock.id) != 0)
+        return DEFINED;
     const struct jr_lock lock = {
         .class_name = (uint32_t)record->lock.class_name,
         .jvm = directory->jvm,
         .number = (uint32_t)(record->lock.number != 0 ? record->lock.number : record->lock.id),
         .kind = (enum jr_lock_kind)record->lock.kind};
     const uint32_t id = (uint32_t)catalogue->locks.count;
-    return add_id(&directory->lock_ids, record->lock.id, JR_PUSH(catalogue->locks, lock) ? id : 0);
+    return add_id(directory, record, JR_PUSH(catalogue->locks, lock) ? id : 0);
 }
 
 static enum outcome define_late(struct jr_raw_directory *directory,
@@ -95,11 +135,10 @@ static enum outcome define(struct jr_raw_directory *directory, struct jr_catalog
 {
     switch (record->kind) {
     case JR_EVENT_NAME:
-        return add_id(&directory->name_ids, record->name.id,
+        return add_id(directory, record,
                       jr_catalogue_add_name(catalogue, record->text, record->text_length));
     case JR_EVENT_METHOD:
-        return add_id(&directory->method_ids, record->method.id,
-                      jr_catalogue_add_method(catalogue, jr_method_of(record)));
+        return add_id(directory, record, jr_catalogue_add_method(catalogue, jr_method_of(record)));
     case JR_EVENT_THREAD:
         return define_thread(directory, catalogue, record);
     case JR_EVENT_LOCK:
@@ -124,44 +163,112 @@ static enum outcome define(struct jr_raw_directory *directory, struct jr_catalog
     }
     const enum jr_table_kind table = jr_event_infos[record->kind].table;
     if (table != JR_TABLE_NONE)
-        return add_id(&directory->ids[table], record->field[0],
-                      jr_catalogue_add_row(catalogue, record));
+        return add_id(directory, record, jr_catalogue_add_row(catalogue, record));
     directory->names.unknown.records += record->kind != 0;
     return DEFINED;
 }
 
-/* Ids are given in order, so nothing after a bad record can be trusted. */
-static bool define_block(struct jr_raw_directory *directory, size_t block,
-                         struct jr_catalogue *catalogue, struct jr_error *error)
+/* Takes the reader's next record. False if it is bad, or on an error. */
+static bool define_next(struct jr_raw_directory *directory, struct jr_reader *reader,
+                        struct jr_catalogue *catalogue, struct jr_error *error)
 {
     struct jr_raw_file *file = &directory->names;
-    struct jr_reader reader = jr_block_reader(file, block);
-    while (reader.at < reader.end && *reader.at != 0) {
-        const size_t offset = (size_t)(reader.at - file->bytes);
-        struct jr_event record;
-        uint64_t delta = 0;
-        const enum outcome outcome = jr_record_get(&reader, &record, &delta, &file->unknown) &&
-                                             jr_directory_translate(directory, catalogue, &record)
-                                         ? define(directory, catalogue, &record)
-                                         : INVALID;
-        if (outcome == NO_MEMORY)
-            return jr_fail_memory(error);
-        if (outcome == INVALID)
-            jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, offset);
-        if (outcome == INVALID || !jr_check_table_sizes(catalogue, file->path, error))
-            return false;
+    const size_t offset = (size_t)(reader->at - file->bytes);
+    struct jr_event record;
+    uint64_t serial = 0;
+    const enum outcome outcome = jr_record_get(reader, &record, &serial, &file->unknown) &&
+                                         jr_directory_translate(directory, catalogue, &record)
+                                     ? define(directory, catalogue, &record)
+                                     : INVALID;
+    if (outcome == NO_MEMORY)
+        return jr_fail_memory(error);
+    if (outcome == INVALID)
+        jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, offset);
+    return outcome == DEFINED && jr_check_table_sizes(catalogue, file->path, error);
+}
+
+/* Ids are given in order, so nothing after a bad record can be trusted. */
+static void define_in_file_order(struct jr_raw_directory *directory, struct jr_catalogue *catalogue,
+                                 struct jr_error *error)
+{
+    for (size_t block = 0; block < directory->names.blocks.count; block++) {
+        struct jr_reader reader = jr_block_reader(&directory->names, block);
+        while (reader.at < reader.end && *reader.at != 0)
+            if (!define_next(directory, &reader, catalogue, error))
+                return;
+        jr_raw_file_unmap_pages(&directory->names);
     }
+}
+
+struct listed_record {
+    uint64_t serial;
+    size_t rank; /* in the file */
+    const uint8_t *at;
+};
+
+typedef JR_ARRAY(struct listed_record) listed_records;
+
+static int compare_records(const void *a, const void *b)
+{
+    const struct listed_record *first = a;
+    const struct listed_record *second = b;
+    const int order = jr_compare(first->serial, second->serial);
+    return order != 0 ? order : jr_compare(first->rank, second->rank);
+}
+
+/* Also makes room for the methods' ids. Only the pages that hold one are ever touched. */
+static bool list_records(struct jr_raw_directory *directory, listed_records *records)
+{
+    struct jr_raw_file *file = &directory->names;
+    size_t methods = 1;
+    for (size_t block = 0; block < file->blocks.count; block++) {
+        struct jr_reader reader = jr_block_reader(file, block);
+        while (reader.at < reader.end && *reader.at != 0) {
+            struct listed_record listed = {.rank = records->count, .at = reader.at};
+            struct jr_event record;
+            if (!jr_record_get(&reader, &record, &listed.serial, &(struct jr_unknown){0})) {
+                jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, (size_t)(listed.at - file->bytes));
+                break;
+            }
+            if (!JR_PUSH(*records, listed))
+                return false;
+            if (record.kind == JR_EVENT_METHOD && record.method.id < JR_MAX_METHODS)
+                methods = JR_MAX(methods, record.method.id + 1);
+        }
+    }
+    free(directory->method_ids.items);
+    directory->method_ids = (jr_id_table){calloc(methods, sizeof(uint32_t)), methods, methods};
+    return directory->method_ids.items != NULL;
+}
+
+/* A ring writes records again, in any order. Of those with one serial number, the last holds. */
+static void define_in_serial_order(struct jr_raw_directory *directory,
+                                   struct jr_catalogue *catalogue, struct jr_error *error)
+{
+    const struct jr_raw_file *file = &directory->names;
+    listed_records records = {0};
+    if (!list_records(directory, &records))
+        jr_fail_memory(error);
+    else if (records.count > 0)
+        qsort(records.items, records.count, sizeof *records.items, compare_records);
+    for (size_t i = 0; i < records.count && !jr_failed(error); i++) {
+        const struct listed_record *listed = &records.items[i];
+        struct jr_reader reader =
+            jr_reader_of(listed->at, (size_t)(file->bytes + file->size - listed->at));
+        if (listed->serial == 0 || i + 1 == records.count || listed[1].serial != listed->serial)
+            (void)define_next(directory, &reader, catalogue, error);
+    }
+    free(records.items);
     jr_raw_file_unmap_pages(file);
-    return true;
 }
 
 bool jr_directory_define(struct jr_raw_directory *directory, struct jr_catalogue *catalogue,
                          struct jr_error *error)
 {
-    size_t block = 0;
-    while (block < directory->names.blocks.count &&
-           define_block(directory, block, catalogue, error))
-        block++;
+    if (directory->is_sparse)
+        define_in_serial_order(directory, catalogue, error);
+    else
+        define_in_file_order(directory, catalogue, error);
     if (directory->clock.count == 0 && !jr_raw_file_report(&directory->names, error))
         jr_fail(error, JR_ERROR_EMPTY,
                 "%s: empty: its JVM never began to record; remove the directory",

@@ -1,22 +1,26 @@
 #include "trace/raw/directory.h"
 
 #include "base/strings.h"
+#include "base/units.h"
 #include "trace/raw/counts.h"
 #include "trace/raw/status.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <time.h>
 #include <unistd.h>
 
-static bool map_member(struct jr_raw_file *file, const char *path, const char *name, uint64_t uid,
-                       bool copy, struct jr_error *error)
+static bool map_member(struct jr_raw_file *file, const char *path, const char *name,
+                       struct jr_raw_access access, struct jr_error *error)
 {
     struct jr_member_file member;
     if (!jr_member_open(&member, path, name, O_RDONLY, error))
         return false;
-    const bool mapped = jr_raw_file_open(file, member.descriptor, member.path, uid, copy, error);
+    const bool mapped = jr_raw_file_open(file, member.descriptor, member.path, access, error);
     (void)close(member.descriptor);
     return mapped;
 }
@@ -36,11 +40,12 @@ static bool map_streams(struct jr_raw_directory *directory, const char *path,
         return jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot list: %m; check its permissions", path);
     if (!JR_EXTEND(directory->streams, (size_t)count))
         jr_fail_memory(error);
-    const bool copy = status->ending == JR_ENDING_RUNNING && status->overwrites != 0;
+    const struct jr_raw_access access = {status->identity.uid,
+                                         .copy = status->ending == JR_ENDING_RUNNING &&
+                                                 status->overwrites != 0};
     for (int i = 0; i < count; i++) {
         if (!jr_failed(error))
-            map_member(&directory->streams.items[i], path, entries[i]->d_name, status->identity.uid,
-                       copy, error);
+            map_member(&directory->streams.items[i], path, entries[i]->d_name, access, error);
         free(entries[i]);
     }
     free(entries);
@@ -106,7 +111,8 @@ static bool add_counts(const struct jr_raw_directory *directory, const char *pat
     struct jr_raw_file file = {0};
     struct jr_error failure = {0};
     bool fits = true;
-    if (map_member(&file, path, JR_COUNTS_FILE, jvm->uid, false, &failure)) {
+    if (map_member(&file, path, JR_COUNTS_FILE, (struct jr_raw_access){.uid = jvm->uid},
+                   &failure)) {
         fits = jr_counts_add(&file, &directory->counters, directory->jvm, catalogue);
         (void)jr_raw_file_report(&file, &failure);
     }
@@ -118,15 +124,67 @@ static bool add_counts(const struct jr_raw_directory *directory, const char *pat
     return fits;
 }
 
+/* Names last: a running JVM has then defined all that its streams were seen to use. */
+static bool read_files(struct jr_raw_directory *directory, const char *path,
+                       const struct jr_raw_status *status, struct jr_catalogue *catalogue,
+                       struct jr_error *error)
+{
+    const struct jr_raw_access access = {status->identity.uid,
+                                         .first_block = status->first_names_block};
+    directory->is_sparse = (status->features & JR_FEATURE_SPARSE_IDS) != 0;
+    if (!map_streams(directory, path, status, error) ||
+        !map_member(&directory->names, path, JR_NAMES_FILE, access, error))
+        return false;
+    /* A block that was added while they were listed may have been missed. */
+    if (status->ending == JR_ENDING_RUNNING)
+        directory->names.damage = JR_OK;
+    return jr_directory_define(directory, catalogue, error);
+}
+
+/* The agent holds the lock only for a moment, unless it has been stopped. */
+static void lock_names(int descriptor)
+{
+    enum {
+        ATTEMPTS = 2000
+    };
+    for (size_t i = 0;
+         i < ATTEMPTS && flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK; i++)
+        (void)nanosleep(&(struct timespec){.tv_nsec = (long)JR_MILLISECOND}, NULL);
+}
+
+/* A ring gives up no names while their file is locked, unless it is running out of room. */
+static bool read_running_ring(struct jr_raw_directory *directory, const char *path,
+                              struct jr_catalogue *catalogue, struct jr_error *error)
+{
+    struct jr_member_file names;
+    if (!jr_member_open(&names, path, JR_NAMES_FILE, O_RDONLY, error))
+        return false;
+    lock_names(names.descriptor);
+    struct jr_raw_status before;
+    struct jr_raw_status after;
+    const bool is_read = jr_status_read(path, &before, error) &&
+                         read_files(directory, path, &before, catalogue, error) &&
+                         jr_status_read(path, &after, error);
+    (void)close(names.descriptor);
+    return is_read &&
+           (before.first_names_block == after.first_names_block ||
+            jr_fail(error, JR_ERROR_SYSTEM,
+                    "%s: its JVM dropped names while they were being read; try again, or record "
+                    "with a larger max-size",
+                    path));
+}
+
 bool jr_directory_open(jr_raw_directories *directories, const char *path,
                        const struct jr_raw_status *status, struct jr_catalogue *catalogue,
                        struct jr_error *damage, struct jr_error *error)
 {
-    const uint64_t uid = status->identity.uid;
-    /* Names last: a running JVM has then defined all that its streams were seen to use. */
-    struct jr_raw_directory *directory = add_recording(directories, uid, catalogue, error);
-    if (directory == NULL || !map_streams(directory, path, status, error) ||
-        !map_member(&directory->names, path, JR_NAMES_FILE, uid, false, error))
+    struct jr_raw_directory *directory =
+        add_recording(directories, status->identity.uid, catalogue, error);
+    const bool may_drop_names =
+        status->ending == JR_ENDING_RUNNING && (status->features & JR_FEATURE_SPARSE_IDS) != 0;
+    if (directory == NULL ||
+        !(may_drop_names ? read_running_ring(directory, path, catalogue, error)
+                         : read_files(directory, path, status, catalogue, error)))
         return false;
     struct jr_jvm *jvm = &catalogue->jvms.items[directory->jvm];
     add_totals(directory, status, jvm);
@@ -136,9 +194,8 @@ bool jr_directory_open(jr_raw_directories *directories, const char *path,
                 "%s: damaged: it has %zu of its %zu stream files; copy the whole directory", path,
                 directory->streams.count, (size_t)status->streams);
     }
-    return jr_directory_define(directory, catalogue, error) &&
-           (directory->counters.count == 0 || add_counts(directory, path, catalogue, damage) ||
-            jr_fail_memory(error));
+    return directory->counters.count == 0 || add_counts(directory, path, catalogue, damage) ||
+           jr_fail_memory(error);
 }
 
 struct jr_unknown jr_directory_unknown(const struct jr_raw_directory *directory)
@@ -161,6 +218,7 @@ void jr_directories_free(jr_raw_directories *directories)
         for (size_t table = 0; table < JR_TABLE_COUNT; table++)
             free(directory->ids[table].items);
         free(directory->late.items);
+        jr_map_free(&directory->sparse_ids);
         jr_map_free(&directory->java_ids);
         jr_map_free(&directory->counters);
     }

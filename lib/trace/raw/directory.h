@@ -26,6 +26,9 @@ struct jr_raw_directory {
         };
 #undef JR_ID_TABLE
     };
+    /* If its ids have gaps, all but those of methods are here instead, by table and id. */
+    bool is_sparse;
+    struct jr_map sparse_ids;
     struct jr_map java_ids;
     /* The method of each counter in the counts file. */
     struct jr_map counters;

@@ -50,10 +50,10 @@ static int compare_blocks(const void *a, const void *b)
 }
 
 /* A gap in the sequence is damage; space that holds no block need not be. */
-static void check_sequence(struct jr_raw_file *file)
+static void check_sequence(struct jr_raw_file *file, uint32_t first_block)
 {
     const struct jr_block_place *blocks = file->blocks.items;
-    if (blocks[0].sequence != 0 && file->overwritten_events == 0)
+    if ((uint32_t)blocks[0].sequence != first_block && file->overwritten_events == 0)
         jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, 0);
     for (size_t i = 1; i < file->blocks.count; i++)
         if (blocks[i].sequence != blocks[i - 1].sequence + 1)
@@ -68,8 +68,9 @@ static bool is_shorter_than(int descriptor, uint64_t size)
 }
 
 /* Headers are read, not mapped, so that listing a large file costs no memory. */
-static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
+static bool list_blocks(struct jr_raw_file *file, int descriptor, struct jr_raw_access access)
 {
+    const uint64_t uid = access.uid;
     struct jr_raw_block header;
     size_t offset = 0;
     uint64_t stored_size = 0;
@@ -83,8 +84,11 @@ static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
         const size_t start = offset + header.identity.header_size;
         offset += header.size;
         const size_t end = JR_MIN(offset, file->size) - JR_BLOCK_TAIL;
-        if (start < end && !JR_PUSH(file->blocks, (struct jr_block_place){
-                                                      header.sequence, header.ticks, start, end}))
+        const bool is_spare =
+            access.first_block != 0 && jr_raw_block_is_before(header.sequence, access.first_block);
+        if (start < end && !is_spare &&
+            !JR_PUSH(file->blocks,
+                     (struct jr_block_place){header.sequence, header.ticks, start, end}))
             return false;
         file->dropped_calls = JR_MAX(file->dropped_calls, header.dropped_calls);
         file->overwritten_events = JR_MAX(file->overwritten_events, header.overwritten_events);
@@ -96,7 +100,7 @@ static bool list_blocks(struct jr_raw_file *file, int descriptor, uint64_t uid)
         jr_raw_file_mark_damaged(file, JR_ERROR_CUT, file->size);
     if (file->blocks.count > 0) {
         qsort(file->blocks.items, file->blocks.count, sizeof *file->blocks.items, compare_blocks);
-        check_sequence(file);
+        check_sequence(file, access.first_block);
     }
     return true;
 }
@@ -119,13 +123,14 @@ static void find_end(struct jr_raw_file *file)
     last->end = JR_MIN(last->end, (size_t)(reader.at - file->bytes));
 }
 
-static bool map_file(struct jr_raw_file *file, int descriptor, uint64_t uid, struct jr_error *error)
+static bool map_file(struct jr_raw_file *file, int descriptor, struct jr_raw_access access,
+                     struct jr_error *error)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
         return jr_fail(error, JR_ERROR_FOREIGN, "%s: not a regular file; move it away", file->path);
     file->size = (size_t)status.st_size;
-    if (!list_blocks(file, descriptor, uid))
+    if (!list_blocks(file, descriptor, access))
         return jr_fail_memory(error);
     if (file->blocks.count == 0)
         return true;
@@ -164,13 +169,13 @@ static bool copy_blocks(const struct jr_raw_file *file, int descriptor, int scra
     return ftruncate(scratch, (off_t)kept) == 0;
 }
 
-bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path, uint64_t uid,
-                      bool copy, struct jr_error *error)
+static bool open_once(struct jr_raw_file *file, int descriptor, const char *path,
+                      struct jr_raw_access access, struct jr_error *error)
 {
     *file = (struct jr_raw_file){.path = strdup(path)};
     if (file->path == NULL)
         return jr_fail_memory(error);
-    if (!map_file(file, descriptor, uid, error) || !copy)
+    if (!map_file(file, descriptor, access, error) || !access.copy)
         return !jr_failed(error);
 
     const int scratch = jr_scratch_open(error);
@@ -181,12 +186,27 @@ bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path
                                  .overwritten_events = changing.overwritten_events};
     changing.path = NULL;
     if (copy_blocks(&changing, descriptor, scratch))
-        map_file(file, scratch, uid, error);
+        map_file(file, scratch, access, error);
     else
         jr_scratch_fail(error);
     jr_raw_file_close(&changing);
     (void)close(scratch);
     return !jr_failed(error);
+}
+
+bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path,
+                      struct jr_raw_access access, struct jr_error *error)
+{
+    enum {
+        ATTEMPTS = 8
+    };
+    /* A small ring can lap a reader that is kept from its CPU, and then nothing was copied. */
+    for (size_t attempt = 1; open_once(file, descriptor, path, access, error); attempt++) {
+        if (file->blocks.count > 0 || file->overwritten_events == 0 || attempt == ATTEMPTS)
+            return true;
+        jr_raw_file_close(file);
+    }
+    return false;
 }
 
 void jr_raw_file_unmap_pages(const struct jr_raw_file *file)

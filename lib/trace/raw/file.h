@@ -26,12 +26,18 @@ struct jr_raw_file {
     size_t damage_offset;
 };
 
-/*
- * Takes the file as it is now, though a JVM may still add to it. `copy` is for one that may also
- * be written over. Blocks of another `uid` count as damage.
- */
-bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path, uint64_t uid,
-                      bool copy, struct jr_error *error);
+struct jr_raw_access {
+    /* Blocks with another count as damage. */
+    uint64_t uid;
+    /* For a file that a JVM may still write over. */
+    bool copy;
+    /* Earlier blocks are spare. */
+    uint32_t first_block;
+};
+
+/* Takes the file as it is now, though a JVM may still add to it. */
+bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path,
+                      struct jr_raw_access access, struct jr_error *error);
 void jr_raw_file_close(struct jr_raw_file *file);
 
 /* Only the first damage is kept. */

@@ -81,7 +81,7 @@ bool jr_status_read(const char *directory, struct jr_raw_status *status, struct 
     if ((size_t)size < sizeof *status)
         return jr_fail(error, JR_ERROR_CUT, "%s: cut short at offset %zd; copy it again", file.path,
                        size);
-    if (!jr_check_features(status->features, file.path, error))
+    if (!jr_check_features(status->features & ~(uint32_t)JR_FEATURE_SPARSE_IDS, file.path, error))
         return false;
     if (status->ending == JR_ENDING_RUNNING)
         status->ending = JR_ENDING_KILLED;

@@ -132,7 +132,7 @@ void jr_resolve_stack(struct jr_resolver *resolver, struct resolver_thread *thre
     struct jr_reader reader = jr_reader_of(event->text, event->text_length);
     while (reader.at < reader.end && thread->stack.count < thread->lost_depth) {
         const uint64_t method = jr_get_varint(&reader);
-        if (method == 0 || method >= methods->count)
+        if (method >= methods->count || methods->items[method] == 0)
             return;
         check_memory(
             resolver,

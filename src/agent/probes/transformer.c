@@ -1,5 +1,6 @@
 /* Passes classes through the rewriter, with the probes that the sources plan. */
 #include "agent/jvm/snapshot.h"
+#include "agent/probes/lifetimes.h"
 #include "agent/probes/probe.h"
 #include "agent/probes/retransform.h"
 #include "agent/probes/visibility.h"
@@ -118,12 +119,16 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
     if (job.planners != 0 && revision.obstacle == NULL)
         revision.obstacle = is_loaded ? jr_visibility_of_loaded(jni, loader, redefined)
                                       : jr_visibility_of_new(jni, loader, domain);
+    jr_holds holds = {0};
+    jr_holds *outer_holds = jr_holds_collect(&holds);
     if (job.planners != 0 && revision.obstacle == NULL)
         add_probes(&job, &revision);
     if (!jr_revision_submit(&revision, new_size, new_bytes))
         revision.obstacle = "out of memory";
     if (job.planners != 0 && revision.obstacle != NULL && *revision.obstacle != '\0')
         skip_class(recording, job.class.name, revision.obstacle);
+    (void)jr_holds_collect(outer_holds);
+    jr_lifetimes_add(jni, loader, holds);
     free(own_name);
 }
 
@@ -143,7 +148,15 @@ static bool is_wanted(void *recording, JNIEnv *jni, jclass class)
 static void list_untouched(void *recording, jclass class, const char *reason)
 {
     char *name = jr_vm_class_name(class);
+    jobject loader = NULL;
+    (void)(*jr_vm.jvmti)->GetClassLoader(jr_vm.jvmti, class, &loader);
+    jr_holds holds = {0};
+    jr_holds *outer_holds = jr_holds_collect(&holds);
     skip_class(recording, name, reason);
+    (void)jr_holds_collect(outer_holds);
+    JNIEnv *jni = jr_vm_jni();
+    jr_lifetimes_add(jni, loader, holds);
+    (*jni)->DeleteLocalRef(jni, loader);
     jr_vm_free(name);
 }
 

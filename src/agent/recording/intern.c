@@ -53,7 +53,8 @@ static struct jr_tag_place place_of(const struct jr_recording *recording, enum j
 
 uint32_t jr_intern_find_lock(struct jr_recording *recording, jobject object, enum jr_lock_kind kind)
 {
-    return jr_tag_get_id(place_of(recording, kind), object);
+    const uint32_t id = jr_tag_get_id(place_of(recording, kind), object);
+    return jr_names_renew(&recording->names, JR_TABLE_LOCK, id) ? id : 0;
 }
 
 struct new_lock {
@@ -70,13 +71,16 @@ static uint32_t define_lock(void *context)
 uint32_t jr_intern_lock(struct jr_recording *recording, JNIEnv *jni, jobject object,
                         enum jr_lock_kind kind)
 {
-    const uint32_t id = jr_intern_find_lock(recording, object, kind);
-    if (id != 0 || jr_store_halted(&recording->store))
+    const uint32_t id = jr_tag_get_id(place_of(recording, kind), object);
+    if (jr_names_renew(&recording->names, JR_TABLE_LOCK, id) || jr_store_halted(&recording->store))
         return id;
     struct new_lock lock = {
         &recording->names,
-        {.kind = JR_EVENT_LOCK,
-         .lock = {.class_name = jr_intern_class_of(recording, jni, object), .kind = kind}}};
-    return jr_tag_assign_id(&recording->tagging, jni, place_of(recording, kind), object,
-                            define_lock, &lock);
+        {.kind = JR_EVENT_LOCK, .lock = {id, jr_intern_class_of(recording, jni, object), kind}}};
+    if (id == 0)
+        return jr_tag_assign_id(&recording->tagging, jni, place_of(recording, kind), object,
+                                define_lock, &lock);
+    /* A ring has dropped it, and it comes back under its old number. */
+    jr_names_restore(&recording->names, &lock.definition);
+    return id;
 }

@@ -13,7 +13,7 @@ uint32_t jr_intern_method(struct jr_recording *recording, JNIEnv *jni, jmethodID
 /* An object may be three locks: its monitor, a shared side, and one of any other kind. */
 uint32_t jr_intern_lock(struct jr_recording *recording, JNIEnv *jni, jobject object,
                         enum jr_lock_kind kind);
-/* Zero unless the lock has been interned. */
+/* Zero unless the lock has been interned, and a ring has not dropped it since. */
 uint32_t jr_intern_find_lock(struct jr_recording *recording, jobject object,
                              enum jr_lock_kind kind);
 

@@ -1,11 +1,13 @@
 #include "agent/recording/recording.h"
 
 #include "agent/options/option_string.h"
+#include "agent/probes/lifetimes.h"
 #include "agent/recording/intern.h"
 #include "agent/recording/sources.h"
 #include "agent/writer/blocks.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
+#include "agent/writer/sweep.h"
 #include "base/lines.h"
 #include "base/units.h"
 
@@ -154,7 +156,8 @@ static void free_unpinned_recordings(void)
 static void succeed_latest(struct jr_recording *recording)
 {
     if (latest != NULL) {
-        jr_names_inherit(&recording->names, &latest->names);
+        jr_lifetimes_prune(jr_vm_jni());
+        jr_sweep_inherit(&recording->names, &latest->names);
         jr_pins_retire(latest);
     }
     latest = recording;
@@ -178,7 +181,7 @@ struct jr_recording *jr_recording_create(const char *options, const struct jr_re
         discard(recording);
         return NULL;
     }
-    jr_names_open(&recording->names, &recording->store);
+    jr_names_open(&recording->names, &recording->store, recording->options.ring);
     succeed_latest(recording);
     jr_threads_open(&recording->threads, &recording->store);
     write_identity(recording, NULL);
@@ -289,15 +292,41 @@ static void *run_agent_thread(void *argument)
     return NULL;
 }
 
+static void collect_names(struct jr_recording *recording)
+{
+    struct jr_names *names = &recording->names;
+    if (!jr_sweep_begin(names))
+        return;
+    jr_sources_renew_ids(recording);
+    if (jr_sweep_run(names))
+        while (!jr_store_halted(&recording->store) && !jr_sweep_commit(names))
+            jr_clock_pause(TICK_NS);
+    jr_sweep_end(names);
+}
+
+/* Reading a large ring takes too long for a tick. */
+static void *run_collector(void *argument)
+{
+    struct jr_recording *recording = argument;
+    (void)pthread_setname_np(pthread_self(), "JRastro names");
+    /* That pins it. If it has ended already, it may be gone. */
+    if (jr_recording_current() != recording)
+        return NULL;
+    for (; !jr_store_halted(&recording->store); jr_clock_pause(TICK_NS))
+        if (jr_sweep_is_due(&recording->names))
+            collect_names(recording);
+    return NULL;
+}
+
 /* It takes no signal, since the JVM's handlers expect the JVM's threads. */
-static bool start_agent_thread(struct jr_recording *recording)
+static bool start_thread(void *(*run)(void *), struct jr_recording *recording)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    const bool started = pthread_create(&thread, NULL, run_agent_thread, recording) == 0;
+    const bool started = pthread_create(&thread, NULL, run, recording) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started && pthread_detach(thread) == 0;
 }
@@ -324,7 +353,9 @@ void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
     jr_sources_start(recording, jni);
     if (recording->attached)
         mark_end_of_attach(recording);
-    if (start_agent_thread(recording))
+    if (recording->options.ring != 0 && !start_thread(run_collector, recording))
+        jr_recording_lacks(recording, "dropping old names (the agent could not start its thread)");
+    if (start_thread(run_agent_thread, recording))
         return;
     jr_recording_lacks(recording, "periodic readings (the agent could not start its thread)");
     /* Nothing would ever stop it. */

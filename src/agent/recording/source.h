@@ -78,6 +78,8 @@ struct jr_source {
     void (*tick)(struct jr_recording *recording);
     /* Ticks stop when the trace is full, except for a source that must go on emptying a buffer. */
     bool ticks_when_full;
+    /* Before a ring drops names: renews the ids that it keeps. The JVM does not know the thread. */
+    void (*renew_ids)(struct jr_recording *recording);
     /* The last chance to write: after the last tick, on that thread or at the JVM's death. */
     void (*stop)(struct jr_recording *recording);
     /* After `stop`, if the JVM runs on: undoes what was done to it. The callbacks are disabled. */

@@ -163,6 +163,15 @@ void jr_sources_tick(struct jr_recording *recording)
     }
 }
 
+void jr_sources_renew_ids(struct jr_recording *recording)
+{
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+        const struct jr_source *source = recording->sources[i].source;
+        if (source != NULL && source->renew_ids != NULL)
+            source->renew_ids(recording);
+    }
+}
+
 void jr_sources_stop(struct jr_recording *recording)
 {
     for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {

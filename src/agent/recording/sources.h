@@ -11,6 +11,7 @@ void jr_sources_thread_end(JNIEnv *jni, struct jr_java_thread *thread);
 /* The recording may be NULL. */
 void jr_sources_expect_redefinition(struct jr_recording *recording);
 void jr_sources_tick(struct jr_recording *recording);
+void jr_sources_renew_ids(struct jr_recording *recording);
 void jr_sources_stop(struct jr_recording *recording);
 /* The environments lose their events and capabilities, but stay valid for threads inside them. */
 void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni);

@@ -404,6 +404,7 @@ void jr_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
     jr_sources_thread_end(jni, thread);
     jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_END});
     unlist(threads, thread);
+    jr_names_release(&thread->recording->names, JR_TABLE_THREAD, thread->track.id);
     if (thread == jr_self.platform) {
         give_up_stream(threads);
         jr_self.ended_java_id = thread->java_id;

@@ -67,7 +67,8 @@ static void remember(struct jr_recording *recording, JNIEnv *jni, struct thread_
                      jthrowable throwable)
 {
     jclass class = (*jni)->GetObjectClass(jni, throwable);
-    if (seen->class_name == 0 || !(*jni)->IsSameObject(jni, class, seen->class)) {
+    if (!jr_names_renew(&recording->names, JR_TABLE_NAME, seen->class_name) ||
+        !(*jni)->IsSameObject(jni, class, seen->class)) {
         refer_weakly(jni, &seen->class, class);
         seen->class_name = jr_intern_class(recording, class);
     }
@@ -84,6 +85,8 @@ void jr_exceptions_see(JNIEnv *jni, jthrowable throwable, struct jr_sighting sig
     const bool known = move_to_front(jni, seen->recent, throwable);
     if (!known)
         remember(thread->recording, jni, seen, throwable);
+    else if (!jr_names_renew(&thread->recording->names, JR_TABLE_NAME, seen->recent[0].class_name))
+        seen->recent[0].class_name = jr_intern_class_of(thread->recording, jni, throwable);
     struct recent *entry = &seen->recent[0];
     const uint32_t method = sighting.depth < 0 ? (uint32_t)(-1 - sighting.depth) : 0;
     if (!known || is_thrown_anew(jni, throwable, entry->last, sighting))

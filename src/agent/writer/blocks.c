@@ -15,6 +15,8 @@ enum {
     LARGEST_BLOCK = 4 << 20,
     /* A new block adds at most this fraction to its file, so that little of a file goes unused. */
     GROWTH_DIVISOR = 2,
+    /* Each collection of a ring's names leaves the rest of a block unused. */
+    LARGEST_REUSED_BLOCK = 256 << 10,
     /* A ring gives up its oldest records in about so many steps a lap. */
     RING_STEPS = 8,
     BLOCK_OVERHEAD = sizeof(struct jr_raw_block) + JR_BLOCK_TAIL,
@@ -47,6 +49,11 @@ static uint64_t ring_size(const struct jr_store *store, const struct jr_file *fi
     return is_stream(file) ? store->modes.ring_size : 0;
 }
 
+static bool is_written_over(const struct jr_store *store, const struct jr_file *file)
+{
+    return file->reuses_blocks || ring_size(store, file) != 0;
+}
+
 static uint64_t room_to_grow(const struct jr_store *store, const struct jr_file *file)
 {
     const uint64_t under_limit = jr_room_under_limit(file->size);
@@ -64,13 +71,16 @@ static struct jr_block_site place_block(const struct jr_store *store, const stru
     const uint64_t spare = JR_BLOCK_ALIGNMENT - 1;
     const uint64_t least = (room + BLOCK_OVERHEAD + spare) & ~spare;
     const uint64_t ring = ring_size(store, file);
-    const uint64_t largest =
-        ring != 0 ? JR_MIN(ring / RING_STEPS, (uint64_t)LARGEST_BLOCK) : LARGEST_BLOCK;
+    const uint64_t most = file->reuses_blocks ? LARGEST_REUSED_BLOCK : LARGEST_BLOCK;
+    const uint64_t largest = ring != 0 ? JR_MIN(ring / RING_STEPS, most) : most;
     const uint64_t wanted = wanted_size(file->size, largest);
     const uint64_t allowed = room_to_grow(store, file);
     struct jr_block_site place = {.offset = file->size,
                                   .size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare)};
-    jr_ring_find_place(&file->ring, least, least <= allowed, &place);
+    if (file->reuses_blocks)
+        jr_ring_find_spare_place(&file->ring, least, store->status->first_names_block, &place);
+    else
+        jr_ring_find_place(&file->ring, least, least <= allowed, &place);
     return place;
 }
 
@@ -131,7 +141,7 @@ static struct jr_raw_block *claim_block(struct jr_store *store, struct jr_file *
         jr_store_halt(store, JR_ENDING_MAX_SIZE);
         return NULL;
     }
-    if (ring_size(store, file) != 0 && !jr_ring_reserve(&file->ring)) {
+    if (is_written_over(store, file) && !jr_ring_reserve(&file->ring)) {
         jr_store_fail(store, JR_ENDING_WRITE_FAILED, ENOMEM);
         return NULL;
     }
@@ -149,7 +159,7 @@ static bool add_block(struct jr_store *store, struct jr_file *file, struct jr_bl
     struct jr_raw_block *block = claim_block(store, file, place);
     if (block == NULL)
         return false;
-    if (ring_size(store, file) != 0)
+    if (is_written_over(store, file))
         jr_ring_take_place(&file->ring, place, block, file->block);
     block->file_size = file->size;
     if (file->block != NULL) {

@@ -1,34 +1,39 @@
 #include "agent/writer/names.h"
 
-#include "agent/writer/blocks.h"
+#include "agent/writer/sweep.h"
 #include "base/strings.h"
 #include "format/limits.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
-/* Running out of memory must not end the program. */
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
+#define ID_LIMIT(KIND, name, limit) [JR_TABLE_##KIND] = (limit),
+static const uint32_t id_limits[JR_TABLE_COUNT] = {JR_TABLES(ID_LIMIT)};
 
-/* The key is a name's text, or a zero byte and a method's fields; no text has a zero byte. */
-struct jr_interned {
-    UT_hash_handle hh;
-    uint32_t id;
-    char key[];
-};
+static _Thread_local jr_holds *own_holds;
 
-#define ID_LIMIT(KIND, name, limit) [JR_EVENT_##KIND] = (limit),
-static const uint32_t id_limits[JR_EVENT_KINDS] = {JR_TABLES(ID_LIMIT)};
-
-enum {
-    /* Kept free in each block for the clock reading that follows the end of the trace. */
-    CLOSING_ROOM = 128
-};
-
-void jr_names_open(struct jr_names *names, struct jr_store *store)
+void jr_names_open(struct jr_names *names, struct jr_store *store, uint64_t ring_size)
 {
-    *names = (struct jr_names){
-        .store = store, .mutex = PTHREAD_MUTEX_INITIALIZER, .file.name = JR_NAMES_FILE};
+    *names = (struct jr_names){.store = store,
+                               .ring_size = ring_size,
+                               .generation = 1,
+                               .mutex = PTHREAD_MUTEX_INITIALIZER,
+                               .file = {.name = JR_NAMES_FILE, .reuses_blocks = ring_size != 0}};
+    if (ring_size != 0)
+        store->status->features |= JR_FEATURE_SPARSE_IDS;
+}
+
+void jr_names_close(struct jr_names *names)
+{
+    for (struct jr_definition *definition = names->newest, *older; definition != NULL;
+         definition = older) {
+        older = definition->older;
+        jr_definition_free(definition);
+    }
+    jr_map_free(&names->by_content);
+    jr_map_free(&names->by_id);
+    jr_map_free(&names->skipped_methods);
+    free(names->free_methods.items);
 }
 
 struct jr_event jr_with_text(struct jr_event record, const char *text)
@@ -38,31 +43,103 @@ struct jr_event jr_with_text(struct jr_event record, const char *text)
     return record;
 }
 
+/* Only in a ring. */
+static struct jr_definition *find(const struct jr_names *names, enum jr_table_kind table,
+                                  uint64_t id)
+{
+    return (struct jr_definition *)jr_map_get(&names->by_id, jr_id_key(table, id));
+}
+
+/* Its id is about to be given to the calling thread. */
+static void use(struct jr_names *names, enum jr_table_kind table, struct jr_definition *definition)
+{
+    static _Atomic uint32_t threads;
+    static _Thread_local struct {
+        uint32_t list, uses;
+    } own;
+    const bool is_interned = table == JR_TABLE_NAME || table == JR_TABLE_METHOD;
+    /* For want of memory, it is held for ever. */
+    if (own_holds != NULL && is_interned) {
+        definition->holds++;
+        (void)JR_PUSH(*own_holds, definition); /* NOLINT(bugprone-sizeof-expression): pointers */
+    }
+    if (names->ring_size == 0)
+        return;
+    if (own.list == 0)
+        own.list = ++threads;
+    definition->generation = names->generation;
+    names->recent[own.list % JR_RECENT_LISTS][own.uses++ % JR_RECENT_IDS] =
+        jr_id_key(table, definition->id);
+}
+
 static bool append(struct jr_names *names, const struct jr_event *record)
 {
-    struct jr_file *file = &names->file;
-    const size_t room =
-        jr_record_bound(record) + (jr_store_halted(names->store) ? 0 : CLOSING_ROOM);
-    if ((uintptr_t)file->end - (uintptr_t)file->at < room &&
-        !jr_blocks_extend(names->store, file, room, 0))
+    if (jr_store_halted(names->store) || (names->ring_size == 0 && jr_content_key(record) == 0))
+        return jr_definitions_write(names, record,
+                                    names->ring_size != 0 ? ++names->last_serial : 0);
+    struct jr_definition *definition = calloc(1, sizeof *definition);
+    if (definition == NULL) {
+        jr_store_fail(names->store, JR_ENDING_WRITE_FAILED, ENOMEM);
         return false;
-    file->at = jr_record_put(file->at, record, 0);
+    }
+    /* A thread is held until it ends. Times count from the first clock reading. */
+    definition->holds =
+        record->kind == JR_EVENT_THREAD || (record->kind == JR_EVENT_CLOCK && !names->has_clock);
+    names->has_clock |= record->kind == JR_EVENT_CLOCK;
+    if (!jr_definitions_add(names, definition, record))
+        return false;
+    if (definition->id != 0)
+        use(names, jr_event_infos[record->kind].table, definition);
+    jr_sweep_help(names);
     return true;
 }
 
-static uint32_t append_definition(struct jr_names *names, struct jr_event definition)
+/*
+ * In a ring, most ids go round all 32 bits before one comes again, so one that was kept for too
+ * long reads as unknown rather than as something else. Zero at the limit.
+ */
+static uint32_t next_id(struct jr_names *names, enum jr_table_kind table)
 {
-    uint32_t *count = &names->counts[definition.kind];
-    if (*count + 1 >= id_limits[definition.kind])
+    uint32_t *last = &names->last_ids[table];
+    if (table == JR_TABLE_METHOD && names->free_methods.count > 0)
+        return names->free_methods.items[--names->free_methods.count];
+    if (names->ring_size == 0 || table == JR_TABLE_METHOD || table == JR_TABLE_PROBE)
+        return *last + 1 < id_limits[table] ? ++*last : 0;
+    do
+        ++*last;
+    while (*last == 0 || find(names, table, *last) != NULL);
+    return names->by_id.count + 1 < id_limits[table] ? *last : 0;
+}
+
+static uint32_t define(struct jr_names *names, struct jr_event definition)
+{
+    const uint32_t id = next_id(names, jr_event_infos[definition.kind].table);
+    if (id == 0)
         jr_store_halt(names->store, JR_ENDING_MAX_SIZE);
-    definition.field[0] = *count + 1;
-    return !jr_store_halted(names->store) && append(names, &definition) ? ++*count : 0;
+    definition.field[0] = id;
+    return !jr_store_halted(names->store) && append(names, &definition) ? id : 0;
+}
+
+/* In a ring the new record takes the old one's place, and its serial number. */
+static void rename_thread(struct jr_names *names, const struct jr_event *record)
+{
+    struct jr_definition *thread = find(names, JR_TABLE_THREAD, record->thread_def.id);
+    uint64_t serial = 0;
+    if (thread == NULL)
+        return;
+    (void)jr_definition_read(thread, &serial);
+    if (jr_definition_set(thread, record, serial) && jr_definitions_write(names, record, serial))
+        names->new_bytes += thread->size;
+    jr_sweep_help(names);
 }
 
 void jr_names_put(struct jr_names *names, const struct jr_event *record)
 {
     pthread_mutex_lock(&names->mutex);
-    if (!jr_store_halted(names->store) || record->kind == JR_EVENT_CLOCK)
+    const bool is_taken = !jr_store_halted(names->store) || record->kind == JR_EVENT_CLOCK;
+    if (is_taken && record->kind == JR_EVENT_THREAD && names->ring_size != 0)
+        rename_thread(names, record);
+    else if (is_taken)
         (void)append(names, record);
     pthread_mutex_unlock(&names->mutex);
 }
@@ -70,83 +147,102 @@ void jr_names_put(struct jr_names *names, const struct jr_event *record)
 uint32_t jr_names_define(struct jr_names *names, struct jr_event definition)
 {
     pthread_mutex_lock(&names->mutex);
-    const uint32_t id = append_definition(names, definition);
+    const uint32_t id = define(names, definition);
     pthread_mutex_unlock(&names->mutex);
     return id;
 }
 
-static void remember(struct jr_names *names, const void *key, uint32_t size, uint32_t id)
-{
-    struct jr_interned *entry = malloc(sizeof *entry + size);
-    if (entry == NULL)
-        return;
-    entry->id = id;
-    memcpy(entry->key, key, size);
-    HASH_ADD_KEYPTR(hh, names->interned, entry->key, size, entry);
-    if (entry->hh.tbl == NULL)
-        free(entry);
-}
-
-static uint32_t intern(struct jr_names *names, const void *key, uint32_t size,
-                       const struct jr_event *definition)
+void jr_names_restore(struct jr_names *names, const struct jr_event *definition)
 {
     pthread_mutex_lock(&names->mutex);
-    const struct jr_interned *known = NULL;
-    HASH_FIND(hh, names->interned, key, size, known);
-    const uint32_t id = known != NULL ? known->id : append_definition(names, *definition);
-    if (known == NULL && id != 0)
-        remember(names, key, size, id);
+    if (!jr_store_halted(names->store) &&
+        find(names, jr_event_infos[definition->kind].table, definition->field[0]) == NULL)
+        (void)append(names, definition);
+    pthread_mutex_unlock(&names->mutex);
+}
+
+bool jr_names_renew(struct jr_names *names, enum jr_table_kind table, uint32_t id)
+{
+    if (names->ring_size == 0 || id == 0)
+        return id != 0;
+    pthread_mutex_lock(&names->mutex);
+    struct jr_definition *definition = find(names, table, id);
+    if (definition != NULL)
+        use(names, table, definition);
+    pthread_mutex_unlock(&names->mutex);
+    return definition != NULL;
+}
+
+void jr_names_hold(struct jr_names *names, enum jr_table_kind table, uint32_t id)
+{
+    pthread_mutex_lock(&names->mutex);
+    struct jr_definition *definition = find(names, table, id);
+    if (definition != NULL)
+        definition->holds++;
+    pthread_mutex_unlock(&names->mutex);
+}
+
+void jr_names_release(struct jr_names *names, enum jr_table_kind table, uint32_t id)
+{
+    if (names->ring_size == 0)
+        return;
+    pthread_mutex_lock(&names->mutex);
+    struct jr_definition *definition = find(names, table, id);
+    if (definition != NULL) {
+        definition->generation = names->generation;
+        definition->holds--;
+    }
+    pthread_mutex_unlock(&names->mutex);
+}
+
+jr_holds *jr_holds_collect(jr_holds *holds)
+{
+    jr_holds *outer = own_holds;
+    own_holds = holds;
+    return outer;
+}
+
+void jr_holds_release(jr_holds *holds)
+{
+    for (size_t i = 0; i < holds->count; i++) {
+        holds->items[i]->generation = JR_JUST_USED;
+        holds->items[i]->holds--;
+    }
+    free((void *)holds->items);
+}
+
+/* Of two records whose keys collide, each is defined anew whenever the other came last. */
+static uint32_t find_alike(struct jr_names *names, const struct jr_event *record, uint64_t key)
+{
+    struct jr_definition *definition = (struct jr_definition *)jr_map_get(&names->by_content, key);
+    if (definition == NULL)
+        return 0;
+    const struct jr_event known = jr_definition_read(definition, NULL);
+    if (known.kind != record->kind || known.text_length != record->text_length ||
+        memcmp(&known.field[1], &record->field[1], sizeof known.field - sizeof *known.field) != 0 ||
+        (known.text_length > 0 && memcmp(known.text, record->text, known.text_length) != 0))
+        return 0;
+    use(names, jr_event_infos[record->kind].table, definition);
+    return definition->id;
+}
+
+static uint32_t intern(struct jr_names *names, struct jr_event record)
+{
+    const uint64_t key = jr_content_key(&record);
+    pthread_mutex_lock(&names->mutex);
+    uint32_t id = find_alike(names, &record, key);
+    if (id == 0)
+        id = define(names, record);
     pthread_mutex_unlock(&names->mutex);
     return id;
-}
-
-static struct jr_event definition_of(const struct jr_interned *entry)
-{
-    if (entry->hh.keylen == 0 || entry->key[0] != '\0')
-        return (struct jr_event){
-            .kind = JR_EVENT_NAME, .text = entry->key, .text_length = entry->hh.keylen};
-    struct jr_event method = {.kind = JR_EVENT_METHOD};
-    memcpy(&method.method, entry->key, sizeof method.method);
-    return method;
-}
-
-/* An id that memory ran out for is given to a filler, which keeps the later ones in place. */
-static void define_again(struct jr_names *names, const struct jr_interned *entry)
-{
-    const struct jr_event definition = definition_of(entry);
-    for (uint32_t id = 1; id != 0 && names->counts[definition.kind] < entry->id;)
-        id = append_definition(names, definition);
-}
-
-void jr_names_inherit(struct jr_names *names, struct jr_names *earlier)
-{
-    pthread_mutex_lock(&earlier->mutex);
-    names->interned = earlier->interned;
-    earlier->interned = NULL;
-    pthread_mutex_unlock(&earlier->mutex);
-    for (const struct jr_interned *entry = names->interned; entry != NULL; entry = entry->hh.next)
-        define_again(names, entry);
-}
-
-void jr_names_close(struct jr_names *names)
-{
-    struct jr_interned *entry = names->interned;
-    HASH_CLEAR(hh, names->interned);
-    while (entry != NULL) {
-        struct jr_interned *next = entry->hh.next;
-        free(entry);
-        entry = next;
-    }
-    jr_map_free(&names->skipped_methods);
 }
 
 uint32_t jr_names_find_text(struct jr_names *names, const char *text)
 {
-    const uint32_t size = (uint32_t)strlen(text);
-    const struct jr_interned *known = NULL;
+    const struct jr_event name = jr_with_text((struct jr_event){.kind = JR_EVENT_NAME}, text);
+    const uint64_t key = jr_content_key(&name);
     pthread_mutex_lock(&names->mutex);
-    HASH_FIND(hh, names->interned, text, size, known);
-    const uint32_t id = known != NULL ? known->id : 0;
+    const uint32_t id = find_alike(names, &name, key);
     pthread_mutex_unlock(&names->mutex);
     return id;
 }
@@ -154,7 +250,7 @@ uint32_t jr_names_find_text(struct jr_names *names, const char *text)
 uint32_t jr_names_text(struct jr_names *names, const char *text)
 {
     const struct jr_event name = jr_with_text((struct jr_event){.kind = JR_EVENT_NAME}, text);
-    return intern(names, name.text, name.text_length, &name);
+    return intern(names, name);
 }
 
 static const char *primitive_name(char code)
@@ -191,9 +287,8 @@ uint32_t jr_names_method(struct jr_names *names, const char *internal_class_name
     const uint32_t class_id = jr_names_class(names, internal_class_name);
     const uint32_t name_id = jr_names_text(names, name);
     const struct jr_event method = {
-        .kind = JR_EVENT_METHOD,
-        .method = {0, class_id, name_id, jr_names_text(names, descriptor)}};
-    return intern(names, &method.method, sizeof method.method, &method);
+        .kind = JR_EVENT_METHOD, .field = {0, class_id, name_id, jr_names_text(names, descriptor)}};
+    return intern(names, method);
 }
 
 void jr_names_remark(struct jr_names *names, enum jr_remark_kind kind, uint64_t count,
@@ -209,7 +304,8 @@ void jr_names_skip(struct jr_names *names, uint32_t method, const char *reason)
     const struct jr_event remark = jr_with_text(
         (struct jr_event){.kind = JR_EVENT_REMARK, .remark = {JR_REMARK_SKIPPED, method}}, reason);
     pthread_mutex_lock(&names->mutex);
-    if (method != 0 && jr_map_get(&names->skipped_methods, method) == 0 && append(names, &remark))
+    if (method != 0 && jr_map_get(&names->skipped_methods, method) == 0 &&
+        !jr_store_halted(names->store) && append(names, &remark))
         (void)jr_map_set(&names->skipped_methods, method, 1);
     pthread_mutex_unlock(&names->mutex);
 }

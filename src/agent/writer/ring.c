@@ -23,6 +23,19 @@ void jr_ring_find_place(const struct jr_ring *ring, uint64_t least, bool may_gro
     *place = old;
 }
 
+void jr_ring_find_spare_place(const struct jr_ring *ring, uint64_t least, uint32_t first_kept,
+                              struct jr_block_site *place)
+{
+    place->index = ring->slots.count;
+    for (size_t i = 0; i < ring->slots.count; i++) {
+        const struct jr_ring_slot *slot = &ring->slots.items[i];
+        if (jr_raw_block_is_before(slot->sequence, first_kept) && slot->size >= least) {
+            *place = (struct jr_block_site){slot->offset, slot->size, i, 1};
+            return;
+        }
+    }
+}
+
 bool jr_ring_reserve(struct jr_ring *ring)
 {
     return JR_RESERVE(ring->slots, ring->slots.count + 1);
@@ -45,12 +58,13 @@ void jr_ring_take_place(struct jr_ring *ring, struct jr_block_site place,
     struct jr_ring_slot *slots = ring->slots.items;
     if (ring->slots.count > 0)
         slots[ring->latest].events = ring->events;
+    const uint64_t sequence = ring->slots.count > 0 ? slots[ring->latest].sequence + 1 : 0;
     const size_t after = place.index + place.count;
     for (size_t i = place.index; i < after; i++)
         erase(&slots[i], (void *)((uint8_t *)block + (slots[i].offset - place.offset)), latest);
 
     memmove(&slots[place.index + 1], &slots[after], (ring->slots.count - after) * sizeof *slots);
-    slots[place.index] = (struct jr_ring_slot){.offset = place.offset, .size = place.size};
+    slots[place.index] = (struct jr_ring_slot){place.offset, place.size, .sequence = sequence};
     ring->slots.count = ring->slots.count + 1 - place.count;
     ring->latest = place.index;
     ring->events = 0;

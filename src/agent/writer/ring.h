@@ -17,6 +17,7 @@ struct jr_ring_slot {
     uint64_t offset;
     uint64_t size;
     uint64_t events;
+    uint64_t sequence;
 };
 
 /* A zeroed one has no blocks, and never offers a place. */
@@ -33,6 +34,9 @@ struct jr_ring {
  */
 void jr_ring_find_place(const struct jr_ring *ring, uint64_t least, bool may_grow,
                         struct jr_block_site *place);
+/* The same, but onto any one block whose sequence comes before `first_kept`, if that fits. */
+void jr_ring_find_spare_place(const struct jr_ring *ring, uint64_t least, uint32_t first_kept,
+                              struct jr_block_site *place);
 /* Makes sure of the memory to take a place. */
 bool jr_ring_reserve(struct jr_ring *ring);
 /* Zeroes the place, mapped at `block`, and adds what it held to the latest block's count. */

@@ -113,6 +113,7 @@ bool jr_store_open(struct jr_store *store, const char *out, const struct jr_reco
                                .recorder = recorder,
                                .status_file.number = -1,
                                .uid = random_id(),
+                               .max_size = max_size,
                                .budget = max_size - JR_BLOCK_ALIGNMENT,
                                .reserve = max_size / RESERVE_DIVISOR,
                                .counts.name = JR_COUNTS_FILE};

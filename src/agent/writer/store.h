@@ -32,6 +32,8 @@ struct jr_file {
     /* The sizes of all its blocks so far, which in a ring pass the file's. */
     uint64_t written;
     struct jr_ring ring;
+    /* For a ring's names: a block is written over only once the status has given it up. */
+    bool reuses_blocks;
     /* A stream's is left empty, and given with its first block. */
     char name[32];
     struct jr_file *next;
@@ -57,6 +59,7 @@ struct jr_store {
     struct jr_descriptor status_file;
     struct jr_raw_status *status;
     uint64_t uid;
+    uint64_t max_size;
     struct jr_modes modes;
 
     pthread_mutex_t mutex; /* for what follows, and for each file's `block` */

@@ -117,6 +117,8 @@ static void close_gate(struct jr_recording *recording, JNIEnv *jni, uint32_t met
         const struct jr_event remark = jr_with_text(
             (struct jr_event){.kind = JR_EVENT_REMARK, .remark = {JR_REMARK_THROTTLED, method}},
             "tiny and hot");
+        /* Its gate stays closed, so its id must not pass to another method. */
+        jr_names_hold(&recording->names, JR_TABLE_METHOD, method);
         jr_names_put(&recording->names, &remark);
         jr_stream_put(jr_self.stream,
                       &(struct jr_event){.kind = JR_EVENT_THROTTLE, .throttle = {method}});

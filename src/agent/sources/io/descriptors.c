@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    /* Clients' ports and temporary files would make new names for ever. */
+    /* Outside a ring, clients' ports and temporary files would make new names for ever. */
     MOST_EXACT_TARGETS = 100000,
     MOST_TARGETS = 2 * MOST_EXACT_TARGETS,
 };
@@ -28,6 +28,17 @@ void jr_descriptors_close(struct jr_descriptors *descriptors)
         free(descriptors->pages[i]);
 }
 
+void jr_descriptors_renew_targets(struct jr_descriptors *descriptors)
+{
+    for (size_t page = 0; page < JR_FILE_PAGES; page++) {
+        struct jr_open_file *files = descriptors->pages[page];
+        for (size_t i = 0; files != NULL && i < JR_FILES_A_PAGE; i++) {
+            const struct jr_description description = files[i].description;
+            (void)jr_names_renew(descriptors->names, JR_TABLE_NAME, description.target);
+        }
+    }
+}
+
 static uint32_t name_within(struct jr_descriptors *descriptors, const char *text, uint32_t limit)
 {
     const uint32_t known = jr_names_find_text(descriptors->names, text);
@@ -41,6 +52,8 @@ static uint32_t name_within(struct jr_descriptors *descriptors, const char *text
 
 uint32_t jr_target_of_text(struct jr_descriptors *descriptors, const char *text)
 {
+    if (descriptors->names->ring_size != 0)
+        return jr_names_text(descriptors->names, text);
     const uint32_t exact = name_within(descriptors, text, MOST_EXACT_TARGETS);
     const char *last = strrchr(text, text[0] == '/' ? '/' : ':');
     char *rough = NULL;

@@ -48,6 +48,8 @@ struct jr_descriptors {
 };
 
 void jr_descriptors_close(struct jr_descriptors *descriptors);
+/* Keeps a ring from dropping the names of what is open. */
+void jr_descriptors_renew_targets(struct jr_descriptors *descriptors);
 
 /* NULL if the number is negative or too high, or when out of memory. */
 struct jr_open_file *jr_descriptors_get(struct jr_descriptors *descriptors, int number);

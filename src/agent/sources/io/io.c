@@ -115,6 +115,11 @@ static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     jr_wrappers_remove();
 }
 
+static void renew_targets(struct jr_recording *recording)
+{
+    jr_descriptors_renew_targets(jr_source_state(recording, JR_SOURCE_io));
+}
+
 static void close_descriptors(void *state, JNIEnv *jni)
 {
     (void)jni;
@@ -130,6 +135,7 @@ const struct jr_source jr_source_io = {
     .start = start,
     .tick = look_for_netty,
     .stop = look_for_netty,
+    .renew_ids = renew_targets,
     .finish = finish,
     .close = close_descriptors,
     .wants_class = is_poller,

@@ -17,7 +17,6 @@ enum {
     /* A place is one word: a METHOD id, a line as in the class file, and these flags. */
     LINE_SHIFT = 24,
     LINE_MASK = 0xffff,
-    PLACE_BITS = 41,
 };
 
 #define IN_JDK (UINT64_C(1) << 40)
@@ -27,12 +26,11 @@ enum {
 #define PROBE (UINT64_C(1) << 42)
 
 _Static_assert(JR_MAX_METHODS < 1 << LINE_SHIFT, "a method's id fits below the line");
-_Static_assert(2 * FRAME_BUDGET < 1 << (64 - PLACE_BITS), "a parent's id fits above a place");
 
 struct frames {
     /* Held for one look-up. */
     pthread_mutex_t mutex;
-    struct jr_map ids; /* by parent and place */
+    struct jr_map ids; /* by a hash of parent and place */
     /* Caches, by a hash of what JVMTI gave. They are not used while a class is redefined. */
     struct jr_map stacks, places;
     _Atomic uint64_t uncached_until;
@@ -142,7 +140,8 @@ static uint64_t place_of(struct jr_recording *recording, JNIEnv *jni, const jvmt
                          uint64_t epoch)
 {
     struct frames *frames = frames_of(recording);
-    const uint64_t key = digest_frame(epoch, frame);
+    /* So does a ring's collection, after which a method's id may be another's. */
+    const uint64_t key = digest_frame(jr_digest(epoch, recording->names.generation), frame);
     uint64_t place = epoch != 0 ? recall(frames, &frames->places, key) : 0;
     if (place != 0)
         return place;
@@ -155,9 +154,11 @@ static uint64_t place_of(struct jr_recording *recording, JNIEnv *jni, const jvmt
 static uint32_t frame_id(struct jr_recording *recording, uint32_t parent, uint64_t place)
 {
     struct frames *frames = frames_of(recording);
-    const uint64_t key = (uint64_t)parent << PLACE_BITS | place;
+    const uint64_t key = jr_digest(jr_digest(0, parent), place);
     pthread_mutex_lock(&frames->mutex);
     uint32_t id = (uint32_t)jr_map_get(&frames->ids, key);
+    if (!jr_names_renew(&recording->names, JR_TABLE_FRAME, id))
+        id = 0;
     if (id == 0 && frames->ids.count < 2 * (size_t)FRAME_BUDGET) {
         id = jr_names_define(&recording->names,
                              (struct jr_event){.kind = JR_EVENT_FRAME,
@@ -210,7 +211,7 @@ uint32_t jr_frames_intern(struct jr_recording *recording, JNIEnv *jni,
     for (jint i = 0; i < trace->count; i++)
         key = digest_frame(key, &trace->frames[i]);
     uint32_t id = (uint32_t)recall(frames, &frames->stacks, key);
-    if (id == 0) {
+    if (!jr_names_renew(&recording->names, JR_TABLE_FRAME, id)) {
         id = define_stack(recording, jni, trace, epoch);
         remember(frames, &frames->stacks, key, id);
     }
@@ -231,6 +232,17 @@ static bool start_caching(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEn
     return true;
 }
 
+/* A ring's frames have no budget, since it drops them. A reader joins those that come again. */
+static void forget_old_frames(struct jr_recording *recording)
+{
+    struct frames *frames = frames_of(recording);
+    pthread_mutex_lock(&frames->mutex);
+    jr_map_free(&frames->places);
+    if (frames->ids.count >= CACHE_SIZE)
+        jr_map_free(&frames->ids);
+    pthread_mutex_unlock(&frames->mutex);
+}
+
 static void free_maps(void *state, JNIEnv *jni)
 {
     (void)jni;
@@ -247,5 +259,6 @@ const struct jr_source jr_source_frames = {
     .state_size = sizeof(struct frames),
     .start = start_caching,
     .expect_redefinition = stop_caching,
+    .renew_ids = forget_old_frames,
     .close = free_maps,
 };

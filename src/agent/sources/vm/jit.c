@@ -131,6 +131,23 @@ static void JNICALL on_compiled(jvmtiEnv *jvmti, jmethodID compiled, jint size, 
     pthread_mutex_unlock(&jit->mutex);
 }
 
+static void renew_methods(struct jr_recording *recording)
+{
+    struct jit *jit = jr_source_state(recording, JR_SOURCE_jit);
+    struct jr_names *names = &recording->names;
+    pthread_mutex_lock(&jit->mutex);
+    for (size_t i = 0; !jit->has_stopped && i < jit->installed.count; i++) {
+        const struct jr_event *event = &jit->installed.items[i];
+        (void)jr_names_renew(names, JR_TABLE_METHOD, (uint32_t)event->compile.method);
+        (void)jr_names_renew(names, JR_TABLE_NAME, (uint32_t)event->compile.compiler);
+    }
+    for (size_t i = 0; i < jit->methods.capacity; i++)
+        (void)jr_names_renew(names, JR_TABLE_METHOD, (uint32_t)jit->methods.slots[i].value);
+    for (size_t i = 0; i < jit->code.capacity; i++)
+        (void)jr_names_renew(names, JR_TABLE_METHOD, (uint32_t)(jit->code.slots[i].value >> 32));
+    pthread_mutex_unlock(&jit->mutex);
+}
+
 /* The method's class may be gone, so it is known by its code's address. */
 static void JNICALL on_unloaded(jvmtiEnv *jvmti, jmethodID method, const void *address)
 {
@@ -251,6 +268,7 @@ const struct jr_source jr_source_jit = {
     .start = start,
     .tick = tick,
     .ticks_when_full = true,
+    .renew_ids = renew_methods,
     .stop = stop,
     .finish = finish,
 };

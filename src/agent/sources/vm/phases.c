@@ -107,7 +107,7 @@ static void begin_wait(struct phases *phases, struct initialiser *thread, uint64
                        uint32_t class_name)
 {
     uint32_t lock = (uint32_t)jr_map_get(&phases->locks, class_name);
-    if (lock == 0)
+    if (!jr_names_renew(&phases->recording->names, JR_TABLE_LOCK, lock))
         lock = jr_names_define(
             &phases->recording->names,
             (struct jr_event){.kind = JR_EVENT_LOCK, .lock = {0, class_name, JR_LOCK_CLASS_INIT}});

@@ -82,7 +82,7 @@ static uint64_t describe(struct jr_recording *recording, JNIEnv *jni, jobject bl
     jclass class = (*jni)->GetObjectClass(jni, blocker);
     jlong tag = 0;
     (*tags)->GetTag(tags, class, &tag);
-    if (tag == 0) {
+    if (!jr_names_renew(&recording->names, JR_TABLE_NAME, (uint32_t)tag)) {
         tag = (jlong)jr_map_pair(inherited_traits(jni, class), jr_intern_class(recording, class));
         (*tags)->SetTag(tags, class, tag);
     }

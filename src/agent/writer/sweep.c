@@ -1,0 +1,300 @@
+#include "agent/writer/sweep.h"
+
+#include "agent/writer/blocks.h"
+#include "agent/writer/marks.h"
+#include "agent/writer/throttle.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum {
+    /* A collection reads the streams and copies what it keeps, so it waits for a share of both. */
+    STREAM_BYTES_PER_NEW_BYTE = 32,
+    KEPT_BYTES_PER_NEW_BYTE = 3,
+    FEWEST_NEW_BYTES = 64 << 10,
+    /* But it comes before new definitions take this fraction of the store's reserve. */
+    RESERVE_DIVISOR = 16,
+    STEPS_A_HOLD = 32,
+    STEPS_A_DEFINITION = 4,
+    /* Clock readings are thinned until the gap between them is this fraction of their age. */
+    CLOCK_GAP_DIVISOR = 256,
+};
+
+struct jr_sweep {
+    struct jr_marks marks;
+    /* The link to the next definition to look at, newest first; NULL outside the sweep itself. */
+    struct jr_definition **next;
+    uint64_t first_block;
+    uint64_t late_bytes;
+    uint64_t newest_clock, kept_clock;
+    /* Free again only once the file no longer defines them. */
+    jr_ids dropped_methods;
+};
+
+bool jr_sweep_is_due(struct jr_names *names)
+{
+    struct jr_store *store = names->store;
+    pthread_mutex_lock(&names->mutex);
+    pthread_mutex_lock(&store->mutex);
+    const uint64_t for_streams =
+        JR_MAX((store->max_size - store->budget) / STREAM_BYTES_PER_NEW_BYTE, FEWEST_NEW_BYTES);
+    pthread_mutex_unlock(&store->mutex);
+    const bool is_due = names->new_bytes >= JR_MIN(for_streams, store->reserve / RESERVE_DIVISOR) &&
+                        names->new_bytes >= names->kept_bytes / KEPT_BYTES_PER_NEW_BYTE;
+    pthread_mutex_unlock(&names->mutex);
+    return is_due;
+}
+
+bool jr_sweep_begin(struct jr_names *names)
+{
+    struct jr_sweep *sweep = calloc(1, sizeof *sweep);
+    if (sweep == NULL)
+        return false;
+    pthread_mutex_lock(&names->mutex);
+    names->sweep = sweep;
+    names->generation = names->generation % UINT32_MAX + 1;
+    names->new_bytes = 0;
+    pthread_mutex_unlock(&names->mutex);
+    /* An id that leaves a list meanwhile has been written, and the streams are read after this. */
+    for (size_t list = 0; list < JR_RECENT_LISTS; list++) {
+        uint64_t keys[JR_RECENT_IDS];
+        pthread_mutex_lock(&names->mutex);
+        memcpy(keys, names->recent[list], sizeof keys);
+        pthread_mutex_unlock(&names->mutex);
+        for (size_t i = 0; i < JR_RECENT_IDS; i++)
+            jr_mark(&sweep->marks, keys[i]);
+    }
+    return true;
+}
+
+static bool is_used(const struct jr_names *names, struct jr_definition *definition,
+                    enum jr_table_kind table)
+{
+    /* In this order, since whoever lets go of it says first that it was just used. */
+    if (definition->holds > 0)
+        return true;
+    if (definition->generation == JR_JUST_USED)
+        definition->generation = names->generation;
+    return names->generation - definition->generation <= 1 ||
+           jr_is_marked(&names->sweep->marks, jr_id_key(table, definition->id));
+}
+
+static bool method_is_used(const struct jr_names *names, uint64_t id)
+{
+    struct jr_definition *method =
+        (struct jr_definition *)jr_map_get(&names->by_id, jr_id_key(JR_TABLE_METHOD, id));
+    return method != NULL && is_used(names, method, JR_TABLE_METHOD);
+}
+
+static bool keeps_clock(struct jr_sweep *sweep, const struct jr_definition *definition,
+                        uint64_t time)
+{
+    sweep->newest_clock = JR_MAX(sweep->newest_clock, time);
+    const bool is_kept =
+        definition->holds > 0 || time == sweep->newest_clock ||
+        sweep->kept_clock - time >= (sweep->newest_clock - time) / CLOCK_GAP_DIVISOR;
+    if (is_kept)
+        sweep->kept_clock = time;
+    return is_kept;
+}
+
+static bool keeps(const struct jr_names *names, struct jr_definition *definition,
+                  const struct jr_event *record)
+{
+    struct jr_sweep *sweep = names->sweep;
+    const enum jr_table_kind table = jr_event_infos[record->kind].table;
+    switch (record->kind) {
+    case JR_EVENT_CLOCK:
+        return keeps_clock(sweep, definition, record->clock.monotonic);
+    case JR_EVENT_LATE:
+        /* These events get as much room as one stream. */
+        sweep->late_bytes += definition->size;
+        return sweep->late_bytes <= names->ring_size;
+    case JR_EVENT_REMARK:
+        return record->remark.method == 0 || method_is_used(names, record->remark.method);
+    case JR_EVENT_THREAD:
+        return is_used(names, definition, table) ||
+               jr_is_marked(&sweep->marks, jr_id_key(JR_TABLE_COUNT, record->thread_def.java_id));
+    default:
+        return table == JR_TABLE_NONE || table == JR_TABLE_PROBE ||
+               is_used(names, definition, table);
+    }
+}
+
+static void drop(struct jr_names *names, struct jr_definition *definition,
+                 const struct jr_event *record)
+{
+    const uint64_t content = jr_content_key(record);
+    if (jr_map_get(&names->by_content, content) == (uintptr_t)definition)
+        (void)jr_map_take(&names->by_content, content);
+    (void)jr_map_take(&names->by_id, jr_id_key(jr_event_infos[record->kind].table, definition->id));
+    if (record->kind == JR_EVENT_METHOD)
+        (void)JR_PUSH(names->sweep->dropped_methods, definition->id);
+    else if (record->kind == JR_EVENT_REMARK && record->remark.kind == JR_REMARK_SKIPPED)
+        (void)jr_map_take(&names->skipped_methods, record->remark.method);
+    else if (record->kind == JR_EVENT_LATE)
+        jr_store_lose(names->store, 1);
+    jr_definition_free(definition);
+}
+
+/* False once there is nothing more to do. */
+static bool take_steps(struct jr_names *names, size_t count)
+{
+    struct jr_sweep *sweep = names->sweep;
+    for (size_t i = 0; i < count; i++) {
+        if (jr_store_halted(names->store) || *sweep->next == NULL) {
+            sweep->next = NULL;
+            return false;
+        }
+        struct jr_definition *definition = *sweep->next;
+        uint64_t serial = 0;
+        const struct jr_event record = jr_definition_read(definition, &serial);
+        if (keeps(names, definition, &record)) {
+            jr_mark_record(&sweep->marks, &record);
+            (void)jr_definitions_write(names, &record, serial);
+            names->kept_bytes += definition->size;
+            sweep->next = &definition->older;
+        } else {
+            *sweep->next = definition->older;
+            drop(names, definition, &record);
+        }
+    }
+    return true;
+}
+
+void jr_sweep_help(struct jr_names *names)
+{
+    if (names->sweep != NULL && names->sweep->next != NULL)
+        (void)take_steps(names, STEPS_A_DEFINITION);
+}
+
+bool jr_sweep_run(struct jr_names *names)
+{
+    struct jr_sweep *sweep = names->sweep;
+    if (!jr_mark_streams(&sweep->marks, names->store))
+        return false;
+    pthread_mutex_lock(&names->mutex);
+    sweep->first_block = names->file.blocks;
+    names->kept_bytes = 0;
+    if (jr_blocks_extend(names->store, &names->file, 0, 0))
+        sweep->next = &names->newest;
+    while (sweep->next != NULL && take_steps(names, STEPS_A_HOLD)) {
+        pthread_mutex_unlock(&names->mutex);
+        /* A mutex is not fair, and would otherwise come straight back. */
+        (void)sched_yield();
+        pthread_mutex_lock(&names->mutex);
+    }
+    pthread_mutex_unlock(&names->mutex);
+    return !jr_store_halted(names->store);
+}
+
+/* A reader holds a shared lock on the file. One that is too slow notices that it was overruled. */
+static bool move_first_block(struct jr_names *names, bool must)
+{
+    struct jr_store *store = names->store;
+    pthread_mutex_lock(&store->mutex);
+    const int descriptor =
+        jr_store_halted(store) ? -1 : jr_store_open_file(store, JR_NAMES_FILE, false);
+    const bool may = must || (descriptor >= 0 &&
+                              (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK));
+    if (may)
+        __atomic_store_n(&store->status->first_names_block, (uint32_t)names->sweep->first_block,
+                         __ATOMIC_SEQ_CST);
+    if (descriptor >= 0) {
+        /* A child that was forked just now has the descriptor too. */
+        (void)flock(descriptor, LOCK_UN);
+        (void)close(descriptor);
+    }
+    pthread_mutex_unlock(&store->mutex);
+    return may;
+}
+
+bool jr_sweep_commit(struct jr_names *names)
+{
+    pthread_mutex_lock(&names->mutex);
+    const bool must = names->new_bytes > names->store->reserve / 4;
+    pthread_mutex_unlock(&names->mutex);
+    if (!move_first_block(names, must))
+        return false;
+    struct jr_throttle *throttle = names->store->modes.throttle;
+    const jr_ids *dropped = &names->sweep->dropped_methods;
+    for (size_t i = 0; i < dropped->count; i++) {
+        if (throttle != NULL)
+            memset(&throttle->heat[dropped->items[i]], 0, sizeof *throttle->heat);
+        pthread_mutex_lock(&names->mutex);
+        (void)JR_PUSH(names->free_methods, dropped->items[i]);
+        pthread_mutex_unlock(&names->mutex);
+    }
+    return true;
+}
+
+void jr_sweep_end(struct jr_names *names)
+{
+    pthread_mutex_lock(&names->mutex);
+    struct jr_sweep *sweep = names->sweep;
+    names->sweep = NULL;
+    pthread_mutex_unlock(&names->mutex);
+    jr_map_free(&sweep->marks.keys);
+    free(sweep->dropped_methods.items);
+    free(sweep);
+}
+
+/* Frees the rest, and returns these oldest first. */
+static struct jr_definition *keep_held(struct jr_definition *definition)
+{
+    struct jr_marks marks = {0};
+    struct jr_definition *kept = NULL;
+    for (struct jr_definition *older; definition != NULL; definition = older) {
+        older = definition->older;
+        const struct jr_event record = jr_definition_read(definition, NULL);
+        const uint64_t key = jr_id_key(jr_event_infos[record.kind].table, definition->id);
+        if (jr_content_key(&record) != 0 && (definition->holds > 0 || jr_is_marked(&marks, key))) {
+            jr_mark_record(&marks, &record);
+            definition->older = kept;
+            kept = definition;
+        } else {
+            jr_definition_free(definition);
+        }
+    }
+    jr_map_free(&marks.keys);
+    return kept;
+}
+
+void jr_sweep_inherit(struct jr_names *names, struct jr_names *earlier)
+{
+    pthread_mutex_lock(&earlier->mutex);
+    struct jr_definition *all = earlier->newest;
+    struct jr_map by_content = earlier->by_content;
+    struct jr_map by_id = earlier->by_id;
+    earlier->newest = NULL;
+    earlier->by_content = earlier->by_id = (struct jr_map){0};
+    pthread_mutex_unlock(&earlier->mutex);
+    jr_map_free(&by_content);
+    jr_map_free(&by_id);
+
+    struct jr_marks taken = {0};
+    for (struct jr_definition *definition = keep_held(all), *next; definition != NULL;
+         definition = next) {
+        next = definition->older;
+        /* Its old bytes hold the text, until the new record is written. */
+        const struct jr_event record = jr_definition_read(definition, NULL);
+        const enum jr_table_kind table = jr_event_infos[record.kind].table;
+        uint8_t *old_bytes = definition->record;
+        definition->record = NULL;
+        names->store->status->features |= JR_FEATURE_SPARSE_IDS;
+        names->last_ids[table] = JR_MAX(names->last_ids[table], definition->id);
+        jr_mark(&taken, jr_id_key(table, definition->id));
+        (void)jr_definitions_add(names, definition, &record);
+        if (definition->record == NULL)
+            definition->record = old_bytes;
+        else
+            free(old_bytes);
+    }
+    for (uint32_t id = names->last_ids[JR_TABLE_METHOD]; id > 0; id--)
+        if (!jr_is_marked(&taken, jr_id_key(JR_TABLE_METHOD, id)))
+            (void)JR_PUSH(names->free_methods, id);
+    jr_map_free(&taken.keys);
+}
