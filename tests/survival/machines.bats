@@ -41,7 +41,8 @@ survives_with() {
 
 @test "class unloading in a loop takes no memory" {
     require_jdk 11
-    # Without the compilers, whose memory comes and goes.
+    # Without the compilers, whose memory comes and goes, or samples, whose caches fill with time.
+    TRACED[1]+=,events=methods+threads+locks+exceptions+gc+probes+io
     local quiet=(-Xint -XX:+UseSerialGC) untraced
     untraced=$("$JAVA" "${OPTIONS[@]}" "${quiet[@]}" Survivor unload)
     run -0 --separate-stderr "${TRACED[@]}" "${quiet[@]}" -Xlog:class+unload:unloads Survivor unload

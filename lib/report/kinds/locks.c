@@ -65,7 +65,8 @@ static struct vote vote_for(struct locks *locks, const struct jr_live_thread *th
     if (jr_failed(query->error) || (waiter == 0 && holder == 0))
         return (struct vote){0};
     return (struct vote){(uint32_t)(sites - locks->sites.list.items) + 1,
-                         (float)time / (waiter != 0 && holder != 0 ? 1 : HALF_KNOWN_DIVISOR)};
+                         (float)time /
+                             (float)(waiter != 0 && holder != 0 ? 1 : HALF_KNOWN_DIVISOR)};
 }
 
 static struct vote add_votes(struct vote a, struct vote b)

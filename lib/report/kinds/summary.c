@@ -74,9 +74,10 @@ static void describe_keys(struct jr_heading headings[JR_MOST_KEYS])
     const size_t count = list_keys(&(struct summary){0}, keys);
     for (size_t i = 0; i < count; i++) {
         const enum jr_cell_type type = keys[i].value.type;
-        headings[i] =
-            (struct jr_heading){keys[i].name, type == JR_CELL_TEXT ? JR_ROLE_FLAG : JR_ROLE_MEASURE,
-                                type, keys[i].words, keys[i].group, false};
+        headings[i] = (struct jr_heading){
+            keys[i].name,  type == JR_CELL_TEXT ? JR_ROLE_FLAG : JR_ROLE_MEASURE,
+            type,          keys[i].words,
+            keys[i].group, false};
     }
 }
 
