@@ -4,16 +4,13 @@
 #include "tools/common/reading.h"
 
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define REPORT_NAME(name) #name,
 #define REPORT_ADDRESS(name) &jr_##name##_report,
 #define REPORT_WORD(name) " " #name
 
 enum {
-    EXIT_CONDITION_MET = 3,
-    WIDTH_OFF_TERMINAL = 160
+    EXIT_CONDITION_MET = 3
 };
 
 static char *report_text, *format_text, *sort_text, *top_text, *base_path;
@@ -78,16 +75,12 @@ static struct jr_request parse_request(const struct reading *reading)
 {
     static const char *const formats[] = {"table", "csv", "json", NULL};
     struct jr_request request = {
-        .sort = sort_text, .width = WIDTH_OFF_TERMINAL, .fail_if = condition_texts};
+        .sort = sort_text, .width = reading_width(reading), .fail_if = condition_texts};
     if (format_text != NULL)
         request.format = (enum jr_report_format)command_choice("--format", format_text, formats);
     if (top_text != NULL)
         request.top = command_count("--top", top_text);
     request.report = chosen_report(request.format);
-    struct winsize window;
-    if (reading->output_path == NULL && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 &&
-        window.ws_col > 0)
-        request.width = window.ws_col;
     check_request(&request);
     for (size_t i = 0; base_path != NULL && i < reading->source.input_count; i++)
         if (strcmp(base_path, "-") == 0 && strcmp(reading->source.inputs[i], "-") == 0)

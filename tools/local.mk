@@ -7,14 +7,15 @@ tools_common_libcommon_a_SOURCES = \
 
 # Each layer comes before those that it uses. A program takes only what it needs of them.
 READER_LIBS = lib/export/libexport.a lib/report/libreport.a lib/paje/libjrpaje.a \
-	lib/merge/libmerge.a lib/timeline/libtimeline.a lib/replay/libreplay.a lib/filter/libfilter.a \
+	lib/path/libpath.a lib/merge/libmerge.a \
+	lib/timeline/libtimeline.a lib/replay/libreplay.a lib/filter/libfilter.a \
 	lib/trace/libtrace.a lib/stages/libstages.a \
 	lib/model/libmodel.a lib/output/liboutput.a lib/format/libformat.a lib/base/libbase.a \
 	$(DEFLATE_LIBS) $(ZLIB_LIBS)
 TOOL_LIBS = tools/common/libcommon.a $(READER_LIBS) $(POPT_LIBS)
 
 bin_PROGRAMS += jrastro-record jrastro-merge jrastro2paje jrastro-stat jrastro-dump \
-	jrastro-export jrastro-check
+	jrastro-explain jrastro-export jrastro-check
 
 jrastro_merge_SOURCES = tools/jrastro-merge.c
 jrastro_merge_LDADD = $(TOOL_LIBS)
@@ -22,6 +23,8 @@ jrastro2paje_SOURCES = tools/jrastro2paje.c
 jrastro2paje_LDADD = $(TOOL_LIBS)
 jrastro_stat_SOURCES = tools/jrastro-stat.c
 jrastro_stat_LDADD = $(TOOL_LIBS)
+jrastro_explain_SOURCES = tools/jrastro-explain.c
+jrastro_explain_LDADD = $(TOOL_LIBS)
 jrastro_dump_SOURCES = tools/jrastro-dump.c
 jrastro_dump_LDADD = $(TOOL_LIBS)
 jrastro_export_SOURCES = tools/jrastro-export.c

@@ -1,5 +1,6 @@
 #include "base/strings.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,6 +72,15 @@ void jr_list_add(char *list, size_t size, const char *separator, const char *ite
 {
     const size_t used = strlen(list);
     (void)snprintf(list + used, size - used, "%s%s", used > 0 ? separator : "", item);
+}
+
+bool jr_has_word(const char *list, const char *word)
+{
+    for (const char *at = list; (at = strstr(at, word)) != NULL; at++)
+        if ((at == list || isalpha((unsigned char)at[-1]) == 0) &&
+            isalpha((unsigned char)at[strlen(word)]) == 0)
+            return true;
+    return false;
 }
 
 bool jr_is_shell_word(const char *text)

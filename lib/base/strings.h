@@ -34,6 +34,9 @@ size_t jr_length_within(const char *text, size_t most);
 /* Appends to a list in a buffer of `size` bytes, as far as it fits. */
 void jr_list_add(char *list, size_t size, const char *separator, const char *item);
 
+/* Whether the list has the word, with no letter on either side. */
+bool jr_has_word(const char *list, const char *word);
+
 /* Whether a shell would take it as one word, unquoted and unchanged. */
 bool jr_is_shell_word(const char *text);
 

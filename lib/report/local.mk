@@ -2,6 +2,7 @@ noinst_LIBRARIES += lib/report/libreport.a
 lib_report_libreport_a_SOURCES = \
 	lib/report/condition.c lib/report/condition.h \
 	lib/report/diff.c lib/report/diff.h \
+	lib/report/explain.c lib/report/explain.h \
 	lib/report/fit.c lib/report/fit.h \
 	lib/report/gaps.c lib/report/gaps.h \
 	lib/report/groups.c lib/report/groups.h \
@@ -35,6 +36,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/report.c lib/report/report.h \
 	lib/report/stable_names.c lib/report/stable_names.h \
 	lib/report/table.c lib/report/table.h \
+	lib/report/tail.c lib/report/tail.h \
 	lib/report/write.h \
 	lib/report/write_aligned.c \
 	lib/report/write_data.c

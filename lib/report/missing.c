@@ -2,7 +2,6 @@
 
 #include "base/strings.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -61,13 +60,7 @@ static const struct source *find_source(const char *remark)
 static bool was_asked_for(const struct jr_query *query, size_t jvm, const char *group)
 {
     const char *list = jr_name_cell(query, query->catalogue->jvms.items[jvm].groups).text;
-    if (*list == '\0' || strcmp(group, "watch") == 0)
-        return true;
-    for (const char *at = list; (at = strstr(at, group)) != NULL; at++)
-        if ((at == list || isalpha((uint8_t)at[-1]) == 0) &&
-            isalpha((uint8_t)at[strlen(group)]) == 0)
-            return true;
-    return false;
+    return *list == '\0' || strcmp(group, "watch") == 0 || jr_has_word(list, group);
 }
 
 /* Adds to the map each JVM that could give nothing of the group. */

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/strings.h"
-#include "model/site.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -183,8 +182,13 @@ bool jr_query_wants(const struct jr_query *query, uint64_t method)
 uint32_t jr_query_site(struct jr_query *query, uint64_t frame, uint32_t traced_method)
 {
     const struct jr_selection *selection = query->selection;
-    const struct jr_site site = jr_site_of(query->catalogue, frame, traced_method,
-                                           selection->all_methods ? NULL : selection->methods);
+    return jr_query_number_site(query,
+                                jr_site_of(query->catalogue, frame, traced_method,
+                                           selection->all_methods ? NULL : selection->methods));
+}
+
+uint32_t jr_query_number_site(struct jr_query *query, struct jr_site site)
+{
     if (site.method == 0)
         return 0;
     const struct jr_method *method = &query->catalogue->methods.items[site.method];

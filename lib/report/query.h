@@ -2,6 +2,7 @@
 #ifndef JR_REPORT_QUERY_H
 #define JR_REPORT_QUERY_H
 
+#include "model/site.h"
 #include "replay/replay.h"
 #include "report/groups.h"
 #include "report/table.h"
@@ -79,6 +80,7 @@ static inline uint32_t jr_event_site(const struct jr_live_thread *thread, uint64
  * Sites that read alike have the same one. See model/site.h.
  */
 uint32_t jr_query_site(struct jr_query *query, uint64_t frame, uint32_t traced_method);
+uint32_t jr_query_number_site(struct jr_query *query, struct jr_site site);
 
 /* A report with sites passes each event to the first, and calls the second after its replay. */
 void jr_count_skipped_stacks(struct jr_query *query, const struct jr_event *event);

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static char *from_text, *to_text, *min_duration_text, *output_text, *sync_text;
@@ -67,6 +68,18 @@ void reading_parse(struct reading *reading, const struct command *command, int a
         reading->source.progress = progress_show;
 }
 
+size_t reading_width(const struct reading *reading)
+{
+    enum {
+        WIDTH_OFF_TERMINAL = 160
+    };
+    struct winsize window;
+    return reading->output_path == NULL && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 &&
+                   window.ws_col > 0
+               ? window.ws_col
+               : WIDTH_OFF_TERMINAL;
+}
+
 static const char *volatile unfinished_path;
 
 static void remove_unfinished(int signal_number)
@@ -123,8 +136,8 @@ static bool is_among(const char *glob, const char *const *globs)
     return globs != NULL && *globs != NULL;
 }
 
-static bool refuse_unmatched(const char *glob, const struct jr_catalogue *catalogue,
-                             struct jr_error *error)
+bool reading_refuse_unmatched(const char *glob, const struct jr_catalogue *catalogue,
+                              struct jr_error *error)
 {
     struct suggestion best[MOST_SUGGESTIONS] = {0};
     struct jr_short_text spare;
@@ -139,6 +152,10 @@ static bool refuse_unmatched(const char *glob, const struct jr_catalogue *catalo
         for (size_t id = 1; id < catalogue->methods.count; id++)
             suggest(best, glob, jr_name(catalogue, catalogue->methods.items[id].class_name),
                     jr_name(catalogue, catalogue->methods.items[id].name));
+        const bool takes_probes = !is_among(glob, include_globs) && !is_among(glob, exclude_globs);
+        for (size_t id = 1; takes_probes && id < catalogue->probes.count; id++)
+            suggest(best, glob, jr_name(catalogue, catalogue->probes.items[id].provider),
+                    jr_name(catalogue, catalogue->probes.items[id].name));
     }
     char list[sizeof best] = "";
     for (size_t i = 0; i < MOST_SUGGESTIONS && best[i].score > 0; i++)
@@ -163,8 +180,8 @@ bool reading_open(struct reading *reading)
                                              jr_trace_catalogue(reading->trace), error))
         return false;
     if (reading->selection.unmatched != NULL && reading->needs_matches)
-        return refuse_unmatched(reading->selection.unmatched, jr_trace_catalogue(reading->trace),
-                                error);
+        return reading_refuse_unmatched(reading->selection.unmatched,
+                                        jr_trace_catalogue(reading->trace), error);
     if (reading->selection.unmatched != NULL)
         command_say("warning: '%s' matches nothing in the trace", reading->selection.unmatched);
     return true;

@@ -26,6 +26,13 @@ struct reading {
 void reading_parse(struct reading *reading, const struct command *command, int argc, char **argv);
 bool reading_open(struct reading *reading);
 
+/* The columns that a table for people may take. */
+size_t reading_width(const struct reading *reading);
+
+/* Fails with the nearest names: of methods and probes, unless it is a shared option's glob. */
+bool reading_refuse_unmatched(const char *glob, const struct jr_catalogue *catalogue,
+                              struct jr_error *error);
+
 /* Warns of what the trace lacks, reports any failure or damage, and returns the exit status. */
 int reading_close(struct reading *reading);
 

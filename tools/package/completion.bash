@@ -43,4 +43,5 @@ _jrastro() {
 }
 
 complete -o default -F _jrastro \
-    jrastro-record jrastro-merge jrastro2paje jrastro-stat jrastro-dump jrastro-export jrastro-check
+    jrastro-record jrastro-merge jrastro2paje jrastro-stat jrastro-explain jrastro-dump \
+    jrastro-export jrastro-check

@@ -1,0 +1,253 @@
+#include "report/explain.h"
+
+#include "base/strings.h"
+#include "output/print.h"
+#include "path/causes.h"
+#include "report/write.h"
+#include "timeline/caption.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    MOST_THREADS_DRAWN = 40,
+    STATES_DRAWN = 20000,
+    /* Where a cause's sentence starts. */
+    INDENT = 17
+};
+
+bool jr_explain_rank(struct jr_ranking *ranking, const struct jr_explain_request *request,
+                     size_t wanted, struct jr_query *query)
+{
+    if (!jr_ranking_find(ranking, request->call, wanted, query->trace, query->selection,
+                         query->error))
+        return false;
+    if (ranking->count > 0)
+        return true;
+    if (request->call == NULL)
+        return jr_fail(query->error, JR_ERROR_USAGE,
+                       "no %s thread lives in this part of the trace; choose one with --thread, "
+                       "or a call with --call",
+                       query->selection->filter.threads != NULL ? "such" : "main");
+    return jr_fail(query->error, JR_ERROR_USAGE,
+                   "no call of '%.200s' is in the chosen threads and window; a method has calls "
+                   "only if it was recorded, as with jrastro-record -i or --values",
+                   request->call);
+}
+
+void jr_print_argument(struct jr_output *output, const char *word)
+{
+    if (jr_is_shell_word(word)) {
+        jr_print(output, " %s", word);
+        return;
+    }
+    char *printable = jr_text_escape(word, JR_TEXT_PRINTABLE);
+    if (printable == NULL) {
+        jr_fail_memory(output->error);
+        return;
+    }
+    jr_print_text(output, " '");
+    for (const char *at = printable; *at != '\0'; at++)
+        if (*at == '\'')
+            jr_print_text(output, "'\\''");
+        else
+            jr_output_write(output, at, 1);
+    jr_print_text(output, "'");
+    free(printable);
+}
+
+void jr_print_inputs(struct jr_output *output, const struct jr_trace_options *source)
+{
+    if (source->sync_path != NULL) {
+        jr_print_text(output, " --sync");
+        jr_print_argument(output, source->sync_path);
+    }
+    bool takes_options = true;
+    for (size_t i = 0; i < source->input_count; i++) {
+        if (takes_options && source->inputs[i][0] == '-' && source->inputs[i][1] != '\0') {
+            jr_print_text(output, " --");
+            takes_options = false;
+        }
+        jr_print_argument(output, source->inputs[i]);
+    }
+    jr_print_text(output, "\n");
+}
+
+static void print_name(struct jr_output *output, const char *name)
+{
+    jr_print_escaped(output, name, JR_TEXT_PRINTABLE);
+}
+
+static void print_subject(struct jr_output *output, struct jr_query *query,
+                          const struct jr_subject *subject)
+{
+    const bool is_thread = subject->method == 0 && subject->probe == 0;
+    if (subject->probe != 0)
+        print_name(output, jr_table_keep(&query->table,
+                                         jr_probe_caption(query->catalogue, subject->probe)));
+    else
+        print_name(output, is_thread ? "The thread" : jr_method_cell(query, subject->method).text);
+    if (!is_thread)
+        jr_print(output, " took %s%s on", jr_format_time(subject->duration).text,
+                 subject->is_open ? " and had not ended," : "");
+    jr_print_text(output, " ");
+    print_name(output, jr_thread_cell(query, subject->thread).text);
+    const struct jr_cell jvm = jr_thread_jvm_cell(query, subject->thread);
+    if (!jvm.minor) {
+        jr_print_text(output, " of ");
+        print_name(output, jvm.text);
+    }
+    if (is_thread)
+        jr_print(output, " took %s", jr_format_time(subject->duration).text);
+    jr_print(output, ", from %" PRIu64 ".%06" PRIu64 " s.\n", subject->start / JR_SECOND,
+             subject->start % JR_SECOND / JR_MICROSECOND);
+    if (subject->values != NULL) {
+        jr_print_text(output, "Values: ");
+        print_name(output, subject->values);
+        jr_print_text(output, "\n");
+    }
+}
+
+static void print_rank(struct jr_output *output, const struct jr_explain_request *request,
+                       const struct jr_ranking *ranking)
+{
+    if (ranking->count < 2 || ranking->sample.count == 0)
+        return;
+    if (request->rank == 1)
+        jr_print_text(output, "It is the slowest");
+    else
+        jr_print(output, "It is number %s among the slowest", jr_format_count(request->rank).text);
+    jr_print(output, " of %s; the median took %s.\n",
+             jr_format_counted(ranking->count, request->call != NULL ? "call" : "thread").text,
+             jr_format_time(ranking->sample.items[ranking->sample.count / 2].duration).text);
+}
+
+static void print_share(struct jr_output *output, uint64_t part, uint64_t whole)
+{
+    jr_print(output, "%9s %4.0f%%  ", jr_format_time(part).text,
+             100.0 * (double)part / (double)whole);
+}
+
+static void print_causes(struct jr_output *output, const struct jr_causes *causes, uint64_t whole)
+{
+    for (size_t i = 0; i < causes->count; i++) {
+        const struct jr_cause *cause = &causes->largest[i];
+        jr_print_text(output, "\n");
+        print_share(output, cause->duration, whole);
+        for (size_t line = 0; line < cause->lines.count; line++) {
+            jr_print(output, "%*s", line > 0 ? INDENT : 0, "");
+            print_name(output, cause->lines.items[line]);
+            jr_print_text(output, "\n");
+        }
+    }
+    if (causes->smaller_count > 0) {
+        jr_print_text(output, "\n");
+        print_share(output, causes->smaller_duration, whole);
+        jr_print(output, "%s; --format csv has every step.\n",
+                 jr_format_counted(causes->smaller_count, "smaller cause").text);
+    }
+    const char *gap = "\n";
+    for (size_t i = 0; i < causes->count; i++) {
+        const char *remedy = causes->largest[i].remedy;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            remedy = remedy == causes->largest[earlier].remedy ? NULL : remedy;
+        if (remedy != NULL) {
+            jr_print(output, "%s%s\n", gap, remedy);
+            gap = "";
+        }
+    }
+}
+
+/* By id, which is shorter than a name and needs no quotes. */
+static void print_threads(struct jr_output *output, struct jr_query *query,
+                          const struct jr_paths *paths)
+{
+    struct jr_map seen = {0};
+    for (size_t id = 1; id < paths->links.count && seen.count < MOST_THREADS_DRAWN; id++) {
+        const uint64_t java_id =
+            query->catalogue->threads.items[paths->links.items[id].thread].java_id;
+        if (jr_map_get(&seen, java_id) == 0)
+            jr_print(output, " --thread %" PRIu64, java_id);
+        if (!jr_map_set(&seen, java_id, 1))
+            jr_fail_memory(query->error);
+    }
+    jr_map_free(&seen);
+}
+
+static void print_drawing_command(struct jr_output *output,
+                                  const struct jr_explain_request *request, struct jr_query *query,
+                                  const struct jr_paths *paths)
+{
+    const struct jr_subject *subject = paths->subjects;
+    jr_print(output, "\nTo draw it: jrastro2paje --from %" PRIu64 "ns --to %" PRIu64 "ns --rebase",
+             subject->start, subject->start + subject->duration);
+    print_threads(output, query, paths);
+    jr_print(output, " --max-states %d -o path.paje", STATES_DRAWN);
+    jr_print_inputs(output, request->source);
+}
+
+static void write_table(struct jr_output *output, const struct jr_explain_request *request,
+                        struct jr_query *query, const struct jr_ranking *ranking,
+                        const struct jr_paths *paths)
+{
+    struct jr_causes causes;
+    if (jr_causes_find(&causes, query->catalogue, paths, 0) || jr_fail_memory(query->error)) {
+        print_subject(output, query, paths->subjects);
+        print_rank(output, request, ranking);
+        print_causes(output, &causes, paths->subjects->duration);
+        if (causes.count > 0)
+            print_drawing_command(output, request, query, paths);
+    }
+    jr_causes_free(&causes);
+}
+
+static void write_steps(struct jr_output *output, enum jr_report_format format,
+                        struct jr_query *query, const struct jr_paths *paths)
+{
+    static const struct jr_heading headings[] = {{"start_ns", .type = JR_CELL_INSTANT},
+                                                 {"duration_ns", .type = JR_CELL_TIME},
+                                                 {"jvm", .type = JR_CELL_TEXT},
+                                                 {"thread", .type = JR_CELL_TEXT},
+                                                 {"method", .type = JR_CELL_TEXT},
+                                                 {"activity", .type = JR_CELL_TEXT},
+                                                 {"detail", .type = JR_CELL_TEXT},
+                                                 {"via", .type = JR_CELL_TEXT},
+                                                 {0}};
+    struct jr_table *table = &query->table;
+    jr_table_init(table, headings, query->error);
+    for (size_t i = 0; i < paths->steps->count && !jr_failed(query->error); i++) {
+        const struct jr_step *step = &paths->steps->items[i];
+        const struct jr_link *link = &paths->links.items[step->link];
+        JR_ADD_ROW(table, jr_number_cell(JR_CELL_INSTANT, step->start),
+                   jr_time_cell(step->duration), jr_thread_jvm_cell(query, link->thread),
+                   jr_thread_cell(query, link->thread),
+                   jr_site_cell(query, jr_query_number_site(query, step->deed.site)),
+                   jr_text_cell(jr_activity_name(step->deed.activity)),
+                   step->deed.lock != 0 ? jr_lock_cell(query, step->deed.lock)
+                                        : jr_name_cell(query, step->deed.name),
+                   jr_text_cell(jr_via_name(link->via)));
+    }
+    (format == JR_REPORT_CSV ? jr_write_csv : jr_write_json)(output, table, table->row_count);
+}
+
+void jr_explain_write(struct jr_output *output, const struct jr_explain_request *request,
+                      struct jr_query *query)
+{
+    struct jr_ranking ranking = {0};
+    if (jr_explain_rank(&ranking, request, request->rank, query) && request->rank > ranking.count)
+        jr_fail(
+            query->error, JR_ERROR_USAGE, "--rank %zu is past the last: the trace has %s",
+            request->rank,
+            jr_format_counted(ranking.count, request->call != NULL ? "such call" : "such thread")
+                .text);
+    if (!jr_failed(query->error)) {
+        struct jr_paths paths = {&ranking.slowest.items[request->rank - 1], .count = 1};
+        const bool is_found = jr_paths_find(&paths, query->trace, query->selection, query->error);
+        if (is_found && request->format == JR_REPORT_TABLE)
+            write_table(output, request, query, &ranking, &paths);
+        else if (is_found)
+            write_steps(output, request->format, query, &paths);
+        jr_paths_free(&paths);
+    }
+    jr_ranking_free(&ranking);
+}

@@ -1,0 +1,29 @@
+/* Why one call took so long. */
+#ifndef JR_REPORT_EXPLAIN_H
+#define JR_REPORT_EXPLAIN_H
+
+#include "path/subjects.h"
+#include "report/report.h"
+
+struct jr_explain_request {
+    const char *call; /* a glob, or NULL for whole threads */
+    size_t rank;      /* from 1 */
+    enum jr_report_format format;
+    size_t width;
+    /* For the commands that a table ends with. */
+    const struct jr_trace_options *source;
+};
+
+void jr_explain_write(struct jr_output *output, const struct jr_explain_request *request,
+                      struct jr_query *query);
+
+/* The rest is shared with tail.c. This fails with JR_ERROR_USAGE if there is nothing to rank. */
+bool jr_explain_rank(struct jr_ranking *ranking, const struct jr_explain_request *request,
+                     size_t wanted, struct jr_query *query);
+
+/* A space and a word of a command, quoted for the shell if need be. */
+void jr_print_argument(struct jr_output *output, const char *word);
+/* Ends a command with its inputs. */
+void jr_print_inputs(struct jr_output *output, const struct jr_trace_options *source);
+
+#endif

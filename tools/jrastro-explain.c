@@ -1,0 +1,72 @@
+/* jrastro-explain: why a call took so long. */
+#include "report/tail.h"
+#include "tools/common/reading.h"
+
+static char *call_glob, *rank_text, *format_text;
+static int tail;
+
+static struct poptOption options[] = {
+    {"call", 'c', POPT_ARG_STRING, &call_glob, 0,
+     "the slowest call of CLASS::METHOD, or span of PROVIDER:PROBE (default: the main thread)",
+     "GLOB"},
+    {"rank", 'r', POPT_ARG_STRING, &rank_text, 0, "the Nth slowest instead", "N"},
+    {"tail", 't', POPT_ARG_NONE, &tail, 0, "compare the slowest 1% with the middle half", NULL},
+    {"format", 'f', POPT_ARG_STRING, &format_text, 0,
+     "table (the default), or csv or json with every step", "FORMAT"},
+    POPT_TABLEEND,
+};
+
+static const struct command command = {
+    .name = "jrastro-explain",
+    .usage = "[OPTION...] [INPUT...]",
+    .summary = "Says why a call took so long, following its waits into other threads and JVMs.",
+    .examples =
+        "  jrastro-explain run.rst\n"
+        "  jrastro-explain --call '*Orders::serve' run.rst\n"
+        "  jrastro-explain --call '*Orders::serve' --tail run.rst\n"
+        "  jrastro-explain --call shop:request --rank 3 --format csv run.rst\n"
+        "  jrastro-explain --thread worker-1 --from 2s --to 3s run.rst\n"
+        "\n"
+        "Here --from, --to, --thread, --jvm and --min-duration choose what to explain; its\n"
+        "path may go through any thread. -i and -x choose which methods may name a step.\n",
+    .options = options,
+    .prints_last = true,
+};
+
+static struct jr_explain_request parse_request(const struct reading *reading)
+{
+    static const char *const formats[] = {"table", "csv", "json", NULL};
+    struct jr_explain_request request = {call_glob, 1, JR_REPORT_TABLE, reading_width(reading),
+                                         &reading->source};
+    if (format_text != NULL)
+        request.format = (enum jr_report_format)command_choice("--format", format_text, formats);
+    if (rank_text != NULL)
+        request.rank = command_count("--rank", rank_text);
+    if (tail && rank_text != NULL)
+        command_misuse("--tail compares many calls, so it takes no --rank");
+    if (tail && call_glob == NULL && reading->filter.threads == NULL)
+        command_misuse("--tail needs --call, to say which calls to compare");
+    return request;
+}
+
+static bool check_call(const struct jr_catalogue *catalogue, struct jr_error *error)
+{
+    return call_glob == NULL || jr_glob_names_a_call(catalogue, call_glob) ||
+           reading_refuse_unmatched(call_glob, catalogue, error);
+}
+
+int main(int argc, char **argv)
+{
+    struct reading reading;
+    reading_parse(&reading, &command, argc, argv);
+    const struct jr_explain_request request = parse_request(&reading);
+    struct jr_query query = {0};
+    reading.source.rewindable = reading.needs_matches = true;
+    if (reading_open(&reading) && check_call(jr_trace_catalogue(reading.trace), &reading.error) &&
+        jr_query_init(&query, reading.trace, &reading.selection, &reading.error))
+        (tail ? jr_tail_write : jr_explain_write)(reading.output, &request, &query);
+    for (size_t i = 0; i < query.warnings.count; i++)
+        command_say("warning: %s", query.warnings.items[i]);
+    jr_query_free(&query);
+    return reading_close(&reading);
+}
