@@ -20,6 +20,9 @@ enum jr_question_kind {
     JR_QUESTION_NOTIFY,  /* When does the waiter wake, and was this notify the cause? */
     JR_QUESTION_REENTRY, /* Does the woken thread still have to wait for its monitor? */
     JR_QUESTION_SPAN,    /* When does this span end, and how? */
+    JR_QUESTION_WAKE,    /* When does an unpark or a deadline end this wait? */
+    JR_QUESTION_READY,   /* When does the kernel wake this blocked thread? */
+    JR_QUESTION_CLOCK,   /* What comes before the next reading of this CPU clock? */
     JR_QUESTION_MESSAGE, /* When and where is this message received? */
     JR_QUESTION_TASK,    /* When and where does this task start, or why does it not? */
     /* Which stack is taken of this wait, of its waker, or of this lock's next holder? */

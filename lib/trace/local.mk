@@ -32,8 +32,10 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/raw/directory.c lib/trace/raw/directory.h \
 	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
 	lib/trace/raw/status.c lib/trace/raw/status.h \
+	lib/trace/resolve/activities.c \
 	lib/trace/resolve/arrows.c \
 	lib/trace/resolve/blame.c \
+	lib/trace/resolve/cpu_clock.c \
 	lib/trace/resolve/deadlocks.c \
 	lib/trace/resolve/dispatch.c \
 	lib/trace/resolve/io.c \
@@ -41,6 +43,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/resolve/resolver.c lib/trace/resolve/resolver.h \
 	lib/trace/resolve/rules.h \
 	lib/trace/resolve/stacks.c \
+	lib/trace/resolve/scheduling.c \
 	lib/trace/resolve/spans.c \
 	lib/trace/resolve/state.h \
 	lib/trace/resolve/tasks.c \

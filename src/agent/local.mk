@@ -40,6 +40,9 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/calls/methods.c src/agent/sources/calls/methods.h \
 	src/agent/sources/calls/throttling.c src/agent/sources/calls/throttling.h \
 	src/agent/sources/calls/untraceable.c src/agent/sources/calls/untraceable.h \
+	src/agent/sources/cpu/cpu.c \
+	src/agent/sources/cpu/kernel.c src/agent/sources/cpu/kernel.h \
+	src/agent/sources/cpu/poll.c src/agent/sources/cpu/poll.h \
 	src/agent/sources/exceptions.c src/agent/sources/exceptions.h \
 	src/agent/sources/io/descriptors.c src/agent/sources/io/descriptors.h \
 	src/agent/sources/io/earlier.c \

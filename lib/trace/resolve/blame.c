@@ -57,16 +57,18 @@ static void emit_state(struct jr_resolver *resolver, const struct resolver_threa
                        uint32_t holder_method, bool continued)
 {
     const bool waits = thread->state != JR_RUNNING;
+    const uint32_t holder = thread->activity.state_shows_wake ? 0 : thread->blamed;
     emit(resolver, thread->id,
          (struct jr_event){.kind = JR_EVENT_STATE,
-                           .state = {thread->state, thread->lock, thread->blamed, holder_method,
-                                     continued, waits ? thread->stacks.frame : 0,
+                           .state = {thread->state, thread->lock, holder, holder_method, continued,
+                                     waits ? thread->stacks.frame : 0,
                                      waits ? jr_resolve_waker_frame(resolver, thread) : 0}});
 }
 
 void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,
                       enum jr_thread_state state, uint32_t lock, uint32_t holder)
 {
+    const bool shows_running = thread->activity.state_shows_wake && !is_in_lock_wait(thread);
     jr_resolve_leave_queue(resolver, thread);
     thread->state = state;
     thread->since = resolver->now;
@@ -93,7 +95,23 @@ void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thre
         enqueue(&awaited->contenders, thread);
         awaited->has_unblamed |= thread->blamed == 0;
     }
-    emit_state(resolver, thread, running_method(resolver, thread->blamed), false);
+    const bool is_shown = state == JR_RUNNING && shows_running;
+    thread->activity.state_shows_wake = false;
+    if (!is_shown)
+        emit_state(resolver, thread, running_method(resolver, thread->blamed), false);
+    jr_resolve_activity_of_state(resolver, thread, state);
+}
+
+void jr_resolve_show_wake(struct jr_resolver *resolver, struct resolver_thread *thread, bool woken)
+{
+    if (is_in_lock_wait(thread)) {
+        thread->activity.state_shows_wake = woken;
+        emit_state(resolver, thread, woken ? 0 : running_method(resolver, thread->blamed), true);
+    } else if (woken && thread->activity.is_unmounted && thread->state != JR_RUNNING) {
+        thread->activity.state_shows_wake = true;
+        emit(resolver, thread->id, (struct jr_event){.kind = JR_EVENT_STATE});
+        jr_resolve_activity_of_state(resolver, thread, JR_RUNNING);
+    }
 }
 
 static void blame(struct jr_resolver *resolver, struct resolver_lock *lock, uint32_t holder)
@@ -105,7 +123,8 @@ static void blame(struct jr_resolver *resolver, struct resolver_lock *lock, uint
         if (waiter->blamed == holder || waiter->id == holder)
             continue;
         waiter->blamed = holder;
-        emit_state(resolver, waiter, method, true);
+        if (!waiter->activity.state_shows_wake)
+            emit_state(resolver, waiter, method, true);
     }
     resolver->shares_spent += lock->contenders.count;
     lock->has_unblamed = false;

@@ -111,6 +111,7 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
     case JR_EVENT_SPAWN:
         resolver->next->event(resolver->next, event);
         jr_resolve_spawn(resolver, event);
+        jr_resolve_spawned(resolver, (uint32_t)event->spawn.child);
         break;
     case JR_EVENT_ALLOC:
     case JR_EVENT_OBJECT:
@@ -126,12 +127,15 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
         else
             resolver->next->event(resolver->next, event);
     }
+    jr_resolve_scheduling(resolver, event);
 }
 
 static void forget_pass(struct jr_resolver *resolver)
 {
     jr_slots_free(&resolver->threads, jr_resolve_release_thread);
     jr_slots_free(&resolver->locks, free);
+    jr_slots_free(&resolver->jvms, free);
+    resolver->timers.count = 0;
     jr_slots_free(&resolver->lock_stacks, free);
     jr_resolve_forget_hand_overs(resolver);
     jr_map_free(&resolver->start_questions);
@@ -159,9 +163,9 @@ void jr_resolve_slice(struct jr_resolver *resolver, struct jr_slice *raw)
 
 void jr_resolve_conclude(struct jr_resolver *resolver)
 {
-
     jr_resolve_remark_on_unblamed(resolver);
     jr_resolve_remark_on_tasks(resolver);
+    jr_resolve_remark_on_cpu(resolver);
     jr_resolve_sort_receivers(resolver);
 }
 
@@ -178,6 +182,7 @@ void jr_resolve_free(struct jr_resolver *resolver)
     jr_questions_close(&resolver->questions);
     jr_walk_free(&resolver->walk);
     free(resolver->ended.items);
+    free(resolver->timers.items);
     free(resolver->unblamed_changes.items);
     free(resolver->late_receivers.items);
 }

@@ -42,6 +42,7 @@ static void start_operation(struct jr_resolver *resolver, struct resolver_thread
     event.io.bytes = details.value;
     event.io.frame = details.time;
     resolver->next->event(resolver->next, &event);
+    jr_resolve_activity_of_io(thread, &event);
 }
 
 static void begin(struct jr_resolver *resolver, struct resolver_thread *thread,
@@ -89,6 +90,7 @@ void jr_resolve_io(struct jr_resolver *resolver, struct resolver_thread *thread,
         begin(resolver, thread, event);
     else
         jr_resolve_span(resolver, *event);
+    jr_resolve_activity_of_io(thread, event);
 }
 
 void jr_resolve_io_stack(struct jr_resolver *resolver, const struct jr_event *event)

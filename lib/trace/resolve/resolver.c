@@ -97,11 +97,13 @@ static uint64_t resolve_some(struct resolver_source *self, const struct jr_slice
     const jr_events *events = &walk->slice->events;
     for (; walk->next_event < events->count; jr_walk_event(walk)) {
         const uint64_t time = events->items[walk->next_event].time;
+        jr_resolve_timers(&self->resolver, time);
         if (slice->events.count >= MOST_EVENTS_A_SLICE && time > self->resolver.now) {
             jr_walk_until(walk, time);
             return time;
         }
     }
+    jr_resolve_timers(&self->resolver, walk->slice->end);
     jr_walk_until(walk, UINT64_MAX);
     self->is_mid_slice = false;
     return walk->slice->end;

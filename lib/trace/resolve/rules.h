@@ -27,12 +27,40 @@ uint32_t jr_resolve_waker_frame(const struct jr_resolver *resolver,
 /* A SAMPLE, WAIT_STACK or HOLDER_STACK. */
 void jr_resolve_stack_event(struct jr_resolver *resolver, const struct jr_event *event);
 
+/* cpu_clock.c: infers when a thread that has no context switches was on its CPU. */
+void jr_resolve_clock_start(struct jr_resolver *resolver, struct os_thread *os_thread,
+                            const struct jr_event *reading);
+/* Both take a CPU_TIME, or NULL if the interval has no reading at that end. */
+void jr_resolve_clock_end(struct jr_resolver *resolver, struct os_thread *os_thread,
+                          const struct jr_event *reading);
+void jr_resolve_clock_calls(struct os_thread *os_thread, const struct jr_call *calls, size_t count);
+/* Sets its `how`, and returns when that may next change by itself. */
+uint64_t jr_resolve_clock(struct jr_resolver *resolver, struct os_thread *os_thread);
+
+/* activities.c: call this whenever something may have changed the thread's activity. */
+void jr_resolve_activity(struct jr_resolver *resolver, struct resolver_thread *thread);
+/* The same after a STATE that is no continuation. */
+void jr_resolve_activity_of_state(struct jr_resolver *resolver, struct resolver_thread *thread,
+                                  enum jr_thread_state state);
+void jr_resolve_activity_of_io(struct resolver_thread *thread, const struct jr_event *io);
+
 /* blame.c: each thread's state, and who holds each lock. */
 void jr_resolve_state(struct jr_resolver *resolver, struct resolver_thread *thread,
                       enum jr_thread_state state, uint32_t lock, uint32_t holder);
 void jr_resolve_leave_queue(struct jr_resolver *resolver, struct resolver_thread *thread);
 void jr_resolve_holder(struct jr_resolver *resolver, uint32_t lock, uint32_t holder);
+/* Says that a waiter has been woken and has yet to run, or that this is no longer so. */
+void jr_resolve_show_wake(struct jr_resolver *resolver, struct resolver_thread *thread, bool woken);
 void jr_resolve_remark_on_unblamed(struct jr_resolver *resolver);
+
+/* scheduling.c: which thread is on a CPU or a carrier, or waits for one. */
+void jr_resolve_scheduling_begin(struct jr_resolver *resolver, struct resolver_thread *thread);
+void jr_resolve_scheduling_end(struct jr_resolver *resolver, struct resolver_thread *thread);
+/* Sees each raw event after its own rule has. */
+void jr_resolve_scheduling(struct jr_resolver *resolver, const struct jr_event *event);
+/* Changes the activities that are due to change before `time`. */
+void jr_resolve_timers(struct jr_resolver *resolver, uint64_t time);
+void jr_resolve_remark_on_cpu(struct jr_resolver *resolver);
 
 /* arrows.c: arrows that begin now. */
 void jr_resolve_arrow(struct jr_resolver *resolver, enum jr_arrow_kind kind, uint32_t from,
@@ -64,6 +92,8 @@ void jr_resolve_free_tasks(struct jr_resolver *resolver);
 /* threads.c: when threads begin and end, and the repair of their stacks. */
 void jr_resolve_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count);
 void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *event);
+/* A virtual thread waits for its first carrier from its SPAWN on. */
+void jr_resolve_spawned(struct jr_resolver *resolver, uint32_t child);
 void jr_resolve_stack(struct jr_resolver *resolver, struct resolver_thread *thread,
                       const struct jr_event *event);
 /* `open`: the thread outlives the trace. */

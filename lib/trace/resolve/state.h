@@ -52,6 +52,80 @@ struct resolver_tasks {
     JR_ARRAY(uint64_t) without_stack; /* hand-overs, by JVM */
 };
 
+enum {
+    LONGEST_GAPS = 3
+};
+
+struct time_range {
+    uint64_t start, length;
+};
+
+/*
+ * The time from one reading of a thread's CPU clock to the next. The thread is "busy" while no
+ * event explains why it should be off its CPU. See cpu_clock.c.
+ */
+struct clock_interval {
+    uint64_t start, cpu_ns, ready_ns; /* the reading */
+    uint64_t first_question;
+    uint64_t counted_until;
+    bool has_reading, is_busy;
+    bool ran_before; /* for most of the last interval's busy time */
+    /* The first pass finds the longest gaps between its calls and events. Later ones trim them. */
+    struct time_range gaps[LONGEST_GAPS];
+    uint64_t busy_ns, waits;
+    /* In later passes: the CPU time still to be shown, and the part that busy time cannot take. */
+    int64_t cpu_left, surplus, ready_left;
+    uint64_t wait_has_cpu_until;
+    bool is_known, runs_out;
+    enum jr_cpu_switch when_off;
+};
+
+/* What the kernel schedules: a platform thread, and any virtual thread that it carries. */
+struct os_thread {
+    struct resolver_thread *owner, *mounted;
+    struct os_thread *prev, *next;
+    bool has_switches;
+    enum jr_cpu_switch how;
+    uint64_t since;
+    /* While it is blocked: when the kernel woke it, or zero; and the end of its part in a pause. */
+    uint64_t ready_question, woken_at, paused_until;
+    uint32_t wake_delay;
+    struct clock_interval clock;
+};
+
+/* Of a JVM that has the group `cpu`. */
+struct resolver_jvm {
+    struct os_thread *os_threads;
+    bool is_paused, has_switches;
+    uint64_t last_pause_end;
+    uint64_t switched_ns, clocked_ns, overflows;
+};
+
+/* See activities.c. */
+struct thread_activity {
+    struct resolver_jvm *jvm; /* NULL without the group `cpu` */
+    /* Its own or its carrier; NULL for a virtual thread that has none, or none that is known. */
+    struct os_thread *os_thread;
+    bool owns_os_thread;
+    /* A carrier is a service thread too, though its name does not tell the replay so. */
+    bool has_service_name, is_service, is_unmounted;
+    bool is_given; /* by the raw trace, as no agent's does */
+    /* Both passes know whether it is in I/O, but only later ones which, and until when. */
+    bool is_in_io;
+    enum jr_activity io;
+    uint32_t io_target, io_frame;
+    uint64_t io_end;
+    /* When an unpark or a deadline ended its wait, or zero; and how long it then took to go on. */
+    uint64_t wake_question, woken_at;
+    uint32_t wake_delay;
+    bool state_shows_wake;
+    uint64_t timer;
+    /* As the replay has it. */
+    bool has_own;
+    enum jr_activity shown, shown_wait;
+    uint32_t shown_target, shown_frame;
+};
+
 struct resolver_thread {
     uint32_t id;
     uint32_t jvm;
@@ -72,6 +146,7 @@ struct resolver_thread {
     uint32_t blamed; /* the holder of `lock`, or zero if unknown */
     uint32_t joined; /* the thread that it awaits in Thread.join */
     bool is_timed;
+    bool is_idle; /* a pool's worker with no task */
     struct thread_queue *queue;
     struct resolver_thread *previous, *next;
     JR_ARRAY(uint32_t) joiners;
@@ -82,6 +157,7 @@ struct resolver_thread {
     bool unpark_came_first;
     uint32_t reentered_lock;
     struct wait_stacks stacks;
+    struct thread_activity activity;
 };
 
 /* A lock that some thread is waiting for or on. */
@@ -109,7 +185,9 @@ struct jr_resolver {
     uint64_t now;
 
     jr_slots threads, locks, lock_stacks;
-    JR_ARRAY(bool) ended;          /* by thread */
+    jr_slots jvms;
+    jr_heap timers;       /* the times at which threads' activities may change with no event */
+    JR_ARRAY(bool) ended; /* by thread */
     struct jr_map start_questions; /* by the thread to be started */
     struct jr_map early_joiners;   /* by a thread that was joined before it began */
     struct jr_map jvm_spans;       /* those that no thread ends, to their questions */
@@ -143,6 +221,16 @@ static inline struct jr_jvm *jvm_of(const struct jr_resolver *resolver, uint32_t
 static inline struct resolver_thread *live_thread(const struct jr_resolver *resolver, uint64_t id)
 {
     return jr_slot_find(&resolver->threads, id);
+}
+
+static inline struct resolver_thread *running_on(const struct os_thread *os_thread)
+{
+    return os_thread->mounted != NULL ? os_thread->mounted : os_thread->owner;
+}
+
+static inline bool is_in_lock_wait(const struct resolver_thread *thread)
+{
+    return thread->lock != 0 && (thread->state == JR_BLOCKED || thread->state == JR_PARKED);
 }
 
 static inline bool has_ended(const struct jr_resolver *resolver, uint32_t id)

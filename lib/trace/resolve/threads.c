@@ -20,8 +20,12 @@ void jr_resolve_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *c
         tally(resolver, &jvm_of(resolver, id)->lost_events, count);
         return;
     }
-    if (is_first_pass(resolver))
+    if (is_first_pass(resolver)) {
+        struct os_thread *os_thread = thread->activity.os_thread;
         count_inferred(resolver, id, calls, count);
+        if (os_thread != NULL && !os_thread->has_switches && running_on(os_thread) == thread)
+            jr_resolve_clock_calls(os_thread, calls, count);
+    }
     for (size_t done = 0; done < count; done++) {
         const size_t balanced =
             jr_stack_apply(&thread->stack, calls + done, count - done, &resolver->error);
@@ -44,16 +48,32 @@ static struct resolver_thread *begin(struct jr_resolver *resolver, uint32_t id, 
     thread->jvm = entry->jvm;
     if (is_first_pass(resolver))
         entry->start = resolver->now;
-    jr_question_answer(&resolver->questions, jr_map_take(&resolver->start_questions, id),
-                       resolver->now, 0);
     emit(resolver, id, (struct jr_event){.kind = JR_EVENT_THREAD_START, .thread_start = {resumed}});
     jr_resolve_task_of_thread(resolver, thread);
+    jr_resolve_scheduling_begin(resolver, thread);
     return thread;
+}
+
+void jr_resolve_spawned(struct jr_resolver *resolver, uint32_t child)
+{
+    const struct jr_thread *entry = &resolver->catalogue->threads.items[child];
+    /* In a ring, the child's first records may be gone. */
+    if (entry->kind != JR_THREAD_VIRTUAL || jr_slot_find(&resolver->jvms, entry->jvm) == NULL ||
+        jvm_of(resolver, child)->flaws & JR_FLAW_WRAPPED || has_ended(resolver, child) ||
+        live_thread(resolver, child) != NULL)
+        return;
+    struct resolver_thread *thread = begin(resolver, child, false);
+    if (thread == NULL)
+        return;
+    thread->activity.is_unmounted = true;
+    jr_resolve_activity(resolver, thread);
 }
 
 void jr_resolve_release_thread(void *slot)
 {
     struct resolver_thread *thread = slot;
+    if (thread->activity.owns_os_thread)
+        free(thread->activity.os_thread);
     free(thread->stack.items);
     free(thread->joiners.items);
     free(thread->tasks.items);
@@ -73,6 +93,7 @@ void jr_resolve_end(struct jr_resolver *resolver, struct resolver_thread *thread
     }
     jr_resolve_end_tasks(resolver, thread, 0);
     jr_resolve_leave_queue(resolver, thread);
+    jr_resolve_scheduling_end(resolver, thread);
     for (size_t i = 0; i < thread->open_spans.capacity; i++)
         jr_question_answer(&resolver->questions, thread->open_spans.slots[i].value, resolver->now,
                            0);
@@ -99,6 +120,7 @@ static void lose_track(struct jr_resolver *resolver, struct resolver_thread *thr
     thread->notify_question = thread->join_question = thread->unpark_question =
         thread->reentry_question = 0;
     jr_resolve_stacks_end(resolver, thread, false);
+    thread->activity.is_in_io = false;
     thread->stack.count = 0;
     thread->lost_depth = depth;
     thread->is_lost = depth > 0;
@@ -115,6 +137,9 @@ void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *even
         thread = begin(resolver, event->thread, sequence != 0);
     if (thread == NULL)
         return;
+    if (thread->next_sequence == 0)
+        jr_question_answer(&resolver->questions,
+                           jr_map_take(&resolver->start_questions, thread->id), resolver->now, 0);
     if (thread->is_lost || sequence != thread->next_sequence ||
         event->switch_to.depth != thread->stack.count)
         lose_track(resolver, thread, event->switch_to.depth);

@@ -13,6 +13,7 @@
     X(EXCEPTIONS, "exceptions", true) \
     X(GC, "gc", true)                 \
     X(PROBES, "probes", true)         \
+    X(CPU, "cpu", true)               \
     X(STACKS, "stacks", true)         \
     X(IO, "io", true)                 \
     X(TASKS, "tasks", true)           \

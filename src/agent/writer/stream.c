@@ -141,6 +141,13 @@ static inline bool prepare(struct jr_stream *stream, size_t text_length, uint64_
     return true;
 }
 
+void jr_stream_put_at(struct jr_stream *stream, const struct jr_event *event, uint64_t ticks)
+{
+    ticks = JR_MAX(ticks, stream->ticks);
+    if (prepare(stream, event->text_length, ticks))
+        append(stream, event, ticks);
+}
+
 void jr_stream_put(struct jr_stream *stream, const struct jr_event *event)
 {
     const uint64_t ticks = stamp(stream);

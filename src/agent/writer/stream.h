@@ -54,6 +54,9 @@ struct jr_stream {
 /* Says whose records follow; NULL for nobody's. Nothing is written until there is one. */
 void jr_stream_switch(struct jr_stream *stream, struct jr_track *track);
 
+/* For a stream of what is learnt late. A time before its last record is moved up to that. */
+void jr_stream_put_at(struct jr_stream *stream, const struct jr_event *event, uint64_t ticks);
+
 /* These stamp the record with the present time. One that cannot be written is counted as lost. */
 void jr_stream_put(struct jr_stream *stream, const struct jr_event *event);
 /* Returns the depth before the call, or -1 - method if the call is not recorded. */

@@ -37,11 +37,23 @@ void jr_wait_begin(struct jr_java_thread *thread, const struct jr_event *event, 
     jr_stack_follow_wait(thread, event);
 }
 
+/* Past its deadline, a thread was only waiting for a CPU or a carrier. */
+static void write_lateness(struct jr_java_thread *thread)
+{
+    const uint64_t timer_slack = 200 * JR_MICROSECOND;
+    const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t late = now - JR_MIN(jr_wait_of(thread)->deadline, now);
+    if (late > timer_slack && jr_recording_has(thread->recording, JR_SOURCE_cpu))
+        jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_OVERDUE, .overdue = {late}});
+}
+
 void jr_wait_end(struct jr_java_thread *thread, enum jr_event_kind kind, enum jr_wake_cause cause)
 {
     if (jr_wait_of(thread)->kind != kind)
         return;
     jr_wait_of(thread)->kind = 0;
+    if (cause == JR_WAKE_TIMEOUT)
+        write_lateness(thread);
     jr_stack_write_wait(thread);
     jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_WAKE, .wake = {cause}});
 }
