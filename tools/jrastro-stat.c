@@ -14,13 +14,15 @@ enum {
 };
 
 static char *report_text, *format_text, *sort_text, *top_text, *base_path;
-static const char **condition_texts;
+static const char **condition_texts, **activity_lists;
 
 static struct poptOption options[] = {
     {"report", 'r', POPT_ARG_STRING, &report_text, 0, "one of" JR_REPORTS(REPORT_WORD), "NAME"},
     {"format", 'f', POPT_ARG_STRING, &format_text, 0, "table (the default), csv or json", "FORMAT"},
     {"sort", 's', POPT_ARG_STRING, &sort_text, 0, "numbers descending, text ascending", "COLUMN"},
     {"top", 'n', POPT_ARG_STRING, &top_text, 0, "only the first N rows", "N"},
+    {"activity", '\0', POPT_ARG_ARGV, &activity_lists, 0,
+     "in time and waits, only these activities, such as cpu,ready; active is all but idle", "LIST"},
     {"diff", '\0', POPT_ARG_STRING, &base_path, 0, "compare with the trace BASE", "BASE"},
     {"fail-if", '\0', POPT_ARG_ARGV, &condition_texts, 0,
      "print the rows that meet CONDITION, such as 'p99_ns>20ms', and exit with 3 if there are any",
@@ -34,6 +36,7 @@ static const struct command command = {
     .summary = "Prints an overview of a trace, or one of its reports.",
     .examples = "  jrastro-stat run.rst\n"
                 "  jrastro-stat --report locks run.rst\n"
+                "  jrastro-stat --report time --activity active run.rst\n"
                 "  jrastro-stat --report methods --sort calls --top 10 run.rst\n"
                 "  jrastro-stat --report stacks --to 1.5s --thread 'worker-*' run.rst\n"
                 "  jrastro-stat --report threads --format csv -o threads.csv run.rst\n"
@@ -51,6 +54,8 @@ static const struct jr_report *chosen_report(enum jr_report_format format)
     static const struct jr_report *const reports[] = {JR_REPORTS(REPORT_ADDRESS)};
     if (report_text != NULL)
         return reports[command_choice("--report", report_text, names)];
+    if (activity_lists != NULL)
+        return &jr_time_report;
     if (format != JR_REPORT_TABLE)
         return &jr_summary_report;
     if (base_path != NULL || sort_text != NULL)
@@ -66,7 +71,7 @@ static void check_request(struct jr_request *request)
         return;
     request->report =
         request->report == &jr_summary_report ? &jr_methods_report : &jr_summary_report;
-    if (report_text != NULL || condition_texts == NULL ||
+    if (report_text != NULL || condition_texts == NULL || activity_lists != NULL ||
         !jr_request_check(request, base_path != NULL, &(struct jr_error){0}))
         command_misuse("%s", error.message);
 }
@@ -82,6 +87,9 @@ static struct jr_request parse_request(const struct reading *reading)
         request.top = command_count("--top", top_text);
     request.report = chosen_report(request.format);
     check_request(&request);
+    if (activity_lists != NULL && !request.report->takes_activity)
+        command_misuse("--activity: the %s report has no activities; use --report time or waits",
+                       request.report->name);
     for (size_t i = 0; base_path != NULL && i < reading->source.input_count; i++)
         if (strcmp(base_path, "-") == 0 && strcmp(reading->source.inputs[i], "-") == 0)
             command_misuse("--diff: only one of the two traces can come from standard input");
@@ -140,6 +148,7 @@ int main(int argc, char **argv)
 {
     struct reading reading;
     reading_parse(&reading, &command, argc, argv);
+    reading_take_activities(&reading, activity_lists);
     const struct jr_request request = parse_request(&reading);
     struct jr_query query = {0};
     struct jr_verdict verdict = {0};

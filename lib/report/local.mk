@@ -27,6 +27,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/summary.c \
 	lib/report/kinds/tasks.c \
 	lib/report/kinds/threads.c \
+	lib/report/kinds/time.c \
 	lib/report/kinds/waits.c \
 	lib/report/missing.c lib/report/missing.h \
 	lib/report/overview.c lib/report/overview.h \

@@ -20,6 +20,7 @@ struct jr_report {
     struct jr_sort_key order[JR_MOST_SORT_KEYS + 1];
     /* The event group that it needs, and one that would do instead; or NULL. */
     const char *group, *other_group;
+    bool takes_activity; /* --activity narrows it */
     const char *nothing; /* a sentence for when it has no rows */
     /* For a report of `key,value`: fills in a heading for each key, which conditions then name. */
     void (*describe_keys)(struct jr_heading headings[JR_MOST_KEYS]);
@@ -30,7 +31,7 @@ struct jr_report {
 /* In the order that help lists them. Each is jr_NAME_report, in kinds/NAME.c. */
 /* clang-format off */
 #define JR_REPORTS(X) \
-    X(summary) X(methods) X(callers) X(slowest) X(threads) X(locks) X(stacks) X(deadlocks) \
+    X(summary) X(methods) X(callers) X(slowest) X(threads) X(time) X(locks) X(stacks) X(deadlocks) \
     X(exceptions) X(gc) X(alloc) X(classes) X(jit) X(probes) X(io) X(fields) X(skipped) X(jvms) \
     X(waits) X(hot) X(tasks)
 /* clang-format on */

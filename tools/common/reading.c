@@ -80,6 +80,13 @@ size_t reading_width(const struct reading *reading)
                : WIDTH_OFF_TERMINAL;
 }
 
+void reading_take_activities(struct reading *reading, const char *const *lists)
+{
+    for (; lists != NULL && *lists != NULL; lists++)
+        if (!jr_activities_parse(*lists, &reading->filter.activities, &reading->error))
+            command_misuse("%s", reading->error.message);
+}
+
 static const char *volatile unfinished_path;
 
 static void remove_unfinished(int signal_number)

@@ -24,6 +24,8 @@ struct reading {
  * `command->options` are the command's own, or NULL; the shared ones are added.
  */
 void reading_parse(struct reading *reading, const struct command *command, int argc, char **argv);
+/* For a command that has --activity. `lists` ends with NULL, or is NULL. */
+void reading_take_activities(struct reading *reading, const char *const *lists);
 bool reading_open(struct reading *reading);
 
 /* The columns that a table for people may take. */

@@ -146,6 +146,7 @@ const struct jr_report jr_waits_report = {
     .order = {{"total_ns", JR_DESCENDING}},
     .group = "locks",
     .other_group = "io",
+    .takes_activity = true,
     .nothing = "No thread waited.",
     .fill = fill,
 };

@@ -146,7 +146,6 @@ struct resolver_thread {
     uint32_t blamed; /* the holder of `lock`, or zero if unknown */
     uint32_t joined; /* the thread that it awaits in Thread.join */
     bool is_timed;
-    bool is_idle; /* a pool's worker with no task */
     struct thread_queue *queue;
     struct resolver_thread *previous, *next;
     JR_ARRAY(uint32_t) joiners;
