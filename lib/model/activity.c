@@ -29,6 +29,7 @@ bool jr_is_service_thread(const struct jr_thread *thread)
         if (strcmp(thread->name, names[i]) == 0)
             return true;
     return jr_has_prefix(thread->name, "Cleaner-") ||
+           strstr(thread->name, "-delayScheduler") != NULL ||
            jr_has_prefix(thread->name, "process reaper (");
 }
 

@@ -39,6 +39,8 @@ static const struct source {
     {"waits that began before the recording", "locks", false},
     {"samples, and the stacks of holders and open waits", "stacks", false},
     {"stacks", "stacks", true},
+    {"CPU time", "cpu", false},
+    {"some waits for a CPU", "cpu", false},
     {"data dump requests", NULL, false},
     {"heap use", NULL, false},
     {"notifications", NULL, false},

@@ -14,6 +14,7 @@ static const struct flag {
     const char *value; /* NULL if it takes none */
     const char *help;
 } flags[] = {
+    {"light", '\0', NULL, "for production: trace no methods but those named, and all the rest"},
     {"include", 'i', "GLOB", "trace these methods; repeatable (default: all but the JDK's own)"},
     {"exclude", 'x', "GLOB", "do not trace these; repeatable, and wins over --include"},
     {"events", 'e', "LIST", events_help},

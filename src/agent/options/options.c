@@ -172,6 +172,14 @@ static bool set_count(struct jr_options *options, const char *value, struct jr_e
     return set_throttle(options, value, error);
 }
 
+static bool set_light(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    (void)value;
+    (void)error;
+    options->light = true;
+    return true;
+}
+
 static bool set_quiet(struct jr_options *options, const char *value, struct jr_error *error)
 {
     (void)value;
@@ -190,6 +198,7 @@ static const struct option {
     {"include", "GLOB", add_include},
     {"exclude", "GLOB", add_exclude},
     {"events", "GROUP+GROUP", add_groups},
+    {"light", NULL, set_light},
     {"min-duration", "TIME", set_min_duration},
     {"throttle", NULL, set_throttle},
     {"count", NULL, set_count},
@@ -331,6 +340,10 @@ bool jr_options_has_group(const struct jr_options *options, enum jr_group_id gro
 {
     if (group == JR_GROUP_ALWAYS)
         return true;
+    /* These see only the selected methods, and a trace must not claim to have what it lacks. */
+    if (options->light && options->includes.count == 0 &&
+        (group == JR_GROUP_METHODS || group == JR_GROUP_EXCEPTIONS || group == JR_GROUP_OBJECTS))
+        return false;
     return options->groups == 0 ? groups[group].by_default : (options->groups >> group & 1) != 0;
 }
 

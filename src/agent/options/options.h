@@ -49,6 +49,7 @@ struct jr_options {
     uint64_t max_size;
     uint64_t ring;         /* bytes kept of each stream; zero for all */
     uint64_t min_duration; /* ns */
+    bool light;            /* no method is selected unless it is named */
     bool throttle;
     bool count; /* throttles too */
     /* Leaves out the warnings that the trace holds too. */

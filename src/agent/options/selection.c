@@ -68,7 +68,7 @@ static bool selects(struct jr_method_selection *selection, const struct jr_class
 {
     const jr_strings *includes = &selection->options->includes;
     const bool included = includes->count == 0
-                              ? !is_jdk_class(class)
+                              ? !selection->options->light && !is_jdk_class(class)
                               : match_any(includes, selection->matched, class->name, method) ||
                                     (method == NULL && may_include_a_method(includes, class->name));
     const bool excluded = match_any(&selection->options->excludes,

@@ -6,21 +6,25 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.locks.LockSupport;
 
 /** Threads whose time is known. Each prints its name and the kernel's figure for its CPU time. */
-public class Timed {
+public class Timed
+{
     private static final long MILLISECOND = 1_000_000;
     private static final List<Thread> THREADS = new ArrayList<>();
     private static final StringBuffer OUTPUT = new StringBuffer();
     static volatile double sink;
 
-    interface Work {
+    interface Work
+    {
         void run() throws Exception;
     }
 
-    static long cpuTime() {
+    static long cpuTime()
+    {
         return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 
-    static void burn(long nanoseconds) {
+    static void burn(long nanoseconds)
+    {
         for (long end = cpuTime() + nanoseconds; cpuTime() < end;) {
             for (int i = 0; i < 10_000; i++) {
                 sink = Math.sqrt(i);
@@ -28,7 +32,8 @@ public class Timed {
         }
     }
 
-    static void start(String name, Work work) {
+    static void start(String name, Work work)
+    {
         Thread thread = new Thread(() -> {
             long before = cpuTime();
             try {
@@ -42,7 +47,8 @@ public class Timed {
         thread.start();
     }
 
-    static void busy() {
+    static void busy()
+    {
         for (int i = 0; i < 3; i++) {
             start("busy-" + i, () -> burn(150 * MILLISECOND));
         }
@@ -55,7 +61,8 @@ public class Timed {
     }
 
     /** They switch faster than a buffer holds. */
-    static void pingPong() {
+    static void pingPong()
+    {
         SynchronousQueue<Integer> queue = new SynchronousQueue<>();
         start("ping", () -> {
             while (cpuTime() < 150 * MILLISECOND) {
@@ -72,7 +79,8 @@ public class Timed {
     }
 
     /** Prints what the agent holds of descriptors and locked memory, with all threads alive. */
-    static void crowd(int count) throws Exception {
+    static void crowd(int count) throws Exception
+    {
         CountDownLatch started = new CountDownLatch(count);
         CountDownLatch done = new CountDownLatch(1);
         for (int i = 0; i < count; i++) {
@@ -89,7 +97,8 @@ public class Timed {
         start("worker", () -> burn(200 * MILLISECOND));
         THREADS.get(count).join();
         long locked = 0;
-        for (String line : java.nio.file.Files.readAllLines(java.nio.file.Paths.get("/proc/self/maps"))) {
+        for (String line :
+             java.nio.file.Files.readAllLines(java.nio.file.Paths.get("/proc/self/maps"))) {
             if (line.contains("perf_event")) {
                 String[] range = line.split("[- ]");
                 locked += Long.parseLong(range[1], 16) - Long.parseLong(range[0], 16);
@@ -101,7 +110,8 @@ public class Timed {
         THREADS.forEach(LockSupport::unpark);
     }
 
-    public static void main(String[] arguments) throws Exception {
+    public static void main(String[] arguments) throws Exception
+    {
         burn(MILLISECOND);
         if (arguments[0].equals("busy")) {
             busy();

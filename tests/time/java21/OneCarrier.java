@@ -1,15 +1,18 @@
 /** With one carrier: a short sleep and a start, both of which must then wait for a busy thread. */
-public class OneCarrier {
+public class OneCarrier
+{
     static volatile boolean isHogging;
 
-    static void hog() {
+    static void hog()
+    {
         isHogging = true;
         for (long end = System.nanoTime() + 300_000_000; System.nanoTime() < end;) {
             Thread.onSpinWait();
         }
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
+    public static void main(String[] arguments) throws InterruptedException
+    {
         Thread[] hog = new Thread[1];
         Thread sleeper = Thread.ofVirtual().name("sleeper").start(() -> {
             try {
