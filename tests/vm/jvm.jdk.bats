@@ -41,7 +41,7 @@ has_unloaded() {
     assert_equal "$(phases_of Broken)" 'prepared required erroneous'
     assert_equal "$(phases_of Orphan)" 'prepared required superclass-failed'
     assert_equal "$(phases_of Slow)" 'prepared required waiting'
-    assert_equal "$(report_cell raw locks holder kind=class-init waiter=main)" first
+    assert_equal "$(report_cell raw locks holder kind=class-init waiter=main | grep .)" first
     assert_equal "$(summary_value raw ignored_log_lines)" 0
 }
 

@@ -39,7 +39,7 @@ reads_in_turn() {
     for mode in 0 1 2; do
         play "$mode,events=locks" platform -XX:+UnlockExperimentalVMOptions "-XX:LockingMode=$mode" \
             Bystanders hold
-        assert_equal "$(report_cell "$mode" locks holder waiter=waiter | sort -u)" main
+        assert_equal "$(report_cell "$mode" locks holder waiter=waiter | sort -u | grep .)" main
     done
 }
 

@@ -30,7 +30,7 @@ setup() {
 }
 
 @test "a monitor wait keeps its holder across carriers" {
-    play run virtual Crowd monitor 50
+    play run,events=methods+threads+locks virtual Crowd monitor 50
     named=$(jrastro-stat --report locks --format json run | jq 'map(select(.lock | contains("Gate"))) |
         100 * (map(select(.holder == "extra").wait_ns) | add) / (map(.wait_ns) | add) | floor')
     assert_between "$named" 95 100

@@ -19,9 +19,9 @@ field_of() {
         paste -sd ' '
 }
 
-# holders TRACE WAITER
+# holders TRACE WAITER. On a busy machine, a woken waiter also has a share with no holder.
 holders() {
-    report_cell "$1" locks holder "waiter=$2" | sort | paste -sd ' '
+    report_cell "$1" locks holder "waiter=$2" | sed '/^$/d' | sort | paste -sd ' '
 }
 
 # deadlocks TRACE: each THREAD>HOLDER, on one line.

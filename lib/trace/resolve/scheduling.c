@@ -5,8 +5,9 @@
 
 #include <utlist.h>
 
-/* A shorter wait for a CPU or a carrier is not worth splitting a thread's state for. */
-#define NOTABLE_DELAY_NS JR_MILLISECOND
+/* A shorter wait for a CPU or a carrier is not worth a state, or a share of a lock wait. */
+#define DELAY_WORTH_A_STATE_NS JR_MILLISECOND
+#define DELAY_WORTH_A_SHARE_NS (5 * JR_MILLISECOND)
 /* After a pause, the JVM wakes the threads that it stopped one by one. */
 #define LONGEST_RESUMPTION_NS (2 * JR_MILLISECOND)
 
@@ -137,8 +138,9 @@ static void update(struct jr_resolver *resolver, struct resolver_thread *thread)
         woken_at = os_thread->woken_at;
         delay = os_thread->wake_delay;
     }
-    const bool is_woken = !is_first_pass(resolver) && woken_at != 0 && woken_at <= resolver->now &&
-                          delay >= NOTABLE_DELAY_NS;
+    const bool is_woken =
+        !is_first_pass(resolver) && woken_at != 0 && woken_at <= resolver->now &&
+        delay >= (is_in_lock_wait(thread) ? DELAY_WORTH_A_SHARE_NS : DELAY_WORTH_A_STATE_NS);
     /* Once it has its CPU it will mostly win the lock, and only if not is a holder to blame again.
      */
     const bool is_blocked_again = os_thread != NULL && thread->state == JR_BLOCKED &&
