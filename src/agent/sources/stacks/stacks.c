@@ -98,7 +98,8 @@ static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t 
                             routine->stacks == ROUTINE_STACKS && routine->frame != 0 &&
                             waited <= 3 * routine->mean_wait_ns &&
                             now - routine->taken_at < JR_SECOND;
-    if (is_routine && stacks->routine_paid_until > now + CREDIT_NS / 2) {
+    if (is_routine && stacks->routine_paid_until > now + CREDIT_NS / 2 &&
+        jr_names_renew(&self->recording->names, JR_TABLE_FRAME, routine->frame)) {
         stacks->inferred++;
         return routine->frame;
     }

@@ -29,6 +29,8 @@ struct jr_identity {
     struct jr_identity_shard *_Atomic shard;
     uint32_t epoch;
     uint32_t holds;
+    _Atomic uint32_t name;
+    struct jr_names *_Atomic names; /* where that is held */
     uint64_t contents[];
 };
 
@@ -73,6 +75,8 @@ static void drop_reference(JNIEnv *jni, struct jr_identity *identity)
 {
     if (--identity->references > 0)
         return;
+    if (identity->name != 0)
+        jr_names_release(identity->names, JR_TABLE_NAME, identity->name);
     if (jni != NULL)
         (*jni)->DeleteWeakGlobalRef(jni, identity->object);
     free(identity);
@@ -303,6 +307,17 @@ bool jr_identity_hold(struct jr_identity_access access, jobject object, struct j
     if (held != fresh)
         drop_reference(access.jni, fresh);
     return held != NULL;
+}
+
+void jr_identity_keep_name(void *note, struct jr_names *names, uint32_t name)
+{
+    if (note == NULL)
+        return;
+    struct jr_identity *identity =
+        (struct jr_identity *)((uint8_t *)note - offsetof(struct jr_identity, contents));
+    jr_names_hold(names, JR_TABLE_NAME, name);
+    identity->names = names;
+    jr_names_release(names, JR_TABLE_NAME, atomic_exchange(&identity->name, name));
 }
 
 bool jr_identity_release(struct jr_identity_access access, jobject object, struct jr_note note)

@@ -8,6 +8,7 @@
 #define JR_AGENT_SOURCES_TASKS_IDENTITIES_H
 
 #include "agent/jvm/jvm.h"
+#include "agent/writer/names.h"
 #include "base/map.h"
 
 #include <pthread.h>
@@ -87,6 +88,8 @@ void jr_identities_close(struct jr_identities *table, JNIEnv *jni);
 void *jr_identity_find(struct jr_identity_access access, jobject object, enum jr_note_kind kind);
 /* Stores the note, or else holds the one that is there and copies it out. False if full. */
 bool jr_identity_hold(struct jr_identity_access access, jobject object, struct jr_note note);
+/* For what jr_identity_find gave: a ring keeps this one name for as long as the note lasts. */
+void jr_identity_keep_name(void *note, struct jr_names *names, uint32_t name);
 /* Copies the note out, and removes it with its last hold. False if there is none. */
 bool jr_identity_release(struct jr_identity_access access, jobject object, struct jr_note note);
 

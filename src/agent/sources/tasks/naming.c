@@ -162,6 +162,8 @@ static struct task_class class_of(struct jr_recording *recording, struct jr_iden
     struct task_class note = {0};
     describe_class(recording, jni, &note, (*jni)->NewLocalRef(jni, class));
     (void)jr_identity_hold(access, class, (struct jr_note){JR_NOTE_CLASS, &note, sizeof note});
+    jr_identity_keep_name(jr_identity_find(access, class, JR_NOTE_CLASS), &recording->names,
+                          note.name);
     return note;
 }
 

@@ -99,7 +99,9 @@ static struct executor *executor_of(const struct hook *hook, jobject object)
         .name = jr_intern_class_of(hook->thread->recording, hook->access.jni, object)};
     (void)jr_identity_hold(hook->access, object,
                            (struct jr_note){JR_NOTE_EXECUTOR, &fresh, sizeof fresh});
-    return jr_identity_find(hook->access, object, JR_NOTE_EXECUTOR);
+    known = jr_identity_find(hook->access, object, JR_NOTE_EXECUTOR);
+    jr_identity_keep_name(known, &hook->thread->recording->names, fresh.name);
+    return known;
 }
 
 static struct executor *executor_of_worker(const struct hook *hook, jobject object)
@@ -108,6 +110,7 @@ static struct executor *executor_of_worker(const struct hook *hook, jobject obje
     if (executor != NULL && !executor->is_named) {
         JNIEnv *jni = hook->access.jni;
         executor->name = jr_executor_name(hook->thread->recording, jni, jr_vm_current_thread(jni));
+        jr_identity_keep_name(executor, &hook->thread->recording->names, executor->name);
         executor->is_named = true;
     }
     return executor;
