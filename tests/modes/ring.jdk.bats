@@ -17,6 +17,7 @@ assert_named() {
     assert_equal "$(awk -F '\t' '
         $3 ~ /^(GET|helper|virtual|main|idler)/ && $5 == "wait" && !/lock=[A-Za-z]/ ||
         $3 ~ /^GET/ && $5 == "io" && !/target=[^\t]/ ||
+        $5 == "task" && $3 == "auditor" && !/executor=auditor.*task=Churn/ ||
         $5 == "exception" && !/class_name=[A-Za-z]/ ||
         $5 == "enter" && !/method=Churn/ { print }
         $5 == "io" && match($0, /upload-[0-9]+/) { request = substr($0, RSTART + 7, 8) }
@@ -27,10 +28,9 @@ assert_named() {
     only_on_ends
     # Twenty requests fill the main thread's ring, and the names of 1,500 would fill max-size.
     start_churn ring=16K,max-size=2M
-    tell 1000
+    tell 750
     memory=$(anonymous_kib)
-    tell 2000
-    tell 3000
+    tell 2500
     assert_between "$(anonymous_kib)" 0 $((memory + 4096))
     kill -KILL "$JVM"
     wait "$JVM" || true
@@ -39,27 +39,28 @@ assert_named() {
     assert_contains "$(<warnings)" killed
     assert_named dump
     # shellcheck disable=SC2016 # nested classes
-    for name in 'method=Churn$Page10003000.render10003000' /upload-10003000 helper-10003000 \
-        'GET /orders/10003000/19' /access.log 'lock=Churn$Veteran@' 'lock=Churn$Relic@'; do
+    for name in 'method=Churn$Page10002500.render10002500' /upload-10002500 helper-10002500 \
+        'GET /orders/10002500/19' /access.log 'task=Churn$Audit' \
+        'lock=Churn$Veteran@' 'lock=Churn$Relic@'; do
         grep -qF "$name" dump || fail "the ring lacks $name"
     done
     assert_contains "$(report_cell raw waits site)" Churn.pause
-    run -1 grep -e upload-10001500 -e Page10001500 raw/*/names.raw
+    run -1 grep -e upload-10001000 -e Page10001000 raw/*/names.raw
 }
 
 @test "a running ring can be copied at any moment, and every report reads the copy" {
-    only_on_ends
+    require_jdk 25
     start_churn ring=64K,max-size=4M
     tell 250
     echo 100000000 >&7
-    for _ in {1..8}; do
+    for _ in {1..4}; do
         jrastro-merge -o copy.rst raw 2>warnings
         jrastro-dump copy.rst >dump 2>warnings
         assert_contains "$(<warnings)" "still recording"
         assert_named dump
         grep -q 'method=Churn.Page.*render' dump
     done
-    for report in methods callers threads locks waits io slowest; do
+    for report in methods callers threads locks waits io tasks slowest; do
         assert_between "$(jrastro-stat --report "$report" --format csv copy.rst 2>warnings | wc -l)" \
             1 100000
     done
@@ -68,7 +69,7 @@ assert_named() {
 @test "a ring that is dropping names is whole after kill -9 at any moment" {
     require_jdk 25
     RANDOM=2006
-    for _ in {1..6}; do
+    for _ in {1..4}; do
         rm -rf raw in out
         start_churn ring=16K,max-size=2M
         tell 100

@@ -20,40 +20,34 @@ import java.util.concurrent.locks.LockSupport;
  * class, stack, file and connection. For each line of input it serves requests up to that number,
  * and then prints the number.
  */
-public class Churn
-{
+public final class Churn {
     /** What each request's class is made from, with the digits replaced. */
-    public static class Page00000000 implements Runnable
-    {
-        @Override public void run()
-        {
+    public static class Page00000000 implements Runnable {
+        @Override
+        public void run() {
             render00000000();
         }
 
-        void render00000000()
-        {
+        void render00000000() {
             pause();
         }
     }
 
-    static class Loader extends ClassLoader
-    {
-        Class<?> define(byte[] bytes)
-        {
+    static class Loader extends ClassLoader {
+        Class<?> define(byte[] bytes) {
             return defineClass(null, bytes, 0, bytes.length);
         }
     }
 
-    static class Order
-    {
-    }
+    static class Order {}
 
-    static class Veteran
-    {
-    }
+    static class Veteran {}
 
-    static class Relic
-    {
+    static class Relic {}
+
+    static class Audit implements Runnable {
+        @Override
+        public void run() {}
     }
 
     static final int ORDERS = 20;
@@ -61,8 +55,7 @@ public class Churn
     static int request;
 
     /** Now and then long enough to have its stack taken. */
-    public static void pause()
-    {
+    public static void pause() {
         try {
             Thread.sleep(request % 8 == 0 ? 1 : 0);
         } catch (InterruptedException e) {
@@ -70,8 +63,7 @@ public class Churn
         }
     }
 
-    static void waitOn(Object monitor)
-    {
+    static void waitOn(Object monitor) {
         synchronized (monitor) {
             Thread.currentThread().interrupt();
             try {
@@ -82,8 +74,7 @@ public class Churn
         }
     }
 
-    static String template() throws IOException
-    {
+    static String template() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (InputStream in = Churn.class.getResourceAsStream("Churn$Page00000000.class")) {
             for (int next = in.read(); next >= 0; next = in.read()) {
@@ -93,23 +84,19 @@ public class Churn
         return bytes.toString("ISO-8859-1");
     }
 
-    static ExecutorService executor() throws ReflectiveOperationException
-    {
+    static ExecutorService executor() throws ReflectiveOperationException {
         try {
-            return (ExecutorService)Executors.class.getMethod("newVirtualThreadPerTaskExecutor")
-                .invoke(null);
+            return (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor")
+                    .invoke(null);
         } catch (NoSuchMethodException e) {
             return Executors.newSingleThreadExecutor();
         }
     }
 
-    static void work()
-    {
-    }
+    static void work() {}
 
     /** Its ring never wraps, so the names in it must stay. */
-    static void idle()
-    {
+    static void idle() {
         waitOn(new Relic());
         while (true) {
             LockSupport.park();
@@ -117,8 +104,7 @@ public class Churn
     }
 
     static void serve(String template, ExecutorService executor, ServerSocket listener)
-        throws Exception
-    {
+            throws Exception {
         String number = String.valueOf(10_000_000 + request);
         for (int i = 0; i < ORDERS; i++) {
             Thread.currentThread().setName("GET /orders/" + number + "/" + i);
@@ -130,7 +116,7 @@ public class Churn
         executor.submit(Churn::work).get();
 
         try (Socket client = new Socket(listener.getInetAddress(), listener.getLocalPort());
-             Socket server = listener.accept()) {
+                Socket server = listener.accept()) {
             // A reset frees the port at once.
             client.setSoLinger(true, 0);
             client.getOutputStream().write(1);
@@ -143,19 +129,30 @@ public class Churn
         ((Runnable) new Loader().define(page).getConstructor().newInstance()).run();
     }
 
-    public static void main(String[] args) throws Exception
-    {
+    /** The ring has long since written over their last use. */
+    static void useOldNames(OutputStream log, ExecutorService auditors) throws Exception {
+        log.write(1);
+        waitOn(VETERAN);
+        auditors.submit(new Audit()).get();
+        // At the start, this fills the auditor's own ring.
+        for (int i = 0; request == 0 && i < 500; i++) {
+            auditors.submit(Churn::work).get();
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
         String template = template();
         ExecutorService executor = executor();
+        ExecutorService auditors =
+                Executors.newSingleThreadExecutor(task -> new Thread(task, "auditor"));
         BufferedReader in =
-            new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+                new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         Thread idler = new Thread(Churn::idle, "idler");
         idler.setDaemon(true);
         idler.start();
         try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-             OutputStream log = Files.newOutputStream(Paths.get("access.log"))) {
-            log.write(1);
-            waitOn(VETERAN);
+                OutputStream log = Files.newOutputStream(Paths.get("access.log"))) {
+            useOldNames(log, auditors);
             for (String line = in.readLine(); line != null; line = in.readLine()) {
                 while (request < Integer.parseInt(line)) {
                     if (++request % 250 == 0) {
@@ -163,12 +160,11 @@ public class Churn
                     }
                     serve(template, executor, listener);
                 }
-                // These were last used long ago.
-                log.write(1);
-                waitOn(VETERAN);
+                useOldNames(log, auditors);
                 System.out.println(line);
             }
         }
         executor.shutdown();
+        auditors.shutdown();
     }
 }
