@@ -10,7 +10,7 @@ enum {
     /* The low bits of an address are zero, and those of a weak reference are HotSpot's tag. */
     LOW_BITS = 3,
     /* A thread allocates in its own stretch of the heap, and so tends to keep to one shard. */
-    STRETCH_BITS = 12,
+    STRETCH_BITS = 19,
     /*
      * Reading a weak reference through JNI keeps its object alive for the cycle that is under way.
      * So where that is the only way, an unused note is given up after so many pauses.
@@ -31,7 +31,7 @@ struct jr_identity {
     uint32_t holds;
     _Atomic uint32_t name;
     struct jr_names *_Atomic names; /* where that is held */
-    uint64_t contents[];
+    uint64_t note[JR_LARGEST_NOTE / sizeof(uint64_t)];
 };
 
 static uintptr_t slot_of(jobject reference)
@@ -99,8 +99,8 @@ static bool enter_epoch(const struct jr_identities *table, struct jr_identity_sh
 }
 
 /* Unless this fails, the shard is left locked. */
-static bool lock_in_epoch(const struct jr_identities *table, struct jr_identity_shard *shard,
-                          uint32_t epoch)
+static inline bool lock_in_epoch(const struct jr_identities *table, struct jr_identity_shard *shard,
+                                 uint32_t epoch)
 {
     pthread_mutex_lock(&shard->mutex);
     if (enter_epoch(table, shard, epoch))
@@ -164,7 +164,7 @@ static void move(struct jr_identities *table, JNIEnv *jni, struct jr_identity_sh
     if (!is_gone)
         return;
     for (uint32_t i = 0; identity->kind == JR_NOTE_TASK && i < identity->holds; i++)
-        table->abandon(identity->contents);
+        table->abandon(identity->note);
     identity->references--;
 }
 
@@ -199,31 +199,33 @@ static bool refresh(struct jr_identities *table, JNIEnv *jni, uint32_t epoch)
 }
 
 /* A JNI call waits for a pause to end, and brings the thread's own references up to date. */
-static void catch_up(struct jr_identity_access access, jobject object)
+static __attribute__((noinline)) void catch_up(const struct jr_identity_access *access,
+                                               jobject object)
 {
     uint32_t epoch;
     do {
-        epoch = *access.table->epoch;
-        (void)(*access.jni)->IsSameObject(access.jni, object, NULL);
-    } while (epoch % 2 != 0 || !refresh(access.table, access.jni, epoch));
-    *access.cache = (struct jr_identity_cache){.is_valid = true, .epoch = epoch};
+        epoch = *access->table->epoch;
+        (void)(*access->jni)->IsSameObject(access->jni, object, NULL);
+    } while (epoch % 2 != 0 || !refresh(access->table, access->jni, epoch));
+    *access->cache = (struct jr_identity_cache){.is_valid = true, .epoch = epoch};
 }
 
 /* The key is of the cache's epoch. */
-static uintptr_t key_of(struct jr_identity_access access, jobject object, enum jr_note_kind kind)
+static inline uintptr_t key_of(const struct jr_identity_access *access, jobject object,
+                               enum jr_note_kind kind)
 {
     for (;;) {
         const uintptr_t address = slot_of(object);
         atomic_thread_fence(memory_order_acquire);
-        if (access.cache->is_valid && access.cache->epoch == *access.table->epoch)
+        if (access->cache->is_valid && access->cache->epoch == *access->table->epoch)
             return address | kind;
         catch_up(access, object);
     }
 }
 
 /* A heap dump can move objects with no word of a pause. Whoever notices counts one. */
-static bool is_misplaced(struct jr_identities *table, const struct jr_identity *identity,
-                         jobject object)
+static inline bool is_misplaced(struct jr_identities *table, const struct jr_identity *identity,
+                                jobject object)
 {
     if (identity == NULL || table->moves_concurrently ||
         slot_of(identity->object) == slot_of(object))
@@ -232,25 +234,20 @@ static bool is_misplaced(struct jr_identities *table, const struct jr_identity *
     return true;
 }
 
-struct place {
-    struct jr_identity_shard *shard; /* locked */
-    uintptr_t key;
-    struct jr_identity *identity; /* or NULL */
-};
-
-static struct place lock_place(struct jr_identity_access access, jobject object,
-                               enum jr_note_kind kind)
+/* Locks the shard that has the object's note, or would have it. NULL if it has none. */
+static inline struct jr_identity *lock_place(const struct jr_identity_access *access,
+                                             jobject object, enum jr_note_kind kind, uintptr_t *key)
 {
     for (;;) {
-        const uintptr_t key = key_of(access, object, kind);
-        struct jr_identity_shard *shard = shard_of(access.table, key);
-        if (!lock_in_epoch(access.table, shard, access.cache->epoch))
+        *key = key_of(access, object, kind);
+        struct jr_identity_shard *shard = shard_of(access->table, *key);
+        if (!lock_in_epoch(access->table, shard, access->cache->epoch))
             continue;
-        struct jr_identity *identity = identity_at(shard, key);
-        if (!is_misplaced(access.table, identity, object)) {
+        struct jr_identity *identity = identity_at(shard, *key);
+        if (!is_misplaced(access->table, identity, object)) {
             if (identity != NULL)
                 atomic_store_explicit(&identity->used_in_epoch, shard->epoch, memory_order_relaxed);
-            return (struct place){shard, key, identity};
+            return identity;
         }
         pthread_mutex_unlock(&shard->mutex);
     }
@@ -261,51 +258,69 @@ static size_t cache_index(const struct jr_identity_cache *cache, uintptr_t key)
     return (key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % JR_COUNT(cache->recent);
 }
 
-void *jr_identity_find(struct jr_identity_access access, jobject object, enum jr_note_kind kind)
+void *jr_identity_find(const struct jr_identity_access *access, jobject object,
+                       enum jr_note_kind kind)
 {
-    struct jr_identity_cache *cache = access.cache;
-    const uintptr_t key = key_of(access, object, kind);
-    struct jr_identity *recent = cache->recent[cache_index(cache, key)].identity;
+    struct jr_identity_cache *cache = access->cache;
+    uintptr_t key = key_of(access, object, kind);
+    struct jr_identity *identity = cache->recent[cache_index(cache, key)].identity;
     if (cache->recent[cache_index(cache, key)].key == key &&
-        !is_misplaced(access.table, recent, object))
-        return recent->contents;
-    const struct place place = lock_place(access, object, kind);
-    pthread_mutex_unlock(&place.shard->mutex);
-    if (place.identity == NULL)
+        !is_misplaced(access->table, identity, object))
+        return &identity->note;
+    identity = lock_place(access, object, kind, &key);
+    pthread_mutex_unlock(&shard_of(access->table, key)->mutex);
+    if (identity == NULL)
         return NULL;
-    cache->recent[cache_index(cache, place.key)].key = place.key;
-    cache->recent[cache_index(cache, place.key)].identity = place.identity;
-    return place.identity->contents;
+    cache->recent[cache_index(cache, key)].key = key;
+    cache->recent[cache_index(cache, key)].identity = identity;
+    return &identity->note;
 }
 
-bool jr_identity_hold(struct jr_identity_access access, jobject object, struct jr_note note)
+/* For a locked shard. NULL if it is full. */
+static struct jr_identity *create(struct jr_identities *table, uintptr_t key, jweak object,
+                                  const void *note, size_t size)
 {
-    struct jr_identity *fresh = malloc(sizeof *fresh + note.size);
-    jweak weak = fresh != NULL ? (*access.jni)->NewWeakGlobalRef(access.jni, object) : NULL;
+    struct jr_identity_shard *shard = shard_of(table, key);
+    const enum jr_note_kind kind = key & LOW_BITS;
+    if (kind == JR_NOTE_TASK && shard->count >= JR_IDENTITIES_A_SHARD)
+        return NULL;
+    struct jr_identity *identity =
+        shard->spare_count > 0 ? shard->spares[--shard->spare_count] : malloc(sizeof *identity);
+    if (identity == NULL || !add(shard, identity, key)) {
+        free(identity);
+        return NULL;
+    }
+    identity->object = object;
+    identity->kind = kind;
+    identity->holds = 0;
+    atomic_init(&identity->name, 0);
+    atomic_init(&identity->names, NULL);
+    atomic_init(&identity->references, 1);
+    atomic_init(&identity->used_in_epoch, shard->epoch);
+    memcpy(identity->note, note, size);
+    identity->note[0] = (++shard->ids * JR_IDENTITY_SHARDS) + (uint64_t)(shard - table->shards);
+    return identity;
+}
+
+bool jr_identity_hold(const struct jr_identity_access *access, jobject object,
+                      enum jr_note_kind kind, void *note, size_t size)
+{
+    JNIEnv *jni = access->jni;
+    jweak weak = (*jni)->NewWeakGlobalRef(jni, object);
     if (weak == NULL) {
-        jr_vm_drop_own_failure(access.jni);
-        free(fresh);
+        jr_vm_drop_own_failure(jni);
         return false;
     }
-    const struct place place = lock_place(access, object, note.kind);
-    struct jr_identity_shard *shard = place.shard;
-    *fresh = (struct jr_identity){
-        .object = weak, .kind = note.kind, .references = 1, .used_in_epoch = shard->epoch};
-    struct jr_identity *held = place.identity;
-    if (held == NULL && (shard->count < JR_IDENTITIES_A_SHARD || note.kind != JR_NOTE_TASK) &&
-        add(shard, fresh, place.key)) {
-        held = fresh;
-        memcpy(held->contents, note.contents, note.size);
-        held->contents[0] =
-            (++shard->ids * JR_IDENTITY_SHARDS) + (uint64_t)(shard - access.table->shards);
-    }
+    uintptr_t key;
+    struct jr_identity *known = lock_place(access, object, kind, &key);
+    struct jr_identity *held = known != NULL ? known : create(access->table, key, weak, note, size);
     if (held != NULL) {
         held->holds++;
-        memcpy(note.contents, held->contents, note.size);
+        memcpy(note, held->note, known != NULL ? size : sizeof held->note[0]);
     }
-    pthread_mutex_unlock(&shard->mutex);
-    if (held != fresh)
-        drop_reference(access.jni, fresh);
+    pthread_mutex_unlock(&shard_of(access->table, key)->mutex);
+    if (held == known)
+        (*jni)->DeleteWeakGlobalRef(jni, weak);
     return held != NULL;
 }
 
@@ -314,30 +329,40 @@ void jr_identity_keep_name(void *note, struct jr_names *names, uint32_t name)
     if (note == NULL)
         return;
     struct jr_identity *identity =
-        (struct jr_identity *)((uint8_t *)note - offsetof(struct jr_identity, contents));
+        (struct jr_identity *)((uint8_t *)note - offsetof(struct jr_identity, note));
     jr_names_hold(names, JR_TABLE_NAME, name);
     identity->names = names;
     jr_names_release(names, JR_TABLE_NAME, atomic_exchange(&identity->name, name));
 }
 
-bool jr_identity_release(struct jr_identity_access access, jobject object, struct jr_note note)
+bool jr_identity_release(const struct jr_identity_access *access, jobject task, void *note,
+                         size_t size)
 {
-    const struct place place = lock_place(access, object, note.kind);
-    const bool is_last = place.identity != NULL && --place.identity->holds == 0;
-    if (place.identity != NULL)
-        memcpy(note.contents, place.identity->contents, note.size);
-    if (is_last) {
-        (void)jr_map_take(&place.shard->by_address, place.key);
-        take_out(place.shard, place.identity);
+    uintptr_t key;
+    struct jr_identity *identity = lock_place(access, task, JR_NOTE_TASK, &key);
+    struct jr_identity_shard *shard = shard_of(access->table, key);
+    if (identity != NULL)
+        memcpy(note, identity->note, size);
+    if (identity == NULL || --identity->holds > 0) {
+        pthread_mutex_unlock(&shard->mutex);
+        return identity != NULL;
     }
-    pthread_mutex_unlock(&place.shard->mutex);
-    if (is_last)
-        drop_reference(access.jni, place.identity);
-    return place.identity != NULL;
+    (void)jr_map_take(&shard->by_address, key);
+    take_out(shard, identity);
+    jweak weak = identity->object;
+    const bool is_spare = identity->references == 1 && shard->spare_count < JR_COUNT(shard->spares);
+    if (is_spare)
+        shard->spares[shard->spare_count++] = identity;
+    pthread_mutex_unlock(&shard->mutex);
+    if (is_spare)
+        (*access->jni)->DeleteWeakGlobalRef(access->jni, weak);
+    else
+        drop_reference(access->jni, identity);
+    return true;
 }
 
 void jr_identities_open(struct jr_identities *table, _Atomic uint32_t *pause_edges,
-                        void (*abandon)(const void *contents))
+                        void (*abandon)(const void *note))
 {
     table->epoch = pause_edges;
     table->abandon = abandon;
@@ -370,5 +395,7 @@ void jr_identities_close(struct jr_identities *table, JNIEnv *jni)
         free_list(jni, &table->shards[i].current);
         free_list(jni, &table->shards[i].stale);
         jr_map_free(&table->shards[i].by_address);
+        while (table->shards[i].spare_count > 0)
+            free(table->shards[i].spares[--table->shards[i].spare_count]);
     }
 }

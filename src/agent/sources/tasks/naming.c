@@ -24,6 +24,8 @@ struct task_class {
     struct jr_task_state state;
 };
 
+_Static_assert(sizeof(struct task_class) <= JR_LARGEST_NOTE, "it is a note");
+
 static bool is_task_type(const char *signature)
 {
     return strcmp(signature, "Ljava/lang/Runnable;") == 0 ||
@@ -150,40 +152,43 @@ static void describe_class(struct jr_recording *recording, JNIEnv *jni, struct t
     }
 }
 
-static struct task_class class_of(struct jr_recording *recording, struct jr_identity_access access,
-                                  jobject object, bool *is_new)
+/* It is `spare` for a class that is new. */
+static const struct task_class *class_of(struct jr_recording *recording,
+                                         const struct jr_identity_access *access, jobject object,
+                                         struct task_class *spare)
 {
-    JNIEnv *jni = access.jni;
+    JNIEnv *jni = access->jni;
     jclass class = (*jni)->GetObjectClass(jni, object);
     const struct task_class *known = jr_identity_find(access, class, JR_NOTE_CLASS);
-    *is_new = known == NULL;
     if (known != NULL)
-        return *known;
-    struct task_class note = {0};
-    describe_class(recording, jni, &note, (*jni)->NewLocalRef(jni, class));
-    (void)jr_identity_hold(access, class, (struct jr_note){JR_NOTE_CLASS, &note, sizeof note});
+        return known;
+    *spare = (struct task_class){0};
+    describe_class(recording, jni, spare, (*jni)->NewLocalRef(jni, class));
+    (void)jr_identity_hold(access, class, JR_NOTE_CLASS, spare, sizeof *spare);
     jr_identity_keep_name(jr_identity_find(access, class, JR_NOTE_CLASS), &recording->names,
-                          note.name);
-    return note;
+                          spare->name);
+    return spare;
 }
 
 struct jr_task_description jr_task_describe(struct jr_recording *recording,
-                                            struct jr_identity_access access, jobject task)
+                                            const struct jr_identity_access *access, jobject task)
 {
-    JNIEnv *jni = access.jni;
+    JNIEnv *jni = access->jni;
     struct jr_task_description description = {0};
     for (size_t depth = 0; task != NULL && depth < MOST_WRAPPERS; depth++) {
-        const struct task_class class = class_of(recording, access, task, &description.is_first);
-        description.name = class.name;
-        description.is_internal = class.is_internal;
+        struct task_class spare;
+        const struct task_class *class = class_of(recording, access, task, &spare);
+        description.is_first = class == &spare;
+        description.name = class->name;
+        description.is_internal = class->is_internal;
         if (depth == 0)
-            description.state = class.state;
-        if (class.due != NULL)
-            description.due = (uint64_t)(*jni)->GetLongField(jni, task, class.due);
+            description.state = class->state;
+        if (class->due != NULL)
+            description.due = (uint64_t)(*jni)->GetLongField(jni, task, class->due);
         jobject inner = NULL;
-        for (size_t i = 0; i < JR_COUNT(class.inner) && class.inner[i] != NULL && inner == NULL;
+        for (size_t i = 0; i < JR_COUNT(class->inner) && class->inner[i] != NULL && inner == NULL;
              i++)
-            inner = (*jni)->GetObjectField(jni, task, class.inner[i]);
+            inner = (*jni)->GetObjectField(jni, task, class->inner[i]);
         task = inner;
     }
     return description;

@@ -24,7 +24,7 @@ struct jr_task_description {
 
 /* Looks through the JDK's wrappers, to the program's class or to the method behind its lambda. */
 struct jr_task_description jr_task_describe(struct jr_recording *recording,
-                                            struct jr_identity_access access, jobject task);
+                                            const struct jr_identity_access *access, jobject task);
 
 bool jr_task_is_done(JNIEnv *jni, jobject task, struct jr_task_state state);
 

@@ -35,6 +35,8 @@ struct pending {
     struct jr_task_state state;
 };
 
+_Static_assert(sizeof(struct pending) <= JR_LARGEST_NOTE, "it is a note");
+
 struct tasks {
     _Atomic int32_t stacks_left;
     struct jr_identities identities;
@@ -63,9 +65,13 @@ struct hook {
 };
 
 /* False if nothing is to be recorded. */
-static bool begin_hook(JNIEnv *jni, struct hook *hook)
+static inline bool begin_hook(JNIEnv *jni, struct hook *hook)
 {
-    struct jr_java_thread *thread = jr_thread_current(jni);
+    /* A stream that has not halted is the current recording's, which spares asking for that. */
+    const struct jr_stream *stream = jr_self.stream;
+    struct jr_java_thread *thread = stream != NULL && !jr_store_halted(stream->store)
+                                        ? (struct jr_java_thread *)stream->track
+                                        : jr_thread_current(jni);
     struct tasks *tasks =
         thread != NULL ? jr_source_state(thread->recording, JR_SOURCE_tasks) : NULL;
     if (tasks == NULL || jr_store_halted(&thread->recording->store))
@@ -84,22 +90,16 @@ static void put(const struct jr_event *event)
     jr_stream_put(jr_self.stream, event);
 }
 
-static struct jr_note note_of(struct pending *task)
-{
-    return (struct jr_note){JR_NOTE_TASK, task, sizeof *task};
-}
-
 /* NULL if memory ran out. */
 static struct executor *executor_of(const struct hook *hook, jobject object)
 {
-    struct executor *known = jr_identity_find(hook->access, object, JR_NOTE_EXECUTOR);
+    struct executor *known = jr_identity_find(&hook->access, object, JR_NOTE_EXECUTOR);
     if (known != NULL)
         return known;
     struct executor fresh = {
         .name = jr_intern_class_of(hook->thread->recording, hook->access.jni, object)};
-    (void)jr_identity_hold(hook->access, object,
-                           (struct jr_note){JR_NOTE_EXECUTOR, &fresh, sizeof fresh});
-    known = jr_identity_find(hook->access, object, JR_NOTE_EXECUTOR);
+    (void)jr_identity_hold(&hook->access, object, JR_NOTE_EXECUTOR, &fresh, sizeof fresh);
+    known = jr_identity_find(&hook->access, object, JR_NOTE_EXECUTOR);
     jr_identity_keep_name(known, &hook->thread->recording->names, fresh.name);
     return known;
 }
@@ -182,7 +182,7 @@ static void submit(JNIEnv *jni, jobject pool, jobject task, enum timing timing)
     if (executor != NULL && executor->is_internal)
         return;
     const struct jr_task_description description =
-        jr_task_describe(hook.thread->recording, hook.access, task);
+        jr_task_describe(hook.thread->recording, &hook.access, task);
     if (description.is_internal && executor != NULL)
         executor->is_internal = true;
     if (description.is_internal)
@@ -192,7 +192,9 @@ static void submit(JNIEnv *jni, jobject pool, jobject task, enum timing timing)
     own->executor = executor != NULL ? executor->id : JR_MAX(own->pool, (uint64_t)SOME_POOL);
     const uint32_t executor_name = executor != NULL ? executor->name : own->pool_name;
     struct pending pending = {0, own->executor, executor_name, description.name, description.state};
-    own->key = jr_identity_hold(hook.access, task, note_of(&pending)) ? pending.id : 0;
+    own->key = jr_identity_hold(&hook.access, task, JR_NOTE_TASK, &pending, sizeof pending)
+                   ? pending.id
+                   : 0;
     if (own->key == 0) {
         jr_store_lose(&hook.thread->recording->store, 1);
         return;
@@ -237,7 +239,7 @@ static void drop(JNIEnv *jni, jobject pool, jobject task, enum jr_task_fate reas
     const struct executor *executor =
         task != NULL && begin_hook(jni, &hook) ? executor_of(&hook, pool) : NULL;
     if (executor != NULL && !executor->is_internal &&
-        jr_identity_release(hook.access, task, note_of(&pending)))
+        jr_identity_release(&hook.access, task, &pending, sizeof pending))
         put_drop(pending.id, executor->id, reason);
 }
 
@@ -266,9 +268,9 @@ JR_PROBE(void, submissionEnded)
         hook.own->key = 0;
 }
 
-static void abandon(const void *contents)
+static void abandon(const void *note)
 {
-    const struct pending *task = contents;
+    const struct pending *task = note;
     if (jr_thread_known(jr_recording_current()) != NULL)
         put_drop(task->id, task->executor, JR_TASK_PENDING);
 }
@@ -298,9 +300,9 @@ static void start_in_pool(const struct hook *hook, jobject pool, jobject task)
     if (executor == NULL || executor->is_internal)
         return;
     struct pending pending;
-    if (!jr_identity_release(hook->access, task, note_of(&pending))) {
+    if (!jr_identity_release(&hook->access, task, &pending, sizeof pending)) {
         const struct jr_task_description description =
-            jr_task_describe(hook->thread->recording, hook->access, task);
+            jr_task_describe(hook->thread->recording, &hook->access, task);
         if (description.is_internal)
             return;
         pending = (struct pending){.name = description.name, .state = description.state};
@@ -362,11 +364,11 @@ JR_PROBE(void, forkedTaskStarted, jobject task)
         return;
     struct thread_tasks *own = hook.own;
     struct pending pending;
-    if (!jr_identity_release(hook.access, task, note_of(&pending))) {
+    if (!jr_identity_release(&hook.access, task, &pending, sizeof pending)) {
         /* A worker that is given one from before the recording is not idle either. */
         const bool is_outermost = own->is_worker && own->depth == 0 && !own->has_task;
         const struct jr_task_description description =
-            is_outermost ? jr_task_describe(hook.thread->recording, hook.access, task)
+            is_outermost ? jr_task_describe(hook.thread->recording, &hook.access, task)
                          : (struct jr_task_description){.is_internal = true};
         if (description.is_internal) {
             push_run(own, false);
@@ -431,7 +433,7 @@ JR_PROBE(void, taskThreadWanted, jobject task)
     if (task == NULL || !begin_hook(jni, &hook))
         return;
     const struct jr_task_description description =
-        jr_task_describe(hook.thread->recording, hook.access, task);
+        jr_task_describe(hook.thread->recording, &hook.access, task);
     hook.own->name = description.name;
     hook.own->frame = take_stack(&hook, &description);
 }
