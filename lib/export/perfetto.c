@@ -21,6 +21,7 @@ struct call {
     uint64_t start, end;
     uint32_t method;
     enum jr_exit how;
+    char *values; /* or NULL; writing the call frees it */
 };
 
 /*
@@ -146,10 +147,17 @@ static void write_call(struct jr_printer *printer, uint32_t thread, const struct
     jr_printer_method(printer, call->method, call_opening);
     write_place(printer, thread, call_track(thread), call->start);
     write_duration(printer, call->start, call->end);
-    if (call->how == JR_EXIT_RETURN)
+    if (call->values != NULL) {
+        jr_print_text(printer->output, ",\"args\":{\"values\":\"");
+        jr_printer_text_and_free(printer, call->values);
+        if (call->how != JR_EXIT_RETURN)
+            jr_print(printer->output, "\",\"exit\":\"%s", jr_exit_word(call->how));
+        jr_print_text(printer->output, "\"}}");
+    } else if (call->how == JR_EXIT_RETURN) {
         jr_print_text(printer->output, "}");
-    else
+    } else {
         end_with_text(printer, "exit", strdup(jr_exit_word(call->how)));
+    }
 }
 
 static bool hold(struct jr_live_thread *thread, const struct call *call)
@@ -164,10 +172,17 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
                   uint64_t time, enum jr_exit how)
 {
     struct jr_printer *printer = jr_printer_of(sink);
-    const struct call call = {frame->start, time, frame->method, how};
-    if (thread->depth > 1 && frame[-1].start == call.start) {
-        if (!hold(thread, &call))
+    struct call call = {frame->start, time, frame->method, how, NULL};
+    if (jr_call_has_values(&thread->values, thread->depth)) {
+        call.values = jr_call_values_text(printer->catalogue, &thread->values, thread->depth);
+        if (call.values == NULL)
             jr_fail_memory(printer->output->error);
+    }
+    if (thread->depth > 1 && frame[-1].start == call.start) {
+        if (!hold(thread, &call)) {
+            free(call.values);
+            jr_fail_memory(printer->output->error);
+        }
         return;
     }
     write_call(printer, thread->id, &call);

@@ -28,6 +28,7 @@ static const struct source {
     {"I/O through", "io", false},
     {"I/O", "io", true},
     {"tasks", "tasks", true},
+    {"the values", "methods", false},
     {"monitor waits", "locks", false},
     {"monitor holders", "locks", false},
     {"holders during long waits", "locks", false},

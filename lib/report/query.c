@@ -259,8 +259,9 @@ static void count_call(struct jr_sink *sink, struct jr_live_thread *thread, stru
 static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
                         const struct jr_event *event)
 {
-    (void)thread, (void)event;
+    (void)thread;
     ((struct counter *)sink)->counts.events++;
+    ((struct counter *)sink)->counts.values += event->kind == JR_EVENT_VALUE;
 }
 
 bool jr_query_count(struct jr_query *query, struct jr_counts *counts)

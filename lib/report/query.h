@@ -110,7 +110,7 @@ typedef void jr_group_writer(struct jr_query *query, const struct jr_group *grou
 bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row);
 
 struct jr_counts {
-    uint64_t threads, calls, events;
+    uint64_t threads, calls, events, values;
 };
 
 /* Replays the trace, and counts what the selection holds. */

@@ -28,12 +28,13 @@ struct jr_report {
     void (*fill)(struct jr_query *query);
 };
 
-/* In the order that help lists them. Each is jr_NAME_report, in kinds/NAME.c. */
+/* In the order that help lists them. Each is jr_NAME_report, in kinds/NAME.c; values is in
+ * slowest.c. */
 /* clang-format off */
 #define JR_REPORTS(X) \
     X(summary) X(methods) X(callers) X(slowest) X(threads) X(time) X(locks) X(stacks) X(deadlocks) \
     X(exceptions) X(gc) X(alloc) X(classes) X(jit) X(probes) X(io) X(fields) X(skipped) X(jvms) \
-    X(waits) X(hot) X(tasks)
+    X(waits) X(hot) X(tasks) X(values)
 /* clang-format on */
 
 #define JR_DECLARE_REPORT(name) extern const struct jr_report jr_##name##_report;

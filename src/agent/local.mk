@@ -1,6 +1,7 @@
 noinst_LIBRARIES += src/agent/liboptions.a
 src_agent_liboptions_a_SOURCES = src/agent/options/options.c src/agent/options/options.h \
-	src/agent/options/option_string.c src/agent/options/option_string.h
+	src/agent/options/option_string.c src/agent/options/option_string.h \
+	src/agent/options/value_paths.c src/agent/options/value_paths.h
 
 # A program as far as Automake knows, which spares the tree libtool.
 agentexecdir = $(libdir)
@@ -38,8 +39,10 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/application.c \
 	src/agent/sources/calls/calls.c \
 	src/agent/sources/calls/methods.c src/agent/sources/calls/methods.h \
+	src/agent/sources/calls/paths.c src/agent/sources/calls/paths.h \
 	src/agent/sources/calls/throttling.c src/agent/sources/calls/throttling.h \
 	src/agent/sources/calls/untraceable.c src/agent/sources/calls/untraceable.h \
+	src/agent/sources/calls/values.c \
 	src/agent/sources/cpu/cpu.c \
 	src/agent/sources/cpu/kernel.c src/agent/sources/cpu/kernel.h \
 	src/agent/sources/cpu/poll.c src/agent/sources/cpu/poll.h \

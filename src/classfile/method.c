@@ -16,7 +16,8 @@ enum {
 
 static bool is_sound(const struct jr_method_plan *plan)
 {
-    bool sound = plan->id <= JR_MAX_METHOD_ID && plan->hook_count <= JR_MAX_HOOKS;
+    bool sound = plan->id <= JR_MAX_METHOD_ID && plan->hook_count <= JR_MAX_HOOKS &&
+                 plan->value_count <= (plan->calls ? JR_MAX_VALUE_PROBES : 0);
     for (size_t i = 0; sound && i < plan->hook_count; i++) {
         const struct jr_hook_call *exit = &plan->hooks[i].exit;
         sound = plan->hooks[i].entry.argument_count <= JR_MAX_HOOK_ARGUMENTS &&
@@ -48,7 +49,8 @@ static bool has_exit_hook(const struct jr_method_plan *plan, uint8_t least_argum
 static bool is_one_probe_enough(const struct jr_editor *editor, enum jr_leaf_kind leaf)
 {
     const struct jr_method_plan *plan = editor->plan;
-    return plan->calls && plan->hook_count == 0 && (editor->is_static || !plan->receiver) &&
+    return plan->calls && plan->hook_count + plan->value_count == 0 &&
+           (editor->is_static || !plan->receiver) &&
            plan->leaves >= (leaf == JR_LEAF ? JR_LEAVES_THAT_CANNOT_THROW : JR_LEAVES_ALL);
 }
 
@@ -125,7 +127,7 @@ static void start_frames(struct jr_editor *editor)
     const bool has_frames = editor->old_frames.offset != SIZE_MAX;
     editor->writes_frames = has_frames || (modern && !code->has_jumps && code->handler_count == 0);
     /* Its parameters cost constants, so it is left out where no frame builds on it. */
-    if (has_frames || editor->plan->hook_count > 0)
+    if (has_frames || editor->plan->hook_count + editor->plan->value_count > 0)
         add_first_frame(editor);
 }
 

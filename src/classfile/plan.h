@@ -9,6 +9,7 @@
  *     void caught(Throwable t, int depth)       t reaches one of the method's own handlers
  *     void leaf(int id)                         a whole call of a trivial leaf
  *     void leafThrown(Throwable t, int id)
+ *     void intValue(int v, int tag, int depth)  and so for long, float, double and object
  *     void array(Object array)
  *     void checkStack()                         overflows if array or constructed would
  *
@@ -24,6 +25,7 @@
 enum {
     JR_MAX_METHOD_ID = 1 << 24,
     JR_MAX_HOOKS = 4,
+    JR_MAX_VALUE_PROBES = 256,
     JR_MAX_HOOK_ARGUMENTS = 4,
     JR_HOOK_THIS = 0,
     JR_HOOK_RESULT = 256,
@@ -74,6 +76,12 @@ struct jr_hook {
     const char *thrown; /* if not NULL, the name that `exit` has at a thrown exit */
 };
 
+/* Hands over a parameter or `this` after the hooks' entries, or the result before their exits. */
+struct jr_value_probe {
+    uint16_t argument; /* as a hook's */
+    int32_t tag;
+};
+
 /* Which trivial leaves get one probe for a whole call. */
 enum jr_leaves {
     JR_LEAVES_NONE,
@@ -99,6 +107,8 @@ struct jr_method_plan {
     uint32_t id; /* at most JR_MAX_METHOD_ID; without calls, the depth passed is -1 - id */
     size_t hook_count;
     struct jr_hook hooks[JR_MAX_HOOKS];
+    size_t value_count; /* they need `calls` */
+    struct jr_value_probe values[JR_MAX_VALUE_PROBES];
 };
 
 /* A method that is given more than JR_MAX_HOOKS is skipped. */
@@ -107,6 +117,14 @@ static inline void jr_plan_add_hook(struct jr_method_plan *plan, struct jr_hook 
     if (plan->hook_count < JR_MAX_HOOKS)
         plan->hooks[plan->hook_count] = hook;
     plan->hook_count++;
+}
+
+/* The same for more than JR_MAX_VALUE_PROBES. */
+static inline void jr_plan_add_value(struct jr_method_plan *plan, struct jr_value_probe value)
+{
+    if (plan->value_count < JR_MAX_VALUE_PROBES)
+        plan->values[plan->value_count] = value;
+    plan->value_count++;
 }
 
 enum jr_skip_reason {

@@ -111,6 +111,33 @@ static void call_hook(struct jr_editor *editor, const struct jr_hook_call *hook,
     jr_editor_call(editor, hook->name, descriptor);
 }
 
+static void call_value_probes(struct jr_editor *editor, bool of_result)
+{
+    static const struct {
+        const char *name, *descriptor;
+    } probes[JR_VALUE_VOID] = {
+        [JR_VALUE_INT] = {"intValue", "(III)V"},
+        [JR_VALUE_LONG] = {"longValue", "(JII)V"},
+        [JR_VALUE_FLOAT] = {"floatValue", "(FII)V"},
+        [JR_VALUE_DOUBLE] = {"doubleValue", "(DII)V"},
+        [JR_VALUE_REFERENCE] = {"objectValue", "(" OBJECT "II)V"},
+    };
+    for (size_t i = 0; i < editor->plan->value_count; i++) {
+        const struct jr_value_probe *value = &editor->plan->values[i];
+        if ((value->argument == JR_HOOK_RESULT) != of_result)
+            continue;
+        const enum jr_value_kind kind = push_argument(editor, value->argument, 0).kind;
+        if (editor->refused || kind == JR_VALUE_VOID)
+            return;
+        push_int(editor, value->tag);
+        push_depth(editor);
+        jr_editor_call(editor, probes[kind].name, probes[kind].descriptor);
+        const size_t slots = editor->code.max_stack + jr_value_slots(kind) + 2;
+        if (editor->max_stack < slots)
+            editor->max_stack = slots;
+    }
+}
+
 static void call_exit_hooks(struct jr_editor *editor, bool thrown)
 {
     for (size_t i = editor->plan->hook_count; i-- > 0;) {
@@ -164,6 +191,7 @@ void jr_probe_entry_hooks(struct jr_editor *editor)
     for (size_t i = 0; i < editor->plan->hook_count; i++)
         if (editor->plan->hooks[i].entry.name != NULL)
             call_hook(editor, &editor->plan->hooks[i].entry, 0);
+    call_value_probes(editor, false);
     if (editor->out.size > start)
         guard_in_line(editor, start, (struct jr_new_frame){.own = JR_LOCALS_CURRENT});
 }
@@ -223,6 +251,7 @@ void jr_probe_return(struct jr_editor *editor)
     if (kind != JR_VALUE_VOID)
         save(editor, kind);
     const size_t start = editor->out.size;
+    call_value_probes(editor, true);
     call_exit_hooks(editor, false);
     if (editor->leaf != JR_NO_LEAF) {
         call_leaf(editor);

@@ -17,7 +17,7 @@ as_in_2006() {
     assert_equal "$(message_times run.rst | grep -c '^[1-9]')" 20
     viewers_accept messages.paje
     jrastro-export --format perfetto -o run.json run.rst
-    assert_equal "$(jq '[.traceEvents[] | select(.ph == "s" or .ph == "f")] | group_by(.id) |
+    assert_equal "$(jq '[.traceEvents[] | select(.name == "Message" and (.ph == "s" or .ph == "f"))] | group_by(.id) |
         map(select(length == 2 and .[0].pid != .[1].pid)) | length' run.json)" 20
 }
 

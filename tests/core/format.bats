@@ -55,9 +55,9 @@ specified() {
 40 t enter A::b
 100 exit
 END
-    # Kinds 60 and 1000, each 10 ticks on; the end of a span of kind 1000; a HEAP with two more
+    # Kinds 1001 and 1000, each 10 ticks on; the end of a span of kind 1000; a HEAP with two more
     # fields; and a return.
-    append later.d/*/stream-1.raw '"\xf0\3\x0a\1\7" . "\xfc\5\x0a\2\xe8\7\7" . "\x48\5\0\2\xe8\7\7" .
+    append later.d/*/stream-1.raw '"\xfc\5\x0a\2\xe9\7\7" . "\xfc\5\x0a\2\xe8\7\7" . "\x48\5\0\2\xe8\7\7" .
         "\x8c\5\0\3\6\7\7" . "\x29"'
     says_skipped later.d 3 2 4
     jrastro-dump later.d >raw.txt
@@ -78,7 +78,7 @@ END
     forge 'header(2), section(1, record(JVM, [1]) . record(JVM_SPAN, [1, 0, 1, 0, 0, 1]) .
             record(THREAD, [1, 0, 2, 1]) . record(900, [1], "text") . record(NAME, [1, 7], "A")),
         section(1, ""), section(99, "x"),
-        section(2, events(record(60, [1]), record(1000, []), record(HEAP, [5, 7, 7]),
+        section(2, events(record(1001, [1]), record(1000, []), record(HEAP, [5, 7, 7]),
             record(CLASS_PHASE, [1, 99]), record(ARROW, [99, 0, 1, 1])) . counted("a sixth column")),
         section(99, "x")' >later.rst
     says_skipped later.rst 5 4 2

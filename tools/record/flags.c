@@ -23,6 +23,9 @@ static const struct flag {
     {"count", '\0', NULL, "as --throttle, but go on counting their calls"},
     {"max-size", '\0', "SIZE", "end each JVM's trace at this raw size (default: 4G)"},
     {"ring", '\0', "SIZE", "keep only the latest SIZE of each thread's stream"},
+    {"values", '\0', "SPEC",
+     "record these calls with their values; repeatable. SPEC is GLOB, or "
+     "GLOB=PATH,... with paths like arg1, this.sql and return"},
     {"watch", '\0', "CLASS.FIELD", "record reads and writes of a field; repeatable"},
 };
 

@@ -58,6 +58,8 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"probe_call",
          .value = jr_text_cell(
              gaps->jvms > 0 && gaps->jvms_with_critical_probes == gaps->jvms ? "critical" : "jni")},
+        {"holds_values", jr_word_cell(JR_FIELD_FLAG, summary->counts.values > 0),
+         .words = JR_FIELD_FLAG},
         {"unpaired_writes", jr_count_cell(gaps->unpaired_writes), .is_hidden = !gaps->has_sockets},
         {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
         {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},

@@ -109,6 +109,33 @@ static bool add_watch(struct jr_options *options, const char *value, struct jr_e
     return add_value(&options->watches, "watch", value, error);
 }
 
+/* For the latest glob. */
+static bool add_value_path(void *context, char *path, struct jr_error *error)
+{
+    struct jr_options *options = context;
+    return jr_value_paths_add(&options->value_paths, options->value_globs.count - 1, path, error);
+}
+
+static bool add_value_spec(struct jr_options *options, const char *spec, struct jr_error *error)
+{
+    char *copy = strdup(spec);
+    if (copy == NULL)
+        return jr_fail_memory(error);
+    char *paths = copy;
+    const char *glob = jr_trim(strsep(&paths, "="));
+    const size_t known = options->value_paths.count;
+    const bool done = *glob != '\0' && add_glob(&options->value_globs, "values", glob, error) &&
+                      (paths != NULL ? split(options, paths, ",+", add_value_path, error)
+                                     : add_value_path(options, NULL, error));
+    free(copy);
+    return (done && options->value_paths.count > known) ||
+           (!jr_failed(error) &&
+            jr_fail(error, JR_ERROR_USAGE,
+                    "values: cannot use '%.200s'; give GLOB or GLOB=PATH,..., as in "
+                    "Shop::handle=arg1.code,return",
+                    spec));
+}
+
 static bool refuse_group(const char *name, struct jr_error *error)
 {
     return jr_fail(error, JR_ERROR_USAGE, "events: unknown group '%.200s'; choose from %s, or all",
@@ -204,6 +231,7 @@ static const struct option {
     {"count", NULL, set_count},
     {"max-size", "SIZE", set_max_size},
     {"ring", "SIZE", set_ring},
+    {"values", "SPEC", add_value_spec},
     {"watch", "CLASS.FIELD", add_watch},
     {"quiet", NULL, set_quiet},
 };
@@ -283,9 +311,19 @@ static bool take_item(void *options, char *item, struct jr_error *error)
     return jr_options_set(options, name, inside, error);
 }
 
+/* Commas part the paths of `values` too, and no option is named like a path. */
+static bool take_item_or_path(void *context, char *item, struct jr_error *error)
+{
+    const struct jr_options *options = context;
+    const jr_value_paths *paths = &options->value_paths;
+    return paths->count > 0 && paths->items[paths->count - 1].text != NULL && jr_is_value_path(item)
+               ? add_value_path(context, item, error)
+               : take_item(context, item, error);
+}
+
 bool jr_options_take_items(struct jr_options *options, const char *text, struct jr_error *error)
 {
-    return split(options, text, ",", take_item, error);
+    return split(options, text, ",", take_item_or_path, error);
 }
 
 static bool check_not_config(const char *line, struct jr_error *error)
@@ -323,6 +361,8 @@ void jr_options_free(struct jr_options *options)
     free_strings(&options->includes);
     free_strings(&options->excludes);
     free_strings(&options->watches);
+    free_strings(&options->value_globs);
+    jr_value_paths_free(&options->value_paths);
     *options = (struct jr_options){0};
 }
 
@@ -341,7 +381,7 @@ bool jr_options_has_group(const struct jr_options *options, enum jr_group_id gro
     if (group == JR_GROUP_ALWAYS)
         return true;
     /* These see only the selected methods, and a trace must not claim to have what it lacks. */
-    if (options->light && options->includes.count == 0 &&
+    if (options->light && options->includes.count + options->value_globs.count == 0 &&
         (group == JR_GROUP_METHODS || group == JR_GROUP_EXCEPTIONS || group == JR_GROUP_OBJECTS))
         return false;
     return options->groups == 0 ? groups[group].by_default : (options->groups >> group & 1) != 0;

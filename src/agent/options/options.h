@@ -2,8 +2,7 @@
 #ifndef JR_AGENT_OPTIONS_OPTIONS_H
 #define JR_AGENT_OPTIONS_OPTIONS_H
 
-#include "base/array.h"
-#include "base/error.h"
+#include "agent/options/value_paths.h"
 
 /* The groups that `events=` chooses from: X(CONSTANT, name, on by default). */
 #define JR_GROUPS(X)                  \
@@ -45,7 +44,9 @@ struct jr_options {
     jr_strings includes;
     jr_strings excludes;
     jr_strings watches; /* CLASS.FIELD, as typed */
-    uint32_t groups;    /* a bit for each jr_group_id */
+    jr_strings value_globs;
+    jr_value_paths value_paths;
+    uint32_t groups; /* a bit for each jr_group_id */
     uint64_t max_size;
     uint64_t ring;         /* bytes kept of each stream; zero for all */
     uint64_t min_duration; /* ns */

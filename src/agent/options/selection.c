@@ -35,7 +35,8 @@ bool jr_selection_open(struct jr_method_selection *selection, const struct jr_op
 {
     selection->options = options;
     selection->matched =
-        calloc(options->includes.count + options->excludes.count + 1, sizeof *selection->matched);
+        calloc(options->includes.count + options->excludes.count + options->value_globs.count + 1,
+               sizeof *selection->matched);
     return selection->matched != NULL;
 }
 
@@ -73,7 +74,12 @@ static bool selects(struct jr_method_selection *selection, const struct jr_class
                                     (method == NULL && may_include_a_method(includes, class->name));
     const bool excluded = match_any(&selection->options->excludes,
                                     selection->matched + includes->count, class->name, method);
-    return included && !excluded;
+    const jr_strings *valued = &selection->options->value_globs;
+    const bool has_values =
+        match_any(valued, selection->matched + includes->count + selection->options->excludes.count,
+                  class->name, method) ||
+        (method == NULL && may_include_a_method(valued, class->name));
+    return (included || has_values) && !excluded;
 }
 
 bool jr_selection_has_class(struct jr_method_selection *selection, const struct jr_class *class)
@@ -89,12 +95,14 @@ bool jr_selection_has_method(struct jr_method_selection *selection, const struct
 
 const char *jr_selection_next_unmatched(const struct jr_method_selection *selection, size_t *cursor)
 {
-    const jr_strings *includes = &selection->options->includes;
-    const jr_strings *excludes = &selection->options->excludes;
-    while (*cursor < includes->count + excludes->count) {
-        const size_t i = (*cursor)++;
-        if (!atomic_load(&selection->matched[i]))
-            return i < includes->count ? includes->items[i] : excludes->items[i - includes->count];
+    const struct jr_options *options = selection->options;
+    const jr_strings *lists[] = {&options->includes, &options->excludes, &options->value_globs};
+    for (size_t list = 0, first = 0; list < JR_COUNT(lists); first += lists[list++]->count) {
+        while (*cursor < first + lists[list]->count) {
+            const size_t i = (*cursor)++;
+            if (!atomic_load(&selection->matched[i]))
+                return lists[list]->items[i - first];
+        }
     }
     return NULL;
 }

@@ -14,7 +14,7 @@ struct jr_class {
 
 struct jr_method_selection {
     const struct jr_options *options;
-    /* For each include, then each exclude: whether it has matched. */
+    /* For each include, exclude and glob of values, in that order: whether it has matched. */
     atomic_bool *matched;
 };
 

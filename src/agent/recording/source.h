@@ -25,7 +25,7 @@ struct jr_java_thread;
     X(virtual_threads) X(waits) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) \
     X(earlier_waits) X(cpu) X(sampler) X(modes) X(throttling) X(exceptions) X(objects) X(alloc) \
     X(probes) X(jit) X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
-    X(io) X(earlier_io) X(tasks) X(executors) \
+    X(io) X(earlier_io) X(tasks) X(executors) X(values) \
     X(unmatched_globs) X(transformer) X(critical_probes) X(idle_workers) \
     X(frames) X(stacks) X(stack_sampler)
 /* clang-format on */

@@ -155,6 +155,17 @@ void jr_stream_put(struct jr_stream *stream, const struct jr_event *event)
         append(stream, event, ticks);
 }
 
+void jr_stream_put_with_call(struct jr_stream *stream, const struct jr_event *event)
+{
+    const uint64_t ticks = stamp(stream);
+    if (!prepare(stream, event->text_length, ticks))
+        return;
+    const uint32_t marked = stream->marked;
+    append(stream, event, ticks);
+    stream->marked = marked;
+    stream->file.ring.events--;
+}
+
 static bool make_room_for_call(struct jr_track *track)
 {
     if (track->depth < track->capacity)

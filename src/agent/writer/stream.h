@@ -59,6 +59,9 @@ void jr_stream_put_at(struct jr_stream *stream, const struct jr_event *event, ui
 
 /* These stamp the record with the present time. One that cannot be written is counted as lost. */
 void jr_stream_put(struct jr_stream *stream, const struct jr_event *event);
+/* For an event of the innermost call, which goes too if that proves too short. It is not counted
+ * among those that a ring overwrites. */
+void jr_stream_put_with_call(struct jr_stream *stream, const struct jr_event *event);
 /* Returns the depth before the call, or -1 - method if the call is not recorded. */
 int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t receiver);
 /* A whole call that takes no time. The first needs room, and fails if that is not enough. */

@@ -235,6 +235,17 @@ public final class JRastroProbe {
     /** The thread leaves a synchronizer's queue. */
     public static native void dequeued(Object synchronizer);
 
+    /** An argument, receiver or result of the call. The tag says what to record of it. */
+    public static native void intValue(int value, int tag, int depth);
+
+    public static native void longValue(long value, int tag, int depth);
+
+    public static native void floatValue(float value, int tag, int depth);
+
+    public static native void doubleValue(double value, int tag, int depth);
+
+    public static native void objectValue(Object value, int tag, int depth);
+
     /** The hooks of executors. */
     public static native void taskSubmitted(Object executor, Object task);
 
