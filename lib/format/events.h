@@ -83,6 +83,20 @@
     X(17, CONSTRUCTED, constructed, F(OBJECT, receiver), STREAM_ONLY()) \
     /* Ends the thread's span of that kind and first field; a PROBE_SPAN, from any thread. */ \
     X(18, END, end, F(NUMBER, kind) F(NUMBER, key) F(OUTCOME, outcome), STREAM_ONLY()) \
+    /* A hand-over. `key` numbers the task's object. `repeats`: the running task's next period. */ \
+    X(59, TASK_SUBMIT, task_submit, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
+      F(NAME, task) F(FRAME, frame) F(NUMBER, delay_ns) F(FLAG, repeats), STREAM_ONLY()) \
+    /* A hand-over to a new thread, whose whole life is the task. */ \
+    X(0x68, TASK_SPAWN, task_spawn, F(JAVA_THREAD, child) F(NAME, executor_name) F(NAME, task) \
+      F(FRAME, frame), STREAM_ONLY()) \
+    /* Both end the thread's tasks from `depth` inwards. */ \
+    X(0x69, TASK_START, task_start, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
+      F(NAME, task) F(NUMBER, depth) F(FLAG, by_worker), STREAM_ONLY()) \
+    X(0x6a, TASK_END, task_end, F(NUMBER, depth), STREAM_ONLY()) \
+    X(0x6b, TASK_DROP, task_drop, F(NUMBER, key) F(NUMBER, executor) F(TASK_FATE, reason), \
+      STREAM_ONLY()) \
+    /* This thread, unless another is named, is a pool's: it is idle while it has no task. */ \
+    X(0x6c, WORKER, worker, F(JAVA_THREAD, thread), STREAM_ONLY()) \
     /* `resumed` is resolved: the thread began before the trace, the window or a gap. */ \
     X(19, THREAD_START, thread_start, F(FLAG, resumed), EVENT(NONE)) \
     /* `open` is resolved: the thread outlived the trace. Its open calls end with it. */ \
@@ -187,20 +201,6 @@
       F(FLAG, withdrawn), EVENT(NONE)) \
     X(0x5b, SOCKET_READ, socket_read, F(NUMBER, route) F(NUMBER, socket) F(NUMBER, offset) \
       F(NUMBER, bytes), EVENT(NONE)) \
-    /* A hand-over. `key` numbers the task's object. `repeats`: the running task's next period. */ \
-    X(59, TASK_SUBMIT, task_submit, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
-      F(NAME, task) F(FRAME, frame) F(NUMBER, delay_ns) F(FLAG, repeats), STREAM_ONLY()) \
-    /* A hand-over to a new thread, whose whole life is the task. */ \
-    X(0x68, TASK_SPAWN, task_spawn, F(JAVA_THREAD, child) F(NAME, executor_name) F(NAME, task) \
-      F(FRAME, frame), STREAM_ONLY()) \
-    /* Both end the thread's tasks from `depth` inwards. */ \
-    X(0x69, TASK_START, task_start, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
-      F(NAME, task) F(NUMBER, depth) F(FLAG, by_worker), STREAM_ONLY()) \
-    X(0x6a, TASK_END, task_end, F(NUMBER, depth), STREAM_ONLY()) \
-    X(0x6b, TASK_DROP, task_drop, F(NUMBER, key) F(NUMBER, executor) F(TASK_FATE, reason), \
-      STREAM_ONLY()) \
-    /* This thread, unless another is named, is a pool's: it is idle while it has no task. */ \
-    X(0x6c, WORKER, worker, F(JAVA_THREAD, thread), STREAM_ONLY()) \
     /* Resolved: a task's run. `from`, `frame` and `method` say where it was handed over. */ \
     X(0x6d, TASK, task, F(NAME, executor) F(DURATION, duration) F(NAME, task) F(THREAD, from) \
       F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method), EVENT(NONE)) \

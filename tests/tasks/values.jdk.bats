@@ -52,7 +52,7 @@ END
 
     local spec
     for spec in 'A=' '=arg1' 'A=arg0' 'A=code' 'A=arg1.' 'A=arg1.getCode()' 'A::=this'; do
-        run -125 jrastro-record --values "$spec" -- true
+        run -2 jrastro-record --values "$spec" -- true
         assert_contains "$output" '--values: '
     done
     traced '' Counter
