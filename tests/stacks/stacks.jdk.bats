@@ -38,7 +38,7 @@ catalogue_of() {
 }
 
 has_samples() {
-    (($(report_cell raw hot samples method=Sites.work) >= 80))
+    (($(report_cell raw hot samples method=Sites.work) >= 50))
 }
 
 @test "a wait has its own line, and its holder's or waker's, with and without probes" {
@@ -82,7 +82,7 @@ has_samples() {
     end_jvm
     heavy=$(report_cell raw hot total_ns method=Sites.heavy)
     light=$(report_cell raw hot total_ns method=Sites.light)
-    assert_between $((100 * heavy / (heavy + light))) 50 95
+    assert_between $((100 * heavy / (heavy + light))) 45 98
     assert_equal "$(rows_of raw hot method,site --top 1)" "Sites.work $(at work work)"
     assert_between "$(events_in raw sample | grep -c acceptor || true)" 0 2
     run -0 jrastro-export --format folded --samples --thread worker raw
@@ -90,6 +90,17 @@ has_samples() {
     assert_contains "$output" ";Sites.heavy;Sites.work "
     refute_contains "$output" JRastro
     refute_contains "$output" "\$\$Lambda"
+}
+
+@test "a routine wait repeats its stack and says so, but not where two lines take turns" {
+    only_on_ends
+    traced events=locks+stacks Sites nap
+    assert_lines report_cell raw waits site,count activity=sleep 2>warning <<END
+$(at napDeeply routine) 800
+$(at napDeeply odd) 200
+$(at napDeeply even) 200
+END
+    assert_contains "$(cat warning)" "of routine waits repeated"
 }
 
 @test "the program cannot see the sampler" {

@@ -190,6 +190,28 @@ public final class Sites {
         acceptor.join();
     }
 
+    /** Deep enough for its stacks to be dear, and to be cut. */
+    private static void napDeeply(int depth, boolean alternates) throws InterruptedException {
+        if (depth > 0) {
+            napDeeply(depth - 1, alternates);
+            return;
+        }
+        for (int i = 0; i < 200; i++) {
+            if (alternates) {
+                Thread.sleep(1); // site: odd
+                Thread.sleep(1); // site: even
+            } else {
+                for (int j = 0; j < 4; j++) { Thread.sleep(1); } // site: routine
+            }
+        }
+    }
+
+    private static void nap() throws Exception {
+        Thread steady = start("steady", () -> napDeeply(600, false));
+        start("alternating", () -> napDeeply(600, true)).join();
+        steady.join();
+    }
+
     private static void listThreads() {
         LockSupport.parkNanos(50_000_000);
         Set<String> names = new TreeSet<>();
@@ -206,6 +228,7 @@ public final class Sites {
             case "waits": waits(); break;
             case "deadlock": deadlock(); break;
             case "compute": compute(); break;
+            case "nap": nap(); break;
             default: listThreads();
         }
     }
