@@ -34,6 +34,7 @@ wait,Queue,Pool.get:20,,1,40,40
 sleep,,App.take,,1,5,5
 END
     assert_lines waits_of -i App --to 25ns run <<<'wait,Queue,App.take:5,App.give:7,1,20,20'
+    assert_lines waits_of --activity sleep run <<<'sleep,,App.take,,1,5,5'
 }
 
 @test "each holder's share has that holder's site, from its start and in any window" {
