@@ -59,20 +59,20 @@ compare_samples() {
 }
 
 measure_idle_growth() {
-    local seconds shop before
+    local seconds job before
     seconds=$(scaled 60)
     rm -rf raw printed
     JAVA_TOOL_OPTIONS=$(light) JDK=$jdk \
         "$SHOP" 100 100 $((seconds + 2)) >printed &
-    shop=$!
+    job=$!
     until grep -qs slowest_ms printed; do
-        kill -0 "$shop"
+        kill -0 "$job"
         sleep 0.1
     done
     before=$(bytes_of raw)
     sleep "$seconds"
     target "the idle shop's trace grows by" "($(bytes_of raw) - $before) / 1e6 * 60 / $seconds" MB/min '< 1'
-    wait "$shop"
+    wait "$job"
 }
 
 section_light() {
