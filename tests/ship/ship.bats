@@ -18,11 +18,11 @@ setup_file() {
     mv "$SOURCE" "$SOURCE.moved"
 }
 
-# run_main_job PREFIX
+# run_main_job PREFIX: through env, so that the JVM names the agent that it picked up.
 run_main_job() {
     require "$H2_JAR"
     run --separate-stderr "$1/bin/jrastro-record" -o run.rst -i 'H2Bank' -- \
-        "$JAVA" -cp "$H2_JAR:$WORKLOAD_CLASSES" H2Bank 4 100
+        env "$JAVA" -cp "$H2_JAR:$WORKLOAD_CLASSES" H2Bank 4 100
     assert_equal "$status $output" "0 8000000 36053170 400"
     # shellcheck disable=SC2154 # set by run
     assert_contains "$stderr" "-agentpath:$1/lib/libJRastro.so"

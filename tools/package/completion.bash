@@ -7,7 +7,7 @@ _jrastro_options() {
 
 # A command answers a wrong choice with the right ones.
 _jrastro_choices() {
-    "$1" "$2" '?' /dev/null 2>&1 | sed -n 's/.* is not one of //p' | tr -d ,
+    { "$@" /dev/null 2>&1 || true; } | sed -n 's/.* is not one of //p' | tr -d ,
 }
 
 # The columns or keys that --fail-if may name, given the --report and --diff typed so far.
@@ -15,7 +15,7 @@ _jrastro_columns() {
     local words=" ${COMP_WORDS[*]} " options=()
     [[ ! $words =~ \ (-r|--report)[\ =]+([a-zA-Z]+) ]] || options+=(--report "${BASH_REMATCH[2]}")
     [[ $words != *' --diff'* ]] || options+=(--diff /dev/null)
-    "$1" "${options[@]}" --fail-if '?=' /dev/null 2>&1 | sed -n 's/.* is not one of //p' | tr -d ,
+    _jrastro_choices "$1" "${options[@]}" --fail-if '?='
 }
 
 # Where the command that jrastro-record is to run begins, if it has.
@@ -35,7 +35,7 @@ _jrastro() {
         return
     fi
     case $previous in
-    --report | --format | --view) words=$(_jrastro_choices "$program" "$previous") ;;
+    --report | --format | --view) words=$(_jrastro_choices "$program" "$previous" '?') ;;
     --fail-if) words=$(_jrastro_columns "$program") ;;
     *) [[ $current != -* ]] || words=$(_jrastro_options "$program" | sed 's/=.*//') ;;
     esac
