@@ -60,10 +60,11 @@ assert_named() {
         assert_named dump
         grep -q 'method=Churn.Page.*render' dump
     done
-    for report in methods callers threads locks waits io tasks slowest; do
+    for report in methods callers threads locks waits io tasks time slowest; do
         assert_between "$(jrastro-stat --report "$report" --format csv copy.rst 2>warnings | wc -l)" \
             1 100000
     done
+    assert_contains "$(jrastro-explain --call Churn::serve copy.rst 2>warnings)" "Churn.serve took"
 }
 
 @test "a ring that is dropping names is whole after kill -9 at any moment" {
