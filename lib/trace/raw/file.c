@@ -169,29 +169,19 @@ static bool copy_blocks(const struct jr_raw_file *file, int descriptor, int scra
     return ftruncate(scratch, (off_t)kept) == 0;
 }
 
-static bool open_once(struct jr_raw_file *file, int descriptor, const char *path,
-                      struct jr_raw_access access, struct jr_error *error)
+/* Fills `scratch` with what stays still for long enough. Returns how much the ring has lost. */
+static uint64_t copy_file(int descriptor, const char *path, struct jr_raw_access access,
+                          int scratch, struct jr_error *error)
 {
-    *file = (struct jr_raw_file){.path = strdup(path)};
-    if (file->path == NULL)
-        return jr_fail_memory(error);
-    if (!map_file(file, descriptor, access, error) || !access.copy)
-        return !jr_failed(error);
-
-    const int scratch = jr_scratch_open(error);
-    if (scratch < 0)
-        return false;
-    struct jr_raw_file changing = *file;
-    *file = (struct jr_raw_file){.path = changing.path,
-                                 .overwritten_events = changing.overwritten_events};
-    changing.path = NULL;
-    if (copy_blocks(&changing, descriptor, scratch))
-        map_file(file, scratch, access, error);
-    else
+    struct jr_raw_file changing = {.path = strdup(path)};
+    if (changing.path == NULL)
+        jr_fail_memory(error);
+    else if (map_file(&changing, descriptor, access, error) &&
+             !copy_blocks(&changing, descriptor, scratch))
         jr_scratch_fail(error);
+    const uint64_t overwritten_events = changing.overwritten_events;
     jr_raw_file_close(&changing);
-    (void)close(scratch);
-    return !jr_failed(error);
+    return overwritten_events;
 }
 
 bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path,
@@ -200,13 +190,25 @@ bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path
     enum {
         ATTEMPTS = 8
     };
+    *file = (struct jr_raw_file){.path = strdup(path)};
+    if (file->path == NULL)
+        return jr_fail_memory(error);
+    if (!access.copy)
+        return map_file(file, descriptor, access, error);
+
+    const int scratch = jr_scratch_open(error);
+    if (scratch < 0)
+        return false;
     /* A small ring can lap a reader that is kept from its CPU, and then nothing was copied. */
-    for (size_t attempt = 1; open_once(file, descriptor, path, access, error); attempt++) {
-        if (file->blocks.count > 0 || file->overwritten_events == 0 || attempt == ATTEMPTS)
-            return true;
-        jr_raw_file_close(file);
-    }
-    return false;
+    size_t attempts = 0;
+    do
+        file->overwritten_events = copy_file(descriptor, path, access, scratch, error);
+    while (!jr_failed(error) && file->overwritten_events > 0 && lseek(scratch, 0, SEEK_CUR) == 0 &&
+           ++attempts < ATTEMPTS);
+    if (!jr_failed(error))
+        map_file(file, scratch, access, error);
+    (void)close(scratch);
+    return !jr_failed(error);
 }
 
 void jr_raw_file_unmap_pages(const struct jr_raw_file *file)

@@ -11,6 +11,8 @@
 enum {
     /* A cache with so many entries starts again. */
     CACHE_SIZE = 1 << 16,
+    /* So does one with so many when a ring drops names, since most may be of unloaded classes. */
+    RING_CACHE_SIZE = 1 << 12,
     /* After so many FRAMEs, new stacks keep only their innermost frames. At twice, none is new. */
     FRAME_BUDGET = 1 << 19,
     SHORT_STACK = 12,
@@ -238,8 +240,9 @@ static void forget_old_frames(struct jr_recording *recording)
     struct frames *frames = frames_of(recording);
     pthread_mutex_lock(&frames->mutex);
     jr_map_free(&frames->places);
-    if (frames->ids.count >= CACHE_SIZE)
-        jr_map_free(&frames->ids);
+    jr_map_free(&frames->ids);
+    if (frames->stacks.count >= RING_CACHE_SIZE)
+        jr_map_free(&frames->stacks);
     pthread_mutex_unlock(&frames->mutex);
 }
 

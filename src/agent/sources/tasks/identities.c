@@ -332,7 +332,8 @@ void jr_identity_keep_name(void *note, struct jr_names *names, uint32_t name)
         (struct jr_identity *)((uint8_t *)note - offsetof(struct jr_identity, note));
     jr_names_hold(names, JR_TABLE_NAME, name);
     identity->names = names;
-    jr_names_release(names, JR_TABLE_NAME, atomic_exchange(&identity->name, name));
+    const uint32_t before = atomic_exchange(&identity->name, name);
+    jr_names_release(names, JR_TABLE_NAME, before);
 }
 
 bool jr_identity_release(const struct jr_identity_access *access, jobject task, void *note,
