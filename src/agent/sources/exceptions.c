@@ -79,9 +79,9 @@ static void remember(struct jr_recording *recording, JNIEnv *jni, struct thread_
 void jr_exceptions_see(JNIEnv *jni, jthrowable throwable, struct jr_sighting sighting)
 {
     struct jr_java_thread *thread = jr_thread_current(jni);
-    if (thread == NULL || !jr_recording_has(thread->recording, JR_SOURCE_exceptions))
-        return;
     struct thread_exceptions *seen = jr_source_thread_state(thread, JR_SOURCE_exceptions);
+    if (seen == NULL || !jr_recording_has(thread->recording, JR_SOURCE_exceptions))
+        return;
     const bool known = move_to_front(jni, seen->recent, throwable);
     if (!known)
         remember(thread->recording, jni, seen, throwable);
