@@ -49,6 +49,7 @@ unmatched_globs,
 deadlocks,0
 not_recorded,
 probe_call,jni
+holds_values,no
 END
 }
 
@@ -129,10 +130,10 @@ END
 @test "slowest keeps the longest calls, and the earlier of two that tie" {
     calls_scene run
     expect_csv --report slowest --top 4 run <<'END'
-main,A.run,0,120,JVM,1,()V
-worker,B.spin,46,74,JVM,2,()V
-main,A.fib,10,45,JVM,1,(I)I
-worker,A.fib,15,30,JVM,2,(I)I
+main,A.run,0,120,JVM,1,()V,
+worker,B.spin,46,74,JVM,2,()V,
+main,A.fib,10,45,JVM,1,(I)I,
+worker,A.fib,15,30,JVM,2,(I)I,
 END
 }
 

@@ -82,9 +82,11 @@ FATES=count,by_submitter,rejected,cancelled,not_started
 
 @test "a thread for each task is a hand-over too, and the scheduler's own tasks are none" {
     require_jdk 21
-    traced '' VirtualStages
+    local queued
+    queued=$(traced '' -Djdk.virtualThreadScheduler.parallelism=1 VirtualStages)
     assert_equal "$(task_arrows raw)" '100 fetch>virtual 100 main>fetch 100 virtual>store'
     report_tasks raw
+    assert_between "$(sums queue_ns executor=virtual)" $((queued * 90 / 100)) "$queued"
     assert_lines report_cell raw tasks executor,task,count <<END
 fetch Stages.fetch 100
 virtual Stages.price 100
@@ -114,6 +116,7 @@ own java.util.concurrent.CountDownLatch.countDown 3 0
 ForkJoinPool-1-worker java.util.concurrent.CountDownLatch.countDown 3 0
 END
         assert_equal "$(task_arrows "$name.rst")" '3 main>ForkJoinPool-worker 3 main>own'
+        assert_equal "$(report_cell "$name.rst" time activity thread=unused-1 | grep -v running)" idle
     done
     tell after
     end_jvm

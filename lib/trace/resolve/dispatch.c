@@ -38,6 +38,7 @@ static void take_thread_event(struct jr_resolver *resolver, struct resolver_thre
         break;
     default:
         resolver->next->event(resolver->next, event);
+        jr_resolve_wait_for_work(resolver, thread);
         jr_resolve_wait_event(resolver, thread, event);
     }
 }

@@ -85,6 +85,8 @@ void jr_resolve_task_event(struct jr_resolver *resolver, struct resolver_thread 
 void jr_resolve_task_of_thread(struct jr_resolver *resolver, struct resolver_thread *thread);
 void jr_resolve_end_tasks(struct jr_resolver *resolver, struct resolver_thread *thread,
                           uint64_t depth);
+/* Comes before a wait is resolved, which may be one for work that is older than the recording. */
+void jr_resolve_wait_for_work(const struct jr_resolver *resolver, struct resolver_thread *thread);
 void jr_resolve_remark_on_tasks(struct jr_resolver *resolver);
 void jr_resolve_forget_hand_overs(struct jr_resolver *resolver);
 void jr_resolve_free_tasks(struct jr_resolver *resolver);

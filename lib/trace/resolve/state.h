@@ -48,6 +48,7 @@ struct resolver_tasks {
     struct jr_map lines; /* the hand-overs that wait, by task and executor */
     /* The rest is learnt in the first pass. */
     struct jr_map executor_names;
+    struct jr_map idle_since;         /* by a worker that an attach found waiting */
     struct jr_map frames;             /* by task and traced method */
     JR_ARRAY(uint64_t) without_stack; /* hand-overs, by JVM */
 };

@@ -236,6 +236,21 @@ static void become_worker(struct resolver_thread *thread)
     thread->is_idle = thread->tasks.count == 0;
 }
 
+/* An attach finds it idle once the hooks are in, but it has been since its wait began. */
+static void find_idle(struct jr_resolver *resolver, struct resolver_thread *thread)
+{
+    become_worker(thread);
+    if (thread != NULL && thread->state != JR_RUNNING && is_first_pass(resolver))
+        check_memory(resolver, jr_map_set(&resolver->tasks.idle_since, thread->id, thread->since));
+}
+
+void jr_resolve_wait_for_work(const struct jr_resolver *resolver, struct resolver_thread *thread)
+{
+    const uint64_t since = jr_map_get(&resolver->tasks.idle_since, thread->id);
+    if (since != 0 && since <= resolver->now)
+        become_worker(thread);
+}
+
 void jr_resolve_task_event(struct jr_resolver *resolver, struct resolver_thread *thread,
                            const struct jr_event *event)
 {
@@ -256,8 +271,10 @@ void jr_resolve_task_event(struct jr_resolver *resolver, struct resolver_thread 
         drop(resolver, thread, event);
         break;
     default:
-        become_worker(event->worker.thread != 0 ? live_thread(resolver, event->worker.thread)
-                                                : thread);
+        if (event->worker.thread != 0)
+            find_idle(resolver, live_thread(resolver, event->worker.thread));
+        else
+            become_worker(thread);
     }
 }
 
@@ -292,5 +309,6 @@ void jr_resolve_free_tasks(struct jr_resolver *resolver)
 {
     jr_map_free(&resolver->tasks.executor_names);
     jr_map_free(&resolver->tasks.frames);
+    jr_map_free(&resolver->tasks.idle_since);
     free(resolver->tasks.without_stack.items);
 }

@@ -49,7 +49,6 @@ static struct resolver_thread *begin(struct jr_resolver *resolver, uint32_t id, 
     if (is_first_pass(resolver))
         entry->start = resolver->now;
     emit(resolver, id, (struct jr_event){.kind = JR_EVENT_THREAD_START, .thread_start = {resumed}});
-    jr_resolve_task_of_thread(resolver, thread);
     jr_resolve_scheduling_begin(resolver, thread);
     return thread;
 }
@@ -115,8 +114,7 @@ static void lose_track(struct jr_resolver *resolver, struct resolver_thread *thr
     while (thread->stack.count > 0 && !thread->is_lost && !jr_failed(&resolver->error))
         jr_resolve_calls(&resolver->flow, thread->id,
                          &(struct jr_call){resolver->now, JR_EXIT_OPEN, 0}, 1);
-    if (thread->next_sequence > 0)
-        jr_resolve_end_tasks(resolver, thread, 0);
+    jr_resolve_end_tasks(resolver, thread, 0);
     thread->notify_question = thread->join_question = thread->unpark_question =
         thread->reentry_question = 0;
     jr_resolve_stacks_end(resolver, thread, false);
@@ -143,6 +141,9 @@ void jr_resolve_switch(struct jr_resolver *resolver, const struct jr_event *even
     if (thread->is_lost || sequence != thread->next_sequence ||
         event->switch_to.depth != thread->stack.count)
         lose_track(resolver, thread, event->switch_to.depth);
+    /* A virtual thread may have begun earlier, and waited for a carrier. */
+    if (sequence == 0)
+        jr_resolve_task_of_thread(resolver, thread);
     thread->next_sequence = sequence + 1;
 }
 

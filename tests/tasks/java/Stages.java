@@ -20,7 +20,7 @@ public final class Stages {
         QUEUED[item] += System.nanoTime();
         long end = System.nanoTime() + (item == 20 ? 300_000_000 : 0);
         while (System.nanoTime() < end) {
-            LockSupport.parkNanos(1_000_000);
+            // It keeps its carrier too.
         }
         return item;
     }
