@@ -31,6 +31,7 @@ include lib/merge/local.mk
 include lib/paje/local.mk
 include lib/report/local.mk
 include lib/export/local.mk
+include lib/html/local.mk
 include src/classfile/local.mk
 include src/java/local.mk
 include src/agent/local.mk

@@ -2,6 +2,7 @@
 import {createRequire} from 'node:module';
 
 const recommended = createRequire(process.argv[1])('@eslint/js').configs.recommended;
+const browser = ['document', 'URLSearchParams', 'window'];
 const node = ['Buffer', 'console', 'process', 'setImmediate'];
 
 /** @param {string[]} names */
@@ -11,6 +12,9 @@ export default [
     recommended,
     {rules: {'prefer-const': 'error'}},
     {files: ['**/*.mjs'], languageOptions: {globals: readOnly(node)}},
+    {files: ['lib/html/page/*.js'], languageOptions: {globals: readOnly(browser)}},
+    // These pass functions to the browser.
+    {files: ['tests/page/*.mjs', 'bench/*.mjs'], languageOptions: {globals: readOnly(browser)}},
     // Rhino runs these, and its `catch` must name the exception.
     {
         files: ['tests/workloads/*.js'],

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += lib/report/libreport.a
 lib_report_libreport_a_SOURCES = \
+	lib/report/batch.c lib/report/batch.h \
 	lib/report/condition.c lib/report/condition.h \
 	lib/report/diff.c lib/report/diff.h \
 	lib/report/explain.c lib/report/explain.h \

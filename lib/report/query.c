@@ -228,7 +228,9 @@ void jr_warn_of_skipped_stacks(struct jr_query *query)
 bool jr_collect(struct jr_collector *collector, jr_group_writer *add_row)
 {
     struct jr_query *query = collector->query;
-    if (!jr_failed(query->error))
+    if (query->replay != NULL)
+        query->replay(query, &collector->sink);
+    else if (!jr_failed(query->error))
         jr_replay(query->trace, query->selection, &collector->sink, query->error);
     if (add_row != NULL) {
         jr_map_free(&collector->groups.places);

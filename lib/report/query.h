@@ -25,6 +25,9 @@ struct jr_query {
     uint64_t missing_stacks, inferred_stacks;
     /* What the reader must be told, and the output had no place for. */
     JR_ARRAY(const char *) warnings;
+    /* If set, jr_collect calls this in place of a replay of its own. See batch.c. */
+    void (*replay)(struct jr_query *query, struct jr_sink *sink);
+    void *batch;
 };
 
 bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_selection *selection,

@@ -110,6 +110,11 @@ static bool fill(struct jr_query *query, const struct jr_request *request, bool 
     return !jr_failed(query->error);
 }
 
+bool jr_report_fill(struct jr_query *query, const struct jr_request *request)
+{
+    return fill(query, request, false);
+}
+
 static bool lacks_group(const struct jr_query *query, const char *group, const char *other_group)
 {
     return group != NULL && jr_covers_nothing(jr_group_coverage(query, group, other_group));

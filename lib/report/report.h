@@ -63,6 +63,9 @@ struct jr_request {
 /* Fails with JR_ERROR_USAGE, naming the choices, if the sort or a condition does not fit. */
 bool jr_request_check(struct jr_request *request, bool is_diff, struct jr_error *error);
 
+/* Leaves the report's rows, sorted, in the query's table. Those past `top` may be omitted. */
+bool jr_report_fill(struct jr_query *query, const struct jr_request *request);
+
 struct jr_verdict {
     size_t rows_met[JR_MOST_CONDITIONS]; /* by condition */
 };

@@ -1,0 +1,81 @@
+// The timeline's words: what a span is, why a call was slow, and what the view leaves out.
+import {button, element} from './dom.js';
+import {formatCounted, formatInstant, formatTime} from './format.js';
+import {activityMeanings, commandFor, threadTitle, trace} from './trace.js';
+
+/**
+ * @param {import('./spans.js').Span} span
+ * @returns {{title: string, facts: string[][]}}
+ */
+export function describeSpan({kind, start, end, row, label, activity, mix, wait}) {
+    const name = trace.activities[activity];
+    const titles = {
+        call: trace.labels[label],
+        pause: 'Garbage collection',
+        stretch: mix ? 'Several short activities' : `${name}: ${activityMeanings[name]}`,
+    };
+    const facts = [
+        ['Duration', formatTime(end - start)],
+        ['Start', formatInstant(start)],
+        ['Thread', kind === 'pause' ? '' : threadTitle(row)],
+        ['Mostly', mix ? `${mix.percent}% ${name}, ${mix.otherPercent}% ${trace.activities[mix.other]}` : ''],
+        ['On', wait ? trace.labels[label] : ''],
+        ['At', trace.labels[wait?.site ?? 0]],
+        [name === 'lock' ? 'Held by' : 'Ended by', wait?.waker ? threadTitle(wait.waker) : ''],
+        ['Which was at', trace.labels[wait?.wakerSite ?? 0]],
+    ];
+    return {title: titles[kind], facts: facts.filter(([, value]) => value !== '')};
+}
+
+/**
+ * @param {import('./spans.js').Span} span
+ * @param {() => void} followWaker
+ */
+export function spanPanel(span, followWaker) {
+    const {title, facts} = describeSpan(span);
+    const name = trace.activities[span.activity];
+    const isUnexplained = span.wait?.waker === 0 && ['lock', 'wait', 'socket'].includes(name);
+    return element('section', {'aria-label': 'Selection'},
+        element('h2', {}, title, ' ',
+            Boolean(span.wait?.waker) && button(name === 'lock' ? 'Go to the holder' : 'Go to who ended it', followWaker)),
+        element('dl', {}, ...facts.flatMap(([key, value]) => [element('dt', {}, key), element('dd', {}, value)])),
+        isUnexplained && element('p', {class: 'faint'}, 'No thread on this page is known to have ended it.'));
+}
+
+/**
+ * @param {import('./trace.js').SlowCall} call
+ * @param {() => void} close
+ */
+export function explanationPanel({method, duration, isOpen, row, values, causes}, close) {
+    return element('section', {'aria-label': 'Explanation'},
+        element('h2', {}, `${trace.labels[method]} ${isOpen ? 'was still running after' : 'took'} ${formatTime(duration)} `,
+            values !== '' && element('code', {}, values), ' ', button('Close', close)),
+        element('p', {class: 'faint'}, `On ${threadTitle(row)}. The line marks its critical path.`),
+        element('ol', {}, ...causes.map((lines) => element('li', {}, ...lines.map((line) => element('p', {}, line))))));
+}
+
+export const helpPanel = () => element('p', {class: 'faint'},
+    'Zoom: W, S, Ctrl+wheel, or drag the axis · Pan: A, D, or drag · Select: click, or arrow keys · ' +
+    'Enter: who ended a wait · F: fit · 0: whole run');
+
+/**
+ * @param {{from: number, to: number}} window
+ * @returns {import('./dom.js').Child[]}
+ */
+export function omissionNote(window) {
+    const {coarse, detailed, threadsLeftOut} = trace;
+    const isDetailed = detailed.some((start, at) => at % 2 === 0 && start <= window.from && window.to <= detailed[at + 1]);
+    const omitted = [
+        !isDetailed && coarse.shortestCall > 0 && `calls under ${formatTime(coarse.shortestCall)}`,
+        !isDetailed && coarse.resolution > 0 && `the order of activities within ${formatTime(coarse.resolution)}`,
+        !isDetailed && coarse.shortestArrow > 0 && `arrows of waits under ${formatTime(coarse.shortestArrow)}`,
+        coarse.shortestPause > 0 && `collections under ${formatTime(coarse.shortestPause)}`,
+        threadsLeftOut > 0 && formatCounted(threadsLeftOut, 'short-lived thread'),
+    ].filter(Boolean);
+    if (omitted.length === 0)
+        return [isDetailed && 'This part has every call and activity.'];
+    return [
+        `Left out${detailed.length > 0 && !isDetailed ? ', except where the axis is underlined' : ''}: ${omitted.join('; ')}. For this window: `,
+        element('code', {}, commandFor(['jrastro-export', '--format', 'html', '-o', 'window.html'], window)),
+    ];
+}

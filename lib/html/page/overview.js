@@ -1,0 +1,170 @@
+// The first view: what was recorded, what was lost, where the time went, and the slow calls.
+import {linkTo} from './address.js';
+import {element, fill, swatch} from './dom.js';
+import {formatCount, formatCounted, formatInstant, formatShare, formatTime, withoutPackage} from './format.js';
+import {columnTitle, isNumeric, tableCell, tableNamed, warningLine} from './tables.js';
+import {activityMeanings, presentActivities, threadAt, threadTitle, trace} from './trace.js';
+
+const FIRST_SLOW_CALLS = 8;
+const EXCERPT_ROWS = 6;
+const MOST_JVMS = 4;
+/** The activity and the operations that are only a wait for work. */
+const IDLE_KINDS = ['idle', 'accept', 'poll'];
+
+/** The summary's counts of what the trace lacks. */
+const LOSSES = {
+    lost_events: 'events that were lost',
+    dropped_calls: 'calls that were too short to keep',
+    inferred_exits: 'ends of calls that were inferred',
+    throttled_methods: 'methods that were throttled, and so have partial figures',
+    skipped_methods: 'selected methods that took no probes',
+    repairs: 'stacks that were repaired',
+    unmatched_messages: 'messages with only one end',
+    unknown_records: 'records that only a later release can read',
+};
+
+/** @type {[string, string, string[]][]} The title, the report and its columns. */
+const EXCERPTS = [
+    ['Hot methods, from samples', 'hot', ['method', 'self_ns', 'total_ns']],
+    ['Waits', 'waits', ['site', 'activity', 'count', 'total_ns']],
+    ['Traced methods', 'methods', ['method', 'calls', 'self_ns', 'total_ns']],
+    ['Locks', 'locks', ['lock', 'holder', 'count', 'wait_ns']],
+    ['Sockets and files', 'io', ['target', 'operation', 'count', 'total_ns']],
+    ['Tasks', 'tasks', ['task', 'count', 'queue_ns', 'run_ns']],
+];
+
+const summary = Object.fromEntries(tableNamed('summary')?.rows ?? []);
+
+function recordedSection() {
+    const jvms = trace.jvms.slice(0, MOST_JVMS).map(({label, version, groups, startedMs}) =>
+        element('p', {class: 'faint'}, [
+            label,
+            version && `Java ${version}`,
+            startedMs > 0 && `${new Date(startedMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`,
+            groups && `recorded ${groups.replaceAll('+', ', ')}`,
+        ].filter(Boolean).join(' · ')));
+    const facts = [formatTime(summary.duration_ns), formatCounted(summary.jvms, 'JVM'),
+        formatCounted(summary.threads, 'thread'), formatCounted(summary.calls, 'traced call')];
+    const narrowing = [
+        trace.isWindow && `from ${formatInstant(trace.from)} to ${formatInstant(trace.to)}`,
+        trace.filters.join(' '),
+    ].filter(Boolean).join(', ');
+    return element('section', {class: 'wide', 'aria-label': 'Recorded'},
+        element('p', {class: 'facts'}, facts.join(' · ')),
+        ...jvms,
+        narrowing !== '' && element('p', {class: 'faint'}, `Only a part of the trace: ${narrowing}`),
+        ...lossLines());
+}
+
+function lossLines() {
+    const incomplete = trace.jvms.filter(({shortfall}) => shortfall !== '');
+    const counted = Object.entries(LOSSES).filter(([key]) => summary[key] > 0)
+        .map(([key, what]) => `${what}: ${formatCount(summary[key])}`);
+    const losses = [
+        ...incomplete.slice(0, MOST_JVMS).map(({label, shortfall}) =>
+            `the trace of ${label} is incomplete: ${shortfall}`),
+        incomplete.length > MOST_JVMS && `so are those of ${incomplete.length - MOST_JVMS} more JVMs`,
+        trace.damage && `the trace is damaged: ${trace.damage}`,
+        counted.join('; '),
+        summary.unavailable && `the JVM could not give: ${summary.unavailable}`,
+        summary.unmatched_globs && `nothing matched ${summary.unmatched_globs}`,
+    ].filter(Boolean);
+    return losses.length > 0
+        ? losses.map(warningLine) : [element('p', {class: 'faint'}, 'Complete: nothing was lost.')];
+}
+
+function timeSection() {
+    const idle = trace.activities.indexOf('idle');
+    const times = trace.activityTimes;
+    const active = presentActivities.filter((i) => i !== idle).sort((a, b) => times[b] - times[a]);
+    const total = active.reduce((sum, i) => sum + times[i], 0);
+    const parts = active.map((i) => {
+        const part = element('span', {title: activityMeanings[trace.activities[i]]});
+        part.style.background = `var(--${trace.activities[i]})`;
+        part.style.flex = `${1000 * times[i] / total} 0 0`;
+        return part;
+    });
+    /** @type {(i: number, ...children: import('./dom.js').Child[]) => HTMLElement} */
+    const entry = (i, ...children) => element('data',
+        {value: String(times[i]), title: `${trace.activities[i]}: ${activityMeanings[trace.activities[i]]}`}, ...children);
+    const legend = active.map((i) => {
+        const name = trace.activities[i];
+        return entry(i, swatch(name),
+            element('a', {href: linkTo({view: 'flame', activity: name})}, name),
+            ` ${formatTime(times[i])} `, element('span', {class: 'faint'}, formatShare(times[i], total)));
+    });
+    return element('section', {class: 'wide', 'aria-label': 'Time'},
+        element('h2', {}, 'Where the threads\' time went'),
+        total > 0 && element('div', {class: 'bar'}, ...parts),
+        element('div', {class: 'legend'}, ...legend,
+            total === 0 && 'No thread was active.',
+            times[idle] > 0 && entry(idle, element('span', {class: 'faint'}, `and ${formatTime(times[idle])} idle`))));
+}
+
+function slowSection() {
+    const section = element('section', {class: 'wide', 'aria-label': 'Slowest calls'},
+        element('h2', {}, 'Slowest calls'));
+    if (trace.slowCalls.length === 0) {
+        section.append(summary.calls > 0
+            ? element('p', {class: 'faint'}, 'Every long call was mostly idle.')
+            : element('p', {class: 'faint'}, 'No calls were traced. To follow requests, record with ',
+                element('code', {}, '--values \'CLASS::METHOD\''), '.'));
+        return section;
+    }
+    const hasValues = trace.slowCalls.some(({values}) => values !== '');
+    /** @type {(text: string, kind?: string, title?: string) => HTMLElement} */
+    const cell = (text, kind = '', title = text) => element('td', {class: kind, title}, text);
+    const rows = trace.slowCalls.map((call, i) => element('tr', i < FIRST_SLOW_CALLS ? {} : {hidden: ''},
+        cell(`${call.isOpen ? 'over ' : ''}${formatTime(call.duration)}`, 'number', String(call.duration)),
+        element('td', {class: 'name', title: trace.labels[call.method]},
+            element('a', {href: linkTo({view: 'timeline', call: i + 1})}, withoutPackage(trace.labels[call.method]))),
+        hasValues && cell(call.values),
+        cell(threadAt(call.row).name, '', threadTitle(call.row)),
+        cell(call.brief, 'story')));
+    const more = element('button', {}, `Show all ${rows.length}`);
+    more.hidden = rows.length <= FIRST_SLOW_CALLS;
+    more.addEventListener('click', () => {
+        rows.forEach((row) => row.removeAttribute('hidden'));
+        more.hidden = true;
+    });
+    const titles = ['call', ...hasValues ? ['values'] : [], 'thread', 'largest cause'];
+    section.append(element('table', {},
+        element('thead', {}, element('tr', {}, element('th', {class: 'number'}, 'duration'),
+            ...titles.map((title) => element('th', {}, title)))),
+        element('tbody', {}, ...rows)), more);
+    return section;
+}
+
+/**
+ * @param {string} title
+ * @param {string} report
+ * @param {string[]} names
+ */
+function excerptSection(title, report, names, className = '') {
+    const table = tableNamed(report);
+    if (table === undefined || table.rows.length === 0)
+        return false;
+    const columns = names.map((name) => table.columns.findIndex((column) => column.name === name));
+    const kind = table.columns.findIndex(({name}) => name === 'activity' || name === 'operation');
+    const rows = table.rows.filter((row) => !IDLE_KINDS.includes(String(row[kind]))).slice(0, EXCERPT_ROWS).map((row) => {
+        const cells = columns.map((column) => tableCell(row, column, withoutPackage));
+        cells[0].className = 'name';
+        return element('tr', {}, ...cells);
+    });
+    return rows.length > 0 && element('section', {class: className, 'aria-label': title},
+        element('h2', {}, title, element('a', {href: linkTo({view: 'reports', report})}, 'whole report')),
+        element('table', {},
+            element('thead', {}, element('tr', {}, ...columns.map((column, i) =>
+                element('th', isNumeric(table, column) ? {class: 'number'} : {}, columnTitle(names[i]))))),
+            element('tbody', {}, ...rows)));
+}
+
+/** @param {HTMLElement} main */
+export function showOverview(main) {
+    fill(main, element('div', {class: 'scroll'}, element('div', {class: 'overview'},
+        recordedSection(),
+        excerptSection('Deadlocks', 'deadlocks', ['thread', 'lock', 'holder'], 'wide warning'),
+        timeSection(),
+        slowSection(),
+        ...EXCERPTS.map(([title, report, names]) => excerptSection(title, report, names)))));
+}

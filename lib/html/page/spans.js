@@ -1,0 +1,145 @@
+// Unpacks the timeline's data, and finds spans in it. The spans of one list never overlap.
+import {threads, trace} from './trace.js';
+
+/**
+ * @typedef {object} Span
+ * @property {'call' | 'stretch' | 'pause'} kind
+ * @property {number} start
+ * @property {number} end
+ * @property {number} row For a pause, its JVM.
+ * @property {number} depth A call's, from 1; otherwise 0.
+ * @property {number} label A call's method, or what a stretch waited on.
+ * @property {number} activity A stretch's; for a mixed one, its largest.
+ * @property {{percent: number, other: number, otherPercent: number}} [mix]
+ * @property {{site: number, waker: number, wakerSite: number, woken: number}} [wait]
+ *
+ * @typedef {{start: number, end: number, weight: number, from: number, to: number, kind: number}} Arrow
+ */
+
+const MIXED = 99;
+const WAITS = ['socket', 'file', 'lock', 'wait', 'sleep', 'idle'];
+
+/**
+ * @param {number[]} numbers
+ * @param {number} row
+ */
+function readStretches(numbers, row) {
+    /** @type {Span[]} */
+    const list = [];
+    for (let at = 0, end = 0; at < numbers.length;) {
+        const start = end + numbers[at++];
+        end = start + numbers[at++];
+        /** @type {Span} */
+        const span = {kind: 'stretch', start, end, row, depth: 0, label: 0, activity: numbers[at++]};
+        if (span.activity === MIXED) {
+            span.activity = numbers[at++];
+            span.mix = {percent: numbers[at++], other: numbers[at++], otherPercent: numbers[at++]};
+        } else if (WAITS.includes(trace.activities[span.activity])) {
+            span.label = numbers[at++];
+            span.wait = {
+                site: numbers[at++], waker: numbers[at++], wakerSite: numbers[at++],
+                woken: end - numbers[at++],
+            };
+        }
+        list.push(span);
+    }
+    return list;
+}
+
+/**
+ * @param {number[]} numbers
+ * @param {'call' | 'pause'} kind
+ */
+function readLevel(numbers, kind) {
+    const [row, depth] = numbers;
+    /** @type {Span[]} */
+    const list = [];
+    for (let at = 2, end = 0; at < numbers.length;) {
+        const start = end + numbers[at++];
+        end = start + numbers[at++];
+        list.push({kind, start, end, row, depth, label: numbers[at++], activity: 0});
+    }
+    return list;
+}
+
+/**
+ * Puts exact stretches in the place of the mixed ones that they lie in.
+ * @param {Span[]} coarse
+ * @param {Span[]} fine
+ */
+function refine(coarse, fine) {
+    return fine.length === 0 ? coarse : coarse.flatMap((span) => {
+        const parts = [];
+        let start = span.start;
+        for (let i = firstAfter(fine, start); span.mix && fine[i]?.end <= span.end; i++) {
+            if (fine[i].start > start)
+                parts.push({...span, start, end: fine[i].start});
+            if (fine[i].start >= start) {
+                parts.push(fine[i]);
+                start = fine[i].end;
+            }
+        }
+        return start < span.end ? [...parts, {...span, start}] : parts;
+    });
+}
+
+function readArrows() {
+    /** @type {Map<string, Arrow>} */
+    const distinct = new Map();
+    for (const numbers of [trace.fine.arrows, trace.coarse.arrows]) {
+        for (let at = 0; at < numbers.length; at += 6) {
+            const [start, duration, weight, from, to, kind] = numbers.slice(at, at + 6);
+            distinct.set(`${start} ${from} ${to}`, {start, end: start + duration, weight, from, to, kind});
+        }
+    }
+    return [...distinct.values()].sort((a, b) => b.weight - a.weight);
+}
+
+export function readSpans() {
+    /** By row and then by depth, with a thread's stretches at depth 0. */
+    const levels = [[], ...threads.map(({row}) => [refine(
+        readStretches(trace.coarse.stretches[row - 1], row),
+        readStretches(trace.fine.stretches[row - 1], row))])];
+    for (const numbers of [...trace.coarse.calls, ...trace.fine.calls]) {
+        const [row, depth] = numbers;
+        while (levels[row].length <= depth)
+            levels[row].push([]);
+        levels[row][depth] = levels[row][depth].concat(readLevel(numbers, 'call'))
+            .sort((a, b) => a.start - b.start || a.end - b.end);
+    }
+    const pauses = new Map(trace.coarse.pauses.map((numbers) => [numbers[0], readLevel(numbers, 'pause')]));
+    return {levels, pauses, arrows: readArrows()};
+}
+
+/** @typedef {ReturnType<typeof readSpans>} Spans The arrows are heaviest first. */
+
+/**
+ * The place of the first span that ends after this time, or the list's length.
+ * @param {{end: number}[]} list
+ * @param {number} time
+ */
+export function firstAfter(list, time) {
+    let low = 0;
+    for (let high = list.length; low < high;) {
+        const middle = (low + high) >> 1;
+        if (list[middle].end > time)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/**
+ * The span at this time, or else the nearest within `reach`.
+ * @param {Span[]} list
+ * @param {number} time
+ * @param {number} reach
+ * @returns {Span | undefined}
+ */
+export function spanNear(list, time, reach) {
+    const place = firstAfter(list, time);
+    const after = place < list.length ? Math.max(0, list[place].start - time) : Infinity;
+    const before = place > 0 ? time - list[place - 1].end : Infinity;
+    return Math.min(after, before) <= reach ? list[after <= before ? place : place - 1] : undefined;
+}

@@ -1,0 +1,112 @@
+#include "html/slow.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_CANDIDATES = 1000
+};
+
+static int compare_longest_first(const void *left, const void *right)
+{
+    const struct jr_span *a = left;
+    const struct jr_span *b = right;
+    if (a->duration != b->duration)
+        return jr_compare(b->duration, a->duration);
+    if (a->start != b->start)
+        return jr_compare(a->start, b->start);
+    return jr_compare(jr_map_pair(a->row, a->place), jr_map_pair(b->row, b->place));
+}
+
+/* As a worker's loop is. */
+static bool is_mostly_idle(const struct jr_spans *spans, const struct jr_span *call)
+{
+    const struct jr_track *track = &spans->tracks[call->row];
+    const uint64_t end = call->start + call->duration;
+    uint64_t idle = 0;
+    for (size_t i = 0; i < track->stretches.count && track->stretches.items[i].start < end; i++) {
+        const struct jr_stretch *stretch = &track->stretches.items[i];
+        if (stretch->start >= call->start && stretch->start + stretch->duration <= end)
+            idle += stretch->activity == JR_ACTIVITY_IDLE
+                        ? stretch->duration
+                        : (uint64_t)stretch->mixed_ns[JR_ACTIVITY_IDLE];
+    }
+    return idle > call->duration / 2;
+}
+
+/* A call that is most of a listed one would tell the same story again. */
+static bool is_told(const struct jr_slow_calls *slow, const struct jr_span *call)
+{
+    for (const struct jr_span *listed = slow->calls; listed < slow->calls + slow->count; listed++)
+        if (listed->row == call->row && listed->start <= call->start &&
+            call->start + call->duration <= listed->start + listed->duration &&
+            call->duration > listed->duration / 2)
+            return true;
+    return false;
+}
+
+/* NULL if the table has no row for the call. */
+static const char *values_of(const struct jr_spans *spans, const struct jr_span *call,
+                             const struct jr_table *table)
+{
+    if (table->row_count == 0)
+        return NULL;
+    const size_t start = jr_table_find(table, "start_ns");
+    const size_t duration = jr_table_find(table, "duration_ns");
+    const size_t method = jr_table_find(table, "method");
+    for (size_t row = 0; row < table->row_count; row++) {
+        const struct jr_cell *cells = jr_table_row(table, row);
+        if ((uint64_t)cells[start].number == call->start &&
+            (uint64_t)cells[duration].number == call->duration &&
+            strcmp(cells[method].text, spans->catalogue->methods.items[call->what].label) == 0)
+            return cells[jr_table_find(table, "values")].text;
+    }
+    return NULL;
+}
+
+/* With --values, the user has said which calls are the requests. */
+void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
+                          const struct jr_table *values)
+{
+    struct jr_span *calls = spans->calls.all.items;
+    const size_t count = spans->calls.all.count;
+    if (count == 0)
+        return;
+    qsort(calls, count, sizeof *calls, compare_longest_first);
+    for (size_t i = 0; i < count && slow->count < JR_MOST_SLOW_CALLS; i++) {
+        const char *text = values_of(spans, &calls[i], values);
+        if (text != NULL) {
+            slow->values[slow->count] = text;
+            slow->calls[slow->count++] = calls[i];
+        }
+    }
+    const size_t candidates = slow->count == 0 ? JR_MIN(count, (size_t)MOST_CANDIDATES) : 0;
+    for (size_t i = 0; i < candidates && slow->count < JR_MOST_SLOW_CALLS; i++)
+        if (!is_told(slow, &calls[i]) && !is_mostly_idle(spans, &calls[i]))
+            slow->calls[slow->count++] = calls[i];
+}
+
+void jr_slow_calls_write(const struct jr_slow_calls *slow, const struct jr_rows *rows,
+                         struct jr_query *query, struct jr_json *json)
+{
+    (void)rows, (void)query;
+    jr_json_open(json, "slowCalls", '[');
+    for (size_t i = 0; i < slow->count; i++) {
+        const struct jr_span *call = &slow->calls[i];
+        jr_json_open(json, NULL, '{');
+        jr_json_number(json, "row", call->row);
+        jr_json_number(json, "depth", call->place);
+        jr_json_number(json, "start", (int64_t)call->start);
+        jr_json_number(json, "duration", (int64_t)call->duration);
+        jr_json_number(json, "method", jr_json_method(json, call->what));
+        jr_json_number(json, "isOpen", call->is_open);
+        jr_json_text(json, "values", slow->values[i]);
+        jr_json_text(json, "brief", "");
+        jr_json_open(json, "causes", '[');
+        jr_json_close(json, ']');
+        jr_json_open(json, "steps", '[');
+        jr_json_close(json, ']');
+        jr_json_close(json, '}');
+    }
+    jr_json_close(json, ']');
+}

@@ -1,0 +1,29 @@
+/* The slow calls that the page lists, with their critical paths and the detail around them. */
+#ifndef JR_HTML_SLOW_H
+#define JR_HTML_SLOW_H
+
+#include "html/spans.h"
+#include "report/query.h"
+
+enum {
+    JR_MOST_SLOW_CALLS = 20
+};
+
+struct jr_slow_calls {
+    struct jr_span calls[JR_MOST_SLOW_CALLS]; /* longest first */
+    const char *values[JR_MOST_SLOW_CALLS];
+    size_t count;
+};
+
+/* Chooses among the calls that `spans` kept. `values` is that report's table, and must last. */
+void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
+                          const struct jr_table *values);
+
+/* Each of these replays the part of the query's trace in which the calls lie. */
+void jr_slow_calls_write(const struct jr_slow_calls *slow, const struct jr_rows *rows,
+                         struct jr_query *query, struct jr_json *json);
+/* Writes, for the time around each call, what `coarse` left out. */
+void jr_slow_calls_write_detail(const struct jr_slow_calls *slow, const struct jr_spans *coarse,
+                                const struct jr_query *query, struct jr_json *json);
+
+#endif

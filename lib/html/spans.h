@@ -1,0 +1,99 @@
+/*
+ * What the page's timeline draws, in bounded memory. Of calls, collections and arrows it keeps the
+ * longest, and it joins short stretches of activity into mixed ones.
+ */
+#ifndef JR_HTML_SPANS_H
+#define JR_HTML_SPANS_H
+
+#include "html/rows.h"
+#include "replay/replay.h"
+
+/* A call, a collection or an arrow. */
+struct jr_span {
+    uint64_t start, duration;
+    uint64_t weight; /* its duration; for an arrow, with the wait that it ends */
+    uint32_t row;    /* a collection's is its JVM, and an arrow's is where it starts */
+    uint32_t place;  /* a call's depth, or the row where an arrow ends */
+    uint32_t what;   /* a call's method, or an arrow's kind */
+    bool is_open;    /* a call that had not ended */
+};
+
+/* It has every span that weighs `least` or more, and no other. */
+struct jr_span_list {
+    JR_ARRAY(struct jr_span) all;
+    uint64_t least;
+    size_t most;
+};
+
+struct jr_stretch {
+    uint64_t start, duration;
+    enum jr_activity activity;
+    uint32_t lock, target, frame, method;
+    /* The row that held its lock or ended it, that thread's stack, and when it did so. */
+    uint32_t waker, waker_frame;
+    uint64_t woken;
+    bool is_mixed;
+    float mixed_ns[JR_ACTIVITIES];
+};
+
+/* Only these have a lock, a target, a stack or a waker. */
+static inline bool jr_stretch_is_wait(enum jr_activity activity)
+{
+    return activity >= JR_ACTIVITY_SOCKET && activity <= JR_ACTIVITY_IDLE;
+}
+
+struct jr_track {
+    JR_ARRAY(struct jr_stretch) stretches;
+    const struct jr_live_thread *live;
+    struct jr_span wake, write; /* the arrows on their way to it */
+    uint64_t io_start, io_end;
+};
+
+struct jr_spans {
+    const struct jr_catalogue *catalogue;
+    const struct jr_rows *rows;
+    struct jr_error *error;
+    struct jr_track *tracks; /* by row */
+    struct jr_span_list calls, pauses, arrows;
+    size_t stretch_count, most_stretches;
+    uint64_t resolution; /* shorter stretches may have been mixed */
+};
+
+/* With `is_bounded` false it keeps all that it is given. False when out of memory. */
+bool jr_spans_init(struct jr_spans *spans, const struct jr_catalogue *catalogue,
+                   const struct jr_rows *rows, bool is_bounded, struct jr_error *error);
+void jr_spans_free(struct jr_spans *spans);
+
+void jr_span_list_add(struct jr_span_list *list, struct jr_span span, struct jr_error *error);
+
+static inline void jr_spans_add_call(struct jr_spans *spans, const struct jr_live_thread *thread,
+                                     const struct jr_frame *frame, uint64_t time, enum jr_exit how)
+{
+    const uint64_t duration = time - frame->start;
+    if (duration >= spans->calls.least && spans->rows->numbers[thread->id] != 0)
+        jr_span_list_add(&spans->calls,
+                         (struct jr_span){frame->start, duration, duration,
+                                          spans->rows->numbers[thread->id], thread->depth,
+                                          frame->method, how == JR_EXIT_OPEN},
+                         spans->error);
+}
+
+/* For a sink's `activity_end` and `event`. */
+void jr_spans_add_stretch(struct jr_spans *spans, const struct jr_live_thread *thread,
+                          uint64_t time);
+void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event);
+
+/* For its `thread_begin`, and with NULL for its `thread_end`. */
+static inline void jr_spans_set_live(struct jr_spans *spans, uint32_t id,
+                                     const struct jr_live_thread *thread)
+{
+    spans->tracks[spans->rows->numbers[id]].live = thread;
+}
+
+/* Brings it within its bounds, once all is added. */
+void jr_spans_finish(struct jr_spans *spans);
+
+/* Sorts its lists. */
+void jr_spans_write(struct jr_spans *spans, struct jr_json *json, const char *key);
+
+#endif

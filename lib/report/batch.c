@@ -1,0 +1,152 @@
+/*
+ * A report keeps its sink on its own stack while it waits for the replay. So each report's call of
+ * jr_collect starts the next report, and the last one replays the trace into all their sinks.
+ */
+#include "report/batch.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_SINKS = JR_MOST_IN_BATCH + 1
+};
+
+struct sinks {
+    size_t count;
+    struct {
+        struct jr_sink *sink;
+        size_t mark; /* its place among a thread's marks */
+    } items[MOST_SINKS];
+};
+
+/* A live thread's mark is an array, with a mark for each sink. */
+struct batch {
+    struct jr_sink sink;
+    struct sinks all, entering, leaving;
+    const struct jr_request *requests;
+    struct jr_query *queries;
+    size_t count, started;
+};
+
+#define TELL(sinks, callback, thread, ...)                        \
+    void **marks = (thread)->mark;                                \
+    for (size_t i = 0; marks != NULL && i < (sinks).count; i++) { \
+        struct jr_sink *each = (sinks).items[i].sink;             \
+        (thread)->mark = marks[(sinks).items[i].mark];            \
+        if (each->callback != NULL)                               \
+            each->callback(each, thread, __VA_ARGS__);            \
+        marks[(sinks).items[i].mark] = (thread)->mark;            \
+    }                                                             \
+    (thread)->mark = marks
+
+#define TIMED_CALLBACKS(X) \
+    X(thread_begin)        \
+    X(thread_open_at_end) X(thread_end) X(state_begin) X(state_end) X(share_end) X(activity_end)
+
+#define DEFINE_TELLER(callback)                                                      \
+    static void tell_##callback(struct jr_sink *sink, struct jr_live_thread *thread, \
+                                uint64_t time)                                       \
+    {                                                                                \
+        TELL(((struct batch *)sink)->all, callback, thread, time);                   \
+    }
+TIMED_CALLBACKS(DEFINE_TELLER)
+
+static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    const struct batch *batch = (struct batch *)sink;
+    thread->mark = jr_query_allocate(batch->queries, batch->all.count, sizeof(void *));
+    tell_thread_begin(sink, thread, time);
+}
+
+static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    tell_thread_end(sink, thread, time);
+    free(thread->mark);
+}
+
+static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
+{
+    TELL(((struct batch *)sink)->entering, enter, thread, frame);
+}
+
+static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
+                  uint64_t time, enum jr_exit how)
+{
+    TELL(((struct batch *)sink)->leaving, leave, thread, frame, time, how);
+}
+
+static void tell_event(struct jr_sink *sink, struct jr_live_thread *thread,
+                       const struct jr_event *event)
+{
+    const struct sinks *all = &((struct batch *)sink)->all;
+    if (thread != NULL) {
+        TELL(*all, event, thread, event);
+        return;
+    }
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i].sink->event != NULL)
+            all->items[i].sink->event(all->items[i].sink, NULL, event);
+}
+
+static void list_sink(struct sinks *sinks, struct jr_sink *sink, size_t mark)
+{
+    sinks->items[sinks->count].sink = sink;
+    sinks->items[sinks->count++].mark = mark;
+}
+
+static void add_sink(struct batch *batch, struct jr_sink *sink)
+{
+    const size_t mark = batch->all.count;
+    list_sink(&batch->all, sink, mark);
+    if (sink->enter != NULL)
+        list_sink(&batch->entering, sink, mark);
+    if (sink->leave != NULL)
+        list_sink(&batch->leaving, sink, mark);
+    batch->sink.ordered |= sink->ordered;
+}
+
+static void start_the_rest(struct batch *batch);
+
+static void join_batch(struct jr_query *query, struct jr_sink *sink)
+{
+    query->replay = NULL;
+    add_sink(query->batch, sink);
+    start_the_rest(query->batch);
+}
+
+static void start_the_rest(struct batch *batch)
+{
+    while (batch->started < batch->count) {
+        struct jr_query *query = &batch->queries[batch->started];
+        query->replay = join_batch;
+        query->batch = batch;
+        jr_report_fill(query, &batch->requests[batch->started++]);
+        const bool has_joined = query->replay == NULL;
+        query->replay = NULL;
+        if (has_joined)
+            return;
+    }
+    const struct jr_query *query = batch->queries;
+    if (!jr_failed(query->error))
+        jr_replay(query->trace, query->selection, &batch->sink, query->error);
+}
+
+bool jr_batch_fill(const struct jr_request *requests, struct jr_query *queries, size_t count,
+                   struct jr_sink *also)
+{
+    struct batch batch = {{.thread_begin = begin_thread,
+                           .thread_open_at_end = tell_thread_open_at_end,
+                           .thread_end = end_thread,
+                           .enter = enter,
+                           .leave = leave,
+                           .state_begin = tell_state_begin,
+                           .state_end = tell_state_end,
+                           .share_end = tell_share_end,
+                           .activity_end = tell_activity_end,
+                           .event = tell_event},
+                          .requests = requests,
+                          .queries = queries,
+                          .count = count};
+    add_sink(&batch, also);
+    start_the_rest(&batch);
+    return !jr_failed(queries->error);
+}

@@ -1,0 +1,19 @@
+/* Several reports for the price of one replay. */
+#ifndef JR_REPORT_BATCH_H
+#define JR_REPORT_BATCH_H
+
+#include "report/report.h"
+
+enum {
+    JR_MOST_IN_BATCH = 24
+};
+
+/*
+ * Fills and sorts the table of each query, as the request in the same place asks. `also` gets the
+ * same replay. The queries share a trace, a selection and an error. Of all the sinks, only one may
+ * use a frame's mark.
+ */
+bool jr_batch_fill(const struct jr_request *requests, struct jr_query *queries, size_t count,
+                   struct jr_sink *also);
+
+#endif

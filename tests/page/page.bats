@@ -1,0 +1,111 @@
+# The HTML export, in Chromium.
+
+load ../helpers
+
+setup() {
+    require node chromium "$PLAYWRIGHT_DIR"
+}
+
+visit() {
+    node "$BATS_TEST_DIRNAME/visits.mjs" "$@"
+}
+
+# A request waits for 60 of its 80 ms, for a lock whose holder sleeps.
+export_the_slow_request() {
+    scene run <<'END'
+0 worker-1 thread_start
+1000000 auditor thread_start
+10000000 worker-1 enter Shop::serve
+10000000 auditor enter Audit::write
+11000000 worker-1 enter Shop::parse
+15000000 worker-1 return
+17000000 auditor sleep
+20000000 worker-1 block lock=Ledger@1 holder=auditor
+80000000 auditor wake
+80000000 worker-1 acquire lock=Ledger@1
+85000000 auditor return
+90000000 worker-1 return
+100000000 exit
+END
+    jrastro-export --format html -o run.html run
+}
+
+@test "the page's figures are jrastro-stat's, under the same filters" {
+    scene --random 7 6 3000 run
+    local window=(--from 10us --to -10us --min-duration 20ns)
+    jrastro-export --format html "${window[@]}" -o run.html run
+    visit figures "${window[@]}" run
+}
+
+@test "a table sorts, and the address keeps its order" {
+    export_the_slow_request
+    visit sorting
+}
+
+@test "the mouse hovers, zooms and pans, and follows a wait to its holder" {
+    export_the_slow_request
+    visit mouse
+}
+
+@test "the keyboard does the same, and a link leads to the same picture" {
+    export_the_slow_request
+    visit keyboard
+}
+
+@test "a slow call has jrastro-explain's words, and its path is drawn" {
+    export_the_slow_request
+    visit explanation
+}
+
+@test "the flame graph narrows by activity and thread" {
+    export_the_slow_request
+    visit flame
+}
+
+@test "names stay text" {
+    local name='</script><img src=x onerror=alert(1)><!--"\&amp;'
+    local spelled=${name// /%20}
+    spelled=${spelled//=/%3D}
+    scene run <<END
+0 $spelled thread_start
+10 $spelled enter $spelled::run
+90 $spelled return
+100 exit
+END
+    jrastro-export --format html -o run.html run
+    visit markup "$name"
+}
+
+@test "an empty, a killed, a light and a version 1 trace each give a sensible page" {
+    scene empty <<<'0 exit'
+    scene killed <<<$'0 main enter A::run\n50 main wait lock=Gate@1\n100 kill'
+    scene light <<'END'
+0 main thread_start
+5000000 main sample frame=App::main:3;App::spin:9 cpu_ns=5000000
+9000000 exit
+END
+    local name
+    for name in empty killed light; do
+        jrastro-export --format html -o "$name.html" "$name"
+    done
+    jrastro-export --format html -o old.html "$ROOT/tests/format1/every-event.rst"
+    visit everyView 'empty.html=No thread was active' 'killed.html=is incomplete: it was killed' \
+        light.html=App.spin 'old.html=Slowest calls'
+}
+
+@test "a large trace keeps the detail of its slow call, and gives a command for the rest" {
+    awk 'BEGIN {
+        for (t = 10; t < 4e7; t += 100) print t, "main enter Busy::tick\n" t + 50, "main return"
+        print "50000000 main enter Shop::serve"
+        for (t = 50000100; t <= 50010000; t += 100) print t, "main enter Shop::step\n" t + 5, "main return"
+        print "60000000 main return\n70000000 exit" }' | scene run
+    jrastro-export --format html -o run.html run
+    assert_between "$(stat -c %s run.html)" 1 500000
+    visit omissions
+}
+
+@test "a pipe gives the same page as a file" {
+    scene --random 3 4 2000 run
+    jrastro-merge -o TRACE run
+    cmp <(jrastro-export --format html TRACE) <(jrastro-merge run | jrastro-export --format html)
+}

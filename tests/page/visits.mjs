@@ -1,0 +1,230 @@
+// Usage: node visits.mjs VISIT [ARGUMENT...]. Each visit uses run.html as a person would.
+import assert from 'node:assert/strict';
+import {execFileSync} from 'node:child_process';
+import {painted, withBrowser} from './browser.mjs';
+
+const VIEWS = ['Overview', 'Timeline', 'Flame graph', 'Reports'];
+// The timeline's titles end here, and its first thread lies under the axis and the JVM.
+const TITLE_WIDTH = 230;
+const FIRST_THREAD_Y = 51;
+
+const run = (command, ...words) => execFileSync(command, words, {encoding: 'utf8', stdio: 'pipe'});
+const sees = (scope, text) => scope.getByText(text).first().waitFor();
+const region = (page, name) => page.getByRole('region', {name});
+const keysOf = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1));
+
+async function goTo(page, name, among = 'Views') {
+    const link = page.getByRole('navigation', {name: among}).getByRole('link', {name, exact: true});
+    await link.click();
+    await link.and(page.locator('[aria-current]')).waitFor();
+    await painted(page);
+}
+
+// Does something, and gives the timeline's window once the address has it.
+async function windowAfter(page, action) {
+    const before = `${keysOf(page).get('from')} ${keysOf(page).get('to')}`;
+    await action();
+    await page.waitForURL(({hash}) => {
+        const keys = new URLSearchParams(hash.slice(1));
+        return `${keys.get('from')} ${keys.get('to')}` !== before;
+    });
+    const [from, to] = ['from', 'to'].map((key) => Number(keysOf(page).get(key)));
+    return {from, to, length: to - from};
+}
+
+// The place on the screen of a time in the first thread.
+async function placeOf(page, time) {
+    await page.waitForURL(/from=/);
+    const [from, to] = ['from', 'to'].map((key) => Number(keysOf(page).get(key)));
+    const {y, width} = await page.locator('canvas').boundingBox();
+    return [TITLE_WIDTH + (width - TITLE_WIDTH) * (time - from) / (to - from), y + FIRST_THREAD_Y];
+}
+
+const colourAt = (page, [x, y]) => page.locator('canvas').evaluate((canvas, [left, top]) => {
+    const pixel = canvas.getContext('2d').getImageData(left, top - canvas.getBoundingClientRect().top, 1, 1).data;
+    return [...pixel].slice(0, 3).map((part) => part.toString(16).padStart(2, '0')).join('');
+}, [x, y]);
+
+// Each cell's exact value, which is its title.
+const shownRows = (page) => page.locator('table').evaluate((table) => [...table.rows].map((row, i) =>
+    [...row.cells].map((cell) => i === 0 ? cell.textContent : cell.title)));
+
+const visits = {
+    // Every report, and the time of each activity, equal jrastro-stat's with the same arguments.
+    async figures(open, ...selection) {
+        const stat = (report) =>
+            JSON.parse(run('jrastro-stat', '--report', report, '--format', 'json', '--top', '200', ...selection));
+        const page = await open('run.html');
+        const times = {};
+        for (const {activity, time_ns: time} of stat('time'))
+            times[activity] = (times[activity] ?? 0) + time;
+        for (const [activity, time] of Object.entries(times))
+            assert.equal(await region(page, 'Time').locator(`data[title^="${activity}:"]`).getAttribute('value'), `${time}`);
+        await goTo(page, 'Reports');
+        const names = await page.getByRole('navigation', {name: 'Reports'}).getByRole('link').allTextContents();
+        assert.ok(['summary', 'methods', 'slowest', 'threads', 'locks'].every((name) => names.includes(name)), names);
+        for (const name of names) {
+            await goTo(page, name, 'Reports');
+            const expected = stat(name);
+            if (expected.length === 0)
+                continue;
+            const [titles, ...rows] = await shownRows(page);
+            const keys = titles.map((title) => title.replaceAll(' ', '_'));
+            assert.deepEqual(rows, expected.map((row) => keys.map((key) => `${row[key] ?? row[`${key}_ns`] ?? ''}`)), name);
+        }
+    },
+
+    async sorting(open) {
+        const page = await open('run.html#view=reports&report=methods');
+        const methods = async () => (await shownRows(page)).slice(1).map(([method]) => method);
+        await page.getByRole('button', {name: 'total'}).click();
+        assert.deepEqual(await methods(), ['Shop.serve', 'Audit.write', 'Shop.parse']);
+        await page.keyboard.press('Enter');
+        await page.waitForURL(/order=ascending/);
+        await page.reload();
+        assert.deepEqual(await methods(), ['Shop.parse', 'Audit.write', 'Shop.serve']);
+    },
+
+    async mouse(open) {
+        const page = await open('run.html#view=timeline');
+        const wait = await placeOf(page, 70e6);
+        assert.equal(await colourAt(page, wait), 'd0480a');
+        await page.mouse.move(...wait);
+        await sees(page.getByRole('tooltip'), 'Held by: auditor');
+        await page.mouse.click(...wait);
+        await sees(region(page, 'Selection'), 'Ledger@1');
+        await sees(region(page, 'Selection'), '60.0 ms');
+        await page.getByRole('button', {name: 'Go to the holder'}).click();
+        await sees(region(page, 'Selection'), 'sleep: sleeping');
+        await page.goBack();
+        await sees(region(page, 'Selection'), 'lock: waiting for a lock');
+
+        await page.mouse.move(...wait);
+        await page.keyboard.down('Control');
+        const zoomed = await windowAfter(page, () => page.mouse.wheel(0, -100));
+        await page.keyboard.up('Control');
+        assert.ok(zoomed.length < 90e6 && Math.abs((await placeOf(page, 70e6))[0] - wait[0]) < 2);
+        const dragBy = (y, pixels) => async () => {
+            await page.mouse.move(wait[0], y);
+            await page.mouse.down();
+            await page.mouse.move(wait[0] + pixels, y);
+            await page.mouse.up();
+        };
+        const panned = await windowAfter(page, dragBy(wait[1], 100));
+        assert.ok(panned.from < zoomed.from && panned.length === zoomed.length);
+        const selected = await windowAfter(page, dragBy(wait[1] - 40, 100));
+        assert.ok(selected.length < panned.length / 8);
+    },
+
+    async keyboard(open) {
+        const page = await open('run.html');
+        await goTo(page, 'Timeline');
+        await page.waitForURL(/from=/);
+        const press = (key) => windowAfter(page, () => page.keyboard.press(key));
+        const zoomed = await press('w');
+        assert.ok(zoomed.length < 90e6);
+        assert.ok((await press('d')).from > zoomed.from);
+        assert.equal((await press('0')).length, 100e6);
+        await page.keyboard.press('ArrowDown');
+        await sees(region(page, 'Selection'), 'lock: waiting for a lock');
+        await page.keyboard.press('Enter');
+        await sees(region(page, 'Selection'), 'sleep: sleeping');
+
+        await page.keyboard.type('/parse\n');
+        await sees(page, '1 of 1');
+        await sees(region(page, 'Selection'), 'Shop.parse');
+        await page.keyboard.press('Escape');
+        const fitted = await press('f');
+        assert.ok(fitted.from < 11e6 && fitted.to > 15e6 && fitted.length < 5e6);
+
+        const again = await open(`run.html${new URL(page.url()).hash}`);
+        await sees(region(again, 'Selection'), 'Shop.parse');
+        await Promise.all([painted(page), painted(again)]);
+        const picture = (tab) => tab.locator('canvas').evaluate((canvas) => canvas.toDataURL());
+        assert.equal(await picture(again), await picture(page));
+    },
+
+    async explanation(open) {
+        const page = await open('run.html');
+        await region(page, 'Slowest calls').getByRole('link', {name: 'Shop.serve'}).click();
+        await sees(region(page, 'Explanation'), 'Shop.serve took 80.0 ms');
+        const told = run('jrastro-explain', '--call', 'Shop::serve', 'run').replace(/\s+/g, ' ');
+        const lines = await region(page, 'Explanation').locator('li p').allTextContents();
+        assert.ok(lines.join().includes('auditor'));
+        for (const line of lines)
+            assert.ok(told.includes(line.replace(/\s+/g, ' ')), line);
+        // The path is in this thread before the wait, and in the auditor during it, where this one is faded.
+        await painted(page);
+        assert.equal(await colourAt(page, await placeOf(page, 19e6)), '0072b2');
+        assert.notEqual(await colourAt(page, await placeOf(page, 70e6)), 'd0480a');
+    },
+
+    async flame(open) {
+        const page = await open('run.html');
+        await goTo(page, 'Flame graph');
+        await sees(page, 'all: 155 ms');
+        await page.getByRole('checkbox', {name: 'sleep'}).uncheck();
+        await sees(page, 'all: 92.0 ms');
+        await page.getByRole('combobox', {name: 'Thread'}).selectOption('worker-1');
+        await sees(page, 'all: 80.0 ms');
+        await page.getByRole('checkbox', {name: 'lock'}).uncheck();
+        await sees(page, 'all: 20.0 ms');
+        const {y} = await page.locator('canvas').boundingBox();
+        await page.mouse.click(20, y + 45);
+        await sees(page.getByRole('tooltip'), 'Shop.parse');
+        await page.waitForURL(/zoom=/);
+        await page.reload();
+        await sees(page, 'Shop.parse: 4.00 ms, 20%');
+        await page.getByRole('application').press('ArrowUp');
+        await sees(page, 'Shop.serve: 20.0 ms');
+        await page.keyboard.type('/PARSE');
+        await sees(page, 'matches: 4.00 ms');
+    },
+
+    // FILE=TEXT...: every view of each file opens, and its overview has the text.
+    async everyView(open, ...cases) {
+        for (const [i, [file, text]] of cases.map((each) => each.split('=')).entries()) {
+            const page = await open(file, i % 2 ? {colorScheme: 'dark', viewport: {width: 2560, height: 1440}} : {});
+            await sees(page, text);
+            for (const view of VIEWS) {
+                await goTo(page, view);
+                assert.doesNotMatch(await page.locator('main').innerText(), /NaN|undefined|Infinity/);
+                assert.ok(await page.evaluate(() => document.body.scrollWidth <= window.innerWidth), view);
+                if (await page.locator('canvas').count() > 0)
+                    await page.locator('canvas').click();
+            }
+            await page.close();
+        }
+        const lost = await open(`${cases[0].split('=')[0]}#view=timeline&from=x&to=-5&call=99&pick=7.7.7&toggled=?`);
+        await painted(lost);
+    },
+
+    async markup(open, name) {
+        const page = await open('run.html');
+        for (const view of VIEWS) {
+            await goTo(page, view);
+            if (view === 'Timeline')
+                await page.keyboard.press('ArrowDown');
+            assert.ok((await page.locator('main').textContent()).includes(name), view);
+            assert.equal(await page.locator('img').count(), 0);
+        }
+        const policy = await page.locator('meta[http-equiv=Content-Security-Policy]').getAttribute('content');
+        assert.match(policy, /^default-src 'none';/);
+        assert.doesNotMatch(policy, /unsafe|http|\*/);
+    },
+
+    async omissions(open) {
+        const page = await open('run.html#view=timeline&from=1000000&to=1100000&search=Busy.tick');
+        await sees(page, /Left out.*calls under/);
+        run('sh', '-c', await page.locator('.note code').textContent());
+        await sees(await open('window.html#view=timeline&search=Busy.tick'), '1,000 found');
+
+        const slow = await open('run.html');
+        await region(slow, 'Slowest calls').getByRole('link', {name: 'Shop.serve'}).click();
+        await slow.getByRole('searchbox').fill('Shop.step');
+        await sees(slow, '100 found');
+        await sees(slow, 'This part has every call and activity.');
+    },
+};
+
+await withBrowser((open) => visits[process.argv[2]](open, ...process.argv.slice(3)));
