@@ -1,10 +1,14 @@
 #include "html/slow.h"
 
+#include "path/causes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_CANDIDATES = 1000
+    MOST_CANDIDATES = 1000,
+    MOST_STEPS = 1000, /* of a path, about */
+    MOST_LINES = 40    /* of a cause */
 };
 
 static int compare_longest_first(const void *left, const void *right)
@@ -86,12 +90,63 @@ void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
             slow->calls[slow->count++] = calls[i];
 }
 
+/* The start, duration and row of each visit to a thread. A very short one joins the one before. */
+static void write_steps(const struct jr_paths *paths, size_t subject, const struct jr_rows *rows,
+                        struct jr_json *json)
+{
+    const jr_steps *steps = &paths->steps[subject];
+    const uint64_t shortest =
+        steps->count > MOST_STEPS ? paths->subjects[subject].duration / MOST_STEPS : 0;
+    jr_json_open(json, "steps", '[');
+    for (size_t first = 0, next = 0; first < steps->count; first = next) {
+        const uint32_t thread = paths->links.items[steps->items[first].link].thread;
+        uint64_t duration = 0;
+        while (next < steps->count &&
+               (paths->links.items[steps->items[next].link].thread == thread ||
+                duration + steps->items[next].duration < shortest))
+            duration += steps->items[next++].duration;
+        JR_JSON_NUMBERS(json, steps->items[first].start, duration, rows->numbers[thread]);
+    }
+    jr_json_close(json, ']');
+}
+
+static void write_causes(const struct jr_paths *paths, size_t subject, struct jr_json *json)
+{
+    struct jr_causes causes;
+    if (!jr_causes_find(&causes, json->catalogue, paths, subject))
+        jr_fail_memory(json->output->error);
+    jr_json_open(json, "causes", '[');
+    for (const struct jr_cause *cause = causes.largest; cause < causes.largest + causes.count;
+         cause++) {
+        jr_json_open(json, NULL, '{');
+        jr_json_number(json, "duration", (int64_t)cause->duration);
+        jr_json_text(json, "remedy", cause->remedy);
+        jr_json_open(json, "lines", '[');
+        for (size_t i = 0; i < JR_MIN(cause->lines.count, (size_t)MOST_LINES); i++)
+            jr_json_text(json, NULL, cause->lines.items[i]);
+        jr_json_close(json, ']');
+        jr_json_close(json, '}');
+    }
+    jr_json_close(json, ']');
+    jr_json_number(json, "otherCauses", (int64_t)causes.smaller_duration);
+    jr_causes_free(&causes);
+}
+
 void jr_slow_calls_write(const struct jr_slow_calls *slow, const struct jr_rows *rows,
                          struct jr_query *query, struct jr_json *json)
 {
-    (void)rows, (void)query;
-    jr_json_open(json, "slowCalls", '[');
+    struct jr_subject subjects[JR_MOST_SLOW_CALLS];
     for (size_t i = 0; i < slow->count; i++) {
+        const struct jr_span *call = &slow->calls[i];
+        subjects[i] =
+            (struct jr_subject){call->start, call->duration, rows->all.items[call->row].thread,
+                                .method = call->what, .is_open = call->is_open};
+    }
+    struct jr_paths paths = {subjects, .count = slow->count};
+    if (slow->count > 0)
+        jr_paths_find(&paths, query->trace, query->selection, query->error);
+    jr_json_open(json, "slowCalls", '[');
+    for (size_t i = 0; i < slow->count && !jr_failed(query->error); i++) {
         const struct jr_span *call = &slow->calls[i];
         jr_json_open(json, NULL, '{');
         jr_json_number(json, "row", call->row);
@@ -101,12 +156,10 @@ void jr_slow_calls_write(const struct jr_slow_calls *slow, const struct jr_rows 
         jr_json_number(json, "method", jr_json_method(json, call->what));
         jr_json_number(json, "isOpen", call->is_open);
         jr_json_text(json, "values", slow->values[i]);
-        jr_json_text(json, "brief", "");
-        jr_json_open(json, "causes", '[');
-        jr_json_close(json, ']');
-        jr_json_open(json, "steps", '[');
-        jr_json_close(json, ']');
+        write_causes(&paths, i, json);
+        write_steps(&paths, i, rows, json);
         jr_json_close(json, '}');
     }
     jr_json_close(json, ']');
+    jr_paths_free(&paths);
 }

@@ -5,7 +5,7 @@ import {createRequire} from 'node:module';
 import {pathToFileURL} from 'node:url';
 
 const {chromium} = createRequire(import.meta.url)(process.env.PLAYWRIGHT_DIR);
-const PATIENCE_MS = 60000;
+const PATIENCE_MS = 30000;
 
 // `use` gets a function that opens FILE or FILE#VIEW in a new tab.
 export async function withBrowser(use) {

@@ -89,7 +89,7 @@ END
         jrastro-export --format html -o "$name.html" "$name"
     done
     jrastro-export --format html -o old.html "$ROOT/tests/format1/every-event.rst"
-    visit everyView 'empty.html=No thread was active' 'killed.html=is incomplete: it was killed' \
+    visit everyView 'empty.html=No thread was active' 'killed.html=is incomplete: the JVM was killed' \
         light.html=App.spin 'old.html=Slowest calls'
 }
 

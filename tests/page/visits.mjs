@@ -149,7 +149,7 @@ const visits = {
         await region(page, 'Slowest calls').getByRole('link', {name: 'Shop.serve'}).click();
         await sees(region(page, 'Explanation'), 'Shop.serve took 80.0 ms');
         const told = run('jrastro-explain', '--call', 'Shop::serve', 'run').replace(/\s+/g, ' ');
-        const lines = await region(page, 'Explanation').locator('li p').allTextContents();
+        const lines = await region(page, 'Explanation').locator('dd p').allTextContents();
         assert.ok(lines.join().includes('auditor'));
         for (const line of lines)
             assert.ok(told.includes(line.replace(/\s+/g, ' ')), line);
@@ -223,6 +223,7 @@ const visits = {
         await region(slow, 'Slowest calls').getByRole('link', {name: 'Shop.serve'}).click();
         await slow.getByRole('searchbox').fill('Shop.step');
         await sees(slow, '100 found');
+        await slow.getByRole('button', {name: 'Zoom in'}).click();
         await sees(slow, 'This part has every call and activity.');
     },
 };

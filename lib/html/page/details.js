@@ -1,6 +1,6 @@
 // The timeline's words: what a span is, why a call was slow, and what the view leaves out.
 import {button, element} from './dom.js';
-import {formatCounted, formatInstant, formatTime} from './format.js';
+import {formatCounted, formatInstant, formatShare, formatTime} from './format.js';
 import {activityMeanings, commandFor, threadTitle, trace} from './trace.js';
 
 /**
@@ -46,12 +46,19 @@ export function spanPanel(span, followWaker) {
  * @param {import('./trace.js').SlowCall} call
  * @param {() => void} close
  */
-export function explanationPanel({method, duration, isOpen, row, values, causes}, close) {
+export function explanationPanel({method, duration, isOpen, row, values, causes, otherCauses}, close) {
+    /** @type {(time: number) => HTMLElement} */
+    const amount = (time) => element('dt', {}, `${formatTime(time)}, ${formatShare(time, duration)}`);
+    const remedies = new Set(causes.map(({remedy}) => remedy).filter(Boolean));
     return element('section', {'aria-label': 'Explanation'},
         element('h2', {}, `${trace.labels[method]} ${isOpen ? 'was still running after' : 'took'} ${formatTime(duration)} `,
             values !== '' && element('code', {}, values), ' ', button('Close', close)),
         element('p', {class: 'faint'}, `On ${threadTitle(row)}. The line marks its critical path.`),
-        element('ol', {}, ...causes.map((lines) => element('li', {}, ...lines.map((line) => element('p', {}, line))))));
+        element('dl', {class: 'causes'},
+            ...causes.flatMap((cause) =>
+                [amount(cause.duration), element('dd', {}, ...cause.lines.map((line) => element('p', {}, line)))]),
+            ...otherCauses > 0 ? [amount(otherCauses), element('dd', {}, 'Smaller causes.')] : []),
+        ...[...remedies].map((remedy) => element('p', {class: 'faint'}, remedy)));
 }
 
 export const helpPanel = () => element('p', {class: 'faint'},

@@ -56,6 +56,9 @@ export function formatShare(part, whole) {
  */
 export const withoutPackage = (label) => label.replace(/^([a-z_][a-z\d_]*\.)+(?=[A-Z]|[^.]*\.[^.]*$)/, '');
 
+/** @param {string} sentence */
+export const withoutPackages = (sentence) => sentence.replace(/(?<= )([a-z][a-z\d_]*\.)+(?=[A-Z])/g, '');
+
 /**
  * A command that a shell takes as these words.
  * @param {string[]} words

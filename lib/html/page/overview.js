@@ -1,7 +1,7 @@
 // The first view: what was recorded, what was lost, where the time went, and the slow calls.
 import {linkTo} from './address.js';
 import {element, fill, swatch} from './dom.js';
-import {formatCount, formatCounted, formatInstant, formatShare, formatTime, withoutPackage} from './format.js';
+import {formatCount, formatCounted, formatInstant, formatShare, formatTime, withoutPackage, withoutPackages} from './format.js';
 import {columnTitle, isNumeric, tableCell, tableNamed, warningLine} from './tables.js';
 import {activityMeanings, presentActivities, threadAt, threadTitle, trace} from './trace.js';
 
@@ -120,7 +120,8 @@ function slowSection() {
             element('a', {href: linkTo({view: 'timeline', call: i + 1})}, withoutPackage(trace.labels[call.method]))),
         hasValues && cell(call.values),
         cell(threadAt(call.row).name, '', threadTitle(call.row)),
-        cell(call.brief, 'story')));
+        cell(call.causes.slice(0, 1).map(({duration, lines}) =>
+            `${formatShare(duration, call.duration)} ${withoutPackages(lines.join(' '))}`).join(), 'story')));
     const more = element('button', {}, `Show all ${rows.length}`);
     more.hidden = rows.length <= FIRST_SLOW_CALLS;
     more.addEventListener('click', () => {

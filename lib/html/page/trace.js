@@ -35,8 +35,8 @@ import {formatCommand} from './format.js';
  * @property {number} method
  * @property {number} isOpen
  * @property {string} values
- * @property {string} brief Its largest cause, in a few words.
- * @property {string[][]} causes Each has its lines of text.
+ * @property {{duration: number, lines: string[], remedy: string}[]} causes Largest first.
+ * @property {number} otherCauses The time of those that are too small to list.
  * @property {number[]} steps The start, duration and row of each part of its critical path.
  *
  * @typedef {object} Jvm
