@@ -14,10 +14,11 @@ enum {
 };
 
 static const struct jr_report *const reports[] = {
-    &jr_summary_report, &jr_methods_report, &jr_slowest_report,   &jr_hot_report,
-    &jr_waits_report,   &jr_locks_report,   &jr_io_report,        &jr_threads_report,
-    &jr_gc_report,      &jr_probes_report,  &jr_deadlocks_report, &jr_exceptions_report,
-    &jr_tasks_report,   &jr_time_report,    &jr_skipped_report,   &jr_jvms_report,
+    &jr_summary_report, &jr_time_report,      &jr_hot_report,        &jr_waits_report,
+    &jr_methods_report, &jr_slowest_report,   &jr_values_report,     &jr_locks_report,
+    &jr_io_report,      &jr_tasks_report,     &jr_threads_report,    &jr_gc_report,
+    &jr_probes_report,  &jr_deadlocks_report, &jr_exceptions_report, &jr_skipped_report,
+    &jr_jvms_report,
 };
 
 /* Where a thread is in the flame graph of calls. */
