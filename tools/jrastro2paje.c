@@ -2,6 +2,8 @@
 #include "tools/common/reading.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     DEFAULT_MAX_ROWS = 100,
@@ -11,8 +13,8 @@ enum {
     COMFORTABLE_FOR_VITE = 1000000
 };
 
-static char *view_text, *max_states_text, *max_rows_text;
-static int rebase;
+static char *view_text, *max_states_text, *max_rows_text, *arrows_text, *path_text;
+static int rebase, short_names;
 
 static struct poptOption own_options[] = {
     {"view", '\0', POPT_ARG_STRING, &view_text, 0,
@@ -21,6 +23,13 @@ static struct poptOption own_options[] = {
      "keep the longest N states, and thin rows and arrows to match", "N"},
     {"max-rows", '\0', POPT_ARG_STRING, &max_rows_text, 0,
      "with --max-states: draw at most N threads, objects or carriers (default 100)", "N"},
+    {"arrows", '\0', POPT_ARG_STRING, &arrows_text, 0,
+     "all, long (those that end the longest waits; the default with --max-states) or none",
+     "WHICH"},
+    {"short-names", '\0', POPT_ARG_NONE, &short_names, 0,
+     "drop the start that a thread's name shares with its neighbours'", NULL},
+    {"path", '\0', POPT_ARG_STRING, &path_text, 0,
+     "draw only this thread's critical path through the window, and mark it", "PID:THREAD_ID"},
     {"rebase", '\0', POPT_ARG_NONE, &rebase, 0,
      "count time from the window's start, so that it fills ViTE's screen", NULL},
     POPT_TABLEEND,
@@ -31,16 +40,32 @@ static const struct command command = {
     .usage = "[OPTION...] [INPUT...]",
     .summary = "Convert a trace to a Pajé timeline, for ViTE and PajeNG.",
     .examples = "  jrastro2paje run.rst > run.paje && vite run.paje\n"
-                "  jrastro2paje --max-states 100000 -o overview.paje run.rst\n"
+                "  jrastro2paje --max-states 100000 --short-names -o overview.paje run.rst\n"
                 "  jrastro2paje --from 1.5s --to 1.502s --rebase -o window.paje run.rst\n"
                 "  jrastro2paje --view objects -i com.acme.Account -o objects.paje run.rst\n",
     .options = own_options,
 };
 
+static void parse_path(struct jr_paje_options *options)
+{
+    static const char digits[] = "0123456789";
+    const char *colon = path_text + strspn(path_text, digits);
+    if (colon == path_text || *colon != ':' || colon[1] == '\0' ||
+        colon[1 + strspn(colon + 1, digits)] != '\0')
+        command_misuse("--path: '%s' is not PID:THREAD_ID, such as 4242:31", path_text);
+    if (options->view != JR_VIEW_THREADS)
+        command_misuse("--path needs the threads view");
+    options->has_path = true;
+    options->path_pid = strtoull(path_text, NULL, 10);
+    options->path_thread = strtoull(colon + 1, NULL, 10);
+}
+
 static struct jr_paje_options parse_options(void)
 {
     static const char *const views[] = {"threads", "objects", "classes", "carriers", NULL};
-    struct jr_paje_options options = {.rebase = rebase != 0, .max_subjects = DEFAULT_MAX_ROWS};
+    static const char *const arrows[] = {"all", "long", "none", NULL};
+    struct jr_paje_options options = {
+        .rebase = rebase != 0, .short_names = short_names != 0, .max_subjects = DEFAULT_MAX_ROWS};
     if (view_text != NULL)
         options.view = (enum jr_paje_view)command_choice("--view", view_text, views);
     if (max_states_text != NULL)
@@ -49,6 +74,14 @@ static struct jr_paje_options parse_options(void)
         options.max_subjects = command_count("--max-rows", max_rows_text);
     if (max_rows_text != NULL && max_states_text == NULL)
         command_misuse("--max-rows needs --max-states");
+    if (path_text != NULL)
+        parse_path(&options);
+    if (arrows_text != NULL)
+        options.arrows = (enum jr_paje_arrows)command_choice("--arrows", arrows_text, arrows);
+    else if (options.has_path)
+        options.arrows = JR_ARROWS_NONE;
+    else if (options.max_states != 0)
+        options.arrows = JR_ARROWS_LONG;
     return options;
 }
 
@@ -68,6 +101,9 @@ static void advise(const struct jr_paje_options *options, const struct jr_paje_c
     if (options->max_states == 0 && lines > COMFORTABLE_FOR_VITE)
         command_say("%s states are too many for ViTE: try --max-states 100000, or --from and --to",
                     jr_format_count(counts->states.of).text);
+    if (options->arrows != JR_ARROWS_NONE)
+        say_left_out(counts->arrows, "arrows",
+                     options->arrows == JR_ARROWS_LONG ? "; see --arrows" : "");
     if (options->max_states == 0)
         return;
     char remark[64];
@@ -76,7 +112,6 @@ static void advise(const struct jr_paje_options *options, const struct jr_paje_c
     say_left_out(counts->states, "states", remark);
     say_left_out(counts->subjects, subjects[options->view],
                  counts->subjects.drawn == options->max_subjects ? "; see --max-rows" : "");
-    say_left_out(counts->arrows, "arrows", "");
     say_left_out(counts->points, "instants and values of variables", "");
 }
 
@@ -86,7 +121,7 @@ int main(int argc, char **argv)
     struct jr_paje_counts counts;
     reading_parse(&reading, &command, argc, argv);
     const struct jr_paje_options options = parse_options();
-    reading.source.rewindable = options.max_states != 0;
+    reading.source.rewindable = jr_paje_reads_twice(&options);
     const bool written = reading_open(&reading) && jr_paje_write(reading.trace, &reading.selection,
                                                                  &options, reading.output, &counts);
     const uint64_t from = reading.selection.from;

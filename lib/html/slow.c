@@ -1,14 +1,14 @@
 #include "html/slow.h"
 
 #include "path/causes.h"
+#include "path/visits.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MOST_CANDIDATES = 1000,
-    MOST_STEPS = 1000, /* of a path, about */
-    MOST_LINES = 40    /* of a cause */
+    MOST_LINES = 40 /* of a cause */
 };
 
 static int compare_longest_first(const void *left, const void *right)
@@ -90,24 +90,18 @@ void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
             slow->calls[slow->count++] = calls[i];
 }
 
-/* The start, duration and row of each visit to a thread. A very short one joins the one before. */
-static void write_steps(const struct jr_paths *paths, size_t subject, const struct jr_rows *rows,
-                        struct jr_json *json)
+static void write_visits(const struct jr_paths *paths, size_t subject, const struct jr_rows *rows,
+                         struct jr_json *json)
 {
-    const jr_steps *steps = &paths->steps[subject];
-    const uint64_t shortest =
-        steps->count > MOST_STEPS ? paths->subjects[subject].duration / MOST_STEPS : 0;
+    jr_visits visits = {0};
+    if (!jr_visits_list(&visits, paths, subject))
+        jr_fail_memory(json->output->error);
     jr_json_open(json, "steps", '[');
-    for (size_t first = 0, next = 0; first < steps->count; first = next) {
-        const uint32_t thread = paths->links.items[steps->items[first].link].thread;
-        uint64_t duration = 0;
-        while (next < steps->count &&
-               (paths->links.items[steps->items[next].link].thread == thread ||
-                duration + steps->items[next].duration < shortest))
-            duration += steps->items[next++].duration;
-        JR_JSON_NUMBERS(json, steps->items[first].start, duration, rows->numbers[thread]);
-    }
+    for (size_t i = 0; i < visits.count; i++)
+        JR_JSON_NUMBERS(json, visits.items[i].start, visits.items[i].duration,
+                        rows->numbers[visits.items[i].thread]);
     jr_json_close(json, ']');
+    free(visits.items);
 }
 
 static void write_causes(const struct jr_paths *paths, size_t subject, struct jr_json *json)
@@ -157,7 +151,7 @@ void jr_slow_calls_write(const struct jr_slow_calls *slow, const struct jr_rows 
         jr_json_number(json, "isOpen", call->is_open);
         jr_json_text(json, "values", slow->values[i]);
         write_causes(&paths, i, json);
-        write_steps(&paths, i, rows, json);
+        write_visits(&paths, i, rows, json);
         jr_json_close(json, '}');
     }
     jr_json_close(json, ']');

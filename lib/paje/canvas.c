@@ -22,6 +22,20 @@ static struct jr_short_text seconds(const struct jr_canvas *canvas, uint64_t tim
     return text;
 }
 
+static void leave_edge_before(struct jr_canvas *canvas, uint64_t time)
+{
+    if (canvas->is_at_edge && time > canvas->edge_time) {
+        canvas->is_at_edge = false;
+        jr_edge_release(&canvas->edge, canvas->output);
+    }
+}
+
+static void clear_at_edge(struct jr_canvas *canvas, uint32_t row)
+{
+    while (jr_edge_pop(&canvas->edge, row))
+        continue;
+}
+
 bool jr_canvas_open(struct jr_canvas *canvas, enum jr_paje_view view)
 {
     if (!JR_EXTEND(canvas->rows, 1) ||
@@ -35,6 +49,7 @@ void jr_canvas_close(struct jr_canvas *canvas, uint64_t time)
 {
     for (size_t row = canvas->rows.count; row-- > 0;)
         jr_canvas_destroy(canvas, time, (uint32_t)row);
+    leave_edge_before(canvas, UINT64_MAX);
     free(canvas->rows.items);
     free(canvas->methods.items);
     jr_map_free(&canvas->names);
@@ -67,6 +82,7 @@ uint32_t jr_canvas_create(struct jr_canvas *canvas, uint64_t time, enum jr_row_t
         jr_fail_memory(canvas->output->error);
         return 0;
     }
+    leave_edge_before(canvas, time);
     jr_print(canvas->output, "6 %s c%u %s %s%u \"%s\"\n", seconds(canvas, time).text, row,
              jr_row_infos[type].alias, parent != 0 ? "c" : "", parent, shown.text);
     return row;
@@ -75,6 +91,8 @@ uint32_t jr_canvas_create(struct jr_canvas *canvas, uint64_t time, enum jr_row_t
 void jr_canvas_destroy(struct jr_canvas *canvas, uint64_t time, uint32_t row)
 {
     uint8_t *type = &canvas->rows.items[row];
+    leave_edge_before(canvas, time);
+    clear_at_edge(canvas, row);
     if (*type != JR_ROW_NONE)
         jr_print(canvas->output, "7 %s %s c%u\n", seconds(canvas, time).text,
                  jr_row_infos[*type].alias, row);
@@ -165,13 +183,36 @@ void jr_canvas_define_method(struct jr_canvas *canvas, uint32_t method)
 void jr_canvas_line(struct jr_canvas *canvas, int number, uint64_t time, uint32_t row,
                     const char *type, const char *format, ...)
 {
-    char *out = jr_output_reserve(canvas->output, LINE_ROOM);
-    out = jr_put_seconds(stpcpy(jr_put_decimal(out, (uint64_t)number), " "), time - canvas->origin);
+    leave_edge_before(canvas, time);
+    char *const line = jr_output_reserve(canvas->output, LINE_ROOM);
+    char *out =
+        jr_put_seconds(stpcpy(jr_put_decimal(line, (uint64_t)number), " "), time - canvas->origin);
     out = stpcpy(stpcpy(jr_put_decimal(stpcpy(out, " c"), row), " "), type);
     va_list arguments;
     va_start(arguments, format);
-    canvas->output->at = out + vsprintf(out, format, arguments);
+    out += vsprintf(out, format, arguments);
     va_end(arguments);
+    if (!canvas->is_at_edge || number < JR_LINE_SET_STATE || number > JR_LINE_POP_STATE) {
+        canvas->output->at = out;
+        return;
+    }
+    if (number == JR_LINE_SET_STATE)
+        clear_at_edge(canvas, row);
+    if (number == JR_LINE_POP_STATE)
+        jr_edge_pop(&canvas->edge, row);
+    else if (!jr_edge_push(&canvas->edge, row, line, (size_t)(out - line)))
+        jr_fail_memory(canvas->output->error);
+}
+
+void jr_canvas_call_at_edge(struct jr_canvas *canvas, uint64_t time, const struct jr_snippet *place,
+                            const struct jr_snippet *alias)
+{
+    const uint32_t row = (uint32_t)strtoul(place->text + strlen(" c"), NULL, 10);
+    if (alias != NULL)
+        jr_canvas_line(canvas, JR_LINE_PUSH_STATE, time, row, "ME", "%.*s", alias->length,
+                       alias->text);
+    else
+        jr_canvas_line(canvas, JR_LINE_POP_STATE, time, row, "ME", "\n");
 }
 
 static const char *state_type(const struct jr_canvas *canvas, uint32_t row)

@@ -8,6 +8,7 @@
 
 #include "model/catalogue.h"
 #include "output/print.h"
+#include "paje/edge.h"
 #include "paje/schema.h"
 
 /* Part of a line, copied whole and then advanced over by its length. */
@@ -25,6 +26,9 @@ struct jr_canvas {
     struct jr_map names;
     struct jr_map values; /* the hash of a type and a text, to the number in its alias */
     bool defines_arrow[JR_ARROW_KINDS];
+    bool is_at_edge; /* no line is later than a window's start yet */
+    uint64_t edge_time;
+    struct jr_edge edge;
 };
 
 /* Writes the header. */
@@ -66,6 +70,9 @@ void jr_canvas_instant(struct jr_canvas *canvas, uint64_t time, uint32_t row, co
 /* The rest draws calls, the hot path. `place` is from jr_canvas_call_place. */
 struct jr_snippet jr_canvas_call_place(uint32_t row);
 void jr_canvas_define_method(struct jr_canvas *canvas, uint32_t method);
+/* The slow way, for a window's edge. `alias` is NULL for an exit. */
+void jr_canvas_call_at_edge(struct jr_canvas *canvas, uint64_t time, const struct jr_snippet *place,
+                            const struct jr_snippet *alias);
 
 static inline char *jr_put_snippet(char *out, const struct jr_snippet *snippet)
 {
@@ -87,13 +94,20 @@ static inline void jr_canvas_enter(struct jr_canvas *canvas, uint64_t time,
     const struct jr_snippet *alias = &canvas->methods.items[method];
     if (__builtin_expect(alias->length == 0, 0))
         jr_canvas_define_method(canvas, method);
-    canvas->output->at =
-        jr_put_snippet(jr_canvas_begin_call_line(canvas, "12 ", time, place), alias);
+    if (__builtin_expect(canvas->is_at_edge, 0))
+        jr_canvas_call_at_edge(canvas, time, place, alias);
+    else
+        canvas->output->at =
+            jr_put_snippet(jr_canvas_begin_call_line(canvas, "12 ", time, place), alias);
 }
 
 static inline void jr_canvas_leave(struct jr_canvas *canvas, uint64_t time,
                                    const struct jr_snippet *place)
 {
+    if (__builtin_expect(canvas->is_at_edge, 0)) {
+        jr_canvas_call_at_edge(canvas, time, place, NULL);
+        return;
+    }
     char *out = jr_canvas_begin_call_line(canvas, "13 ", time, place);
     *out++ = '\n';
     canvas->output->at = out;

@@ -12,15 +12,31 @@ enum jr_paje_view {
     JR_VIEW_CARRIERS,
 };
 
+enum jr_paje_arrows {
+    JR_ARROWS_ALL,
+    JR_ARROWS_LONG,
+    JR_ARROWS_NONE,
+};
+
 struct jr_paje_options {
     enum jr_paje_view view;
     /* Times count from the window's start instead of the trace's. */
     bool rebase;
-    /* Zero for all. Otherwise the trace is replayed again, so it must be rewindable. */
-    uint64_t max_states;
+    uint64_t max_states; /* or zero for all */
     /* With max_states: how many threads, objects or carriers may be drawn. */
     uint64_t max_subjects;
+    enum jr_paje_arrows arrows;
+    bool short_names;
+    /* Draws only the critical path of the thread with this Java id in this process. */
+    bool has_path;
+    uint64_t path_pid, path_thread;
 };
+
+/* If so, the trace must be rewindable. */
+static inline bool jr_paje_reads_twice(const struct jr_paje_options *options)
+{
+    return options->max_states != 0 || options->arrows == JR_ARROWS_LONG || options->has_path;
+}
 
 struct jr_paje_count {
     uint64_t drawn, of;

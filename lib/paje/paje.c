@@ -20,12 +20,19 @@ static bool begin_picture(struct jr_paje_writer *writer)
     const struct jr_selection *selection = writer->selection;
     if (!jr_canvas_open(&writer->canvas, writer->view))
         return false;
+    if (writer->path->count > 0)
+        jr_paje_define_path(writer->canvas.output);
+    writer->canvas.is_at_edge = selection->from > 0;
+    writer->canvas.edge_time = selection->from;
     jr_canvas_create(&writer->canvas, selection->from, JR_ROW_PROGRAM, 0, strdup("Program"));
     for (uint32_t id = 1; id < writer->jvms.count; id++) {
         const struct jr_jvm *jvm = &writer->catalogue->jvms.items[id];
         if (selection->jvms[id] && jvm->start <= selection->to && jvm->end >= selection->from)
             jr_paje_jvm_rows(writer, id, selection->from);
     }
+    if (writer->view == JR_VIEW_THREADS && !jr_paje_order_threads(writer))
+        return false;
+    jr_paje_mark_path(writer);
     return true;
 }
 
@@ -53,9 +60,16 @@ static void release(struct jr_paje_writer *writer)
     free(writer->vacant_lines.items);
 }
 
+/* What earlier replays have found. */
+struct findings {
+    uint64_t *lock_waits;
+    jr_visits path;
+    struct jr_map long_arrows;
+};
+
 static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
-                     struct jr_budget *budget, const uint64_t *lock_waits, struct jr_output *output,
-                     struct jr_paje_counts *counts)
+                     struct jr_budget *budget, const struct findings *found,
+                     struct jr_output *output, struct jr_paje_counts *counts)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     const bool draws = budget->pass != JR_PASS_MEASURE;
@@ -69,7 +83,9 @@ static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
         .budget = budget,
         .counts = counts,
         .view = budget->options->view,
-        .lock_waits = lock_waits,
+        .lock_waits = found->lock_waits,
+        .path = &found->path,
+        .long_arrows = &found->long_arrows,
         .next_due = UINT64_MAX,
     };
     const bool done = prepare(&writer) && (!draws || begin_picture(&writer)) &&
@@ -90,17 +106,27 @@ bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
                                .error = output->error};
     struct jr_paje_counts unused = {0};
     *counts = unused;
-    uint64_t *lock_waits = thins && jr_paje_is_partial(selection, jr_trace_catalogue(trace))
-                               ? jr_paje_measure_locks(trace, selection, output->error)
-                               : NULL;
+    struct findings found = {0};
+    if (options->has_path &&
+        !jr_paje_find_path(&found.path, trace, selection, options, output->error)) {
+        free(found.path.items);
+        return false;
+    }
+    if (thins && jr_paje_is_partial(selection, jr_trace_catalogue(trace)))
+        found.lock_waits = jr_paje_measure_locks(trace, selection, output->error);
+    const bool chooses_arrows =
+        options->arrows == JR_ARROWS_LONG && options->view == JR_VIEW_THREADS;
     const bool done =
         !jr_failed(output->error) &&
-        (!thins || (run_pass(trace, selection, &budget, lock_waits, output, &unused) &&
+        (!thins || (run_pass(trace, selection, &budget, &found, output, &unused) &&
                     jr_budget_choose(&budget, counts))) &&
-        run_pass(trace, selection, &budget, lock_waits, output, counts);
+        (!chooses_arrows || jr_paje_choose_arrows(&found.long_arrows, trace, selection, &budget)) &&
+        run_pass(trace, selection, &budget, &found, output, counts);
     counts->states = (struct jr_paje_count){thins ? budget.next : budget.begun, budget.begun};
     counts->subjects.drawn = thins ? budget.subjects.count : counts->subjects.of;
     jr_budget_free(&budget);
-    free(lock_waits);
+    free(found.lock_waits);
+    free(found.path.items);
+    jr_map_free(&found.long_arrows);
     return done;
 }

@@ -24,6 +24,7 @@ enum jr_row_type {
     JR_ROW_NOTICE,
     JR_ROW_CLASS,
     JR_ROW_OBJECT,
+    JR_ROW_PATH,
     JR_ROW_TYPES,
 };
 
@@ -45,5 +46,7 @@ static inline bool jr_view_has(enum jr_paje_view view, enum jr_row_type type)
 void jr_paje_write_schema(struct jr_output *output, enum jr_paje_view view);
 /* The schema has the kinds up to JR_ARROW_MESSAGE. Each later one is defined at its first use. */
 void jr_paje_define_arrow(struct jr_output *output, enum jr_arrow_kind kind);
+/* The types of --path, whose state is aliased `on`, and whose arrows LP and ap. */
+void jr_paje_define_path(struct jr_output *output);
 
 #endif

@@ -22,7 +22,7 @@ static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, ui
     struct jr_thread_rows *rows = &writer->threads.items[thread->id];
     /* Damage can bring back a thread whose rows are gone. */
     if (rows->thread != 0 && writer->canvas.rows.items[rows->thread] == JR_ROW_NONE)
-        *rows = (struct jr_thread_rows){.counted = true};
+        *rows = (struct jr_thread_rows){.path = rows->path, .counted = true};
     jr_paje_count_thread(writer, thread->id);
     if (jr_budget_shows(writer->budget, thread->id))
         track->stack = jr_canvas_call_place(jr_paje_thread_rows(writer, thread->id, time)->stack);

@@ -37,20 +37,28 @@ uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t t
     return jr_canvas_create(&writer->canvas, time, type, parent, name);
 }
 
-struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32_t thread,
-                                           uint64_t time)
+void jr_paje_add_thread_rows(struct jr_paje_writer *writer, uint32_t thread, uint64_t time,
+                             const char *name)
 {
     struct jr_thread_rows *rows = &writer->threads.items[thread];
-    if (rows->thread != 0)
-        return rows;
     const struct jr_thread *entry = &writer->catalogue->threads.items[thread];
-    struct jr_short_text spare;
-    const char *name = jr_thread_label(entry, &spare);
+    if (writer->path->count > 0 && rows->path == 0)
+        rows->path =
+            jr_paje_add_row(writer, entry->jvm, time, JR_ROW_PATH, jr_sprintf("%s path", name));
     rows->thread = jr_paje_add_row(writer, entry->jvm, time, JR_ROW_THREAD, strdup(name));
     if (entry->calls > 0 && jr_budget_shows_calls(writer->budget, thread))
         rows->stack =
             jr_paje_add_row(writer, entry->jvm, time, JR_ROW_STACK, jr_sprintf("%s stack", name));
-    return rows;
+}
+
+struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32_t thread,
+                                           uint64_t time)
+{
+    struct jr_short_text spare;
+    if (writer->threads.items[thread].thread == 0)
+        jr_paje_add_thread_rows(writer, thread, time,
+                                jr_thread_label(&writer->catalogue->threads.items[thread], &spare));
+    return &writer->threads.items[thread];
 }
 
 void jr_paje_count_thread(struct jr_paje_writer *writer, uint64_t thread)
@@ -74,9 +82,26 @@ void jr_paje_schedule(struct jr_paje_writer *writer, uint64_t time, struct jr_du
     writer->next_due = writer->due_times.items[0].key;
 }
 
+/* An arrow joins it to the visit before. */
+static void begin_visit(struct jr_paje_writer *writer, size_t place)
+{
+    const struct jr_visit *visit = &writer->path->items[place];
+    const uint32_t row = writer->threads.items[visit->thread].path;
+    const uint32_t from = place > 0 ? writer->threads.items[visit[-1].thread].path : 0;
+    jr_canvas_push(&writer->canvas, visit->start, row, "on");
+    if (from == 0)
+        return;
+    jr_canvas_line(&writer->canvas, JR_LINE_START_LINK, visit->start, JR_PROGRAM_ROW, "LP",
+                   " c%u ap p%zu\n", from, place);
+    jr_canvas_line(&writer->canvas, JR_LINE_END_LINK, visit->start, JR_PROGRAM_ROW, "LP",
+                   " c%u ap p%zu\n", row, place);
+}
+
 static void write_line(struct jr_paje_writer *writer, uint64_t time, const struct jr_due_line *line)
 {
-    if (line->arrow_key == 0)
+    if (line->visit != 0)
+        begin_visit(writer, line->visit - 1);
+    else if (line->arrow_key == 0)
         jr_canvas_pop(&writer->canvas, time, line->row);
     else
         jr_paje_arrow_line(writer, JR_LINE_END_LINK, time, line, line->arrow_to);

@@ -4,6 +4,7 @@
 
 #include "paje/budget.h"
 #include "paje/canvas.h"
+#include "path/visits.h"
 #include "replay/replay.h"
 #include "timeline/bands.h"
 
@@ -18,17 +19,18 @@ struct jr_jvm_rows {
 };
 
 struct jr_thread_rows {
-    uint32_t thread, stack;
+    uint32_t thread, stack, path;
     bool counted;
     /* The end of its latest wait that was drawn, plus one; UINT64_MAX during it. */
     uint64_t wait_drawn_until;
 };
 
-/* The second line of a span or arrow, kept until its time comes. */
+/* The second line of a span or arrow, or the start of a visit, kept until its time comes. */
 struct jr_due_line {
     uint32_t row;
     uint32_t arrow_kind, arrow_to;
     uint64_t arrow_key; /* zero for a span */
+    uint32_t visit;     /* its place in the path, plus one */
 };
 
 struct jr_paje_writer {
@@ -40,6 +42,9 @@ struct jr_paje_writer {
     struct jr_paje_counts *counts;
     enum jr_paje_view view;
     const uint64_t *lock_waits; /* by lock, within the selection; or NULL */
+    const jr_visits *path;      /* empty without --path */
+    /* By their numbers, from 1. If it is empty, --arrows long leaves none out. */
+    const struct jr_map *long_arrows;
 
     JR_ARRAY(struct jr_jvm_rows) jvms;
     JR_ARRAY(struct jr_thread_rows) threads;
@@ -90,6 +95,8 @@ const struct jr_jvm_rows *jr_paje_jvm_rows(struct jr_paje_writer *writer, uint32
                                            uint64_t time);
 struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32_t thread,
                                            uint64_t time);
+void jr_paje_add_thread_rows(struct jr_paje_writer *writer, uint32_t thread, uint64_t time,
+                             const char *name);
 /* Counts a thread as one that could have rows, once. */
 void jr_paje_count_thread(struct jr_paje_writer *writer, uint64_t thread);
 /* Frees the name. */
@@ -98,6 +105,18 @@ uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t t
 
 /* threads.c: sets the callbacks for threads and states, and for calls in the threads view. */
 void jr_paje_follow_threads(struct jr_paje_writer *writer);
+
+/* order.c */
+bool jr_paje_order_threads(struct jr_paje_writer *writer);
+
+/* arrows.c: replays the trace, once the budget has chosen the threads. */
+bool jr_paje_choose_arrows(struct jr_map *chosen, struct jr_trace *trace,
+                           struct jr_selection *selection, const struct jr_budget *budget);
+
+/* path.c: finding the path also narrows the selection to its threads. */
+bool jr_paje_find_path(jr_visits *visits, struct jr_trace *trace, struct jr_selection *selection,
+                       const struct jr_paje_options *options, struct jr_error *error);
+void jr_paje_mark_path(struct jr_paje_writer *writer);
 
 /* events.c */
 void jr_paje_follow_events(struct jr_paje_writer *writer);

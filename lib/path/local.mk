@@ -7,4 +7,5 @@ lib_path_libpath_a_SOURCES = \
 	lib/path/path.c lib/path/path.h \
 	lib/path/sentence.c lib/path/sentence.h \
 	lib/path/step.h \
-	lib/path/subjects.c lib/path/subjects.h
+	lib/path/subjects.c lib/path/subjects.h \
+	lib/path/visits.c lib/path/visits.h

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 enum {
-    MOST_THREADS_DRAWN = 40,
     STATES_DRAWN = 20000,
     /* Where a cause's sentence starts. */
     INDENT = 17
@@ -158,22 +157,6 @@ static void print_causes(struct jr_output *output, const struct jr_causes *cause
     }
 }
 
-/* By id, which is shorter than a name and needs no quotes. */
-static void print_threads(struct jr_output *output, struct jr_query *query,
-                          const struct jr_paths *paths)
-{
-    struct jr_map seen = {0};
-    for (size_t id = 1; id < paths->links.count && seen.count < MOST_THREADS_DRAWN; id++) {
-        const uint64_t java_id =
-            query->catalogue->threads.items[paths->links.items[id].thread].java_id;
-        if (jr_map_get(&seen, java_id) == 0)
-            jr_print(output, " --thread %" PRIu64, java_id);
-        if (!jr_map_set(&seen, java_id, 1))
-            jr_fail_memory(query->error);
-    }
-    jr_map_free(&seen);
-}
-
 static void print_drawing_command(struct jr_output *output,
                                   const struct jr_explain_request *request, struct jr_query *query,
                                   const struct jr_paths *paths)
@@ -181,7 +164,9 @@ static void print_drawing_command(struct jr_output *output,
     const struct jr_subject *subject = paths->subjects;
     jr_print(output, "\nTo draw it: jrastro2paje --from %" PRIu64 "ns --to %" PRIu64 "ns --rebase",
              subject->start, subject->start + subject->duration);
-    print_threads(output, query, paths);
+    const struct jr_thread *thread = &query->catalogue->threads.items[subject->thread];
+    jr_print(output, " --path %" PRIu64 ":%" PRIu64 " --short-names",
+             query->catalogue->jvms.items[thread->jvm].pid, thread->java_id);
     jr_print(output, " --max-states %d -o path.paje", STATES_DRAWN);
     jr_print_inputs(output, request->source);
 }

@@ -1,0 +1,67 @@
+/* --path: a white line that runs above each thread while the critical path is in it. */
+#include "paje/writer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static uint32_t find_thread(const struct jr_catalogue *catalogue,
+                            const struct jr_selection *selection,
+                            const struct jr_paje_options *options)
+{
+    for (uint32_t id = 1; id < catalogue->threads.count; id++) {
+        const struct jr_thread *thread = &catalogue->threads.items[id];
+        if (thread->kind != JR_THREAD_SYSTEM && thread->java_id == options->path_thread &&
+            catalogue->jvms.items[thread->jvm].pid == options->path_pid && selection->threads[id] &&
+            thread->start < selection->to && thread->end > selection->from)
+            return id;
+    }
+    return 0;
+}
+
+static void select_visited(struct jr_selection *selection, const struct jr_catalogue *catalogue,
+                           const jr_visits *visits)
+{
+    selection->all_threads = false;
+    memset(selection->threads, 0, catalogue->threads.count * sizeof *selection->threads);
+    memset(selection->jvms, 0, catalogue->jvms.count * sizeof *selection->jvms);
+    for (size_t i = 0; i < visits->count; i++) {
+        const uint32_t jvm = catalogue->threads.items[visits->items[i].thread].jvm;
+        selection->jvms[jvm] = true;
+        selection->threads[catalogue->jvms.items[jvm].system_thread] = true;
+        selection->threads[visits->items[i].thread] = true;
+    }
+}
+
+bool jr_paje_find_path(jr_visits *visits, struct jr_trace *trace, struct jr_selection *selection,
+                       const struct jr_paje_options *options, struct jr_error *error)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    const uint32_t id = find_thread(catalogue, selection, options);
+    if (id == 0)
+        return jr_fail(error, JR_ERROR_USAGE,
+                       "--path: the process %" PRIu64 " has no thread with the id %" PRIu64
+                       " in this part of the trace; jrastro-stat --report threads --format csv "
+                       "lists them",
+                       options->path_pid, options->path_thread);
+    const uint64_t start = JR_MAX(selection->from, catalogue->threads.items[id].start);
+    const uint64_t end = JR_MIN(selection->to, catalogue->threads.items[id].end);
+    const struct jr_subject subject = {start, end - start, .thread = id};
+    struct jr_paths paths = {&subject, .count = 1};
+    if (jr_paths_find(&paths, trace, selection, error) &&
+        (jr_visits_list(visits, &paths, 0) || jr_fail_memory(error)))
+        select_visited(selection, catalogue, visits);
+    jr_paths_free(&paths);
+    return !jr_failed(error);
+}
+
+void jr_paje_mark_path(struct jr_paje_writer *writer)
+{
+    for (size_t i = 0; i < writer->path->count; i++) {
+        const struct jr_visit *visit = &writer->path->items[i];
+        const uint32_t row = writer->threads.items[visit->thread].path;
+        if (row == 0)
+            continue;
+        jr_paje_schedule(writer, visit->start, (struct jr_due_line){row, .visit = (uint32_t)i + 1});
+        jr_paje_schedule(writer, visit->start + visit->duration, (struct jr_due_line){.row = row});
+    }
+}
