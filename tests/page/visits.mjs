@@ -41,8 +41,9 @@ async function placeOf(page, time) {
 }
 
 const colourAt = (page, [x, y]) => page.locator('canvas').evaluate((canvas, [left, top]) => {
-    const pixel = canvas.getContext('2d').getImageData(left, top - canvas.getBoundingClientRect().top, 1, 1).data;
-    return [...pixel].slice(0, 3).map((part) => part.toString(16).padStart(2, '0')).join('');
+    const copy = document.createElement('canvas').getContext('2d');
+    copy.drawImage(canvas, left | 0, top - canvas.getBoundingClientRect().top | 0, 1, 1, 0, 0, 1, 1);
+    return [...copy.getImageData(0, 0, 1, 1).data].slice(0, 3).map((part) => part.toString(16).padStart(2, '0')).join('');
 }, [x, y]);
 
 // Each cell's exact value, which is its title.
