@@ -378,7 +378,8 @@ void jr_identities_open(struct jr_identities *table, _Atomic uint32_t *pause_edg
 void jr_identities_finish(struct jr_identities *table, JNIEnv *jni)
 {
     table->is_finished = true;
-    (void)refresh(table, jni, *table->epoch += 2);
+    *table->epoch += 2;
+    (void)refresh(table, jni, *table->epoch);
 }
 
 static void free_list(JNIEnv *jni, struct jr_identity_links *list)

@@ -82,7 +82,7 @@ static inline bool begin_hook(JNIEnv *jni, struct hook *hook)
     *hook = (struct hook){thread,
                           jr_source_thread_state(thread, JR_SOURCE_tasks),
                           {&tasks->identities, platform->cache, jni}};
-    return platform->cache != NULL;
+    return platform->cache != NULL && hook->own != NULL;
 }
 
 static void put(const struct jr_event *event)
