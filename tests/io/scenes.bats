@@ -130,3 +130,13 @@ converse() {
 END
     assert_equal "$(report_cell run probes count,total_ns,messages,latency_ns)" '5 0 2 100'
 }
+
+@test "an operation's activity has its stack, and ends with it whatever its bytes" {
+    scene raw <<'END'
+0 t io operation=read duration=open kind=file target=data
+5 t wait_stack frame=A::load:3
+10 t io_end result=done bytes=500
+1000 exit
+END
+    assert_equal "$(report_cell raw waits activity,site,total_ns)" 'file A.load:3 10'
+}

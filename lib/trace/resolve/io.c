@@ -84,13 +84,14 @@ static void end(struct jr_resolver *resolver, struct resolver_thread *thread,
 void jr_resolve_io(struct jr_resolver *resolver, struct resolver_thread *thread,
                    const struct jr_event *event)
 {
-    if (event->kind == JR_EVENT_IO_END)
+    if (event->kind == JR_EVENT_IO_END) {
         end(resolver, thread, event);
-    else if (event->io.duration == JR_UNTIL_END)
+    } else if (event->io.duration == JR_UNTIL_END) {
         begin(resolver, thread, event);
-    else
+    } else {
         jr_resolve_span(resolver, *event);
-    jr_resolve_activity_of_io(thread, event);
+        jr_resolve_activity_of_io(thread, event);
+    }
 }
 
 void jr_resolve_io_stack(struct jr_resolver *resolver, const struct jr_event *event)
