@@ -2,8 +2,10 @@
 
 #include "base/files.h"
 #include "export/export.h"
+#include "html/html.h"
 #include "paje/paje.h"
 #include "report/overview.h"
+#include "report/tail.h"
 #include "tests/core/audit.h"
 
 #include <fcntl.h>
@@ -32,47 +34,110 @@ struct fuzz_file fuzz_next_file(struct fuzz_file *rest)
 
 #define REPORT_ADDRESS(name) &jr_##name##_report,
 
-static void report(struct jr_trace *trace, struct jr_selection *selection, struct jr_output *output,
-                   uint64_t choice)
+const struct jr_report *fuzz_report(uint64_t choice)
 {
-    static const struct jr_report *const reports[] = {JR_REPORTS(REPORT_ADDRESS) NULL, NULL};
-    const struct jr_request request = {reports[choice / 3 % JR_COUNT(reports)],
-                                       (enum jr_report_format)(choice % 3), .width = 100};
-    struct jr_query query = {0};
-    if (jr_query_init(&query, trace, selection, output->error) && request.report != NULL)
-        jr_report_write(output, &request, &query, NULL);
-    else if (!jr_failed(output->error))
-        jr_overview_write(output, &request, &query, NULL);
-    jr_query_free(&query);
+    static const struct jr_report *const reports[] = {JR_REPORTS(REPORT_ADDRESS)};
+    return reports[choice % JR_COUNT(reports)];
+}
+
+bool fuzz_open(struct fuzz_reading *reading, const char *path, const struct jr_filter *filter)
+{
+    *reading = (struct fuzz_reading){
+        .path = path, .source = {.inputs = &reading->path, .input_count = 1, .rewindable = true}};
+    struct jr_error *error = &reading->error;
+    reading->trace = jr_trace_open(&reading->source, error);
+    return reading->trace != NULL &&
+           jr_select(&reading->selection, filter, jr_trace_catalogue(reading->trace), error) &&
+           jr_query_init(&reading->query, reading->trace, &reading->selection, error) &&
+           (reading->output = jr_output_open("/dev/null", false, error)) != NULL;
+}
+
+void fuzz_close(struct fuzz_reading *reading)
+{
+    if (reading->output != NULL)
+        jr_output_close(reading->output);
+    jr_query_free(&reading->query);
+    jr_selection_free(&reading->selection);
+    jr_trace_close(reading->trace);
+}
+
+/* Takes a number under `count` out of the choice. */
+static uint64_t pick(uint64_t *choice, uint64_t count)
+{
+    const uint64_t picked = *choice % count;
+    *choice /= count;
+    return picked;
+}
+
+static void write_report(struct fuzz_reading *reading, uint64_t choice)
+{
+    struct jr_request request = {.format = (enum jr_report_format)pick(&choice, 3), .width = 100};
+    request.report = fuzz_report(choice);
+    jr_report_write(reading->output, &request, &reading->query, NULL);
+}
+
+static void write_overview(struct fuzz_reading *reading, uint64_t choice)
+{
+    const struct jr_request request = {.width = 40 + choice % 100};
+    jr_overview_write(reading->output, &request, &reading->query, NULL);
+}
+
+static void write_explanation(struct fuzz_reading *reading, uint64_t choice)
+{
+    struct jr_explain_request request = {.rank = 1, .width = 100, .source = &reading->source};
+    request.format = (enum jr_report_format)pick(&choice, 3);
+    request.call = pick(&choice, 4) != 0 ? "*" : NULL;
+    if (request.call != NULL && pick(&choice, 3) == 0) {
+        jr_tail_write(reading->output, &request, &reading->query);
+        return;
+    }
+    request.rank += pick(&choice, 8);
+    jr_explain_write(reading->output, &request, &reading->query);
+}
+
+static void write_export(struct fuzz_reading *reading, uint64_t choice)
+{
+    static jr_exporter *const exporters[] = {jr_export_dump, jr_export_perfetto, jr_export_folded,
+                                             jr_export_samples, jr_export_csv};
+    exporters[choice % JR_COUNT(exporters)](reading->trace, &reading->selection, reading->output);
+}
+
+static void write_timeline(struct fuzz_reading *reading, uint64_t choice)
+{
+    struct jr_paje_options options = {.max_subjects = 2};
+    options.view = (enum jr_paje_view)pick(&choice, 4);
+    options.max_states = pick(&choice, 2) * 9;
+    options.arrows = (enum jr_paje_arrows)pick(&choice, 3);
+    options.short_names = pick(&choice, 2) != 0;
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(reading->trace);
+    if (options.view == JR_VIEW_THREADS && pick(&choice, 2) != 0 && catalogue->threads.count > 1) {
+        const struct jr_thread *thread =
+            &catalogue->threads.items[1 + pick(&choice, catalogue->threads.count - 1)];
+        options.has_path = true;
+        options.path_pid = catalogue->jvms.items[thread->jvm].pid;
+        options.path_thread = thread->java_id;
+    }
+    jr_paje_write(reading->trace, &reading->selection, &options, reading->output,
+                  &(struct jr_paje_counts){0});
+}
+
+static void write_page(struct fuzz_reading *reading, uint64_t choice)
+{
+    (void)choice;
+    jr_export_html(reading->trace, &reading->selection, &reading->source, reading->output);
 }
 
 static void write_out(const char *path, const struct jr_filter *filter, uint64_t choice)
 {
-    static jr_exporter *const exporters[] = {jr_export_dump, jr_export_perfetto, jr_export_folded,
-                                             jr_export_csv};
-    struct jr_error error = {0};
-    struct jr_selection selection = {0};
-    struct jr_paje_counts counts;
-    struct jr_trace *trace =
-        jr_trace_open(&(struct jr_trace_options){.inputs = &path, .input_count = 1}, &error);
-    struct jr_output *output = NULL;
-    if (trace != NULL && jr_select(&selection, filter, jr_trace_catalogue(trace), &error))
-        output = jr_output_open("/dev/null", false, &error);
-    if (output != NULL) {
-        const uint64_t detail = choice / 3;
-        if (choice % 3 == 0)
-            report(trace, &selection, output, detail);
-        else if (choice % 3 == 1)
-            exporters[detail % JR_COUNT(exporters)](trace, &selection, output);
-        else
-            jr_paje_write(trace, &selection,
-                          &(struct jr_paje_options){(enum jr_paje_view)(detail % 4), false,
-                                                    detail / 4 % 2 * 9, 2},
-                          output, &counts);
-        jr_output_close(output);
-    }
-    jr_selection_free(&selection);
-    jr_trace_close(trace);
+    /* There are far more reports than other outputs. */
+    static void (*const writers[])(struct fuzz_reading *, uint64_t) = {
+        write_report,      write_report, write_report,   write_overview,
+        write_explanation, write_export, write_timeline, write_page};
+    const uint64_t writer = pick(&choice, JR_COUNT(writers));
+    struct fuzz_reading reading;
+    if (fuzz_open(&reading, path, filter))
+        writers[writer](&reading, choice);
+    fuzz_close(&reading);
 }
 
 void fuzz_consume(const char *path, const uint8_t *bytes, size_t size)
@@ -82,7 +147,7 @@ void fuzz_consume(const char *path, const uint8_t *bytes, size_t size)
         {.min_duration = 0},
         {.from = {true, true, 2000}, .to = {true, true, 100}},
         {.threads = some, .min_duration = 300},
-        {.excludes = some},
+        {.excludes = some, .activities = JR_ALL_ACTIVITIES - 1},
     };
     const uint64_t choice = crc32_z(0, bytes, size);
     const struct jr_filter *filter = &filters[choice % JR_COUNT(filters)];

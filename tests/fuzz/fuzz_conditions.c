@@ -1,0 +1,43 @@
+/* The conditions of --fail-if, one a line. Those that are accepted are tried on trace.rst. */
+#include "tests/fuzz/consume.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void run_gate(const struct jr_request *request, bool is_diff)
+{
+    struct fuzz_reading reading;
+    struct fuzz_reading base;
+    if (!fuzz_open(&reading, "trace.rst", &(struct jr_filter){0}) ||
+        !fuzz_open(&base, "trace.rst", &(struct jr_filter){.min_duration = 50}))
+        abort();
+    jr_report_write(reading.output, request, &reading.query, is_diff ? &base.query : NULL);
+    fuzz_close(&base);
+    fuzz_close(&reading);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    char *text = strndup((const char *)bytes, size);
+    char *rest = text;
+    const uint64_t choice = strtoull(strsep(&rest, "\n"), NULL, 10);
+    const bool is_diff = choice % 2 == 1;
+    /* One too many fits, and each is a block of its own so that an overrun shows. */
+    char *conditions[JR_MOST_CONDITIONS + 2] = {NULL};
+    for (size_t i = 0; i <= JR_MOST_CONDITIONS && rest != NULL && *rest != '\0'; i++)
+        conditions[i] = strdup(strsep(&rest, "\n"));
+
+    struct jr_request request = {.report = fuzz_report(choice / 2),
+                                 .width = 100,
+                                 .fail_if = (const char *const *)conditions};
+    struct jr_error error = {0};
+    const bool accepted = jr_request_check(&request, is_diff, &error);
+    if (accepted == jr_failed(&error))
+        abort();
+    if (accepted)
+        run_gate(&request, is_diff);
+    for (size_t i = 0; conditions[i] != NULL; i++)
+        free(conditions[i]);
+    free(text);
+    return 0;
+}
