@@ -16,10 +16,11 @@ struct detail {
     struct jr_sink sink;
     struct jr_spans spans;
     const struct jr_spans *coarse;
-    struct window *window;
+    /* The one that is being filled, the last of this replay, and the last of all. */
+    struct window *window, *last, *last_of_all;
     size_t limit;
-    struct jr_error stop; /* the replay's, which a full window fails */
-    bool is_full;
+    struct jr_error stop; /* the replay's, which is failed to end it */
+    bool has_stopped;
 };
 
 static size_t count_spans(const struct jr_spans *spans)
@@ -27,15 +28,26 @@ static size_t count_spans(const struct jr_spans *spans)
     return spans->calls.all.count + spans->arrows.all.count + spans->stretch_count;
 }
 
-/* What touches an edge of the window may have been cut there. A full window ends early. */
+/* Many windows need little, so one may take twice its share of what is left. */
+static void begin_window(struct detail *detail, struct window *window)
+{
+    const size_t used = JR_MIN(count_spans(&detail->spans), (size_t)MOST_SPANS);
+    detail->window = window;
+    detail->limit = used + (MOST_SPANS - used) / ((size_t)(detail->last_of_all - window) / 2 + 1);
+}
+
+/* What touches an edge of a window may have been cut there. A full window ends early. */
 static bool takes(struct detail *detail, uint64_t start, uint64_t end)
 {
-    if (!detail->is_full && count_spans(&detail->spans) >= detail->limit) {
-        detail->is_full = true;
-        detail->window->to = JR_MIN(end, detail->window->to);
-        jr_fail(&detail->stop, JR_ERROR_LIMIT, "the window is full");
+    if (!detail->has_stopped && count_spans(&detail->spans) >= detail->limit)
+        detail->window->to = JR_MAX(detail->window->from, JR_MIN(end, detail->window->to));
+    while (end >= detail->window->to && detail->window < detail->last)
+        begin_window(detail, detail->window + 1);
+    if (end >= detail->window->to && !detail->has_stopped && !jr_failed(&detail->stop)) {
+        detail->has_stopped = true;
+        jr_fail(&detail->stop, JR_ERROR_LIMIT, "the last window is over");
     }
-    return !detail->is_full && start > detail->window->from && end < detail->window->to;
+    return !detail->has_stopped && start > detail->window->from && end < detail->window->to;
 }
 
 static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -89,18 +101,30 @@ static size_t list_windows(const struct jr_slow_calls *slow, const struct jr_sel
                                      JR_MIN(call->start + call->duration + margin, selection->to)};
     }
     qsort(windows, slow->count, sizeof *windows, compare_windows);
-    return slow->count;
+    size_t count = 0;
+    for (size_t i = 0; i < slow->count; i++) {
+        const uint64_t done = count > 0 ? windows[count - 1].to : 0;
+        if (windows[i].to > done)
+            windows[count++] = (struct window){JR_MAX(windows[i].from, done), windows[i].to};
+    }
+    return count;
 }
 
-static void replay_window(struct detail *detail, const struct jr_query *query)
+/* Takes in the windows that follow closely. */
+static void replay_from(struct detail *detail, struct window *first, const struct jr_query *query)
 {
+    detail->last = first;
+    while (detail->last < detail->last_of_all &&
+           detail->last[1].from - detail->last->to <= jr_long_gap(query->catalogue))
+        detail->last++;
     struct jr_selection selection = *query->selection;
-    selection.from = detail->window->from;
-    selection.to = detail->window->to;
+    selection.from = first->from;
+    selection.to = detail->last->to;
     detail->stop = (struct jr_error){0};
-    detail->is_full = false;
+    detail->has_stopped = false;
+    begin_window(detail, first);
     jr_replay(query->trace, &selection, &detail->sink, &detail->stop);
-    if (!detail->is_full)
+    if (!detail->has_stopped)
         jr_pass_on(query->error, &detail->stop);
 }
 
@@ -120,20 +144,13 @@ void jr_slow_calls_write_detail(const struct jr_slow_calls *slow, const struct j
     const size_t count = is_coarse ? list_windows(slow, query->selection, windows) : 0;
     if (!jr_spans_init(&detail.spans, query->catalogue, coarse->rows, false, query->error))
         return;
+    detail.last_of_all = &windows[count > 0 ? count - 1 : 0];
+    for (size_t i = 0; i < count && !jr_failed(query->error);
+         i = (size_t)(detail.last - windows) + 1)
+        replay_from(&detail, &windows[i], query);
     jr_json_open(json, "detailed", '[');
-    uint64_t done = 0;
-    for (size_t i = 0; i < count && !jr_failed(query->error); i++) {
-        detail.window = &windows[i];
-        windows[i].from = JR_MAX(windows[i].from, done);
-        if (windows[i].from >= windows[i].to)
-            continue;
-        /* Many need little, so a window may take twice its share of what is left. */
-        const size_t used = JR_MIN(count_spans(&detail.spans), (size_t)MOST_SPANS);
-        detail.limit = used + (MOST_SPANS - used) / JR_MAX((count - i + 1) / 2, 1U);
-        replay_window(&detail, query);
-        done = windows[i].to;
-        JR_JSON_NUMBERS(json, windows[i].from, done);
-    }
+    for (size_t i = 0; i < count; i++)
+        JR_JSON_NUMBERS(json, windows[i].from, windows[i].to);
     jr_json_close(json, ']');
     jr_spans_write(&detail.spans, json, "fine");
     jr_spans_free(&detail.spans);

@@ -7,7 +7,10 @@
 #include <string.h>
 
 enum {
-    MOST_CANDIDATES = 1000,
+    MOST_CANDIDATES = 2000,
+    /* A phase makes at least so many calls, and this part of all the trace's. */
+    LEAST_IN_PHASE = 1000000,
+    PHASE_PART = 32,
     MOST_LINES = 40 /* of a cause */
 };
 
@@ -36,6 +39,17 @@ static bool is_mostly_idle(const struct jr_spans *spans, const struct jr_span *c
                         : (uint64_t)stretch->mixed_ns[JR_ACTIVITY_IDLE];
     }
     return idle > call->duration / 2;
+}
+
+/* As a batch job's `main` is. The flame graph says more of it than a path would. */
+static bool is_phase(const struct jr_spans *spans, const struct jr_span *call)
+{
+    const struct jr_track *track = &spans->tracks[call->row];
+    uint64_t calls = 0;
+    for (size_t i = 0; i < track->milestones.count; i++)
+        if (track->milestones.items[i] - call->start < call->duration)
+            calls += JR_MILESTONE_CALLS;
+    return calls > JR_MAX((uint64_t)LEAST_IN_PHASE, spans->catalogue->calls / PHASE_PART);
 }
 
 /* A call that is most of a listed one would tell the same story again. */
@@ -86,7 +100,8 @@ void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
     }
     const size_t candidates = slow->count == 0 ? JR_MIN(count, (size_t)MOST_CANDIDATES) : 0;
     for (size_t i = 0; i < candidates && slow->count < JR_MOST_SLOW_CALLS; i++)
-        if (!is_told(slow, &calls[i]) && !is_mostly_idle(spans, &calls[i]))
+        if (!is_told(slow, &calls[i]) && !is_phase(spans, &calls[i]) &&
+            !is_mostly_idle(spans, &calls[i]))
             slow->calls[slow->count++] = calls[i];
 }
 
@@ -126,34 +141,62 @@ static void write_causes(const struct jr_paths *paths, size_t subject, struct jr
     jr_causes_free(&causes);
 }
 
-void jr_slow_calls_write(const struct jr_slow_calls *slow, const struct jr_rows *rows,
+static void write_call(const struct jr_slow_calls *slow, const struct jr_paths *paths,
+                       size_t subject, size_t rank, const struct jr_rows *rows,
+                       struct jr_json *json)
+{
+    const struct jr_span *call = &slow->calls[rank];
+    jr_json_open(json, NULL, '{');
+    jr_json_number(json, "rank", (int64_t)rank);
+    jr_json_number(json, "row", call->row);
+    jr_json_number(json, "depth", call->place);
+    jr_json_number(json, "start", (int64_t)call->start);
+    jr_json_number(json, "duration", (int64_t)call->duration);
+    jr_json_number(json, "method", jr_json_method(json, call->what));
+    jr_json_number(json, "isOpen", call->is_open);
+    jr_json_text(json, "values", slow->values[rank]);
+    write_causes(paths, subject, json);
+    write_visits(paths, subject, rows, json);
+    jr_json_close(json, '}');
+}
+
+static int compare_starts(const void *left, const void *right, void *context)
+{
+    const struct jr_span *calls = context;
+    const size_t a = *(const size_t *)left;
+    const size_t b = *(const size_t *)right;
+    return calls[a].start != calls[b].start ? jr_compare(calls[a].start, calls[b].start)
+                                            : jr_compare(a, b);
+}
+
+/* In the order of their starts. */
+void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,
                          struct jr_query *query, struct jr_json *json)
 {
-    struct jr_subject subjects[JR_MOST_SLOW_CALLS];
-    for (size_t i = 0; i < slow->count; i++) {
-        const struct jr_span *call = &slow->calls[i];
-        subjects[i] =
-            (struct jr_subject){call->start, call->duration, rows->all.items[call->row].thread,
-                                .method = call->what, .is_open = call->is_open};
-    }
-    struct jr_paths paths = {subjects, .count = slow->count};
-    if (slow->count > 0)
-        jr_paths_find(&paths, query->trace, query->selection, query->error);
+    size_t ranks[JR_MOST_SLOW_CALLS];
+    for (size_t i = 0; i < slow->count; i++)
+        ranks[i] = i;
+    qsort_r(ranks, slow->count, sizeof *ranks, compare_starts, slow->calls);
+    const uint64_t long_gap = jr_long_gap(query->catalogue);
     jr_json_open(json, "slowCalls", '[');
-    for (size_t i = 0; i < slow->count && !jr_failed(query->error); i++) {
-        const struct jr_span *call = &slow->calls[i];
-        jr_json_open(json, NULL, '{');
-        jr_json_number(json, "row", call->row);
-        jr_json_number(json, "depth", call->place);
-        jr_json_number(json, "start", (int64_t)call->start);
-        jr_json_number(json, "duration", (int64_t)call->duration);
-        jr_json_number(json, "method", jr_json_method(json, call->what));
-        jr_json_number(json, "isOpen", call->is_open);
-        jr_json_text(json, "values", slow->values[i]);
-        write_causes(&paths, i, json);
-        write_visits(&paths, i, rows, json);
-        jr_json_close(json, '}');
+    for (size_t first = 0; first < slow->count && !jr_failed(query->error);) {
+        struct jr_subject subjects[JR_MOST_SLOW_CALLS];
+        struct jr_paths paths = {.subjects = subjects};
+        for (uint64_t end = slow->calls[ranks[first]].start; first + paths.count < slow->count;) {
+            const struct jr_span *call = &slow->calls[ranks[first + paths.count]];
+            if (call->start > end + long_gap)
+                break;
+            end = JR_MAX(end, call->start + call->duration);
+            subjects[paths.count++] =
+                (struct jr_subject){call->start, call->duration, rows->all.items[call->row].thread,
+                                    .method = call->what, .is_open = call->is_open};
+        }
+        const size_t count = paths.count;
+        jr_paths_find(&paths, query->trace, query->selection, query->error);
+        for (size_t i = 0; i < count && !jr_failed(query->error); i++)
+            write_call(slow, &paths, i, ranks[first + i], rows, json);
+        jr_paths_free(&paths);
+        first += count;
     }
     jr_json_close(json, ']');
-    jr_paths_free(&paths);
 }

@@ -15,12 +15,18 @@ struct jr_slow_calls {
     size_t count;
 };
 
+/* A time that is quicker to seek over than to replay: that of about half a million calls. */
+static inline uint64_t jr_long_gap(const struct jr_catalogue *catalogue)
+{
+    return catalogue->end / (catalogue->calls / 500000 + 1);
+}
+
 /* Chooses among the calls that `spans` kept. `values` is that report's table, and must last. */
 void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
                           const struct jr_table *values);
 
 /* Each of these replays the part of the query's trace in which the calls lie. */
-void jr_slow_calls_write(const struct jr_slow_calls *slow, const struct jr_rows *rows,
+void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,
                          struct jr_query *query, struct jr_json *json);
 /* Writes, for the time around each call, what `coarse` left out. */
 void jr_slow_calls_write_detail(const struct jr_slow_calls *slow, const struct jr_spans *coarse,

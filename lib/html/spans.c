@@ -29,8 +29,10 @@ bool jr_spans_init(struct jr_spans *spans, const struct jr_catalogue *catalogue,
 
 void jr_spans_free(struct jr_spans *spans)
 {
-    for (size_t row = 0; spans->tracks != NULL && row < spans->rows->all.count; row++)
+    for (size_t row = 0; spans->tracks != NULL && row < spans->rows->all.count; row++) {
         free(spans->tracks[row].stretches.items);
+        free(spans->tracks[row].milestones.items);
+    }
     free(spans->tracks);
     free(spans->calls.all.items);
     free(spans->pauses.all.items);

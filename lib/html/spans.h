@@ -42,11 +42,17 @@ static inline bool jr_stretch_is_wait(enum jr_activity activity)
     return activity >= JR_ACTIVITY_SOCKET && activity <= JR_ACTIVITY_IDLE;
 }
 
+enum {
+    JR_MILESTONE_CALLS = 1 << 16
+};
+
 struct jr_track {
     JR_ARRAY(struct jr_stretch) stretches;
     const struct jr_live_thread *live;
     struct jr_span wake, write; /* the arrows on their way to it */
     uint64_t io_start, io_end;
+    uint64_t calls;
+    JR_ARRAY(uint64_t) milestones; /* when each JR_MILESTONE_CALLS more of them had ended */
 };
 
 struct jr_spans {
@@ -70,10 +76,13 @@ static inline void jr_spans_add_call(struct jr_spans *spans, const struct jr_liv
                                      const struct jr_frame *frame, uint64_t time, enum jr_exit how)
 {
     const uint64_t duration = time - frame->start;
-    if (duration >= spans->calls.least && spans->rows->numbers[thread->id] != 0)
+    const uint32_t row = spans->rows->numbers[thread->id];
+    struct jr_track *track = &spans->tracks[row];
+    if (++track->calls % JR_MILESTONE_CALLS == 0 && !JR_PUSH(track->milestones, time))
+        jr_fail_memory(spans->error);
+    if (duration >= spans->calls.least && row != 0)
         jr_span_list_add(&spans->calls,
-                         (struct jr_span){frame->start, duration, duration,
-                                          spans->rows->numbers[thread->id], thread->depth,
+                         (struct jr_span){frame->start, duration, duration, row, thread->depth,
                                           frame->method, how == JR_EXIT_OPEN},
                          spans->error);
 }

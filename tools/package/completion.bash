@@ -35,7 +35,7 @@ _jrastro() {
         return
     fi
     case $previous in
-    --report | --format | --view) words=$(_jrastro_choices "$program" "$previous" '?') ;;
+    --report | --format | --view | --arrows) words=$(_jrastro_choices "$program" "$previous" '?') ;;
     --fail-if) words=$(_jrastro_columns "$program") ;;
     *) [[ $current != -* ]] || words=$(_jrastro_options "$program" | sed 's/=.*//') ;;
     esac

@@ -14,12 +14,15 @@ import {poolName, threadAt, threads, trace} from './trace.js';
  * @property {number} indent
  * @property {number} row Its thread, or zero.
  * @property {import('./spans.js').Span[]} spans
+ * @property {import('./spans.js').Span[][]} miniature For a closed pool, some of its threads, a pixel high each.
  */
 
 export const AXIS_HEIGHT = 22;
 const LINE_HEIGHTS = {jvm: 20, pool: 18, thread: 18, calls: 15};
 /** The levels of calls that are shown at first, shared among the threads. */
 const FIRST_LEVELS = 24;
+/** A larger pool is closed at first. */
+const MINIATURE_THREADS = 120;
 
 /**
  * Mostly idle: active for under a thousandth of the time, and in no call.
@@ -32,16 +35,16 @@ export const isQuiet = (spans, row) =>
 /**
  * @param {import('./spans.js').Spans} spans
  * @param {(row: number) => boolean} isShown
- * @param {Set<string>} toggled The keys of the JVMs and pools that are closed, and the threads that are open.
+ * @param {Set<string>} toggled The keys of what has been opened or closed.
  */
 export function layOut(spans, isShown, toggled) {
     const shown = threads.filter(({row}) => isShown(row));
     const callers = shown.filter(({row}) => spans.levels[row].length > 1).length;
     const firstLevels = clamp(Math.floor(FIRST_LEVELS / callers), 1, FIRST_LEVELS);
-    /** @type {Map<number, number>} */
-    const poolSizes = new Map();
-    for (const {pool} of shown)
-        poolSizes.set(pool, (poolSizes.get(pool) ?? 0) + 1);
+    /** @type {Map<number, number[]>} */
+    const pools = new Map(shown.map(({pool}) => [pool, []]));
+    for (const {pool, row} of shown)
+        pools.get(pool)?.push(row);
 
     /** @type {Line[]} */
     const lines = [];
@@ -49,20 +52,27 @@ export function layOut(spans, isShown, toggled) {
     const add = (kind, fields) => {
         const top = lines.at(-1)?.end ?? AXIS_HEIGHT;
         lines.push({
-            kind, top, end: top + LINE_HEIGHTS[kind], title: '', key: '',
-            isOpen: !toggled.has(fields.key ?? ''), indent: 0, row: 0, spans: [], ...fields,
+            kind, top, end: top + LINE_HEIGHTS[kind] + (fields.miniature?.length ?? 0), title: '', key: '',
+            isOpen: !toggled.has(fields.key ?? ''), indent: 0, row: 0, spans: [], miniature: [], ...fields,
         });
     };
     shown.forEach((thread, i) => {
         const {row, jvm, pool} = thread;
         if (shown[i - 1]?.jvm !== jvm)
             add('jvm', {title: trace.jvms.find(({id}) => id === jvm)?.label, key: `j${jvm}`, spans: spans.pauses.get(jvm) ?? []});
-        const size = poolSizes.get(pool) ?? 0;
+        const members = pools.get(pool) ?? [];
+        const size = members.length;
+        const isPoolOpen = toggled.has(`p${pool}`) === size > MINIATURE_THREADS;
         if (toggled.has(`j${jvm}`))
             return;
-        if (size > 1 && shown[i - 1]?.pool !== pool)
-            add('pool', {title: `${poolName(thread)} (${formatCounted(size, 'thread')})`, key: `p${pool}`, indent: 1});
-        if (size > 1 && toggled.has(`p${pool}`))
+        if (size > 1 && shown[i - 1]?.pool !== pool) {
+            const sample = members.filter((_, place) => !isPoolOpen && place % Math.ceil(size / MINIATURE_THREADS) === 0);
+            add('pool', {
+                title: `${poolName(thread)} (${formatCounted(size, 'thread')})`, key: `p${pool}`, indent: 1,
+                isOpen: isPoolOpen, miniature: sample.map((member) => spans.levels[member][0]),
+            });
+        }
+        if (size > 1 && !isPoolOpen)
             return;
         const [stretches, ...calls] = spans.levels[row];
         const isOpen = toggled.has(`t${row}`);

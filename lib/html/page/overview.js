@@ -101,12 +101,24 @@ function timeSection() {
             times[idle] > 0 && entry(idle, element('span', {class: 'faint'}, `and ${formatTime(times[idle])} idle`))));
 }
 
+/**
+ * A cause's last step is the one to act on. A line that starts with a space belongs to the one before.
+ * @param {string[]} lines
+ */
+function chainEnd(lines) {
+    const last = lines.map((line) => !line.startsWith(' ')).lastIndexOf(true);
+    const steps = lines.filter((line) => !line.startsWith(' '));
+    const start = steps.length > 1 ? `${steps[0].split(' in ')[0].replace(/ to \S+$/, '')} … ` : '';
+    return withoutPackages(`${start}${lines.slice(Math.max(0, last)).join(' ')}`);
+}
+
 function slowSection() {
     const section = element('section', {class: 'wide', 'aria-label': 'Slowest calls'},
-        element('h2', {}, 'Slowest calls'));
+        element('h2', {}, 'Slowest calls', summary.calls > 0 && element('a',
+            {href: linkTo({view: 'reports', report: 'slowest'})}, 'with outer loops and phases')));
     if (trace.slowCalls.length === 0) {
         section.append(summary.calls > 0
-            ? element('p', {class: 'faint'}, 'Every long call was mostly idle.')
+            ? element('p', {class: 'faint'}, 'Every long call was a loop that waited for work, or a phase of the run.')
             : element('p', {class: 'faint'}, 'No calls were traced. To follow requests, record with ',
                 element('code', {}, '--values \'CLASS::METHOD\''), '.'));
         return section;
@@ -119,9 +131,9 @@ function slowSection() {
         element('td', {class: 'name', title: trace.labels[call.method]},
             element('a', {href: linkTo({view: 'timeline', call: i + 1})}, withoutPackage(trace.labels[call.method]))),
         hasValues && cell(call.values),
-        cell(threadAt(call.row).name, '', threadTitle(call.row)),
+        cell(threadAt(call.row).name.replace(/^.{2,}(.{16})$/u, '…$1'), 'thread', threadTitle(call.row)),
         cell(call.causes.slice(0, 1).map(({duration, lines}) =>
-            `${formatShare(duration, call.duration)} ${withoutPackages(lines.join(' '))}`).join(), 'story')));
+            `${formatShare(duration, call.duration)} ${chainEnd(lines)}`).join(), 'story')));
     const more = element('button', {}, `Show all ${rows.length}`);
     more.hidden = rows.length <= FIRST_SLOW_CALLS;
     more.addEventListener('click', () => {

@@ -19,7 +19,7 @@ import {trace} from './trace.js';
  */
 
 export const TITLE_WIDTH = 230;
-const MOST_ARROWS = 24;
+const MOST_ARROWS = 16;
 const DARK_ACTIVITIES = ['cpu', 'running', 'lock', 'gc'];
 const GREY_ACTIVITIES = ['idle', 'sleep'];
 
@@ -69,9 +69,10 @@ export class Painter {
             if (line.kind === 'jvm')
                 this.box(colour('panel'), 0, line.top - this.top, this.width, line.end - line.top);
             if (line.kind === 'thread')
-                this.paintStretches(line);
+                this.paintStretches(line.spans, line.top - this.top + 2, line.end - line.top - 3);
             else
                 this.paintCalls(line);
+            line.miniature.forEach((spans, i, all) => this.paintStretches(spans, line.end - this.top - all.length + i, 1));
         }
         if (call)
             this.paintPath(call);
@@ -84,10 +85,11 @@ export class Painter {
 
     /**
      * Each pixel shows the activity at its middle, so that short stretches get no more than their share.
-     * @param {import('./layout.js').Line} line
+     * @param {import('./spans.js').Span[]} spans
+     * @param {number} y
+     * @param {number} height
      */
-    paintStretches({spans, top, end}) {
-        const [y, height] = [top - this.top + 2, end - top - 3];
+    paintStretches(spans, y, height) {
         for (let x = TITLE_WIDTH; x < this.width;) {
             const span = spans[firstAfter(spans, this.timeAt(x + 0.5))];
             if (span === undefined)
@@ -105,7 +107,7 @@ export class Painter {
             if (span.mix) {
                 const part = Math.round(height * span.mix.otherPercent / (span.mix.percent + span.mix.otherPercent));
                 this.box(colour(trace.activities[span.mix.other]), left, y + height - part, right - left, part);
-            } else if (right - left > 40 && name !== 'idle') {
+            } else if (right - left > 40 && height > 1 && name !== 'idle') {
                 const place = withoutPackage(trace.labels[span.wait?.site || span.label]);
                 this.context.fillStyle = DARK_ACTIVITIES.includes(name) ? '#fff'
                     : GREY_ACTIVITIES.includes(name) ? colour('text') : '#000';
@@ -230,7 +232,7 @@ export class Painter {
         this.box(colour('panel'), 0, 0, TITLE_WIDTH, this.height);
         this.box(colour('line'), TITLE_WIDTH - 1, 0, 1, this.height);
         for (const line of visible) {
-            const [x, y] = [4 + 8 * line.indent, (line.top + line.end) / 2 - this.top + 0.5];
+            const [x, y] = [4 + 8 * line.indent, (line.top + line.end - line.miniature.length) / 2 - this.top + 0.5];
             if (line.kind === 'jvm')
                 this.box(colour('line'), 0, line.top - this.top, this.width, 1);
             context.font = line.kind === 'jvm' ? `bold ${FONT}` : FONT;

@@ -196,7 +196,7 @@ export class TimelineView {
         const list = span.kind === 'pause' ? this.spans.pauses.get(span.row) : this.spans.levels[span.row][span.depth];
         const findLine = () => scene.lines.find(({spans}) => spans === list);
         for (const key of findLine() ? [] : [`j${threadAt(span.row)?.jvm}`, `p${threadAt(span.row)?.pool}`]) {
-            if (this.toggled.has(key))
+            if (scene.lines.some((line) => line.key === key && !line.isOpen))
                 this.toggle(key);
         }
         if (!findLine())

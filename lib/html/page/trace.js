@@ -28,6 +28,7 @@ import {formatCommand} from './format.js';
  * @property {number} isFull
  *
  * @typedef {object} SlowCall
+ * @property {number} rank
  * @property {number} row
  * @property {number} depth
  * @property {number} start
@@ -73,6 +74,7 @@ import {formatCommand} from './format.js';
 
 /** @type {Trace} */
 export const trace = JSON.parse(document.getElementById('trace')?.textContent ?? '');
+trace.slowCalls.sort((a, b) => a.rank - b.rank);
 
 export const threads = trace.threads.map(([name, javaId, jvm, pool, flameRow, activeNs], i) =>
     ({row: i + 1, name, javaId, jvm, pool, flameRow, activeNs}));
