@@ -16,6 +16,8 @@
 
 void fuzz_write(const char *path, const void *bytes, size_t size)
 {
+    /* On ext4, a file that is truncated or renamed over goes to the disk at once. */
+    (void)unlink(path);
     const int file = creat(path, 0600);
     if (!jr_write_all(file, bytes, size) || close(file) != 0)
         abort();
@@ -155,6 +157,7 @@ void fuzz_consume(const char *path, const uint8_t *bytes, size_t size)
         write_out(path, filter, choice / 16);
         return;
     }
+    (void)unlink("again.rst");
     /* Whatever could be read must merge into a sound file. */
     if (audit_trace(path, filter).error.status != JR_OK ||
         merge_trace(path, filter, "again.rst").status != JR_OK)
