@@ -9,7 +9,8 @@ static bool list(jr_visits *visits, const struct jr_paths *paths, size_t subject
 {
     const jr_steps *steps = &paths->steps[subject];
     visits->count = 0;
-    for (const struct jr_step *step = steps->items; step < steps->items + steps->count; step++) {
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct jr_step *step = &steps->items[i];
         const struct jr_visit next = {step->start, step->duration,
                                       paths->links.items[step->link].thread};
         struct jr_visit *last = visits->count > 0 ? &visits->items[visits->count - 1] : NULL;
