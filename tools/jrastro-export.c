@@ -4,6 +4,7 @@
 
 static char *format_text;
 static int wants_samples;
+static const char **activity_lists;
 
 static struct poptOption options[] = {
     {"format", '\0', POPT_ARG_STRING, &format_text, 0,
@@ -12,6 +13,8 @@ static struct poptOption options[] = {
      "FORMAT"},
     {"samples", '\0', POPT_ARG_NONE, &wants_samples, 0,
      "fold the sampled stacks, with their CPU time, and not the traced calls", NULL},
+    {"activity", '\0', POPT_ARG_ARGV, &activity_lists, 0,
+     "fold only these activities, such as cpu,ready; active is all but idle", "LIST"},
     POPT_TABLEEND,
 };
 
@@ -46,6 +49,9 @@ int main(int argc, char **argv)
     jr_exporter *export = exporters[command_choice("--format", format_text, formats)];
     if (wants_samples && export != jr_export_folded)
         command_misuse("--samples needs --format folded");
+    if (activity_lists != NULL && export != jr_export_folded)
+        command_misuse("--activity needs --format folded");
+    reading_take_activities(&reading, activity_lists);
     if (wants_samples)
         export = jr_export_samples;
     reading.source.rewindable = export == export_html;

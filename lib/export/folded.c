@@ -158,6 +158,32 @@ static uint32_t node_of_stack(struct folded *folded, uint32_t innermost)
     return node;
 }
 
+/* What a thread does when no stretch says otherwise: see jr_runs_freely. */
+static bool wants_free_running(const struct folded *folded, const struct jr_live_thread *thread)
+{
+    return jr_wants_activity(folded->selection,
+                             thread->has_cpu ? JR_ACTIVITY_CPU : JR_ACTIVITY_RUNNING);
+}
+
+static void leave_if_wanted(struct jr_sink *sink, struct jr_live_thread *thread,
+                            struct jr_frame *frame, uint64_t time, enum jr_exit how)
+{
+    if (wants_free_running((struct folded *)sink, thread))
+        leave(sink, thread, frame, time, how);
+}
+
+/* This may take a node below zero, until its call ends. */
+static void correct_for_activity(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct folded *folded = (struct folded *)sink;
+    if (thread->depth == 0 || jr_runs_freely(thread))
+        return;
+    const uint64_t length = time - thread->activity_since;
+    uint64_t *self_ns = &folded->nodes.items[thread->frames[thread->depth - 1].mark].self_ns;
+    *self_ns += jr_wants_activity(folded->selection, thread->activity) ? length : 0;
+    *self_ns -= wants_free_running(folded, thread) ? length : 0;
+}
+
 static void add_to_stack(struct folded *folded, uint32_t innermost, uint64_t time)
 {
     const uint32_t node = node_of_stack(folded, innermost);
@@ -264,7 +290,10 @@ static bool fold(struct jr_trace *trace, struct jr_selection *selection, struct 
 bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
                       struct jr_output *output)
 {
-    return fold(trace, selection, output, (struct jr_sink){.enter = enter, .leave = leave});
+    const struct jr_sink whole = {.enter = enter, .leave = leave};
+    const struct jr_sink narrowed = {
+        .enter = enter, .leave = leave_if_wanted, .activity_end = correct_for_activity};
+    return fold(trace, selection, output, selection->filter.activities != 0 ? narrowed : whole);
 }
 
 bool jr_export_samples(struct jr_trace *trace, struct jr_selection *selection,

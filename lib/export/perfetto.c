@@ -1,5 +1,6 @@
 #include "export/export.h"
 
+#include "base/slots.h"
 #include "base/strings.h"
 #include "export/printer.h"
 #include "timeline/bands.h"
@@ -15,6 +16,7 @@ struct perfetto {
     struct jr_bands bands;
     uint32_t last_track;
     uint64_t flows;
+    jr_slots first_activities; /* by thread: one that began with its state, and waits for it */
 };
 
 struct call {
@@ -29,6 +31,12 @@ struct call {
  * So calls that began with their caller wait here, at their thread's mark, until it is written.
  */
 typedef JR_ARRAY(struct call) held_calls;
+
+struct activity {
+    uint64_t start, end;
+    enum jr_activity activity;
+    uint32_t target;
+};
 
 static uint32_t call_track(uint64_t thread)
 {
@@ -191,6 +199,38 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
         write_call(printer, thread->id, &held->items[--held->count]);
 }
 
+static void write_activity(struct jr_printer *printer, uint32_t thread,
+                           const struct activity *slice)
+{
+    begin_object(printer, "X", "activity", strdup(jr_activity_caption(slice->activity)));
+    write_place(printer, thread, state_track(thread), slice->start);
+    write_duration(printer, slice->start, slice->end);
+    if (slice->target != 0)
+        end_with_text(printer, "target", strdup(jr_name(printer->catalogue, slice->target)));
+    else
+        jr_print_text(printer->output, "}");
+}
+
+/* Under any other state than Running, only a wait for a CPU adds anything. */
+static void end_activity(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    if (jr_activity_caption(thread->activity) == NULL ||
+        (thread->state != JR_RUNNING && thread->activity != JR_ACTIVITY_READY))
+        return;
+    const struct activity slice = {thread->activity_since, time, thread->activity,
+                                   thread->io_target};
+    if (slice.start != thread->state_since) {
+        write_activity(&perfetto->printer, thread->id, &slice);
+        return;
+    }
+    struct activity *first = jr_slot_get(&perfetto->first_activities, thread->id, sizeof *first);
+    if (first != NULL)
+        *first = slice;
+    else
+        jr_fail_memory(perfetto->printer.output->error);
+}
+
 static void write_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_printer *printer = jr_printer_of(sink);
@@ -202,6 +242,10 @@ static void write_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
         end_with_text(printer, "lock", jr_lock_label(printer->catalogue, thread->lock));
     else
         jr_print_text(printer->output, "}");
+    jr_slots *first_activities = &((struct perfetto *)sink)->first_activities;
+    if (jr_slot_find(first_activities, thread->id) != NULL)
+        write_activity(printer, thread->id, first_activities->items[thread->id]);
+    jr_slot_drop(first_activities, thread->id, free);
 }
 
 static void begin_event(struct jr_printer *printer, const char *phase, const struct jr_event *event)
@@ -287,6 +331,7 @@ bool jr_export_perfetto(struct jr_trace *trace, struct jr_selection *selection,
                              .thread_end = end_thread,
                              .leave = leave,
                              .state_end = write_state,
+                             .activity_end = end_activity,
                              .event = write_event},
                     .output = output,
                     .style = JR_TEXT_JSON,
@@ -303,5 +348,6 @@ bool jr_export_perfetto(struct jr_trace *trace, struct jr_selection *selection,
     const bool done = jr_printer_replay(&perfetto.printer, trace, selection);
     jr_print_text(output, "\n]}\n");
     jr_bands_free(&perfetto.bands);
+    jr_slots_free(&perfetto.first_activities, free);
     return done;
 }

@@ -174,7 +174,7 @@ enum jr_remark_kind {
     JR_REMARK_SWITCH_OVERFLOWS,
     /* The text says why some or all threads have no context switches. */
     JR_REMARK_SWITCHES_REFUSED,
-    /* Probes take `count` picoseconds of a "call", of its "caller", or for a "leaf". */
+    /* One probe takes `count` picoseconds. A call has two, and a leaf one. */
     JR_REMARK_PROBE_COST,
     /* The JVM used TCP. Resolved: `count` of its writes have no Socket arrow. */
     JR_REMARK_SOCKETS,

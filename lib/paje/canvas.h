@@ -29,6 +29,7 @@ struct jr_canvas {
     bool is_at_edge; /* no line is later than a window's start yet */
     uint64_t edge_time;
     struct jr_edge edge;
+    bool defines_activity[JR_ACTIVITIES];
 };
 
 /* Writes the header. */

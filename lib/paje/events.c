@@ -171,7 +171,9 @@ static void draw_event(struct jr_sink *sink, struct jr_live_thread *thread,
     jr_paje_catch_up(writer, event->time);
     if (writer->objects != NULL)
         jr_paje_track_object(writer, event);
-    if (shape == JR_SHAPE_SPAN)
+    if (event->kind == JR_EVENT_ACTIVITY && thread != NULL)
+        jr_paje_draw_activity(writer, thread, event->time);
+    else if (shape == JR_SHAPE_SPAN)
         draw_span(writer, event);
     else if (shape == JR_SHAPE_ARROW)
         draw_arrow(writer, event);

@@ -2,6 +2,7 @@
 
 #include "format/event.h"
 #include "output/print.h"
+#include "timeline/caption.h"
 
 #define TEXT(field) "% " #field " string\n"
 #define TIME "% Time date\n"
@@ -90,6 +91,17 @@ void jr_paje_define_path(struct jr_output *output)
     jr_print_text(output, "5 on QS \"On the path\" \"1.00 1.00 1.00\"\n"
                           "4 LP P Q Q \"Critical path\"\n"
                           "5 ap LP \"Critical path\" \"1.00 1.00 1.00\"\n");
+}
+
+void jr_paje_define_activity(struct jr_output *output, enum jr_activity activity)
+{
+    static const char *const colours[JR_ACTIVITIES] = {
+        [JR_ACTIVITY_READY] = "0.78 0.90 0.55",  [JR_ACTIVITY_GC] = "0.61 0.15 0.69",
+        [JR_ACTIVITY_SOCKET] = "0.00 0.67 0.76", [JR_ACTIVITY_FILE] = "0.55 0.38 0.26",
+        [JR_ACTIVITY_IDLE] = "0.35 0.35 0.38",   [JR_ACTIVITY_OTHER] = "0.68 0.68 0.68",
+    };
+    jr_print(output, "5 t%u TS \"%s\" \"%s\"\n", activity, jr_activity_caption(activity),
+             colours[activity]);
 }
 
 static void define_thread_types(struct jr_output *output)

@@ -49,4 +49,7 @@ void jr_paje_define_arrow(struct jr_output *output, enum jr_arrow_kind kind);
 /* The types of --path, whose state is aliased `on`, and whose arrows LP and ap. */
 void jr_paje_define_path(struct jr_output *output);
 
+/* Each is defined at its first use too, aliased t0, t1... It must have a jr_activity_caption. */
+void jr_paje_define_activity(struct jr_output *output, enum jr_activity activity);
+
 #endif

@@ -1,12 +1,17 @@
 /* Threads, their states, and their stacks in the threads view. */
 #include "paje/writer.h"
 
+#include "timeline/caption.h"
+
 #include <stdlib.h>
 
 /* The mark of a live thread in the threads view. */
 struct track {
     struct jr_snippet stack;
     uint64_t state_ticket;
+    /* What lies on top of Running; `running` if nothing does. */
+    enum jr_activity activity;
+    uint64_t activity_ticket, activity_since;
 };
 
 static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -45,6 +50,40 @@ static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint
     }
 }
 
+static void end_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
+                         uint64_t time)
+{
+    struct track *track = thread->mark;
+    if (track->activity == JR_ACTIVITY_RUNNING)
+        return;
+    track->activity = JR_ACTIVITY_RUNNING;
+    jr_budget_end(writer->budget, track->activity_ticket, time - track->activity_since, thread->id,
+                  false);
+    if (jr_is_drawn(track->activity_ticket) && jr_is_drawn(track->state_ticket))
+        jr_canvas_pop(&writer->canvas, time, writer->threads.items[thread->id].thread);
+}
+
+void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
+                           uint64_t time)
+{
+    struct track *track = writer->view == JR_VIEW_THREADS ? thread->mark : NULL;
+    if (track == NULL || thread->state != JR_RUNNING || thread->activity == track->activity)
+        return;
+    end_activity(writer, thread, time);
+    if (jr_activity_caption(thread->activity) == NULL)
+        return;
+    track->activity = thread->activity;
+    track->activity_since = time;
+    track->activity_ticket = jr_budget_begin(writer->budget);
+    if (!jr_is_drawn(track->activity_ticket) || !jr_is_drawn(track->state_ticket))
+        return;
+    if (!writer->canvas.defines_activity[thread->activity])
+        jr_paje_define_activity(writer->canvas.output, thread->activity);
+    writer->canvas.defines_activity[thread->activity] = true;
+    jr_canvas_line(&writer->canvas, JR_LINE_PUSH_STATE, time,
+                   writer->threads.items[thread->id].thread, "TS", " t%u\n", thread->activity);
+}
+
 static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
@@ -72,6 +111,7 @@ static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint6
     const struct track *track = thread->mark;
     jr_paje_catch_up(writer, time);
     if (track != NULL) {
+        end_activity(writer, thread, time);
         jr_budget_end(writer->budget, track->state_ticket, time - thread->state_since, thread->id,
                       false);
         if (writer->threads.items[thread->id].wait_drawn_until == UINT64_MAX)

@@ -105,6 +105,9 @@ uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t t
 
 /* threads.c: sets the callbacks for threads and states, and for calls in the threads view. */
 void jr_paje_follow_threads(struct jr_paje_writer *writer);
+/* For each ACTIVITY event. */
+void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
+                           uint64_t time);
 
 /* order.c */
 bool jr_paje_order_threads(struct jr_paje_writer *writer);

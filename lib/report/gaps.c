@@ -50,6 +50,11 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
     jr_remarks_group(query, &remarks);
     for (size_t i = 0; i < remarks.list.count; i++) {
         const uint32_t kind = remarks.list.items[i].key.id[JR_REMARK_KEY_KIND];
+        const uint64_t *sum = remarks.list.items[i].sum;
+        gaps->jvms_with_cpu += kind == JR_REMARK_CPU_CLOCK ? sum[JR_REMARK_JVMS] : 0;
+        gaps->jvms_with_switches += kind == JR_REMARK_CPU_SWITCHES ? sum[JR_REMARK_JVMS] : 0;
+        gaps->cpu_by_clock_ns += kind == JR_REMARK_CPU_CLOCK ? sum[JR_REMARK_COUNT] : 0;
+        gaps->switch_overflows += kind == JR_REMARK_SWITCH_OVERFLOWS ? sum[JR_REMARK_COUNT] : 0;
         gaps->skipped_methods += kind == JR_REMARK_SKIPPED;
         gaps->throttled_methods += kind == JR_REMARK_THROTTLED;
         gaps->jvms_with_critical_probes +=
@@ -65,6 +70,7 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
             kind == JR_REMARK_UNBLAMED ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
     }
     gaps->unavailable = list_remarks(query, &remarks, JR_REMARK_UNAVAILABLE, gaps->jvms);
+    gaps->switches_refused = list_remarks(query, &remarks, JR_REMARK_SWITCHES_REFUSED, gaps->jvms);
     gaps->unmatched_globs = list_remarks(query, &remarks, JR_REMARK_UNMATCHED, gaps->jvms);
     jr_groups_free(&remarks);
 }

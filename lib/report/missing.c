@@ -156,13 +156,20 @@ static void warn_if_not_recorded(struct jr_query *query, const char *group, cons
                   group, where, *names != '\0' ? " to measure " : "", names);
 }
 
+/* Such a column has no number in it, and its report is as good as it was without it. */
+static bool is_plainly_empty(const struct jr_query *query, const struct jr_heading *heading)
+{
+    return heading->is_new && heading->type == JR_CELL_TIME &&
+           jr_covers_nothing(jr_group_coverage(query, heading->group, NULL));
+}
+
 void jr_warn_of_missing(struct jr_query *query, const char *group, const char *other_group,
                         const struct jr_heading *headings)
 {
     if (group != NULL)
         warn_if_not_recorded(query, group, other_group, NULL);
     for (const struct jr_heading *heading = headings; heading->name != NULL; heading++)
-        if (first_to_need(headings, heading->group) == heading)
+        if (first_to_need(headings, heading->group) == heading && !is_plainly_empty(query, heading))
             warn_if_not_recorded(query, heading->group, NULL, heading);
 
     struct jr_map told = {0};

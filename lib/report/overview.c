@@ -14,6 +14,10 @@ enum {
     FEWEST_METHODS = 3,
     MOST_METHODS = 10,
     MOST_DEADLOCK_LINES = 5,
+    /* An activity's causes are listed from this share of the time on, and a cause from the next. */
+    NOTABLE_ACTIVITY_PERCENT = 3,
+    NOTABLE_CAUSE_PERCENT = 1,
+    NOTABLE_PROBE_PERCENT = 10,
     WIDEST_TABLE = 100,
     NAME_WIDTH = 56,
     LIST_WIDTH = 2000
@@ -25,6 +29,10 @@ struct overview {
     const struct jr_overview_data *data;
     struct jr_gaps gaps;
     bool deadlocked;
+    /* The time that was not idle, and its activities, largest first. */
+    uint64_t active_ns;
+    enum jr_activity activities[JR_ACTIVITIES];
+    size_t activity_count;
     size_t lines; /* written so far */
 };
 
@@ -124,6 +132,84 @@ static void write_deadlock(struct overview *page)
         write_cycle(page, first, others);
 }
 
+static void rank_activities(struct overview *page)
+{
+    const uint64_t *time = page->data->activity_ns;
+    for (enum jr_activity activity = 0; activity <= JR_ACTIVITY_OTHER; activity++) {
+        if (activity == JR_ACTIVITY_IDLE || time[activity] == 0)
+            continue;
+        page->active_ns += time[activity];
+        size_t place = page->activity_count++;
+        for (; place > 0 && time[page->activities[place - 1]] < time[activity]; place--)
+            page->activities[place] = page->activities[place - 1];
+        page->activities[place] = activity;
+    }
+}
+
+/* Returns how many it wrote. */
+static size_t write_causes(struct overview *page, enum jr_activity activity, size_t most)
+{
+    size_t written = 0;
+    for (size_t i = 0; i < page->data->causes.list.count && written < most; i++) {
+        const struct jr_group *cause = &page->data->causes.list.items[i];
+        if (percent(cause->sum[0], page->active_ns) < NOTABLE_CAUSE_PERCENT)
+            break;
+        if (cause->key.id[JR_CAUSE_ACTIVITY] != activity)
+            continue;
+        jr_print(page->output, "  %-6s %8s ", written++ == 0 ? jr_activity_name(activity) : "",
+                 jr_format_time(cause->sum[0]).text);
+        put_name(page, " in ", jr_site_cell(page->query, cause->key.id[JR_CAUSE_SITE]));
+        put_name(page, " on ", jr_name_cell(page->query, cause->key.id[JR_CAUSE_OBJECT]));
+        end_line(page, "");
+    }
+    return written;
+}
+
+/* With calls, the table of methods tells of the CPU, and needs the room. */
+static void write_activities(struct overview *page)
+{
+    enum {
+        LINES_WITH_CALLS = 3,
+        LINES_WITHOUT = 11,
+        CAUSES_WITHOUT_CALLS = 3
+    };
+    const uint64_t *time = page->data->activity_ns;
+    end_line(page, "");
+    jr_print(page->output, "Thread time that was not idle: %s",
+             jr_format_time(page->active_ns).text);
+    for (size_t i = 0; i < page->activity_count; i++) {
+        const uint32_t share = percent(time[page->activities[i]], page->active_ns);
+        if (share > 0)
+            jr_print(page->output, "%s%" PRIu32 "%% %s", i == 0 ? " (" : ", ", share,
+                     jr_activity_name(page->activities[i]));
+    }
+    end_line(page, ")");
+    const bool has_calls = page->data->calls > 0;
+    size_t lines = has_calls ? LINES_WITH_CALLS : LINES_WITHOUT;
+    for (size_t i = 0; i < page->activity_count; i++) {
+        const enum jr_activity activity = page->activities[i];
+        /* The smaller activities get a line each. */
+        const size_t spare = lines - JR_MIN(lines, page->activity_count - i);
+        const size_t most = has_calls ? 1 : JR_MIN(spare + 1, CAUSES_WITHOUT_CALLS);
+        if (percent(time[activity], page->active_ns) >= NOTABLE_ACTIVITY_PERCENT &&
+            !(has_calls && activity == JR_ACTIVITY_CPU))
+            lines -= write_causes(page, activity, JR_MIN(most, lines));
+    }
+}
+
+static void write_probe_share(struct overview *page)
+{
+    const uint64_t cpu_ns = page->data->activity_ns[JR_ACTIVITY_CPU];
+    const uint32_t share = cpu_ns > 0 ? percent(page->data->probe_ns, cpu_ns) : 0;
+    if (share < NOTABLE_PROBE_PERCENT)
+        return;
+    jr_print(page->output,
+             "Probes took about %" PRIu32 "%% of the CPU time; for truer times, record with "
+             "--throttle or --light",
+             share);
+    end_line(page, ".");
+}
+
 static void write_blame(struct overview *page, const struct jr_blame *blame)
 {
     jr_print(page->output, "  %3" PRIu32 "%%", percent(blame->wait_ns, page->data->worst.wait_ns));
@@ -154,20 +240,22 @@ static void write_worst_lock(struct overview *page)
         write_blame(page, &worst->blames[i]);
 }
 
-/* Ranked by running time, or else methods that only sleep or idle would fill the list. */
+/* Ranked by CPU time or running time, or else methods that only sleep or idle would fill the list.
+ */
 static void write_methods(struct overview *page, size_t rows, size_t width)
 {
-    static const struct jr_heading headings[] = {
+    const struct jr_profile *profile = &page->data->profile;
+    const char *rank = profile->has_cpu ? "self_cpu_ns" : "self_running_ns";
+    const struct jr_heading headings[] = {
         {"costliest methods", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-        {"self_running_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+        {rank, JR_ROLE_MEASURE, .type = JR_CELL_TIME},
         {"self_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
         {"total_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
         {"calls", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
         {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG},
         {0},
     };
-    static const struct jr_sort_key order[] = {
-        {"self_running_ns", JR_DESCENDING}, {"self_ns", JR_DESCENDING}, {0}};
+    const struct jr_sort_key order[] = {{rank, JR_DESCENDING}, {"self_ns", JR_DESCENDING}, {0}};
     struct jr_table table;
     jr_table_init(&table, headings, page->query->error);
     for (size_t id = 0; id < page->query->catalogue->methods.count; id++) {
@@ -175,8 +263,9 @@ static void write_methods(struct overview *page, size_t rows, size_t width)
         if (sums->durations.count > 0)
             JR_ADD_ROW(
                 &table, jr_method_cell(page->query, id),
-                jr_time_cell(sums->self_ns - sums->self_idle_ns), jr_time_cell(sums->self_ns),
-                jr_time_cell(sums->total_ns),
+                jr_time_cell(profile->has_cpu ? jr_profile_self_cpu_ns(profile, sums)
+                                              : sums->self_ns - sums->self_idle_ns),
+                jr_time_cell(sums->self_ns), jr_time_cell(sums->total_ns),
                 jr_count_cell(sums->durations.count + jr_query_counted_calls(page->query, id)),
                 jr_partial_count_cell(page->query, id));
     }
@@ -191,7 +280,7 @@ static void write_totals(struct overview *page)
 {
     const struct jr_overview_data *data = page->data;
     const char *before = "Thread time: ";
-    for (size_t state = 0; state < JR_THREAD_STATES; state++) {
+    for (size_t state = 0; state < JR_THREAD_STATES && page->active_ns == 0; state++) {
         if (data->state_ns[state] == 0)
             continue;
         jr_print(page->output, "%s%s %s", before, jr_format_time(data->state_ns[state]).text,
@@ -262,12 +351,33 @@ static void write_list(struct overview *page, const char *title, const char *lis
 static void write_closing(struct overview *page)
 {
     end_line(page, "");
+    write_probe_share(page);
     write_totals(page);
     write_list(page, "The JVM ran out of: ", jr_name_cell(page->query, page->data->exhausted).text);
     write_losses(page);
     write_list(page, "Not recorded: ", page->gaps.not_recorded);
     write_list(page, "Unavailable in this JVM: ", page->gaps.unavailable);
     write_list(page, "Matched nothing: ", page->gaps.unmatched_globs);
+}
+
+static const char *report_on(const struct overview *page, enum jr_activity activity)
+{
+    switch (activity) {
+    case JR_ACTIVITY_CPU:
+        return page->data->calls > 0 ? "methods --sort self_cpu_ns" : "hot";
+    case JR_ACTIVITY_GC:
+        return "gc";
+    case JR_ACTIVITY_SOCKET:
+    case JR_ACTIVITY_FILE:
+        return "io";
+    case JR_ACTIVITY_LOCK:
+        return "locks";
+    case JR_ACTIVITY_WAIT:
+    case JR_ACTIVITY_SLEEP:
+        return "waits --activity active";
+    default:
+        return "time --activity active";
+    }
 }
 
 static const char *next_report(const struct overview *page)
@@ -278,6 +388,8 @@ static const char *next_report(const struct overview *page)
     /* Waiting for locks is worth a look from a twentieth of the running time. */
     if (data->worst.all_wait_ns > data->state_ns[JR_RUNNING] / 20)
         return "locks";
+    if (page->active_ns > 0)
+        return report_on(page, page->activities[0]);
     return data->calls > 0 ? "slowest" : "threads";
 }
 
@@ -310,6 +422,10 @@ void jr_overview_write(struct jr_output *output, const struct jr_request *reques
         write_heading(&page);
         write_incomplete(&page);
         write_deadlock(&page);
+        if (data.profile.has_cpu)
+            rank_activities(&page);
+        if (page.active_ns > 0)
+            write_activities(&page);
         write_worst_lock(&page);
         if (data.calls > 0)
             write_methods(&page, request->top > 0 ? request->top : method_rows(&page),

@@ -1,6 +1,7 @@
 #include "report/overview_data.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The places in a share's key and sums. */
 enum {
@@ -33,7 +34,41 @@ static void open_at_end(struct jr_sink *sink, struct jr_live_thread *thread, uin
 static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     data_of(sink)->state_ns[thread->state] += time - thread->state_since;
-    jr_profile_state_end(sink, thread, time);
+}
+
+static void add_cause(struct jr_overview_data *data, struct jr_group_key key, uint64_t time)
+{
+    if (key.id[JR_CAUSE_SITE] != 0 || key.id[JR_CAUSE_OBJECT] != 0)
+        jr_groups_at(&data->causes, key, data->profile.collector.query->error)->sum[0] += time;
+}
+
+static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    const jr_activity_set has_sites = 1U << JR_ACTIVITY_SOCKET | 1U << JR_ACTIVITY_FILE |
+                                      1U << JR_ACTIVITY_LOCK | 1U << JR_ACTIVITY_WAIT |
+                                      1U << JR_ACTIVITY_SLEEP | 1U << JR_ACTIVITY_OTHER;
+    struct jr_overview_data *data = data_of(sink);
+    struct jr_query *query = data->profile.collector.query;
+    const uint64_t length = time - thread->activity_since;
+    jr_profile_activity_end(sink, thread, time);
+    data->activity_ns[thread->activity] += length;
+    if (!data->profile.has_cpu || !jr_activity_is_in(thread->activity, has_sites))
+        return;
+    const uint32_t wait_frame = thread->state != JR_RUNNING ? thread->wait_frame : 0;
+    const uint32_t site = jr_query_site(
+        query, thread->io_frame != 0 ? thread->io_frame : wait_frame, jr_innermost(thread));
+    const uint32_t object = thread->io_target != 0
+                                ? thread->io_target
+                                : query->catalogue->locks.items[thread->lock].class_name;
+    add_cause(data, JR_KEY(thread->activity, site, object), length);
+}
+
+static int compare_causes(const void *a, const void *b)
+{
+    const struct jr_group *first = a;
+    const struct jr_group *second = b;
+    const int order = jr_compare(second->sum[0], first->sum[0]);
+    return order != 0 ? order : memcmp(&first->key, &second->key, sizeof first->key);
 }
 
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -55,6 +90,9 @@ static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
     if (event->kind == JR_EVENT_GC) {
         data->pauses++;
         data->pause_ns += event->gc.duration;
+    } else if (event->kind == JR_EVENT_SAMPLE) {
+        const uint32_t site = jr_query_site(data->profile.collector.query, event->sample.frame, 0);
+        add_cause(data, JR_KEY(JR_ACTIVITY_CPU, site), event->sample.cpu_ns);
     } else if (event->kind == JR_EVENT_EXHAUSTED && data->exhausted == 0) {
         data->exhausted = (uint32_t)event->exhausted.resource;
     }
@@ -148,12 +186,18 @@ bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *qu
     collector->sink.thread_begin = begin;
     collector->sink.thread_open_at_end = open_at_end;
     collector->sink.state_end = state_end;
+    collector->sink.activity_end = activity_end;
     collector->sink.share_end = share_end;
     collector->sink.event = count_event;
     if (!jr_collect(collector, NULL))
         return false;
-    for (size_t id = 0; id < query->catalogue->methods.count; id++)
+    for (size_t id = 0; id < query->catalogue->methods.count; id++) {
         data->calls += data->profile.methods[id].durations.count;
+        data->probe_ns += jr_profile_probe_ns(&data->profile, &data->profile.methods[id]);
+    }
+    if (data->causes.list.count > 0)
+        qsort(data->causes.list.items, data->causes.list.count, sizeof *data->causes.list.items,
+              compare_causes);
     data->calls += jr_query_all_counted_calls(query);
     find_worst_lock(&data->worst, &collector->groups, query->error);
     find_blames(&data->worst, &collector->groups, query->error);
@@ -163,6 +207,7 @@ bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *qu
 void jr_overview_data_free(struct jr_overview_data *data)
 {
     jr_groups_free(&data->profile.collector.groups);
+    jr_groups_free(&data->causes);
     jr_profile_free(&data->profile);
     free(data->waiters);
 }

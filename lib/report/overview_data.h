@@ -24,10 +24,21 @@ struct jr_worst_lock {
     struct jr_blame blames[2];   /* largest first */
 };
 
+/* The places in a cause's key. Its one sum is its time. */
+enum {
+    JR_CAUSE_ACTIVITY,
+    JR_CAUSE_SITE,
+    JR_CAUSE_OBJECT /* a name: the peer, the path, or the class of the lock */
+};
+
 struct jr_overview_data {
     struct jr_profile profile; /* its collector's groups are the lock shares */
     struct jr_waiter *waiters; /* by thread */
     uint64_t state_ns[JR_THREAD_STATES];
+    uint64_t activity_ns[JR_ACTIVITIES];
+    /* Where that time went, largest first. Those of `cpu` come from samples. */
+    struct jr_groups causes;
+    uint64_t probe_ns;
     uint64_t threads, calls, pauses, pause_ns, exceptions;
     uint32_t exhausted; /* the name of the first resource to run out, or zero */
     struct jr_worst_lock worst;

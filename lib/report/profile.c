@@ -20,22 +20,33 @@ static struct jr_method_sums *sums_of(struct jr_sink *sink, const struct jr_fram
     return &((struct jr_profile *)sink)->methods[frame->method];
 }
 
-/* A frame's mark is the time up to which its waiting has been counted. */
-static void count_idle(struct jr_sink *sink, const struct jr_live_thread *thread,
-                       struct jr_frame *frame, uint64_t time)
+void jr_profile_activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    const uint64_t waiting_since = JR_MAX(thread->state_since, frame->start);
-    const uint64_t since = JR_MAX(waiting_since, frame->mark);
-    if (thread->state != JR_RUNNING && time > since) {
-        sums_of(sink, frame)->self_idle_ns += time - since;
-        frame->mark = time;
-    }
+    if (thread->depth == 0 || jr_runs_freely(thread))
+        return;
+    struct jr_method_sums *sums = sums_of(sink, &thread->frames[thread->depth - 1]);
+    const uint64_t length = time - thread->activity_since;
+    const enum jr_activity activity = thread->activity;
+    sums->self_idle_ns += thread->state != JR_RUNNING ? length : 0;
+    sums->self_off_cpu_ns += activity != JR_ACTIVITY_CPU ? length : 0;
+    sums->self_io_ns += activity == JR_ACTIVITY_SOCKET || activity == JR_ACTIVITY_FILE ? length : 0;
 }
 
-void jr_profile_state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+/*
+ * Between two times that probes read lies the end of one probe and the start of the next. A call
+ * has one such gap of its own, unless it is a leaf, and one more for each call that it makes.
+ */
+uint64_t jr_profile_probe_ns(const struct jr_profile *profile, const struct jr_method_sums *sums)
 {
-    if (thread->depth > 0)
-        count_idle(sink, thread, &thread->frames[thread->depth - 1], time);
+    const double probes = (double)(sums->durations.count + sums->calls_made);
+    const uint64_t on_cpu = sums->self_ns - sums->self_off_cpu_ns;
+    return probes * profile->probe_ns < (double)on_cpu ? (uint64_t)(probes * profile->probe_ns)
+                                                       : on_cpu;
+}
+
+uint64_t jr_profile_self_cpu_ns(const struct jr_profile *profile, const struct jr_method_sums *sums)
+{
+    return sums->self_ns - sums->self_off_cpu_ns - jr_profile_probe_ns(profile, sums);
 }
 
 static struct jr_method_sums *switch_thread(struct jr_sink *sink,
@@ -52,20 +63,21 @@ static struct jr_method_sums *switch_thread(struct jr_sink *sink,
 /* The rare cases stay out of line, so that the usual ones need no stack frame. */
 static bool is_usual(const struct jr_method_sums *sums, const struct jr_live_thread *thread)
 {
-    return __builtin_expect(sums->nesting.thread == thread->id && thread->state == JR_RUNNING, 1);
+    return __builtin_expect(sums->nesting.thread == thread->id, 1);
 }
 
 __attribute__((noinline)) static void
 enter_rarely(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     switch_thread(sink, thread, frame)->nesting.open++;
-    if (thread->depth > 1)
-        count_idle(sink, thread, frame - 1, frame->start);
 }
 
+/* A frame's mark counts the calls that it makes. */
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     struct jr_method_sums *sums = sums_of(sink, frame);
+    if (thread->depth > 1)
+        frame[-1].mark++;
     if (is_usual(sums, thread))
         sums->nesting.open++;
     else
@@ -75,6 +87,7 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 static void add_times(struct jr_method_sums *sums, const struct jr_frame *frame, uint64_t duration)
 {
     sums->self_ns += duration - frame->child_ns;
+    sums->calls_made += frame->mark;
     sums->total_ns += --sums->nesting.open == 0 ? duration : 0;
 }
 
@@ -90,9 +103,6 @@ __attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
     else if (!jr_histogram_add(&sums->durations, time - frame->start))
         jr_fail_memory(jr_collector_of(sink)->query->error);
     sums->thrown += how == JR_EXIT_THROW || how == JR_EXIT_INFERRED;
-    count_idle(sink, thread, frame, time);
-    if (thread->depth > 1)
-        frame[-1].mark = time;
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
@@ -120,17 +130,36 @@ static void leave_without_percentiles(struct jr_sink *sink, struct jr_live_threa
     }
 }
 
+/* A method may run in several JVMs, so it gets their mean. */
+static double mean_probe_ns(const struct jr_query *query)
+{
+    const double picoseconds_a_nanosecond = 1000;
+    double sum = 0;
+    double count = 0;
+    for (size_t i = 0; i < query->catalogue->remarks.count; i++) {
+        const struct jr_remark *remark = &query->catalogue->remarks.items[i];
+        if (remark->kind == JR_REMARK_PROBE_COST && query->selection->jvms[remark->jvm]) {
+            sum += (double)remark->count / picoseconds_a_nanosecond;
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : 0;
+}
+
 void jr_profile_init(struct jr_profile *profile, struct jr_query *query, bool with_percentiles)
 {
     const size_t size = query->catalogue->methods.count * sizeof *profile->methods;
     *profile = (struct jr_profile){
         .collector = {{.enter = enter,
                        .leave = with_percentiles ? leave : leave_without_percentiles,
-                       .state_end = jr_profile_state_end},
+                       .activity_end = jr_profile_activity_end},
                       .query = query},
         .methods = aligned_alloc(_Alignof(struct jr_method_sums), size),
         .with_percentiles = with_percentiles,
+        .probe_ns = mean_probe_ns(query),
     };
+    for (uint32_t jvm = 1; jvm < query->catalogue->jvms.count; jvm++)
+        profile->has_cpu |= query->selection->jvms[jvm] && jr_jvm_has_cpu(query->catalogue, jvm);
     if (profile->methods == NULL)
         jr_fail_memory(query->error);
     else

@@ -24,7 +24,9 @@ struct jr_method_sums {
     uint64_t total_ns, self_ns;
     struct jr_histogram durations;
     uint64_t thrown;
-    uint64_t self_idle_ns; /* the part of self_ns in which the thread was not Running */
+    uint64_t calls_made;
+    /* Parts of self_ns: the thread was not Running; had no CPU; waited for a socket or a file. */
+    uint64_t self_idle_ns, self_off_cpu_ns, self_io_ns;
 };
 
 struct jr_profile {
@@ -32,13 +34,20 @@ struct jr_profile {
     struct jr_method_sums *methods; /* by id */
     struct jr_map other_threads;
     bool with_percentiles; /* otherwise `durations` has only its count */
+    bool has_cpu;          /* some selected JVM has that group */
+    double probe_ns;       /* of one probe; zero if unknown */
 };
 
-/* Sets the sink's `enter`, `leave` and `state_end`. Failure shows in the query's error. */
+/* Sets the sink's `enter`, `leave` and `activity_end`. Failure shows in the query's error. */
 void jr_profile_init(struct jr_profile *profile, struct jr_query *query, bool with_percentiles);
 void jr_profile_free(struct jr_profile *profile);
 
-/* For a sink that sets a `state_end` of its own to call. */
-void jr_profile_state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+/* For a sink that sets an `activity_end` of its own to call. */
+void jr_profile_activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+
+/* Together they are the method's own time on a CPU. */
+uint64_t jr_profile_probe_ns(const struct jr_profile *profile, const struct jr_method_sums *sums);
+uint64_t jr_profile_self_cpu_ns(const struct jr_profile *profile,
+                                const struct jr_method_sums *sums);
 
 #endif

@@ -9,7 +9,7 @@
 enum {
     JR_MOST_HEADINGS = 16,
     JR_MOST_SORT_KEYS = 4,
-    JR_MOST_KEYS = 32,
+    JR_MOST_KEYS = 40,
     JR_MOST_CONDITIONS = 32
 };
 

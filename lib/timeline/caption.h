@@ -25,4 +25,7 @@ static inline const char *jr_exit_word(enum jr_exit how)
     return words[how];
 }
 
+/* What timelines draw on top of Running; NULL for an activity that they leave to the state. */
+const char *jr_activity_caption(enum jr_activity activity);
+
 #endif

@@ -23,12 +23,21 @@ struct key {
     bool is_hidden;
 };
 
+/* Of several JVMs, the least exact one that has any. */
+static const char *cpu_source(const struct jr_gaps *gaps)
+{
+    if (gaps->jvms_with_cpu == 0)
+        return "none";
+    return gaps->jvms_with_switches == gaps->jvms_with_cpu ? "switches" : "clock";
+}
+
 /* Returns how many there are. */
 static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_KEYS])
 {
     const struct jr_gaps *gaps = &summary->gaps;
     const struct jr_unknown *unknown = &summary->unknown;
     const bool all_known = !jr_unknown_any(*unknown);
+    const bool lacks_cpu = gaps->jvms_with_cpu == 0;
     const struct key all[] = {
         {"jvms", .value = jr_count_cell(gaps->jvms)},
         {"threads", .value = jr_count_cell(summary->counts.threads)},
@@ -61,6 +70,10 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"holds_values", jr_word_cell(JR_FIELD_FLAG, summary->counts.values > 0),
          .words = JR_FIELD_FLAG},
         {"unpaired_writes", jr_count_cell(gaps->unpaired_writes), .is_hidden = !gaps->has_sockets},
+        {"cpu_source", .value = jr_text_cell(cpu_source(gaps))},
+        {"cpu_by_clock_ns", jr_time_cell(gaps->cpu_by_clock_ns), .is_hidden = lacks_cpu},
+        {"switch_overflows", jr_count_cell(gaps->switch_overflows), .is_hidden = lacks_cpu},
+        {"switches_refused", jr_text_cell(gaps->switches_refused), .is_hidden = lacks_cpu},
         {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
         {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},
         {"unknown_values", jr_count_cell(unknown->values), .is_hidden = all_known},

@@ -122,6 +122,10 @@ void jr_resolve_activity_of_state(struct jr_resolver *resolver, struct resolver_
     activity->shown_wait = jr_activity_of_state(state, thread->lock, activity->has_service_name);
     if (!activity->has_own)
         activity->shown = activity->shown_wait;
+    /* Timelines draw on top of Running at an ACTIVITY, so one that goes on is said again. */
+    else if (state == JR_RUNNING && activity->shown != JR_ACTIVITY_CPU &&
+             activity->shown != JR_ACTIVITY_RUNNING)
+        activity->shown_wait = activity->shown;
     jr_resolve_activity(resolver, thread);
 }
 

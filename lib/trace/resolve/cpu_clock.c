@@ -21,6 +21,7 @@
 enum {
     ASK_CPU,  /* its CPU time; its time ready, in microseconds */
     ASK_BUSY, /* its busy time; its waits */
+    ASK_NEXT, /* the time ready that the kernel reports next */
     ASK_GAPS, /* a gap's start; its length, in microseconds */
     QUESTIONS = ASK_GAPS + LONGEST_GAPS
 };
@@ -82,7 +83,8 @@ static void place_missing_time(struct clock_interval *clock, const struct jr_ans
         missing = 0;
     /* The kernel counts a wait for a CPU only when it ends, which may be in the next interval. */
     const int64_t ready = (int64_t)(answers[ASK_CPU].value * JR_MICROSECOND);
-    const bool is_ready = 2 * (clock->ready_left + ready) >= (int64_t)missing;
+    const bool is_ready =
+        2 * (clock->ready_left + ready + (int64_t)answers[ASK_NEXT].time) >= (int64_t)missing;
     const int64_t unused = clock->ready_left + ready - (is_ready ? (int64_t)missing : 0);
     clock->ready_left = JR_MAX(JR_MIN(unused, ready), 0);
     clock->when_off = is_ready ? JR_SWITCH_PREEMPTED : JR_SWITCH_BLOCKED;
@@ -103,6 +105,7 @@ void jr_resolve_clock_start(struct jr_resolver *resolver, struct os_thread *os_t
     *clock = (struct clock_interval){.start = resolver->now,
                                      .cpu_ns = reading != NULL ? reading->cpu_time.cpu_ns : 0,
                                      .ready_ns = reading != NULL ? reading->cpu_time.ready_ns : 0,
+                                     .earlier_question = clock->first_question,
                                      .has_reading = reading != NULL,
                                      .counted_until = resolver->now,
                                      .is_busy = true,
@@ -134,6 +137,15 @@ static void answer(struct jr_resolver *resolver, const struct clock_interval *cl
                            saturate(clock->gaps[i].length / JR_MICROSECOND));
 }
 
+void jr_resolve_clock_ready(struct jr_resolver *resolver, struct os_thread *os_thread,
+                            uint64_t ready_ns)
+{
+    if (os_thread->clock.earlier_question != 0)
+        jr_question_answer(&resolver->questions, os_thread->clock.earlier_question + ASK_NEXT,
+                           ready_ns, 0);
+    os_thread->clock.earlier_question = 0;
+}
+
 void jr_resolve_clock_end(struct jr_resolver *resolver, struct os_thread *os_thread,
                           const struct jr_event *reading)
 {
@@ -145,7 +157,9 @@ void jr_resolve_clock_end(struct jr_resolver *resolver, struct os_thread *os_thr
     if (reading != NULL && clock->has_reading) {
         const uint64_t cpu_ns = growth(clock->cpu_ns, reading->cpu_time.cpu_ns);
         os_thread->owner->activity.jvm->clocked_ns += cpu_ns;
-        answer(resolver, clock, cpu_ns, growth(clock->ready_ns, reading->cpu_time.ready_ns));
+        const uint64_t ready_ns = growth(clock->ready_ns, reading->cpu_time.ready_ns);
+        answer(resolver, clock, cpu_ns, ready_ns);
+        jr_resolve_clock_ready(resolver, os_thread, ready_ns);
         clock->ran_before = cpu_ns > clock->busy_ns / 2;
     } else if (length <= SHORT_INTERVAL_NS) {
         answer(resolver, clock, clock->ran_before ? clock->busy_ns : 0, 0);

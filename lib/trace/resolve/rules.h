@@ -34,6 +34,9 @@ void jr_resolve_clock_start(struct jr_resolver *resolver, struct os_thread *os_t
 void jr_resolve_clock_end(struct jr_resolver *resolver, struct os_thread *os_thread,
                           const struct jr_event *reading);
 void jr_resolve_clock_calls(struct os_thread *os_thread, const struct jr_call *calls, size_t count);
+/* The first wait for a CPU that ends after a reading may have begun before it. */
+void jr_resolve_clock_ready(struct jr_resolver *resolver, struct os_thread *os_thread,
+                            uint64_t ready_ns);
 /* Sets its `how`, and returns when that may next change by itself. */
 uint64_t jr_resolve_clock(struct jr_resolver *resolver, struct os_thread *os_thread);
 

@@ -160,6 +160,9 @@ static void take_switch(struct jr_resolver *resolver, struct os_thread *os_threa
     if (how == JR_SWITCH_IN)
         jr_question_answer(&resolver->questions, os_thread->ready_question, resolver->now - ready,
                            (uint32_t)JR_MIN(ready, (uint64_t)UINT32_MAX));
+    /* The first switch only says how things stand. */
+    if (os_thread->has_switches)
+        jr_resolve_clock_ready(resolver, os_thread, ready);
     settle(resolver, os_thread, NULL);
     os_thread->has_switches = os_thread->owner->activity.jvm->has_switches = true;
     os_thread->how = how;

@@ -67,7 +67,7 @@ struct time_range {
  */
 struct clock_interval {
     uint64_t start, cpu_ns, ready_ns; /* the reading */
-    uint64_t first_question;
+    uint64_t first_question, earlier_question;
     uint64_t counted_until;
     bool has_reading, is_busy;
     bool ran_before; /* for most of the last interval's busy time */

@@ -10,6 +10,14 @@
 #include "agent/sources/calls/throttling.h"
 #include "agent/sources/exceptions.h"
 
+#include <stdlib.h>
+
+enum {
+    CALLS_TO_MEASURE = 500,
+    ROUNDS_TO_MEASURE = 5,
+    PICOSECONDS_A_NANOSECOND = 1000
+};
+
 #define LIKELY(condition) __builtin_expect(!!(condition), true)
 #define OFF_THE_HOT_PATH __attribute__((noinline))
 
@@ -203,9 +211,55 @@ JR_PROBE(void, caught, jthrowable throwable, jint depth)
     jr_exceptions_see(jni, throwable, (struct jr_sighting){depth, true});
 }
 
+/* Nanoseconds for CALLS_TO_MEASURE calls, which go to a stream of no recording. */
+static uint64_t time_calls(struct jr_stream *stream, uint8_t *block, size_t size)
+{
+    jr_downcall *volatile enter_call = downcall_try_enter;
+    jr_downcall *volatile exit_call = downcall_try_exit;
+    stream->file.at = block;
+    stream->limit = block + size - JR_RECORD_BOUND;
+    stream->ticks = jr_clock_ticks();
+    const uint64_t start = jr_clock_ns(CLOCK_MONOTONIC);
+    for (int32_t i = 0; i < CALLS_TO_MEASURE; i++)
+        (void)exit_call(NULL, enter_call(NULL, 1));
+    return jr_clock_ns(CLOCK_MONOTONIC) - start;
+}
+
+/* The best round, since others were interrupted. What the JVM adds to each probe is left out. */
+static void measure_probes(struct jr_recording *recording)
+{
+    struct scratch {
+        struct jr_store store;
+        struct jr_stream stream;
+        struct jr_track track;
+        uint32_t method;
+        uint8_t block[(2 * CALLS_TO_MEASURE + JR_RECORD_BOUND) * JR_LONGEST_SHORT_CALL];
+    } *scratch = calloc(1, sizeof *scratch);
+    if (scratch == NULL)
+        return;
+    scratch->track = (struct jr_track){.capacity = 1, .methods = &scratch->method};
+    scratch->stream.store = &scratch->store;
+    scratch->stream.track = &scratch->track;
+    scratch->stream.is_plain = jr_clock.uses_counter;
+    struct jr_stream *own = jr_self.stream;
+    jr_self.stream = &scratch->stream;
+    uint64_t best = UINT64_MAX;
+    for (int32_t round = 0; round < ROUNDS_TO_MEASURE; round++) {
+        scratch->track.depth = 0;
+        const uint64_t time = time_calls(&scratch->stream, scratch->block, sizeof scratch->block);
+        best = JR_MIN(best, time);
+    }
+    jr_self.stream = own;
+    free(scratch);
+    jr_names_remark(&recording->names, JR_REMARK_PROBE_COST,
+                    best * PICOSECONDS_A_NANOSECOND / 2 / CALLS_TO_MEASURE, "");
+}
+
 static bool make_probes_critical(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
+    if (jr_recording_has(recording, JR_SOURCE_methods))
+        measure_probes(recording);
     if (jr_probe_make_critical(jni))
         jr_names_remark(&recording->names, JR_REMARK_CRITICAL_PROBES, 0, "");
     return true;
