@@ -9,6 +9,7 @@ include tests/paje/local.mk
 include tests/report/local.mk
 include tests/vm/local.mk
 include tests/io/local.mk
+include tests/time/local.mk
 include tests/mixed/local.mk
 
 EXTRA_DIST += tests

@@ -238,7 +238,7 @@ enum {
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
       "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
-      "switch overflows", "switches refused", "probe cost", "sockets", "task stacks") \
+      "switch overflows", "switches refused", "probe-cost", "sockets", "task stacks") \
     E(ACTIVITY, SKIP, "running", "cpu", "ready", "gc", "socket", "file", "lock", "wait", "sleep", \
       "idle", "other") \
     E(CPU_SWITCH, SKIP, "in", "blocked", "preempted") \

@@ -2,6 +2,7 @@
 
 load ../helpers
 load attach
+load ../time/time
 
 @test "a running JVM is recorded exactly, and again with another selection until it exits" {
     start_server -Xcheck:jni
@@ -175,4 +176,20 @@ all_have_spoken() {
     kill -KILL "$RECORDER"
     wait_until maps_no_trace
     end_jvm
+}
+
+@test "--light by attach follows earlier threads, and leaves no buffer behind" {
+    only_on_ends
+    start_server
+    begin run --light
+    tell 'pick 1'
+    finish
+    assert_equal "$(summary_value run.rst calls)" 0
+    (($(time_in run.rst main cpu) > 0))
+    (($(time_in run.rst 'Signal Dispatcher' idle) > 0))
+    run ! grep perf_event "/proc/$JVM/maps"
+    begin named --light -i '*Apples'
+    tell 'pick 2'
+    finish
+    assert_equal "$(calls_in named)" 'Server$Apples.pick=20000'
 }

@@ -1,0 +1,110 @@
+# The group `cpu` on real JVMs. See docs/time.md.
+load ../helpers
+load ../paje/viewers
+load time
+
+MS=1000000
+
+# on_one_cpu [WRAPPER...] -- JAVA_ARGUMENT...: into run.rst. The program's lines go to `out`.
+on_one_cpu() {
+    local wrapper=() cpu
+    while [[ $1 != -- ]]; do
+        wrapper+=("$1")
+        shift
+    done
+    cpu=$(taskset -cp $$ | sed 's/.*[ ,-]//')
+    jrastro-record --light -o run.rst -- taskset -c "$cpu" "${wrapper[@]}" "$JAVA" -cp "$CLASSES" "${@:2}" >out
+}
+
+# printed NAME
+printed() {
+    sed -n "s/^$1 //p" out
+}
+
+# A thread also runs for a moment before and after what it measures.
+assert_cpu_as_kernel_says() {
+    local thread kernel
+    for thread; do
+        kernel=$(printed "$thread")
+        assert_between "$(time_in run.rst "$thread" cpu)" $((kernel * 95 / 100)) $((kernel * 105 / 100 + 2 * MS))
+    done
+}
+
+# Other programs on that CPU make `ready` longer, and nothing shorter.
+assert_busy_threads() {
+    local thread cpu
+    assert_cpu_as_kernel_says busy-0 busy-1 busy-2 napper
+    for thread in busy-{0,1,2}; do
+        cpu=$(time_in run.rst "$thread" cpu)
+        (($(time_in run.rst "$thread" ready) >= cpu * 16 / 10))
+        (($(time_in run.rst "$thread" cpu,ready) >= $(time_in run.rst "$thread" active) * 9 / 10))
+    done
+    (($(time_in run.rst napper sleep) >= 95 * MS))
+    (($(time_in run.rst '*' cpu) <= $(summary_value run.rst duration_ns)))
+    assert_equal "$(time_in run.rst 'Signal Dispatcher' other,wait,running)" 0
+    assert_lives_add_up run.rst
+}
+
+require_switches() {
+    local paranoid
+    paranoid=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null) || paranoid=3
+    if ((paranoid > 2)) || ! grep -q '^Seccomp:.0' /proc/self/status || [[ $(ulimit -l) == [0-9][0-9] ]]; then
+        skip "this machine gives no context switches"
+    fi
+}
+
+@test "context switches share one CPU among three busy threads" {
+    require_switches
+    on_one_cpu -- Timed busy
+    assert_equal "$(summary_value run.rst cpu_source)" switches
+    assert_busy_threads
+    (($(summary_value run.rst cpu_by_clock_ns) < $(time_in run.rst '*' cpu) / 2))
+    assert_equal "$(summary_value run.rst calls)" 0
+    jrastro2paje -o run.paje run.rst
+    pajeng_accepts run.paje
+}
+
+@test "so do CPU clocks, under a filter that kills for asking" {
+    on_one_cpu "$BUILD/tests/time/forbid_perf" -- Timed busy
+    assert_equal "$(summary_value run.rst cpu_source)" clock
+    assert_contains "$(summary_value run.rst switches_refused)" seccomp
+    assert_busy_threads
+}
+
+@test "threads that switch faster than their buffers hold keep their CPU time" {
+    only_on_ends
+    require_switches
+    on_one_cpu -- Timed ping-pong
+    (($(summary_value run.rst switch_overflows) > 0))
+    assert_cpu_as_kernel_says ping pong
+}
+
+@test "thousands of threads take no descriptors, and a quarter of the locked memory" {
+    only_on_ends
+    on_one_cpu prlimit --nofile=256 --memlock=65536 -- Timed crowd 2000
+    assert_between "$(printed descriptors)" 3 32
+    assert_between "$(printed locked)" 0 16384
+    assert_cpu_as_kernel_says worker
+    assert_equal "$(summary_value run.rst complete)" yes
+}
+
+@test "a virtual thread has its carrier's time, and is ready while it waits for one" {
+    require_jdk 21
+    on_one_cpu -- -Djdk.virtualThreadScheduler.parallelism=1 OneCarrier
+    (($(time_in run.rst hog cpu,ready) >= 295 * MS))
+    (($(time_in run.rst 'ForkJoinPool*' cpu) < $(time_in run.rst hog cpu)))
+    assert_between "$(time_in run.rst sleeper sleep)" $((45 * MS)) $((60 * MS))
+    assert_between "$(report_cell run.rst threads sleeping_ns thread=sleeper)" $((50 * MS)) $((60 * MS))
+    (($(time_in run.rst sleeper ready) >= 240 * MS))
+    (($(time_in run.rst late ready) >= $(time_in run.rst late cpu,wait,other,running)))
+    assert_lives_add_up run.rst
+}
+
+@test "without the probes' cost, real hot spots rank above a path of tiny calls" {
+    only_on_ends
+    jrastro-record -o run.rst -- "$JAVA" -cp "$CLASSES" Costs
+    assert_equal "$(jrastro-stat -r methods -f json -s self_cpu_ns -n 2 run.rst | jq -r 'map(.method) | sort | join(" ")')" \
+        'Costs.heavy Costs.parse'
+    read -r probe cpu < <(report_cell run.rst methods probe_ns,self_cpu_ns method=Costs.cheapPath)
+    ((probe > cpu / 2))
+}
