@@ -80,15 +80,15 @@ worker      2    95 ns        0        0       0     10 ns"
 @test "a window clips calls, and counts those that overlap it" {
     calls_scene run
     expect_csv --report methods --from 48ns --to -27ns --thread main run <<'END'
-A.run,()V,1,0,45,35,15,45,45,45,45,no
-A.fib,(I)I,2,0,7,7,7,2,7,2,7,no
-A.fail,()V,1,0,3,3,3,3,3,3,3,no
+A.run,()V,1,0,45,35,15,45,45,45,45,no,,,
+A.fib,(I)I,2,0,7,7,7,2,7,2,7,no,,,
+A.fail,()V,1,0,3,3,3,3,3,3,3,no,,,
 END
 }
 
 @test "a call that is filtered out leaves its time to its caller" {
     calls_scene run
-    expect_csv --report methods -i A -x '*::f*' run <<<'A.run,()V,1,0,120,120,100,120,120,120,120,no'
+    expect_csv --report methods -i A -x '*::f*' run <<<'A.run,()V,1,0,120,120,100,120,120,120,120,no,,,'
     assert_contains "$(jrastro-stat --format csv --min-duration 20ns run)" dropped_calls,3
 }
 

@@ -50,17 +50,18 @@ deadlocks,0
 not_recorded,
 probe_call,jni
 holds_values,no
+cpu_source,none
 END
 }
 
 @test "methods counts recursion once in each thread, and open calls" {
     calls_scene run
     expect_csv --report methods run <<'END'
-A.fib,(I)I,4,0,75,75,65,10,45,30,45,no
-B.spin,()V,1,0,74,74,74,74,74,74,74,no
-A.run,()V,1,0,120,63,43,120,120,120,120,no
-A.fib,(J)J,1,0,7,7,7,7,7,7,7,no
-A.fail,()V,1,1,5,5,5,5,5,5,5,no
+A.fib,(I)I,4,0,75,75,65,10,45,30,45,no,,,
+B.spin,()V,1,0,74,74,74,74,74,74,74,no,,,
+A.run,()V,1,0,120,63,43,120,120,120,120,no,,,
+A.fib,(J)J,1,0,7,7,7,7,7,7,7,no,,,
+A.fail,()V,1,1,5,5,5,5,5,5,5,no,,,
 END
 }
 
@@ -75,8 +76,8 @@ END
 100 exit
 END
     expect_csv --report methods run <<'END'
-A.outer,()V,1,0,100,70,15,100,100,100,100,no
-A.inner,()V,1,0,30,30,0,30,30,30,30,no
+A.outer,()V,1,0,100,70,15,100,100,100,100,no,,,
+A.inner,()V,1,0,30,30,0,30,30,30,30,no,,,
 END
 }
 
@@ -323,7 +324,7 @@ END
 2 - remark kind=ignored count=3 text=log%20lines
 END
     expect_csv --report skipped run <<<$'A.huge,too large,()V\nA.tiny,throttled,()V'
-    expect_csv --report methods run <<<'A.tiny,()V,1,1,1,1,1,1,1,1,1,yes'
+    expect_csv --report methods run <<<'A.tiny,()V,1,1,1,1,1,1,1,1,1,yes,,,'
     summary=$(jrastro-stat --format csv run)
     for row in inferred_exits,1 skipped_methods,1 throttled_methods,1 'unavailable,alloc; jit' \
         'unmatched_globs,com.typo.*' ignored_log_lines,3; do

@@ -75,7 +75,7 @@ END
     play_a_bit_of_everything
     jrastro2paje -o run.paje run.rst
     viewers_accept run.paje
-    assert_equal "$(pj_dump run.paje | awk -F ', ' '$3 == "Thread state" && $7 == 1 { print $4 + 0, $8 }' | sort -n | xargs)" \
+    assert_equal "$(pj_dump run.paje | awk -F ', ' '$3 == "Thread state" && $6 > 0 && $7 == 1 { print $4 + 0, $8 }' | sort -n | xargs)" \
         '0.01 Ready 0.021 Socket 0.036 Ready 0.05 Off CPU 0.051 Collecting 0.056 Ready'
     jrastro2paje --max-states 5 -o few.paje run.rst
     pajeng_accepts few.paje
