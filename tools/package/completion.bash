@@ -10,6 +10,15 @@ _jrastro_choices() {
     { "$@" /dev/null 2>&1 || true; } | sed -n 's/.* is not one of //p' | tr -d ,
 }
 
+# Completes the last item of a list. A wrong item is answered with "choose from A, B, or C".
+_jrastro_list() {
+    local typed=${3%"${3##*[,+]}"} item
+    for item in $({ "$1" "$2" '?' /dev/null 2>&1 || true; } |
+        sed -nE 's/.*choose from (.*), or ([a-z]+).*/\1 \2/p' | tr -d ,); do
+        echo "$typed$item"
+    done
+}
+
 # The columns or keys that --fail-if may name, given the --report and --diff typed so far.
 _jrastro_columns() {
     local words=" ${COMP_WORDS[*]} " options=()
@@ -35,7 +44,10 @@ _jrastro() {
         return
     fi
     case $previous in
-    --report | --format | --view | --arrows) words=$(_jrastro_choices "$program" "$previous" '?') ;;
+    -r | --report | -f | --format | --view | --arrows)
+        words=$(_jrastro_choices "$program" "$previous" '?')
+        ;;
+    -e | --events | --activity) words=$(_jrastro_list "$program" "$previous" "$current") ;;
     --fail-if) words=$(_jrastro_columns "$program") ;;
     *) [[ $current != -* ]] || words=$(_jrastro_options "$program" | sed 's/=.*//') ;;
     esac
