@@ -26,7 +26,7 @@ static struct poptOption own_options[] = {
     {"arrows", '\0', POPT_ARG_STRING, &arrows_text, 0,
      "all, long or none; the default is long with --max-states", "WHICH"},
     {"short-names", '\0', POPT_ARG_NONE, &short_names, 0,
-     "drop the start that a thread's name shares with its neighbours'", NULL},
+     "drop the start that a row's name shares with its neighbours'", NULL},
     {"path", '\0', POPT_ARG_STRING, &path_text, 0,
      "draw only this thread's critical path through the window, and mark it", "PID:THREAD_ID"},
     {"rebase", '\0', POPT_ARG_NONE, &rebase, 0,

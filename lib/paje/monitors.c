@@ -92,6 +92,15 @@ bool jr_paje_monitors_open(struct jr_paje_writer *writer)
     return done;
 }
 
+static char *row_name(const struct jr_paje_writer *writer, uint32_t lock)
+{
+    char *label = jr_lock_label(writer->catalogue, lock);
+    const char *dot = label != NULL ? strrchr(label, '.') : NULL;
+    if (dot != NULL && writer->budget->options->short_names)
+        memmove(label, dot + 1, strlen(dot));
+    return label;
+}
+
 void jr_paje_begin_lock_wait(struct jr_paje_writer *writer, uint32_t lock, uint64_t time)
 {
     uint64_t place = jr_map_get(&writer->monitors->places, lock);
@@ -108,7 +117,7 @@ void jr_paje_begin_lock_wait(struct jr_paje_writer *writer, uint32_t lock, uint6
         return;
     if (monitor->row == 0)
         monitor->row = jr_paje_add_row(writer, writer->catalogue->locks.items[lock].jvm, time,
-                                       JR_ROW_MONITOR, jr_lock_label(writer->catalogue, lock));
+                                       JR_ROW_MONITOR, row_name(writer, lock));
     jr_canvas_push(&writer->canvas, time, monitor->row, "con");
 }
 

@@ -83,7 +83,12 @@ static bool shorten_names(struct order *order)
         struct jr_short_text spare;
         const size_t before = shared_length(order, i, i - 1);
         const size_t after = shared_length(order, i, i + 1);
-        order->cuts.items[i] = word_at_or_before(name_at(order, i, &spare), JR_MAX(before, after));
+        const char *name = name_at(order, i, &spare);
+        /* All that tells apart the threads that have no names is their ids. */
+        order->cuts.items[i] =
+            name == spare.text && JR_MAX(before, after) >= jr_pool_name_length(name)
+                ? jr_pool_name_length(name)
+                : word_at_or_before(name, JR_MAX(before, after));
     }
     bool fits = true;
     for (size_t round = 0; round <= MOST_WORDS_BACK && fits; round++)
@@ -91,19 +96,23 @@ static bool shorten_names(struct order *order)
     return fits;
 }
 
-static bool list_threads(struct order *order, const struct jr_paje_writer *writer)
+static bool is_shown(const struct jr_paje_writer *writer, uint32_t id)
 {
     const struct jr_selection *window = writer->selection;
-    for (uint32_t id = 1; id < order->catalogue->threads.count; id++) {
-        const struct jr_thread *thread = &order->catalogue->threads.items[id];
-        const bool is_in_window =
-            thread->end >= window->from &&
-            (thread->start < window->to || window->to == order->catalogue->end);
-        if (window->threads[id] && thread->kind != JR_THREAD_SYSTEM && is_in_window &&
-            jr_budget_shows(writer->budget, id) &&
+    const struct jr_thread *thread = &writer->catalogue->threads.items[id];
+    return window->threads[id] && thread->end >= window->from &&
+           (thread->start < window->to || window->to == writer->catalogue->end) &&
+           jr_budget_shows(writer->budget, id);
+}
+
+/* Threads that are not shown count as neighbours too, so that every picture has the same names. */
+static bool list_threads(struct order *order, const struct jr_paje_writer *writer)
+{
+    for (uint32_t id = 1; id < order->catalogue->threads.count; id++)
+        if (order->catalogue->threads.items[id].kind != JR_THREAD_SYSTEM &&
+            (writer->budget->options->short_names || is_shown(writer, id)) &&
             !JR_PUSH(order->members, (struct jr_pool_member){.thread = id}))
             return false;
-    }
     jr_pools_sort(order->members.items, order->members.count, order->catalogue);
     return JR_EXTEND(order->cuts, order->members.count);
 }
@@ -115,8 +124,9 @@ bool jr_paje_order_threads(struct jr_paje_writer *writer)
                       (!writer->budget->options->short_names || shorten_names(&order));
     for (size_t i = 0; i < order.members.count && fits; i++) {
         struct jr_short_text spare;
-        jr_paje_add_thread_rows(writer, order.members.items[i].thread, writer->selection->from,
-                                name_at(&order, i, &spare) + order.cuts.items[i]);
+        if (is_shown(writer, order.members.items[i].thread))
+            jr_paje_add_thread_rows(writer, order.members.items[i].thread, writer->selection->from,
+                                    name_at(&order, i, &spare) + order.cuts.items[i]);
     }
     free(order.members.items);
     free(order.cuts.items);

@@ -17,6 +17,7 @@ export_the_slow_request() {
 1000000 auditor thread_start
 10000000 worker-1 enter Shop::serve
 10000000 auditor enter Audit::write
+10000000 worker-1 value name=arg1 text=<b>export
 11000000 worker-1 enter Shop::parse
 15000000 worker-1 return
 17000000 auditor sleep
@@ -76,7 +77,7 @@ END
     visit markup "$name"
 }
 
-@test "an empty, a killed, a light and a version 1 trace each give a sensible page" {
+@test "an empty, a killed, a light, a crowded and a version 1 trace each give a sensible page" {
     scene empty <<<'0 exit'
     scene killed <<<$'0 main enter A::run\n50 main wait lock=Gate@1\n100 kill'
     scene light <<'END'
@@ -84,13 +85,15 @@ END
 5000000 main sample frame=App::main:3;App::spin:9 cpu_ns=5000000
 9000000 exit
 END
+    awk 'BEGIN { for (i = 1; i <= 13000; i++) print i, "~task-" i, "enter A::run"; print "20000 exit" }' |
+        scene crowded
     local name
-    for name in empty killed light; do
+    for name in empty killed light crowded; do
         jrastro-export --format html -o "$name.html" "$name"
     done
     jrastro-export --format html -o old.html "$ROOT/tests/format1/every-event.rst"
     visit everyView 'empty.html=No thread was active' 'killed.html=is incomplete: the JVM was killed' \
-        light.html=App.spin 'old.html=Slowest calls'
+        light.html=App.spin 'old.html=Slowest calls' 'crowded.html=13,000 threads'
 }
 
 @test "a large trace keeps the detail of its slow call, and gives a command for the rest" {

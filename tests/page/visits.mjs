@@ -147,6 +147,7 @@ const visits = {
 
     async explanation(open) {
         const page = await open('run.html');
+        await sees(region(page, 'Slowest calls'), 'arg1=<b>export');
         await region(page, 'Slowest calls').getByRole('link', {name: 'Shop.serve'}).click();
         await sees(region(page, 'Explanation'), 'Shop.serve took 80.0 ms');
         const told = run('jrastro-explain', '--call', 'Shop::serve', 'run').replace(/\s+/g, ' ');
