@@ -114,6 +114,14 @@ A.main;A.walk;java.Map.get 5
 END
 }
 
+@test "with --activity, the folded samples have the stacks of those waits" {
+    pool_scene
+    assert_lines jrastro-export --format folded --samples --activity wait,sleep run <<'END'
+App.take;Pool.get;java.LockSupport.park 60
+[unknown] 5
+END
+}
+
 @test "--samples says what it needs" {
     scene run <<<$'0 t enter A::a\n10 exit'
     run -2 jrastro-export --format folded --samples run
