@@ -16,7 +16,8 @@ src/java/probe.inc: $(PROBE_JAVA_FILES) src/java/probe/stubs
 src/java/downcalls.inc: src/java/probe.inc
 	$(AM_V_GEN)$(AS_NUMBERS) src/java/probe-classes/java/lang/invoke/JRastroDowncalls.class > $@
 
-# The API of application probes.
+# The API of application probes. Its version changes only when it does, since builds name it.
+API_VERSION = 1.0
 API_JAVA_FILES = $(addprefix src/java/api/org/jrastro/, \
 	Probe.java Provider.java Recorder.java Span.java package-info.java)
 EXTRA_DIST += $(API_JAVA_FILES) src/java/api/MANIFEST.MF src/java/api/pom.xml.in
@@ -25,9 +26,9 @@ CLEAN_FOLDERS += src/java/api-classes
 
 apijardir = $(datadir)/java
 apijar_DATA = jrastro.jar
-mavendir = $(datadir)/maven-repo/org/jrastro/jrastro/$(VERSION)
-maven_DATA = src/java/jrastro-$(VERSION).jar src/java/jrastro-$(VERSION).pom \
-	src/java/jrastro-$(VERSION)-sources.jar
+mavendir = $(datadir)/maven-repo/org/jrastro/jrastro/$(API_VERSION)
+maven_DATA = src/java/jrastro-$(API_VERSION).jar src/java/jrastro-$(API_VERSION).pom \
+	src/java/jrastro-$(API_VERSION)-sources.jar
 JAR = "$(JAVA_HOME)/bin/jar"
 
 jrastro.jar: $(API_JAVA_FILES) src/java/api/MANIFEST.MF
@@ -36,12 +37,12 @@ jrastro.jar: $(API_JAVA_FILES) src/java/api/MANIFEST.MF
 		-d src/java/api-classes $(API_JAVA_FILES:%=$(srcdir)/%) && \
 	$(JAR) cfm $@ $(srcdir)/src/java/api/MANIFEST.MF -C src/java/api-classes org
 
-src/java/jrastro-$(VERSION).jar: jrastro.jar
+src/java/jrastro-$(API_VERSION).jar: jrastro.jar
 	$(AM_V_GEN)cp jrastro.jar $@
 
-src/java/jrastro-$(VERSION)-sources.jar: $(API_JAVA_FILES)
+src/java/jrastro-$(API_VERSION)-sources.jar: $(API_JAVA_FILES)
 	$(AM_V_GEN)$(MKDIR_P) src/java && $(JAR) cf $@ -C $(srcdir)/src/java/api org
 
-src/java/jrastro-$(VERSION).pom: src/java/api/pom.xml.in
+src/java/jrastro-$(API_VERSION).pom: src/java/api/pom.xml.in
 	$(AM_V_GEN)$(MKDIR_P) src/java && \
-	sed 's/[@]VERSION[@]/$(VERSION)/' $(srcdir)/src/java/api/pom.xml.in > $@
+	sed 's/[@]VERSION[@]/$(API_VERSION)/' $(srcdir)/src/java/api/pom.xml.in > $@
