@@ -7,6 +7,7 @@ include tests/attach/local.mk
 include tests/survival/local.mk
 include tests/paje/local.mk
 include tests/report/local.mk
+include tests/explain/local.mk
 include tests/vm/local.mk
 include tests/io/local.mk
 include tests/time/local.mk

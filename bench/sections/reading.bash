@@ -65,6 +65,18 @@ measure_tiny_method() {
     target "that / uftrace dump --chrome" "2 * $calls / $wall / $chrome_rate" x '>= 20'
 }
 
+# measure_explain NAME SECONDS_FOR_STAT: on a short call, and on the longest of all.
+measure_explain() {
+    local -A short=([Rhino]='*ScriptRuntime::toString' [H2]='*JdbcPreparedStatement::executeUpdate')
+    local call label=short
+    for call in "${short[$1]}" '*'; do
+        best jrastro-explain --call "$call" run.rst
+        target "$1, jrastro-explain on a $label call / jrastro-stat" "$wall / $2" x '<= 2'
+        target "  memory" "$memory" MB '< 100'
+        label=long
+    done
+}
+
 section_reading() {
     local name calls
     measure_uftrace
@@ -79,6 +91,8 @@ section_reading() {
         figure "$name, jrastro-stat" "$calls / $wall / 1e6" Mcalls/s
         target "$name, that / uftrace report" "$calls / $wall / $report_rate" x '>= 10'
         target "$name, memory of jrastro-stat" "$memory" MB '< 100'
+
+        measure_explain "$name" "$wall"
 
         REPEATS=2 best jrastro2paje run.rst
         figure "$name, jrastro2paje" "$calls / $wall / 1e6" Mcalls/s
@@ -95,7 +109,11 @@ section_reading() {
 
 # run_tool NAME: on run.d, or on the run.rst that jrastro-merge has made of it.
 run_tool() {
-    if [[ $1 == jrastro-merge ]]; then measure "$1" -o run.rst run.d; else measure "$1" run.rst; fi
+    case $1 in
+    jrastro-merge) measure "$1" -o run.rst run.d ;;
+    jrastro-explain) measure "$1" --call Calls::tiny run.rst ;;
+    *) measure "$1" run.rst ;;
+    esac
 }
 
 section_scaling() {
@@ -106,7 +124,7 @@ section_scaling() {
             measure java "$(agent include=Calls::tiny)" \
                 -cp "$CLASSES" Calls "$threads" "$(scaled "$millions * 1e6 / $threads")"
             keep_raw run.d
-            for tool in jrastro-merge jrastro-stat jrastro2paje; do
+            for tool in jrastro-merge jrastro-stat jrastro-explain jrastro2paje; do
                 run_tool "$tool"
                 calls=$(summary run.rst calls)
                 label="$threads threads, $((calls / 1000000))M calls, $tool"

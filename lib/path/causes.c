@@ -103,17 +103,6 @@ static const struct jr_step *step_of_main_line(const struct sums *sites, const s
     return method->longest;
 }
 
-static const char *remedy_for_wait(const char *groups, const struct jr_step *step)
-{
-    if (step->stay != JR_STAY_NO_WAKER)
-        return NULL;
-    if (step->deed.activity == JR_ACTIVITY_SOCKET)
-        return "If a peer is a JVM, record it too, and the path will go on there.";
-    if (step->deed.activity == JR_ACTIVITY_WAIT && !jr_has_word(groups, "tasks"))
-        return "A wait for a task shows its queue only with the group tasks.";
-    return NULL;
-}
-
 static const char *remedy_for(const struct finder *finder, const struct jr_step *step,
                               bool lacks_site)
 {
@@ -130,9 +119,10 @@ static const char *remedy_for(const struct finder *finder, const struct jr_step 
     if (step->deed.activity == JR_ACTIVITY_RUNNING || (is_vague && !jr_has_word(groups, "io")))
         return "This trace cannot tell work from I/O, or from waiting for a CPU: record the "
                "groups cpu and io.";
-    const char *remedy = remedy_for_wait(groups, step);
-    if (remedy != NULL || !lacks_site)
-        return remedy;
+    if (step->stay == JR_STAY_NO_WAKER && step->deed.activity == JR_ACTIVITY_SOCKET)
+        return "If a peer is a JVM, record it too, and the path will go on there.";
+    if (!lacks_site)
+        return NULL;
     return jr_has_word(groups, "stacks")
                ? "Some time has no place in the code, as no stack was taken in it: record its "
                  "methods with -i."

@@ -24,6 +24,13 @@ struct jr_site jr_selected_site(const struct jr_catalogue *catalogue,
 
 uint64_t jr_deed_hash(uint64_t digest, const struct jr_deed *deed);
 
+/* They may still differ in their outer frames. */
+static inline bool jr_deeds_read_alike(const struct jr_deed *a, const struct jr_deed *b)
+{
+    return a->activity == b->activity && a->lock == b->lock && a->name == b->name &&
+           jr_site_key(a->site) == jr_site_key(b->site);
+}
+
 /* Whether the activity is work, or the lack of a CPU for it, as opposed to a wait for something. */
 static inline bool jr_is_work(enum jr_activity activity)
 {

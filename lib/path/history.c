@@ -211,6 +211,10 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
     struct reader *reader = (struct reader *)sink;
     if (event->kind == JR_EVENT_ARROW)
         take_arrow(reader, event);
+    if (event->kind == JR_EVENT_SKIPPED_STACKS) {
+        reader->history->missing_stacks += event->skipped_stacks.count;
+        reader->history->inferred_stacks += event->skipped_stacks.inferred;
+    }
     if (thread == NULL || thread->mark == NULL)
         return;
     if (event->kind == JR_EVENT_PARK)

@@ -34,6 +34,7 @@ struct jr_history {
     JR_ARRAY(struct jr_past_wait) waits;
     JR_ARRAY(struct jr_past_arrow) arrows;
     JR_ARRAY(struct jr_past_task) tasks;
+    uint64_t missing_stacks, inferred_stacks; /* see SKIPPED_STACKS */
 };
 
 /* Replays `window`, and keeps what overlaps a subject. `naming` has the methods that name sites. */

@@ -52,9 +52,7 @@ struct namer {
 static bool continues(const struct jr_step *last, const struct jr_step *next)
 {
     return last->start + last->duration == next->start && last->link == next->link &&
-           last->stay == next->stay && last->deed.activity == next->deed.activity &&
-           last->deed.lock == next->deed.lock && last->deed.name == next->deed.name &&
-           jr_site_key(last->deed.site) == jr_site_key(next->deed.site);
+           last->stay == next->stay && jr_deeds_read_alike(&last->deed, &next->deed);
 }
 
 static void add_step(struct namer *namer, struct jr_leg *leg, uint64_t end, struct jr_deed deed,
@@ -360,6 +358,8 @@ static bool find_legs(struct jr_paths *paths, jr_legs *legs, struct jr_trace *tr
         jr_history_read(&history, trace, &window, naming, paths->subjects, paths->count, error) &&
         !jr_follow(catalogue, &history, paths->subjects, paths->count, legs, &paths->links))
         jr_fail_memory(error);
+    paths->missing_stacks = history.missing_stacks;
+    paths->inferred_stacks = history.inferred_stacks;
     jr_history_free(&history);
     jr_selection_free(&window);
     return !jr_failed(error);

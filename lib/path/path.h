@@ -24,6 +24,8 @@ struct jr_paths {
 
     jr_steps *steps; /* by subject */
     jr_links links;  /* of all the paths */
+    /* Of any thread, during the subjects: see SKIPPED_STACKS. */
+    uint64_t missing_stacks, inferred_stacks;
 };
 
 enum {

@@ -166,17 +166,34 @@ static void add_calls(struct ranker *ranker, const char *glob, struct jr_trace *
     free(ranker->probes);
 }
 
+/* Its duration is zero if the thread is not wanted. */
+static struct jr_subject whole_thread(const struct jr_catalogue *catalogue,
+                                      const struct jr_selection *selection, uint32_t id)
+{
+    const struct jr_thread *thread = &catalogue->threads.items[id];
+    const uint64_t start = JR_MAX(thread->start, selection->from);
+    const uint64_t end = JR_MIN(thread->end, selection->to);
+    const bool is_main = thread->name != NULL && strcmp(thread->name, "main") == 0;
+    const bool is_wanted = selection->threads[id] && thread->kind != JR_THREAD_SYSTEM &&
+                           start < end && (is_main || selection->filter.threads != NULL);
+    return (struct jr_subject){start, is_wanted ? end - start : 0, .thread = id};
+}
+
+bool jr_has_whole_thread(const struct jr_catalogue *catalogue, const struct jr_selection *selection)
+{
+    for (uint32_t id = 1; id < catalogue->threads.count; id++)
+        if (whole_thread(catalogue, selection, id).duration > 0)
+            return true;
+    return false;
+}
+
 static void add_threads(struct ranker *ranker, const struct jr_catalogue *catalogue,
                         const struct jr_selection *selection)
 {
     for (uint32_t id = 1; id < catalogue->threads.count; id++) {
-        const struct jr_thread *thread = &catalogue->threads.items[id];
-        const uint64_t start = JR_MAX(thread->start, selection->from);
-        const uint64_t end = JR_MIN(thread->end, selection->to);
-        const bool is_main = thread->name != NULL && strcmp(thread->name, "main") == 0;
-        if (selection->threads[id] && thread->kind != JR_THREAD_SYSTEM && start < end &&
-            (is_main || selection->filter.threads != NULL))
-            add(ranker, (struct jr_subject){start, end - start, .thread = id}, NULL);
+        const struct jr_subject subject = whole_thread(catalogue, selection, id);
+        if (subject.duration > 0)
+            add(ranker, subject, NULL);
     }
 }
 

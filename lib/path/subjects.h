@@ -21,6 +21,10 @@ enum {
 /* Whether CLASS::METHOD, a method as reports print it, or PROVIDER:PROBE names anything. */
 bool jr_glob_names_a_call(const struct jr_catalogue *catalogue, const char *glob);
 
+/* Whether a NULL glob, below, would find anything. */
+bool jr_has_whole_thread(const struct jr_catalogue *catalogue,
+                         const struct jr_selection *selection);
+
 /*
  * Keeps the `wanted` slowest of the calls and spans that match, in the selected threads and window.
  * A NULL glob stands for whole threads: those selected by name, or else each JVM's main thread.

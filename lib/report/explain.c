@@ -34,7 +34,18 @@ bool jr_explain_rank(struct jr_ranking *ranking, const struct jr_explain_request
                    request->call);
 }
 
-void jr_print_argument(struct jr_output *output, const char *word)
+bool jr_explain_find(struct jr_paths *paths, struct jr_query *query)
+{
+    if (!jr_paths_find(paths, query->trace, query->selection, query->error))
+        return false;
+    query->missing_stacks = paths->missing_stacks;
+    query->inferred_stacks = paths->inferred_stacks;
+    jr_warn_of_skipped_stacks(query);
+    return true;
+}
+
+/* A space and a word of a command, quoted for the shell if need be. */
+static void print_argument(struct jr_output *output, const char *word)
 {
     if (jr_is_shell_word(word)) {
         jr_print(output, " %s", word);
@@ -59,7 +70,7 @@ void jr_print_inputs(struct jr_output *output, const struct jr_trace_options *so
 {
     if (source->sync_path != NULL) {
         jr_print_text(output, " --sync");
-        jr_print_argument(output, source->sync_path);
+        print_argument(output, source->sync_path);
     }
     bool takes_options = true;
     for (size_t i = 0; i < source->input_count; i++) {
@@ -67,9 +78,38 @@ void jr_print_inputs(struct jr_output *output, const struct jr_trace_options *so
             jr_print_text(output, " --");
             takes_options = false;
         }
-        jr_print_argument(output, source->inputs[i]);
+        print_argument(output, source->inputs[i]);
     }
     jr_print_text(output, "\n");
+}
+
+static void print_options(struct jr_output *output, const char *option, const char *const *globs)
+{
+    for (; globs != NULL && *globs != NULL; globs++) {
+        print_argument(output, option);
+        print_argument(output, *globs);
+    }
+}
+
+static void print_time(struct jr_output *output, const char *option, bool is_given, uint64_t time)
+{
+    if (is_given)
+        jr_print(output, " %s %juns", option, (uintmax_t)time);
+}
+
+void jr_print_explain_command(struct jr_output *output, const char *call,
+                              const struct jr_selection *selection)
+{
+    const struct jr_filter *filter = &selection->filter;
+    jr_print_text(output, "jrastro-explain");
+    print_options(output, "--call", (const char *const[]){call, NULL});
+    print_options(output, "--jvm", filter->jvms);
+    print_options(output, "--thread", filter->threads);
+    print_options(output, "-i", filter->includes);
+    print_options(output, "-x", filter->excludes);
+    print_time(output, "--from", filter->from.given, selection->from);
+    print_time(output, "--to", filter->to.given, selection->to);
+    print_time(output, "--min-duration", filter->min_duration > 0, filter->min_duration);
 }
 
 static void print_name(struct jr_output *output, const char *name)
@@ -186,26 +226,27 @@ static void write_table(struct jr_output *output, const struct jr_explain_reques
     jr_causes_free(&causes);
 }
 
+/* Steps may differ only in what a row does not show. */
+static bool read_alike(const struct jr_paths *paths, const struct jr_step *a,
+                       const struct jr_step *b)
+{
+    const struct jr_link *links = paths->links.items;
+    return links[a->link].thread == links[b->link].thread &&
+           links[a->link].via == links[b->link].via && jr_deeds_read_alike(&a->deed, &b->deed);
+}
+
 static void write_steps(struct jr_output *output, enum jr_report_format format,
                         struct jr_query *query, const struct jr_paths *paths)
 {
-    static const struct jr_heading headings[] = {{"start_ns", .type = JR_CELL_INSTANT},
-                                                 {"duration_ns", .type = JR_CELL_TIME},
-                                                 {"jvm", .type = JR_CELL_TEXT},
-                                                 {"thread", .type = JR_CELL_TEXT},
-                                                 {"method", .type = JR_CELL_TEXT},
-                                                 {"activity", .type = JR_CELL_TEXT},
-                                                 {"detail", .type = JR_CELL_TEXT},
-                                                 {"via", .type = JR_CELL_TEXT},
-                                                 {0}};
     struct jr_table *table = &query->table;
-    jr_table_init(table, headings, query->error);
     for (size_t i = 0; i < paths->steps->count && !jr_failed(query->error); i++) {
         const struct jr_step *step = &paths->steps->items[i];
         const struct jr_link *link = &paths->links.items[step->link];
-        JR_ADD_ROW(table, jr_number_cell(JR_CELL_INSTANT, step->start),
-                   jr_time_cell(step->duration), jr_thread_jvm_cell(query, link->thread),
-                   jr_thread_cell(query, link->thread),
+        uint64_t duration = step->duration;
+        while (i + 1 < paths->steps->count && read_alike(paths, step, &paths->steps->items[i + 1]))
+            duration += paths->steps->items[++i].duration;
+        JR_ADD_ROW(table, jr_number_cell(JR_CELL_INSTANT, step->start), jr_time_cell(duration),
+                   jr_thread_jvm_cell(query, link->thread), jr_thread_cell(query, link->thread),
                    jr_site_cell(query, jr_query_number_site(query, step->deed.site)),
                    jr_text_cell(jr_activity_name(step->deed.activity)),
                    step->deed.lock != 0 ? jr_lock_cell(query, step->deed.lock)
@@ -218,6 +259,16 @@ static void write_steps(struct jr_output *output, enum jr_report_format format,
 void jr_explain_write(struct jr_output *output, const struct jr_explain_request *request,
                       struct jr_query *query)
 {
+    static const struct jr_heading headings[] = {{"start_ns", .type = JR_CELL_INSTANT},
+                                                 {"duration_ns", .type = JR_CELL_TIME},
+                                                 {"jvm", .type = JR_CELL_TEXT},
+                                                 {"thread", .type = JR_CELL_TEXT},
+                                                 {"method", .type = JR_CELL_TEXT},
+                                                 {"activity", .type = JR_CELL_TEXT},
+                                                 {"detail", .type = JR_CELL_TEXT},
+                                                 {"via", .type = JR_CELL_TEXT},
+                                                 {0}};
+    jr_table_init(&query->table, headings, query->error);
     struct jr_ranking ranking = {0};
     if (jr_explain_rank(&ranking, request, request->rank, query) && request->rank > ranking.count)
         jr_fail(
@@ -227,7 +278,7 @@ void jr_explain_write(struct jr_output *output, const struct jr_explain_request 
                 .text);
     if (!jr_failed(query->error)) {
         struct jr_paths paths = {&ranking.slowest.items[request->rank - 1], .count = 1};
-        const bool is_found = jr_paths_find(&paths, query->trace, query->selection, query->error);
+        const bool is_found = jr_explain_find(&paths, query);
         if (is_found && request->format == JR_REPORT_TABLE)
             write_table(output, request, query, &ranking, &paths);
         else if (is_found)

@@ -2,12 +2,14 @@
 
 #include "base/strings.h"
 #include "output/print.h"
+#include "report/explain.h"
 #include "report/fit.h"
 #include "report/gaps.h"
 #include "report/overview_data.h"
 #include "report/write.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum {
     SCREEN_LINES = 24,
@@ -394,18 +396,41 @@ static const char *next_report(const struct overview *page)
 }
 
 /* A path that a shell would not take as it is gets a placeholder. */
+/* A program's own spans say best what a request is. With no call to name, it takes `main`. */
+static void write_explain_command(const struct overview *page, const char *input)
+{
+    struct jr_query *query = page->query;
+    const struct jr_catalogue *catalogue = query->catalogue;
+    const struct jr_probe *probe = &catalogue->probes.items[page->data->longest_probe];
+    const struct jr_method *method = &catalogue->methods.items[page->data->odd_method];
+    char *call = NULL;
+    if (page->data->longest_probe != 0)
+        call = jr_sprintf("%s:%s", jr_name(catalogue, probe->provider),
+                          jr_name(catalogue, probe->name));
+    else if (page->data->odd_method != 0)
+        call = jr_sprintf("%s::%s", jr_name(catalogue, method->class_name),
+                          jr_name(catalogue, method->name));
+    else if (!jr_has_whole_thread(catalogue, query->selection))
+        return;
+    jr_print_text(page->output, "Why slow: ");
+    jr_print_explain_command(page->output, call, query->selection);
+    jr_print(page->output, " %s\n", input);
+    free(call);
+}
+
 static void write_next(struct overview *page, const char *input)
 {
     const bool usable = input != NULL && *input != '-' && jr_is_shell_word(input);
     jr_print(page->output, "Next: jrastro-stat --report %s %s\n", next_report(page),
              usable ? input : "TRACE");
+    write_explain_command(page, usable ? input : "TRACE");
 }
 
 /* The methods take what the rest leaves of the screen. */
 static size_t method_rows(const struct overview *page)
 {
     enum {
-        OTHER_LINES = 10 /* blanks, titles, the closing as it usually is, and the prompt */
+        OTHER_LINES = 11 /* blanks, titles, the closing as it usually is, and the prompt */
     };
     const size_t used = page->lines + OTHER_LINES;
     if (used + FEWEST_METHODS > SCREEN_LINES)

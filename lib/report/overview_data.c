@@ -52,6 +52,8 @@ static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, ui
     const uint64_t length = time - thread->activity_since;
     jr_profile_activity_end(sink, thread, time);
     data->activity_ns[thread->activity] += length;
+    for (uint32_t i = 0; thread->activity == JR_ACTIVITY_IDLE && i < thread->depth; i++)
+        data->has_idled[thread->frames[i].method] = true;
     if (!data->profile.has_cpu || !jr_activity_is_in(thread->activity, has_sites))
         return;
     const uint32_t wait_frame = thread->state != JR_RUNNING ? thread->wait_frame : 0;
@@ -93,6 +95,10 @@ static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
     } else if (event->kind == JR_EVENT_SAMPLE) {
         const uint32_t site = jr_query_site(data->profile.collector.query, event->sample.frame, 0);
         add_cause(data, JR_KEY(JR_ACTIVITY_CPU, site), event->sample.cpu_ns);
+    } else if (event->kind == JR_EVENT_PROBE_SPAN &&
+               event->probe_span.duration > data->longest_span_ns) {
+        data->longest_span_ns = event->probe_span.duration;
+        data->longest_probe = (uint32_t)event->probe_span.probe;
     } else if (event->kind == JR_EVENT_EXHAUSTED && data->exhausted == 0) {
         data->exhausted = (uint32_t)event->exhausted.resource;
     }
@@ -176,11 +182,29 @@ static void find_blames(struct jr_worst_lock *worst, const struct jr_groups *sha
     jr_groups_free(&sites);
 }
 
+/* The method whose slowest call is furthest above its mean. */
+static uint32_t find_odd_method(const struct jr_overview_data *data, size_t method_count)
+{
+    uint32_t found = 0;
+    uint64_t most = 0;
+    for (uint32_t id = 1; id < method_count; id++) {
+        const struct jr_method_sums *sums = &data->profile.methods[id];
+        if (sums->durations.count < 2 || data->has_idled[id])
+            continue;
+        const uint64_t mean = sums->total_ns / sums->durations.count;
+        if (sums->durations.max > mean + most) {
+            most = sums->durations.max - mean;
+            found = id;
+        }
+    }
+    return found;
+}
+
 bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *query)
 {
     *data = (struct jr_overview_data){
-        .waiters =
-            jr_query_allocate(query, query->catalogue->threads.count, sizeof *data->waiters)};
+        .waiters = jr_query_allocate(query, query->catalogue->threads.count, sizeof *data->waiters),
+        .has_idled = jr_query_allocate(query, query->catalogue->methods.count, sizeof(bool))};
     jr_profile_init(&data->profile, query, false);
     struct jr_collector *collector = &data->profile.collector;
     collector->sink.thread_begin = begin;
@@ -199,6 +223,7 @@ bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *qu
         qsort(data->causes.list.items, data->causes.list.count, sizeof *data->causes.list.items,
               compare_causes);
     data->calls += jr_query_all_counted_calls(query);
+    data->odd_method = find_odd_method(data, query->catalogue->methods.count);
     find_worst_lock(&data->worst, &collector->groups, query->error);
     find_blames(&data->worst, &collector->groups, query->error);
     return !jr_failed(query->error);
@@ -210,4 +235,5 @@ void jr_overview_data_free(struct jr_overview_data *data)
     jr_groups_free(&data->causes);
     jr_profile_free(&data->profile);
     free(data->waiters);
+    free(data->has_idled);
 }

@@ -42,6 +42,10 @@ struct jr_overview_data {
     uint64_t threads, calls, pauses, pause_ns, exceptions;
     uint32_t exhausted; /* the name of the first resource to run out, or zero */
     struct jr_worst_lock worst;
+    bool *has_idled; /* by method: a call of it waited for work, so its length means nothing */
+    /* What is most worth explaining; either may be zero. */
+    uint32_t odd_method, longest_probe;
+    uint64_t longest_span_ns;
 };
 
 /* Free it even if this fails. */

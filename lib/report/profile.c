@@ -91,6 +91,12 @@ static void add_times(struct jr_method_sums *sums, const struct jr_frame *frame,
     sums->total_ns += --sums->nesting.open == 0 ? duration : 0;
 }
 
+static inline void count_call(struct jr_method_sums *sums, uint64_t duration)
+{
+    sums->durations.count++;
+    sums->durations.max = JR_MAX(sums->durations.max, duration);
+}
+
 __attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
                                                    struct jr_live_thread *thread,
                                                    struct jr_frame *frame, uint64_t time,
@@ -99,7 +105,7 @@ __attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
     struct jr_method_sums *sums = switch_thread(sink, thread, frame);
     add_times(sums, frame, time - frame->start);
     if (!((struct jr_profile *)sink)->with_percentiles)
-        sums->durations.count++;
+        count_call(sums, time - frame->start);
     else if (!jr_histogram_add(&sums->durations, time - frame->start))
         jr_fail_memory(jr_collector_of(sink)->query->error);
     sums->thrown += how == JR_EXIT_THROW || how == JR_EXIT_INFERRED;
@@ -123,7 +129,7 @@ static void leave_without_percentiles(struct jr_sink *sink, struct jr_live_threa
 {
     struct jr_method_sums *sums = sums_of(sink, frame);
     if (is_usual(sums, thread) && how == JR_EXIT_RETURN) {
-        sums->durations.count++;
+        count_call(sums, time - frame->start);
         add_times(sums, frame, time - frame->start);
     } else {
         leave_rarely(sink, thread, frame, time, how);

@@ -33,7 +33,7 @@ struct jr_profile {
     struct jr_collector collector;
     struct jr_method_sums *methods; /* by id */
     struct jr_map other_threads;
-    bool with_percentiles; /* otherwise `durations` has only its count */
+    bool with_percentiles; /* otherwise `durations` has only its count and max */
     bool has_cpu;          /* some selected JVM has that group */
     double probe_ns;       /* of one probe; zero if unknown */
 };

@@ -1,8 +1,6 @@
 #include "report/tail.h"
 
-#include "base/strings.h"
 #include "output/print.h"
-#include "path/path.h"
 #include "report/write.h"
 
 #include <stdlib.h>
@@ -177,36 +175,6 @@ static uint64_t mean_duration(const struct jr_subject *subjects, size_t count)
     return count == 0 ? 0 : sum / count;
 }
 
-static void print_options(struct jr_output *output, const char *option, const char *const *globs)
-{
-    for (; globs != NULL && *globs != NULL; globs++) {
-        jr_print_argument(output, option);
-        jr_print_argument(output, *globs);
-    }
-}
-
-static void print_time(struct jr_output *output, const char *option, bool is_given, uint64_t time)
-{
-    if (is_given)
-        jr_print(output, " %s %juns", option, (uintmax_t)time);
-}
-
-/* With the same filters, or its ranks would be others. */
-static void print_next_command(struct jr_output *output, const struct jr_explain_request *request,
-                               const struct jr_selection *selection, int64_t rank)
-{
-    jr_print_text(output, "\nTo explain an example: jrastro-explain");
-    print_options(output, "--call", (const char *const[]){request->call, NULL});
-    print_options(output, "--jvm", selection->filter.jvms);
-    print_options(output, "--thread", selection->filter.threads);
-    print_options(output, "-i", selection->filter.includes);
-    print_options(output, "-x", selection->filter.excludes);
-    print_time(output, "--from", selection->filter.from.given, selection->from);
-    print_time(output, "--to", selection->filter.to.given, selection->to);
-    jr_print(output, " --rank %jd", (intmax_t)rank);
-    jr_print_inputs(output, request->source);
-}
-
 static void write_table(struct jr_output *output, const struct jr_explain_request *request,
                         const struct comparison *comparison, uint64_t count, size_t rows)
 {
@@ -227,8 +195,11 @@ static void write_table(struct jr_output *output, const struct jr_explain_reques
     if (rows < table->row_count)
         jr_print(output, "\nShowing %zu of %s; --format csv has all.", rows,
                  jr_format_counted(table->row_count, "cause").text);
-    print_next_command(output, request, comparison->query->selection,
-                       jr_table_row(table, 0)[jr_table_find(table, "example_rank")].number);
+    jr_print_text(output, "\nTo explain an example: ");
+    jr_print_explain_command(output, request->call, comparison->query->selection);
+    jr_print(output, " --rank %jd",
+             (intmax_t)jr_table_row(table, 0)[jr_table_find(table, "example_rank")].number);
+    jr_print_inputs(output, request->source);
 }
 
 static bool choose_subjects(struct comparison *comparison, const struct jr_ranking *ranking,
@@ -274,7 +245,7 @@ void jr_tail_write(struct jr_output *output, const struct jr_explain_request *re
     jr_subjects subjects = {0};
     if (jr_explain_rank(&ranking, request, MOST_IN_TAIL, query) &&
         choose_subjects(&comparison, &ranking, &subjects) &&
-        jr_paths_find(&comparison.paths, query->trace, query->selection, query->error)) {
+        jr_explain_find(&comparison.paths, query)) {
         const size_t rows = fill_table(&comparison);
         if (request->format != JR_REPORT_TABLE)
             (request->format == JR_REPORT_CSV ? jr_write_csv : jr_write_json)(

@@ -87,6 +87,7 @@ completions() {
     assert_equal "$(completions jrastro-stat --report dead)" deadlocks
     assert_equal "$(completions jrastro-stat --fail-if dead)" deadlocks
     assert_equal "$(completions jrastro-stat -r gc --diff a --fail-if duration_ns_d)" duration_ns_delta
+    assert_equal "$(completions jrastro-explain --ta)" --tail
     assert_equal "$(completions jrastro-export --format = perf)" perfetto
     assert_equal "$(completions jrastro-record -e locks,ta)" locks,tasks
     assert_equal "$(completions jrastro-stat --activity a)" active
