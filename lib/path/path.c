@@ -236,8 +236,8 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *live,
 
 static void thread_begin(struct jr_sink *sink, struct jr_live_thread *live, uint64_t time)
 {
-    struct path_thread *thread = live->mark =
-        jr_slot_find(&((struct namer *)sink)->threads, live->id);
+    /* Only threads that have legs are selected. */
+    struct path_thread *thread = live->mark = ((struct namer *)sink)->threads.items[live->id];
     thread->since = time;
     thread->has_called = false;
     thread->io.end = 0;

@@ -233,31 +233,31 @@ bool jr_tell_step(struct jr_teller teller, const struct jr_step *step, size_t ot
                   bool lists_methods)
 {
     /* From the step's thread back to the subject's. */
-    JR_ARRAY(const struct jr_link *) chain = {0};
+    JR_ARRAY(struct jr_link) chain = {0};
     bool is_whole = true;
     for (uint32_t id = step->link; id != 0; id = teller.links->items[id].parent) {
-        is_whole &= JR_PUSH(chain, &teller.links->items[id]);
+        is_whole &= JR_PUSH(chain, teller.links->items[id]);
         while (jr_link_repeats(teller.links, &teller.links->items[id]))
             id = teller.links->items[id].parent;
     }
     char *buffer = NULL;
     size_t size = 0;
     FILE *text = is_whole ? open_memstream(&buffer, &size) : NULL;
-    const size_t last_named = chain.count > 1 && chain.items[0]->via == JR_VIA_QUEUE;
+    const size_t last_named = chain.count > 1 && chain.items[0].via == JR_VIA_QUEUE;
     for (size_t i = chain.count; text != NULL && i-- > 0;) {
         if (chain.count - i > FIRST_LINKS && i > LAST_LINKS) {
             (void)fprintf(text, "and so on, through %zu more threads,", i + 1 - LAST_LINKS);
             i = LAST_LINKS;
         } else {
-            put_thread(text, &teller, chain.items[i], i == last_named ? others : 0);
+            put_thread(text, &teller, &chain.items[i], i == last_named ? others : 0);
             if (i > 0)
-                put_wait(text, &teller, chain.items[i - 1]);
+                put_wait(text, &teller, &chain.items[i - 1]);
             else
                 put_step(text, &teller, *step, lists_methods);
         }
         end_line(text);
     }
-    free((void *)chain.items);
+    free(chain.items);
     return text != NULL && keep_lines(text, &buffer, &size, teller.lines);
 }
 
