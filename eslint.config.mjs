@@ -3,7 +3,7 @@ import {createRequire} from 'node:module';
 
 const recommended = createRequire(process.argv[1])('@eslint/js').configs.recommended;
 const browser = ['document', 'URLSearchParams', 'window'];
-const node = ['Buffer', 'console', 'process', 'setImmediate'];
+const node = ['Buffer', 'console', 'process', 'setImmediate', 'URL'];
 
 /** @param {string[]} names */
 const readOnly = (names) => Object.fromEntries(names.map((name) => [name, 'readonly']));

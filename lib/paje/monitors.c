@@ -97,7 +97,7 @@ static char *row_name(const struct jr_paje_writer *writer, uint32_t lock)
     char *label = jr_lock_label(writer->catalogue, lock);
     const char *dot = label != NULL ? strrchr(label, '.') : NULL;
     if (dot != NULL && writer->budget->options->short_names)
-        memmove(label, dot + 1, strlen(dot));
+        memmove(label, dot + 1, strlen(dot + 1) + 1);
     return label;
 }
 
