@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_NODES = 1000000,
+    MOST_NODES = 500000,
     MOST_WRITTEN = 30000
 };
 
@@ -48,8 +48,9 @@ uint32_t jr_flame_find_child(struct jr_flame *flame, uint32_t parent, uint32_t m
             return parent;
         }
     }
-    flame->nodes.items[parent].last_child = (uint32_t)child;
-    flame->nodes.items[parent].last_method = method;
+    struct jr_flame_node *caller = &flame->nodes.items[parent];
+    caller->recent[method % JR_COUNT(caller->recent)].method = method;
+    caller->recent[method % JR_COUNT(caller->recent)].node = (uint32_t)child;
     return (uint32_t)child;
 }
 

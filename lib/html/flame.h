@@ -8,8 +8,10 @@
 struct jr_flame_node {
     uint64_t self_ns; /* of every activity */
     uint32_t parent, method;
-    /* The child that was entered last, which spares most look-ups. */
-    uint32_t last_child, last_method;
+    /* The children that were looked up last, which spare most look-ups. */
+    struct {
+        uint32_t method, node;
+    } recent[4];
     enum jr_activity rest; /* of the time that is not classified: `cpu` or `running` */
 };
 
@@ -40,8 +42,10 @@ uint32_t jr_flame_find_child(struct jr_flame *flame, uint32_t parent, uint32_t m
 static inline uint32_t jr_flame_child(struct jr_flame *flame, uint32_t parent, uint32_t method)
 {
     const struct jr_flame_node *node = &flame->nodes.items[parent];
-    return node->last_method == method && method != 0 ? node->last_child
-                                                      : jr_flame_find_child(flame, parent, method);
+    const size_t place = method % JR_COUNT(node->recent);
+    return node->recent[place].method == method && method != 0
+               ? node->recent[place].node
+               : jr_flame_find_child(flame, parent, method);
 }
 
 /* The node of a sampled stack, with only the selected methods. A missing one is `[unknown]`. */

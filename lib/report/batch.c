@@ -10,12 +10,15 @@ enum {
     MOST_SINKS = JR_MOST_IN_BATCH + 1
 };
 
+struct member {
+    struct jr_sink *sink;
+    size_t mark; /* its place among a thread's marks */
+    const uint64_t *shortest_wanted;
+};
+
 struct sinks {
     size_t count;
-    struct {
-        struct jr_sink *sink;
-        size_t mark; /* its place among a thread's marks */
-    } items[MOST_SINKS];
+    struct member items[MOST_SINKS];
 };
 
 /* A live thread's mark is an array, with a mark for each sink. */
@@ -65,13 +68,31 @@ static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
-    TELL(((struct batch *)sink)->entering, enter, thread, frame);
+    const struct sinks *sinks = &((struct batch *)sink)->entering;
+    void **marks = thread->mark;
+    for (const struct member *each = sinks->items;
+         marks != NULL && each < sinks->items + sinks->count; each++) {
+        thread->mark = marks[each->mark];
+        each->sink->enter(each->sink, thread, frame);
+    }
+    thread->mark = marks;
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
-    TELL(((struct batch *)sink)->leaving, leave, thread, frame, time, how);
+    const struct sinks *sinks = &((struct batch *)sink)->leaving;
+    const uint64_t duration =
+        jr_call_has_values(&thread->values, thread->depth) ? UINT64_MAX : time - frame->start;
+    void **marks = thread->mark;
+    for (const struct member *each = sinks->items;
+         marks != NULL && each < sinks->items + sinks->count; each++) {
+        if (duration < *each->shortest_wanted)
+            continue;
+        thread->mark = marks[each->mark];
+        each->sink->leave(each->sink, thread, frame, time, how);
+    }
+    thread->mark = marks;
 }
 
 static void tell_event(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -87,20 +108,14 @@ static void tell_event(struct jr_sink *sink, struct jr_live_thread *thread,
             all->items[i].sink->event(all->items[i].sink, NULL, event);
 }
 
-static void list_sink(struct sinks *sinks, struct jr_sink *sink, size_t mark)
+static void add_sink(struct batch *batch, struct jr_sink *sink, const uint64_t *shortest_wanted)
 {
-    sinks->items[sinks->count].sink = sink;
-    sinks->items[sinks->count++].mark = mark;
-}
-
-static void add_sink(struct batch *batch, struct jr_sink *sink)
-{
-    const size_t mark = batch->all.count;
-    list_sink(&batch->all, sink, mark);
+    const struct member member = {sink, batch->all.count, shortest_wanted};
+    batch->all.items[batch->all.count++] = member;
     if (sink->enter != NULL)
-        list_sink(&batch->entering, sink, mark);
+        batch->entering.items[batch->entering.count++] = member;
     if (sink->leave != NULL)
-        list_sink(&batch->leaving, sink, mark);
+        batch->leaving.items[batch->leaving.count++] = member;
     batch->sink.ordered |= sink->ordered;
 }
 
@@ -109,7 +124,7 @@ static void start_the_rest(struct batch *batch);
 static void join_batch(struct jr_query *query, struct jr_sink *sink)
 {
     query->replay = NULL;
-    add_sink(query->batch, sink);
+    add_sink(query->batch, sink, &query->shortest_wanted);
     start_the_rest(query->batch);
 }
 
@@ -146,7 +161,8 @@ bool jr_batch_fill(const struct jr_request *requests, struct jr_query *queries, 
                           .requests = requests,
                           .queries = queries,
                           .count = count};
-    add_sink(&batch, also);
+    const uint64_t every_call = 0;
+    add_sink(&batch, also, &every_call);
     start_the_rest(&batch);
     return !jr_failed(queries->error);
 }

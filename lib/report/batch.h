@@ -11,7 +11,7 @@ enum {
 /*
  * Fills and sorts the table of each query, as the request in the same place asks. `also` gets the
  * same replay. The queries share a trace, a selection and an error. Of all the sinks, only one may
- * use a frame's mark.
+ * use a frame's mark, and none may change a thread's mark in `enter` or `leave`.
  */
 bool jr_batch_fill(const struct jr_request *requests, struct jr_query *queries, size_t count,
                    struct jr_sink *also);
