@@ -48,7 +48,7 @@ static inline uint32_t jr_flame_child(struct jr_flame *flame, uint32_t parent, u
                : jr_flame_find_child(flame, parent, method);
 }
 
-/* The node of a sampled stack, with only the selected methods. A missing one is `[unknown]`. */
+/* The node of a sampled stack, with only the selected methods. A missing one has no method. */
 uint32_t jr_flame_stack(struct jr_flame *flame, uint32_t root, uint32_t frame,
                         const struct jr_catalogue *catalogue, const struct jr_selection *selection);
 

@@ -58,7 +58,7 @@ function mergeStacks({nodes, times}, wantsRow, activities) {
 }
 
 /** @param {Frame} frame */
-const frameName = (frame) => frame.parent ? trace.labels[frame.label] || '[unknown]' : 'all';
+const frameName = (frame) => frame.parent ? trace.labels[frame.label] || '[no stack]' : 'all';
 
 /** @type {(frame: Frame) => number[]} */
 const labelsDownTo = (frame) => frame.parent ? [...labelsDownTo(frame.parent), frame.label] : [];
@@ -98,7 +98,8 @@ export class FlameView {
 
     listen() {
         const {canvas, element: area} = this.board;
-        this.source.addEventListener('change', () => this.narrow());
+        this.source.addEventListener('change',
+            () => navigate({stacks: this.source.value, activity: undefined, zoom: undefined}));
         this.thread.addEventListener('change', () => this.narrow());
         this.search.addEventListener('input', () => {
             remember({search: this.search.value});
@@ -130,7 +131,9 @@ export class FlameView {
         for (const select of [this.source, this.thread])
             select.selectedIndex = Math.max(0, select.selectedIndex);
         this.search.value = address.get('search') ?? '';
-        const activities = address.get('activity')?.split(',') ?? trace.activities.filter((name) => name !== 'idle');
+        // Only long waits have sampled stacks, so those are shown on request.
+        const usual = this.source.value === 'samples' ? ['cpu', 'running'] : trace.activities.filter((name) => name !== 'idle');
+        const activities = address.get('activity')?.split(',') ?? usual;
         for (const {name, input} of this.boxes)
             input.checked = activities.includes(name);
 

@@ -109,7 +109,7 @@ function chainEnd(lines) {
     const last = lines.map((line) => !line.startsWith(' ')).lastIndexOf(true);
     const steps = lines.filter((line) => !line.startsWith(' '));
     const start = steps.length > 1 ? `${steps[0].split(' in ')[0].replace(/ to \S+$/, '')} … ` : '';
-    return withoutPackages(`${start}${lines.slice(Math.max(0, last)).join(' ')}`);
+    return withoutPackages(`${start}${lines.slice(Math.max(0, last)).join(' ')}`).replace(/(?<=[^:]) {2,}(?=\d)/g, ', ');
 }
 
 function slowSection() {
