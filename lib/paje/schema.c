@@ -11,6 +11,10 @@
 #define PLACE TIME TEXT(Container) TEXT(Type)
 #define AMOUNT "% Value double\n"
 
+/* Work is blue, waiting is warm and idleness is grey, which colour-blind readers can tell apart. */
+#define CONTENDED "0.84 0.28 0.04"
+#define COLLECTING "0.55 0.36 0.80"
+
 /* Each one's index is the number that its lines start with. */
 static const struct {
     const char *name, *fields;
@@ -96,9 +100,9 @@ void jr_paje_define_path(struct jr_output *output)
 void jr_paje_define_activity(struct jr_output *output, enum jr_activity activity)
 {
     static const char *const colours[JR_ACTIVITIES] = {
-        [JR_ACTIVITY_READY] = "0.78 0.90 0.55",  [JR_ACTIVITY_GC] = "0.61 0.15 0.69",
-        [JR_ACTIVITY_SOCKET] = "0.00 0.67 0.76", [JR_ACTIVITY_FILE] = "0.55 0.38 0.26",
-        [JR_ACTIVITY_IDLE] = "0.35 0.35 0.38",   [JR_ACTIVITY_OTHER] = "0.68 0.68 0.68",
+        [JR_ACTIVITY_READY] = "0.56 0.80 0.95",  [JR_ACTIVITY_GC] = COLLECTING,
+        [JR_ACTIVITY_SOCKET] = "0.94 0.89 0.26", [JR_ACTIVITY_FILE] = "0.80 0.47 0.65",
+        [JR_ACTIVITY_IDLE] = "0.42 0.42 0.46",   [JR_ACTIVITY_OTHER] = "0.15 0.15 0.18",
     };
     jr_print(output, "5 t%u TS \"%s\" \"%s\"\n", activity, jr_activity_caption(activity),
              colours[activity]);
@@ -107,7 +111,10 @@ void jr_paje_define_activity(struct jr_output *output, enum jr_activity activity
 static void define_thread_types(struct jr_output *output)
 {
     static const char *const state_colours[JR_THREAD_STATES] = {
-        "0.30 0.69 0.31", "0.90 0.22 0.21", "1.00 0.76 0.03", "1.00 0.50 0.10", "0.38 0.49 0.75"};
+        [JR_RUNNING] = "0.05 0.48 0.78",  [JR_BLOCKED] = CONTENDED,
+        [JR_WAITING] = "0.95 0.72 0.35",  [JR_PARKED] = "0.90 0.58 0.00",
+        [JR_SLEEPING] = "0.68 0.68 0.72",
+    };
     jr_print_text(output, "3 EX T \"Exception\"\n3 PE T \"Probe\"\n3 EV T \"Thread event\"\n");
     for (enum jr_arrow_kind kind = JR_ARROW_START; kind <= JR_ARROW_MESSAGE; kind++)
         jr_paje_define_arrow(output, kind);
@@ -131,8 +138,8 @@ void jr_paje_write_schema(struct jr_output *output, enum jr_paje_view view)
     }
     jr_print_text(output, "1 HU H \"Heap used (MiB)\" \"0.95 0.75 0.20\"\n"
                           "3 JE E \"JVM event\"\n"
-                          "5 con MS \"Contended\" \"0.90 0.22 0.21\"\n"
-                          "5 gc GS \"Collecting\" \"0.61 0.15 0.69\"\n"
+                          "5 con MS \"Contended\" \"" CONTENDED "\"\n"
+                          "5 gc GS \"Collecting\" \"" COLLECTING "\"\n"
                           "5 inc NS \"Incomplete\" \"1.00 0.00 0.40\"\n");
     if (jr_view_has(view, JR_ROW_THREAD))
         define_thread_types(output);

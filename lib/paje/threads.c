@@ -9,7 +9,7 @@
 struct track {
     struct jr_snippet stack;
     uint64_t state_ticket;
-    /* What lies on top of Running; `running` if nothing does. */
+    /* What lies on top of its state; `running` if nothing does. */
     enum jr_activity activity;
     uint64_t activity_ticket, activity_since;
 };
@@ -63,25 +63,36 @@ static void end_activity(struct jr_paje_writer *writer, const struct jr_live_thr
         jr_canvas_pop(&writer->canvas, time, writer->threads.items[thread->id].thread);
 }
 
+/* A worker that is parked for want of work must not look like a thread that is held up. */
+static enum jr_activity activity_on_top(const struct jr_live_thread *thread)
+{
+    if (thread->state == JR_RUNNING)
+        return thread->activity;
+    return thread->wait == JR_ACTIVITY_IDLE || thread->wait == JR_ACTIVITY_SOCKET
+               ? thread->wait
+               : JR_ACTIVITY_RUNNING;
+}
+
 void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
                            uint64_t time)
 {
     struct track *track = writer->view == JR_VIEW_THREADS ? thread->mark : NULL;
-    if (track == NULL || thread->state != JR_RUNNING || thread->activity == track->activity)
+    const enum jr_activity activity = activity_on_top(thread);
+    if (track == NULL || activity == track->activity)
         return;
     end_activity(writer, thread, time);
-    if (jr_activity_caption(thread->activity) == NULL)
+    if (jr_activity_caption(activity) == NULL)
         return;
-    track->activity = thread->activity;
+    track->activity = activity;
     track->activity_since = time;
     track->activity_ticket = jr_budget_begin(writer->budget);
     if (!jr_is_drawn(track->activity_ticket) || !jr_is_drawn(track->state_ticket))
         return;
-    if (!writer->canvas.defines_activity[thread->activity])
-        jr_paje_define_activity(writer->canvas.output, thread->activity);
-    writer->canvas.defines_activity[thread->activity] = true;
+    if (!writer->canvas.defines_activity[activity])
+        jr_paje_define_activity(writer->canvas.output, activity);
+    writer->canvas.defines_activity[activity] = true;
     jr_canvas_line(&writer->canvas, JR_LINE_PUSH_STATE, time,
-                   writer->threads.items[thread->id].thread, "TS", " t%u\n", thread->activity);
+                   writer->threads.items[thread->id].thread, "TS", " t%u\n", activity);
 }
 
 static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)

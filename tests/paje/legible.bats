@@ -60,6 +60,24 @@ pool-1-thread-1 pool-1-thread-2 pool-2-thread-1 pool-2-thread-2 Finalizer Gate@1
     run -2 jrastro2paje --arrows some run
 }
 
+@test "a worker that is parked for want of work shows as idle" {
+    scene run <<'END'
+0 worker thread_start
+10 worker park
+10 worker activity activity=idle wait=idle
+50 worker wake
+50 worker activity activity=running wait=running
+60 exit
+END
+    draw run
+    assert_lines states "Thread state" <<'END'
+worker|0|10|0|Running
+worker|10|50|0|Parked
+worker|10|50|1|Idle
+worker|50|60|0|Running
+END
+}
+
 @test "no state has zero length at a window's edge" {
     scene run <<'END'
 0 main enter A::outer
