@@ -5,13 +5,14 @@ load ../helpers
 STORED=$BATS_TEST_DIRNAME
 
 @test "the reports of each trace are the same, raw and merged" {
-    local expected columns form
+    local expected report columns form
     for expected in "$STORED"/*.expected/*.csv; do
+        report=$(basename "$expected" .csv)
         read -r columns <"$expected"
         for form in d rst; do
             echo "$expected from .$form"
             csv_cell "$columns" <"$expected" |
-                assert_lines report_cell "${expected%.expected/*}.$form" "$(basename "$expected" .csv)" "$columns"
+                assert_lines report_cell "${expected%.expected/*}.$form" "$report" "$columns"
         done
     done
 }

@@ -42,10 +42,10 @@ const struct jr_report *fuzz_report(uint64_t choice)
     return reports[choice % JR_COUNT(reports)];
 }
 
-bool fuzz_open(struct fuzz_reading *reading, const char *path, const struct jr_filter *filter)
+bool fuzz_open(struct fuzz_reading *reading, const char *const *inputs, size_t input_count,
+               const struct jr_filter *filter)
 {
-    *reading = (struct fuzz_reading){
-        .path = path, .source = {.inputs = &reading->path, .input_count = 1, .rewindable = true}};
+    *reading = (struct fuzz_reading){.source = {inputs, input_count, .rewindable = true}};
     struct jr_error *error = &reading->error;
     reading->trace = jr_trace_open(&reading->source, error);
     return reading->trace != NULL &&
@@ -137,7 +137,10 @@ static void write_out(const char *path, const struct jr_filter *filter, uint64_t
         write_explanation, write_export, write_timeline, write_page};
     const uint64_t writer = pick(&choice, JR_COUNT(writers));
     struct fuzz_reading reading;
-    if (fuzz_open(&reading, path, filter))
+    /* A merged file that is not the only input goes through another reader. */
+    const char *const inputs[] = {path, "other.rst"};
+    const size_t input_count = pick(&choice, 4) == 0 && access(inputs[1], R_OK) == 0 ? 2 : 1;
+    if (fuzz_open(&reading, inputs, input_count, filter))
         writers[writer](&reading, choice);
     fuzz_close(&reading);
 }

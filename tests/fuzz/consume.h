@@ -22,7 +22,6 @@ struct fuzz_file fuzz_next_file(struct fuzz_file *rest);
 
 /* A trace, with all that any output needs. The output is thrown away. */
 struct fuzz_reading {
-    const char *path;
     struct jr_trace_options source;
     struct jr_error error;
     struct jr_trace *trace;
@@ -32,7 +31,8 @@ struct fuzz_reading {
 };
 
 /* Close it even if this fails. */
-bool fuzz_open(struct fuzz_reading *reading, const char *path, const struct jr_filter *filter);
+bool fuzz_open(struct fuzz_reading *reading, const char *const *inputs, size_t input_count,
+               const struct jr_filter *filter);
 void fuzz_close(struct fuzz_reading *reading);
 
 /* Any number chooses one. */

@@ -6,10 +6,11 @@
 
 static void run_gate(const struct jr_request *request, bool is_diff)
 {
+    const char *const path = "trace.rst";
     struct fuzz_reading reading;
     struct fuzz_reading base;
-    if (!fuzz_open(&reading, "trace.rst", &(struct jr_filter){0}) ||
-        !fuzz_open(&base, "trace.rst", &(struct jr_filter){.min_duration = 50}))
+    if (!fuzz_open(&reading, &path, 1, &(struct jr_filter){0}) ||
+        !fuzz_open(&base, &path, 1, &(struct jr_filter){.min_duration = 50}))
         abort();
     jr_report_write(reading.output, request, &reading.query, is_diff ? &base.query : NULL);
     fuzz_close(&base);
