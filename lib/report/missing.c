@@ -152,8 +152,11 @@ static void warn_if_not_recorded(struct jr_query *query, const char *group, cons
     for (; columns != NULL && columns->name != NULL; columns++)
         if (same_group(columns->group, group))
             jr_list_add(names, sizeof names, ", ", columns->name);
-    jr_query_warn(query, "the event group '%s' was not recorded%s: add it to jrastro-record -e%s%s",
-                  group, where, *names != '\0' ? " to measure " : "", names);
+    const bool is_off_under_light = same_group(group, "methods") || same_group(group, "exceptions");
+    jr_query_warn(query,
+                  "the event group '%s' was not recorded%s: add it to jrastro-record -e%s%s%s",
+                  group, where, is_off_under_light ? " (under --light, name methods with -i)" : "",
+                  *names != '\0' ? " to measure " : "", names);
 }
 
 /* Such a column has no number in it, and its report is as good as it was without it. */

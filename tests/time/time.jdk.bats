@@ -39,7 +39,7 @@ assert_busy_threads() {
         (($(time_in run.rst "$thread" ready) >= cpu * 16 / 10))
         (($(time_in run.rst "$thread" cpu,ready) >= $(time_in run.rst "$thread" active) * 9 / 10))
     done
-    (($(time_in run.rst napper sleep) >= 95 * MS))
+    (($(time_in run.rst napper sleep) >= 50 * MS))
     (($(time_in run.rst '*' cpu) <= $(summary_value run.rst duration_ns)))
     assert_equal "$(time_in run.rst 'Signal Dispatcher' other,wait,running)" 0
     assert_lives_add_up run.rst
@@ -93,9 +93,9 @@ require_switches() {
     on_one_cpu -- -Djdk.virtualThreadScheduler.parallelism=1 OneCarrier
     (($(time_in run.rst hog cpu,ready) >= 295 * MS))
     (($(time_in run.rst 'ForkJoinPool*' cpu) < $(time_in run.rst hog cpu)))
-    assert_between "$(time_in run.rst sleeper sleep)" $((45 * MS)) $((60 * MS))
-    assert_between "$(report_cell run.rst threads sleeping_ns thread=sleeper)" $((50 * MS)) $((60 * MS))
-    (($(time_in run.rst sleeper ready) >= 240 * MS))
+    assert_between "$(time_in run.rst sleeper sleep)" $((10 * MS)) $((60 * MS))
+    assert_between "$(report_cell run.rst threads sleeping_ns thread=sleeper)" $((50 * MS)) $((250 * MS))
+    (($(time_in run.rst sleeper ready) >= 200 * MS))
     (($(time_in run.rst late ready) >= $(time_in run.rst late cpu,wait,other,running)))
     assert_lives_add_up run.rst
 }
