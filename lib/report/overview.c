@@ -216,7 +216,9 @@ static void write_blame(struct overview *page, const struct jr_blame *blame)
 {
     jr_print(page->output, "  %3" PRIu32 "%%", percent(blame->wait_ns, page->data->worst.wait_ns));
     if (blame->holder == 0)
-        jr_print_text(page->output, " holder unknown");
+        jr_print_text(page->output, page->data->profile.has_cpu
+                                        ? " holder unknown, or woken and waiting for a CPU"
+                                        : " holder unknown");
     put_thread(page, " held by ", blame->holder);
     if (blame->holders > 1)
         put_count(page, " and ", blame->holders - 1, "other");

@@ -142,6 +142,41 @@ END
     assert_equal "$(report_cell raw threads sleeping_ns thread=task)" 10000000
 }
 
+# improvise SEED: records of scheduling in any order, whether or not they make sense.
+improvise() {
+    awk -v seed="$1" 'function pick(list, items) { return items[1 + int(rand() * split(list, items, "|"))] }
+    BEGIN {
+        srand(seed)
+        for (time = 1; time < 3000; time += int(rand() * 3)) {
+            other = pick("a|b|c|~v|~w")
+            cpu += int(rand() * 2)
+            own = pick("enter A::f|return|park|park lock=L@1:juc holder=T|block lock=M@2 holder=T|" \
+                "acquire lock=M@2|sleep|wake|wake|unpark target=T|overdue late_ns=7ms|spawn child=T|" \
+                "mount carrier=T duration=open|end kind=mount key=T|io duration=open|io_end")
+            jvm = pick("cpu_switch thread=T how=in ready_ns=6ms|cpu_switch thread=T how=blocked|" \
+                "cpu_switch thread=T how=preempted|cpu_time thread=T cpu_ns=" cpu "ms|" \
+                "cpu_time thread=T cpu_ns=" cpu "ms ready_ns=" time "ms|gc duration=open|end kind=gc")
+            line = rand() < 0.3 ? "- " jvm : pick("a|b|c|~v|~w") " " (rand() < 0.002 ? "thread_end" : own)
+            sub(/=T/, "=" other, line)
+            print time, line
+        }
+        print time, "exit"
+    }'
+}
+
+@test "whatever the records, activities add up to each life, and read the same raw and merged" {
+    local seed
+    for seed in 1 2 3 4; do
+        rm -rf raw
+        improvise $seed | play
+        assert_lives_add_up raw
+        assert_lives_add_up run.rst --from 1s --to 2s
+        diff <(jrastro-stat -r time -f csv --from 1s raw) <(jrastro-stat -r time -f csv --from 1s run.rst)
+        jrastro2paje -o run.paje run.rst
+        pajeng_accepts run.paje
+    done
+}
+
 @test "a trace without the group shows running, and no CPU time" {
     local old=$ROOT/tests/format1/every-event.rst
     assert_equal "$(summary_value "$old" cpu_source)" none
