@@ -30,7 +30,10 @@ static bool begin_picture(struct jr_paje_writer *writer)
         if (selection->jvms[id] && jvm->start <= selection->to && jvm->end >= selection->from)
             jr_paje_jvm_rows(writer, id, selection->from);
     }
-    if (writer->view == JR_VIEW_THREADS && !jr_paje_order_threads(writer))
+    /* In a complete picture, which scripts read, a thread's rows last as long as the thread. */
+    const struct jr_paje_options *options = writer->budget->options;
+    const bool orders = options->max_states != 0 || options->short_names || options->has_path;
+    if (orders && writer->view == JR_VIEW_THREADS && !jr_paje_order_threads(writer))
         return false;
     jr_paje_mark_path(writer);
     return true;
