@@ -4,7 +4,6 @@
 #include "base/units.h"
 
 #include <stdlib.h>
-#include <utlist.h>
 
 /* A poll comes about every 20 ms. */
 #define POLL_NS (20 * JR_MILLISECOND)
@@ -19,6 +18,7 @@ enum {
     REST_AFTER_OVERFLOW = 10 * POLLS_A_SECOND,
     MOST_DATA_PAGES = 4,
     OPENS_A_POLL = 8,
+    PREFETCH_DISTANCE = 8,
     RUN_DELAYS_A_POLL = 16,
 };
 
@@ -296,15 +296,39 @@ static void write_records(struct jr_cpu_poller *poller, uint64_t horizon)
     memmove(records, records + written, poller->pending.count * sizeof *records);
 }
 
+/* For want of memory a thread may go unfollowed, and is then never freed: it still writes to that.
+ */
 static void take_arrivals(struct jr_cpu_poller *poller)
 {
-    struct jr_os_thread *thread = atomic_exchange(&poller->arrivals, NULL);
-    for (struct jr_os_thread *next; thread != NULL; thread = next) {
-        next = thread->next;
+    for (struct jr_os_thread *thread = atomic_exchange(&poller->arrivals, NULL); thread != NULL;
+         thread = thread->next) {
         thread->ran_at = poller->polls;
-        add_reading(poller, thread, false);
-        LL_PREPEND(poller->threads, thread);
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+        if (JR_PUSH(poller->threads, thread))
+            add_reading(poller, thread, false);
+        else
+            jr_store_lose(poller->stream.store, 1);
     }
+}
+
+static void prefetch(const struct jr_cpu_poller *poller, size_t index)
+{
+    const size_t near = index + PREFETCH_DISTANCE;
+    if (near + PREFETCH_DISTANCE >= poller->threads.count)
+        return;
+    const struct jr_os_thread *far = poller->threads.items[near + PREFETCH_DISTANCE];
+    __builtin_prefetch(far);
+    __builtin_prefetch(&far->stream_ticks);
+    __builtin_prefetch(&far->switches);
+    __builtin_prefetch(poller->threads.items[near]->stream);
+}
+
+static void poll_thread(struct jr_cpu_poller *poller, struct jr_os_thread *thread, bool is_last)
+{
+    if (thread->switches.header != NULL)
+        poll_switches(poller, thread);
+    if (thread->switches.header == NULL)
+        poll_clock(poller, thread, is_last);
 }
 
 void jr_cpu_poll(struct jr_cpu_poller *poller, bool is_last)
@@ -316,33 +340,36 @@ void jr_cpu_poll(struct jr_cpu_poller *poller, bool is_last)
     poller->opens_left = OPENS_A_POLL;
     poller->run_delays_left = RUN_DELAYS_A_POLL;
     take_arrivals(poller);
-    for (struct jr_os_thread **link = &poller->threads, *thread; (thread = *link) != NULL;) {
+    size_t kept = 0;
+    for (size_t i = 0; i < poller->threads.count; i++) {
+        struct jr_os_thread *thread = poller->threads.items[i];
+        prefetch(poller, i);
         const bool has_ended = thread->has_ended;
         if (has_ended && !is_halted)
             add_end(poller, thread);
-        if (!has_ended && !is_halted && thread->switches.header != NULL)
-            poll_switches(poller, thread);
-        if (!has_ended && !is_halted && thread->switches.header == NULL)
-            poll_clock(poller, thread, is_last);
+        else if (!is_halted)
+            poll_thread(poller, thread, is_last);
         if (has_ended || is_halted || is_last)
             close_switches(poller, thread);
-        if (has_ended) {
-            *link = thread->next;
+        if (has_ended)
             free(thread);
-        } else {
-            link = &thread->next;
-        }
+        else
+            poller->threads.items[kept++] = thread;
     }
-    poller->pending.count *= !is_halted;
+    poller->threads.count = kept;
+    if (is_halted)
+        poller->pending.count = 0;
     write_records(poller, is_last ? UINT64_MAX : poller->clock.clock.ticks);
 }
 
 void jr_cpu_poller_free(struct jr_cpu_poller *poller)
 {
-    take_arrivals(poller);
-    for (struct jr_os_thread *thread = poller->threads, *next; thread != NULL; thread = next) {
+    for (struct jr_os_thread *thread = poller->arrivals, *next; thread != NULL; thread = next) {
         next = thread->next;
         free(thread);
     }
+    for (size_t i = 0; i < poller->threads.count; i++)
+        free(poller->threads.items[i]);
+    free((void *)poller->threads.items);
     free(poller->pending.items);
 }

@@ -15,8 +15,8 @@ struct jr_cpu_reading {
 };
 
 struct jr_os_thread {
-    struct jr_os_thread *next;
-    uint32_t id; /* in the trace */
+    struct jr_os_thread *next; /* among the arrivals */
+    uint32_t id;               /* in the trace */
     pid_t tid;
     /* The thread sets these itself, and then leaves the struct to the poller. */
     const struct jr_stream *_Atomic stream;
@@ -55,7 +55,8 @@ struct jr_cpu_poller {
     struct jr_track track;
     /* Any thread may push onto the first. */
     struct jr_os_thread *_Atomic arrivals;
-    struct jr_os_thread *threads;
+    /* No list, so that the cache misses of thousands of idle threads can overlap. */
+    JR_ARRAY(struct jr_os_thread *) threads;
     JR_ARRAY(struct jr_cpu_record) pending;
     uint32_t records;
 
