@@ -87,7 +87,8 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 static void add_times(struct jr_method_sums *sums, const struct jr_frame *frame, uint64_t duration)
 {
     sums->self_ns += duration - frame->child_ns;
-    sums->calls_made += frame->mark;
+    if (frame->mark != 0) /* which spares most calls a second cache line */
+        sums->calls_made += frame->mark;
     sums->total_ns += --sums->nesting.open == 0 ? duration : 0;
 }
 
