@@ -47,7 +47,9 @@ _jrastro() {
     -r | --report | -f | --format | --view | --arrows)
         words=$(_jrastro_choices "$program" "$previous" '?')
         ;;
-    -e | --events | --activity) words=$(_jrastro_list "$program" "$previous" "$current") ;;
+    -e | --events) words=$(_jrastro_list "$program" "$previous" "$current") ;;
+    # jrastro-export would ask for its --format first.
+    --activity) words=$(_jrastro_list "${program/%export/stat}" "$previous" "$current") ;;
     --fail-if) words=$(_jrastro_columns "$program") ;;
     *) [[ $current != -* ]] || words=$(_jrastro_options "$program" | sed 's/=.*//') ;;
     esac
