@@ -174,7 +174,7 @@ static void put_thread(FILE *text, const struct jr_teller *teller, const struct 
         (void)fprintf(text, " of %s", catalogue->jvms.items[thread->jvm].label);
     if (others > 0)
         (void)fprintf(text, " and %s", jr_format_counted(others, "other").text);
-    (void)fputs(", which ", text);
+    (void)fputs(others > 0 ? ", each of which " : ", which ", text);
 }
 
 static const char *ending_of(const struct jr_step *step)
