@@ -4,7 +4,7 @@ bench_calls_SOURCES = bench/calls.c
 bench_calls_CFLAGS = $(AM_CFLAGS) -pg
 CLEANFILES += $(EXTRA_PROGRAMS)
 CLEAN_FOLDERS += bench/classes
-EXTRA_DIST += bench/run bench/measure.bash bench/sections bench/java bench/java21
+EXTRA_DIST += bench/run bench/measure.bash bench/page.mjs bench/sections bench/java bench/java21
 
 # For example: make bench SECTIONS='call startup' SCALE=0.1
 .PHONY: bench
