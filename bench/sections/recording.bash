@@ -45,8 +45,9 @@ measure_call() {
 }
 
 section_call() {
-    local version
-    for version in $(cut -d ' ' -f 1 <<<"$JDKS"); do
+    local version versions
+    mapfile -t versions < <(cut -d ' ' -f 1 <<<"$JDKS")
+    for version in "${versions[@]}"; do
         measure_call "$version" 1
     done
     measure_call "$version" 2

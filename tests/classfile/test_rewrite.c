@@ -104,7 +104,7 @@ static void give_plan(void *context, const struct jr_method_info *method,
 }
 
 static void keep_reason(void *context, const struct jr_method_info *method,
-                      const struct jr_method_plan *plan, enum jr_skip_reason reason)
+                        const struct jr_method_plan *plan, enum jr_skip_reason reason)
 {
     struct outcome *outcome = context;
     ck_assert_str_eq(method->descriptor, "()V");
