@@ -13,8 +13,8 @@ struct jr_snapshot {
 bool jr_snapshots_start(JNIEnv *jni);
 
 /*
- * False for no class. A hook needs this to tell a redefinition from a load: the JVM passes the class
- * that it is redefining with those that it loads to give that one's module its read edges.
+ * False for no class. A hook needs this to tell a redefinition from a load: the JVM passes the
+ * class that it is redefining with those that it loads to give that one's module its read edges.
  */
 bool jr_class_is_named(jclass class, const char *name);
 bool jr_class_is_linked(jclass class);
