@@ -104,9 +104,9 @@ lengthen() {
     done
 }
 
-# measure_long NAME: in each mode, in turns. Clojure's billions of calls are too many to record.
+# measure_long NAME: in each mode, in turns.
 measure_long() {
-    local round without_methods calls
+    local round without_methods
     local -A least
     without_methods=events=$(event_groups default | grep -vx methods | paste -sd +)
     lengthen "$1"
@@ -115,30 +115,39 @@ measure_long() {
         keep_fastest no_methods java "$(agent "$without_methods")" "${program[@]}"
         keep_fastest throttled java "$(agent throttle)" "${program[@]}"
         keep_fastest counted java "$(agent count)" "${program[@]}"
-        if [[ $1 != Clojure ]]; then
-            calls=$(summary raw calls)
-            keep_least clock "$BUILD/bench/floor"
-            keep_fastest every_call java "$(agent)" "${program[@]}"
-        fi
         ((round + 1 == REPEATS)) || keep_fastest bare java "${program[@]}"
     done
     figure "$1, untraced" "${least[bare]}" s
+    figure "$1, calls" "$(summary raw calls) / 1e9" billion
     target "$1, default groups but methods / untraced" \
         "${least[no_methods]} / ${least[bare]}" x '<= 1.05'
     target "$1, --throttle / untraced" "${least[throttled]} / ${least[bare]}" x '<= 1.2'
     target "$1, --count / untraced" "${least[counted]} / ${least[bare]}" x '<= 1.6'
-    [[ $1 != Clojure ]] || return 0
-    local added="(${least[every_call]} - ${least[bare]}) * 1e9 / $calls"
-    figure "$1, every call / untraced" "${least[every_call]} / ${least[bare]}" x
+}
+
+# measure_every_call NAME: the traced run takes over ten seconds, and its calls still fit a trace.
+measure_every_call() {
+    local round added
+    local -A least
+    workload "$1" 13
+    for ((round = 0; round < REPEATS; round++)); do
+        keep_least clock "$BUILD/bench/floor"
+        keep_fastest bare java "${program[@]}"
+        keep_fastest traced java "$(agent)" "${program[@]}"
+    done
+    added="(${least[traced]} - ${least[bare]}) * 1e9 / $(summary raw calls)"
+    figure "$1, with every call recorded" "${least[traced]}" s
     figure "$1, time added to a call" "$added" ns
     target "$1, that / two bare clock reads" "$added / ${least[clock]}" x '<= 1.5'
 }
 
 section_long() {
     local name times
-    for name in ${PROGRAMS:-Rhino H2 Clojure}; do
+    for name in Rhino H2 Clojure; do
         measure_long "$name"
     done
+    measure_every_call Rhino
+    measure_every_call H2
 }
 
 # CPU time is counted in hundredths of a second, so one measurement is of ten starts.
