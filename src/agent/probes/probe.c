@@ -43,7 +43,8 @@ static const struct {
     {"jdk/internal/misc/Unsafe", "sun/misc/Unsafe", 8},
     {"Ljdk/internal/misc/Unsafe;", "Lsun/misc/Unsafe;", 8},
     {"()Ljdk/internal/misc/Unsafe;", "()Lsun/misc/Unsafe;", 8},
-    {ANNOTATION("DontInline"), "Ljava/lang/invoke/DontInline;", 8},
+    /* JDK 8 goes through JNI, where one more call in front of a probe costs more than it saves. */
+    {ANNOTATION("DontInline"), "Ljava/lang/invoke/ForceInline;", 8},
     {ANNOTATION("ForceInline"), "Ljava/lang/invoke/ForceInline;", 8},
     {ANNOTATION("Stable"), "Ljava/lang/invoke/Stable;", 8},
     {ANNOTATION("Hidden"), "Ljava/lang/invoke/LambdaForm$Hidden;", 12},

@@ -159,7 +159,7 @@ public final class JRastroProbe {
      */
     @Hidden
     public static void checkStack() {
-        descend(8);
+        descend(16);
     }
 
     @Hidden
