@@ -196,30 +196,28 @@ measure_probes() {
     figure "a span that records" "$span" ns
 }
 
+# measure_event LABEL GROUPS CLASS KIND: what those groups add to each of the class's operations.
+measure_event() {
+    local round operations=(-cp "$CLASSES" "$3" "$4" "$(scaled 1000000)")
+    local -A least=()
+    for ((round = 0; round < REPEATS; round++)); do
+        keep_least bare java "${operations[@]}"
+        keep_least ours java "$(agent "events=$2")" "${operations[@]}"
+    done
+    figure "$1, untraced" "${least[bare]}" ns
+    target "JRastro adds to it" "${least[ours]} - ${least[bare]}" ns '<= 500'
+}
+
 section_tasks() {
-    local kind round tasks
-    local -A least
+    local kind
     for kind in ThreadPoolExecutor ForkJoinPool; do
-        least=() tasks=(-cp "$CLASSES" Tasks "$kind" "$(scaled 1000000)")
-        for ((round = 0; round < REPEATS; round++)); do
-            keep_least bare java "${tasks[@]}"
-            keep_least ours java "$(agent events=tasks+stacks)" "${tasks[@]}"
-        done
-        figure "a task of a $kind, untraced" "${least[bare]}" ns
-        target "JRastro adds to it" "${least[ours]} - ${least[bare]}" ns '<= 500'
+        measure_event "a task of a $kind" tasks+stacks Tasks "$kind"
     done
 }
 
 section_io() {
-    local kind round operations
-    local -A least
+    local kind
     for kind in pipe socket; do
-        least=() operations=(-cp "$CLASSES" Operations "$kind" "$(scaled 1000000)")
-        for ((round = 0; round < REPEATS; round++)); do
-            keep_least bare java "${operations[@]}"
-            keep_least ours java "$(agent events=io+stacks)" "${operations[@]}"
-        done
-        figure "an operation on a $kind, untraced" "${least[bare]}" ns
-        target "JRastro adds to it" "${least[ours]} - ${least[bare]}" ns '<= 500'
+        measure_event "an operation on a $kind" io+stacks Operations "$kind"
     done
 }
