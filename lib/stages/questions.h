@@ -23,6 +23,7 @@ enum jr_question_kind {
     JR_QUESTION_WAKE,    /* When does an unpark or a deadline end this wait? */
     JR_QUESTION_READY,   /* When does the kernel wake this blocked thread? */
     JR_QUESTION_CLOCK,   /* What comes before the next reading of this CPU clock? */
+    JR_QUESTION_POLL,    /* When is the last switch or CPU time of this JVM? */
     JR_QUESTION_MESSAGE, /* When and where is this message received? */
     JR_QUESTION_TASK,    /* When and where does this task start, or why does it not? */
     /* Which stack is taken of this wait, of its waker, or of this lock's next holder? */

@@ -194,3 +194,29 @@ improvise() {
     assert_contains "$output" 'use --report time or waits'
     run -2 jrastro-export --format csv --activity cpu raw
 }
+
+# play_spinner TIME_OF_LAST_SWITCH ENDING
+play_spinner() {
+    rm -rf raw
+    play <<END
+0 main enter A::spin
+0 other enter A::nap
+1 - cpu_switch thread=main how=in
+1 - cpu_switch thread=other how=in
+$1 - cpu_switch thread=other how=preempted
+$1 - cpu_switch thread=other how=in
+990 other sleep requested_ns=50ms
+1000 main return
+1000 $2
+END
+}
+
+@test "a killed JVM's last switches do not stand for those that it had yet to write" {
+    play_spinner 950 kill
+    assert_equal "$(spent main)" 'cpu=950 running=50'
+    assert_equal "$(spent other)" 'cpu=950 running=40 sleep=10'
+    play_spinner 2 kill
+    assert_equal "$(spent main)" 'cpu=880 running=120'
+    play_spinner 2 exit
+    assert_equal "$(spent main)" 'cpu=1000'
+}

@@ -58,7 +58,7 @@ static enum jr_activity activity_of(const struct jr_resolver *resolver,
     /* Its time is the virtual thread's. */
     if (os_thread->mounted != NULL && os_thread->mounted != thread)
         return JR_ACTIVITY_IDLE;
-    if (!os_thread->has_switches && !os_thread->clock.is_known)
+    if (os_thread->has_switches ? activity->jvm->lacks_switches : !os_thread->clock.is_known)
         return activity->is_service && cause == JR_ACTIVITY_RUNNING ? JR_ACTIVITY_IDLE : cause;
     if (os_thread->how == JR_SWITCH_IN)
         return JR_ACTIVITY_CPU;

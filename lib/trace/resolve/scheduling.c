@@ -10,6 +10,19 @@
 #define DELAY_WORTH_A_SHARE_NS (5 * JR_MILLISECOND)
 /* After a pause, the JVM wakes the threads that it stopped one by one. */
 #define LONGEST_RESUMPTION_NS (2 * JR_MILLISECOND)
+/* The agent has written each switch by so long after it. */
+#define LONGEST_POLL_GAP_NS (120 * JR_MILLISECOND)
+
+static void expect_last_poll(struct jr_resolver *resolver, struct resolver_jvm *jvm, uint32_t id)
+{
+    const struct jr_jvm *entry = &resolver->catalogue->jvms.items[id];
+    struct jr_answer last;
+    jvm->poll_question = ask(resolver, JR_QUESTION_POLL, entry->system_thread, &last);
+    if (!last.is_known || entry->ending == JR_ENDING_EXITED || entry->ending == JR_ENDING_STOPPED)
+        return;
+    const uint64_t time = JR_MAX(last.time, entry->end - JR_MIN(LONGEST_POLL_GAP_NS, entry->end));
+    check_memory(resolver, jr_heap_push(&resolver->timers, time, entry->system_thread));
+}
 
 static struct resolver_jvm *jvm_with_cpu(struct jr_resolver *resolver, uint32_t id)
 {
@@ -18,6 +31,8 @@ static struct resolver_jvm *jvm_with_cpu(struct jr_resolver *resolver, uint32_t 
         return jvm;
     jvm = jr_slot_get(&resolver->jvms, id, sizeof *jvm);
     check_memory(resolver, jvm != NULL);
+    if (jvm != NULL)
+        expect_last_poll(resolver, jvm, id);
     return jvm;
 }
 
@@ -180,6 +195,7 @@ static void take_cpu_event(struct jr_resolver *resolver, const struct jr_event *
     struct os_thread *os_thread = owner != NULL ? owner->activity.os_thread : NULL;
     if (os_thread == NULL || os_thread->owner != owner)
         return;
+    owner->activity.jvm->last_poll = resolver->now;
     if (event->kind == JR_EVENT_CPU_SWITCH) {
         take_switch(resolver, os_thread, event);
     } else {
@@ -270,10 +286,25 @@ void jr_resolve_scheduling(struct jr_resolver *resolver, const struct jr_event *
     update(resolver, thread);
 }
 
+static void run_out_of_switches(struct jr_resolver *resolver, uint32_t id, uint64_t time)
+{
+    struct resolver_jvm *jvm = jr_slot_find(&resolver->jvms, id);
+    resolver->now = JR_MAX(resolver->now, time);
+    jvm->lacks_switches = true;
+    for (struct os_thread *os_thread = jvm->os_threads; os_thread != NULL;
+         os_thread = os_thread->next)
+        jr_resolve_activity(resolver, running_on(os_thread));
+}
+
 void jr_resolve_timers(struct jr_resolver *resolver, uint64_t time)
 {
     while (resolver->timers.count > 0 && resolver->timers.items[0].key < time) {
         const struct jr_heap_entry timer = jr_heap_pop(&resolver->timers);
+        const struct jr_thread *entry = &resolver->catalogue->threads.items[timer.value];
+        if (entry->kind == JR_THREAD_SYSTEM) {
+            run_out_of_switches(resolver, entry->jvm, timer.key);
+            continue;
+        }
         struct resolver_thread *thread = live_thread(resolver, timer.value);
         if (thread == NULL || thread->activity.timer != timer.key)
             continue;
@@ -296,6 +327,7 @@ void jr_resolve_remark_on_cpu(struct jr_resolver *resolver)
         const struct resolver_jvm *jvm = resolver->jvms.items[id];
         if (jvm == NULL)
             continue;
+        jr_question_answer(&resolver->questions, jvm->poll_question, jvm->last_poll, 0);
         add_remark(resolver, id, JR_REMARK_CPU_CLOCK, jvm->clocked_ns);
         if (jvm->has_switches)
             add_remark(resolver, id, JR_REMARK_CPU_SWITCHES, jvm->switched_ns);

@@ -100,6 +100,9 @@ struct resolver_jvm {
     bool is_paused, has_switches;
     uint64_t last_pause_end;
     uint64_t switched_ns, clocked_ns, overflows;
+    uint64_t poll_question, last_poll;
+    /* The trace was cut short, and the switches from here on had yet to be written. */
+    bool lacks_switches;
 };
 
 /* See activities.c. */
