@@ -16,7 +16,8 @@ uint8_t *jr_record_put(uint8_t *out, const struct jr_event *event, uint64_t delt
         count--;
 
     const bool is_high = event->kind >= JR_FIRST_HIGH_KIND;
-    uint8_t numbers[JR_RECORD_BOUND];
+    /* The length nearly always takes one byte, so the numbers are written where they will stay. */
+    uint8_t *const numbers = out + 2;
     uint8_t *end = jr_put_varint(jr_put_varint(numbers, delta), count + is_high);
     if (is_high)
         end = jr_put_varint(end, event->kind);
@@ -24,7 +25,13 @@ uint8_t *jr_record_put(uint8_t *out, const struct jr_event *event, uint64_t delt
         end = jr_put_varint(end, event->field[i]);
     const size_t size = (size_t)(end - numbers);
 
-    end = mempcpy(jr_put_varint(out + 1, size + event->text_length), numbers, size);
+    uint8_t length[JR_MAX_VARINT];
+    const size_t length_size = (size_t)(jr_put_varint(length, size + event->text_length) - length);
+    if (length_size > 1) {
+        end = (uint8_t *)memmove(out + 1 + length_size, numbers, size) + size;
+        memcpy(out + 1, length, length_size);
+    }
+    out[1] = length[0];
     if (event->text_length > 0)
         end = mempcpy(end, event->text, event->text_length);
     __atomic_store_n(out, (uint8_t)(is_high ? JR_TAG_HIGH_KIND : event->kind << 2),

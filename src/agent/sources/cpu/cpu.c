@@ -75,6 +75,7 @@ static bool prepare(struct jr_recording *recording, jvmtiEnv *jvmti)
     poller->stream.store = &recording->store;
     poller->stream.track = &poller->track;
     poller->budget = jr_switches_budget();
+    poller->is_light = recording->options.light;
     return true;
 }
 

@@ -131,6 +131,11 @@ bool jr_switches_are_empty(const struct jr_switches *switches)
     return unread_bytes(switches) == 0;
 }
 
+bool jr_switches_are_filling(const struct jr_switches *switches)
+{
+    return unread_bytes(switches) >= switches->header->data_size / 4;
+}
+
 /* Any other record reports a loss, so those before it never straddle the buffer's end. */
 enum jr_switches_read jr_switches_take(struct jr_switches *switches, uint64_t until,
                                        struct jr_switch *next)

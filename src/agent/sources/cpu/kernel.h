@@ -44,6 +44,8 @@ struct jr_refusal {
 /* `data_pages` is a power of two. On success there is no cause. */
 struct jr_refusal jr_switches_open(struct jr_switches *switches, pid_t tid, size_t data_pages);
 bool jr_switches_are_empty(const struct jr_switches *switches);
+/* Whether a quarter of the buffer is unread. */
+bool jr_switches_are_filling(const struct jr_switches *switches);
 /* Takes the next switch, unless it is later than `until`. */
 enum jr_switches_read jr_switches_take(struct jr_switches *switches, uint64_t until,
                                        struct jr_switch *next);

@@ -16,6 +16,8 @@ enum {
     LONGEST_SILENCE = 30 * POLLS_A_SECOND,
     /* After its largest buffer has overflowed. */
     REST_AFTER_OVERFLOW = 10 * POLLS_A_SECOND,
+    /* Of so many, only one need be done under `light`. */
+    LIGHT_POLL_SPACING = 5,
     MOST_DATA_PAGES = 4,
     OPENS_A_POLL = 8,
     PREFETCH_DISTANCE = 8,
@@ -130,11 +132,16 @@ static bool open_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thr
     return refusal.cause == NULL;
 }
 
+static uint64_t last_event_of(const struct jr_os_thread *thread)
+{
+    const struct jr_stream *stream = thread->stream;
+    return stream != NULL ? __atomic_load_n(&stream->ticks, __ATOMIC_RELAXED) : 0;
+}
+
 /* One that has not run for a while is read less often, until it writes an event. */
 static bool is_due(const struct jr_cpu_poller *poller, struct jr_os_thread *thread)
 {
-    const struct jr_stream *stream = thread->stream;
-    const uint64_t ticks = stream != NULL ? __atomic_load_n(&stream->ticks, __ATOMIC_RELAXED) : 0;
+    const uint64_t ticks = last_event_of(thread);
     const bool has_written = ticks != thread->stream_ticks;
     thread->stream_ticks = ticks;
     return has_written || poller->polls >= thread->next_reading_at;
@@ -331,12 +338,38 @@ static void poll_thread(struct jr_cpu_poller *poller, struct jr_os_thread *threa
         poll_clock(poller, thread, is_last);
 }
 
+/* Switches keep their times in the buffer, but a clock tells only of the time between two polls. */
+static bool needs_poll(const struct jr_cpu_poller *poller, const struct jr_os_thread *thread)
+{
+    if (thread->switches.header != NULL)
+        return jr_switches_are_filling(&thread->switches);
+    return thread->ran_at == poller->last_full_poll ||
+           last_event_of(thread) != thread->stream_ticks;
+}
+
+/* Most of a poll's cost is the run delay of each thread that was woken since the last. */
+static bool can_put_off(const struct jr_cpu_poller *poller)
+{
+    if (!poller->is_light || poller->arrivals != NULL ||
+        poller->polls - poller->last_full_poll >= LIGHT_POLL_SPACING)
+        return false;
+    for (size_t i = 0; i < poller->threads.count; i++) {
+        prefetch(poller, i);
+        if (needs_poll(poller, poller->threads.items[i]))
+            return false;
+    }
+    return true;
+}
+
 void jr_cpu_poll(struct jr_cpu_poller *poller, bool is_last)
 {
+    poller->polls++;
+    if (!is_last && can_put_off(poller))
+        return;
     const bool is_halted = jr_store_halted(poller->stream.store);
+    poller->last_full_poll = poller->polls;
     poller->earlier_clock = poller->clock;
     poller->clock = jr_clock_reading();
-    poller->polls++;
     poller->opens_left = OPENS_A_POLL;
     poller->run_delays_left = RUN_DELAYS_A_POLL;
     take_arrivals(poller);

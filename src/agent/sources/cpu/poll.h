@@ -60,7 +60,9 @@ struct jr_cpu_poller {
     JR_ARRAY(struct jr_cpu_record) pending;
     uint32_t records;
 
-    uint64_t polls;
+    /* It may pass over some polls, while nothing needs them. */
+    bool is_light;
+    uint64_t polls, last_full_poll;
     struct jr_event clock, earlier_clock; /* CLOCK records of this poll and the one before */
     size_t locked_bytes, budget;
     uint64_t next_open_at;

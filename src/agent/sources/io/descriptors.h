@@ -42,7 +42,9 @@ struct jr_descriptors {
     struct jr_names *names;
     uint64_t network; /* the inode of the network namespace */
     atomic_flag has_tcp;
-    bool has_netty; /* for the agent's thread */
+    /* These two are for the agent's thread. */
+    bool has_netty;
+    uint32_t ticks;
     _Atomic uint32_t target_count;
     struct jr_open_file *_Atomic pages[JR_FILE_PAGES];
 };

@@ -212,7 +212,7 @@ static bool begin(struct jr_java_thread *thread, void *context)
     pthread_mutex_lock(&state_of(thread)->mutex);
     if (!operation->writes_itself) {
         jr_emit_aside(thread, &candidate->event);
-        jr_stack_begin_wait(thread);
+        jr_stack_follow_wait(thread, &candidate->event);
         operation->result = candidate->result;
         operation->is_open = true;
         state_of(thread)->open_count++;

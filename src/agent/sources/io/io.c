@@ -107,6 +107,16 @@ static void look_for_netty(struct jr_recording *recording)
                     "(-Dio.netty.transport.noNative=true makes Netty use the JDK's)");
 }
 
+static void tick(struct jr_recording *recording)
+{
+    enum {
+        TICKS_A_LOOK = 50
+    };
+    struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
+    if (descriptors->ticks++ % TICKS_A_LOOK == 0)
+        look_for_netty(recording);
+}
+
 static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)recording;
@@ -133,7 +143,7 @@ const struct jr_source jr_source_io = {
     .thread_state_size = sizeof(struct jr_operation),
     .load = load,
     .start = start,
-    .tick = look_for_netty,
+    .tick = tick,
     .stop = look_for_netty,
     .renew_ids = renew_targets,
     .finish = finish,

@@ -66,7 +66,7 @@ static struct jr_operation begin(const struct start *start, enum jr_io_kind kind
     if (start->thread != NULL) {
         const struct jr_event event = jr_operation_event(what, kind, target);
         jr_emit(start->thread, &event);
-        jr_stack_begin_wait(start->thread);
+        jr_stack_follow_wait(start->thread, &event);
     }
     errno = start->error;
     return (struct jr_operation){.thread = start->thread, .what = what, .awaited = -1};

@@ -13,6 +13,8 @@
 #define CREDIT_NS (20 * JR_SECOND)
 /* Past the budget, a wait of this length has as much credit again. */
 #define VERY_LONG_WAIT_NS (20 * JR_MILLISECOND)
+/* A routine stack is taken again after this long. */
+#define ROUTINE_LIFE_NS (5 * JR_SECOND)
 /* A stack that took longer was waiting for a CPU or a collection. */
 #define DEAREST_STACK_NS (200 * JR_MICROSECOND)
 
@@ -66,12 +68,27 @@ static struct jr_routine *routine_of(struct jr_java_thread *self, uint64_t key)
     return found;
 }
 
-static void learn(struct jr_routine *routine, struct jr_routine seen)
+static _Atomic uint32_t *routine_frame(struct jr_stacks *stacks, uint32_t frame)
 {
+    return &stacks->routine_frames[frame % JR_COUNT(stacks->routine_frames)];
+}
+
+/* Each thread of a pool has its own stack pointers, and the JIT keeps changing them. */
+static void learn(struct jr_stacks *stacks, struct jr_routine *routine, struct jr_routine seen)
+{
+    _Atomic uint32_t *known = routine_frame(stacks, seen.frame);
     if (routine->key == seen.key) {
         const bool is_same = routine->stacks != 0 && routine->frame == seen.frame;
         seen.stacks = is_same ? JR_MIN(routine->stacks + 1, ROUTINE_STACKS) : 0;
         seen.mean_wait_ns = (routine->mean_wait_ns * 3 + seen.mean_wait_ns) / 4;
+        if (!is_same) {
+            *routine_frame(stacks, routine->frame) = ~routine->frame;
+            *known = ~seen.frame;
+        } else if (seen.stacks == ROUTINE_STACKS && *known != ~seen.frame) {
+            *known = seen.frame;
+        }
+    } else if (*known == seen.frame) {
+        seen.stacks = ROUTINE_STACKS;
     }
     *routine = seen;
 }
@@ -97,7 +114,7 @@ static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t 
     const bool is_routine = routine != NULL && routine->key == key &&
                             routine->stacks == ROUTINE_STACKS && routine->frame != 0 &&
                             waited <= 3 * routine->mean_wait_ns &&
-                            now - routine->taken_at < JR_SECOND;
+                            now - routine->taken_at < ROUTINE_LIFE_NS;
     if (is_routine && stacks->routine_paid_until > now + CREDIT_NS / 2 &&
         jr_names_renew(&self->recording->names, JR_TABLE_FRAME, routine->frame)) {
         stacks->inferred++;
@@ -114,7 +131,7 @@ static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t 
     if (is_routine)
         charge(&stacks->routine_paid_until, now, cost * ROUTINE_BUDGET_DIVISOR);
     if (routine != NULL)
-        learn(routine, (struct jr_routine){key, frame, 1, waited, now});
+        learn(stacks, routine, (struct jr_routine){key, frame, 1, waited, now});
     return frame;
 }
 
@@ -144,20 +161,19 @@ static uint64_t close_wait(struct jr_java_thread *thread, struct jr_thread_stack
     return since;
 }
 
-void jr_stack_begin_wait(struct jr_java_thread *self)
+/* Not the target of I/O, since each of a server's clients has its own. */
+static uint64_t awaited_in(const struct jr_event *event)
 {
-    struct jr_thread_stacks *state = state_of(self);
-    if (state == NULL)
-        return;
-    (void)close_wait(self, state);
-    state->awaited = 0;
-    atomic_store_explicit(&state->since, jr_clock_ns(CLOCK_MONOTONIC), memory_order_release);
-}
-
-uint32_t jr_stack_end_wait(JNIEnv *jni, struct jr_java_thread *self)
-{
-    struct jr_thread_stacks *state = state_of(self);
-    return state != NULL ? take_if_long(jni, self, close_wait(self, state), state->awaited) : 0;
+    switch (event->kind) {
+    case JR_EVENT_PARK:
+        return jr_map_pair(event->park.blocker, (uint32_t)event->park.lock);
+    case JR_EVENT_SLEEP:
+        return event->sleep.requested_ns;
+    case JR_EVENT_IO:
+        return ~jr_map_pair(event->io.kind, (uint32_t)event->io.operation);
+    default:
+        return event->field[0];
+    }
 }
 
 void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *event)
@@ -165,11 +181,9 @@ void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *
     struct jr_thread_stacks *state = state_of(thread);
     if (state == NULL)
         return;
-    jr_stack_begin_wait(thread);
-    state->awaited = event->kind == JR_EVENT_PARK
-                         ? jr_map_pair(event->park.blocker, (uint32_t)event->park.lock)
-                     : event->kind == JR_EVENT_SLEEP ? event->sleep.requested_ns
-                                                     : event->field[0];
+    (void)close_wait(thread, state);
+    atomic_store_explicit(&state->since, jr_clock_ns(CLOCK_MONOTONIC), memory_order_release);
+    state->awaited = awaited_in(event);
     if (event->kind == JR_EVENT_WAIT && event->wait.lock != 0) {
         state->monitor = (uint32_t)event->wait.lock;
         struct jr_wait_set *set = wait_set_of(thread, state->monitor);
@@ -188,7 +202,9 @@ void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *
 
 void jr_stack_write_wait(struct jr_java_thread *self)
 {
-    const uint32_t frame = jr_stack_end_wait(NULL, self);
+    struct jr_thread_stacks *state = state_of(self);
+    const uint32_t frame =
+        state != NULL ? take_if_long(NULL, self, close_wait(self, state), state->awaited) : 0;
     if (frame != 0)
         jr_emit(self, &(struct jr_event){.kind = JR_EVENT_WAIT_STACK, .wait_stack = {frame}});
 }

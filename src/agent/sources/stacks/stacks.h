@@ -14,19 +14,11 @@
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self);
 
 /*
- * Put these around anything that may block; each costs one clock read. The second gives the stack
- * if the wait took about a millisecond or more. In between, the thread is not sampled as running,
- * and the sampler writes a WAIT_STACK if the wait lasts. They do not nest: a later begin takes
- * over.
+ * Begins the wait of a BLOCK, WAIT, PARK, SLEEP or IO that has just been written. Until it ends,
+ * the sampler writes a WAIT_STACK if it lasts. Waits do not nest: a later one takes over.
  */
-void jr_stack_begin_wait(struct jr_java_thread *self);
-uint32_t jr_stack_end_wait(JNIEnv *jni, struct jr_java_thread *self);
-
-/* The rest is for the sources of waits. */
-
-/* Begins the wait of a BLOCK, WAIT, PARK or SLEEP that has just been written. */
 void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *event);
-/* Ends it, and writes its WAIT_STACK if it was long. The ACQUIRE or WAKE must follow. */
+/* Ends it, and writes its WAIT_STACK if it was long. The record of its end must follow. */
 void jr_stack_write_wait(struct jr_java_thread *self);
 /* Ends it with no stack, and no call to the JVM. */
 void jr_stack_forget_wait(struct jr_java_thread *thread);

@@ -32,6 +32,8 @@ struct jr_wait_set {
 struct jr_stacks {
     /* By lock id. Locks may share one, which at worst takes a stack for nothing. */
     struct jr_wait_set wait_sets[1024];
+    /* By frame id: a stack that has been routine, or its complement if it has shared a place. */
+    _Atomic uint32_t routine_frames[1024];
     /* When the budgets will have covered the stacks taken so far, and how many each has saved. */
     _Atomic uint64_t paid_until, routine_paid_until;
     _Atomic uint64_t skipped, inferred;

@@ -12,6 +12,8 @@ enum {
     /* A stack costs as much as ten hand-overs. So many may be taken at once, and at each tick. */
     STACKS_AT_ONCE = 2000,
     STACKS_A_TICK = 10,
+    /* On a server, whose caches are cold, it costs ten times that again. */
+    LIGHT_STACKS_DIVISOR = 10,
     /* The bits of `recorded`. Every deeper run writes its end. */
     KNOWN_DEPTHS = 64,
     /* The id of a ForkJoinPool that a hand-over does not name. No note has it. */
@@ -448,6 +450,11 @@ JR_PROBE(void, taskThreadStarting, jthread child)
                                               hook.own->name, hook.own->frame}});
 }
 
+static int32_t allowed_stacks(const struct jr_recording *recording, int32_t usual)
+{
+    return recording->options.light ? usual / LIGHT_STACKS_DIVISOR : usual;
+}
+
 static bool open_table(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
     (void)jvmti;
@@ -456,15 +463,15 @@ static bool open_table(struct jr_recording *recording, jvmtiEnv *jvmti)
     if (pause_edges == NULL)
         return jr_source_fail(recording, JR_SOURCE_tasks, "this JVM does not report its pauses");
     jr_identities_open(&tasks->identities, pause_edges, abandon);
-    tasks->stacks_left = STACKS_AT_ONCE;
+    tasks->stacks_left = allowed_stacks(recording, STACKS_AT_ONCE);
     return true;
 }
 
 static void afford_more_stacks(struct jr_recording *recording)
 {
     struct tasks *tasks = jr_source_state(recording, JR_SOURCE_tasks);
-    if (tasks->stacks_left < STACKS_AT_ONCE)
-        tasks->stacks_left += STACKS_A_TICK;
+    if (tasks->stacks_left < allowed_stacks(recording, STACKS_AT_ONCE))
+        tasks->stacks_left += allowed_stacks(recording, STACKS_A_TICK);
 }
 
 static void forget_tasks(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
