@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+enum {
+    /* They take some 20 MB. */
+    MOST_IN_WHOLE_HISTORY = 300000
+};
+
 /* The mark of a live thread. */
 struct watched_thread {
     uint64_t last_wait_end;
@@ -10,15 +15,6 @@ struct watched_thread {
     /* Its longest time with no call or wait, since it last sent or received a message. */
     uint64_t quiet_since;
     struct jr_past_wait quietest;
-};
-
-struct reader {
-    struct jr_sink sink;
-    struct jr_history *history;
-    const struct jr_catalogue *catalogue;
-    const struct jr_selection *naming;
-    struct jr_error *error;
-    JR_ARRAY(struct jr_interval) periods; /* the union of the subjects' times */
 };
 
 static int compare_intervals(const void *left, const void *right)
@@ -54,28 +50,38 @@ static size_t count_before(const void *items, size_t count, size_t size, uint32_
     ((list).count > 0 ? qsort((list).items, (list).count, sizeof *(list).items, compare_intervals) \
                       : (void)0)
 
-static bool overlaps_a_subject(const struct reader *reader, uint64_t start, uint64_t end)
+static bool overlaps_a_subject(const struct jr_history_reader *reader, uint64_t start, uint64_t end)
 {
     const size_t before = COUNT_BEFORE(reader->periods, 0, end + 1);
     return before > 0 && reader->periods.items[before - 1].end >= start;
 }
 
-static uint32_t naming_method(const struct reader *reader, const struct jr_live_thread *thread,
-                              uint32_t depth)
+static bool keeps(struct jr_history_reader *reader, uint64_t start, uint64_t end)
+{
+    struct jr_history *history = reader->history;
+    if (history->is_whole && history->waits.count + history->arrows.count + history->tasks.count +
+                                     history->skips.count >=
+                                 MOST_IN_WHOLE_HISTORY)
+        jr_history_free(history);
+    return history->is_whole || overlaps_a_subject(reader, start, end);
+}
+
+static uint32_t naming_method(const struct jr_history_reader *reader,
+                              const struct jr_live_thread *thread, uint32_t depth)
 {
     while (depth > 0 && !reader->naming->methods[thread->frames[depth - 1].method])
         depth--;
     return depth == 0 ? 0 : thread->frames[depth - 1].method;
 }
 
-static void keep_wait(struct reader *reader, const struct jr_live_thread *thread,
+static void keep_wait(struct jr_history_reader *reader, const struct jr_live_thread *thread,
                       struct jr_past_wait wait)
 {
     struct watched_thread *watched = thread->mark;
     if (wait.at.end <= wait.at.start || wait.at.start < watched->last_wait_end)
         return;
     watched->last_wait_end = wait.at.end;
-    if (!overlaps_a_subject(reader, wait.at.start, wait.at.end))
+    if (!keeps(reader, wait.at.start, wait.at.end))
         return;
     wait.at.thread = thread->id;
     if (wait.deed.activity != JR_ACTIVITY_RUNNING)
@@ -86,7 +92,7 @@ static void keep_wait(struct reader *reader, const struct jr_live_thread *thread
 }
 
 /* A trace without activities shows the wait for a message only as a time with no calls. */
-static void end_quiet(const struct reader *reader, const struct jr_live_thread *thread,
+static void end_quiet(const struct jr_history_reader *reader, const struct jr_live_thread *thread,
                       uint32_t depth, uint64_t time)
 {
     struct watched_thread *watched = thread->mark;
@@ -101,7 +107,7 @@ static void end_quiet(const struct reader *reader, const struct jr_live_thread *
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     if (thread->mark != NULL)
-        end_quiet((struct reader *)sink, thread, thread->depth - 1, frame->start);
+        end_quiet((struct jr_history_reader *)sink, thread, thread->depth - 1, frame->start);
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
@@ -109,14 +115,14 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 {
     (void)frame, (void)how;
     if (thread->mark != NULL)
-        end_quiet((struct reader *)sink, thread, thread->depth, time);
+        end_quiet((struct jr_history_reader *)sink, thread, thread->depth, time);
 }
 
 static void thread_begin(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct watched_thread *watched = thread->mark = calloc(1, sizeof *watched);
     if (watched == NULL)
-        jr_fail_memory(((struct reader *)sink)->error);
+        jr_fail_memory(((struct jr_history_reader *)sink)->error);
     else
         watched->quiet_since = time;
 }
@@ -140,7 +146,7 @@ static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
     const struct watched_thread *watched = thread->mark;
     if (watched != NULL)
         keep_wait(
-            (struct reader *)sink, thread,
+            (struct jr_history_reader *)sink, thread,
             (struct jr_past_wait){
                 {thread->share_since, JR_MIN(time, watched->blocked_until), 0, thread->holder},
                 {JR_ACTIVITY_LOCK, thread->lock, .frame = thread->wait_frame}});
@@ -148,7 +154,7 @@ static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
 
 static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    struct reader *reader = (struct reader *)sink;
+    struct jr_history_reader *reader = (struct jr_history_reader *)sink;
     const struct watched_thread *watched = thread->mark;
     if (watched == NULL)
         return;
@@ -161,7 +167,7 @@ static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
                                                  thread->wait_frame}});
 }
 
-static void take_io(struct reader *reader, const struct jr_live_thread *thread,
+static void take_io(struct jr_history_reader *reader, const struct jr_live_thread *thread,
                     const struct jr_event *event)
 {
     const bool is_idle = event->io.operation == JR_IO_ACCEPT || event->io.operation == JR_IO_POLL;
@@ -173,7 +179,7 @@ static void take_io(struct reader *reader, const struct jr_live_thread *thread,
                                            (uint32_t)event->io.target, (uint32_t)event->io.frame}});
 }
 
-static void take_message(struct reader *reader, const struct jr_live_thread *thread,
+static void take_message(struct jr_history_reader *reader, const struct jr_live_thread *thread,
                          const struct jr_event *event)
 {
     struct watched_thread *watched = thread->mark;
@@ -183,38 +189,41 @@ static void take_message(struct reader *reader, const struct jr_live_thread *thr
     watched->quietest = (struct jr_past_wait){0};
 }
 
-static void take_arrow(struct reader *reader, const struct jr_event *event)
+static void take_arrow(struct jr_history_reader *reader, const struct jr_event *event)
 {
     const struct jr_past_arrow arrow = {
         {event->time, jr_event_end(event), (uint32_t)event->arrow.to, (uint32_t)event->arrow.from},
         (enum jr_arrow_kind)event->arrow.kind};
     if (arrow.kind != JR_ARROW_HAND_OFF && arrow.kind != JR_ARROW_TASK &&
-        overlaps_a_subject(reader, event->time, event->time) &&
-        !JR_PUSH(reader->history->arrows, arrow))
+        keeps(reader, event->time, event->time) && !JR_PUSH(reader->history->arrows, arrow))
         jr_fail_memory(reader->error);
 }
 
-static void take_task(struct reader *reader, const struct jr_event *event)
+static void take_task(struct jr_history_reader *reader, const struct jr_event *event)
 {
     const struct jr_past_task task = {
         {event->time, jr_event_end(event), event->thread, (uint32_t)event->task.from},
         event->time - JR_MIN(event->task.queue_ns, event->time),
         .executor = (uint32_t)event->task.executor};
-    if (overlaps_a_subject(reader, task.at.start, task.at.end) &&
-        !JR_PUSH(reader->history->tasks, task))
+    if (keeps(reader, task.at.start, task.at.end) && !JR_PUSH(reader->history->tasks, task))
+        jr_fail_memory(reader->error);
+}
+
+static void take_skip(struct jr_history_reader *reader, struct jr_past_skip skip)
+{
+    if (keeps(reader, skip.time, skip.time) && !JR_PUSH(reader->history->skips, skip))
         jr_fail_memory(reader->error);
 }
 
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
-    struct reader *reader = (struct reader *)sink;
+    struct jr_history_reader *reader = (struct jr_history_reader *)sink;
     if (event->kind == JR_EVENT_ARROW)
         take_arrow(reader, event);
-    if (event->kind == JR_EVENT_SKIPPED_STACKS) {
-        reader->history->missing_stacks += event->skipped_stacks.count;
-        reader->history->inferred_stacks += event->skipped_stacks.inferred;
-    }
+    if (event->kind == JR_EVENT_SKIPPED_STACKS)
+        take_skip(reader, (struct jr_past_skip){event->time, event->skipped_stacks.count,
+                                                event->skipped_stacks.inferred});
     if (thread == NULL || thread->mark == NULL)
         return;
     if (event->kind == JR_EVENT_PARK)
@@ -227,7 +236,8 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
         take_message(reader, thread, event);
 }
 
-static bool join_periods(struct reader *reader, const struct jr_subject *subjects, size_t count)
+static bool join_periods(struct jr_history_reader *reader, const struct jr_subject *subjects,
+                         size_t count)
 {
     if (!JR_EXTEND(reader->periods, count))
         return jr_fail_memory(reader->error);
@@ -267,26 +277,65 @@ static void nest_tasks(struct jr_history *history)
     }
 }
 
-bool jr_history_read(struct jr_history *history, struct jr_trace *trace,
-                     struct jr_selection *window, const struct jr_selection *naming,
-                     const struct jr_subject *subjects, size_t count, struct jr_error *error)
+struct jr_history_reader jr_history_reader(struct jr_history *history,
+                                           const struct jr_catalogue *catalogue,
+                                           const struct jr_selection *replayed,
+                                           const struct jr_selection *naming,
+                                           struct jr_error *error)
 {
-    struct reader reader = {{.thread_begin = thread_begin,
-                             .thread_end = thread_end,
-                             .state_end = state_end,
-                             .share_end = share_end,
-                             .activity_end = activity_end,
-                             .event = take_event},
-                            history,
-                            jr_trace_catalogue(trace),
-                            naming,
-                            error,
-                            {0}};
-    if (reader.catalogue->probes.count > 1) {
-        reader.sink.enter = enter;
-        reader.sink.leave = leave;
+    const bool may_have_messages = catalogue->probes.count > 1;
+    history->is_whole = jr_selects_every_call(replayed) && replayed->from == catalogue->start &&
+                        replayed->to == catalogue->end;
+    return (struct jr_history_reader){{.thread_begin = thread_begin,
+                                       .thread_end = thread_end,
+                                       .enter = may_have_messages ? enter : NULL,
+                                       .leave = may_have_messages ? leave : NULL,
+                                       .state_end = state_end,
+                                       .share_end = share_end,
+                                       .activity_end = activity_end,
+                                       .event = take_event},
+                                      history,
+                                      catalogue,
+                                      naming,
+                                      error,
+                                      {0}};
+}
+
+static bool copy_overlapping(struct jr_history_reader *reader, const struct jr_history *whole)
+{
+    struct jr_history *history = reader->history;
+    bool has_room = true;
+    for (size_t i = 0; i < whole->waits.count; i++) {
+        const struct jr_past_wait *wait = &whole->waits.items[i];
+        if (overlaps_a_subject(reader, wait->at.start, wait->at.end))
+            has_room &= JR_PUSH(history->waits, *wait);
     }
-    if (join_periods(&reader, subjects, count) && jr_replay(trace, window, &reader.sink, error)) {
+    for (size_t i = 0; i < whole->arrows.count; i++) {
+        const struct jr_past_arrow *arrow = &whole->arrows.items[i];
+        if (overlaps_a_subject(reader, arrow->at.start, arrow->at.start))
+            has_room &= JR_PUSH(history->arrows, *arrow);
+    }
+    for (size_t i = 0; i < whole->tasks.count; i++) {
+        const struct jr_past_task *task = &whole->tasks.items[i];
+        if (overlaps_a_subject(reader, task->at.start, task->at.end))
+            has_room &= JR_PUSH(history->tasks, *task);
+    }
+    for (size_t i = 0; i < whole->skips.count; i++)
+        take_skip(reader, whole->skips.items[i]);
+    return has_room || jr_fail_memory(reader->error);
+}
+
+bool jr_history_read(struct jr_history *history, const struct jr_history *earlier,
+                     struct jr_trace *trace, struct jr_selection *window,
+                     const struct jr_selection *naming, const struct jr_subject *subjects,
+                     size_t count, struct jr_error *error)
+{
+    struct jr_history_reader reader =
+        jr_history_reader(history, jr_trace_catalogue(trace), window, naming, error);
+    history->is_whole = false;
+    if (join_periods(&reader, subjects, count) &&
+        (earlier != NULL && earlier->is_whole ? copy_overlapping(&reader, earlier)
+                                              : jr_replay(trace, window, &reader.sink, error))) {
         SORT(history->waits);
         SORT(history->arrows);
         SORT(history->tasks);
@@ -301,6 +350,8 @@ void jr_history_free(struct jr_history *history)
     free(history->waits.items);
     free(history->arrows.items);
     free(history->tasks.items);
+    free(history->skips.items);
+    *history = (struct jr_history){0};
 }
 
 const struct jr_past_wait *jr_history_wait(const struct jr_history *history, uint32_t thread,

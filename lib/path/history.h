@@ -30,17 +30,47 @@ struct jr_past_task {
     uint32_t outer;    /* how many places before it is the task that it ran within, or zero */
 };
 
+/* A SKIPPED_STACKS. */
+struct jr_past_skip {
+    uint64_t time, missing, inferred;
+};
+
 struct jr_history {
     JR_ARRAY(struct jr_past_wait) waits;
     JR_ARRAY(struct jr_past_arrow) arrows;
     JR_ARRAY(struct jr_past_task) tasks;
-    uint64_t missing_stacks, inferred_stacks; /* see SKIPPED_STACKS */
+    JR_ARRAY(struct jr_past_skip) skips;
+    /* It has all of the trace, and its lists are not sorted. */
+    bool is_whole;
 };
 
-/* Replays `window`, and keeps what overlaps a subject. `naming` has the methods that name sites. */
-bool jr_history_read(struct jr_history *history, struct jr_trace *trace,
-                     struct jr_selection *window, const struct jr_selection *naming,
-                     const struct jr_subject *subjects, size_t count, struct jr_error *error);
+struct jr_history_reader {
+    struct jr_sink sink;
+    struct jr_history *history;
+    const struct jr_catalogue *catalogue;
+    const struct jr_selection *naming;
+    struct jr_error *error;
+    JR_ARRAY(struct jr_interval) periods; /* the union of the subjects' times */
+};
+
+/*
+ * A sink to join a replay that is needed anyway, before any subject is known. That spares a later
+ * one, if it leaves `history` whole: it has to select everything, in a trace of not too many waits.
+ */
+struct jr_history_reader jr_history_reader(struct jr_history *history,
+                                           const struct jr_catalogue *catalogue,
+                                           const struct jr_selection *replayed,
+                                           const struct jr_selection *naming,
+                                           struct jr_error *error);
+
+/*
+ * Keeps what overlaps a subject: from `earlier` if that is whole, or else by replaying `window`.
+ * `earlier` may be NULL. `naming` has the methods that name sites.
+ */
+bool jr_history_read(struct jr_history *history, const struct jr_history *earlier,
+                     struct jr_trace *trace, struct jr_selection *window,
+                     const struct jr_selection *naming, const struct jr_subject *subjects,
+                     size_t count, struct jr_error *error);
 void jr_history_free(struct jr_history *history);
 
 /* The thread's last wait that began before `time`, or NULL. */

@@ -355,11 +355,14 @@ static bool find_legs(struct jr_paths *paths, jr_legs *legs, struct jr_trace *tr
     struct jr_selection window = {0};
     struct jr_history history = {0};
     if (jr_select(&window, &filter, catalogue, error) &&
-        jr_history_read(&history, trace, &window, naming, paths->subjects, paths->count, error) &&
+        jr_history_read(&history, paths->history, trace, &window, naming, paths->subjects,
+                        paths->count, error) &&
         !jr_follow(catalogue, &history, paths->subjects, paths->count, legs, &paths->links))
         jr_fail_memory(error);
-    paths->missing_stacks = history.missing_stacks;
-    paths->inferred_stacks = history.inferred_stacks;
+    for (size_t i = 0; i < history.skips.count; i++) {
+        paths->missing_stacks += history.skips.items[i].missing;
+        paths->inferred_stacks += history.skips.items[i].inferred;
+    }
     jr_history_free(&history);
     jr_selection_free(&window);
     return !jr_failed(error);

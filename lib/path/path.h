@@ -5,7 +5,7 @@
 #ifndef JR_PATH_PATH_H
 #define JR_PATH_PATH_H
 
-#include "path/step.h"
+#include "path/history.h"
 
 /* In time order. They tile the subject's time, and none is empty. */
 typedef JR_ARRAY(struct jr_step) jr_steps;
@@ -19,6 +19,7 @@ struct jr_paths {
      * named after the method that ran at its end. Zero stands for JR_USUAL_RESOLUTION.
      */
     uint32_t resolution;
+    const struct jr_history *history; /* from an earlier replay, or NULL */
     /* If set, it gets each step, in no order, and `steps` stays NULL. */
     void (*take_step)(struct jr_paths *paths, size_t subject, const struct jr_step *step);
 
@@ -33,8 +34,8 @@ enum {
 };
 
 /*
- * Replays the trace twice, from the first subject to the last, so it must be rewindable. Of the
- * selection only the methods count: they are those that may name a step.
+ * Replays the trace once or twice, from the first subject to the last, so it must be rewindable. Of
+ * the selection only the methods count: they are those that may name a step.
  */
 bool jr_paths_find(struct jr_paths *paths, struct jr_trace *trace,
                    const struct jr_selection *selection, struct jr_error *error);

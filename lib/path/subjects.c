@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 struct ranker {
-    struct jr_sink sink;
+    struct jr_history_reader reader;
+    struct jr_sink history_sink; /* the reader's own callbacks */
     struct jr_ranking *ranking;
     size_t wanted;
     const struct jr_catalogue *catalogue;
@@ -81,10 +82,10 @@ static void keep_the_slowest(jr_subjects *subjects, size_t wanted)
         free(subjects->items[--subjects->count].values);
 }
 
-static bool is_sampled(const struct ranker *ranker, const struct jr_subject *subject)
+static bool is_sampled(const struct ranker *ranker, uint64_t start, uint64_t duration,
+                       uint32_t thread)
 {
-    return (jr_digest(subject->start + subject->thread, subject->duration) >> 24 &
-            ranker->sample_mask) == 0;
+    return (jr_digest(start + thread, duration) >> 24 & ranker->sample_mask) == 0;
 }
 
 static void halve_sample(struct ranker *ranker)
@@ -92,9 +93,10 @@ static void halve_sample(struct ranker *ranker)
     jr_subjects *sample = &ranker->ranking->sample;
     ranker->sample_mask = ranker->sample_mask << 1 | 1;
     size_t kept = 0;
-    for (size_t i = 0; i < sample->count; i++)
-        if (is_sampled(ranker, &sample->items[i]))
-            sample->items[kept++] = sample->items[i];
+    for (const struct jr_subject *each = sample->items; each < sample->items + sample->count;
+         each++)
+        if (is_sampled(ranker, each->start, each->duration, each->thread))
+            sample->items[kept++] = *each;
     sample->count = kept;
 }
 
@@ -106,7 +108,8 @@ static void add(struct ranker *ranker, struct jr_subject subject,
     if (subject.duration < ranker->least_duration)
         return;
     ranking->count++;
-    if (is_sampled(ranker, &subject) && !JR_PUSH(ranking->sample, subject))
+    if (is_sampled(ranker, subject.start, subject.duration, subject.thread) &&
+        !JR_PUSH(ranking->sample, subject))
         jr_fail_memory(ranker->error);
     if (ranking->sample.count == 3 * (size_t)JR_LEAST_SAMPLED)
         halve_sample(ranker);
@@ -125,21 +128,42 @@ static void add(struct ranker *ranker, struct jr_subject subject,
     }
 }
 
+/* It stays out of line, so that `leave` needs no stack frame. */
+__attribute__((noinline)) static void add_call(struct ranker *ranker, struct jr_live_thread *thread,
+                                               const struct jr_frame *frame, uint64_t time,
+                                               enum jr_exit how)
+{
+    add(ranker,
+        (struct jr_subject){frame->start, time - frame->start, thread->id, frame->method,
+                            .is_open = how == JR_EXIT_OPEN},
+        thread);
+}
+
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
     struct ranker *ranker = (struct ranker *)sink;
-    if (ranker->methods[frame->method])
-        add(ranker,
-            (struct jr_subject){frame->start, time - frame->start, thread->id, frame->method,
-                                .is_open = how == JR_EXIT_OPEN},
-            thread);
+    const uint64_t duration = time - frame->start;
+    if (!ranker->methods[frame->method])
+        return;
+    if (duration >= ranker->least_kept || is_sampled(ranker, frame->start, duration, thread->id))
+        add_call(ranker, thread, frame, time, how);
+    else
+        ranker->ranking->count += duration >= ranker->least_duration;
+}
+
+static void leave_for_history_too(struct jr_sink *sink, struct jr_live_thread *thread,
+                                  struct jr_frame *frame, uint64_t time, enum jr_exit how)
+{
+    ((struct ranker *)sink)->history_sink.leave(sink, thread, frame, time, how);
+    leave(sink, thread, frame, time, how);
 }
 
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
     struct ranker *ranker = (struct ranker *)sink;
+    ranker->history_sink.event(sink, thread, event);
     if (event->kind == JR_EVENT_PROBE_SPAN && thread != NULL &&
         ranker->probes[event->probe_span.probe])
         add(ranker,
@@ -156,12 +180,18 @@ static void add_calls(struct ranker *ranker, const char *glob, struct jr_trace *
     struct jr_selection every_call = *selection;
     every_call.all_methods = true;
     every_call.min_duration = 0;
+    ranker->reader = jr_history_reader(&ranker->ranking->history, catalogue, &every_call, selection,
+                                       ranker->error);
+    struct jr_sink *sink = &ranker->reader.sink;
+    ranker->history_sink = *sink;
+    sink->leave = sink->leave != NULL ? leave_for_history_too : leave;
+    sink->event = take_event;
     ranker->methods = calloc(catalogue->methods.count, sizeof(bool));
     ranker->probes = calloc(catalogue->probes.count, sizeof(bool));
     if (ranker->methods == NULL || ranker->probes == NULL)
         jr_fail_memory(ranker->error);
     else if (mark_matches(catalogue, glob, ranker->methods, ranker->probes))
-        jr_replay(trace, &every_call, &ranker->sink, ranker->error);
+        jr_replay(trace, &every_call, sink, ranker->error);
     free(ranker->methods);
     free(ranker->probes);
 }
@@ -201,10 +231,9 @@ bool jr_ranking_find(struct jr_ranking *ranking, const char *glob, size_t wanted
                      struct jr_trace *trace, const struct jr_selection *selection,
                      struct jr_error *error)
 {
-    struct ranker ranker = {{.leave = leave, .event = take_event},
-                            ranking,
-                            wanted,
-                            jr_trace_catalogue(trace),
+    struct ranker ranker = {.ranking = ranking,
+                            .wanted = wanted,
+                            .catalogue = jr_trace_catalogue(trace),
                             .end = selection->to,
                             .least_duration = selection->min_duration,
                             .error = error};
@@ -222,4 +251,5 @@ void jr_ranking_free(struct jr_ranking *ranking)
     keep_the_slowest(&ranking->slowest, 0);
     free(ranking->slowest.items);
     free(ranking->sample.items);
+    jr_history_free(&ranking->history);
 }

@@ -2,7 +2,7 @@
 #ifndef JR_PATH_SUBJECTS_H
 #define JR_PATH_SUBJECTS_H
 
-#include "path/step.h"
+#include "path/history.h"
 
 typedef JR_ARRAY(struct jr_subject) jr_subjects;
 
@@ -12,6 +12,7 @@ struct jr_ranking {
     jr_subjects slowest;
     /* All of them, or an even sample of JR_LEAST_SAMPLED or more. These have no values. */
     jr_subjects sample;
+    struct jr_history history; /* for finding their paths */
 };
 
 enum {

@@ -277,7 +277,8 @@ void jr_explain_write(struct jr_output *output, const struct jr_explain_request 
             jr_format_counted(ranking.count, request->call != NULL ? "such call" : "such thread")
                 .text);
     if (!jr_failed(query->error)) {
-        struct jr_paths paths = {&ranking.slowest.items[request->rank - 1], .count = 1};
+        struct jr_paths paths = {&ranking.slowest.items[request->rank - 1], .count = 1,
+                                 .history = &ranking.history};
         const bool is_found = jr_explain_find(&paths, query);
         if (is_found && request->format == JR_REPORT_TABLE)
             write_table(output, request, query, &ranking, &paths);

@@ -240,8 +240,9 @@ void jr_tail_write(struct jr_output *output, const struct jr_explain_request *re
         {0}};
     jr_table_init(&query->table, headings, query->error);
     struct jr_ranking ranking = {0};
-    struct comparison comparison = {{.resolution = RESOLUTION, .take_step = take_step},
-                                    .query = query};
+    struct comparison comparison = {
+        {.resolution = RESOLUTION, .history = &ranking.history, .take_step = take_step},
+        .query = query};
     jr_subjects subjects = {0};
     if (jr_explain_rank(&ranking, request, MOST_IN_TAIL, query) &&
         choose_subjects(&comparison, &ranking, &subjects) &&

@@ -214,3 +214,15 @@ END
     spans_scene
     assert_contains "$(jrastro-stat run.d)" "Why slow: jrastro-explain --call web:request run.d"
 }
+
+@test "a trace with too many waits to keep from the first reading gives the same path" {
+    awk 'BEGIN {
+        print "0 holder enter A::hold"
+        for (t = 10; t < 3100000; t += 10) print t, "napper sleep\n" t + 5, "napper wake"
+        print "4000000 victim enter A::serve\n4000100 victim park"
+        print "4000900 holder unpark target=victim\n4000900 victim wake\n4001000 victim return"
+    }' | scene run.d
+    assert_equal "$(steps --call A::serve | cut -d ' ' -f 2-4)" "100 victim A.serve
+800 holder A.hold
+100 victim A.serve"
+}

@@ -78,7 +78,8 @@ static void explain(const char *glob, size_t wanted)
     catalogue = jr_trace_catalogue(trace);
     ck_assert(jr_select(&selection, &(struct jr_filter){.threads = all}, catalogue, &error));
     ck_assert(jr_ranking_find(&ranking, glob, wanted, trace, &selection, &error));
-    paths = (struct jr_paths){ranking.slowest.items, .count = ranking.slowest.count};
+    paths = (struct jr_paths){ranking.slowest.items, .count = ranking.slowest.count,
+                              .history = &ranking.history};
     ck_assert_msg(jr_paths_find(&paths, trace, &selection, &error), "%s", error.message);
     for (size_t i = 0; i < paths.count; i++)
         check_tiling(i);
@@ -177,11 +178,33 @@ START_TEST(a_path_is_the_same_alone_as_among_others)
 }
 END_TEST
 
+START_TEST(a_path_is_the_same_when_its_waits_are_read_again)
+{
+    improvise("run.d", (uint32_t)_i, 6, 4000, 1);
+    explain("*", 20);
+    ck_assert(ranking.history.is_whole);
+    struct jr_paths again = {paths.subjects, .count = paths.count};
+    ck_assert(jr_paths_find(&again, trace, &selection, &error));
+    for (size_t i = 0; i < paths.count; i++) {
+        ck_assert_uint_eq(again.steps[i].count, paths.steps[i].count);
+        for (size_t j = 0; j < paths.steps[i].count; j++) {
+            const struct jr_step *a = &again.steps[i].items[j];
+            const struct jr_step *b = &paths.steps[i].items[j];
+            ck_assert_uint_eq(a->start, b->start);
+            ck_assert_uint_eq(again.links.items[a->link].thread, paths.links.items[b->link].thread);
+            ck_assert(jr_deeds_read_alike(&a->deed, &b->deed));
+        }
+    }
+    jr_paths_free(&again);
+}
+END_TEST
+
 void unit_add_cases(Suite *suite)
 {
     TCase *cases = tcase_create("paths");
     tcase_add_checked_fixture(cases, make_directory, clean_up);
     tcase_add_loop_test(cases, the_path_is_the_planted_one, 0, 60);
+    tcase_add_loop_test(cases, a_path_is_the_same_when_its_waits_are_read_again, 0, 10);
     tcase_add_loop_test(cases, a_deadlock_ends_the_chain, 0, 10);
     tcase_add_loop_test(cases, paths_add_up_after_a_kill_or_without_a_jvm, 0, 30);
     tcase_add_loop_test(cases, paths_add_up_where_a_stream_is_cut, 0, 10);
