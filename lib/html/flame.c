@@ -13,7 +13,8 @@ bool jr_flame_init(struct jr_flame *flame, const struct jr_catalogue *catalogue,
                    const struct jr_rows *rows, struct jr_error *error)
 {
     *flame = (struct jr_flame){.rows = rows, .error = error};
-    if (!JR_EXTEND(flame->nodes, rows->all.count))
+    flame->cache = calloc(1U << JR_FLAME_CACHE_BITS, sizeof *flame->cache);
+    if (flame->cache == NULL || !JR_EXTEND(flame->nodes, rows->all.count))
         return jr_fail_memory(error);
     for (size_t row = 0; row < rows->all.count; row++) {
         /* The threads that have no row are taken to be like the last that has. */
@@ -27,6 +28,7 @@ bool jr_flame_init(struct jr_flame *flame, const struct jr_catalogue *catalogue,
 void jr_flame_free(struct jr_flame *flame)
 {
     free(flame->nodes.items);
+    free(flame->cache);
     jr_map_free(&flame->children);
     jr_map_free(&flame->activity_ns);
     jr_map_free(&flame->stack_nodes);
@@ -48,9 +50,8 @@ uint32_t jr_flame_find_child(struct jr_flame *flame, uint32_t parent, uint32_t m
             return parent;
         }
     }
-    struct jr_flame_node *caller = &flame->nodes.items[parent];
-    caller->recent[method % JR_COUNT(caller->recent)].method = method;
-    caller->recent[method % JR_COUNT(caller->recent)].node = (uint32_t)child;
+    *jr_flame_cached(flame, parent, method) =
+        (struct jr_flame_edge){parent, method, (uint32_t)child};
     return (uint32_t)child;
 }
 

@@ -8,11 +8,15 @@
 struct jr_flame_node {
     uint64_t self_ns; /* of every activity */
     uint32_t parent, method;
-    /* The children that were looked up last, which spare most look-ups. */
-    struct {
-        uint32_t method, node;
-    } recent[4];
     enum jr_activity rest; /* of the time that is not classified: `cpu` or `running` */
+};
+
+struct jr_flame_edge {
+    uint32_t parent, method, child;
+};
+
+enum {
+    JR_FLAME_CACHE_BITS = 14
 };
 
 /* The first nodes are the roots, one for each row. A node comes after its parent. */
@@ -21,6 +25,7 @@ struct jr_flame {
     struct jr_error *error;
     JR_ARRAY(struct jr_flame_node) nodes;
     struct jr_map children;
+    struct jr_flame_edge *cache; /* of `children`: the last of each hash */
     /* By node and activity, one more than that part of self_ns. */
     struct jr_map activity_ns;
     struct jr_map stack_nodes; /* by root and FRAME, plus one */
@@ -36,15 +41,21 @@ static inline uint32_t jr_flame_root(const struct jr_flame *flame, uint32_t thre
     return flame->rows->all.items[flame->rows->numbers[thread]].flame_row;
 }
 
+static inline struct jr_flame_edge *jr_flame_cached(const struct jr_flame *flame, uint32_t parent,
+                                                    uint32_t method)
+{
+    const uint32_t odd = 0x9e3779b1;
+    return &flame->cache[(parent + (method * odd >> 16)) & ((1U << JR_FLAME_CACHE_BITS) - 1)];
+}
+
 /* Gives the parent itself once the tree is full. */
 uint32_t jr_flame_find_child(struct jr_flame *flame, uint32_t parent, uint32_t method);
 
 static inline uint32_t jr_flame_child(struct jr_flame *flame, uint32_t parent, uint32_t method)
 {
-    const struct jr_flame_node *node = &flame->nodes.items[parent];
-    const size_t place = method % JR_COUNT(node->recent);
-    return node->recent[place].method == method && method != 0
-               ? node->recent[place].node
+    const struct jr_flame_edge *edge = jr_flame_cached(flame, parent, method);
+    return edge->parent == parent && edge->method == method && edge->child != 0
+               ? edge->child
                : jr_flame_find_child(flame, parent, method);
 }
 

@@ -33,6 +33,7 @@ struct page {
     struct jr_rows rows;
     struct jr_spans spans;
     struct jr_flame calls, samples;
+    struct jr_history history;
     struct position *positions; /* by thread */
     uint64_t activity_ns[JR_ACTIVITIES];
 };
@@ -128,10 +129,13 @@ static bool collect(struct page *page, struct jr_trace *trace, struct jr_selecti
     page->positions = calloc(catalogue->threads.count, sizeof *page->positions);
     if (page->positions == NULL || !jr_rows_choose(&page->rows, catalogue, selection))
         return jr_fail_memory(error);
+    struct jr_history_reader reader =
+        jr_history_reader(&page->history, catalogue, selection, selection, error);
+    struct jr_sink *const sinks[] = {&page->sink, &reader.sink, NULL};
     if (!jr_spans_init(&page->spans, catalogue, &page->rows, true, error) ||
         !jr_flame_init(&page->calls, catalogue, &page->rows, error) ||
         !jr_flame_init(&page->samples, catalogue, &page->rows, error) ||
-        !jr_batch_fill(requests, page->queries, JR_COUNT(reports), &page->sink))
+        !jr_batch_fill(requests, page->queries, JR_COUNT(reports), sinks))
         return false;
     jr_spans_finish(&page->spans);
     return true;
@@ -283,7 +287,7 @@ static void write_page(struct page *page, const struct jr_trace_options *source,
 {
     struct jr_query *query = page->queries;
     struct jr_json json = {.output = output, .catalogue = query->catalogue};
-    struct jr_slow_calls slow = {0};
+    struct jr_slow_calls slow = {.history = &page->history};
     jr_slow_calls_choose(&slow, &page->spans, table_named(page, "values"));
 
     jr_print_text(output, (const char *)jr_html_page);
@@ -315,6 +319,7 @@ bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
         write_page(&page, source, output);
     jr_flame_free(&page.samples);
     jr_flame_free(&page.calls);
+    jr_history_free(&page.history);
     jr_spans_free(&page.spans);
     jr_rows_free(&page.rows);
     free(page.positions);

@@ -181,7 +181,7 @@ void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,
     jr_json_open(json, "slowCalls", '[');
     for (size_t first = 0; first < slow->count && !jr_failed(query->error);) {
         struct jr_subject subjects[JR_MOST_SLOW_CALLS];
-        struct jr_paths paths = {.subjects = subjects};
+        struct jr_paths paths = {.subjects = subjects, .history = slow->history};
         for (uint64_t end = slow->calls[ranks[first]].start; first + paths.count < slow->count;) {
             const struct jr_span *call = &slow->calls[ranks[first + paths.count]];
             if (call->start > end + long_gap)

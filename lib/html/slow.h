@@ -3,6 +3,7 @@
 #define JR_HTML_SLOW_H
 
 #include "html/spans.h"
+#include "path/history.h"
 #include "report/query.h"
 
 enum {
@@ -13,6 +14,7 @@ struct jr_slow_calls {
     struct jr_span calls[JR_MOST_SLOW_CALLS]; /* longest first */
     const char *values[JR_MOST_SLOW_CALLS];
     size_t count;
+    const struct jr_history *history;
 };
 
 /* A time that is quicker to seek over than to replay: that of about half a million calls. */

@@ -59,12 +59,27 @@ static void drop_lightest(struct jr_span_list *list)
     list->all.count = kept;
 }
 
-void jr_span_list_add(struct jr_span_list *list, struct jr_span span, struct jr_error *error)
+static void add_span(struct jr_span_list *list, struct jr_span span, struct jr_error *error)
 {
     if (span.weight >= list->least && !JR_PUSH(list->all, span))
         jr_fail_memory(error);
     if (list->all.count > 2 * list->most)
         drop_lightest(list);
+}
+
+void jr_spans_keep_call(struct jr_spans *spans, const struct jr_live_thread *thread,
+                        const struct jr_frame *frame, uint64_t time, enum jr_exit how)
+{
+    const uint64_t duration = time - frame->start;
+    const uint32_t row = spans->rows->numbers[thread->id];
+    if ((thread->calls - thread->depth + 1) % JR_MILESTONE_CALLS == 0 &&
+        !JR_PUSH(spans->tracks[row].milestones, time))
+        jr_fail_memory(spans->error);
+    if (row != 0)
+        add_span(&spans->calls,
+                 (struct jr_span){frame->start, duration, duration, row, thread->depth,
+                                  frame->method, how == JR_EXIT_OPEN},
+                 spans->error);
 }
 
 static void mix(struct jr_stretch *into, const struct jr_stretch *next)
@@ -219,7 +234,7 @@ static void add_arrow(struct jr_spans *spans, const struct jr_event *event)
     if (arrow.row == 0 || arrow.place == 0)
         return;
     arrow.weight = arrow.duration + note_arrow(&spans->tracks[arrow.place], &arrow);
-    jr_span_list_add(&spans->arrows, arrow, spans->error);
+    add_span(&spans->arrows, arrow, spans->error);
 }
 
 void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event)
@@ -233,7 +248,7 @@ void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event)
     } else if (event->kind == JR_EVENT_GC) {
         const struct jr_span pause = {event->time, event->gc.duration, event->gc.duration,
                                       .row = spans->catalogue->threads.items[event->thread].jvm};
-        jr_span_list_add(&spans->pauses, pause, spans->error);
+        add_span(&spans->pauses, pause, spans->error);
     }
 }
 

@@ -51,8 +51,7 @@ struct jr_track {
     const struct jr_live_thread *live;
     struct jr_span wake, write; /* the arrows on their way to it */
     uint64_t io_start, io_end;
-    uint64_t calls;
-    JR_ARRAY(uint64_t) milestones; /* when each JR_MILESTONE_CALLS more of them had ended */
+    JR_ARRAY(uint64_t) milestones; /* when each JR_MILESTONE_CALLS more calls had ended */
 };
 
 struct jr_spans {
@@ -70,21 +69,17 @@ bool jr_spans_init(struct jr_spans *spans, const struct jr_catalogue *catalogue,
                    const struct jr_rows *rows, bool is_bounded, struct jr_error *error);
 void jr_spans_free(struct jr_spans *spans);
 
-void jr_span_list_add(struct jr_span_list *list, struct jr_span span, struct jr_error *error);
+/* The rare part of the next. */
+void jr_spans_keep_call(struct jr_spans *spans, const struct jr_live_thread *thread,
+                        const struct jr_frame *frame, uint64_t time, enum jr_exit how);
 
 static inline void jr_spans_add_call(struct jr_spans *spans, const struct jr_live_thread *thread,
                                      const struct jr_frame *frame, uint64_t time, enum jr_exit how)
 {
     const uint64_t duration = time - frame->start;
-    const uint32_t row = spans->rows->numbers[thread->id];
-    struct jr_track *track = &spans->tracks[row];
-    if (++track->calls % JR_MILESTONE_CALLS == 0 && !JR_PUSH(track->milestones, time))
-        jr_fail_memory(spans->error);
-    if (duration >= spans->calls.least && row != 0)
-        jr_span_list_add(&spans->calls,
-                         (struct jr_span){frame->start, duration, duration, row, thread->depth,
-                                          frame->method, how == JR_EXIT_OPEN},
-                         spans->error);
+    const uint64_t ended = thread->calls - thread->depth + 1;
+    if (duration >= spans->calls.least || ended % JR_MILESTONE_CALLS == 0)
+        jr_spans_keep_call(spans, thread, frame, time, how);
 }
 
 /* For a sink's `activity_end` and `event`. */

@@ -65,6 +65,7 @@ static void apply_calls(const struct replay *replay, struct replayed_thread *thr
             struct jr_frame *frame = &live->frames[live->depth++];
             *frame =
                 (struct jr_frame){call->time, 0, 0, call->step - JR_STEP_ENTRY, call->receiver};
+            live->calls++;
             TELL(sink, enter, live, frame);
         } else if (live->depth > 0) {
             leave(sink, live, call->time, (enum jr_exit)call->step);

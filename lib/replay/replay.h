@@ -19,6 +19,7 @@ struct jr_frame {
 struct jr_live_thread {
     uint32_t id;
     uint32_t depth;
+    uint64_t calls;          /* entered since it began */
     struct jr_frame *frames; /* outermost first; they may move between callbacks */
     jr_call_values values;   /* of those calls; the innermost has all its own at `leave` */
     enum jr_thread_state state;

@@ -6,25 +6,24 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_SINKS = JR_MOST_IN_BATCH + 1
-};
-
 struct member {
     struct jr_sink *sink;
-    size_t mark; /* its place among a thread's marks */
-    const uint64_t *shortest_wanted;
+    size_t mark;                     /* its place among a thread's marks */
+    const uint64_t *shortest_wanted; /* NULL if it wants every call */
 };
 
 struct sinks {
     size_t count;
-    struct member items[MOST_SINKS];
+    struct member items[JR_MOST_IN_BATCH];
 };
 
 /* A live thread's mark is an array, with a mark for each sink. */
 struct batch {
     struct jr_sink sink;
     struct sinks all, entering, leaving;
+    /* Those that want only long calls, and the least of their limits. */
+    struct sinks leaving_long;
+    uint64_t shortest_wanted;
     const struct jr_request *requests;
     struct jr_query *queries;
     size_t count, started;
@@ -78,21 +77,33 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     thread->mark = marks;
 }
 
+/* A sink's limit changes only in its `leave`, and only upwards. */
+__attribute__((noinline)) static void leave_long_call(struct batch *batch,
+                                                      struct jr_live_thread *thread,
+                                                      struct jr_frame *frame, uint64_t time,
+                                                      enum jr_exit how)
+{
+    TELL(batch->leaving_long, leave, thread, frame, time, how);
+    batch->shortest_wanted = UINT64_MAX;
+    for (size_t i = 0; i < batch->leaving_long.count; i++)
+        batch->shortest_wanted =
+            JR_MIN(batch->shortest_wanted, *batch->leaving_long.items[i].shortest_wanted);
+}
+
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
-    const struct sinks *sinks = &((struct batch *)sink)->leaving;
-    const uint64_t duration =
-        jr_call_has_values(&thread->values, thread->depth) ? UINT64_MAX : time - frame->start;
+    struct batch *batch = (struct batch *)sink;
     void **marks = thread->mark;
-    for (const struct member *each = sinks->items;
-         marks != NULL && each < sinks->items + sinks->count; each++) {
-        if (duration < *each->shortest_wanted)
-            continue;
+    for (const struct member *each = batch->leaving.items;
+         marks != NULL && each < batch->leaving.items + batch->leaving.count; each++) {
         thread->mark = marks[each->mark];
         each->sink->leave(each->sink, thread, frame, time, how);
     }
     thread->mark = marks;
+    if (time - frame->start >= batch->shortest_wanted ||
+        jr_call_has_values(&thread->values, thread->depth))
+        leave_long_call(batch, thread, frame, time, how);
 }
 
 static void tell_event(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -114,8 +125,9 @@ static void add_sink(struct batch *batch, struct jr_sink *sink, const uint64_t *
     batch->all.items[batch->all.count++] = member;
     if (sink->enter != NULL)
         batch->entering.items[batch->entering.count++] = member;
+    struct sinks *leaving = shortest_wanted != NULL ? &batch->leaving_long : &batch->leaving;
     if (sink->leave != NULL)
-        batch->leaving.items[batch->leaving.count++] = member;
+        leaving->items[leaving->count++] = member;
     batch->sink.ordered |= sink->ordered;
 }
 
@@ -124,7 +136,7 @@ static void start_the_rest(struct batch *batch);
 static void join_batch(struct jr_query *query, struct jr_sink *sink)
 {
     query->replay = NULL;
-    add_sink(query->batch, sink, &query->shortest_wanted);
+    add_sink(query->batch, sink, query->wants_long_calls ? &query->shortest_wanted : NULL);
     start_the_rest(query->batch);
 }
 
@@ -146,7 +158,7 @@ static void start_the_rest(struct batch *batch)
 }
 
 bool jr_batch_fill(const struct jr_request *requests, struct jr_query *queries, size_t count,
-                   struct jr_sink *also)
+                   struct jr_sink *const *also)
 {
     struct batch batch = {{.thread_begin = begin_thread,
                            .thread_open_at_end = tell_thread_open_at_end,
@@ -161,8 +173,8 @@ bool jr_batch_fill(const struct jr_request *requests, struct jr_query *queries, 
                           .requests = requests,
                           .queries = queries,
                           .count = count};
-    const uint64_t every_call = 0;
-    add_sink(&batch, also, &every_call);
+    for (; *also != NULL; also++)
+        add_sink(&batch, *also, NULL);
     start_the_rest(&batch);
     return !jr_failed(queries->error);
 }

@@ -250,12 +250,7 @@ static void count_thread(struct jr_sink *sink, struct jr_live_thread *thread, ui
 {
     (void)time;
     ((struct counter *)sink)->counts.threads += !thread->begins_again;
-}
-
-static void count_call(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
-{
-    (void)thread, (void)frame;
-    ((struct counter *)sink)->counts.calls++;
+    ((struct counter *)sink)->counts.calls += thread->calls;
 }
 
 static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -269,8 +264,7 @@ static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
 bool jr_query_count(struct jr_query *query, struct jr_counts *counts)
 {
     struct counter counter = {
-        .collector = {{.thread_begin = count_thread, .enter = count_call, .event = count_event},
-                      .query = query}};
+        .collector = {{.thread_end = count_thread, .event = count_event}, .query = query}};
     const bool done = jr_collect(&counter.collector, NULL);
     *counts = counter.counts;
     return done;

@@ -28,7 +28,8 @@ struct jr_query {
     /* If set, jr_collect calls this in place of a replay of its own. See batch.c. */
     void (*replay)(struct jr_query *query, struct jr_sink *sink);
     void *batch;
-    /* A batch may keep from `leave` the calls that have no values and are shorter than this. */
+    /* If set, a batch may keep from `leave` the calls that have no values and are too short. */
+    bool wants_long_calls;
     uint64_t shortest_wanted;
 };
 

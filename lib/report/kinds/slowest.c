@@ -90,6 +90,7 @@ static void fill(struct jr_query *query, size_t by_default, bool needs_values)
                               .wanted = query->top > 0 ? query->top : by_default,
                               .needs_values = needs_values,
                               .worst_kept.start = UINT64_MAX};
+    query->wants_long_calls = true;
     query->shortest_wanted = needs_values ? UINT64_MAX : 0;
     const bool done = jr_collect(&slowest.collector, NULL);
     keep_the_longest(&slowest);

@@ -19,16 +19,11 @@ static struct thread_sums *sums_of(struct jr_sink *sink, const struct jr_live_th
     return &((struct threads *)sink)->sums[thread->id];
 }
 
-static void begin(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
     sums_of(sink, thread)->seen = true;
-}
-
-static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
-{
-    (void)frame;
-    sums_of(sink, thread)->calls++;
+    sums_of(sink, thread)->calls += thread->calls;
 }
 
 static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -51,9 +46,8 @@ static void add_thread(struct jr_query *query, size_t id, const struct thread_su
 static void fill(struct jr_query *query)
 {
     const size_t count = query->catalogue->threads.count;
-    struct threads threads = {
-        {{.thread_begin = begin, .enter = enter, .state_end = state_end}, .query = query},
-        jr_query_allocate(query, count, sizeof *threads.sums)};
+    struct threads threads = {{{.thread_end = end, .state_end = state_end}, .query = query},
+                              jr_query_allocate(query, count, sizeof *threads.sums)};
     if (jr_collect(&threads.collector, NULL))
         for (size_t id = 1; id < count; id++)
             if (threads.sums[id].seen)
