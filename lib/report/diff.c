@@ -10,22 +10,38 @@
 static void derive_column(struct jr_table *diff, size_t origin, const char *suffix,
                           enum jr_role role)
 {
-    struct jr_column column = {.role = role, .origin = (uint32_t)origin};
+    struct jr_column column = {.role = role,
+                               .origin = (uint32_t)origin,
+                               .run_column = diff->columns[origin].run_column,
+                               .is_new = diff->columns[origin].is_new};
     (void)snprintf(column.name, sizeof column.name, "%.24s_%s", diff->columns[origin].name, suffix);
     diff->columns[diff->column_count++] = column;
 }
 
-void jr_diff_init(struct jr_table *diff, const struct jr_table *run)
+static void add_columns(struct jr_table *diff, const struct jr_table *run, bool are_new)
 {
-    *diff =
-        (struct jr_table){.column_count = run->column_count, .is_diff = true, .error = run->error};
-    memcpy(diff->columns, run->columns, sizeof diff->columns);
+    const size_t first = diff->column_count;
     for (size_t i = 0; i < run->column_count; i++) {
-        if (run->columns[i].role >= JR_ROLE_FLAG)
+        if (run->columns[i].is_new != are_new)
+            continue;
+        diff->columns[diff->column_count] = run->columns[i];
+        diff->columns[diff->column_count].origin = (uint32_t)diff->column_count;
+        diff->column_count++;
+    }
+    for (size_t i = first, end = diff->column_count; i < end; i++) {
+        if (diff->columns[i].role >= JR_ROLE_FLAG)
             derive_column(diff, i, "base", JR_ROLE_BASE);
-        if (run->columns[i].role >= JR_ROLE_MEASURE)
+        if (diff->columns[i].role >= JR_ROLE_MEASURE)
             derive_column(diff, i, "delta", JR_ROLE_DELTA);
     }
+}
+
+/* Scripts may take columns by their place, so all those of release 1.0 come first. */
+void jr_diff_init(struct jr_table *diff, const struct jr_table *run)
+{
+    *diff = (struct jr_table){.is_diff = true, .error = run->error};
+    add_columns(diff, run, false);
+    add_columns(diff, run, true);
 }
 
 static bool is_key(enum jr_role role)
@@ -177,11 +193,11 @@ static void add_pair(struct jr_table *diff, const struct jr_cell *own,
 {
     struct jr_cell row[JR_MOST_COLUMNS];
     for (size_t i = 0; i < diff->column_count; i++) {
-        const size_t origin = diff->columns[i].origin;
-        const struct jr_cell other =
-            partner != NULL ? partner[origin] : absent(own[origin], diff->columns[origin].role);
-        const struct jr_cell now = own_is_base ? other : own[origin];
-        const struct jr_cell before = own_is_base ? own[origin] : other;
+        const size_t place = diff->columns[i].run_column;
+        const enum jr_role role = diff->columns[diff->columns[i].origin].role;
+        const struct jr_cell other = partner != NULL ? partner[place] : absent(own[place], role);
+        const struct jr_cell now = own_is_base ? other : own[place];
+        const struct jr_cell before = own_is_base ? own[place] : other;
         if (diff->columns[i].role == JR_ROLE_DELTA)
             row[i] = difference(now, before);
         else

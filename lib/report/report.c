@@ -254,6 +254,24 @@ static struct jr_verdict write_table(struct jr_output *output, const struct jr_r
     return verdict;
 }
 
+static bool is_version_1(const struct jr_query *query)
+{
+    for (size_t id = 1; id < query->catalogue->jvms.count; id++)
+        if (!query->catalogue->jvms.items[id].is_version_1)
+            return false;
+    return true;
+}
+
+/* A trace of release 1.0 gives the columns that it gave then, unless a new one was asked for. */
+static void keep_released_columns(const struct jr_request *request, struct jr_table *table)
+{
+    size_t count = table->column_count;
+    while (table->columns[count - 1].is_new)
+        count--;
+    if (count < table->column_count && focus_of(request, table) >> count == 0)
+        jr_table_keep_columns(table, count);
+}
+
 static struct jr_verdict write_diff(struct jr_output *output, const struct jr_request *request,
                                     struct jr_query *query, struct jr_query *base)
 {
@@ -265,6 +283,8 @@ static struct jr_verdict write_diff(struct jr_output *output, const struct jr_re
         request->report, asked.column != NULL ? asked : largest_change(&diff, request->report));
     if (order.keys->column != NULL)
         jr_table_sort(&diff, order.keys);
+    if (is_version_1(query) && is_version_1(base))
+        keep_released_columns(request, &diff);
     warn_if_gate_is_partial(request, base);
     const struct jr_verdict verdict = jr_failed(query->error)
                                           ? (struct jr_verdict){0}
@@ -273,26 +293,14 @@ static struct jr_verdict write_diff(struct jr_output *output, const struct jr_re
     return verdict;
 }
 
-/* A trace of release 1.0 gives the columns that it gave then, unless a new one was asked for. */
-static void keep_released_columns(const struct jr_request *request, struct jr_query *query)
-{
-    for (size_t id = 1; id < query->catalogue->jvms.count; id++)
-        if (!query->catalogue->jvms.items[id].is_version_1)
-            return;
-    size_t count = query->table.column_count;
-    while (request->report->headings[count - 1].is_new)
-        count--;
-    if (count < query->table.column_count && focus_of(request, &query->table) >> count == 0)
-        jr_table_keep_columns(&query->table, count);
-}
-
 struct jr_verdict jr_report_write(struct jr_output *output, const struct jr_request *request,
                                   struct jr_query *query, struct jr_query *base)
 {
     if (!check_gate_has_data(request, query, "trace") || !fill(query, request, base != NULL))
         return (struct jr_verdict){0};
     if (base == NULL) {
-        keep_released_columns(request, query);
+        if (is_version_1(query))
+            keep_released_columns(request, &query->table);
         return write_table(output, request, query, &query->table);
     }
     if (!check_gate_has_data(request, base, "base") || !fill(base, request, true))

@@ -13,7 +13,8 @@ void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
         (void)snprintf(column->name, sizeof column->name, "%s", headings->name);
         column->role = headings->role;
         column->type = headings->type;
-        column->origin = (uint32_t)table->column_count++;
+        column->is_new = headings->is_new;
+        column->run_column = column->origin = (uint32_t)table->column_count++;
     }
 }
 

@@ -48,6 +48,8 @@ struct jr_column {
     enum jr_cell_type type;
     /* For a _base or _delta, the column that it comes from; otherwise the column itself. */
     uint32_t origin;
+    uint32_t run_column; /* in a diff: that column's place in each run's table */
+    bool is_new;         /* see jr_heading */
 };
 
 enum {

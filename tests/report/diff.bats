@@ -73,3 +73,14 @@ waits() {
     assert_equal "$(jrastro-stat -r threads -f csv --diff before after | csv_cell thread,calls_delta)" \
         $'io-thread-1 4\nio-thread-2 -4'
 }
+
+@test "the columns of release 1.0 keep their places, and newer ones follow them all" {
+    local old=$ROOT/tests/format1/every-event.rst released
+    printf '0 t enter A::f\n30 t return\n' | scene before
+    printf '0 t enter A::f\n50 t return\n' | scene after
+    released=$(jrastro-stat -r methods -f csv --diff "$old" "$old" | sed -n 1p)
+    assert_equal "${released#*,partial,}" "$(echo {calls,thrown,{total,self,self_running,min,max,p50,p99}_ns}_{base,delta} | tr ' ' ,),partial_base"
+    assert_equal "$(jrastro-stat -r methods -f csv --diff before after | sed -n 1p)" \
+        "$released,$(echo {self_cpu,self_io,probe}_ns {self_cpu,self_io,probe}_ns_{base,delta} | tr ' ' ,)"
+    assert_equal "$(jrastro-stat -r methods -f csv --diff before after | csv_cell self_ns,self_ns_base,self_ns_delta)" '50 30 20'
+}
