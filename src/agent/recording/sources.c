@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+_Static_assert(JR_SOURCE_COUNT <= 64, "a set of sources is one word");
+
 #define SOURCE_ADDRESS(name) &jr_source_##name,
 static const struct jr_source *const sources[JR_SOURCE_COUNT] = {JR_SOURCES(SOURCE_ADDRESS)};
 
@@ -111,6 +113,8 @@ void jr_sources_load(struct jr_recording *recording)
             jr_vm.version < sources[i]->first_jdk)
             continue;
         recording->sources[i].source = sources[i];
+        recording->with_thread_end |= (uint64_t)(sources[i]->thread_end != NULL) << i;
+        recording->with_close_thread |= (uint64_t)(sources[i]->close_thread != NULL) << i;
         if (!load(recording, &recording->sources[i], &shared))
             give_up(recording, &recording->sources[i]);
     }
@@ -137,9 +141,9 @@ void jr_sources_first_event(JNIEnv *jni, struct jr_java_thread *thread)
 
 void jr_sources_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        const struct jr_source *source = thread->recording->sources[i].source;
-        if (source != NULL && source->thread_end != NULL)
+    for (uint64_t left = thread->recording->with_thread_end; left != 0; left &= left - 1) {
+        const struct jr_source *source = thread->recording->sources[__builtin_ctzll(left)].source;
+        if (source != NULL)
             source->thread_end(jni, thread);
     }
 }
@@ -205,9 +209,11 @@ void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
 
 void jr_sources_close_thread(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
-        if (sources[i]->close_thread != NULL && jr_source_thread_state(thread, i) != NULL)
+    for (uint64_t left = thread->recording->with_close_thread; left != 0; left &= left - 1) {
+        const size_t i = (size_t)__builtin_ctzll(left);
+        if (jr_source_thread_state(thread, i) != NULL)
             sources[i]->close_thread(jni, thread);
+    }
 }
 
 void jr_sources_close(struct jr_recording *recording)

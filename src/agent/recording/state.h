@@ -91,6 +91,8 @@ struct jr_recording {
     struct jr_threads threads;
     struct jr_source_instance sources[JR_SOURCE_COUNT];
     size_t thread_states_size;
+    /* A bit for each source that has such a function, since virtual threads end by the million. */
+    uint64_t with_thread_end, with_close_thread;
 
     /* Whether the JVM was running already. If so, it records while `recorder` is connected. */
     bool attached;

@@ -53,6 +53,7 @@ struct thread_tasks {
     uint64_t recorded;
     /* A ForkJoinWorkerThread's pool. */
     bool has_sought_pool;
+    bool is_carrier; /* that pool runs only virtual threads */
     uint32_t pool_name;
     uint64_t pool;
     /* Of the latest hand-over. */
@@ -146,6 +147,7 @@ static void seek_own_pool(const struct hook *hook)
     if (executor != NULL) {
         hook->own->pool = executor->id;
         hook->own->pool_name = executor->name;
+        hook->own->is_carrier = executor->is_internal;
     }
 }
 
@@ -365,6 +367,11 @@ JR_PROBE(void, forkedTaskStarted, jobject task)
     if (!begin_hook(jni, &hook))
         return;
     struct thread_tasks *own = hook.own;
+    seek_own_pool(&hook);
+    if (own->is_carrier) {
+        push_run(own, false);
+        return;
+    }
     struct pending pending;
     if (!jr_identity_release(&hook.access, task, &pending, sizeof pending)) {
         /* A worker that is given one from before the recording is not idle either. */
@@ -376,10 +383,8 @@ JR_PROBE(void, forkedTaskStarted, jobject task)
             push_run(own, false);
             return;
         }
-        seek_own_pool(&hook);
         pending = (struct pending){0, own->pool, 0, description.name, description.state};
     }
-    seek_own_pool(&hook);
     const bool is_own_pool =
         own->pool != 0 && (own->pool == pending.executor || pending.executor == SOME_POOL);
     if (is_own_pool)
