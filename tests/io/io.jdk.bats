@@ -7,9 +7,9 @@ amount() {
         awk '{ count += $1; bytes += $2 } END { print count + 0, bytes + 0 }'
 }
 
-# peer NAME: the server that the program printed under that name.
+# peer NAME [HOST]: the server that the program printed under that name.
 peer() {
-    echo "127.0.0.1:$(sed -n "s/^$1 //p" out)"
+    echo "${2:-127.0.0.1}:$(sed -n "s/^$1 //p" out)"
 }
 
 socket_arrows() {
@@ -68,8 +68,8 @@ waited_for() {
     asked selector
     waited_for blocking
     waited_for timed
-    assert_equal "$(amount socket write "$(peer datagram)")" '1 33'
-    assert_equal "$(amount socket read "$(peer datagram)")" '1 33'
+    assert_equal "$(amount socket write "$(peer datagram 127.0.0.2)")" '1 33'
+    assert_equal "$(amount socket read "$(peer datagram 127.0.0.2)")" '1 33'
     assert_equal "$(amount socket resolve localhost)" '1 0'
     assert_between "$(events_in raw io operation=poll | wc -l)" 1 100
     assert_equal "$(socket_arrows raw)" "$(printf '5 %s\n' {blocking-server\>main,main\>{blocking,selector,timed}-server,{selector,timed}-server\>main} | xargs)"

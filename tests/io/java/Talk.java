@@ -80,10 +80,12 @@ public final class Talk {
         }
     }
 
+    /** On another loopback address, since UDP may choose the same port as a TCP server has. */
     private static void sendDatagram() throws IOException {
+        InetAddress host = InetAddress.getByAddress(new byte[] {127, 0, 0, 2});
         try (DatagramSocket from = new DatagramSocket(0, HOST);
-             DatagramSocket to = new DatagramSocket(0, HOST)) {
-            from.send(new DatagramPacket(new byte[33], 33, HOST, to.getLocalPort()));
+             DatagramSocket to = new DatagramSocket(0, host)) {
+            from.send(new DatagramPacket(new byte[33], 33, host, to.getLocalPort()));
             to.receive(new DatagramPacket(new byte[100], 100));
             System.out.println("datagram " + to.getLocalPort());
         }
