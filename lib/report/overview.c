@@ -16,9 +16,6 @@ enum {
     FEWEST_METHODS = 3,
     MOST_METHODS = 10,
     MOST_DEADLOCK_LINES = 5,
-    /* An activity's causes are listed from this share of the time on, and a cause from the next. */
-    NOTABLE_ACTIVITY_PERCENT = 3,
-    NOTABLE_CAUSE_PERCENT = 1,
     NOTABLE_PROBE_PERCENT = 10,
     WIDEST_TABLE = 100,
     NAME_WIDTH = 56,
@@ -148,33 +145,76 @@ static void rank_activities(struct overview *page)
     }
 }
 
+static bool has_many_methods(const struct overview *page)
+{
+    return page->data->called_methods > FEWEST_METHODS;
+}
+
+/* Where there is room, small ones count too: much of a server's time is waiting for input. */
+static bool is_notable(const struct overview *page, const struct jr_group *cause)
+{
+    return cause->sum[JR_CAUSE_NS] >= page->active_ns / (has_many_methods(page) ? 100 : 1000);
+}
+
 /* Returns how many it wrote. */
 static size_t write_causes(struct overview *page, enum jr_activity activity, size_t most)
 {
     size_t written = 0;
     for (size_t i = 0; i < page->data->causes.list.count && written < most; i++) {
         const struct jr_group *cause = &page->data->causes.list.items[i];
-        if (percent(cause->sum[0], page->active_ns) < NOTABLE_CAUSE_PERCENT)
+        if (!is_notable(page, cause))
             break;
         if (cause->key.id[JR_CAUSE_ACTIVITY] != activity)
             continue;
         jr_print(page->output, "  %-6s %8s ", written++ == 0 ? jr_activity_name(activity) : "",
-                 jr_format_time(cause->sum[0]).text);
+                 jr_format_time(cause->sum[JR_CAUSE_NS]).text);
         put_name(page, " in ", jr_site_cell(page->query, cause->key.id[JR_CAUSE_SITE]));
         put_name(page, " on ", jr_name_cell(page->query, cause->key.id[JR_CAUSE_OBJECT]));
+        if (cause->sum[JR_CAUSE_OTHER_OBJECTS] > 0)
+            put_count(page, " and ", cause->sum[JR_CAUSE_OTHER_OBJECTS], "other");
         end_line(page, "");
     }
     return written;
 }
 
-/* With calls, the table of methods tells of the CPU, and needs the room. */
-static void write_activities(struct overview *page)
+static bool has_notable_cause(const struct overview *page, enum jr_activity activity)
+{
+    for (size_t i = 0; i < page->data->causes.list.count; i++) {
+        const struct jr_group *cause = &page->data->causes.list.items[i];
+        if (cause->key.id[JR_CAUSE_ACTIVITY] == activity)
+            return is_notable(page, cause);
+    }
+    return false;
+}
+
+/* A table of many methods tells of the CPU, and needs the room. */
+static void write_all_causes(struct overview *page)
 {
     enum {
-        LINES_WITH_CALLS = 3,
-        LINES_WITHOUT = 11,
-        CAUSES_WITHOUT_CALLS = 3
+        LINES_WITH_MANY_METHODS = 3,
+        MOST_LINES = 12,
+        LINES_AROUND_METHODS = 2,
+        CAUSES_OF_AN_ACTIVITY = 3
     };
+    const size_t methods = page->data->called_methods;
+    const bool has_many = has_many_methods(page);
+    size_t lines = has_many ? LINES_WITH_MANY_METHODS
+                            : MOST_LINES - (methods > 0 ? methods + LINES_AROUND_METHODS : 0);
+    enum jr_activity listed[JR_ACTIVITIES];
+    size_t count = 0;
+    for (size_t i = 0; i < page->activity_count; i++)
+        if (has_notable_cause(page, page->activities[i]) &&
+            !(has_many && page->activities[i] == JR_ACTIVITY_CPU))
+            listed[count++] = page->activities[i];
+    for (size_t i = 0; i < count; i++) {
+        /* What is left is shared among the rest, and the larger get the odd lines. */
+        const size_t share = (lines + count - i - 1) / (count - i);
+        lines -= write_causes(page, listed[i], JR_MIN(share, CAUSES_OF_AN_ACTIVITY));
+    }
+}
+
+static void write_activities(struct overview *page)
+{
     const uint64_t *time = page->data->activity_ns;
     end_line(page, "");
     jr_print(page->output, "Thread time that was not idle: %s",
@@ -186,17 +226,7 @@ static void write_activities(struct overview *page)
                      jr_activity_name(page->activities[i]));
     }
     end_line(page, ")");
-    const bool has_calls = page->data->calls > 0;
-    size_t lines = has_calls ? LINES_WITH_CALLS : LINES_WITHOUT;
-    for (size_t i = 0; i < page->activity_count; i++) {
-        const enum jr_activity activity = page->activities[i];
-        /* The smaller activities get a line each. */
-        const size_t spare = lines - JR_MIN(lines, page->activity_count - i);
-        const size_t most = has_calls ? 1 : JR_MIN(spare + 1, CAUSES_WITHOUT_CALLS);
-        if (percent(time[activity], page->active_ns) >= NOTABLE_ACTIVITY_PERCENT &&
-            !(has_calls && activity == JR_ACTIVITY_CPU))
-            lines -= write_causes(page, activity, JR_MIN(most, lines));
-    }
+    write_all_causes(page);
 }
 
 static void write_probe_share(struct overview *page)
@@ -397,7 +427,6 @@ static const char *next_report(const struct overview *page)
     return data->calls > 0 ? "slowest" : "threads";
 }
 
-/* A path that a shell would not take as it is gets a placeholder. */
 /* A program's own spans say best what a request is. With no call to name, it takes `main`. */
 static void write_explain_command(const struct overview *page, const char *input)
 {
@@ -420,6 +449,7 @@ static void write_explain_command(const struct overview *page, const char *input
     free(call);
 }
 
+/* A path that a shell would not take as it is gets a placeholder. */
 static void write_next(struct overview *page, const char *input)
 {
     const bool usable = input != NULL && *input != '-' && jr_is_shell_word(input);

@@ -14,6 +14,11 @@ enum {
     SHARE_WAITS_BEGUN /* the waits that it had the first part in */
 };
 
+/* The slowest call of a method with fewer is mostly its first, which loaded classes. */
+enum {
+    CALLS_OF_A_REQUEST = 100
+};
+
 static struct jr_overview_data *data_of(struct jr_sink *sink)
 {
     return (struct jr_overview_data *)sink;
@@ -39,7 +44,8 @@ static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
 static void add_cause(struct jr_overview_data *data, struct jr_group_key key, uint64_t time)
 {
     if (key.id[JR_CAUSE_SITE] != 0 || key.id[JR_CAUSE_OBJECT] != 0)
-        jr_groups_at(&data->causes, key, data->profile.collector.query->error)->sum[0] += time;
+        jr_groups_at(&data->causes, key, data->profile.collector.query->error)->sum[JR_CAUSE_NS] +=
+            time;
 }
 
 static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -69,8 +75,39 @@ static int compare_causes(const void *a, const void *b)
 {
     const struct jr_group *first = a;
     const struct jr_group *second = b;
-    const int order = jr_compare(second->sum[0], first->sum[0]);
+    const int order = jr_compare(second->sum[JR_CAUSE_NS], first->sum[JR_CAUSE_NS]);
     return order != 0 ? order : memcmp(&first->key, &second->key, sizeof first->key);
+}
+
+static void sort_causes(struct jr_groups *causes)
+{
+    if (causes->list.count > 0)
+        qsort(causes->list.items, causes->list.count, sizeof *causes->list.items, compare_causes);
+}
+
+/* Or else a server's one line would fill the list, once for each of its clients. */
+static void join_causes_by_site(struct jr_groups *causes, struct jr_error *error)
+{
+    struct jr_map places = {0};
+    size_t kept = 0;
+    sort_causes(causes);
+    for (size_t i = 0; i < causes->list.count; i++) {
+        const struct jr_group cause = causes->list.items[i];
+        const uint32_t site = cause.key.id[JR_CAUSE_SITE];
+        const uint64_t key = jr_map_pair(cause.key.id[JR_CAUSE_ACTIVITY], site);
+        const uint64_t place = site != 0 ? jr_map_get(&places, key) : 0;
+        if (place != 0) {
+            causes->list.items[place - 1].sum[JR_CAUSE_NS] += cause.sum[JR_CAUSE_NS];
+            causes->list.items[place - 1].sum[JR_CAUSE_OTHER_OBJECTS]++;
+            continue;
+        }
+        causes->list.items[kept++] = cause;
+        if (site != 0 && !jr_map_set(&places, key, kept))
+            jr_fail_memory(error);
+    }
+    causes->list.count = kept;
+    sort_causes(causes);
+    jr_map_free(&places);
 }
 
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -182,14 +219,15 @@ static void find_blames(struct jr_worst_lock *worst, const struct jr_groups *sha
     jr_groups_free(&sites);
 }
 
-/* The method whose slowest call is furthest above its mean. */
-static uint32_t find_odd_method(const struct jr_overview_data *data, size_t method_count)
+/* Of the methods with so many calls, the one whose slowest is furthest above its mean. */
+static uint32_t find_odd_method(const struct jr_overview_data *data, size_t method_count,
+                                uint64_t fewest_calls)
 {
     uint32_t found = 0;
     uint64_t most = 0;
     for (uint32_t id = 1; id < method_count; id++) {
         const struct jr_method_sums *sums = &data->profile.methods[id];
-        if (sums->durations.count < 2 || data->has_idled[id])
+        if (sums->durations.count < fewest_calls || data->has_idled[id])
             continue;
         const uint64_t mean = sums->total_ns / sums->durations.count;
         if (sums->durations.max > mean + most) {
@@ -217,13 +255,14 @@ bool jr_overview_data_collect(struct jr_overview_data *data, struct jr_query *qu
         return false;
     for (size_t id = 0; id < query->catalogue->methods.count; id++) {
         data->calls += data->profile.methods[id].durations.count;
+        data->called_methods += data->profile.methods[id].durations.count > 0;
         data->probe_ns += jr_profile_probe_ns(&data->profile, &data->profile.methods[id]);
     }
-    if (data->causes.list.count > 0)
-        qsort(data->causes.list.items, data->causes.list.count, sizeof *data->causes.list.items,
-              compare_causes);
+    join_causes_by_site(&data->causes, query->error);
     data->calls += jr_query_all_counted_calls(query);
-    data->odd_method = find_odd_method(data, query->catalogue->methods.count);
+    data->odd_method = find_odd_method(data, query->catalogue->methods.count, CALLS_OF_A_REQUEST);
+    if (data->odd_method == 0)
+        data->odd_method = find_odd_method(data, query->catalogue->methods.count, 2);
     find_worst_lock(&data->worst, &collector->groups, query->error);
     find_blames(&data->worst, &collector->groups, query->error);
     return !jr_failed(query->error);

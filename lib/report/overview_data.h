@@ -24,11 +24,17 @@ struct jr_worst_lock {
     struct jr_blame blames[2];   /* largest first */
 };
 
-/* The places in a cause's key. Its one sum is its time. */
+/* The places in a cause's key. One with a site stands for all the objects of that site. */
 enum {
     JR_CAUSE_ACTIVITY,
     JR_CAUSE_SITE,
     JR_CAUSE_OBJECT /* a name: the peer, the path, or the class of the lock */
+};
+
+/* And in its sums. */
+enum {
+    JR_CAUSE_NS,
+    JR_CAUSE_OTHER_OBJECTS /* besides the one in its key, which had the most time */
 };
 
 struct jr_overview_data {
@@ -39,7 +45,7 @@ struct jr_overview_data {
     /* Where that time went, largest first. Those of `cpu` come from samples. */
     struct jr_groups causes;
     uint64_t probe_ns;
-    uint64_t threads, calls, pauses, pause_ns, exceptions;
+    uint64_t threads, calls, called_methods, pauses, pause_ns, exceptions;
     uint32_t exhausted; /* the name of the first resource to run out, or zero */
     struct jr_worst_lock worst;
     bool *has_idled; /* by method: a call of it waited for work, so its length means nothing */

@@ -220,3 +220,27 @@ END
     play_spinner 2 exit
     assert_equal "$(spent main)" 'cpu=1000'
 }
+
+@test "the overview gives one line to a site, however many peers it has, and room to small causes" {
+    play <<END
+0 a enter A::read
+0 b enter A::read
+0 a io operation=read duration=open kind=socket target=client:1
+0 b io operation=read duration=open kind=socket target=client:2
+0 c enter A::save
+0 c io operation=sync duration=open kind=file target=/journal
+1 - cpu_switch thread=a how=blocked
+1 - cpu_switch thread=b how=blocked
+1 - cpu_switch thread=c how=blocked
+6 - cpu_switch thread=c how=in
+6 c io_end result=done
+6 c thread_end
+501 - cpu_switch thread=b how=in
+501 b io_end result=done bytes=1
+501 b thread_end
+1001 exit
+END
+    run -0 jrastro-stat run.rst
+    assert_contains "$output" 'socket   1.50 s  in A.read on client:1 and 1 other'
+    assert_contains "$output" 'file    6.00 ms  in A.save on /journal'
+}
