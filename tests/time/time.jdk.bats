@@ -5,15 +5,18 @@ load time
 
 MS=1000000
 
+last_cpu() {
+    taskset -cp $$ | sed 's/.*[ ,-]//'
+}
+
 # on_one_cpu [WRAPPER...] -- JAVA_ARGUMENT...: into run.rst. The program's lines go to `out`.
 on_one_cpu() {
-    local wrapper=() cpu
+    local wrapper=()
     while [[ $1 != -- ]]; do
         wrapper+=("$1")
         shift
     done
-    cpu=$(taskset -cp $$ | sed 's/.*[ ,-]//')
-    jrastro-record --light -o run.rst -- taskset -c "$cpu" "${wrapper[@]}" "$JAVA" -cp "$CLASSES" "${@:2}" >out
+    jrastro-record --light -o run.rst -- taskset -c "$(last_cpu)" "${wrapper[@]}" "$JAVA" -cp "$CLASSES" "${@:2}" >out
 }
 
 # printed NAME
@@ -77,6 +80,31 @@ require_switches() {
     on_one_cpu -- Timed ping-pong
     (($(summary_value run.rst switch_overflows) > 0))
     assert_cpu_as_kernel_says ping pong
+}
+
+@test "the work of a context switch counts as CPU time, as it does for the kernel" {
+    only_on_ends
+    require_switches
+    on_one_cpu -- Timed doze
+    assert_cpu_as_kernel_says dozer
+}
+
+@test "after kill -9, with or without a ring, threads on one CPU never have more than its time" {
+    only_on_ends
+    require_switches
+    local option jvm end
+    for option in light light,ring=16K; do
+        rm -rf raw out
+        taskset -c "$(last_cpu)" "$JAVA" "-agentpath:$AGENT=out=raw,$option" -cp "$CLASSES" Timed endless >out &
+        jvm=$!
+        wait_until grep -qs 'under way' out
+        kill -KILL "$jvm"
+        wait "$jvm" || true
+        jrastro-merge -o run.rst raw 2>warnings
+        end=$(summary_value run.rst duration_ns)
+        assert_between "$(time_in run.rst 'busy-*' cpu --from $((end - 300 * MS))ns 2>warnings)" 1 $((320 * MS))
+        assert_lives_add_up run.rst 2>warnings
+    done
 }
 
 @test "thousands of threads take no descriptors, and a quarter of the locked memory" {

@@ -60,6 +60,32 @@ public class Timed
         });
     }
 
+    /** It switches often for the little that it does, but no faster than a buffer holds. */
+    static void doze()
+    {
+        start("dozer", () -> {
+            while (cpuTime() < 100 * MILLISECOND) {
+                LockSupport.parkNanos(MILLISECOND / 5);
+            }
+        });
+    }
+
+    /** They take turns at work and at sleep until the JVM is killed. */
+    static void endless()
+    {
+        for (int i = 0; i < 3; i++) {
+            start("busy-" + i, () -> {
+                for (int round = 1;; round++) {
+                    burn(MILLISECOND / 4);
+                    Thread.sleep(round % 4 / 3);
+                    if (round == 1000) {
+                        System.out.println("under way");
+                    }
+                }
+            });
+        }
+    }
+
     /** They switch faster than a buffer holds. */
     static void pingPong()
     {
@@ -115,6 +141,10 @@ public class Timed
         burn(MILLISECOND);
         if (arguments[0].equals("busy")) {
             busy();
+        } else if (arguments[0].equals("doze")) {
+            doze();
+        } else if (arguments[0].equals("endless")) {
+            endless();
         } else if (arguments[0].equals("ping-pong")) {
             pingPong();
         } else {

@@ -9,6 +9,7 @@
 #define POLL_NS (20 * JR_MILLISECOND)
 /* Reading a run delay takes some microseconds, which this much work of the thread's pays for. */
 #define CPU_WORTH_A_RUN_DELAY_NS (JR_MILLISECOND / 2)
+#define DEAREST_SWITCH_NS (10 * JR_MICROSECOND)
 
 enum {
     POLLS_A_SECOND = 50,
@@ -190,6 +191,36 @@ static void share_run_delay(struct jr_cpu_poller *poller, size_t first, uint64_t
     }
 }
 
+/*
+ * The kernel counts the work of a switch as the next thread's CPU time, but reports the switch only
+ * when that is done. So what the switches lack of the clock moves each return to a CPU earlier.
+ */
+static void share_switching_time(struct jr_cpu_poller *poller, const struct jr_os_thread *thread,
+                                 size_t first, uint64_t missing_ns)
+{
+    struct jr_cpu_record *records = poller->pending.items;
+    size_t returns = 0;
+    for (size_t i = first; i < poller->pending.count; i++)
+        returns += records[i].field[1] == JR_SWITCH_IN;
+    if (returns == 0)
+        return;
+    const uint64_t now = poller->clock.clock.monotonic;
+    const uint64_t share = ticks_at(poller, now) -
+                           ticks_at(poller, now - JR_MIN(missing_ns / returns, DEAREST_SWITCH_NS));
+    for (size_t i = first; i < poller->pending.count; i++) {
+        const uint64_t earliest = i > first ? records[i - 1].ticks : thread->reading.ticks;
+        if (records[i].field[1] == JR_SWITCH_IN && records[i].ticks > earliest)
+            records[i].ticks -= JR_MIN(share, records[i].ticks - earliest);
+    }
+}
+
+/* Since its last switch, or since the last reading if that is later. */
+static uint64_t time_on_cpu(const struct jr_os_thread *thread, uint64_t until)
+{
+    const uint64_t since = JR_MAX(thread->latest.monotonic, thread->reading.monotonic);
+    return thread->latest.how == JR_SWITCH_IN ? until - JR_MIN(since, until) : 0;
+}
+
 /* Whether it was on a CPU at the last reading shows only in what came next. */
 static void add_first_switch(struct jr_cpu_poller *poller, struct jr_os_thread *thread, bool was_on)
 {
@@ -205,6 +236,7 @@ static bool add_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thre
 {
     const size_t first = poller->pending.count;
     uint64_t preempted_ns = 0;
+    uint64_t on_cpu_ns = 0;
     bool got_cpu = false;
     struct jr_switch next;
     enum jr_switches_read read;
@@ -217,6 +249,7 @@ static bool add_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thre
         const uint64_t length = next.monotonic - JR_MIN(previous.monotonic, next.monotonic);
         got_cpu |= next.how == JR_SWITCH_IN;
         preempted_ns += previous.how == JR_SWITCH_PREEMPTED ? length : 0;
+        on_cpu_ns += time_on_cpu(thread, next.monotonic);
         thread->latest = next;
         const uint64_t ticks = ticks_at(poller, next.monotonic);
         add_switch(poller, thread, JR_MAX(ticks, thread->reading.ticks),
@@ -228,6 +261,9 @@ static bool add_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thre
     }
     if (!thread->has_switched)
         add_first_switch(poller, thread, now->cpu_ns != thread->reading.cpu_ns);
+    on_cpu_ns += time_on_cpu(thread, now->monotonic);
+    const uint64_t cpu_ns = now->cpu_ns - JR_MIN(thread->reading.cpu_ns, now->cpu_ns);
+    share_switching_time(poller, thread, first, cpu_ns - JR_MIN(on_cpu_ns, cpu_ns));
     const uint64_t delay = got_cpu ? read_run_delay(poller, thread, now) : 0;
     share_run_delay(poller, first, delay - JR_MIN(delay, preempted_ns));
     return true;
