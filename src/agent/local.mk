@@ -17,6 +17,7 @@ libJRastro_so_SOURCES = \
 	src/agent/hotspot/metadata.c src/agent/hotspot/metadata.h \
 	src/agent/hotspot/natives.c src/agent/hotspot/natives.h \
 	src/agent/hotspot/structs.c src/agent/hotspot/structs.h \
+	src/agent/hotspot/threads.c src/agent/hotspot/threads.h \
 	src/agent/jvm/jvm.c src/agent/jvm/jvm.h \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \
 	src/agent/jvm/members.c src/agent/jvm/members.h \

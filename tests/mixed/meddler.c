@@ -1,5 +1,6 @@
 /* The natives of Meddler: what a debugger does to threads and classes, on any JDK. */
 #include <jvmti.h>
+#include <string.h>
 
 #define NATIVE(name, ...)                                                                 \
     JNIEXPORT jint JNICALL Java_Meddler_##name(JNIEnv *jni, jclass meddler, __VA_ARGS__); \
@@ -35,6 +36,28 @@ NATIVE(suspend, jthread thread)
 NATIVE(resume, jthread thread)
 {
     return (jint)(*jvmti)->ResumeThread(jvmti, thread);
+}
+
+/* It also finds a thread that the program's own lists leave out. Null if there is none. */
+JNIEXPORT jthread JNICALL Java_Meddler_find(JNIEnv *jni, jclass meddler, jstring name);
+JNIEXPORT jthread JNICALL Java_Meddler_find(JNIEnv *jni, jclass meddler, jstring name)
+{
+    (void)meddler;
+    const char *wanted = (*jni)->GetStringUTFChars(jni, name, NULL);
+    jint count = 0;
+    jthread *threads = NULL;
+    jthread found = NULL;
+    (void)(*jvmti)->GetAllThreads(jvmti, &count, &threads);
+    for (jint i = 0; i < count; i++) {
+        jvmtiThreadInfo info = {0};
+        if ((*jvmti)->GetThreadInfo(jvmti, threads[i], &info) == JVMTI_ERROR_NONE &&
+            strcmp(info.name, wanted) == 0)
+            found = threads[i];
+        (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)threads);
+    (*jni)->ReleaseStringUTFChars(jni, name, wanted);
+    return found;
 }
 
 NATIVE(redefine, jclass class, jbyteArray file)

@@ -381,6 +381,7 @@ bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending)
         recording->ended = true;
         jr_sources_stop(recording);
         jr_store_halt(&recording->store, ending);
+        jr_threads_lose_sight(&recording->threads);
         jr_pins_publish(NULL);
         report_halt(recording);
         warn_of_min_duration(recording);

@@ -17,12 +17,13 @@ struct jr_java_thread;
 
 /*
  * Every source, in the order of starting and of planning. The transformer follows those that plan.
+ * A virtual thread may have an OS thread of its own, so its end is followed before any is listed.
  * Retransforming may throw compiled natives away, so critical_probes follows that.
  */
 /* clang-format off */
 #define JR_SOURCES(X) \
-    X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) X(pauses) X(heap) \
-    X(virtual_threads) X(waits) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) \
+    X(virtual_threads) X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) \
+    X(pauses) X(heap) X(waits) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) \
     X(earlier_waits) X(cpu) X(sampler) X(modes) X(throttling) X(exceptions) X(objects) X(alloc) \
     X(probes) X(jit) X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
     X(io) X(earlier_io) X(tasks) X(executors) X(values) \

@@ -22,6 +22,7 @@ struct jr_java_thread {
 
     /* The rest is for a platform thread. */
     const uint8_t *vm_thread; /* HotSpot's JavaThread */
+    uint32_t os_id;           /* zero if the JVM does not tell */
     /* Whose its monitors are: the last virtual thread that it mounted, or else its own. */
     _Atomic uint64_t locking_java_id;
     _Atomic bool is_carrying; /* that virtual thread is on it still */
@@ -47,6 +48,8 @@ struct jr_threads {
     /* No thread is registered before its end is sure to be reported. */
     _Atomic bool sees_ends;
     _Atomic bool sees_unmounts;
+    /* The recording has ended, so threads leave unseen, and none may be visited. */
+    _Atomic bool are_out_of_sight;
     /* A Java thread of the agent's own, which stays out of the trace. */
     _Atomic uint64_t own_java_id;
     /* The `object` that it is reading. A thread that ends meanwhile leaves it that to delete. */

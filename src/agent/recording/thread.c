@@ -1,5 +1,6 @@
 #include "agent/recording/thread.h"
 
+#include "agent/hotspot/threads.h"
 #include "agent/recording/sources.h"
 #include "format/record.h"
 
@@ -44,6 +45,17 @@ static void release(JNIEnv *jni, struct jr_java_thread *thread)
         (*jni)->DeleteWeakGlobalRef(jni, thread->object);
     free(thread->track.methods);
     free(thread);
+}
+
+void jr_threads_lose_sight(struct jr_threads *threads)
+{
+    pthread_mutex_lock(&threads->mutex);
+    threads->are_out_of_sight = true;
+    pthread_mutex_unlock(&threads->mutex);
+    for (struct jr_thread_batch *batch = threads->batches; batch != NULL; batch = batch->next) {
+        pthread_mutex_lock(&batch->mutex);
+        pthread_mutex_unlock(&batch->mutex);
+    }
 }
 
 void jr_threads_close(struct jr_threads *threads)
@@ -191,7 +203,7 @@ bool jr_threads_search(struct jr_threads *threads, jr_thread_visitor *visit, voi
     for (struct jr_thread_batch *batch = threads->batches; batch != NULL && !found;
          batch = batch->next) {
         pthread_mutex_lock(&batch->mutex);
-        for (size_t i = 0; i < batch->count && !found; i++)
+        for (size_t i = 0; i < batch->count && !found && !threads->are_out_of_sight; i++)
             found = visit(batch->threads[i], context);
         pthread_mutex_unlock(&batch->mutex);
     }
@@ -203,7 +215,7 @@ bool jr_threads_visit_one(struct jr_threads *threads, uint64_t java_id, jr_threa
 {
     pthread_mutex_lock(&threads->mutex);
     struct jr_java_thread *thread = find(threads, java_id);
-    const bool result = thread != NULL && visit(thread, context);
+    const bool result = thread != NULL && !threads->are_out_of_sight && visit(thread, context);
     pthread_mutex_unlock(&threads->mutex);
     return result;
 }
@@ -216,7 +228,7 @@ void jr_threads_sweep(struct jr_threads *threads, size_t *next, size_t places,
     for (size_t passed = 0; !is_done;) {
         pthread_mutex_lock(&threads->mutex);
         for (size_t i = 0; i < BATCH_SIZE && !is_done; i++) {
-            is_done = passed++ >= JR_MIN(places, table->capacity);
+            is_done = passed++ >= JR_MIN(places, table->capacity) || threads->are_out_of_sight;
             const uint64_t thread = is_done ? 0 : table->slots[(*next)++ % table->capacity].value;
             is_done |= thread != 0 && visit((struct jr_java_thread *)thread, context);
         }
@@ -255,6 +267,8 @@ static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_
                                 .kind = vm_thread != NULL ? JR_THREAD_PLATFORM : JR_THREAD_VIRTUAL,
                                 .vm_thread = vm_thread,
                                 .locking_java_id = java_id};
+    if (vm_thread != NULL && jr_hotspot_knows_threads())
+        thread->os_id = jr_hotspot_os_id(vm_thread);
     thread->track.id = jr_names_define(&recording->names, definition_of(thread, name));
     jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_THREAD_START});
     if (thread->kind == JR_THREAD_PLATFORM)

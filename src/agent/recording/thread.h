@@ -6,6 +6,8 @@
 #include "agent/recording/state.h"
 
 void jr_threads_open(struct jr_threads *threads, struct jr_store *store);
+/* Before their ends go unreported: it waits for the visitors at work, and lets no other begin. */
+void jr_threads_lose_sight(struct jr_threads *threads);
 /* Frees every thread and stream. No OS thread may still be inside the recording. */
 void jr_threads_close(struct jr_threads *threads);
 

@@ -1,5 +1,7 @@
-/** Each returns JVMTI's error, which is zero for none. */
+/** Each int is JVMTI's error, which is zero for none. */
 public final class Meddler {
+    static native Thread find(String name);
+
     static native int stop(Thread thread, Throwable throwable);
 
     static native int suspend(Thread thread);

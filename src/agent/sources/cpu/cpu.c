@@ -1,13 +1,11 @@
 /* When each thread is on a CPU. A program's thread only reads its clock as it starts and ends. */
-#include "agent/hotspot/structs.h"
+#include "agent/hotspot/threads.h"
 #include "agent/recording/thread.h"
 #include "agent/sources/cpu/poll.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-static ptrdiff_t os_thread_offset, tid_offset;
 
 static struct jr_os_thread *_Atomic *os_thread_of(struct jr_java_thread *thread)
 {
@@ -58,11 +56,8 @@ static void read_last_time(JNIEnv *jni, struct jr_java_thread *thread)
 static bool follow_earlier_thread(struct jr_java_thread *thread, void *unused)
 {
     (void)unused;
-    const uint8_t *os_thread = *os_thread_of(thread) == NULL
-                                   ? jr_hotspot_pointer(thread->vm_thread, os_thread_offset)
-                                   : NULL;
-    if (os_thread != NULL)
-        follow(thread, *(const pid_t *)(os_thread + tid_offset));
+    if (*os_thread_of(thread) == NULL && thread->os_id != 0)
+        follow(thread, (pid_t)thread->os_id);
     return false;
 }
 
@@ -88,13 +83,12 @@ static bool follow_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvm
         jr_names_remark(&recording->names, JR_REMARK_UNAVAILABLE, 0,
                         "some waits for a CPU (/proc has no schedstat, so they show as `other` "
                         "or as the wait before them)");
-    os_thread_offset = jr_hotspot_thread_offset("_osthread");
-    tid_offset = jr_hotspot_offset("OSThread", "_thread_id");
-    if (os_thread_offset >= 0 && tid_offset >= 0)
+    if (jr_hotspot_knows_threads())
         (void)jr_threads_search(&recording->threads, follow_earlier_thread, NULL);
     else
-        jr_recording_lacks(recording, "CPU time of earlier threads before their first event (this "
-                                      "JVM does not export the layout of its threads)");
+        jr_recording_lacks(
+            recording,
+            "CPU time of earlier threads before their first event (" JR_THREADS_UNKNOWN ")");
     return true;
 }
 

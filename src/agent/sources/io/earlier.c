@@ -1,6 +1,6 @@
 /* Operations that began before an attach, and so in no wrapper. The kernel says what each one is.
  */
-#include "agent/hotspot/structs.h"
+#include "agent/hotspot/threads.h"
 #include "agent/sources/io/operation.h"
 #include "agent/sources/stacks/stacks.h"
 
@@ -11,12 +11,6 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-enum {
-    HOTSPOT_THREAD_IN_NATIVE = 4
-};
-
-static ptrdiff_t state_offset, os_thread_offset, os_id_offset;
 
 /* Until a thread writes its first event, others write for it. This mutex keeps them apart. */
 struct earlier_io {
@@ -57,8 +51,7 @@ static struct earlier_operation *operation_of(struct jr_java_thread *thread)
 
 static bool is_in_native(const struct jr_java_thread *thread)
 {
-    return __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset), __ATOMIC_RELAXED) ==
-           HOTSPOT_THREAD_IN_NATIVE;
+    return jr_hotspot_state_of(thread->vm_thread) == JR_HOTSPOT_IN_NATIVE;
 }
 
 static void end(struct jr_java_thread *thread, bool writes_itself)
@@ -197,12 +190,8 @@ static bool identify(struct jr_descriptors *descriptors, const struct system_cal
 
 static bool list_if_in_native(struct jr_java_thread *thread, void *list)
 {
-    struct candidate candidate = {.java_id = thread->java_id, .result = JR_IO_DONE};
-    if (!is_in_native(thread))
-        return false;
-    memcpy(&candidate.os_id, jr_hotspot_pointer(thread->vm_thread, os_thread_offset) + os_id_offset,
-           sizeof candidate.os_id);
-    return !JR_PUSH(*(candidates *)list, candidate);
+    const struct candidate candidate = {thread->java_id, thread->os_id, .result = JR_IO_DONE};
+    return is_in_native(thread) && !JR_PUSH(*(candidates *)list, candidate);
 }
 
 static bool begin(struct jr_java_thread *thread, void *context)
@@ -228,12 +217,8 @@ static bool find_operations(struct jr_recording *recording, jvmtiEnv *jvmti, JNI
     struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
     if (!recording->attached || descriptors == NULL)
         return true;
-    state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
-    os_thread_offset = jr_hotspot_thread_offset("_osthread");
-    os_id_offset = jr_hotspot_offset("OSThread", "_thread_id");
-    if (state_offset < 0 || os_thread_offset < 0 || os_id_offset < 0)
-        return jr_source_fail(recording, JR_SOURCE_earlier_io,
-                              "this JVM does not export the layout of its threads");
+    if (!jr_hotspot_knows_threads())
+        return jr_source_fail(recording, JR_SOURCE_earlier_io, JR_THREADS_UNKNOWN);
     if (access("/proc/self/syscall", R_OK) != 0)
         return jr_source_fail(recording, JR_SOURCE_earlier_io, "/proc/self/syscall cannot be read");
 

@@ -2,7 +2,7 @@
  * Samples of running threads. JVMTI calls a thread runnable while it waits in a system call, so
  * HotSpot's own state of it decides, and for native code the kernel does.
  */
-#include "agent/hotspot/structs.h"
+#include "agent/hotspot/threads.h"
 #include "agent/sources/stacks/sampling.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
@@ -11,36 +11,20 @@
 #include <stdio.h>
 
 enum {
-    HOTSPOT_IN_NATIVE = 4,
-    HOTSPOT_IN_JAVA = 8,
-    HOTSPOT_IN_VM = 6,
     MOST_SAMPLES_A_ROUND = 16,
 };
 
-static ptrdiff_t state_offset, os_thread_offset, os_id_offset;
-
-bool jr_running_find_layout(void)
-{
-    state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
-    os_thread_offset = jr_hotspot_thread_offset("_osthread");
-    os_id_offset = jr_hotspot_offset("OSThread", "_thread_id");
-    return state_offset >= 0 && os_thread_offset >= 0 && os_id_offset >= 0;
-}
-
-static int32_t state_of(const struct jr_java_thread *thread)
-{
-    return __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset), __ATOMIC_RELAXED);
-}
-
 static bool may_be_running(int32_t state)
 {
-    return state == HOTSPOT_IN_JAVA || state == HOTSPOT_IN_VM || state == HOTSPOT_IN_NATIVE;
+    return state == JR_HOTSPOT_IN_JAVA || state == JR_HOTSPOT_IN_VM ||
+           state == JR_HOTSPOT_IN_NATIVE;
 }
 
 static bool list_candidate(struct jr_java_thread *thread, void *context)
 {
     struct jr_sampling *sampling = context;
-    return may_be_running(state_of(thread)) && !JR_PUSH(sampling->candidates, thread->java_id);
+    return may_be_running(jr_hotspot_state_of(thread->vm_thread)) &&
+           !JR_PUSH(sampling->candidates, thread->java_id);
 }
 
 /* A platform thread at one moment. */
@@ -53,16 +37,15 @@ struct look {
 
 static bool read_look(struct jr_java_thread *thread, void *context)
 {
-    const uint8_t *os_thread = jr_hotspot_pointer(thread->vm_thread, os_thread_offset);
     const struct jr_sampled_thread *sampled = jr_sampled_thread_of(thread);
     *(struct look *)context =
-        (struct look){state_of(thread),
-                      os_thread != NULL ? *(const uint32_t *)(os_thread + os_id_offset) : 0,
+        (struct look){jr_hotspot_state_of(thread->vm_thread),
+                      thread->os_id,
                       thread->is_carrying ? thread->locking_java_id : thread->java_id,
                       sampled->sampled_cpu_ns,
                       sampled->seen_cpu_ns,
                       sampled->seen_at};
-    return os_thread != NULL;
+    return thread->os_id != 0;
 }
 
 static bool keep_look(struct jr_java_thread *thread, void *context)
@@ -111,8 +94,8 @@ static bool has_moved_on(struct jr_sampling *sampling, uint64_t java_id, const s
     if (!jr_threads_visit_one(&sampling->recording->threads, java_id, read_look, &later) ||
         later.running != look->running)
         return true;
-    return is_in_native_method && look->state != HOTSPOT_IN_NATIVE &&
-           later.state != HOTSPOT_IN_JAVA && later.state != HOTSPOT_IN_VM;
+    return is_in_native_method && look->state != JR_HOTSPOT_IN_NATIVE &&
+           later.state != JR_HOTSPOT_IN_JAVA && later.state != JR_HOTSPOT_IN_VM;
 }
 
 /*
@@ -129,7 +112,7 @@ static bool sample(struct jr_sampling *sampling, uint64_t java_id, uint64_t turn
     const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
     if (look.seen_cpu_ns == 0)
         look.seen_cpu_ns = cpu_ns;
-    const bool is_running = cpu_ns > look.sampled_cpu_ns && (look.state != HOTSPOT_IN_NATIVE ||
+    const bool is_running = cpu_ns > look.sampled_cpu_ns && (look.state != JR_HOTSPOT_IN_NATIVE ||
                                                              runs_native_code(&look, cpu_ns, now));
     const uint32_t frame = is_running ? jr_sampling_take(sampling, look.running) : 0;
     if (frame != 0 && !has_moved_on(sampling, java_id, &look)) {

@@ -2,6 +2,7 @@
  * The thread that takes other threads' stacks. JVMTI needs a Java thread for that, and hides one
  * that it has started itself from the program.
  */
+#include "agent/hotspot/threads.h"
 #include "agent/sources/stacks/sampling.h"
 #include "agent/writer/clock.h"
 #include "base/hash.h"
@@ -123,7 +124,7 @@ static jthread new_thread(jvmtiEnv *jvmti, JNIEnv *jni)
 static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     if (!jr_recording_has(recording, JR_SOURCE_frames) ||
-        !jr_recording_has(recording, JR_SOURCE_stacks) || !jr_running_find_layout())
+        !jr_recording_has(recording, JR_SOURCE_stacks) || !jr_hotspot_knows_threads())
         return jr_source_fail(recording, JR_SOURCE_stack_sampler,
                               "this JVM does not give its stacks, or the layout of its threads");
     jthread thread = new_thread(jvmti, jni);

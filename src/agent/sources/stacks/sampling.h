@@ -46,8 +46,7 @@ uint32_t jr_sampling_take(struct jr_sampling *sampling, uint64_t java_id);
 /* What sampling has cost so far: this thread's CPU time, and the time of its safepoints. */
 uint64_t jr_sampling_cost(const struct jr_sampling *sampling);
 
-/* running.c: the first says whether this JVM allows the second, which says if any thread ran. */
-bool jr_running_find_layout(void);
+/* running.c: says if any thread ran. It needs jr_hotspot_knows_threads. */
 bool jr_sample_running(struct jr_sampling *sampling);
 
 /* waiting.c: writes the stacks that are due for some more of the open waits, or for one. */

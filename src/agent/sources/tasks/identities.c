@@ -206,6 +206,10 @@ static __attribute__((noinline)) void catch_up(const struct jr_identity_access *
     do {
         epoch = *access->table->epoch;
         (void)(*access->jni)->IsSameObject(access->jni, object, NULL);
+        /* Nobody counts the end of a pause that has outlasted the recording. */
+        uint32_t paused = epoch | 1;
+        if (epoch == paused)
+            (void)atomic_compare_exchange_strong(access->table->epoch, &paused, epoch + 1);
     } while (epoch % 2 != 0 || !refresh(access->table, access->jni, epoch));
     *access->cache = (struct jr_identity_cache){.is_valid = true, .epoch = epoch};
 }

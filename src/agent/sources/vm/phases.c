@@ -1,6 +1,6 @@
 #include "agent/sources/vm/phases.h"
 
-#include "agent/hotspot/structs.h"
+#include "agent/hotspot/threads.h"
 #include "agent/sources/vm/log.h"
 #include "agent/writer/clock.h"
 
@@ -279,17 +279,10 @@ static void send_end(JNIEnv *jni, struct jr_java_thread *thread)
         send_message(thread->recording, (struct message){.kind = THREAD_ENDED});
 }
 
-/* HotSpot alone knows the OS ids of the threads that had started already. */
-static ptrdiff_t os_thread_offset;
-static ptrdiff_t os_id_offset;
-
 static bool add_earlier_thread(struct jr_java_thread *thread, void *phases)
 {
-    uint32_t os_id;
-    memcpy(&os_id, jr_hotspot_pointer(thread->vm_thread, os_thread_offset) + os_id_offset,
-           sizeof os_id);
     struct message message = start_of(thread);
-    message.os_thread = os_id;
+    message.os_thread = thread->os_id;
     enqueue(phases, message);
     return false;
 }
@@ -301,11 +294,8 @@ static bool load(struct jr_recording *recording, jvmtiEnv *jvmti)
     phases->recording = recording;
     if (jr_vm.version < FIRST_JDK_WITH_LOG)
         return jr_source_fail(recording, JR_SOURCE_class_phases, "they need JDK 21 or later");
-    os_thread_offset = jr_hotspot_thread_offset("_osthread");
-    os_id_offset = jr_hotspot_offset("OSThread", "_thread_id");
-    return (os_thread_offset >= 0 && os_id_offset >= 0) ||
-           jr_source_fail(recording, JR_SOURCE_class_phases,
-                          "this JVM does not export the layout of its threads");
+    return jr_hotspot_knows_threads() ||
+           jr_source_fail(recording, JR_SOURCE_class_phases, JR_THREADS_UNKNOWN);
 }
 
 static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)

@@ -1,16 +1,10 @@
 /* Waits that began before the recording. */
-#include "agent/hotspot/structs.h"
+#include "agent/hotspot/threads.h"
 #include "agent/jvm/loaded.h"
 #include "agent/sources/stacks/stacks.h"
 #include "agent/sources/waits/owner.h"
 #include "agent/sources/waits/sampler.h"
 #include "agent/sources/waits/synchronizer.h"
-
-enum {
-    HOTSPOT_THREAD_BLOCKED = 10
-};
-
-static ptrdiff_t state_offset;
 
 /* Until a thread writes its first event, others write for it. This mutex keeps them apart. */
 struct earlier_waits {
@@ -61,8 +55,7 @@ static bool wake_if_running(struct jr_java_thread *thread, void *unused)
 {
     (void)unused;
     if (wait_of(thread)->is_polled &&
-        __atomic_load_n((const int32_t *)(thread->vm_thread + state_offset), __ATOMIC_RELAXED) !=
-            HOTSPOT_THREAD_BLOCKED) {
+        jr_hotspot_state_of(thread->vm_thread) != JR_HOTSPOT_BLOCKED) {
         pthread_mutex_lock(mutex_of(thread));
         wake(thread);
         pthread_mutex_unlock(mutex_of(thread));
@@ -172,10 +165,8 @@ static void begin_present_wait(void *context, JNIEnv *jni, jthread thread)
 static bool find_waits(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
-    state_offset = jr_hotspot_offset("JavaThread", "_thread_state");
-    if (state_offset < 0)
-        return jr_source_fail(recording, JR_SOURCE_earlier_waits,
-                              "this JVM does not export the layout of its threads");
+    if (!jr_hotspot_knows_threads())
+        return jr_source_fail(recording, JR_SOURCE_earlier_waits, JR_THREADS_UNKNOWN);
     struct search search = {.recording = recording};
     const bool found = jr_visit_threads(jni, begin_present_wait, &search);
     jr_map_free(&search.locks);
