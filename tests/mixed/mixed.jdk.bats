@@ -6,3 +6,7 @@ load ../helpers
     run -0 "$BATS_TEST_DIRNAME/run" "$((100 * JDK_VERSION))" "$JDK" 6
     assert_contains "$output" passed
 }
+
+@test "an exception that is sent to a thread in a probe reaches its handler, in compiled code too" {
+    assert_equal "$(traced ring=1M "-agentpath:$BUILD/tests/mixed/libmeddler.so" Stops)" '0 missed'
+}

@@ -1,5 +1,6 @@
 #include "agent/probes/probe.h"
 
+#include "agent/hotspot/fields.h"
 #include "agent/hotspot/structs.h"
 #include "base/array.h"
 #include "classfile/bytes.h"
@@ -64,10 +65,33 @@ static bool must_use_jni(void)
     return way != NULL && strcmp(way, "jni") == 0;
 }
 
+static ptrdiff_t pending_exception_offset(void)
+{
+    return jr_hotspot_offset("ThreadShadow", "_pending_exception");
+}
+
 static bool has_critical_natives(void)
 {
     return jr_vm.version >= FIRST_JDK_WITH_SAFE_CRITICAL_NATIVES &&
-           jr_vm.version <= LAST_JDK_WITH_CRITICAL_NATIVES && !must_use_jni();
+           jr_vm.version <= LAST_JDK_WITH_CRITICAL_NATIVES && !must_use_jni() &&
+           pending_exception_offset() > 0;
+}
+
+JR_PROBE(jlong, pendingExceptionOffset)
+{
+    (void)jni;
+    return has_critical_natives() ? pending_exception_offset() : 0;
+}
+
+JR_PROBE(jlong, vmThreadOffset)
+{
+    (void)jni;
+    return (jlong)jr_fields_offset(jr_vm.vm_thread);
+}
+
+JR_PROBE(void, throwPending)
+{
+    (void)jni;
 }
 
 /* Calls each probe until it answers as a critical one, up to so many times. */

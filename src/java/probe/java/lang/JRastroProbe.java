@@ -13,7 +13,8 @@ import jdk.internal.vm.annotation.Stable;
  * call no Java code outside itself, which may have probes. On an older JDK, the agent first changes
  * the names of the internals that it uses.
  */
-public final class JRastroProbe {
+public final class JRastroProbe
+{
     /** What a critical call returns when the work needs JNI, or may block. */
     private static final int RETRY = Integer.MIN_VALUE;
 
@@ -24,6 +25,9 @@ public final class JRastroProbe {
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long THREAD_ID = threadIdOffset();
     private static final long SLOTS = counterSlots();
+    private static final long VM_THREAD = vmThreadOffset();
+    /** Zero unless the probes are critical natives. */
+    private static final long PENDING_EXCEPTION = pendingExceptionOffset();
 
     /**
      * By method: zero until it is throttled, and then the number of its counter, if it has one.
@@ -34,34 +38,63 @@ public final class JRastroProbe {
     /** How many new objects a full stack has kept from the agent. The next one tells it. */
     private static int overflows;
 
-    private JRastroProbe() {}
+    private JRastroProbe()
+    {
+    }
 
     /** Starts a call, and returns the depth that its other probes pass back. */
-    @Hidden
-    @DontInline
-    public static int enter(int method) {
+    @Hidden @DontInline public static int enter(int method)
+    {
         int depth = JRastroDowncalls.tryEnter(method);
+        if (PENDING_EXCEPTION != 0) {
+            throwIfPending();
+        }
         return depth != RETRY ? depth : enterSlowly(method);
     }
 
-    @Hidden
-    @DontInline
-    public static void exit(int depth) {
-        if (JRastroDowncalls.tryExit(depth) == RETRY) {
+    @Hidden @DontInline public static void exit(int depth)
+    {
+        int answer = JRastroDowncalls.tryExit(depth);
+        if (PENDING_EXCEPTION != 0) {
+            throwIfPending();
+        }
+        if (answer == RETRY) {
             exitSlowly(depth);
         }
     }
 
     /** A whole call of a trivial leaf. */
-    @Hidden
-    @DontInline
-    public static void leaf(int method) {
-        if (JRastroDowncalls.tryLeaf(method) == RETRY) {
+    @Hidden @DontInline public static void leaf(int method)
+    {
+        int answer = JRastroDowncalls.tryLeaf(method);
+        if (PENDING_EXCEPTION != 0) {
+            throwIfPending();
+        }
+        if (answer == RETRY) {
             leafSlowly(method);
         }
     }
 
-    /** Where there are no downcalls, the three above call these instead. */
+    /**
+     * A Thread.stop that arrives as a critical native returns is made pending, but not thrown. The
+     * JVM would meet it at some later safepoint, and skip a handler or crash.
+     */
+    @Hidden @ForceInline private static void throwIfPending()
+    {
+        long thread = UNSAFE.getLong(Thread.currentCarrierThread(), VM_THREAD);
+        if (thread != 0 && UNSAFE.getLong(null, thread + PENDING_EXCEPTION) != 0) {
+            throwPending();
+        }
+    }
+
+    /** It does nothing: any other native throws what is pending as it returns. */
+    private static native void throwPending();
+
+    private static native long vmThreadOffset();
+
+    private static native long pendingExceptionOffset();
+
+    /** Where there are no downcalls, enter, exit and leaf call these instead. */
     private static native int tryEnter(int method);
 
     private static native int tryExit(int depth);
@@ -88,31 +121,27 @@ public final class JRastroProbe {
      * The gated probes repeat themselves rather than share a method. Until the JIT's last tier,
      * each method that they called would count its calls in memory that all threads write to.
      */
-    @Hidden
-    @ForceInline
-    public static int enterGated(int method) {
+    @Hidden @ForceInline public static int enterGated(int method)
+    {
         return gates[method] != 0 ? ~method : enter(method);
     }
 
-    @Hidden
-    @ForceInline
-    public static void exitGated(int depth) {
+    @Hidden @ForceInline public static void exitGated(int depth)
+    {
         if (depth >= 0) {
             exit(depth);
         }
     }
 
-    @Hidden
-    @ForceInline
-    public static void leafGated(int method) {
+    @Hidden @ForceInline public static void leafGated(int method)
+    {
         if (gates[method] == 0) {
             leaf(method);
         }
     }
 
-    @Hidden
-    @ForceInline
-    public static int enterCounted(int method) {
+    @Hidden @ForceInline public static int enterCounted(int method)
+    {
         int counter = gates[method];
         if (counter == 0) {
             return enter(method);
@@ -121,9 +150,8 @@ public final class JRastroProbe {
         return ~method;
     }
 
-    @Hidden
-    @ForceInline
-    public static void leafCounted(int method) {
+    @Hidden @ForceInline public static void leafCounted(int method)
+    {
         int counter = gates[method];
         if (counter == 0) {
             leaf(method);
@@ -133,9 +161,8 @@ public final class JRastroProbe {
     }
 
     /** Each platform thread has counters of its own, in pages that it finds through a slot. */
-    @Hidden
-    @ForceInline
-    private static void count(int counter) {
+    @Hidden @ForceInline private static void count(int counter)
+    {
         long thread = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
         long row = SLOTS + (counter >> PAGE_BITS << SLOT_BITS + 4);
         long slot = row + ((thread & (1 << SLOT_BITS) - 1) << 4);
@@ -157,23 +184,21 @@ public final class JRastroProbe {
      * The next two run in the middle of an expression, where the method cannot guard them. So it
      * calls this first: a stack that is too full for their frames overflows at the method's call.
      */
-    @Hidden
-    public static void checkStack() {
+    @Hidden public static void checkStack()
+    {
         descend(16);
     }
 
-    @Hidden
-    @DontInline
-    private static void descend(int frames) {
+    @Hidden @DontInline private static void descend(int frames)
+    {
         if (frames > 0) {
             descend(frames - 1);
         }
     }
 
     /** Gives a constructor's call its receiver, once the superclass's constructor has returned. */
-    @Hidden
-    @ForceInline
-    public static void constructed(Object receiver, int depth) {
+    @Hidden @ForceInline public static void constructed(Object receiver, int depth)
+    {
         try {
             newObject(receiver, depth, overflows);
         } catch (StackOverflowError full) {
@@ -182,9 +207,8 @@ public final class JRastroProbe {
     }
 
     /** Follows the making of an array. */
-    @Hidden
-    @ForceInline
-    public static void array(Object array) {
+    @Hidden @ForceInline public static void array(Object array)
+    {
         try {
             newArray(array, overflows);
         } catch (StackOverflowError full) {
@@ -280,7 +304,8 @@ public final class JRastroProbe {
     public static native void taskThreadStarting(Object thread);
 
     /** Gives the agent two frames of the JDK's own, from which to rebind a native of the class. */
-    private static void wrap(Class<?> owner) {
+    private static void wrap(Class<?> owner)
+    {
         registerWrapper(owner);
     }
 
