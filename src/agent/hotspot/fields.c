@@ -3,9 +3,6 @@
 #include "agent/hotspot/structs.h"
 #include "base/array.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 enum {
     /* A JNI reference is an address, and a field's id an offset, above this many bits of flags. */
     FLAG_BITS = 2
@@ -17,22 +14,14 @@ static struct {
     uint64_t shift;
 } encoding;
 
-static uint64_t peek(uint64_t address, size_t size)
-{
-    uint64_t value = 0;
-    const struct iovec to = {&value, size};
-    const struct iovec from = {(void *)address, size};
-    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == (ssize_t)size ? value : 0;
-}
-
 static uint64_t peek_field(uint64_t object, jfieldID field, size_t size)
 {
-    return object != 0 ? peek(object + jr_fields_offset(field), size) : 0;
+    return object != 0 ? jr_hotspot_peek(object + jr_fields_offset(field), size) : 0;
 }
 
 uint64_t jr_fields_address(jobject reference)
 {
-    return peek((uintptr_t)reference >> FLAG_BITS << FLAG_BITS, sizeof(uint64_t));
+    return jr_hotspot_peek((uintptr_t)reference >> FLAG_BITS << FLAG_BITS, sizeof(uint64_t));
 }
 
 uint64_t jr_fields_object(uint64_t object, jfieldID field)
@@ -59,7 +48,7 @@ static void assume_compression(void)
         const uint8_t *shift = jr_hotspot_static(places[i][0], places[i][2]);
         if (base != NULL && shift != NULL) {
             encoding.base = jr_hotspot_word(base, 0);
-            encoding.shift = peek((uintptr_t)shift, sizeof(int32_t));
+            encoding.shift = jr_hotspot_peek((uintptr_t)shift, sizeof(int32_t));
             return;
         }
     }

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 static void *jvm_library;
 
@@ -96,4 +98,12 @@ bool jr_hotspot_flag_is_set(const char *name)
 {
     const bool *flag = jr_hotspot_flag(name);
     return flag != NULL && *flag;
+}
+
+uint64_t jr_hotspot_peek(uint64_t address, size_t size)
+{
+    uint64_t value = 0;
+    const struct iovec to = {&value, size};
+    const struct iovec from = {(void *)address, size};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == (ssize_t)size ? value : 0;
 }

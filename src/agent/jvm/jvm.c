@@ -10,6 +10,7 @@
 enum {
     SPARE_REFERENCES = 64,
     FIRST_JDK_WITH_INTERRUPTED_FIELD = 14,
+    FIRST_JDK_WITH_SOUND_METHOD_IDS = 23, /* JDK-8313332 */
 };
 
 struct jr_vm jr_vm;
@@ -19,6 +20,9 @@ static jthread(JNICALL *current_thread)(JNIEnv *jni, jclass unused);
 static jthread(JNICALL *current_carrier)(JNIEnv *jni, jclass unused);
 
 static jclass(JNICALL *find_boot_class)(JNIEnv *jni, const char *name);
+
+/* The first virtual function of every Method. Zero if ids need no check, or cannot have one. */
+static uint64_t function_of_methods;
 
 jvmtiEnv *jr_vm_new_environment(void)
 {
@@ -125,13 +129,43 @@ static bool find_thread_field(JNIEnv *jni, jfieldID *field, const char *name, co
     return (*field = jr_vm_find_field(jni, "java/lang/Thread", name, type)) != NULL;
 }
 
+/* An id leads to a Method, that to its table of virtual functions, and that to the first. */
+static uint64_t first_virtual_function(jmethodID method)
+{
+    uint64_t address = (uintptr_t)method;
+    for (int32_t step = 0; step < 3; step++)
+        address = jr_hotspot_peek(address, sizeof address);
+    return address;
+}
+
+static void learn_what_a_method_is(JNIEnv *jni)
+{
+    jclass class = jr_vm_find_class(jni, "java/lang/Thread");
+    jmethodID run = class != NULL ? (*jni)->GetMethodID(jni, class, "run", "()V") : NULL;
+    if (!jr_vm_caught(jni) && jr_vm.version < FIRST_JDK_WITH_SOUND_METHOD_IDS)
+        function_of_methods = first_virtual_function(run);
+    (*jni)->DeleteLocalRef(jni, class);
+}
+
+/*
+ * When two threads take stacks with a method that has been redefined, one may free the class's
+ * table of ids while the other reads it. That one then gets any bytes as an id.
+ */
+bool jr_vm_is_method(jmethodID method)
+{
+    return (uintptr_t)method % sizeof(void *) == 0 &&
+           (function_of_methods == 0 || first_virtual_function(method) == function_of_methods);
+}
+
 bool jr_vm_start(JNIEnv *jni)
 {
     *(void **)&current_thread = jr_hotspot_symbol("JVM_CurrentThread");
     *(void **)&current_carrier = jr_hotspot_symbol("JVM_CurrentCarrierThread");
     *(void **)&find_boot_class = jr_hotspot_symbol("JVM_FindClassFromBootLoader");
-    return current_thread != NULL && find_boot_class != NULL &&
-           find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&
+    if (current_thread == NULL || find_boot_class == NULL)
+        return false;
+    learn_what_a_method_is(jni);
+    return find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&
            find_thread_field(jni, &jr_vm.vm_thread, "eetop", "J") &&
            find_thread_field(jni, &jr_vm.thread_name, "name", "Ljava/lang/String;") &&
            find_thread_field(jni, &jr_vm.park_blocker, "parkBlocker", "Ljava/lang/Object;") &&

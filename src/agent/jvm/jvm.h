@@ -60,6 +60,9 @@ void jr_vm_drop_own_failure(JNIEnv *jni);
 /* After JVMTI has returned so many local references, keeps -Xcheck:jni from warning of them. */
 void jr_vm_expect_references(JNIEnv *jni, jint count);
 
+/* Ask this of a method from a stack, before JVMTI is asked anything about it. */
+bool jr_vm_is_method(jmethodID method);
+
 /* java/util/Map$Entry or [I, for jr_vm_free; NULL on failure. */
 char *jr_vm_class_name(jclass class);
 /* The boot loader, which is NULL, or the platform's. */

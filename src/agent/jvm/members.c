@@ -26,7 +26,8 @@ bool jr_method_names_read(struct jr_method_names *names, JNIEnv *jni, jmethodID 
     jvmtiEnv *jvmti = jr_vm.jvmti;
     jclass class = NULL;
     *names = (struct jr_method_names){0};
-    if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
+    if (!jr_vm_is_method(method) ||
+        (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
         return false;
     names->class_name = jr_vm_class_name(class);
     (*jni)->DeleteLocalRef(jni, class);

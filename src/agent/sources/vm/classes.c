@@ -175,6 +175,7 @@ static uint32_t calling_class(struct jr_recording *recording)
     jclass class = NULL;
     if (!jr_recording_has(recording, JR_SOURCE_classes) ||
         (*jvmti)->GetFrameLocation(jvmti, NULL, 1, &method, &location) != JVMTI_ERROR_NONE ||
+        !jr_vm_is_method(method) ||
         (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
         return 0;
     return jr_intern_class(recording, class);
