@@ -8,8 +8,9 @@ light() {
     echo "-agentpath:$AGENT=out=$PWD/raw,light"
 }
 
-# keep_cpu NAME WORKLOAD [JVM_FLAG]: lowers least[NAME] to the CPU seconds of one run.
-keep_cpu() {
+# add_cpu NAME WORKLOAD [JVM_FLAG]: adds the CPU seconds of one run to sum[NAME]. Half of them go to
+# compiling, which varies either way, so the least of some runs would say less than their mean.
+add_cpu() {
     if [[ $2 == H2 ]]; then
         workload H2 20
         measure java "${@:3}" "${program[@]}"
@@ -17,7 +18,7 @@ keep_cpu() {
         JAVA_TOOL_OPTIONS=${3:-} JDK=$jdk into=printed measure "$SHOP" "$(scaled 6000)"
         cpu=$(calc "$(sed -n 's/^cpu_ms //p' printed) / 1000")
     fi
-    lower "$1" "$cpu"
+    sum[$1]=$(calc "${sum[$1]:-0} + $cpu")
 }
 
 # Each of these prints lines of METHOD AMOUNT, for the innermost frame.
@@ -77,17 +78,17 @@ measure_idle_growth() {
 
 section_light() {
     local name round
-    local -A least
+    local -A sum
     for name in H2 shop; do
-        least=()
-        for ((round = 0; round < REPEATS; round++)); do
-            keep_cpu bare "$name"
-            keep_cpu ours "$name" "$(light)"
-            keep_cpu theirs "$name" "$JFR_PROFILE,filename=$PWD"
+        sum=()
+        for ((round = 0; round < 2 * REPEATS; round++)); do
+            add_cpu bare "$name"
+            add_cpu ours "$name" "$(light)"
+            add_cpu theirs "$name" "$JFR_PROFILE,filename=$PWD"
         done
-        figure "$name, CPU time untraced" "${least[bare]}" s
-        target "$name, --light / untraced" "${least[ours]} / ${least[bare]}" x '<= 1.05'
-        target "$name, --light / JFR's profile" "${least[ours]} / ${least[theirs]}" x '<= 1'
+        figure "$name, CPU time untraced" "${sum[bare]} / $round" s
+        target "$name, --light / untraced" "${sum[ours]} / ${sum[bare]}" x '<= 1.05'
+        target "$name, --light / JFR's profile" "${sum[ours]} / ${sum[theirs]}" x '<= 1'
     done
     compare_samples
     measure_idle_growth
