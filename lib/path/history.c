@@ -1,6 +1,7 @@
 #include "path/history.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* They take some 20 MB. */
@@ -52,6 +53,8 @@ static size_t count_before(const void *items, size_t count, size_t size, uint32_
 
 static bool overlaps_a_subject(const struct jr_history_reader *reader, uint64_t start, uint64_t end)
 {
+    if (reader->periods.count == 0)
+        return false;
     const size_t before = COUNT_BEFORE(reader->periods, 0, end + 1);
     return before > 0 && reader->periods.items[before - 1].end >= start;
 }
@@ -351,7 +354,7 @@ void jr_history_free(struct jr_history *history)
     free(history->arrows.items);
     free(history->tasks.items);
     free(history->skips.items);
-    *history = (struct jr_history){0};
+    memset(history, 0, sizeof *history);
 }
 
 const struct jr_past_wait *jr_history_wait(const struct jr_history *history, uint32_t thread,
