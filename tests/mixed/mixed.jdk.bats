@@ -11,6 +11,12 @@ load ../helpers
     assert_equal "$(traced ring=1M "-agentpath:$BUILD/tests/mixed/libmeddler.so" Stops)" '0 missed'
 }
 
+@test "a thread that is stopped while it waits to start a collection dies" {
+    ((JDK_VERSION == 8)) || skip "later JDKs start a collection without a monitor"
+    assert_equal "$(traced light -Xint -Xmx32m "-agentpath:$BUILD/tests/mixed/libmeddler.so" Collector)" \
+        java.lang.ThreadDeath
+}
+
 # The agent's budget for stacks lasts a second here, and one run in five meets a corrupt one.
 @test "threads that take their stacks at once in a redefined method do not crash the JVM" {
     ((JDK_VERSION == 17 || JDK_VERSION == 21)) || skip "the race shows on JDK 17 and 21"

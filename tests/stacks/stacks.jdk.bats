@@ -50,6 +50,11 @@ has_samples() {
     assert_sites_of_waits plain.rst
 }
 
+@test "a site is outside the classes of the platform's loader too" {
+    traced light Platform
+    assert_contains "$(report_cell raw locks waiter_site waiter=logger)" Platform.log:
+}
+
 @test "a deadlock and an open wait have their lines after kill -9" {
     start_jvm "-agentpath:$AGENT=out=raw,ring=64K" "-Dkind=${KINDS[-1]}" "$CARRIERS" Sites deadlock
     wait_until grep -q stuck out

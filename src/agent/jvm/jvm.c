@@ -157,6 +157,27 @@ bool jr_vm_is_method(jmethodID method)
            (function_of_methods == 0 || first_virtual_function(method) == function_of_methods);
 }
 
+/* By fields, since ClassLoader's methods would ask a security manager. */
+static jobject keep_platform_loader(JNIEnv *jni)
+{
+    static const char type[] = "Ljava/lang/ClassLoader;";
+    jfieldID parent = jr_vm_find_field(jni, "java/lang/ClassLoader", "parent", type);
+    jclass class = parent != NULL ? jr_vm_find_class(jni, "java/lang/ClassLoader") : NULL;
+    jfieldID system = class != NULL ? (*jni)->GetStaticFieldID(jni, class, "scl", type) : NULL;
+    jobject loader = !jr_vm_caught(jni) && system != NULL
+                         ? (*jni)->GetStaticObjectField(jni, class, system)
+                         : NULL;
+    while (!jr_vm_is_jdk_loader(jni, loader)) {
+        jobject child = loader;
+        loader = (*jni)->GetObjectField(jni, child, parent);
+        (*jni)->DeleteLocalRef(jni, child);
+    }
+    jobject kept = (*jni)->NewGlobalRef(jni, loader);
+    (*jni)->DeleteLocalRef(jni, loader);
+    (*jni)->DeleteLocalRef(jni, class);
+    return kept;
+}
+
 bool jr_vm_start(JNIEnv *jni)
 {
     *(void **)&current_thread = jr_hotspot_symbol("JVM_CurrentThread");
@@ -165,6 +186,8 @@ bool jr_vm_start(JNIEnv *jni)
     if (current_thread == NULL || find_boot_class == NULL)
         return false;
     learn_what_a_method_is(jni);
+    if (jr_vm.platform_loader == NULL)
+        jr_vm.platform_loader = keep_platform_loader(jni);
     return find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&
            find_thread_field(jni, &jr_vm.vm_thread, "eetop", "J") &&
            find_thread_field(jni, &jr_vm.thread_name, "name", "Ljava/lang/String;") &&

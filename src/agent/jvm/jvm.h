@@ -33,7 +33,8 @@ struct jr_vm {
     jfieldID vm_thread;
     jfieldID thread_name;
     jfieldID park_blocker;
-    jfieldID interrupted; /* NULL before JDK 14 */
+    jfieldID interrupted;    /* NULL before JDK 14 */
+    jobject platform_loader; /* NULL unless it is an ancestor of the system class loader */
 };
 
 extern struct jr_vm jr_vm;

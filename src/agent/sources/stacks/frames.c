@@ -60,14 +60,8 @@ static bool is_in_jdk(JNIEnv *jni, jmethodID method, const char *class_name)
     if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
         return false;
     (void)(*jvmti)->GetClassLoader(jvmti, class, &loader);
-    /* JNI forbids the question while an exception is pending, as after an interrupted wait. */
-    jthrowable pending = loader != NULL ? (*jni)->ExceptionOccurred(jni) : NULL;
-    if (pending != NULL)
-        (*jni)->ExceptionClear(jni);
-    const bool in_jdk = jr_vm_is_jdk_loader(jni, loader);
-    if (pending != NULL)
-        (void)(*jni)->Throw(jni, pending);
-    (*jni)->DeleteLocalRef(jni, pending);
+    /* HotSpot allows this call with an exception pending, as after an interrupted wait. */
+    const bool in_jdk = loader == NULL || (*jni)->IsSameObject(jni, loader, jr_vm.platform_loader);
     (*jni)->DeleteLocalRef(jni, loader);
     (*jni)->DeleteLocalRef(jni, class);
     return in_jdk;
