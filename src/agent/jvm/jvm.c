@@ -124,6 +124,17 @@ jfieldID jr_vm_find_field(JNIEnv *jni, const char *class_name, const char *name,
     return field;
 }
 
+jobject jr_vm_read_static(JNIEnv *jni, const char *class_name, const char *name, const char *type)
+{
+    jclass class = jr_vm_find_class(jni, class_name);
+    jfieldID field = class != NULL ? (*jni)->GetStaticFieldID(jni, class, name, type) : NULL;
+    jobject value = !jr_vm_caught(jni) && field != NULL
+                        ? (*jni)->GetStaticObjectField(jni, class, field)
+                        : NULL;
+    (*jni)->DeleteLocalRef(jni, class);
+    return value;
+}
+
 static bool find_thread_field(JNIEnv *jni, jfieldID *field, const char *name, const char *type)
 {
     return (*field = jr_vm_find_field(jni, "java/lang/Thread", name, type)) != NULL;
@@ -162,11 +173,8 @@ static jobject keep_platform_loader(JNIEnv *jni)
 {
     static const char type[] = "Ljava/lang/ClassLoader;";
     jfieldID parent = jr_vm_find_field(jni, "java/lang/ClassLoader", "parent", type);
-    jclass class = parent != NULL ? jr_vm_find_class(jni, "java/lang/ClassLoader") : NULL;
-    jfieldID system = class != NULL ? (*jni)->GetStaticFieldID(jni, class, "scl", type) : NULL;
-    jobject loader = !jr_vm_caught(jni) && system != NULL
-                         ? (*jni)->GetStaticObjectField(jni, class, system)
-                         : NULL;
+    jobject loader =
+        parent != NULL ? jr_vm_read_static(jni, "java/lang/ClassLoader", "scl", type) : NULL;
     while (!jr_vm_is_jdk_loader(jni, loader)) {
         jobject child = loader;
         loader = (*jni)->GetObjectField(jni, child, parent);
@@ -174,7 +182,6 @@ static jobject keep_platform_loader(JNIEnv *jni)
     }
     jobject kept = (*jni)->NewGlobalRef(jni, loader);
     (*jni)->DeleteLocalRef(jni, loader);
-    (*jni)->DeleteLocalRef(jni, class);
     return kept;
 }
 

@@ -79,6 +79,8 @@ jclass jr_vm_find_class(JNIEnv *jni, const char *name);
 jclass jr_vm_keep_class(JNIEnv *jni, const char *name);
 /* An instance field of one of the JDK's classes; NULL, and no exception, if there is none. */
 jfieldID jr_vm_find_field(JNIEnv *jni, const char *class_name, const char *name, const char *type);
+/* The object in a static field of such a class; NULL, and no exception, if there is none. */
+jobject jr_vm_read_static(JNIEnv *jni, const char *class_name, const char *name, const char *type);
 /* As much of a string as a record can hold, in modified UTF-8, for free(). NULL for null. */
 char *jr_vm_copy_string(JNIEnv *jni, jstring string);
 /* From JVMTI's bits. */

@@ -54,15 +54,11 @@ static uint32_t main_class(struct jr_names *names)
 /* JVMTI has only the VM's own properties, and JDK 8's VM calls itself version 25. */
 static uint32_t java_version(struct jr_recording *recording, JNIEnv *jni)
 {
-    jclass class =
-        jr_vm_find_class(jni, jr_vm.version == 8 ? "sun/misc/Version" : "java/lang/VersionProps");
-    jfieldID field = class == NULL
-                         ? NULL
-                         : (*jni)->GetStaticFieldID(
-                               jni, class, jr_vm.version == 8 ? "java_version" : "VERSION_NUMBER",
-                               "Ljava/lang/String;");
-    jstring version = field == NULL ? NULL : (*jni)->GetStaticObjectField(jni, class, field);
-    return jr_vm_caught(jni) ? 0 : jr_intern_string(recording, jni, version);
+    const bool is_8 = jr_vm.version == 8;
+    jstring version =
+        jr_vm_read_static(jni, is_8 ? "sun/misc/Version" : "java/lang/VersionProps",
+                          is_8 ? "java_version" : "VERSION_NUMBER", "Ljava/lang/String;");
+    return jr_intern_string(recording, jni, version);
 }
 
 /* Which process is recorded. Without `jni`, before the JVM is live, it leaves out the version. */
