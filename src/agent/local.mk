@@ -64,8 +64,11 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/stacks/state.h \
 	src/agent/sources/stacks/waiting.c \
 	src/agent/sources/tasks/executors.c \
+	src/agent/sources/tasks/hand_overs.c \
+	src/agent/sources/tasks/hook.c src/agent/sources/tasks/hook.h \
 	src/agent/sources/tasks/identities.c src/agent/sources/tasks/identities.h \
 	src/agent/sources/tasks/naming.c src/agent/sources/tasks/naming.h \
+	src/agent/sources/tasks/runs.c \
 	src/agent/sources/tasks/tasks.c \
 	src/agent/sources/threads.c \
 	src/agent/sources/vm/alloc.c \

@@ -1,6 +1,6 @@
 /*
- * Where the hooks of tasks.c go. A worker's loop may be older than the recording, and keeps its
- * old code, so what matters is hooked in the methods that the loop calls.
+ * Where the hooks of hand_overs.c and runs.c go. A worker's loop may be older than the recording,
+ * and keeps its old code, so what matters is hooked in the methods that the loop calls.
  */
 #include "agent/jvm/loaded.h"
 #include "agent/jvm/members.h"
