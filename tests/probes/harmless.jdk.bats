@@ -18,13 +18,22 @@ load ../helpers
     assert_equal "$(traced 'ring=1M,include=*' -cp . Closing 300)" survived
 }
 
+full_stack_calls() {
+    echo "$(method_cell FullStack.descend calls) $(method_cell FullStack.next calls)"
+}
+
 @test "on a full stack only a call overflows, and what returns is counted" {
     local groups
     for groups in objects methods+objects methods+exceptions+locks; do
         rm -rf raw
         assert_equal "$(traced "events=$groups" -Xss256k FullStack 2>begun)" '0 broken off, true'
     done
-    assert_equal "$(method_cell FullStack.descend calls)" "$(<begun)"
+    assert_equal "$(full_stack_calls)" "$(<begun)"
+}
+
+@test "a call whose interpreted probe overflows is not counted" {
+    assert_equal "$(traced events=methods -Xint -Xss256k FullStack 2>begun)" '0 broken off, true'
+    assert_equal "$(full_stack_calls)" "$(<begun)"
 }
 
 @test "probes do not hold up a collection" {

@@ -5,11 +5,21 @@
 public final class FullStack {
     private static int begun;
     private static int finished;
+    private static int leaves;
     private static Object made;
+
+    static int next(int number) {
+        return number + 1;
+    }
 
     static int descend(int depth) {
         begun++;
         made = new int[][] {new int[1], new int[2]};
+        try {
+            leaves = next(leaves);
+        } catch (StackOverflowError full) {
+            made = new long[1];
+        }
         int deepest = depth;
         try {
             deepest = descend(depth + 1);
@@ -25,6 +35,6 @@ public final class FullStack {
             descend(0);
         }
         System.out.println((begun - finished) + " broken off, " + (made != null));
-        System.err.println(begun);
+        System.err.println(begun + " " + leaves);
     }
 }

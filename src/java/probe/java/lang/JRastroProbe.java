@@ -47,7 +47,11 @@ public final class JRastroProbe
     {
         int depth = JRastroDowncalls.tryEnter(method);
         if (PENDING_EXCEPTION != 0) {
-            throwIfPending();
+            try {
+                throwIfPending();
+            } catch (StackOverflowError full) {
+                // The call may be in the trace by now, so it has to go ahead.
+            }
         }
         return depth != RETRY ? depth : enterSlowly(method);
     }
@@ -68,7 +72,11 @@ public final class JRastroProbe
     {
         int answer = JRastroDowncalls.tryLeaf(method);
         if (PENDING_EXCEPTION != 0) {
-            throwIfPending();
+            try {
+                throwIfPending();
+            } catch (StackOverflowError full) {
+                // The call may be in the trace by now, so it has to go ahead.
+            }
         }
         if (answer == RETRY) {
             leafSlowly(method);
