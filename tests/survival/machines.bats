@@ -43,11 +43,12 @@ survives_with() {
     require_jdk 11
     # Without the compilers, whose memory comes and goes, or samples, whose caches fill with time.
     TRACED[1]+=,events=methods+threads+locks+exceptions+gc+probes+io
-    local quiet=(-Xint -XX:+UseSerialGC) untraced
-    untraced=$("$JAVA" "${OPTIONS[@]}" "${quiet[@]}" Survivor unload)
-    run -0 --separate-stderr "${TRACED[@]}" "${quiet[@]}" -Xlog:class+unload:unloads Survivor unload
-    # The least that malloc gives is 32 bytes.
-    assert_between $((output - untraced)) -1000 24
+    # Freed blocks in glibc's per-thread caches count as in use, and take 6,000 classes to settle.
+    export GLIBC_TUNABLES=glibc.malloc.tcache_count=0
+    run -0 --separate-stderr "${TRACED[@]}" -Xint -XX:+UseSerialGC -Xlog:class+unload:unloads \
+        Survivor unload
+    # The least that malloc gives is 32 bytes. Each 32 KiB chunk that the JVM pools adds 8.
+    assert_between "$output" -1000 24
     assert_between "$(grep -c 'unloading class Work' unloads)" 4900 5000
     holds 5000 yes
 }
