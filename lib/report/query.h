@@ -12,7 +12,8 @@ struct jr_query {
     const struct jr_catalogue *catalogue;
     struct jr_selection *selection;
     struct jr_error *error;
-    size_t top; /* the rows asked for, or zero */
+    size_t top;         /* the rows asked for, or zero */
+    bool may_omit_idle; /* only a person will read the rows, and chose no activities */
     struct jr_table table;
     bool *namesakes; /* by thread: another has its name */
     /* By id, the labels that had to be made. The table keeps their text. */

@@ -296,6 +296,8 @@ static struct jr_verdict write_diff(struct jr_output *output, const struct jr_re
 struct jr_verdict jr_report_write(struct jr_output *output, const struct jr_request *request,
                                   struct jr_query *query, struct jr_query *base)
 {
+    query->may_omit_idle = request->format == JR_REPORT_TABLE && request->condition_count == 0 &&
+                           base == NULL && query->selection->filter.activities == 0;
     if (!check_gate_has_data(request, query, "trace") || !fill(query, request, base != NULL))
         return (struct jr_verdict){0};
     if (base == NULL) {

@@ -140,3 +140,27 @@ END
 END
     assert_equal "$(report_cell raw waits activity,site,total_ns)" 'file A.load:3 10'
 }
+
+@test "a table of waits leaves out the idle ones and says so, but no other output does" {
+    scene raw <<'END'
+0 listener io operation=accept duration=open kind=socket target=here:1
+0 t io operation=read duration=open kind=file target=data
+5 listener wait_stack frame=A::listen:1
+5 t wait_stack frame=A::load:3
+10 t io_end result=done bytes=500
+900 listener io_end result=done
+1000 exit
+END
+    run -0 jrastro-stat --report waits raw
+    assert_contains "$output" A.load:3
+    refute_contains "$output" A.listen:1
+    assert_contains "$output" 'leaves out 900 ns of waiting for work; --activity idle shows it'
+
+    local options
+    for options in --activity=idle --thread=listener --format=csv --format=json --diff=raw \
+        '--fail-if=total_ns>100ns'; do
+        run jrastro-stat --report waits "$options" raw
+        assert_contains "$output" A.listen:1
+        refute_contains "$output" 'leaves out'
+    done
+}

@@ -1,5 +1,6 @@
 /* The waits report: where threads waited, for what, and where the thread that ended it was. */
 #include "base/slots.h"
+#include "base/units.h"
 #include "report/report.h"
 
 enum {
@@ -123,14 +124,42 @@ static void add_row(struct jr_query *query, const struct jr_group *group)
                jr_time_cell(group->sum[TOTAL]), jr_time_cell(group->sum[LONGEST]));
 }
 
+static bool is_idle(const struct jr_group *group)
+{
+    return group->key.id[ACTIVITY] == JR_ACTIVITY_IDLE;
+}
+
+/* A server's idle workers would lead the table, above the waits that someone can act on. */
+static void add_rows(struct jr_query *query, const struct jr_groups *groups)
+{
+    bool omits_idle = false;
+    for (size_t i = 0; i < groups->list.count; i++)
+        omits_idle |= query->may_omit_idle && !is_idle(&groups->list.items[i]);
+    uint64_t omitted_time = 0;
+    for (size_t i = 0; i < groups->list.count && !jr_failed(query->error); i++) {
+        const struct jr_group *group = &groups->list.items[i];
+        if (omits_idle && is_idle(group))
+            omitted_time += group->sum[TOTAL];
+        else
+            add_row(query, group);
+    }
+    if (omitted_time > 0)
+        jr_query_warn(query, "this leaves out %s of waiting for work; --activity idle shows it",
+                      jr_format_time(omitted_time).text);
+}
+
 static void fill(struct jr_query *query)
 {
     struct waits waits = {
         .collector = {
             {.activity_end = add_stretch, .event = take_event, .thread_end = forget_thread},
             .query = query}};
-    if (jr_collect(&waits.collector, add_row))
+    if (jr_collect(&waits.collector, NULL)) {
+        jr_map_free(&waits.collector.groups.places);
+        add_rows(query, &waits.collector.groups);
         jr_warn_of_skipped_stacks(query);
+    }
+    jr_groups_free(&waits.collector.groups);
     jr_slots_free(&waits.waiters, free);
 }
 
