@@ -23,7 +23,7 @@ static void write_call(struct jr_sink *sink, struct jr_live_thread *thread, stru
 {
     struct jr_printer *printer = jr_printer_of(sink);
     jr_print_text(printer->output, "call");
-    jr_printer_write(printer, thread->mark);
+    jr_printer_thread(printer, thread);
     jr_printer_method(printer, frame->method, method_columns);
     write_times(printer, frame->start, time);
     jr_printer_number(printer, ",", time - frame->start - frame->child_ns);
@@ -39,7 +39,7 @@ static void write_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
 {
     struct jr_printer *printer = jr_printer_of(sink);
     jr_print_text(printer->output, "state");
-    jr_printer_write(printer, thread->mark);
+    jr_printer_thread(printer, thread);
     jr_print(printer->output, "%s,", jr_value_name(JR_FIELD_THREAD_STATE, thread->state));
     write_times(printer, thread->state_since, time);
     jr_print_text(printer->output, ",,,,,");

@@ -21,7 +21,7 @@ static struct jr_fragment *method_details(struct jr_printer *printer, uint32_t i
 static void write_call(struct jr_printer *printer, const struct jr_live_thread *thread,
                        const struct jr_frame *frame, const char *event)
 {
-    jr_printer_write(printer, thread->mark);
+    jr_printer_thread(printer, thread);
     jr_print_text(printer->output, event);
     jr_printer_method(printer, frame->method, method_details);
     jr_printer_number(printer, "\tdepth=", thread->depth);

@@ -123,15 +123,16 @@ static uint32_t child_of(struct folded *folded, uint32_t parent, uint32_t method
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
-    frame->mark = child_of((struct folded *)sink, thread->depth > 1 ? (uint32_t)frame[-1].mark : 0,
-                           frame->method);
+    *jr_call_mark(sink, frame) =
+        child_of((struct folded *)sink,
+                 thread->depth > 1 ? (uint32_t)*jr_call_mark(sink, frame - 1) : 0, frame->method);
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
     (void)thread, (void)how;
-    ((struct folded *)sink)->nodes.items[frame->mark].self_ns +=
+    ((struct folded *)sink)->nodes.items[*jr_call_mark(sink, frame)].self_ns +=
         time - frame->start - frame->child_ns;
 }
 
@@ -179,7 +180,8 @@ static void correct_for_activity(struct jr_sink *sink, struct jr_live_thread *th
     if (thread->depth == 0 || jr_runs_freely(thread))
         return;
     const uint64_t length = time - thread->activity_since;
-    uint64_t *self_ns = &folded->nodes.items[thread->frames[thread->depth - 1].mark].self_ns;
+    uint64_t *self_ns =
+        &folded->nodes.items[*jr_call_mark(sink, &thread->frames[thread->depth - 1])].self_ns;
     *self_ns += jr_wants_activity(folded->selection, thread->activity) ? length : 0;
     *self_ns -= wants_free_running(folded, thread) ? length : 0;
 }
@@ -290,9 +292,11 @@ static bool fold(struct jr_trace *trace, struct jr_selection *selection, struct 
 bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
                       struct jr_output *output)
 {
-    const struct jr_sink whole = {.enter = enter, .leave = leave};
-    const struct jr_sink narrowed = {
-        .enter = enter, .leave = leave_if_wanted, .activity_end = correct_for_activity};
+    const struct jr_sink whole = {.marks_calls = true, .enter = enter, .leave = leave};
+    const struct jr_sink narrowed = {.marks_calls = true,
+                                     .enter = enter,
+                                     .leave = leave_if_wanted,
+                                     .activity_end = correct_for_activity};
     return fold(trace, selection, output, selection->filter.activities != 0 ? narrowed : whole);
 }
 

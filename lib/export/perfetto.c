@@ -133,10 +133,7 @@ static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, ui
 static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
-    held_calls *held = thread->mark;
-    if (held != NULL)
-        free(held->items);
-    free(held);
+    free(((held_calls *)jr_thread_state_of(sink, thread))->items);
     jr_bands_retire(&((struct perfetto *)sink)->bands, thread->id);
 }
 
@@ -168,18 +165,11 @@ static void write_call(struct jr_printer *printer, uint32_t thread, const struct
     }
 }
 
-static bool hold(struct jr_live_thread *thread, const struct call *call)
-{
-    if (thread->mark == NULL)
-        thread->mark = calloc(1, sizeof(held_calls));
-    held_calls *held = thread->mark;
-    return held != NULL && JR_PUSH(*held, *call);
-}
-
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
     struct jr_printer *printer = jr_printer_of(sink);
+    held_calls *held = jr_thread_state_of(sink, thread);
     struct call call = {frame->start, time, frame->method, how, NULL};
     if (jr_call_has_values(&thread->values, thread->depth)) {
         call.values = jr_call_values_text(printer->catalogue, &thread->values, thread->depth);
@@ -187,15 +177,14 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
             jr_fail_memory(printer->output->error);
     }
     if (thread->depth > 1 && frame[-1].start == call.start) {
-        if (!hold(thread, &call)) {
+        if (!JR_PUSH(*held, call)) {
             free(call.values);
             jr_fail_memory(printer->output->error);
         }
         return;
     }
     write_call(printer, thread->id, &call);
-    held_calls *held = thread->mark;
-    while (held != NULL && held->count > 0 && held->items[held->count - 1].start == call.start)
+    while (held->count > 0 && held->items[held->count - 1].start == call.start)
         write_call(printer, thread->id, &held->items[--held->count]);
 }
 
@@ -327,7 +316,8 @@ bool jr_export_perfetto(struct jr_trace *trace, struct jr_selection *selection,
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     struct perfetto perfetto = {
-        .printer = {.sink = {.thread_begin = begin_thread,
+        .printer = {.sink = {.thread_state_size = sizeof(held_calls),
+                             .thread_begin = begin_thread,
                              .thread_end = end_thread,
                              .leave = leave,
                              .state_end = write_state,

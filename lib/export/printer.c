@@ -51,8 +51,12 @@ static struct jr_fragment *thread_fragment(struct jr_printer *printer, uint32_t 
 void jr_printer_event_thread(struct jr_printer *printer, const struct jr_live_thread *thread,
                              const struct jr_event *event)
 {
-    struct jr_fragment *own = thread == NULL ? thread_fragment(printer, event->thread) : NULL;
-    jr_printer_write(printer, thread != NULL ? thread->mark : own);
+    if (thread != NULL) {
+        jr_printer_thread(printer, thread);
+        return;
+    }
+    struct jr_fragment *own = thread_fragment(printer, event->thread);
+    jr_printer_write(printer, own);
     free(own);
 }
 
@@ -68,13 +72,14 @@ void jr_printer_text_and_free(struct jr_printer *printer, char *text)
 static void name_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
-    thread->mark = thread_fragment(jr_printer_of(sink), thread->id);
+    *(struct jr_fragment **)jr_thread_state_of(sink, thread) =
+        thread_fragment(jr_printer_of(sink), thread->id);
 }
 
 static void forget_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    (void)sink, (void)time;
-    free(thread->mark);
+    (void)time;
+    free(*(struct jr_fragment **)jr_thread_state_of(sink, thread));
 }
 
 bool jr_printer_replay(struct jr_printer *printer, struct jr_trace *trace,
@@ -83,6 +88,7 @@ bool jr_printer_replay(struct jr_printer *printer, struct jr_trace *trace,
     printer->catalogue = jr_trace_catalogue(trace);
     printer->sink.ordered = true;
     if (printer->thread_pattern != NULL) {
+        printer->sink.thread_state_size = sizeof(struct jr_fragment *);
         printer->sink.thread_begin = name_thread;
         printer->sink.thread_end = forget_thread;
     }

@@ -15,7 +15,7 @@ struct jr_printer {
     struct jr_sink sink;
     struct jr_output *output;
     enum jr_text_style style;
-    /* If given, a live thread's mark is this fragment of its JVM, name and id. */
+    /* If given, jr_printer_thread writes this fragment of a thread's JVM, name and id. */
     const char *thread_pattern;
     /* The rest is set by jr_printer_replay. */
     const struct jr_catalogue *catalogue;
@@ -56,6 +56,12 @@ static inline void jr_printer_write(struct jr_printer *printer, const struct jr_
 {
     if (fragment != NULL)
         jr_output_write(printer->output, fragment->text, fragment->length);
+}
+
+static inline void jr_printer_thread(struct jr_printer *printer,
+                                     const struct jr_live_thread *thread)
+{
+    jr_printer_write(printer, *(struct jr_fragment **)jr_thread_state_of(&printer->sink, thread));
 }
 
 static inline void jr_printer_method(struct jr_printer *printer, uint32_t method,

@@ -34,7 +34,6 @@ struct page {
     struct jr_spans spans;
     struct jr_flame calls, samples;
     struct jr_history history;
-    struct position *positions; /* by thread */
     uint64_t activity_ns[JR_ACTIVITIES];
 };
 
@@ -42,8 +41,8 @@ static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, ui
 {
     (void)time;
     struct page *page = (struct page *)sink;
-    page->positions[thread->id].node = jr_flame_root(&page->calls, thread->id);
-    thread->mark = &page->positions[thread->id];
+    ((struct position *)jr_thread_state_of(sink, thread))->node =
+        jr_flame_root(&page->calls, thread->id);
     jr_spans_set_live(&page->spans, thread->id, thread);
 }
 
@@ -55,7 +54,7 @@ static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
-    struct position *position = thread->mark;
+    struct position *position = jr_thread_state_of(sink, thread);
     const uint32_t parent = position->node;
     if (position->uncharted == 0)
         position->node = jr_flame_child(&((struct page *)sink)->calls, parent, frame->method);
@@ -66,7 +65,7 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
                   uint64_t time, enum jr_exit how)
 {
     struct page *page = (struct page *)sink;
-    struct position *position = thread->mark;
+    struct position *position = jr_thread_state_of(sink, thread);
     struct jr_flame_node *node = &page->calls.nodes.items[position->node];
     node->self_ns += time - frame->start - frame->child_ns;
     if (position->uncharted > 0)
@@ -97,8 +96,8 @@ static void end_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uin
         page->rows.all.items[page->rows.numbers[thread->id]].active_ns += duration;
     jr_spans_add_stretch(&page->spans, thread, time);
     if (thread->depth > 0 && !jr_runs_freely(thread))
-        jr_flame_classify(&page->calls, ((struct position *)thread->mark)->node, thread->activity,
-                          duration);
+        jr_flame_classify(&page->calls, ((struct position *)jr_thread_state_of(sink, thread))->node,
+                          thread->activity, duration);
     if (thread->activity != JR_ACTIVITY_CPU && thread->activity != JR_ACTIVITY_RUNNING)
         add_to_samples(page, thread->id,
                        thread->io_frame != 0 ? thread->io_frame : thread->wait_frame,
@@ -126,8 +125,7 @@ static bool collect(struct page *page, struct jr_trace *trace, struct jr_selecti
         if (!jr_query_init(&page->queries[i], trace, selection, error))
             return false;
     }
-    page->positions = calloc(catalogue->threads.count, sizeof *page->positions);
-    if (page->positions == NULL || !jr_rows_choose(&page->rows, catalogue, selection))
+    if (!jr_rows_choose(&page->rows, catalogue, selection))
         return jr_fail_memory(error);
     struct jr_history_reader reader =
         jr_history_reader(&page->history, catalogue, selection, selection, error);
@@ -309,7 +307,8 @@ static void write_page(struct page *page, const struct jr_trace_options *source,
 bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
                     const struct jr_trace_options *source, struct jr_output *output)
 {
-    struct page page = {.sink = {.thread_begin = begin_thread,
+    struct page page = {.sink = {.thread_state_size = sizeof(struct position),
+                                 .thread_begin = begin_thread,
                                  .thread_end = end_thread,
                                  .enter = enter,
                                  .leave = leave,
@@ -322,7 +321,6 @@ bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
     jr_history_free(&page.history);
     jr_spans_free(&page.spans);
     jr_rows_free(&page.rows);
-    free(page.positions);
     for (size_t i = 0; i < JR_COUNT(reports); i++)
         jr_query_free(&page.queries[i]);
     return !jr_failed(output->error);

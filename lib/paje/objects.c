@@ -84,14 +84,15 @@ static uint32_t take_row(struct jr_paje_writer *writer, struct object *object, u
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
-    frame->mark = jr_budget_begin(writer->budget);
+    uint64_t *mark = jr_call_mark(sink, frame);
+    *mark = jr_budget_begin(writer->budget);
     if (writer->budget->pass == JR_PASS_MEASURE)
         return;
     const uint64_t subject = subject_of(writer, thread, frame);
     const uint64_t place =
         place_of(writer, subject, writer->catalogue->methods.items[frame->method].class_name);
-    const bool drawn = jr_is_drawn(frame->mark);
-    frame->mark = 0;
+    const bool drawn = jr_is_drawn(*mark);
+    *mark = 0;
     if (place == 0)
         return;
     struct object *object = &writer->objects->all.items[place - 1];
@@ -108,7 +109,7 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
         jr_paje_fail_memory(writer);
         return;
     }
-    frame->mark = subject << 1 | 1;
+    *mark = subject << 1 | 1;
     const struct jr_snippet row = jr_canvas_call_place((uint32_t)(visit >> 32));
     jr_canvas_enter(&writer->canvas, frame->start, &row, frame->method);
 }
@@ -134,13 +135,14 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     (void)how;
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     struct jr_paje_objects *objects = writer->objects;
-    if (!jr_is_drawn(frame->mark)) {
-        jr_budget_end(writer->budget, frame->mark, time - frame->start,
-                      subject_of(writer, thread, frame), true);
+    const uint64_t *mark = jr_call_mark(sink, frame);
+    if (!jr_is_drawn(*mark)) {
+        jr_budget_end(writer->budget, *mark, time - frame->start, subject_of(writer, thread, frame),
+                      true);
         return;
     }
     jr_paje_catch_up(writer, time);
-    const uint64_t place = jr_map_get(&objects->places, frame->mark >> 1);
+    const uint64_t place = jr_map_get(&objects->places, *mark >> 1);
     struct jr_map_slot *visit = jr_map_slot(&objects->visits, jr_map_pair(place, thread->id));
     const uint32_t row = (uint32_t)(visit->value >> 32);
     const struct jr_snippet snippet = jr_canvas_call_place(row);
@@ -154,13 +156,14 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     object->visitors--;
     if (!jr_heap_push(&object->idle_rows, row, 0))
         jr_paje_fail_memory(writer);
-    remove_if_over(writer, frame->mark >> 1, object, time);
+    remove_if_over(writer, *mark >> 1, object, time);
 }
 
 uint32_t jr_paje_object_row(const struct jr_paje_writer *writer,
                             const struct jr_live_thread *thread)
 {
-    const uint64_t mark = thread->depth > 0 ? thread->frames[thread->depth - 1].mark : 0;
+    const uint64_t mark =
+        thread->depth > 0 ? *jr_call_mark(&writer->sink, &thread->frames[thread->depth - 1]) : 0;
     if (!jr_is_drawn(mark))
         return 0;
     const uint64_t place = jr_map_get(&writer->objects->places, mark >> 1);

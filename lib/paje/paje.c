@@ -77,7 +77,7 @@ static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     const bool draws = budget->pass != JR_PASS_MEASURE;
     struct jr_paje_writer writer = {
-        .sink = {.ordered = true},
+        .sink = {.ordered = true, .marks_calls = true},
         .canvas = {.output = output,
                    .catalogue = catalogue,
                    .origin = budget->options->rebase ? selection->from : 0},

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* The mark of a live thread in the threads view. */
+/* The state of a live thread in the threads view. */
 struct track {
     struct jr_snippet stack;
     uint64_t state_ticket;
@@ -14,16 +14,18 @@ struct track {
     uint64_t activity_ticket, activity_since;
 };
 
+/* The result is NULL in the other views. */
+static struct track *track_of(const struct jr_paje_writer *writer,
+                              const struct jr_live_thread *thread)
+{
+    return writer->view == JR_VIEW_THREADS ? jr_thread_state_of(&writer->sink, thread) : NULL;
+}
+
 static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     jr_paje_catch_up(writer, time);
-    struct track *track = calloc(1, sizeof *track);
-    thread->mark = track;
-    if (track == NULL) {
-        jr_paje_fail_memory(writer);
-        return;
-    }
+    struct track *track = jr_thread_state_of(sink, thread);
     struct jr_thread_rows *rows = &writer->threads.items[thread->id];
     /* Damage can bring back a thread whose rows are gone. */
     if (rows->thread != 0 && writer->canvas.rows.items[rows->thread] == JR_ROW_NONE)
@@ -37,11 +39,10 @@ static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     const struct jr_thread_rows *rows = &writer->threads.items[thread->id];
-    struct track *track = thread->mark;
+    const struct track *track = jr_thread_state_of(sink, thread);
     jr_paje_catch_up(writer, time);
-    if (track != NULL && jr_is_drawn(track->state_ticket))
+    if (jr_is_drawn(track->state_ticket))
         jr_canvas_pop(&writer->canvas, time, rows->thread);
-    free(track);
     jr_bands_retire(&writer->bands, thread->id);
     /* Otherwise a gap or the window ended it, and it may go on. */
     if (rows->thread != 0 && time >= writer->catalogue->threads.items[thread->id].end) {
@@ -53,7 +54,7 @@ static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint
 static void end_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
                          uint64_t time)
 {
-    struct track *track = thread->mark;
+    struct track *track = jr_thread_state_of(&writer->sink, thread);
     if (track->activity == JR_ACTIVITY_RUNNING)
         return;
     track->activity = JR_ACTIVITY_RUNNING;
@@ -76,7 +77,7 @@ static enum jr_activity activity_on_top(const struct jr_live_thread *thread)
 void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
                            uint64_t time)
 {
-    struct track *track = writer->view == JR_VIEW_THREADS ? thread->mark : NULL;
+    struct track *track = track_of(writer, thread);
     const enum jr_activity activity = activity_on_top(thread);
     if (track == NULL || activity == track->activity)
         return;
@@ -99,7 +100,7 @@ static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     struct jr_thread_rows *rows = &writer->threads.items[thread->id];
-    struct track *track = thread->mark;
+    struct track *track = track_of(writer, thread);
     jr_paje_catch_up(writer, time);
     if (track != NULL) {
         const bool was_drawn = jr_is_drawn(track->state_ticket);
@@ -119,7 +120,7 @@ static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
 static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
-    const struct track *track = thread->mark;
+    const struct track *track = track_of(writer, thread);
     jr_paje_catch_up(writer, time);
     if (track != NULL) {
         end_activity(writer, thread, time);
@@ -135,9 +136,9 @@ static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint6
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
-    const struct track *track = thread->mark;
-    frame->mark = jr_budget_begin(writer->budget);
-    if (!jr_is_drawn(frame->mark) || track == NULL)
+    const struct track *track = jr_thread_state_of(sink, thread);
+    *jr_call_mark(sink, frame) = jr_budget_begin(writer->budget);
+    if (!jr_is_drawn(*jr_call_mark(sink, frame)))
         return;
     jr_paje_catch_up(writer, frame->start);
     jr_canvas_enter(&writer->canvas, frame->start, &track->stack, frame->method);
@@ -148,9 +149,10 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 {
     (void)how;
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
-    const struct track *track = thread->mark;
-    if (!jr_is_drawn(frame->mark) || track == NULL) {
-        jr_budget_end(writer->budget, frame->mark, time - frame->start, thread->id, true);
+    const struct track *track = jr_thread_state_of(sink, thread);
+    if (!jr_is_drawn(*jr_call_mark(sink, frame))) {
+        jr_budget_end(writer->budget, *jr_call_mark(sink, frame), time - frame->start, thread->id,
+                      true);
         return;
     }
     jr_paje_catch_up(writer, time);
@@ -163,6 +165,7 @@ void jr_paje_follow_threads(struct jr_paje_writer *writer)
     writer->sink.state_end = end_state;
     if (writer->view != JR_VIEW_THREADS)
         return;
+    writer->sink.thread_state_size = sizeof(struct track);
     writer->sink.thread_begin = begin_thread;
     writer->sink.thread_end = end_thread;
     writer->sink.enter = enter;

@@ -8,7 +8,7 @@ enum {
     MOST_IN_WHOLE_HISTORY = 300000
 };
 
-/* The mark of a live thread. */
+/* The state of a live thread. */
 struct watched_thread {
     uint64_t last_wait_end;
     uint64_t blocked_until; /* in a lock wait: what follows is only the wait for a CPU */
@@ -80,7 +80,7 @@ static uint32_t naming_method(const struct jr_history_reader *reader,
 static void keep_wait(struct jr_history_reader *reader, const struct jr_live_thread *thread,
                       struct jr_past_wait wait)
 {
-    struct watched_thread *watched = thread->mark;
+    struct watched_thread *watched = jr_thread_state_of(&reader->sink, thread);
     if (wait.at.end <= wait.at.start || wait.at.start < watched->last_wait_end)
         return;
     watched->last_wait_end = wait.at.end;
@@ -98,7 +98,7 @@ static void keep_wait(struct jr_history_reader *reader, const struct jr_live_thr
 static void end_quiet(const struct jr_history_reader *reader, const struct jr_live_thread *thread,
                       uint32_t depth, uint64_t time)
 {
-    struct watched_thread *watched = thread->mark;
+    struct watched_thread *watched = jr_thread_state_of(&reader->sink, thread);
     if (thread->state == JR_RUNNING && !thread->has_cpu &&
         time - watched->quiet_since > watched->quietest.at.end - watched->quietest.at.start)
         watched->quietest =
@@ -109,58 +109,40 @@ static void end_quiet(const struct jr_history_reader *reader, const struct jr_li
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
-    if (thread->mark != NULL)
-        end_quiet((struct jr_history_reader *)sink, thread, thread->depth - 1, frame->start);
+    end_quiet((struct jr_history_reader *)sink, thread, thread->depth - 1, frame->start);
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
     (void)frame, (void)how;
-    if (thread->mark != NULL)
-        end_quiet((struct jr_history_reader *)sink, thread, thread->depth, time);
+    end_quiet((struct jr_history_reader *)sink, thread, thread->depth, time);
 }
 
 static void thread_begin(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    struct watched_thread *watched = thread->mark = calloc(1, sizeof *watched);
-    if (watched == NULL)
-        jr_fail_memory(((struct jr_history_reader *)sink)->error);
-    else
-        watched->quiet_since = time;
-}
-
-static void thread_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
-{
-    (void)sink, (void)time;
-    free(thread->mark);
+    ((struct watched_thread *)jr_thread_state_of(sink, thread))->quiet_since = time;
 }
 
 static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    (void)sink;
-    if (thread->mark != NULL && thread->activity != JR_ACTIVITY_READY &&
-        thread->activity != JR_ACTIVITY_CPU)
-        ((struct watched_thread *)thread->mark)->blocked_until = time;
+    if (thread->activity != JR_ACTIVITY_READY && thread->activity != JR_ACTIVITY_CPU)
+        ((struct watched_thread *)jr_thread_state_of(sink, thread))->blocked_until = time;
 }
 
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    const struct watched_thread *watched = thread->mark;
-    if (watched != NULL)
-        keep_wait(
-            (struct jr_history_reader *)sink, thread,
-            (struct jr_past_wait){
-                {thread->share_since, JR_MIN(time, watched->blocked_until), 0, thread->holder},
-                {JR_ACTIVITY_LOCK, thread->lock, .frame = thread->wait_frame}});
+    const struct watched_thread *watched = jr_thread_state_of(sink, thread);
+    keep_wait((struct jr_history_reader *)sink, thread,
+              (struct jr_past_wait){
+                  {thread->share_since, JR_MIN(time, watched->blocked_until), 0, thread->holder},
+                  {JR_ACTIVITY_LOCK, thread->lock, .frame = thread->wait_frame}});
 }
 
 static void state_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_history_reader *reader = (struct jr_history_reader *)sink;
-    const struct watched_thread *watched = thread->mark;
-    if (watched == NULL)
-        return;
+    const struct watched_thread *watched = jr_thread_state_of(&reader->sink, thread);
     end_quiet(reader, thread, thread->depth, time);
     if (thread->state != JR_RUNNING && !jr_in_lock_wait(thread))
         keep_wait(reader, thread,
@@ -185,7 +167,7 @@ static void take_io(struct jr_history_reader *reader, const struct jr_live_threa
 static void take_message(struct jr_history_reader *reader, const struct jr_live_thread *thread,
                          const struct jr_event *event)
 {
-    struct watched_thread *watched = thread->mark;
+    struct watched_thread *watched = jr_thread_state_of(&reader->sink, thread);
     end_quiet(reader, thread, thread->depth, event->time);
     if (event->kind == JR_EVENT_RECEIVE)
         keep_wait(reader, thread, watched->quietest);
@@ -227,10 +209,11 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
     if (event->kind == JR_EVENT_SKIPPED_STACKS)
         take_skip(reader, (struct jr_past_skip){event->time, event->skipped_stacks.count,
                                                 event->skipped_stacks.inferred});
-    if (thread == NULL || thread->mark == NULL)
+    if (thread == NULL)
         return;
     if (event->kind == JR_EVENT_PARK)
-        ((struct watched_thread *)thread->mark)->blocker = (uint32_t)event->park.blocker;
+        ((struct watched_thread *)jr_thread_state_of(sink, thread))->blocker =
+            (uint32_t)event->park.blocker;
     else if (event->kind == JR_EVENT_TASK)
         take_task(reader, event);
     else if (event->kind == JR_EVENT_IO)
@@ -289,8 +272,9 @@ struct jr_history_reader jr_history_reader(struct jr_history *history,
     const bool may_have_messages = catalogue->probes.count > 1;
     history->is_whole = jr_selects_every_call(replayed) && replayed->from == catalogue->start &&
                         replayed->to == catalogue->end;
-    return (struct jr_history_reader){{.thread_begin = thread_begin,
-                                       .thread_end = thread_end,
+    return (struct jr_history_reader){{.thread_state_size = sizeof(struct watched_thread),
+                                       .thread_begin = thread_begin,
+
                                        .enter = may_have_messages ? enter : NULL,
                                        .leave = may_have_messages ? leave : NULL,
                                        .state_end = state_end,

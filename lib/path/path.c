@@ -131,9 +131,9 @@ static void name_work(struct namer *namer, struct path_thread *thread, struct sa
     thread->last_sample = sample;
 }
 
-static struct jr_deed deed_of(const struct jr_live_thread *live, uint32_t method, bool is_in_io)
+static struct jr_deed deed_of(const struct path_thread *thread, const struct jr_live_thread *live,
+                              uint32_t method, bool is_in_io)
 {
-    const struct path_thread *thread = live->mark;
     struct jr_deed deed = {live->activity, .name = live->io_target, .frame = live->io_frame,
                            .site = {method, 0}};
     if (is_in_io) {
@@ -151,12 +151,12 @@ static struct jr_deed deed_of(const struct jr_live_thread *live, uint32_t method
 static void add_stretch(struct namer *namer, const struct jr_live_thread *live, uint64_t time,
                         uint32_t method)
 {
-    struct path_thread *thread = live->mark;
+    struct path_thread *thread = namer->threads.items[live->id];
     while (thread->since < time) {
         const bool is_in_io = thread->since < thread->io.end;
         const struct stretch stretch = {thread->since,
                                         is_in_io ? JR_MIN(time, thread->io.end) : time,
-                                        deed_of(live, method, is_in_io)};
+                                        deed_of(thread, live, method, is_in_io)};
         thread->since = stretch.end;
         const bool is_work = live->state == JR_RUNNING && !is_in_io &&
                              (jr_is_work(live->activity) || live->activity == JR_ACTIVITY_OTHER);
@@ -173,7 +173,7 @@ static void add_stretch(struct namer *namer, const struct jr_live_thread *live, 
 static void catch_up(struct namer *namer, const struct jr_live_thread *live, uint64_t time,
                      uint32_t method)
 {
-    struct path_thread *thread = live->mark;
+    struct path_thread *thread = namer->threads.items[live->id];
     if (thread->has_called) {
         thread->has_called = false;
         name_work(namer, thread, (struct sample){0});
@@ -188,7 +188,7 @@ static void catch_up(struct namer *namer, const struct jr_live_thread *live, uin
 static inline void pass_call(struct jr_sink *sink, const struct jr_live_thread *live, uint64_t time,
                              uint32_t method)
 {
-    struct path_thread *thread = live->mark;
+    struct path_thread *thread = ((struct namer *)sink)->threads.items[live->id];
     if (time - thread->since >= thread->grain)
         catch_up((struct namer *)sink, live, time, method);
     thread->has_called = true;
@@ -219,7 +219,7 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *live,
     struct namer *namer = (struct namer *)sink;
     if (live == NULL)
         return;
-    struct path_thread *thread = live->mark;
+    struct path_thread *thread = namer->threads.items[live->id];
     if (event->kind == JR_EVENT_PARK) {
         thread->blocker = (uint32_t)event->park.blocker;
     } else if (event->kind == JR_EVENT_IO) {
@@ -237,7 +237,7 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *live,
 static void thread_begin(struct jr_sink *sink, struct jr_live_thread *live, uint64_t time)
 {
     /* Only threads that have legs are selected. */
-    struct path_thread *thread = live->mark = ((struct namer *)sink)->threads.items[live->id];
+    struct path_thread *thread = ((struct namer *)sink)->threads.items[live->id];
     thread->since = time;
     thread->has_called = false;
     thread->io.end = 0;
@@ -246,7 +246,8 @@ static void thread_begin(struct jr_sink *sink, struct jr_live_thread *live, uint
 static void thread_end(struct jr_sink *sink, struct jr_live_thread *live, uint64_t time)
 {
     (void)time;
-    name_work((struct namer *)sink, live->mark, (struct sample){0});
+    name_work((struct namer *)sink, ((struct namer *)sink)->threads.items[live->id],
+              (struct sample){0});
 }
 
 static int compare_legs(const void *left, const void *right)

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 
 struct ranker {
-    struct jr_history_reader reader;
-    struct jr_sink history_sink; /* the reader's own callbacks */
+    struct jr_sink sink;
     struct jr_ranking *ranking;
     size_t wanted;
     const struct jr_catalogue *catalogue;
@@ -152,18 +151,10 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
         ranker->ranking->count += duration >= ranker->least_duration;
 }
 
-static void leave_for_history_too(struct jr_sink *sink, struct jr_live_thread *thread,
-                                  struct jr_frame *frame, uint64_t time, enum jr_exit how)
-{
-    ((struct ranker *)sink)->history_sink.leave(sink, thread, frame, time, how);
-    leave(sink, thread, frame, time, how);
-}
-
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
     struct ranker *ranker = (struct ranker *)sink;
-    ranker->history_sink.event(sink, thread, event);
     if (event->kind == JR_EVENT_PROBE_SPAN && thread != NULL &&
         ranker->probes[event->probe_span.probe])
         add(ranker,
@@ -180,18 +171,16 @@ static void add_calls(struct ranker *ranker, const char *glob, struct jr_trace *
     struct jr_selection every_call = *selection;
     every_call.all_methods = true;
     every_call.min_duration = 0;
-    ranker->reader = jr_history_reader(&ranker->ranking->history, catalogue, &every_call, selection,
-                                       ranker->error);
-    struct jr_sink *sink = &ranker->reader.sink;
-    ranker->history_sink = *sink;
-    sink->leave = sink->leave != NULL ? leave_for_history_too : leave;
-    sink->event = take_event;
+    struct jr_history_reader reader = jr_history_reader(&ranker->ranking->history, catalogue,
+                                                        &every_call, selection, ranker->error);
+    ranker->sink = (struct jr_sink){.leave = leave, .event = take_event};
+    struct jr_sink *const sinks[] = {&reader.sink, &ranker->sink};
     ranker->methods = calloc(catalogue->methods.count, sizeof(bool));
     ranker->probes = calloc(catalogue->probes.count, sizeof(bool));
     if (ranker->methods == NULL || ranker->probes == NULL)
         jr_fail_memory(ranker->error);
     else if (mark_matches(catalogue, glob, ranker->methods, ranker->probes))
-        jr_replay(trace, &every_call, sink, ranker->error);
+        jr_replay_all(trace, &every_call, sinks, JR_COUNT(sinks), ranker->error);
     free(ranker->methods);
     free(ranker->probes);
 }

@@ -10,7 +10,7 @@
 struct jr_frame {
     uint64_t start;
     uint64_t child_ns; /* in the calls that it made and that have ended */
-    uint64_t mark;     /* the sink's own; zero on entry */
+    uint64_t *marks;   /* see jr_call_mark */
     uint32_t method;
     uint32_t receiver; /* an object of the thread's JVM, or zero */
 };
@@ -34,7 +34,6 @@ struct jr_live_thread {
     uint64_t share_since;
     bool share_continues; /* an earlier share was part of the same wait */
     bool begins_again;    /* after damage, so a count of threads has it already */
-    void *mark;           /* the sink's own; NULL at first */
 
     bool has_cpu; /* its JVM recorded that group */
     enum jr_activity activity;
@@ -78,6 +77,12 @@ static inline uint32_t jr_innermost(const struct jr_live_thread *thread)
 struct jr_sink {
     /* Whether calls, too, must come in time order across threads. It costs some speed. */
     bool ordered;
+    /* The size of the sink's own state for each live thread: see jr_thread_state_of. */
+    size_t thread_state_size;
+    /* Whether the sink keeps a number for each open call: see jr_call_mark. */
+    bool marks_calls;
+    /* `leave` is spared the shorter calls that have no values. The sink may raise it as it goes. */
+    uint64_t shortest_call;
 
     void (*thread_begin)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
     /* It outlives the trace or the window; nothing of it has been closed yet. */
@@ -110,10 +115,35 @@ struct jr_sink {
      */
     void (*event)(struct jr_sink *sink, struct jr_live_thread *thread,
                   const struct jr_event *event);
+
+    /* The replay sets these two. */
+    size_t thread_state_offset, mark_index;
 };
 
-/* Damage is no failure: see jr_trace_damage. */
-bool jr_replay(struct jr_trace *trace, struct jr_selection *selection, struct jr_sink *sink,
-               struct jr_error *error);
+/* The state is zeroed before `thread_begin`, and lasts until after `thread_end`. */
+static inline void *jr_thread_state_of(const struct jr_sink *sink,
+                                       const struct jr_live_thread *thread)
+{
+    return (char *)thread + sink->thread_state_offset;
+}
+
+/* The mark has no value until the sink's `enter` gives it one. */
+static inline uint64_t *jr_call_mark(const struct jr_sink *sink, const struct jr_frame *frame)
+{
+    return &frame->marks[sink->mark_index];
+}
+
+/*
+ * Reads the trace once for all the sinks, which hear of each thing in the order of the list. Damage
+ * is no failure: see jr_trace_damage.
+ */
+bool jr_replay_all(struct jr_trace *trace, struct jr_selection *selection,
+                   struct jr_sink *const *sinks, size_t count, struct jr_error *error);
+
+static inline bool jr_replay(struct jr_trace *trace, struct jr_selection *selection,
+                             struct jr_sink *sink, struct jr_error *error)
+{
+    return jr_replay_all(trace, selection, &sink, 1, error);
+}
 
 #endif

@@ -76,19 +76,21 @@ enter_rarely(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_fram
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     struct jr_method_sums *sums = sums_of(sink, frame);
+    *jr_call_mark(sink, frame) = 0;
     if (thread->depth > 1)
-        frame[-1].mark++;
+        ++*jr_call_mark(sink, frame - 1);
     if (is_usual(sums, thread))
         sums->nesting.open++;
     else
         enter_rarely(sink, thread, frame);
 }
 
-static void add_times(struct jr_method_sums *sums, const struct jr_frame *frame, uint64_t duration)
+static void add_times(const struct jr_sink *sink, struct jr_method_sums *sums,
+                      const struct jr_frame *frame, uint64_t duration)
 {
     sums->self_ns += duration - frame->child_ns;
-    if (frame->mark != 0) /* which spares most calls a second cache line */
-        sums->calls_made += frame->mark;
+    if (*jr_call_mark(sink, frame) != 0) /* which spares most calls a second cache line */
+        sums->calls_made += *jr_call_mark(sink, frame);
     sums->total_ns += --sums->nesting.open == 0 ? duration : 0;
 }
 
@@ -104,7 +106,7 @@ __attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
                                                    enum jr_exit how)
 {
     struct jr_method_sums *sums = switch_thread(sink, thread, frame);
-    add_times(sums, frame, time - frame->start);
+    add_times(sink, sums, frame, time - frame->start);
     if (!((struct jr_profile *)sink)->with_percentiles)
         count_call(sums, time - frame->start);
     else if (!jr_histogram_add(&sums->durations, time - frame->start))
@@ -119,7 +121,7 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     const uint64_t duration = time - frame->start;
     if (is_usual(sums, thread) && how == JR_EXIT_RETURN &&
         jr_histogram_try_add(&sums->durations, duration))
-        add_times(sums, frame, duration);
+        add_times(sink, sums, frame, duration);
     else
         leave_rarely(sink, thread, frame, time, how);
 }
@@ -131,7 +133,7 @@ static void leave_without_percentiles(struct jr_sink *sink, struct jr_live_threa
     struct jr_method_sums *sums = sums_of(sink, frame);
     if (is_usual(sums, thread) && how == JR_EXIT_RETURN) {
         count_call(sums, time - frame->start);
-        add_times(sums, frame, time - frame->start);
+        add_times(sink, sums, frame, time - frame->start);
     } else {
         leave_rarely(sink, thread, frame, time, how);
     }
@@ -157,7 +159,8 @@ void jr_profile_init(struct jr_profile *profile, struct jr_query *query, bool wi
 {
     const size_t size = query->catalogue->methods.count * sizeof *profile->methods;
     *profile = (struct jr_profile){
-        .collector = {{.enter = enter,
+        .collector = {{.marks_calls = true,
+                       .enter = enter,
                        .leave = with_percentiles ? leave : leave_without_percentiles,
                        .activity_end = jr_profile_activity_end},
                       .query = query},

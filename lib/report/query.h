@@ -29,9 +29,6 @@ struct jr_query {
     /* If set, jr_collect calls this in place of a replay of its own. See batch.c. */
     void (*replay)(struct jr_query *query, struct jr_sink *sink);
     void *batch;
-    /* If set, a batch may keep from `leave` the calls that have no values and are too short. */
-    bool wants_long_calls;
-    uint64_t shortest_wanted;
 };
 
 bool jr_query_init(struct jr_query *query, struct jr_trace *trace, struct jr_selection *selection,

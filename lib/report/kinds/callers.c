@@ -34,9 +34,10 @@ static uint64_t edge_number(struct callers *callers, uint32_t caller, uint32_t m
 
 static struct edge *edge_of(struct callers *callers, uint32_t thread, const struct jr_frame *frame)
 {
-    struct edge *edge = &callers->edges.items[frame->mark - 1];
+    const uint64_t number = *jr_call_mark(&callers->collector.sink, frame);
+    struct edge *edge = &callers->edges.items[number - 1];
     if (edge->nesting.thread != thread)
-        jr_nesting_switch(&edge->nesting, thread, (uint32_t)frame->mark, &callers->other_threads,
+        jr_nesting_switch(&edge->nesting, thread, (uint32_t)number, &callers->other_threads,
                           callers->collector.query->error);
     return edge;
 }
@@ -44,8 +45,9 @@ static struct edge *edge_of(struct callers *callers, uint32_t thread, const stru
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     struct callers *callers = (struct callers *)sink;
-    frame->mark = edge_number(callers, thread->depth > 1 ? frame[-1].method : 0, frame->method);
-    if (frame->mark != 0)
+    *jr_call_mark(sink, frame) =
+        edge_number(callers, thread->depth > 1 ? frame[-1].method : 0, frame->method);
+    if (*jr_call_mark(sink, frame) != 0)
         edge_of(callers, thread->id, frame)->nesting.open++;
 }
 
@@ -53,7 +55,7 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
                   uint64_t time, enum jr_exit how)
 {
     (void)how;
-    if (frame->mark == 0)
+    if (*jr_call_mark(sink, frame) == 0)
         return;
     struct edge *edge = edge_of((struct callers *)sink, thread->id, frame);
     edge->calls++;
@@ -73,7 +75,8 @@ static void add_row(struct jr_query *query, const struct edge *edge)
 /* -i chooses the rows. The replay goes without it, or it would remove the callers too. */
 static void fill(struct jr_query *query)
 {
-    struct callers callers = {.collector = {{.enter = enter, .leave = leave}, .query = query}};
+    struct callers callers = {
+        .collector = {{.marks_calls = true, .enter = enter, .leave = leave}, .query = query}};
     struct jr_filter filter = query->selection->filter;
     filter.includes = NULL;
     struct jr_selection with_callers;

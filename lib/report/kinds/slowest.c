@@ -43,7 +43,7 @@ static void keep_the_longest(struct slowest *slowest)
         free(slowest->calls.items[--slowest->calls.count].values);
     slowest->worst_kept = slowest->calls.items[slowest->wanted - 1];
     if (!slowest->needs_values)
-        slowest->collector.query->shortest_wanted = slowest->worst_kept.duration;
+        slowest->collector.sink.shortest_call = slowest->worst_kept.duration;
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
@@ -90,8 +90,7 @@ static void fill(struct jr_query *query, size_t by_default, bool needs_values)
                               .wanted = query->top > 0 ? query->top : by_default,
                               .needs_values = needs_values,
                               .worst_kept.start = UINT64_MAX};
-    query->wants_long_calls = true;
-    query->shortest_wanted = needs_values ? UINT64_MAX : 0;
+    slowest.collector.sink.shortest_call = needs_values ? UINT64_MAX : 0;
     const bool done = jr_collect(&slowest.collector, NULL);
     keep_the_longest(&slowest);
     for (size_t i = 0; i < slowest.calls.count; i++) {
