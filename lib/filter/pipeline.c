@@ -21,6 +21,7 @@ struct narrower {
     const struct jr_selection *selection;
     const struct jr_catalogue *catalogue;
     struct jr_error *error;
+    bool keeps_every_arrow;
     jr_slots threads;
 };
 
@@ -73,16 +74,19 @@ static void narrow_calls(struct jr_flow *flow, uint32_t thread, const struct jr_
         jr_fail_memory(narrower->error);
 }
 
-static bool shows_thread(const struct narrower *narrower, uint64_t thread)
+static bool shows_thread(const struct jr_selection *selection, const struct jr_catalogue *catalogue,
+                         uint64_t thread)
 {
-    return narrower->selection->threads[thread] &&
-           narrower->catalogue->threads.items[thread].end >= narrower->selection->from;
+    return selection->threads[thread] && catalogue->threads.items[thread].end >= selection->from;
 }
 
-static bool shows_arrow(const struct narrower *narrower, const struct jr_event *event)
+bool jr_selects_arrow(const struct jr_selection *selection, const struct jr_catalogue *catalogue,
+                      const struct jr_event *arrow)
 {
-    return shows_thread(narrower, event->arrow.from) && shows_thread(narrower, event->arrow.to) &&
-           jr_event_end(event) < window_limit(narrower->selection, narrower->catalogue);
+    return selection->threads[arrow->thread] &&
+           shows_thread(selection, catalogue, arrow->arrow.from) &&
+           shows_thread(selection, catalogue, arrow->arrow.to) &&
+           jr_event_end(arrow) < window_limit(selection, catalogue);
 }
 
 static bool shows_innermost_call(const struct narrower *narrower, uint32_t thread)
@@ -96,8 +100,13 @@ static void narrow_event(struct jr_flow *flow, const struct jr_event *event)
 {
     struct narrower *narrower = (struct narrower *)flow;
     const struct jr_selection *selection = narrower->selection;
+    if (event->kind == JR_EVENT_ARROW) {
+        if (narrower->keeps_every_arrow ? selection->threads[event->arrow.to]
+                                        : jr_selects_arrow(selection, narrower->catalogue, event))
+            narrower->next->event(narrower->next, event);
+        return;
+    }
     if (!selection->threads[event->thread] ||
-        (event->kind == JR_EVENT_ARROW && !shows_arrow(narrower, event)) ||
         (event->kind == JR_EVENT_VALUE && !shows_innermost_call(narrower, event->thread)))
         return;
     if (event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END)
@@ -126,14 +135,15 @@ static void narrow_cut(struct jr_flow *flow, uint64_t time)
 
 /* The `cut` that ends every flow frees it. */
 static void init_narrower(struct narrower *narrower, const struct jr_selection *selection,
-                          const struct jr_catalogue *catalogue, struct jr_flow *next,
-                          struct jr_error *error)
+                          const struct jr_catalogue *catalogue, uint32_t options,
+                          struct jr_flow *next, struct jr_error *error)
 {
     *narrower = (struct narrower){{narrow_calls, narrow_event, narrow_advance, narrow_cut},
                                   next,
                                   selection,
                                   catalogue,
                                   error,
+                                  (options & JR_PIPELINE_EVERY_ARROW) != 0,
                                   {0}};
 }
 
@@ -237,13 +247,14 @@ static void read_window(struct jr_trace *trace, const struct jr_selection *selec
     jr_walk_free(&window.walk);
 }
 
-bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, bool ordered,
+bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, uint32_t options,
                      struct jr_flow *flow, struct jr_error *error)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    const bool ordered = (options & JR_PIPELINE_ORDERED) != 0;
     /* The stages are built from the last to the first: orderer, pruner, narrower, window. */
     struct narrower clipper;
-    init_narrower(&clipper, selection, catalogue, flow, error);
+    init_narrower(&clipper, selection, catalogue, options, flow, error);
     const bool has_shortcut = ordered && jr_selects_every_call(selection);
     struct orderer orderer = {.next = flow};
     if (ordered) {
@@ -259,7 +270,7 @@ bool jr_pipeline_run(struct jr_trace *trace, struct jr_selection *selection, boo
                               (struct jr_threshold){.duration = selection->min_duration},
                               selection->dropped_calls, flow, error);
     struct narrower narrower;
-    init_narrower(&narrower, selection, catalogue, flow, error);
+    init_narrower(&narrower, selection, catalogue, options, flow, error);
 
     read_window(trace, selection, &narrower.flow, has_shortcut ? &clipper.flow : NULL, error);
 

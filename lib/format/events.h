@@ -121,8 +121,8 @@
     X(30, OWNER, owner, F(LOCK, lock) F(JAVA_THREAD, holder), EVENT(NONE)) \
     /* Resolved: the thread's state, and its share of a lock wait. `continued`: the same wait. */ \
     X(31, STATE, state, F(THREAD_STATE, state) F(LOCK, lock) F(THREAD, holder) \
-      F(METHOD, holder_method) F(FLAG, continued) F(FRAME, frame) F(FRAME, waker_frame), \
-      EVENT(NONE)) \
+      F(METHOD, holder_method) F(FLAG, continued) F(FRAME, frame) F(FRAME, waker_frame)        \
+      F(NAME, blocker), EVENT(NONE)) \
     /* Resolved: an arrow from now until `duration` later. `probe` is a message's. */ \
     X(32, ARROW, arrow, F(ARROW_KIND, kind) F(DURATION, duration) F(THREAD, from) F(THREAD, to) \
       F(PROBE, probe), EVENT(ARROW)) \

@@ -1,9 +1,11 @@
 #include "replay/replay.h"
 
+#include "base/heap.h"
 #include "base/slots.h"
 #include "filter/pipeline.h"
 #include "format/limits.h"
 #include "model/bounds.h"
+#include "replay/waits.h"
 
 #include <stdalign.h>
 #include <stddef.h>
@@ -16,13 +18,25 @@ struct replayed_thread {
     bool is_service;
     /* Until its first ACTIVITY, its state gives its activity. */
     bool has_own_activity;
+    /* What begins at this time was open before, if the thread was. */
+    uint64_t resumed_at;
+    struct jr_thread_waits waits;
 };
 
 /* clang-format off */
 #define CALLBACKS(X) \
     X(thread_begin) X(thread_open_at_end) X(thread_end) X(enter) X(leave) X(state_begin) \
-    X(state_end) X(share_end) X(activity_end) X(event)
+    X(state_end) X(share_end) X(activity_end) X(wait_end) X(event)
 /* clang-format on */
+
+/* The waits that lie across the edges of a window, as the whole trace has them. */
+struct edge_waits {
+    struct jr_sink sink;
+    const struct jr_selection *window;
+    struct jr_error *error;
+    JR_ARRAY(struct jr_wait) all;
+    struct jr_map places; /* by edge_key, plus one */
+};
 
 struct replay {
     struct jr_flow flow;
@@ -34,6 +48,10 @@ struct replay {
     struct jr_error *error;
     jr_slots threads;
     JR_ARRAY(bool) has_begun; /* by thread */
+    const struct jr_selection *selection;
+    const struct edge_waits *edges; /* or NULL */
+    /* The threads that have a wait to hand over, by its end. */
+    jr_heap due_waits;
 };
 
 #define TELL(replay, callback, ...)                                               \
@@ -80,6 +98,9 @@ static void end_stretch(const struct replay *replay, struct jr_live_thread *thre
 {
     if (time <= thread->activity_since)
         return;
+    if (thread->current_wait != NULL)
+        jr_wait_add_stretch((struct jr_wait *)thread->current_wait, thread->activity,
+                            thread->activity_since, time);
     TELL(replay, activity_end, thread, time);
     thread->activity_since = time;
 }
@@ -122,6 +143,93 @@ static void replay_calls(struct jr_flow *flow, uint32_t id, const struct jr_call
     }
 }
 
+static uint64_t edge_key(uint32_t thread, const struct jr_wait *wait, bool is_at_end)
+{
+    return jr_map_pair(thread, 2U * jr_wait_is_io(wait) + is_at_end);
+}
+
+static void make_whole(const struct edge_waits *edges, uint32_t thread, struct jr_wait *wait)
+{
+    const uint64_t place = wait->start == edges->window->from
+                               ? jr_map_get(&edges->places, edge_key(thread, wait, false))
+                           : wait->end == edges->window->to
+                               ? jr_map_get(&edges->places, edge_key(thread, wait, true))
+                               : 0;
+    if (place == 0)
+        return;
+    const struct jr_wait part = *wait;
+    *wait = edges->all.items[place - 1];
+    wait->method = part.method;
+    wait->blocked_ns = part.blocked_ns;
+}
+
+/* The wait is then left empty, so that it is handed over once. */
+static void hand_over(const struct replay *replay, struct replayed_thread *thread,
+                      struct jr_wait *wait)
+{
+    if (*replay->wait_end == NULL || wait->end <= wait->start)
+        return;
+    struct jr_wait finished = *wait;
+    wait->end = wait->start;
+    if (replay->edges != NULL)
+        make_whole(replay->edges, thread->live.id, &finished);
+    TELL(replay, wait_end, &thread->live, &finished);
+}
+
+static void hand_over_before(struct replay *replay, uint64_t time)
+{
+    while (replay->due_waits.count > 0 && replay->due_waits.items[0].key < time) {
+        const struct jr_heap_entry due = jr_heap_pop(&replay->due_waits);
+        struct replayed_thread *thread = jr_slot_find(&replay->threads, due.value);
+        if (thread != NULL && thread->waits.ended.end == due.key)
+            hand_over(replay, thread, &thread->waits.ended);
+        if (thread != NULL && thread->waits.io.end == due.key) {
+            if (thread->live.current_wait == &thread->waits.io)
+                end_stretch(replay, &thread->live, due.key);
+            hand_over(replay, thread, &thread->waits.io);
+        }
+    }
+}
+
+static void make_due(struct replay *replay, uint32_t thread, const struct jr_wait *wait)
+{
+    if (*replay->wait_end != NULL && !jr_heap_push(&replay->due_waits, wait->end, thread))
+        jr_fail_memory(replay->error);
+}
+
+static void find_current_wait(struct replayed_thread *thread)
+{
+    struct jr_live_thread *live = &thread->live;
+    const bool is_in_io =
+        live->activity == JR_ACTIVITY_SOCKET || live->activity == JR_ACTIVITY_FILE ||
+        (live->io_target | live->io_frame) != 0 ||
+        (live->activity == JR_ACTIVITY_IDLE && live->activity_since < thread->waits.io.end);
+    live->current_wait = is_in_io                    ? &thread->waits.io
+                         : live->state != JR_RUNNING ? &thread->waits.state
+                                                     : NULL;
+}
+
+static void begin_io(struct replay *replay, struct replayed_thread *thread,
+                     const struct jr_event *event)
+{
+    struct jr_wait *io = &thread->waits.io;
+    if (thread->live.current_wait == io)
+        end_stretch(replay, &thread->live, event->time);
+    io->end = JR_MIN(io->end, event->time);
+    hand_over(replay, thread, io);
+    jr_waits_begin_io(&thread->waits, event, jr_innermost(&thread->live));
+    io->starts_earlier = event->time == thread->resumed_at;
+    io->ends_later = event->io.outcome == JR_OUTCOME_NONE ||
+                     (io->end == replay->selection->to && io->end < replay->catalogue->end);
+    /* A window restates the activity before the operation that it belongs to. */
+    if (io->starts_earlier) {
+        if (thread->live.activity == JR_ACTIVITY_IDLE)
+            io->activity = JR_ACTIVITY_IDLE;
+        find_current_wait(thread);
+    }
+    make_due(replay, thread->live.id, io);
+}
+
 static void change_activity(const struct replay *replay, struct replayed_thread *thread,
                             const struct jr_event *event)
 {
@@ -131,41 +239,72 @@ static void change_activity(const struct replay *replay, struct replayed_thread 
     thread->live.wait = (enum jr_activity)event->activity.wait;
     thread->live.io_target = (uint32_t)event->activity.target;
     thread->live.io_frame = (uint32_t)event->activity.frame;
+    jr_waits_take_activity(&thread->waits, event);
+    find_current_wait(thread);
 }
 
-static void end_state(const struct replay *replay, struct jr_live_thread *thread, uint64_t time)
+static void end_state(struct replay *replay, struct replayed_thread *thread, uint64_t time)
 {
-    if (jr_in_lock_wait(thread))
-        TELL(replay, share_end, thread, time);
-    TELL(replay, state_end, thread, time);
+    struct jr_thread_waits *waits = &thread->waits;
+    if (jr_in_lock_wait(&thread->live))
+        TELL(replay, share_end, &thread->live, time);
+    TELL(replay, state_end, &thread->live, time);
+    if (thread->live.state == JR_RUNNING)
+        return;
+    const bool is_part_of_io = waits->io.start <= waits->state.start && time <= waits->io.end;
+    if (is_part_of_io || time == waits->state.start) {
+        waits->state = (struct jr_wait){0};
+        return;
+    }
+    hand_over(replay, thread, &waits->ended);
+    jr_waits_end_state(waits, time);
+    make_due(replay, thread->live.id, &waits->ended);
 }
 
-static void change_state(const struct replay *replay, struct jr_live_thread *thread,
+static void begin_state(struct replay *replay, struct replayed_thread *thread,
+                        const struct jr_event *event)
+{
+    struct jr_live_thread *live = &thread->live;
+    live->state = (enum jr_thread_state)event->state.state;
+    live->lock = (uint32_t)event->state.lock;
+    live->state_since = event->time;
+    live->wait = jr_activity_of_state(live->state, live->lock, thread->is_service);
+    if (!thread->has_own_activity)
+        live->activity = live->wait;
+    if (live->state != JR_RUNNING)
+        jr_waits_begin_state(&thread->waits, replay->catalogue,
+                             (struct jr_wait){.start = event->time,
+                                              .starts_earlier = event->time == thread->resumed_at,
+                                              .state = live->state,
+                                              .activity = live->wait,
+                                              .lock = live->lock,
+                                              .method = jr_innermost(live)},
+                             event);
+    find_current_wait(thread);
+}
+
+static void change_state(struct replay *replay, struct replayed_thread *thread,
                          const struct jr_event *event)
 {
-    end_stretch(replay, thread, event->time);
-    const bool continues = event->state.continued && jr_in_lock_wait(thread) &&
-                           event->state.state == thread->state && event->state.lock == thread->lock;
-    if (continues)
-        TELL(replay, share_end, thread, event->time);
-    else
+    struct jr_live_thread *live = &thread->live;
+    end_stretch(replay, live, event->time);
+    const bool continues = event->state.continued && jr_in_lock_wait(live) &&
+                           event->state.state == live->state && event->state.lock == live->lock;
+    if (continues) {
+        TELL(replay, share_end, live, event->time);
+    } else {
         end_state(replay, thread, event->time);
-    thread->holder = (uint32_t)event->state.holder;
-    thread->holder_method = (uint32_t)event->state.holder_method;
-    thread->wait_frame = (uint32_t)event->state.frame;
-    thread->waker_frame = (uint32_t)event->state.waker_frame;
-    thread->share_since = event->time;
-    thread->share_continues = continues;
-    if (continues)
-        return;
-    thread->state = (enum jr_thread_state)event->state.state;
-    thread->lock = (uint32_t)event->state.lock;
-    thread->state_since = event->time;
-    const struct replayed_thread *replayed = (struct replayed_thread *)thread;
-    thread->wait = jr_activity_of_state(thread->state, thread->lock, replayed->is_service);
-    if (!replayed->has_own_activity)
-        thread->activity = thread->wait;
-    TELL(replay, state_begin, thread, event->time);
+        begin_state(replay, thread, event);
+    }
+    live->holder = (uint32_t)event->state.holder;
+    live->holder_method = (uint32_t)event->state.holder_method;
+    live->wait_frame = (uint32_t)event->state.frame;
+    live->waker_frame = (uint32_t)event->state.waker_frame;
+    live->share_since = event->time;
+    live->share_continues = continues;
+    jr_waits_begin_share(&thread->waits, event);
+    if (!continues)
+        TELL(replay, state_begin, live, event->time);
 }
 
 static void release_thread(void *slot)
@@ -178,38 +317,85 @@ static void release_thread(void *slot)
 
 static void end_thread(struct replay *replay, uint32_t id, uint64_t time, bool is_open)
 {
-    struct jr_live_thread *thread = jr_slot_find(&replay->threads, id);
+    struct replayed_thread *thread = jr_slot_find(&replay->threads, id);
     if (thread == NULL)
         return;
-    end_stretch(replay, thread, time);
+    struct jr_live_thread *live = &thread->live;
+    struct jr_thread_waits *waits = &thread->waits;
+    end_stretch(replay, live, time);
     if (is_open)
-        TELL(replay, thread_open_at_end, thread, time);
+        TELL(replay, thread_open_at_end, live, time);
+    waits->state.ends_later = is_open;
     end_state(replay, thread, time);
-    while (thread->depth > 0)
-        leave(replay, thread, time, JR_EXIT_OPEN);
-    TELL(replay, thread_end, thread, time);
+    waits->io.ends_later |= waits->io.end > time;
+    waits->io.end = JR_MIN(waits->io.end, time);
+    hand_over(replay, thread, &waits->ended);
+    hand_over(replay, thread, &waits->io);
+    while (live->depth > 0)
+        leave(replay, live, time, JR_EXIT_OPEN);
+    TELL(replay, thread_end, live, time);
     jr_slot_drop(&replay->threads, id, release_thread);
 }
 
-static void begin_thread(struct replay *replay, uint32_t id, uint64_t time)
+static void begin_thread(struct replay *replay, const struct jr_event *start)
 {
-    if (replay->catalogue->threads.items[id].kind == JR_THREAD_SYSTEM)
+    const uint32_t id = start->thread;
+    const struct jr_thread *entry = &replay->catalogue->threads.items[id];
+    if (entry->kind == JR_THREAD_SYSTEM)
         return;
-    end_thread(replay, id, time, true);
-    struct jr_live_thread *thread = jr_slot_get(&replay->threads, id, replay->thread_size);
+    end_thread(replay, id, start->time, true);
+    struct replayed_thread *thread = jr_slot_get(&replay->threads, id, replay->thread_size);
     if (thread == NULL) {
         jr_fail_memory(replay->error);
         return;
     }
-    thread->id = id;
-    thread->begins_again = replay->has_begun.items[id];
+    struct jr_live_thread *live = &thread->live;
+    live->id = id;
+    live->begins_again = replay->has_begun.items[id];
     replay->has_begun.items[id] = true;
-    thread->state_since = thread->activity_since = time;
-    const struct jr_thread *entry = &replay->catalogue->threads.items[id];
-    thread->has_cpu = jr_jvm_has_cpu(replay->catalogue, entry->jvm);
-    ((struct replayed_thread *)thread)->is_service = jr_is_service_thread(entry);
-    TELL(replay, thread_begin, thread, time);
-    TELL(replay, state_begin, thread, time);
+    live->state_since = live->activity_since = start->time;
+    live->has_cpu = jr_jvm_has_cpu(replay->catalogue, entry->jvm);
+    thread->is_service = jr_is_service_thread(entry);
+    thread->resumed_at = start->thread_start.resumed ? start->time : UINT64_MAX;
+    TELL(replay, thread_begin, live, start->time);
+    TELL(replay, state_begin, live, start->time);
+}
+
+static void apply_event(struct replay *replay, struct replayed_thread *thread,
+                        const struct jr_event *event)
+{
+    switch (event->kind) {
+    case JR_EVENT_STATE:
+        change_state(replay, thread, event);
+        break;
+    case JR_EVENT_ACTIVITY:
+        change_activity(replay, thread, event);
+        break;
+    case JR_EVENT_PARK:
+        thread->waits.next_blocker = (uint32_t)event->park.blocker;
+        break;
+    case JR_EVENT_WAKE:
+        jr_waits_take_wake(&thread->waits, event);
+        break;
+    case JR_EVENT_IO:
+        begin_io(replay, thread, event);
+        break;
+    case JR_EVENT_VALUE:
+        if (!jr_call_values_add(&thread->live.values, thread->live.depth, event))
+            jr_fail_memory(replay->error);
+        break;
+    default:
+        break;
+    }
+}
+
+/* The result says whether the sinks are to hear of the arrow itself. */
+static bool apply_arrow(const struct replay *replay, const struct jr_event *arrow)
+{
+    struct replayed_thread *target = jr_slot_find(&replay->threads, arrow->arrow.to);
+    if (target != NULL && *replay->wait_end != NULL)
+        jr_waits_take_arrow(&target->waits, replay->catalogue, arrow);
+    return jr_selects_arrow(replay->selection, replay->catalogue, arrow);
 }
 
 static void replay_event(struct jr_flow *flow, const struct jr_event *event)
@@ -217,18 +403,16 @@ static void replay_event(struct jr_flow *flow, const struct jr_event *event)
     struct replay *replay = (struct replay *)flow;
     if (jr_failed(replay->error))
         return;
+    hand_over_before(replay, event->time);
+    if (event->kind == JR_EVENT_ARROW && !apply_arrow(replay, event))
+        return;
     if (event->kind == JR_EVENT_THREAD_START)
-        begin_thread(replay, event->thread, event->time);
-    struct jr_live_thread *thread = jr_slot_find(&replay->threads, event->thread);
-    if (event->kind == JR_EVENT_STATE && thread != NULL)
-        change_state(replay, thread, event);
-    if (event->kind == JR_EVENT_ACTIVITY && thread != NULL)
-        change_activity(replay, (struct replayed_thread *)thread, event);
-    if (event->kind == JR_EVENT_VALUE && thread != NULL &&
-        !jr_call_values_add(&thread->values, thread->depth, event))
-        jr_fail_memory(replay->error);
+        begin_thread(replay, event);
+    struct replayed_thread *thread = jr_slot_find(&replay->threads, event->thread);
+    if (thread != NULL)
+        apply_event(replay, thread, event);
     if (!jr_failed(replay->error))
-        TELL(replay, event, thread, event);
+        TELL(replay, event, (struct jr_live_thread *)thread, event);
     if (event->kind == JR_EVENT_THREAD_END && !jr_failed(replay->error))
         end_thread(replay, event->thread, event->time, event->thread_end.open != 0);
 }
@@ -236,6 +420,7 @@ static void replay_event(struct jr_flow *flow, const struct jr_event *event)
 static void end_all(struct jr_flow *flow, uint64_t time)
 {
     struct replay *replay = (struct replay *)flow;
+    hand_over_before(replay, time);
     for (uint32_t id = 0; id < replay->threads.count; id++)
         end_thread(replay, id, time, true);
 }
@@ -277,23 +462,63 @@ static struct jr_sink **list_callbacks(struct replay *replay, struct jr_sink *co
     return lists;
 }
 
-bool jr_replay_all(struct jr_trace *trace, struct jr_selection *selection,
-                   struct jr_sink *const *sinks, size_t count, struct jr_error *error)
+static bool run(struct jr_trace *trace, struct jr_selection *selection,
+                struct jr_sink *const *sinks, size_t count, const struct edge_waits *edges,
+                struct jr_error *error)
 {
     struct replay replay = {.flow = {replay_calls, replay_event, jr_flow_ignore_time, end_all},
                             .catalogue = jr_trace_catalogue(trace),
-                            .error = error};
-    bool ordered = false;
+                            .error = error,
+                            .selection = selection,
+                            .edges = edges};
+    uint32_t options = JR_PIPELINE_EVERY_ARROW;
     for (size_t i = 0; i < count; i++)
-        ordered |= sinks[i]->ordered;
+        options |= sinks[i]->ordered ? JR_PIPELINE_ORDERED : 0;
     lay_out_states(&replay, sinks, count);
     struct jr_sink **lists = list_callbacks(&replay, sinks, count);
     if (lists == NULL || !JR_EXTEND(replay.has_begun, replay.catalogue->threads.count))
         jr_fail_memory(error);
     else
-        jr_pipeline_run(trace, selection, ordered, &replay.flow, error);
+        jr_pipeline_run(trace, selection, options, &replay.flow, error);
     jr_slots_free(&replay.threads, release_thread);
     free(replay.has_begun.items);
+    free(replay.due_waits.items);
     free(lists);
     return !jr_failed(error);
+}
+
+static void keep_edge_wait(struct jr_sink *sink, struct jr_live_thread *thread,
+                           const struct jr_wait *wait)
+{
+    struct edge_waits *edges = (struct edge_waits *)sink;
+    const bool is_at_start = wait->start <= edges->window->from && wait->end > edges->window->from;
+    const bool is_at_end = wait->start < edges->window->to && wait->end >= edges->window->to;
+    if ((is_at_start || is_at_end) &&
+        !(JR_PUSH(edges->all, *wait) &&
+          jr_map_set(&edges->places, edge_key(thread->id, wait, !is_at_start), edges->all.count)))
+        jr_fail_memory(edges->error);
+}
+
+bool jr_replay_all(struct jr_trace *trace, struct jr_selection *selection,
+                   struct jr_sink *const *sinks, size_t count, struct jr_error *error)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    bool wants_whole_waits = false;
+    for (size_t i = 0; i < count; i++)
+        wants_whole_waits |= sinks[i]->wants_whole_waits;
+    if (!wants_whole_waits ||
+        (selection->from == catalogue->start && selection->to == catalogue->end))
+        return run(trace, selection, sinks, count, NULL, error);
+
+    struct edge_waits edges = {{.wait_end = keep_edge_wait}, selection, error, {0}, {0}};
+    struct jr_selection whole = *selection;
+    whole.from = catalogue->start;
+    whole.to = catalogue->end;
+    whole.all_methods = true;
+    whole.min_duration = 0;
+    const bool done = run(trace, &whole, (struct jr_sink *[]){&edges.sink}, 1, NULL, error) &&
+                      run(trace, selection, sinks, count, &edges, error);
+    free(edges.all.items);
+    jr_map_free(&edges.places);
+    return done;
 }

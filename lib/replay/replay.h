@@ -5,6 +5,7 @@
 #include "filter/filter.h"
 #include "model/activity.h"
 #include "model/call_values.h"
+#include "replay/wait.h"
 #include "trace/trace.h"
 
 struct jr_frame {
@@ -45,6 +46,9 @@ struct jr_live_thread {
     enum jr_activity wait;
     /* While it is in I/O and its activity is not cpu: the peer or path, a name, and its stack. */
     uint32_t io_target, io_frame;
+    /* The wait that the present stretch lies in, as far as it is known yet; NULL if there is none.
+     */
+    const struct jr_wait *current_wait;
 };
 
 /* Waiting to get a lock, as opposed to waiting on a monitor for a notify. */
@@ -72,7 +76,7 @@ static inline uint32_t jr_innermost(const struct jr_live_thread *thread)
  *
  * Everything is balanced, and clipped to the window: a thread's states tile its life, and its
  * calls nest and end before it does. After damage a thread may begin again. System threads never
- * begin. All but `enter`, `leave` and `activity_end` always come in time order.
+ * begin. All but `enter`, `leave`, `activity_end` and `wait_end` always come in time order.
  */
 struct jr_sink {
     /* Whether calls, too, must come in time order across threads. It costs some speed. */
@@ -81,6 +85,11 @@ struct jr_sink {
     size_t thread_state_size;
     /* Whether the sink keeps a number for each open call: see jr_call_mark. */
     bool marks_calls;
+    /*
+     * Whether `wait_end` must give the true start, end and waker of a wait that the window cuts.
+     * That costs a reading of the whole trace, which has to be rewindable.
+     */
+    bool wants_whole_waits;
     /* `leave` is spared the shorter calls that have no values. The sink may raise it as it goes. */
     uint64_t shortest_call;
 
@@ -104,6 +113,13 @@ struct jr_sink {
      * its stack, unless jr_runs_freely. The next stretch may thus have the same activity.
      */
     void (*activity_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+
+    /*
+     * A wait is over, and all that ended it has come. Waits come in the order of their ends, a
+     * little after them, so the thread may have moved on. None is empty.
+     */
+    void (*wait_end)(struct jr_sink *sink, struct jr_live_thread *thread,
+                     const struct jr_wait *wait);
 
     /*
      * Each event of JR_RECORDS, after it has taken effect (THREAD_END: before). `thread` is NULL if

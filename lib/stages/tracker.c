@@ -11,6 +11,8 @@ struct tracked_thread {
     jr_calls stack;
     jr_call_values values;
     uint32_t state, lock, holder, holder_method, frame, waker_frame;
+    /* The PARK that comes before a STATE names the blocker. */
+    uint32_t blocker, next_blocker;
     /* Its last ACTIVITY, if it has had one, and whether a new state has since replaced `wait`. */
     struct tracked_activity {
         bool is_known, has_wait;
@@ -78,6 +80,15 @@ static void set_state(struct tracked_thread *thread, const struct jr_event *even
     thread->frame = (uint32_t)event->state.frame;
     thread->waker_frame = (uint32_t)event->state.waker_frame;
     thread->activity.has_wait &= event->state.continued != 0;
+    thread->blocker =
+        event->state.blocker != 0 ? (uint32_t)event->state.blocker : thread->next_blocker;
+    thread->next_blocker = 0;
+}
+
+static void expect_park(struct tracked_thread *thread, const struct jr_event *event)
+{
+    if (thread != NULL)
+        thread->next_blocker = (uint32_t)event->park.blocker;
 }
 
 static void set_activity(struct tracked_thread *thread, const struct jr_event *event)
@@ -132,6 +143,9 @@ static bool track(struct jr_tracker *tracker, const struct jr_event *event)
         return jr_slot_get(&tracker->threads, event->thread, sizeof(struct tracked_thread)) != NULL;
     case JR_EVENT_THREAD_END:
         drop_thread(tracker, event->thread);
+        return true;
+    case JR_EVENT_PARK:
+        expect_park(jr_slot_find(&tracker->threads, event->thread), event);
         return true;
     case JR_EVENT_STATE:
         set_state(jr_slot_find(&tracker->threads, event->thread), event);
@@ -242,7 +256,7 @@ static void restate_thread(struct tracked_thread *thread, uint32_t id, uint64_t 
                                              .thread = id,
                                              .state = {thread->state, thread->lock, thread->holder,
                                                        thread->holder_method, false, thread->frame,
-                                                       thread->waker_frame}});
+                                                       thread->waker_frame, thread->blocker}});
 }
 
 static void restate_activity(const struct jr_tracker *tracker, uint32_t id, uint64_t time,

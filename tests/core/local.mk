@@ -18,3 +18,7 @@ tests_core_test_damage_LDADD = $(READER_LIBS) $(CHECK_LIBS)
 check_PROGRAMS += tests/core/test_passes
 tests_core_test_passes_SOURCES = tests/core/test_passes.c $(SCENE_FILES) $(UNIT_MAIN)
 tests_core_test_passes_LDADD = $(READER_LIBS) $(CHECK_LIBS)
+
+check_PROGRAMS += tests/core/test_waits
+tests_core_test_waits_SOURCES = tests/core/test_waits.c $(SCENE_FILES) $(UNIT_MAIN)
+tests_core_test_waits_LDADD = $(READER_LIBS) $(CHECK_LIBS)
