@@ -20,6 +20,7 @@ ARFLAGS = cr
 include lib/base/local.mk
 include lib/format/local.mk
 include lib/output/local.mk
+include lib/attach/local.mk
 include lib/model/local.mk
 include lib/stages/local.mk
 include lib/trace/local.mk

@@ -1,5 +1,5 @@
+#include "attach/agent_file.h"
 #include "tools/common/command.h"
-#include "tools/record/agent_file.h"
 #include "tools/record/attach.h"
 #include "tools/record/finish.h"
 #include "tools/record/flags.h"

@@ -33,28 +33,16 @@ jrastro_export_LDADD = $(TOOL_LIBS)
 
 jrastro_record_SOURCES = \
 	tools/jrastro-record.c \
-	tools/record/agent_file.c tools/record/agent_file.h \
 	tools/record/attach.c tools/record/attach.h \
 	tools/record/closing.c tools/record/closing.h \
-	tools/record/deadline.h \
 	tools/record/finish.c tools/record/finish.h \
 	tools/record/flags.c tools/record/flags.h \
 	tools/record/forward.c tools/record/forward.h \
 	tools/record/jvms.c tools/record/jvms.h \
 	tools/record/launch.c tools/record/launch.h \
-	tools/record/listener.c tools/record/listener.h \
-	tools/record/proc.c tools/record/proc.h \
-	tools/record/process.c tools/record/process.h \
-	tools/record/root.c tools/record/root.h \
-	tools/record/server.c tools/record/server.h \
 	tools/record/session.c tools/record/session.h \
 	tools/record/tiny.c tools/record/tiny.h
-jrastro_record_CPPFLAGS = $(AM_CPPFLAGS) \
-	-DLIBDIR_FROM_BINDIR="\"$$(realpath -ms --relative-to="$(bindir)" "$(libdir)")\""
-jrastro_record_LDADD = src/agent/liboptions.a $(TOOL_LIBS)
-
-# Configuring again may move the agent.
-tools/record/jrastro_record-agent_file.$(OBJEXT): Makefile
+jrastro_record_LDADD = lib/attach/libattach.a src/agent/liboptions.a $(TOOL_LIBS)
 
 # libpaje is C++ and under the GPL, so only this command links it.
 jrastro_check_SOURCES = tools/jrastro-check.c \

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += lib/format/libformat.a
 lib_format_libformat_a_SOURCES = \
+	lib/format/attach.h \
 	lib/format/event.c lib/format/event.h \
 	lib/format/events.h \
 	lib/format/limits.h \

@@ -1,11 +1,11 @@
 /* The entry points, and the JVM's life as the agent sees it. */
-#include "agent/attach.h"
 #include "agent/options/option_string.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/recording.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "base/strings.h"
+#include "format/attach.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -8,16 +8,14 @@ agentexecdir = $(libdir)
 agentexec_PROGRAMS = libJRastro.so
 libJRastro_so_SOURCES = \
 	src/agent/agent.c \
-	src/agent/attach.h \
 	src/agent/glibc/compat.c \
-	src/agent/hotspot/command.c src/agent/hotspot/command.h \
-	src/agent/hotspot/fields.c src/agent/hotspot/fields.h \
 	src/agent/hotspot/heap.c src/agent/hotspot/heap.h \
 	src/agent/hotspot/log_line.c src/agent/hotspot/log_line.h \
 	src/agent/hotspot/metadata.c src/agent/hotspot/metadata.h \
-	src/agent/hotspot/natives.c src/agent/hotspot/natives.h \
 	src/agent/hotspot/structs.c src/agent/hotspot/structs.h \
 	src/agent/hotspot/threads.c src/agent/hotspot/threads.h \
+	src/agent/jvm/command.c src/agent/jvm/command.h \
+	src/agent/jvm/fields.c src/agent/jvm/fields.h \
 	src/agent/jvm/jvm.c src/agent/jvm/jvm.h \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \
 	src/agent/jvm/members.c src/agent/jvm/members.h \
@@ -25,21 +23,25 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/tags.c src/agent/jvm/tags.h \
 	src/agent/options/selection.c src/agent/options/selection.h \
 	src/agent/probes/cache.c src/agent/probes/cache.h \
-	src/agent/probes/lifetimes.c src/agent/probes/lifetimes.h \
+	src/agent/probes/natives.c src/agent/probes/natives.h \
 	src/agent/probes/probe.c src/agent/probes/probe.h \
 	src/agent/probes/retransform.c src/agent/probes/retransform.h \
 	src/agent/probes/transformer.c \
 	src/agent/probes/visibility.c src/agent/probes/visibility.h \
 	src/agent/recording/intern.c src/agent/recording/intern.h \
+	src/agent/recording/lifetimes.c src/agent/recording/lifetimes.h \
 	src/agent/recording/pins.c src/agent/recording/pins.h \
 	src/agent/recording/recording.c src/agent/recording/recording.h \
 	src/agent/recording/source.h \
 	src/agent/recording/sources.c src/agent/recording/sources.h \
 	src/agent/recording/state.c src/agent/recording/state.h \
 	src/agent/recording/thread.c src/agent/recording/thread.h \
+	src/agent/source_list.h \
 	src/agent/sources/application.c \
 	src/agent/sources/calls/calls.c \
+	src/agent/sources/calls/exceptions.c src/agent/sources/calls/exceptions.h \
 	src/agent/sources/calls/methods.c src/agent/sources/calls/methods.h \
+	src/agent/sources/calls/objects.c \
 	src/agent/sources/calls/paths.c src/agent/sources/calls/paths.h \
 	src/agent/sources/calls/throttling.c src/agent/sources/calls/throttling.h \
 	src/agent/sources/calls/untraceable.c src/agent/sources/calls/untraceable.h \
@@ -47,7 +49,6 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/cpu/cpu.c \
 	src/agent/sources/cpu/kernel.c src/agent/sources/cpu/kernel.h \
 	src/agent/sources/cpu/poll.c src/agent/sources/cpu/poll.h \
-	src/agent/sources/exceptions.c src/agent/sources/exceptions.h \
 	src/agent/sources/io/descriptors.c src/agent/sources/io/descriptors.h \
 	src/agent/sources/io/earlier.c \
 	src/agent/sources/io/imports.c src/agent/sources/io/imports.h \
@@ -55,14 +56,10 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/io/operation.c src/agent/sources/io/operation.h \
 	src/agent/sources/io/tcp.c src/agent/sources/io/tcp.h \
 	src/agent/sources/io/wrappers.c src/agent/sources/io/wrappers.h \
-	src/agent/sources/objects.c \
-	src/agent/sources/stacks/frames.c src/agent/sources/stacks/frames.h \
-	src/agent/sources/stacks/running.c \
-	src/agent/sources/stacks/sampler.c \
-	src/agent/sources/stacks/sampling.c src/agent/sources/stacks/sampling.h \
-	src/agent/sources/stacks/stacks.c src/agent/sources/stacks/stacks.h \
-	src/agent/sources/stacks/state.h \
-	src/agent/sources/stacks/waiting.c \
+	src/agent/sources/samples/running.c \
+	src/agent/sources/samples/sampler.c \
+	src/agent/sources/samples/sampling.c src/agent/sources/samples/sampling.h \
+	src/agent/sources/samples/waiting.c \
 	src/agent/sources/tasks/executors.c \
 	src/agent/sources/tasks/hand_overs.c \
 	src/agent/sources/tasks/hook.c src/agent/sources/tasks/hook.h \
@@ -82,16 +79,19 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/vm/value.c src/agent/sources/vm/value.h \
 	src/agent/sources/vm/watch.c \
 	src/agent/sources/waits/earlier.c \
+	src/agent/sources/waits/holders.c src/agent/sources/waits/holders.h \
 	src/agent/sources/waits/monitors.c \
 	src/agent/sources/waits/notifies.c \
 	src/agent/sources/waits/owner.c src/agent/sources/waits/owner.h \
 	src/agent/sources/waits/parks.c \
-	src/agent/sources/waits/sampler.c src/agent/sources/waits/sampler.h \
 	src/agent/sources/waits/sleeps.c \
 	src/agent/sources/waits/spawns.c \
 	src/agent/sources/waits/synchronizer.c src/agent/sources/waits/synchronizer.h \
 	src/agent/sources/waits/virtual.c \
 	src/agent/sources/waits/wait.c src/agent/sources/waits/wait.h \
+	src/agent/stacks/frames.c src/agent/stacks/frames.h \
+	src/agent/stacks/stacks.c src/agent/stacks/stacks.h \
+	src/agent/stacks/state.h \
 	src/agent/writer/blocks.c src/agent/writer/blocks.h \
 	src/agent/writer/clock.c src/agent/writer/clock.h \
 	src/agent/writer/definitions.c src/agent/writer/definitions.h \

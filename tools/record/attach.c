@@ -1,12 +1,12 @@
 #include "tools/record/attach.h"
 
-#include "agent/attach.h"
+#include "attach/agent_file.h"
+#include "attach/deadline.h"
+#include "attach/listener.h"
+#include "attach/server.h"
+#include "format/attach.h"
 #include "tools/common/command.h"
-#include "tools/record/agent_file.h"
-#include "tools/record/deadline.h"
 #include "tools/record/jvms.h"
-#include "tools/record/listener.h"
-#include "tools/record/server.h"
 
 #include <stdio.h>
 
@@ -72,7 +72,8 @@ static bool load_library(struct attach *attach, const char *agent, struct jr_err
 static bool start_recording(struct attach *attach, struct jr_error *error)
 {
     const struct process *process = attach->process;
-    bool started = server_start(&attach->server, process, attach->session, error);
+    bool started = server_start(&attach->server, process, attach->session->folder,
+                                attach->session->config, error);
     char options[PATH_MAX];
     (void)snprintf(options, sizeof options, JR_ATTACH_OPTION "/tmp/%s", attach->server.socket.text);
     started = started && load(attach, options, time_to_retransform, error);

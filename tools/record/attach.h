@@ -2,7 +2,7 @@
 #ifndef JR_RECORD_ATTACH_H
 #define JR_RECORD_ATTACH_H
 
-#include "tools/record/process.h"
+#include "attach/process.h"
 #include "tools/record/session.h"
 
 enum attach_outcome {

@@ -1,7 +1,7 @@
 #include "tools/record/forward.h"
 
-#include "tools/record/deadline.h"
-#include "tools/record/proc.h"
+#include "attach/deadline.h"
+#include "attach/proc.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

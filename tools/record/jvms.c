@@ -1,8 +1,8 @@
 #include "tools/record/jvms.h"
 
+#include "attach/deadline.h"
 #include "base/strings.h"
 #include "format/values.h"
-#include "tools/record/deadline.h"
 #include "trace/raw/status.h"
 
 #include <dirent.h>

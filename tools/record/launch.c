@@ -1,10 +1,10 @@
 #include "tools/record/launch.h"
 
 #include "agent/options/option_string.h"
+#include "attach/proc.h"
 #include "base/strings.h"
 #include "tools/common/command.h"
 #include "tools/record/forward.h"
-#include "tools/record/proc.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "agent/probes/probe.h"
 
-#include "agent/hotspot/fields.h"
 #include "agent/hotspot/structs.h"
+#include "agent/jvm/fields.h"
 #include "base/array.h"
 #include "classfile/bytes.h"
 #include "classfile/plan.h"

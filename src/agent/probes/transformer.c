@@ -1,9 +1,9 @@
 /* Passes classes through the rewriter, with the probes that the sources plan. */
 #include "agent/jvm/snapshot.h"
-#include "agent/probes/lifetimes.h"
 #include "agent/probes/probe.h"
 #include "agent/probes/retransform.h"
 #include "agent/probes/visibility.h"
+#include "agent/recording/lifetimes.h"
 #include "agent/recording/recording.h"
 #include "agent/recording/sources.h"
 #include "agent/writer/clock.h"
@@ -12,8 +12,6 @@
 #include "classfile/outline.h"
 
 #include <stdlib.h>
-
-_Static_assert(JR_SOURCE_COUNT <= 64, "a set of sources is one word");
 
 struct job {
     struct jr_recording *recording;
@@ -36,8 +34,8 @@ static uint64_t planners_of(struct jr_recording *recording, const struct jr_clas
     if (jr_probe_owns_class(class->name) || is_hidden(class->name))
         return 0;
     uint64_t planners = 0;
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        const struct jr_source *source = recording->sources[i].source;
+    for (size_t i = 0; i < recording->chosen_count; i++) {
+        const struct jr_source *source = jr_sources_at(recording, i)->source;
         if (source != NULL && source->wants_class != NULL && source->wants_class(recording, class))
             planners |= UINT64_C(1) << i;
     }
@@ -48,9 +46,10 @@ static void plan_method(void *context, const struct jr_method_info *method,
                         struct jr_method_plan *plan)
 {
     const struct job *job = context;
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+    for (size_t i = 0; i < job->recording->chosen_count; i++)
         if (job->planners >> i & 1)
-            job->recording->sources[i].source->plan(job->recording, &job->class, method, plan);
+            jr_sources_at(job->recording, i)
+                ->source->plan(job->recording, &job->class, method, plan);
 }
 
 static void list_skipped(void *context, const struct jr_method_info *method,
@@ -203,6 +202,7 @@ static void remove_probes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEn
 
 const struct jr_source jr_source_transformer = {
     .name = "probes in classes",
+    .stage = JR_STAGE_PROBES,
     .capabilities = {.can_retransform_classes = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on_class_file)},
     .start = probe_loaded_classes,

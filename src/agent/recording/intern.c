@@ -41,13 +41,12 @@ uint32_t jr_intern_method(struct jr_recording *recording, JNIEnv *jni, jmethodID
 
 /*
  * In the recording's tags, an object has its monitor's id in the low half, and its other lock's in
- * the high. The id of a lock's read side is in the tags of the synchronizers source.
+ * the high. The id of a lock's read side is in `shared_lock_tags`.
  */
 static struct jr_tag_place place_of(const struct jr_recording *recording, enum jr_lock_kind kind)
 {
-    return (struct jr_tag_place){kind == JR_LOCK_JUC_SHARED
-                                     ? recording->sources[JR_SOURCE_synchronizers].jvmti
-                                     : recording->jvmti,
+    return (struct jr_tag_place){kind == JR_LOCK_JUC_SHARED ? recording->shared_lock_tags
+                                                            : recording->jvmti,
                                  kind == JR_LOCK_MONITOR ? 0 : 32};
 }
 

@@ -1,8 +1,8 @@
 #include "agent/recording/recording.h"
 
 #include "agent/options/option_string.h"
-#include "agent/probes/lifetimes.h"
 #include "agent/recording/intern.h"
+#include "agent/recording/lifetimes.h"
 #include "agent/recording/sources.h"
 #include "agent/writer/blocks.h"
 #include "agent/writer/clock.h"

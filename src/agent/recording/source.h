@@ -10,26 +10,21 @@
 
 #include "agent/jvm/jvm.h"
 #include "agent/options/selection.h"
+#include "agent/source_list.h"
 #include "classfile/rewrite.h"
 
 struct jr_recording;
 struct jr_java_thread;
 
-/*
- * Every source, in the order of starting and of planning. The transformer follows those that plan.
- * A virtual thread may have an OS thread of its own, so its end is followed before any is listed.
- * Retransforming may throw compiled natives away, so critical_probes follows that.
- */
-/* clang-format off */
-#define JR_SOURCES(X) \
-    X(virtual_threads) X(thread_life) X(thread_names) X(methods) X(monitors) X(monitor_owners) \
-    X(pauses) X(heap) X(waits) X(spawns) X(synchronizers) X(parks) X(sleeps) X(notifies) \
-    X(earlier_waits) X(cpu) X(sampler) X(modes) X(throttling) X(exceptions) X(objects) X(alloc) \
-    X(probes) X(jit) X(exhaustion) X(dump) X(watch) X(classes) X(class_phases) X(untraced_api) \
-    X(io) X(earlier_io) X(tasks) X(executors) X(values) \
-    X(unmatched_globs) X(transformer) X(critical_probes) X(idle_workers) \
-    X(frames) X(stacks) X(stack_sampler)
-/* clang-format on */
+/* Every source of one stage starts before any of the next. */
+enum jr_source_stage {
+    /* No thread can write an event until these have started. */
+    JR_STAGE_THREADS = -1,
+    JR_STAGE_BEFORE_PROBES,
+    JR_STAGE_PROBES,
+    /* The loaded classes have their probes by now. */
+    JR_STAGE_AFTER_PROBES,
+};
 
 enum {
     JR_MAX_CALLBACKS = 8
@@ -50,6 +45,14 @@ struct jr_source {
     /* What users are told is missing, such as "heap use". */
     const char *name;
     enum jr_group_id group;
+    /* A service has no group. It is loaded only if a chosen source needs it. */
+    bool is_service;
+    /*
+     * Sets of sources that come first in every step, but last in `finish`. It is unavailable
+     * without those that it needs, and works without those that it only follows.
+     */
+    uint64_t needs, follows;
+    enum jr_source_stage stage;
     /* On an older JDK there is nothing to record, so nothing is missing. */
     int32_t first_jdk;
     jvmtiCapabilities capabilities;
@@ -100,11 +103,5 @@ struct jr_source {
 #define JR_SOURCE_DECLARATION(name) extern const struct jr_source jr_source_##name;
 JR_SOURCES(JR_SOURCE_DECLARATION)
 #undef JR_SOURCE_DECLARATION
-
-#define JR_SOURCE_INDEX(name) JR_SOURCE_##name,
-enum {
-    JR_SOURCES(JR_SOURCE_INDEX) JR_SOURCE_COUNT
-};
-#undef JR_SOURCE_INDEX
 
 #endif

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-_Static_assert(JR_SOURCE_COUNT <= 64, "a set of sources is one word");
-
 #define SOURCE_ADDRESS(name) &jr_source_##name,
 static const struct jr_source *const sources[JR_SOURCE_COUNT] = {JR_SOURCES(SOURCE_ADDRESS)};
 
@@ -105,26 +103,68 @@ static void give_up(struct jr_recording *recording, struct jr_source_instance *i
     instance->source = NULL;
 }
 
+static bool has_needs(const struct jr_recording *recording, struct jr_source_instance *instance)
+{
+    for (uint64_t left = instance->source->needs; left != 0; left &= left - 1) {
+        const struct jr_source_instance *needed = &recording->sources[__builtin_ctzll(left)];
+        if (needed->source == NULL) {
+            instance->cause = needed->cause;
+            return false;
+        }
+    }
+    return true;
+}
+
+static uint64_t chosen_sources(const struct jr_options *options)
+{
+    uint64_t chosen = 0;
+    for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+        if (!sources[i]->is_service && jr_options_has_group(options, sources[i]->group) &&
+            jr_vm.version >= sources[i]->first_jdk)
+            chosen |= UINT64_C(1) << i;
+    for (uint64_t before = 0; before != chosen;) {
+        before = chosen;
+        for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+            chosen |= chosen >> i & 1 ? sources[i]->needs : 0;
+    }
+    return chosen;
+}
+
+/* Takes a source out of `left` and into the order, after those that must come first. */
+static void place(struct jr_recording *recording, size_t index, uint64_t *left)
+{
+    *left &= ~(UINT64_C(1) << index);
+    for (uint64_t first; (first = (sources[index]->needs | sources[index]->follows) & *left) != 0;)
+        place(recording, (size_t)__builtin_ctzll(first), left);
+    recording->order[recording->chosen_count++] = (uint8_t)index;
+}
+
 void jr_sources_load(struct jr_recording *recording)
 {
+    uint64_t left = chosen_sources(&recording->options);
+    for (int32_t stage = JR_STAGE_THREADS; left != 0; stage++)
+        for (size_t i = 0; i < JR_SOURCE_COUNT; i++)
+            if (left >> i & 1 && sources[i]->stage == stage)
+                place(recording, i, &left);
+
     struct callback_table shared = {0};
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        if (!jr_options_has_group(&recording->options, sources[i]->group) ||
-            jr_vm.version < sources[i]->first_jdk)
-            continue;
-        recording->sources[i].source = sources[i];
-        recording->with_thread_end |= (uint64_t)(sources[i]->thread_end != NULL) << i;
-        recording->with_close_thread |= (uint64_t)(sources[i]->close_thread != NULL) << i;
-        if (!load(recording, &recording->sources[i], &shared))
-            give_up(recording, &recording->sources[i]);
+    for (size_t i = 0; i < recording->chosen_count; i++) {
+        const struct jr_source *source = sources[recording->order[i]];
+        struct jr_source_instance *instance = jr_sources_at(recording, i);
+        instance->source = source;
+        recording->with_thread_end |= (uint64_t)(source->thread_end != NULL) << i;
+        recording->with_close_thread |= (uint64_t)(source->close_thread != NULL) << i;
+        if (!has_needs(recording, instance) || !load(recording, instance, &shared))
+            give_up(recording, instance);
     }
 }
 
 void jr_sources_start(struct jr_recording *recording, JNIEnv *jni)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        struct jr_source_instance *instance = &recording->sources[i];
-        if (instance->source != NULL && !start(recording, instance, jni))
+    for (size_t i = 0; i < recording->chosen_count; i++) {
+        struct jr_source_instance *instance = jr_sources_at(recording, i);
+        if (instance->source != NULL &&
+            !(has_needs(recording, instance) && start(recording, instance, jni)))
             give_up(recording, instance);
         (void)jr_vm_caught(jni);
     }
@@ -132,8 +172,8 @@ void jr_sources_start(struct jr_recording *recording, JNIEnv *jni)
 
 void jr_sources_first_event(JNIEnv *jni, struct jr_java_thread *thread)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        const struct jr_source *source = thread->recording->sources[i].source;
+    for (size_t i = 0; i < thread->recording->chosen_count; i++) {
+        const struct jr_source *source = jr_sources_at(thread->recording, i)->source;
         if (source != NULL && source->first_event != NULL)
             source->first_event(jni, thread);
     }
@@ -142,7 +182,8 @@ void jr_sources_first_event(JNIEnv *jni, struct jr_java_thread *thread)
 void jr_sources_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
 {
     for (uint64_t left = thread->recording->with_thread_end; left != 0; left &= left - 1) {
-        const struct jr_source *source = thread->recording->sources[__builtin_ctzll(left)].source;
+        const struct jr_source *source =
+            jr_sources_at(thread->recording, (size_t)__builtin_ctzll(left))->source;
         if (source != NULL)
             source->thread_end(jni, thread);
     }
@@ -150,8 +191,8 @@ void jr_sources_thread_end(JNIEnv *jni, struct jr_java_thread *thread)
 
 void jr_sources_expect_redefinition(struct jr_recording *recording)
 {
-    for (size_t i = 0; recording != NULL && i < JR_SOURCE_COUNT; i++) {
-        const struct jr_source *source = recording->sources[i].source;
+    for (size_t i = 0; recording != NULL && i < recording->chosen_count; i++) {
+        const struct jr_source *source = jr_sources_at(recording, i)->source;
         if (source != NULL && source->expect_redefinition != NULL)
             source->expect_redefinition(recording);
     }
@@ -159,8 +200,8 @@ void jr_sources_expect_redefinition(struct jr_recording *recording)
 
 void jr_sources_tick(struct jr_recording *recording)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        const struct jr_source *source = recording->sources[i].source;
+    for (size_t i = 0; i < recording->chosen_count; i++) {
+        const struct jr_source *source = jr_sources_at(recording, i)->source;
         if (source != NULL && source->tick != NULL &&
             (source->ticks_when_full || !jr_store_halted(&recording->store)))
             source->tick(recording);
@@ -169,8 +210,8 @@ void jr_sources_tick(struct jr_recording *recording)
 
 void jr_sources_renew_ids(struct jr_recording *recording)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        const struct jr_source *source = recording->sources[i].source;
+    for (size_t i = 0; i < recording->chosen_count; i++) {
+        const struct jr_source *source = jr_sources_at(recording, i)->source;
         if (source != NULL && source->renew_ids != NULL)
             source->renew_ids(recording);
     }
@@ -178,8 +219,8 @@ void jr_sources_renew_ids(struct jr_recording *recording)
 
 void jr_sources_stop(struct jr_recording *recording)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
-        const struct jr_source *source = recording->sources[i].source;
+    for (size_t i = 0; i < recording->chosen_count; i++) {
+        const struct jr_source *source = jr_sources_at(recording, i)->source;
         if (source != NULL && source->stop != NULL)
             source->stop(recording);
     }
@@ -194,8 +235,8 @@ static void relinquish_capabilities(jvmtiEnv *jvmti)
 
 void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
 {
-    for (size_t i = JR_SOURCE_COUNT; i-- > 0;) {
-        const struct jr_source_instance *instance = &recording->sources[i];
+    for (size_t i = recording->chosen_count; i-- > 0;) {
+        const struct jr_source_instance *instance = jr_sources_at(recording, i);
         if (instance->source != NULL) {
             (void)set_events(instance, JVMTI_DISABLE);
             if (instance->source->finish != NULL)
@@ -210,7 +251,7 @@ void jr_sources_finish(struct jr_recording *recording, JNIEnv *jni)
 void jr_sources_close_thread(JNIEnv *jni, struct jr_java_thread *thread)
 {
     for (uint64_t left = thread->recording->with_close_thread; left != 0; left &= left - 1) {
-        const size_t i = (size_t)__builtin_ctzll(left);
+        const size_t i = thread->recording->order[__builtin_ctzll(left)];
         if (jr_source_thread_state(thread, i) != NULL)
             sources[i]->close_thread(jni, thread);
     }
@@ -218,7 +259,8 @@ void jr_sources_close_thread(JNIEnv *jni, struct jr_java_thread *thread)
 
 void jr_sources_close(struct jr_recording *recording)
 {
-    for (size_t i = 0; i < JR_SOURCE_COUNT; i++) {
+    for (size_t place = recording->chosen_count; place-- > 0;) {
+        const size_t i = recording->order[place];
         void *state = recording->sources[i].state;
         if (state != NULL && sources[i]->close != NULL)
             sources[i]->close(state, jr_vm_jni());

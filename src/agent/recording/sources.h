@@ -4,6 +4,12 @@
 
 #include "agent/recording/state.h"
 
+/* The chosen source at a place in the recording's order. */
+static inline struct jr_source_instance *jr_sources_at(struct jr_recording *recording, size_t place)
+{
+    return &recording->sources[recording->order[place]];
+}
+
 void jr_sources_load(struct jr_recording *recording);
 void jr_sources_start(struct jr_recording *recording, JNIEnv *jni);
 void jr_sources_first_event(JNIEnv *jni, struct jr_java_thread *thread);

@@ -18,7 +18,7 @@ struct jr_java_thread {
     struct jr_recording *recording;
     uint64_t java_id;
     enum jr_thread_kind kind;
-    jweak object; /* NULL unless stacks are sampled */
+    jweak object; /* NULL unless `keeps_objects` is set */
 
     /* The rest is for a platform thread. */
     const uint8_t *vm_thread; /* HotSpot's JavaThread */
@@ -50,6 +50,8 @@ struct jr_threads {
     _Atomic bool sees_unmounts;
     /* The recording has ended, so threads leave unseen, and none may be visited. */
     _Atomic bool are_out_of_sight;
+    /* A source sets this as it loads, if it will use jr_threads_find_object. */
+    bool keeps_objects;
     /* A Java thread of the agent's own, which stays out of the trace. */
     _Atomic uint64_t own_java_id;
     /* The `object` that it is reading. A thread that ends meanwhile leaves it that to delete. */
@@ -94,7 +96,11 @@ struct jr_recording {
     struct jr_threads threads;
     struct jr_source_instance sources[JR_SOURCE_COUNT];
     size_t thread_states_size;
-    /* A bit for each source that has such a function, since virtual threads end by the million. */
+    /* The indexes of the chosen sources, in the order in which each step takes them. */
+    uint8_t order[JR_SOURCE_COUNT];
+    size_t chosen_count;
+    /* A bit for each place in `order` that has such a function, since threads end by the million.
+     */
     uint64_t with_thread_end, with_close_thread;
 
     /* Whether the JVM was running already. If so, it records while `recorder` is connected. */
@@ -106,6 +112,8 @@ struct jr_recording {
 
     /* The environment that sources share, whose tags are lock ids. */
     jvmtiEnv *jvmti;
+    /* The one whose tags are the ids of locks' read sides, set by the source that records those. */
+    jvmtiEnv *shared_lock_tags;
     struct jr_tagging tagging;
 
     /* Held for each tick and for the ending, and guards what follows. */

@@ -288,9 +288,7 @@ struct jr_java_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni,
 
     char *name = jr_vm_thread_name(jni, thread);
     const uint8_t *vm_thread = jr_vm_vm_thread(jni, thread);
-    jweak object = jr_recording_has(recording, JR_SOURCE_stack_sampler)
-                       ? (*jni)->NewWeakGlobalRef(jni, thread)
-                       : NULL;
+    jweak object = threads->keeps_objects ? (*jni)->NewWeakGlobalRef(jni, thread) : NULL;
     pthread_mutex_lock(&threads->mutex);
     found = find(threads, java_id);
     if (found == NULL && jr_map_get(&threads->ended, java_id) == 0 &&

@@ -224,6 +224,7 @@ static void plan_nothing(struct jr_recording *recording, const struct jr_class *
 
 /* The jar is no part of the program, so this undoes what the sources before it planned there. */
 const struct jr_source jr_source_untraced_api = {
+    .follows = JR_SOURCE_SET(probes),
     .wants_class = is_api_class,
     .plan = plan_nothing,
 };

@@ -63,6 +63,9 @@ static bool register_earlier_threads(struct jr_recording *recording, jvmtiEnv *j
 
 const struct jr_source jr_source_thread_life = {
     .name = "thread starts and ends",
+    .stage = JR_STAGE_THREADS,
+    /* A virtual thread may have an OS thread of its own, so its end is followed first. */
+    .follows = JR_SOURCE_SET(virtual_threads),
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_THREAD_START, on_start),
                   JR_CALLBACK(JVMTI_EVENT_THREAD_END, on_end)},
     .start = register_earlier_threads,

@@ -1,6 +1,6 @@
 #include "agent/writer/recorder.h"
 
-#include "agent/attach.h"
+#include "format/attach.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -31,7 +31,7 @@ bool jr_recorder_connect(struct jr_recorder *recorder, const char *path)
 }
 
 /* Returns the descriptor that came with the answer, or -1 with errno set. */
-static int receive_answer(int connection, struct jr_answer *answer)
+static int receive_answer(int connection, struct jr_attach_answer *answer)
 {
     int descriptor = -1;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof descriptor)] = {0};
@@ -49,8 +49,8 @@ static int receive_answer(int connection, struct jr_answer *answer)
     return descriptor;
 }
 
-static int ask(const struct jr_recorder *recorder, enum jr_request_kind kind, const char *text,
-               struct jr_answer *answer)
+static int ask(const struct jr_recorder *recorder, enum jr_attach_request kind, const char *text,
+               struct jr_attach_answer *answer)
 {
     char request[JR_LONGEST_REQUEST];
     (void)snprintf(request, sizeof request, "%c%s", (char)kind, text);
@@ -64,8 +64,8 @@ static int ask(const struct jr_recorder *recorder, enum jr_request_kind kind, co
 
 char *jr_recorder_options(struct jr_recorder *recorder)
 {
-    struct jr_answer answer = {0};
-    const int file = ask(recorder, JR_REQUEST_OPTIONS, "", &answer);
+    struct jr_attach_answer answer = {0};
+    const int file = ask(recorder, JR_ATTACH_ASK_OPTIONS, "", &answer);
     if (file < 0)
         return NULL;
     recorder->serves_files = answer.serves_files != 0;
@@ -81,13 +81,13 @@ char *jr_recorder_options(struct jr_recorder *recorder)
 
 int jr_recorder_open(const struct jr_recorder *recorder, const char *name, bool is_new)
 {
-    return ask(recorder, is_new ? JR_REQUEST_CREATE : JR_REQUEST_OPEN, name,
-               &(struct jr_answer){0});
+    return ask(recorder, is_new ? JR_ATTACH_ASK_CREATE : JR_ATTACH_ASK_OPEN, name,
+               &(struct jr_attach_answer){0});
 }
 
 void jr_recorder_fail(const struct jr_recorder *recorder, const char *message)
 {
-    (void)ask(recorder, JR_REQUEST_FAIL, message, &(struct jr_answer){0});
+    (void)ask(recorder, JR_ATTACH_TELL_FAILURE, message, &(struct jr_attach_answer){0});
 }
 
 bool jr_recorder_has_gone(const struct jr_recorder *recorder)

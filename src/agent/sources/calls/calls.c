@@ -7,8 +7,8 @@
  */
 #include "agent/probes/probe.h"
 #include "agent/recording/thread.h"
+#include "agent/sources/calls/exceptions.h"
 #include "agent/sources/calls/throttling.h"
-#include "agent/sources/exceptions.h"
 
 #include <stdlib.h>
 
@@ -266,5 +266,7 @@ static bool make_probes_critical(struct jr_recording *recording, jvmtiEnv *jvmti
 }
 
 const struct jr_source jr_source_critical_probes = {
+    /* Retransforming may throw compiled natives away. */
+    .stage = JR_STAGE_AFTER_PROBES,
     .start = make_probes_critical,
 };

@@ -1,6 +1,6 @@
 #include "agent/sources/calls/throttling.h"
 
-#include "agent/hotspot/fields.h"
+#include "agent/jvm/fields.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/thread.h"
 #include "agent/writer/blocks.h"
@@ -219,6 +219,7 @@ static void stop_counting(struct jr_recording *recording)
 const struct jr_source jr_source_throttling = {
     .name = "throttling",
     .group = JR_GROUP_METHODS,
+    .follows = JR_SOURCE_SET(methods) | JR_SOURCE_SET(modes),
     .state_size = sizeof(struct throttling),
     .load = make_throttle,
     .start = start,

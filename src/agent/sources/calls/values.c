@@ -267,6 +267,7 @@ static void close_paths(void *state, JNIEnv *jni)
 
 const struct jr_source jr_source_values = {
     .name = "the values of calls",
+    .follows = JR_SOURCE_SET(methods) | JR_SOURCE_SET(objects) | JR_SOURCE_SET(executors),
     .state_size = sizeof(struct values),
     .start = start,
     .stop = report_misfits,

@@ -111,6 +111,7 @@ static void free_poller(void *poller, JNIEnv *jni)
 const struct jr_source jr_source_cpu = {
     .name = "CPU time",
     .group = JR_GROUP_CPU,
+    .follows = JR_SOURCE_SET(earlier_waits),
     .state_size = sizeof(struct jr_cpu_poller),
     .thread_state_size = sizeof(struct jr_os_thread *),
     .load = prepare,

@@ -2,7 +2,7 @@
  */
 #include "agent/hotspot/threads.h"
 #include "agent/sources/io/operation.h"
-#include "agent/sources/stacks/stacks.h"
+#include "agent/stacks/stacks.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -237,6 +237,7 @@ static bool find_operations(struct jr_recording *recording, jvmtiEnv *jvmti, JNI
 const struct jr_source jr_source_earlier_io = {
     .name = "I/O that began before the recording",
     .group = JR_GROUP_IO,
+    .follows = JR_SOURCE_SET(io),
     .state_size = sizeof(struct earlier_io),
     .thread_state_size = sizeof(struct earlier_operation),
     .start = find_operations,

@@ -139,6 +139,7 @@ static void close_descriptors(void *state, JNIEnv *jni)
 const struct jr_source jr_source_io = {
     .name = "I/O",
     .group = JR_GROUP_IO,
+    .follows = JR_SOURCE_SET(earlier_waits),
     .state_size = sizeof(struct jr_descriptors),
     .thread_state_size = sizeof(struct jr_operation),
     .load = load,

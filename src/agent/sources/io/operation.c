@@ -1,6 +1,6 @@
 #include "agent/sources/io/operation.h"
 
-#include "agent/sources/stacks/stacks.h"
+#include "agent/stacks/stacks.h"
 
 #include <errno.h>
 #include <unistd.h>

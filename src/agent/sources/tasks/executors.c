@@ -183,6 +183,7 @@ static void forget_pools(void *state, JNIEnv *jni)
 const struct jr_source jr_source_executors = {
     .name = "tasks",
     .group = JR_GROUP_TASKS,
+    .follows = JR_SOURCE_SET(tasks) | JR_SOURCE_SET(methods) | JR_SOURCE_SET(objects),
     .state_size = sizeof(struct executors),
     .start = find_earlier_pools,
     .close = forget_pools,
@@ -227,5 +228,7 @@ static bool find_idle_workers(struct jr_recording *recording, jvmtiEnv *jvmti, J
 
 const struct jr_source jr_source_idle_workers = {
     .group = JR_GROUP_TASKS,
+    .stage = JR_STAGE_AFTER_PROBES,
+    .follows = JR_SOURCE_SET(tasks) | JR_SOURCE_SET(executors),
     .start = find_idle_workers,
 };

@@ -1,7 +1,7 @@
 /* The hooks that see a task handed to an executor, refused by it or taken back. */
 #include "agent/probes/probe.h"
-#include "agent/sources/stacks/stacks.h"
 #include "agent/sources/tasks/hook.h"
+#include "agent/stacks/stacks.h"
 #include "agent/writer/clock.h"
 
 static uint32_t take_stack(const struct jr_task_hook *hook, const struct jr_task_description *task)

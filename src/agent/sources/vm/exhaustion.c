@@ -1,5 +1,5 @@
 /* The JVM running out of heap, threads or anything else. */
-#include "agent/hotspot/command.h"
+#include "agent/jvm/command.h"
 #include "agent/recording/thread.h"
 
 #include <stdio.h>

@@ -85,6 +85,7 @@ static bool find_heap(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
 const struct jr_source jr_source_heap = {
     .name = "heap use",
     .group = JR_GROUP_GC,
+    .follows = JR_SOURCE_SET(pauses),
     .state_size = sizeof(struct heap_use),
     .start = find_heap,
     .tick = write_heap_use,

@@ -1,6 +1,6 @@
 #include "agent/sources/vm/log.h"
 
-#include "agent/hotspot/command.h"
+#include "agent/jvm/command.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

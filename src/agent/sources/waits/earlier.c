@@ -1,10 +1,10 @@
 /* Waits that began before the recording. */
 #include "agent/hotspot/threads.h"
 #include "agent/jvm/loaded.h"
-#include "agent/sources/stacks/stacks.h"
+#include "agent/sources/waits/holders.h"
 #include "agent/sources/waits/owner.h"
-#include "agent/sources/waits/sampler.h"
 #include "agent/sources/waits/synchronizer.h"
+#include "agent/stacks/stacks.h"
 
 /* Until a thread writes its first event, others write for it. This mutex keeps them apart. */
 struct earlier_waits {
@@ -48,7 +48,7 @@ static void end_earlier_wait(JNIEnv *jni, struct jr_java_thread *thread)
     wait_of(thread)->writes_itself = true;
     wake(thread);
     pthread_mutex_unlock(mutex_of(thread));
-    jr_sampler_forget(jni, thread);
+    jr_holders_forget(jni, thread);
 }
 
 static bool wake_if_running(struct jr_java_thread *thread, void *unused)
@@ -141,7 +141,7 @@ static bool write_wait(struct jr_java_thread *thread, void *context)
         jr_stack_follow_wait(thread, &search->wait);
         wait->is_open = true;
         wait->is_polled = lock == 0;
-        jr_sampler_add(thread, (struct jr_watch){.lock = lock, .monitor = search->monitor});
+        jr_holders_add(thread, (struct jr_watch){.lock = lock, .monitor = search->monitor});
     }
     pthread_mutex_unlock(mutex_of(thread));
     return true;
@@ -176,6 +176,9 @@ static bool find_waits(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *
 const struct jr_source jr_source_earlier_waits = {
     .name = "waits that began before the recording",
     .group = JR_GROUP_LOCKS,
+    .follows = JR_SOURCE_SET(monitors) | JR_SOURCE_SET(monitor_owners) |
+               JR_SOURCE_SET(synchronizers) | JR_SOURCE_SET(parks) | JR_SOURCE_SET(sleeps) |
+               JR_SOURCE_SET(notifies),
     .state_size = sizeof(struct earlier_waits),
     .thread_state_size = sizeof(struct earlier_wait),
     .start = find_waits,

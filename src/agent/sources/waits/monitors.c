@@ -1,11 +1,11 @@
 /* Monitors: contended entry, and Object.wait. */
-#include "agent/hotspot/natives.h"
 #include "agent/hotspot/structs.h"
+#include "agent/probes/natives.h"
 #include "agent/recording/intern.h"
-#include "agent/sources/stacks/stacks.h"
+#include "agent/sources/waits/holders.h"
 #include "agent/sources/waits/owner.h"
-#include "agent/sources/waits/sampler.h"
 #include "agent/sources/waits/wait.h"
+#include "agent/stacks/stacks.h"
 #include "agent/writer/clock.h"
 
 enum {
@@ -53,7 +53,7 @@ static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thr
     jr_stack_follow_wait(self, &block);
     jr_wait_of(self)->blocked_on = lock;
     if (monitor != NULL)
-        jr_sampler_watch(
+        jr_holders_watch(
             jni, self, (struct jr_watch){.lock = lock, .first_holder = holder, .monitor = monitor});
 }
 
@@ -70,7 +70,7 @@ static void JNICALL on_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread t
     jr_wait_of(self)->blocked_on = 0;
     jr_stack_write_wait(self);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_ACQUIRE, .acquire = {lock}});
-    jr_sampler_forget(jni, self);
+    jr_holders_forget(jni, self);
 }
 
 static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
@@ -91,7 +91,7 @@ static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobjec
                            .wait = {lock, timeout > 0, is_join ? jr_vm_thread_id(jni, object) : 0}},
         JR_NO_DEADLINE);
     if (jr_wait_of(self)->sees_return)
-        jr_sampler_watch(jni, self, (struct jr_watch){.lock = lock, .platform = jr_self.platform});
+        jr_holders_watch(jni, self, (struct jr_watch){.lock = lock, .platform = jr_self.platform});
 }
 
 /* This comes before the thread has its monitor back, which a notified one gets with no event. */
@@ -141,7 +141,7 @@ static void JNICALL wait_and_reenter(JNIEnv *jni, jobject object, jlong timeout)
         return;
     jr_wait_of(self)->sees_return = false;
     jr_wait_end(self, JR_EVENT_WAIT, final_cause(jni, jr_wait_of(self)));
-    jr_sampler_forget(jni, self);
+    jr_holders_forget(jni, self);
 }
 
 static bool find_holds_lock(struct jr_recording *recording, jvmtiEnv *jvmti)
@@ -167,6 +167,7 @@ static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
 const struct jr_source jr_source_monitors = {
     .name = "monitor waits",
     .group = JR_GROUP_LOCKS,
+    .follows = JR_SOURCE_SET(monitor_owners) | JR_SOURCE_SET(waits),
     .capabilities = {.can_generate_monitor_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, on_contended_enter),
                   JR_CALLBACK(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, on_contended_entered),

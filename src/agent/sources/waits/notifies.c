@@ -1,9 +1,9 @@
 /* Object.notify and notifyAll, for which JVMTI has no event. */
-#include "agent/hotspot/natives.h"
+#include "agent/probes/natives.h"
 #include "agent/recording/intern.h"
-#include "agent/sources/stacks/stacks.h"
-#include "agent/sources/waits/sampler.h"
+#include "agent/sources/waits/holders.h"
 #include "agent/sources/waits/wait.h"
+#include "agent/stacks/stacks.h"
 
 static void(JNICALL *jvm_notify)(JNIEnv *jni, jobject object);
 static void(JNICALL *jvm_notify_all)(JNIEnv *jni, jobject object);
@@ -19,7 +19,7 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
     const uint32_t frame = jr_stack_of_notifier(jni, self, lock);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY, .notify = {lock, all, frame}});
     if (lock != 0)
-        jr_sampler_refresh(self->recording, lock);
+        jr_holders_refresh(self->recording, lock);
 }
 
 static void JNICALL notify(JNIEnv *jni, jobject object)
@@ -48,5 +48,6 @@ static bool wrap_notifies(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEn
 const struct jr_source jr_source_notifies = {
     .name = "notifications",
     .group = JR_GROUP_LOCKS,
+    .follows = JR_SOURCE_SET(monitors),
     .start = wrap_notifies,
 };

@@ -1,10 +1,10 @@
 /* Parks and unparks. Pools bypass LockSupport, so these are seen in Unsafe and VirtualThread. */
-#include "agent/hotspot/natives.h"
+#include "agent/probes/natives.h"
 #include "agent/probes/probe.h"
-#include "agent/sources/stacks/stacks.h"
-#include "agent/sources/waits/sampler.h"
+#include "agent/sources/waits/holders.h"
 #include "agent/sources/waits/synchronizer.h"
 #include "agent/sources/waits/wait.h"
+#include "agent/stacks/stacks.h"
 #include "agent/writer/clock.h"
 
 static void(JNICALL *jvm_park)(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time);
@@ -21,7 +21,7 @@ static void begin_park(JNIEnv *jni, struct jr_java_thread *self, jthread thread,
         deadline);
     jr_wait_of(self)->has_parked = true;
     if (blocker.synchronizer != NULL)
-        jr_sampler_watch(
+        jr_holders_watch(
             jni, self,
             (struct jr_watch){.lock = blocker.lock, .synchronizer = blocker.synchronizer});
 }
@@ -31,7 +31,7 @@ static void end_park(JNIEnv *jni, jthread thread)
     struct jr_java_thread *self = jr_wait_known_thread(JR_SOURCE_parks);
     if (self == NULL || jr_wait_of(self)->kind != JR_EVENT_PARK)
         return;
-    jr_sampler_forget(jni, self);
+    jr_holders_forget(jni, self);
     enum jr_wake_cause cause = jr_wait_is_overdue(self) ? JR_WAKE_TIMEOUT : JR_WAKE_OTHER;
     if (!(*jni)->ExceptionCheck(jni) && jr_vm_is_interrupted(jni, thread))
         cause = JR_WAKE_INTERRUPT;
@@ -156,6 +156,7 @@ static bool wrap_unsafe(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv 
 const struct jr_source jr_source_parks = {
     .name = "parks and unparks",
     .group = JR_GROUP_LOCKS,
+    .follows = JR_SOURCE_SET(synchronizers) | JR_SOURCE_SET(waits),
     .start = wrap_unsafe,
     .wants_class = jr_wait_is_virtual_class,
     .plan = hook_virtual_parks,

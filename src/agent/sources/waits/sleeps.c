@@ -1,5 +1,5 @@
 /* Thread.sleep. */
-#include "agent/hotspot/natives.h"
+#include "agent/probes/natives.h"
 #include "agent/probes/probe.h"
 #include "agent/sources/waits/wait.h"
 
@@ -75,6 +75,7 @@ static bool wrap_sleep(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *
 const struct jr_source jr_source_sleeps = {
     .name = "sleeps",
     .group = JR_GROUP_LOCKS,
+    .follows = JR_SOURCE_SET(waits),
     .start = wrap_sleep,
     .wants_class = jr_wait_is_virtual_class,
     .plan = hook_virtual_sleep,

@@ -1,6 +1,6 @@
 #include "agent/sources/waits/synchronizer.h"
 
-#include "agent/hotspot/fields.h"
+#include "agent/jvm/fields.h"
 #include "agent/jvm/members.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/intern.h"
@@ -270,6 +270,12 @@ static void hook_queueing(struct jr_recording *recording, const struct jr_class 
         jr_plan_add_hook(plan, (struct jr_hook){.exit = {"dequeued", 1, {JR_HOOK_THIS}}});
 }
 
+static bool lend_tags(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    recording->shared_lock_tags = jvmti;
+    return true;
+}
+
 static bool find_fields(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
@@ -285,8 +291,10 @@ static bool find_fields(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv 
 const struct jr_source jr_source_synchronizers = {
     .name = "locks of java.util.concurrent",
     .group = JR_GROUP_LOCKS,
+    .follows = JR_SOURCE_SET(methods),
     .capabilities = {.can_tag_objects = 1},
     .state_size = sizeof(struct synchronizers),
+    .load = lend_tags,
     .start = find_fields,
     .wants_class = is_queue_class,
     .plan = hook_queueing,

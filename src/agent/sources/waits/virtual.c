@@ -133,6 +133,7 @@ static void stop_following(struct jr_recording *recording, jvmtiEnv *jvmti, JNIE
 
 const struct jr_source jr_source_virtual_threads = {
     .name = "virtual threads",
+    .stage = JR_STAGE_THREADS,
     .first_jdk = 21,
     .newer_capabilities = JR_CAN_SUPPORT_VIRTUAL_THREADS,
     .callbacks = {JR_CALLBACK(JR_JVMTI_VIRTUAL_THREAD_END, on_end)},

@@ -1,6 +1,6 @@
 #include "agent/sources/waits/wait.h"
 
-#include "agent/sources/stacks/stacks.h"
+#include "agent/stacks/stacks.h"
 #include "agent/writer/clock.h"
 
 static struct jr_java_thread *if_recording(struct jr_java_thread *thread, size_t source)

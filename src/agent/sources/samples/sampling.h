@@ -1,0 +1,60 @@
+/* The work of the thread that takes other threads' stacks. Only that thread uses any of this. */
+#ifndef JR_AGENT_SOURCES_SAMPLES_SAMPLING_H
+#define JR_AGENT_SOURCES_SAMPLES_SAMPLING_H
+
+#include "agent/stacks/frames.h"
+#include "agent/stacks/state.h"
+
+struct jr_sampling {
+    struct jr_recording *recording;
+    JNIEnv *jni;
+    /* The stack just taken. */
+    struct jr_stack_trace trace;
+    /* How long taking stacks has kept every thread at a safepoint, in all. */
+    uint64_t stopped_ns;
+
+    /* The Java ids that a round has yet to look at. */
+    JR_ARRAY(uint64_t) candidates;
+    /* Where the next round goes on: among the running threads, and in the table of all threads. */
+    size_t next_running, next_slot;
+    /* When the last round began, and how many like it would look at every thread. */
+    uint64_t round_start, rounds_a_turn;
+    /* When their budgets will have covered the stacks of open waits, and of holders. */
+    uint64_t waits_paid_until, holders_paid_until;
+    /* The locks that this round has looked at. */
+    struct jr_map locks;
+};
+
+/* What it keeps for each thread. Read and write it only within a jr_thread_visitor. */
+struct jr_sampled_thread {
+    /* Its CPU time at its last sample, and at the last look, and when that was. */
+    uint64_t sampled_cpu_ns, seen_cpu_ns, seen_at;
+    /* The wait that the rest is about, by its start. */
+    uint64_t since;
+    /* When its own stack is due, and its holder's. The latter is due at once for a new holder. */
+    uint64_t own_due, holder_due;
+    uint64_t holder;
+};
+
+static inline struct jr_sampled_thread *jr_sampled_thread_of(struct jr_java_thread *thread)
+{
+    return jr_source_thread_state(thread, JR_SOURCE_stack_sampler);
+}
+
+/* sampling.c: takes a thread's stack into `trace`, and gives its FRAME or zero. */
+uint32_t jr_sampling_take(struct jr_sampling *sampling, uint64_t java_id);
+/* What sampling has cost so far: this thread's CPU time, and the time of its safepoints. */
+uint64_t jr_sampling_cost(const struct jr_sampling *sampling);
+
+/* running.c: says if any thread ran. It needs jr_hotspot_knows_threads. */
+bool jr_sample_running(struct jr_sampling *sampling);
+
+/* waiting.c: writes the stacks that are due for some more of the open waits, or for one. */
+void jr_sample_waits(struct jr_sampling *sampling);
+void jr_sample_wait(struct jr_sampling *sampling, uint64_t java_id);
+/* Whether the budget for holders has room for a look between two rounds. */
+bool jr_sampling_can_afford_alarm(const struct jr_sampling *sampling);
+/* Puts so much more down to that budget. */
+void jr_sampling_charge_holders(struct jr_sampling *sampling, uint64_t cost);
+
+#endif

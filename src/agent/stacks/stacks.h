@@ -1,0 +1,29 @@
+/*
+ * Stacks for other sources. A stack is the id of its innermost FRAME, and is zero if the group
+ * `stacks` is off, or the stack could not be had. `self` is the running thread.
+ *
+ * Those that take a JNIEnv may call JVMTI, so not under a lock, in a critical call or a GC
+ * callback, or while a carrier changes threads. They leave a pending exception and errno alone.
+ */
+#ifndef JR_AGENT_STACKS_STACKS_H
+#define JR_AGENT_STACKS_STACKS_H
+
+#include "agent/recording/thread.h"
+
+/* It costs about 1 us, and 0.1 us more for each frame. */
+uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self);
+
+/*
+ * Begins the wait of a BLOCK, WAIT, PARK, SLEEP or IO that has just been written. Until it ends,
+ * the sampler writes a WAIT_STACK if it lasts. Waits do not nest: a later one takes over.
+ */
+void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *event);
+/* Ends it, and writes its WAIT_STACK if it was long. The record of its end must follow. */
+void jr_stack_write_wait(struct jr_java_thread *self);
+/* Ends it with no stack, and no call to the JVM. */
+void jr_stack_forget_wait(struct jr_java_thread *thread);
+/* The running thread's stack, if it is about to end a long wait. `target` is a Java id. */
+uint32_t jr_stack_of_unparker(JNIEnv *jni, struct jr_java_thread *self, uint64_t target);
+uint32_t jr_stack_of_notifier(JNIEnv *jni, struct jr_java_thread *self, uint32_t lock);
+
+#endif
