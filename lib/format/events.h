@@ -194,13 +194,31 @@
     /* An operation on a socket, file or pipe. What follows `target` is resolved. */ \
     X(57, IO, io, F(IO_OPERATION, operation) F(DURATION, duration) F(IO_KIND, kind) \
       F(NAME, target) F(NUMBER, bytes) F(FRAME, frame) F(OUTCOME, outcome), EVENT(NONE)) \
-    /* Ends the thread's IO. A WAIT_STACK before it gives the frame. */ \
-    X(0x58, IO_END, io_end, F(IO_RESULT, result) F(NUMBER, bytes), STREAM_ONLY()) \
+    /* Ends the thread's IO. A WAIT_STACK before it gives the frame. The last two are a poll's. */ \
+    X(0x58, IO_END, io_end, F(IO_RESULT, result) F(NUMBER, bytes) F(POLL_END, ended_by) \
+      F(NUMBER, channel), STREAM_ONLY()) \
+    /* The thread wakes the selector that watches this channel. */ \
+    X(0x59, WAKEUP, wakeup, F(NUMBER, channel), STREAM_ONLY()) \
+    /* Quick operations that have no IO of their own. Raw, the JVM writes it and names the thread. */ \
+    X(0x80, IO_SUM, io_sum, F(IO_OPERATION, operation) F(IO_KIND, kind) F(NAME, target) \
+      F(NUMBER, count) F(NUMBER, bytes) F(NUMBER, total_ns) F(JAVA_THREAD, thread), EVENT(NONE)) \
     /* Where a write begins in one direction of a TCP connection, and what a read got of it. */ \
     X(0x5a, SOCKET_WRITE, socket_write, F(NUMBER, route) F(NUMBER, socket) F(NUMBER, offset) \
       F(FLAG, withdrawn), EVENT(NONE)) \
     X(0x5b, SOCKET_READ, socket_read, F(NUMBER, route) F(NUMBER, socket) F(NUMBER, offset) \
-      F(NUMBER, bytes), EVENT(NONE)) \
+      F(NUMBER, bytes) F(NUMBER, waited_ns), EVENT(NONE)) \
+    /* The thread works for a request that arrived `waited_ns` ago. Text: its literal target. */ \
+    X(0x81, REQUEST_BEGIN, request_begin, F(NUMBER, key) F(NAME, route) F(NUMBER, waited_ns) \
+      F(NUMBER, trace_high) F(NUMBER, trace_low) F(NUMBER, parent_span), STREAM_ONLY()) \
+    /* The thread works for that request from here on, or for none. */ \
+    X(0x82, REQUEST_TURN, request_turn, F(NUMBER, key), STREAM_ONLY()) \
+    /* Any thread may end a request. `status` is HTTP's or gRPC's. */ \
+    X(0x83, REQUEST_END, request_end, F(NUMBER, key) F(NUMBER, status) F(REQUEST_FATE, fate), \
+      STREAM_ONLY()) \
+    /* A thread has one query at a time. `transaction` is the one that stays open after it. */ \
+    X(0x84, QUERY_BEGIN, query_begin, F(NAME, sql) F(FRAME, frame), STREAM_ONLY()) \
+    X(0x85, QUERY_END, query_end, F(FLAG, failed) F(NUMBER, transaction), STREAM_ONLY()) \
+    X(0x86, TRANSACTION_END, transaction_end, F(NUMBER, transaction), STREAM_ONLY()) \
     /* Resolved: a task's run. `from`, `frame` and `method` say where it was handed over. */ \
     X(0x6d, TASK, task, F(NAME, executor) F(DURATION, duration) F(NAME, task) F(THREAD, from) \
       F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method), EVENT(NONE)) \

@@ -120,6 +120,25 @@ enum jr_io_result {
     JR_IO_UNFINISHED,
 };
 
+/* What ended a selector's wait. */
+enum jr_poll_end {
+    JR_POLL_UNKNOWN,
+    JR_POLL_SOCKET,
+    JR_POLL_WAKEUP,
+    JR_POLL_TIMEOUT,
+};
+
+/* How a request ended. */
+enum jr_request_fate {
+    JR_REQUEST_ANSWERED,
+    /* The answer was an error of the server's. */
+    JR_REQUEST_FAILED,
+    /* Its client or its connection went away first. */
+    JR_REQUEST_CANCELLED,
+    /* Resolved: it had no answer when the trace ended. */
+    JR_REQUEST_UNANSWERED,
+};
+
 /* Why a task did not run. */
 enum jr_task_fate {
     /* It was still waiting at the end, for all that is known. */
@@ -233,6 +252,8 @@ enum {
     E(IO_KIND, SKIP, "socket", "file") \
     E(IO_OPERATION, SKIP, "read", "write", "sync", "connect", "accept", "poll", "resolve") \
     E(IO_RESULT, KEEP, "done", "failed", "would-block", "unfinished") \
+    E(POLL_END, KEEP, "unknown", "socket", "wakeup", "timeout") \
+    E(REQUEST_FATE, KEEP, "answered", "failed", "cancelled", "unanswered") \
     E(CLASS_PHASE, KEEP, "prepared", "unloaded", "required", "recursive", "waiting", "erroneous", \
       "superclass-failed") \
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
