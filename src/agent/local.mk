@@ -17,6 +17,7 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/command.c src/agent/jvm/command.h \
 	src/agent/jvm/fields.c src/agent/jvm/fields.h \
 	src/agent/jvm/jvm.c src/agent/jvm/jvm.h \
+	src/agent/jvm/layouts.c src/agent/jvm/layouts.h \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \
 	src/agent/jvm/members.c src/agent/jvm/members.h \
 	src/agent/jvm/snapshot.c src/agent/jvm/snapshot.h \
