@@ -1,5 +1,7 @@
 #include "html/spans.h"
 
+#include "base/top.h"
+
 #include <stdlib.h>
 
 /* Each takes about 25 bytes of the page. */
@@ -39,18 +41,20 @@ void jr_spans_free(struct jr_spans *spans)
     free(spans->arrows.all.items);
 }
 
-static size_t count_at_least(const struct jr_span_list *list, uint64_t weight)
+static int heaviest_first(const void *left, const void *right, void *context)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < list->all.count; i++)
-        count += list->all.items[i].weight >= weight;
-    return count;
+    (void)context;
+    return jr_compare(((const struct jr_span *)right)->weight,
+                      ((const struct jr_span *)left)->weight);
 }
 
 /* `least` climbs by fixed steps, so the result does not depend on the order of the spans. */
 static void drop_lightest(struct jr_span_list *list)
 {
-    while (count_at_least(list, list->least) > list->most)
+    const struct jr_top top = {list->most + 1, sizeof(struct jr_span), .compare = heaviest_first};
+    if (!jr_top_cut(&top, list->all.items, &list->all.count))
+        return;
+    while (list->least <= list->all.items[list->most].weight)
         list->least += list->least / 2 + 1;
     size_t kept = 0;
     for (size_t i = 0; i < list->all.count; i++)

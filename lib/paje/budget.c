@@ -1,6 +1,7 @@
 #include "paje/budget.h"
 
 #include "base/heap.h"
+#include "base/top.h"
 
 #include <stdlib.h>
 
@@ -15,30 +16,27 @@ static int by_number(const void *a, const void *b)
                       ((const struct jr_candidate *)b)->number);
 }
 
-static int longest_first(const void *a, const void *b)
+static int longest_first(const void *a, const void *b, void *context)
 {
+    (void)context;
     const int order = jr_compare(((const struct jr_candidate *)b)->duration,
                                  ((const struct jr_candidate *)a)->duration);
     return order != 0 ? order : by_number(a, b);
 }
 
-static void keep_longest(struct jr_budget *budget)
+static struct jr_top longest_of(const struct jr_budget *budget)
 {
-    const size_t most = budget->options->max_states;
-    if (budget->candidates.count <= most)
-        return;
-    qsort(budget->candidates.items, budget->candidates.count, sizeof(struct jr_candidate),
-          longest_first);
-    budget->candidates.count = most;
-    budget->shortest = budget->candidates.items[most - 1].duration;
+    return (struct jr_top){budget->options->max_states, sizeof(struct jr_candidate),
+                           .compare = longest_first};
 }
 
 void jr_budget_consider(struct jr_budget *budget, struct jr_candidate candidate)
 {
     if (!JR_PUSH(budget->candidates, candidate))
         jr_fail_memory(budget->error);
-    if (budget->candidates.count / 2 >= budget->options->max_states)
-        keep_longest(budget);
+    const struct jr_top longest = longest_of(budget);
+    if (jr_top_trim(&longest, budget->candidates.items, &budget->candidates.count))
+        budget->shortest = budget->candidates.items[longest.wanted - 1].duration;
 }
 
 static bool add_up_subjects(const struct jr_budget *budget, struct jr_map *totals)
@@ -70,7 +68,8 @@ static bool choose_subjects(struct jr_budget *budget)
 
 bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_counts *counts)
 {
-    keep_longest(budget);
+    const struct jr_top longest = longest_of(budget);
+    jr_top_cut(&longest, budget->candidates.items, &budget->candidates.count);
     if (!choose_subjects(budget))
         return jr_fail_memory(budget->error);
     size_t kept = 0;

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/strings.h"
 #include "base/text.h"
+#include "base/top.h"
 #include "base/units.h"
 #include "format/raw.h"
 #include "merge/huffman.h"
@@ -24,6 +25,35 @@ static uint64_t random_number(uint32_t bits)
     const uint64_t all = (uint64_t)jrand48(seed) << 32 ^ (uint32_t)jrand48(seed);
     return all >> (63 - (uint32_t)nrand48(seed) % bits);
 }
+
+static int compare_numbers(const void *left, const void *right, void *context)
+{
+    (void)context;
+    return jr_compare(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+START_TEST(the_top_is_the_start_of_the_sorted_whole)
+{
+    enum {
+        COUNT = 1000
+    };
+    uint64_t all[COUNT];
+    uint64_t kept[COUNT];
+    size_t count = 0;
+    const struct jr_top top = {(size_t)(_i * _i), sizeof *kept, .compare = compare_numbers};
+    for (size_t i = 0; i < COUNT; i++) {
+        kept[count++] = all[i] = random_number((uint32_t)_i);
+        const bool is_cut = jr_top_trim(&top, kept, &count);
+        ck_assert_uint_lt(count, 2 * top.wanted);
+        for (size_t earlier = 0; is_cut && earlier < count; earlier++)
+            ck_assert_uint_le(kept[earlier], kept[count - 1]);
+    }
+    jr_top_finish(&top, kept, &count);
+    qsort_r(all, COUNT, sizeof *all, compare_numbers, NULL);
+    ck_assert_uint_eq(count, JR_MIN(top.wanted, (size_t)COUNT));
+    ck_assert_mem_eq(kept, all, count * sizeof *all);
+}
+END_TEST
 
 START_TEST(a_map_agrees_with_an_array)
 {
@@ -278,6 +308,7 @@ void unit_add_cases(Suite *suite)
     TCase *cases = tcase_create("base");
     tcase_add_test(cases, a_map_agrees_with_an_array);
     tcase_add_test(cases, a_heap_orders_by_key_then_value);
+    tcase_add_loop_test(cases, the_top_is_the_start_of_the_sorted_whole, 1, 35);
     tcase_add_loop_test(cases, text_stays_text, 0, JR_COUNT(escapes));
     tcase_add_test(cases, strings_are_cut_trimmed_and_listed);
     tcase_add_test(cases, text_hashes_as_the_published_fnv_vectors);
