@@ -18,6 +18,7 @@ static const struct command command = {
     .examples = "  jrastro-check run.rst run.paje.gz\n"
                 "  jrastro2paje run.rst | jrastro-check\n",
     .prints_last = true,
+    .takes_no_filters = true,
 };
 
 static void print_verdict(struct jr_output *output, struct jr_query *query,
@@ -110,6 +111,7 @@ int main(int argc, char **argv)
     int status = 0;
     for (size_t i = 0; reading.output != NULL && i < reading.source.input_count; i++) {
         struct jr_error error = {0};
+        jr_output_restrict(reading.output, reading.source.inputs[i]);
         check(&reading, reading.source.inputs[i], &error);
         jr_output_flush(reading.output);
         status |= command_report(&error);

@@ -75,6 +75,10 @@ static struct jr_paje_options parse_options(void)
         command_misuse("--max-rows needs --max-states");
     if (path_text != NULL)
         parse_path(&options);
+    if (options.view == JR_VIEW_CARRIERS)
+        reading_refuse_call_filters("--view carriers");
+    if (arrows_text != NULL && options.view != JR_VIEW_THREADS)
+        command_misuse("--arrows needs the threads view");
     if (arrows_text != NULL)
         options.arrows = (enum jr_paje_arrows)command_choice("--arrows", arrows_text, arrows);
     else if (options.has_path)

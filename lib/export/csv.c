@@ -3,9 +3,11 @@
 #include "export/printer.h"
 #include "timeline/caption.h"
 
+#include <inttypes.h>
+
 #define HEADER                                                                              \
     "kind,jvm,thread,thread_id,name,descriptor,start_ns,duration_ns,self_ns,depth,outcome," \
-    "receiver,lock\n"
+    "receiver,lock,bytes\n"
 
 static struct jr_fragment *method_columns(struct jr_printer *printer, uint32_t id)
 {
@@ -32,7 +34,7 @@ static void write_call(struct jr_sink *sink, struct jr_live_thread *thread, stru
     jr_print_text(printer->output, jr_exit_word(how));
     if (frame->receiver != 0)
         jr_printer_number(printer, ",", frame->receiver);
-    jr_print_text(printer->output, frame->receiver != 0 ? ",\n" : ",,\n");
+    jr_print_text(printer->output, frame->receiver != 0 ? ",,\n" : ",,,\n");
 }
 
 static void write_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -45,7 +47,7 @@ static void write_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
     jr_print_text(printer->output, ",,,,,");
     if (thread->lock != 0)
         jr_printer_text_and_free(printer, jr_lock_label(printer->catalogue, thread->lock));
-    jr_print_text(printer->output, "\n");
+    jr_print_text(printer->output, ",\n");
 }
 
 /* The kind column already says what happened, so the name is only what it happened to. */
@@ -73,12 +75,13 @@ static void write_io(struct jr_printer *printer, const struct jr_live_thread *th
              jr_value_name(JR_FIELD_IO_OPERATION, event->io.operation));
     jr_printer_event_thread(printer, thread, event);
     jr_printer_text_and_free(printer, strdup(jr_name(printer->catalogue, event->io.target)));
-    jr_printer_number(printer, ",", event->io.bytes);
+    jr_print_text(printer->output, ",");
     write_times(printer, event->time, jr_event_end(event));
-    jr_print(printer->output, ",,,%s,,\n",
+    jr_print(printer->output, ",,,%s,,,%" PRIu64 "\n",
              event->io.outcome == JR_OUTCOME_NONE
                  ? jr_exit_word(JR_EXIT_OPEN)
-                 : jr_value_name(JR_FIELD_OUTCOME, event->io.outcome));
+                 : jr_value_name(JR_FIELD_OUTCOME, event->io.outcome),
+             event->io.bytes);
 }
 
 static void write_span(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -100,7 +103,7 @@ static void write_span(struct jr_sink *sink, struct jr_live_thread *thread,
         jr_print_text(printer->output, ",");
     }
     write_times(printer, event->time, jr_event_end(event));
-    jr_print(printer->output, ",,,%s,,\n",
+    jr_print(printer->output, ",,,%s,,,\n",
              event->kind == JR_EVENT_CLASS_INIT
                  ? jr_value_name(JR_FIELD_OUTCOME, event->class_init.outcome)
                  : "");

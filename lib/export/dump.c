@@ -50,9 +50,10 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 }
 
 /* For the caller to free. */
-static char *field_text(const struct jr_catalogue *catalogue, const struct jr_event *event,
+static char *field_text(const struct jr_printer *printer, const struct jr_event *event,
                         enum jr_field_type type, uint64_t value)
 {
+    const struct jr_catalogue *catalogue = printer->catalogue;
     struct jr_short_text spare;
     switch (type) {
     case JR_FIELD_NUMBER:
@@ -75,7 +76,8 @@ static char *field_text(const struct jr_catalogue *catalogue, const struct jr_ev
     case JR_FIELD_PROBE:
         return jr_probe_caption(catalogue, value);
     case JR_FIELD_FRAME:
-        return jr_site_label(catalogue, jr_site_of(catalogue, value, 0, NULL));
+        return jr_site_label(catalogue,
+                             jr_site_of(catalogue, value, 0, printer->selection->methods));
     default:
         if (jr_field_table(type) != JR_TABLE_NONE)
             return jr_sprintf("%" PRIu64, value);
@@ -93,7 +95,7 @@ static void write_field(struct jr_printer *printer, const struct jr_event *event
         return;
     jr_print(printer->output, "\t%s%s=", field->name,
              field->type == JR_FIELD_DURATION ? "_ns" : "");
-    jr_printer_text_and_free(printer, field_text(printer->catalogue, event, field->type, value));
+    jr_printer_text_and_free(printer, field_text(printer, event, field->type, value));
     if (field->type == JR_FIELD_THREAD || field->type == JR_FIELD_JAVA_THREAD)
         jr_print(printer->output, "\t%s_id=%" PRIu64, field->name,
                  printer->catalogue->threads.items[value].java_id);

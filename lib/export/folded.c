@@ -303,6 +303,9 @@ bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
 bool jr_export_samples(struct jr_trace *trace, struct jr_selection *selection,
                        struct jr_output *output)
 {
+    if (selection->min_duration > 0)
+        return jr_fail(output->error, JR_ERROR_USAGE,
+                       "--samples shows no calls, so it cannot apply --min-duration");
     if (jr_trace_catalogue(trace)->stack_frames.count <= 1)
         return jr_fail(
             output->error, JR_ERROR_USAGE,

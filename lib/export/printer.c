@@ -86,6 +86,7 @@ bool jr_printer_replay(struct jr_printer *printer, struct jr_trace *trace,
                        struct jr_selection *selection)
 {
     printer->catalogue = jr_trace_catalogue(trace);
+    printer->selection = selection;
     printer->sink.ordered = true;
     if (printer->thread_pattern != NULL) {
         printer->sink.thread_state_size = sizeof(struct jr_fragment *);

@@ -19,6 +19,7 @@ struct jr_printer {
     const char *thread_pattern;
     /* The rest is set by jr_printer_replay. */
     const struct jr_catalogue *catalogue;
+    const struct jr_selection *selection;
     JR_ARRAY(struct { struct jr_fragment *fragment; }) methods;
 };
 

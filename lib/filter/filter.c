@@ -103,9 +103,12 @@ static void narrow_threads_to_jvms(struct jr_selection *selection,
     selection->all_threads = true;
     for (size_t id = 1; id < catalogue->threads.count; id++) {
         const struct jr_thread *thread = &catalogue->threads.items[id];
-        selection->threads[id] = selection->jvms[thread->jvm] &&
+        /* A filtered merge leaves such a blank entry for each thread that it left out. */
+        const bool is_blank = thread->kind != JR_THREAD_SYSTEM && thread->name == NULL &&
+                              thread->end == 0 && thread->calls == 0;
+        selection->threads[id] = selection->jvms[thread->jvm] && !is_blank &&
                                  (selection->threads[id] || thread->kind == JR_THREAD_SYSTEM);
-        selection->all_threads &= selection->threads[id];
+        selection->all_threads &= selection->threads[id] || is_blank;
     }
 }
 

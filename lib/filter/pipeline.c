@@ -96,6 +96,19 @@ static bool shows_innermost_call(const struct narrower *narrower, uint32_t threa
            (open != NULL && open->count > 0 && open->items[open->count - 1]);
 }
 
+/* The method that the JVM compiled, deoptimised or throttled; zero for any other event. */
+static uint64_t subject_method(const struct jr_event *event)
+{
+    switch (event->kind) {
+    case JR_EVENT_COMPILE:
+        return event->compile.method;
+    case JR_EVENT_CODE:
+        return event->code.method;
+    default:
+        return event->kind == JR_EVENT_THROTTLE ? event->throttle.method : 0;
+    }
+}
+
 static void narrow_event(struct jr_flow *flow, const struct jr_event *event)
 {
     struct narrower *narrower = (struct narrower *)flow;
@@ -107,6 +120,8 @@ static void narrow_event(struct jr_flow *flow, const struct jr_event *event)
         return;
     }
     if (!selection->threads[event->thread] ||
+        (!selection->all_methods && subject_method(event) != 0 &&
+         !selection->methods[subject_method(event)]) ||
         (event->kind == JR_EVENT_VALUE && !shows_innermost_call(narrower, event->thread)))
         return;
     if (event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END)

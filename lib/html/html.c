@@ -7,6 +7,7 @@
 #include "output/print.h"
 #include "report/batch.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 
 enum {
@@ -199,6 +200,15 @@ static void write_globs(struct jr_json *json, const char *option, const char *co
     }
 }
 
+/* A page is made to be sent to others, so it names a file without the folders above it. */
+static void write_file_name(struct jr_json *json, const char *path)
+{
+    char *copy = strdup(path);
+    const char *name = copy != NULL ? basename(copy) : "-";
+    jr_json_text(json, NULL, strcmp(name, "-") == 0 || *name == '.' ? "TRACE" : name);
+    free(copy);
+}
+
 /* What a command needs besides a window, to select the same. */
 static void write_arguments(struct jr_json *json, const struct jr_filter *filter,
                             const struct jr_trace_options *source)
@@ -208,7 +218,10 @@ static void write_arguments(struct jr_json *json, const struct jr_filter *filter
     write_globs(json, "--jvm", filter->jvms);
     write_globs(json, "-i", filter->includes);
     write_globs(json, "-x", filter->excludes);
-    write_globs(json, "--sync", (const char *const[]){source->sync_path, NULL});
+    if (source->sync_path != NULL) {
+        jr_json_text(json, NULL, "--sync");
+        write_file_name(json, source->sync_path);
+    }
     if (filter->min_duration > 0) {
         jr_json_text(json, NULL, "--min-duration");
         jr_json_text_and_free(json, NULL, jr_sprintf("%juns", (uintmax_t)filter->min_duration));
@@ -216,7 +229,7 @@ static void write_arguments(struct jr_json *json, const struct jr_filter *filter
     jr_json_close(json, ']');
     jr_json_open(json, "inputs", '[');
     for (size_t i = 0; i < source->input_count; i++)
-        jr_json_text(json, NULL, strcmp(source->inputs[i], "-") != 0 ? source->inputs[i] : "TRACE");
+        write_file_name(json, source->inputs[i]);
     jr_json_close(json, ']');
 }
 
@@ -253,12 +266,11 @@ static void write_words(struct jr_json *json, const char *key, enum jr_field_typ
 static void write_run(struct jr_json *json, const struct page *page)
 {
     const struct jr_query *query = page->queries;
-    const struct jr_error *damage = jr_trace_damage(query->trace);
     jr_json_number(json, "from", (int64_t)query->selection->from);
     jr_json_number(json, "to", (int64_t)query->selection->to);
     jr_json_number(json, "isWindow",
                    query->selection->filter.from.given || query->selection->filter.to.given);
-    jr_json_text(json, "damage", jr_failed(damage) ? damage->message : "");
+    jr_json_number(json, "isDamaged", jr_failed(jr_trace_damage(query->trace)));
     write_jvms(json, query->selection);
     write_words(json, "activities", JR_FIELD_ACTIVITY, JR_ACTIVITIES);
     write_words(json, "arrowKinds", JR_FIELD_ARROW_KIND, JR_ARROW_KINDS);

@@ -4,4 +4,5 @@ lib_merge_libmerge_a_SOURCES = \
 	lib/merge/encode.c lib/merge/encode.h \
 	lib/merge/file.c lib/merge/file.h \
 	lib/merge/huffman.c lib/merge/huffman.h \
-	lib/merge/merge.c lib/merge/merge.h
+	lib/merge/merge.c lib/merge/merge.h \
+	lib/merge/redact.c lib/merge/redact.h

@@ -2,8 +2,11 @@
 
 #include "filter/pipeline.h"
 #include "merge/file.h"
+#include "merge/redact.h"
 #include "stages/tracker.h"
 #include "stages/walk.h"
+
+#include <stdlib.h>
 
 /* A slice is written once it has this much, and split if it has several times more. */
 enum {
@@ -34,6 +37,7 @@ struct merger {
     struct jr_tracker tracker;
     struct jr_walk walk;
     struct jr_slice_encoder encoder;
+    struct jr_redactor redactor;
     struct jr_contents contents;
     struct jr_merged_file file;
     uint64_t time; /* where the next section starts */
@@ -181,6 +185,17 @@ static bool copy_slices(struct merger *merger, struct jr_trace *trace)
     return !jr_failed(error);
 }
 
+static bool cut_slices(struct merger *merger, struct jr_trace *trace,
+                       struct jr_selection *selection)
+{
+    struct jr_error *error = merger->gatherer.error;
+    if (!jr_redactor_init(&merger->redactor, jr_trace_catalogue(trace), selection,
+                          &merger->gatherer.flow))
+        return jr_fail_memory(error);
+    merger->contents.frames = merger->redactor.frames;
+    return jr_pipeline_run(trace, selection, false, &merger->redactor.flow, error);
+}
+
 /* A raw directory's damage is already marked on its JVM. A merged file's may have hit any JVM. */
 static bool met_new_damage(const struct jr_trace *trace)
 {
@@ -205,9 +220,8 @@ bool jr_merge(struct jr_trace *trace, struct jr_selection *selection, struct jr_
 
     if (jr_merged_file_open(&merger.file, output) &&
         (jr_contents_init(&merger.contents, catalogue, selection) || jr_fail_memory(error)) &&
-        (jr_contents_are_whole(&merger.contents)
-             ? copy_slices(&merger, trace)
-             : jr_pipeline_run(trace, selection, false, &merger.gatherer.flow, error))) {
+        (jr_contents_are_whole(&merger.contents) ? copy_slices(&merger, trace)
+                                                 : cut_slices(&merger, trace, selection))) {
         merger.contents.has_gaps = met_new_damage(trace);
         merger.contents.unknown = jr_trace_unknown(trace);
         jr_merged_file_write(&merger.file, &merger.contents);
@@ -215,6 +229,7 @@ bool jr_merge(struct jr_trace *trace, struct jr_selection *selection, struct jr_
 
     jr_merged_file_close(&merger.file);
     jr_contents_free(&merger.contents);
+    free(merger.redactor.frames);
     jr_slice_encoder_free(&merger.encoder);
     jr_walk_free(&merger.walk);
     jr_tracker_free(&merger.tracker);

@@ -69,6 +69,11 @@ struct jr_output *jr_output_open(const char *path, bool owner_only, struct jr_er
     return NULL;
 }
 
+void jr_output_restrict(struct jr_output *output, const char *input)
+{
+    jr_target_restrict(&((struct output *)output)->target, input);
+}
+
 bool jr_output_close(struct jr_output *output)
 {
     struct output *self = (struct output *)output;

@@ -22,6 +22,9 @@ struct jr_output {
 /* A NULL or "-" path is stdout; one that ends in .gz is gzipped. */
 struct jr_output *jr_output_open(const char *path, bool owner_only, struct jr_error *error);
 
+/* Keeps the file from anyone who may not read all of `input`: a file, a directory, or "-". */
+void jr_output_restrict(struct jr_output *output, const char *input);
+
 /* Frees the output. The file appears only if its error has not failed. */
 bool jr_output_close(struct jr_output *output);
 

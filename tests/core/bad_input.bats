@@ -22,6 +22,13 @@ refused() {
     refused nothing.d empty
     echo "some notes, long enough to hold a header" >notes.rst
     refused notes.rst "not a JRastro trace"
+    printf 'FLR\0\0\2\0\1%040d' 0 >flight.jfr
+    refused flight.jfr "a Flight Recorder file; read it with the JDK's jfr"
+    jrastro2paje -o run.paje.gz run.rst
+    run -1 jrastro-stat run.paje.gz
+    assert_contains "$output" "a Pajé timeline, which ViTE opens"
+    jrastro-export --format perfetto -o run.json run.rst
+    refused run.json "give the trace that it was made from"
     printf '\x03' | dd of=run.rst bs=1 seek=8 conv=notrunc status=none
     refused run.rst "too new"
     "$BATS_TEST_DIRNAME/forge" 'header(3)' >newer.rst

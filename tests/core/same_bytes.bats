@@ -2,13 +2,22 @@
 load ../helpers
 load random
 
+# without_others FILTER...: a cut file does not name the threads and methods that were left out.
+without_others() {
+    case $* in
+    *--thread*) sed -E 's/\t(holder|holder_method|child|target)=[^\t]*//g' ;;
+    *-x*) sed -E 's/\tholder_method=pkg.Class2[^\t]*//' ;;
+    *) cat ;;
+    esac
+}
+
 # same_every_way FILTER...: on run.d and run.rst.
 same_every_way() {
     jrastro-dump "$@" run.d >raw.txt
     jrastro-dump "$@" run.rst | cmp - raw.txt
     # A pipe cannot seek.
     jrastro-dump "$@" < <(cat run.rst) | cmp - raw.txt
-    jrastro-merge "$@" run.rst | jrastro-dump | cmp - raw.txt
+    jrastro-merge "$@" run.rst | jrastro-dump | without_others "$@" | cmp - <(without_others "$@" <raw.txt)
 }
 
 @test "seeking, a pipe, the raw directory and a cut file agree on random windows" {

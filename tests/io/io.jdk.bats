@@ -50,7 +50,7 @@ waited_for() {
     jrastro-export --format perfetto raw |
         jq -e --arg name "write $PWD/$odd" '.traceEvents | any(.name == $name and .args.bytes == 3)'
     assert_equal "$(jrastro-export --format csv raw |
-        csv_cell descriptor,outcome kind=file_read "name=$PWD/channel")" '25 ok'
+        csv_cell bytes,descriptor,outcome kind=file_read "name=$PWD/channel")" '25  ok'
     jrastro2paje -o run.paje raw
     jrastro-check run.paje
 }

@@ -3,7 +3,7 @@ load ../helpers
 
 # operations TRACE: start, duration, bytes and outcome of each.
 operations() {
-    jrastro-export --format csv "$1" | csv_cell kind,start_ns,duration_ns,descriptor,outcome |
+    jrastro-export --format csv "$1" | csv_cell kind,start_ns,duration_ns,bytes,outcome |
         sed -n 's/^socket_//p' | paste -sd ,
 }
 

@@ -60,10 +60,18 @@ rejected() {
     rejected pop.paje "Illegal pop"
     grep -v '^15 ' run.paje >link.paje
     rejected link.paje "Incomplete links"
-    sed 's/^13 .*/13 0.00000003/' run.paje >short.paje
+    sed -E 's/^(13 [^ ]*) .*/\1/' run.paje >short.paje
     rejected short.paje "libpaje rejects it"
     sed 's/^% Time date/% Tim date/' run.paje >header.paje
     rejected header.paje "libpaje rejects it"
+}
+
+@test "a file that is not in time order is told so, with its line" {
+    local exits
+    exits=$(grep -n '^13 ' run.paje | cut -d : -f 1)
+    sed "${exits%%$'\n'*}s/^13 [^ ]*/13 0.000000000/" run.paje >unsorted.paje
+    rejected unsorted.paje "not in time order, which libpaje needs: line ${exits%%$'\n'*} is"
+    refute_contains "$output" Exception
 }
 
 @test "what libpaje wrongly passes is reported" {

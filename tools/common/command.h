@@ -22,6 +22,8 @@ struct command {
     bool runs_a_command;
     /* It writes nothing until it has read everything. */
     bool prints_last;
+    /* It reads each trace whole. */
+    bool takes_no_filters;
 };
 
 /* Returns the operands, ended by NULL. Exits after --help, --version or wrong usage. */

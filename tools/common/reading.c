@@ -13,9 +13,16 @@
 static char *from_text, *to_text, *min_duration_text, *output_text, *sync_text;
 static const char **thread_globs, **jvm_globs, **include_globs, **exclude_globs;
 
+#define OUTPUT_OPTION                                                         \
+    {                                                                         \
+        "output", 'o', POPT_ARG_STRING, &output_text, 0,                      \
+            "write FILE instead of stdout; gzipped if it ends in .gz", "FILE" \
+    }
+
+static struct poptOption output_options[] = {OUTPUT_OPTION, POPT_TABLEEND};
+
 static struct poptOption shared_options[] = {
-    {"output", 'o', POPT_ARG_STRING, &output_text, 0,
-     "write FILE instead of stdout; gzipped if it ends in .gz", "FILE"},
+    OUTPUT_OPTION,
     {"from", '\0', POPT_ARG_STRING, &from_text, 0,
      "start at TIME (250us, 1.5s); if negative, before the end", "TIME"},
     {"to", '\0', POPT_ARG_STRING, &to_text, 0, "stop at TIME", "TIME"},
@@ -48,6 +55,8 @@ void reading_parse(struct reading *reading, const struct command *command, int a
         POPT_TABLEEND,
     };
     options[0].arg = command->options;
+    if (command->takes_no_filters)
+        options[1].arg = output_options;
     struct command whole = *command;
     whole.options = command->options != NULL ? options : options + 1;
     const char *const *inputs = command_parse(&whole, argc, argv);
@@ -85,6 +94,15 @@ void reading_take_activities(struct reading *reading, const char *const *lists)
     for (; lists != NULL && *lists != NULL; lists++)
         if (!jr_activities_parse(*lists, &reading->filter.activities, &reading->error))
             command_misuse("%s", reading->error.message);
+}
+
+void reading_refuse_call_filters(const char *what)
+{
+    if (include_globs != NULL || exclude_globs != NULL || min_duration_text != NULL)
+        command_misuse("%s shows no calls, so it cannot apply %s; leave that out", what,
+                       include_globs != NULL   ? "-i"
+                       : exclude_globs != NULL ? "-x"
+                                               : "--min-duration");
 }
 
 static const char *volatile unfinished_path;
@@ -179,6 +197,8 @@ bool reading_open(struct reading *reading)
     if (reading->output == NULL)
         return false;
     unfinished_path = jr_output_temporary_path(reading->output);
+    for (size_t i = 0; i < reading->source.input_count; i++)
+        jr_output_restrict(reading->output, reading->source.inputs[i]);
     if (reading->writes_a_trace && reading->output->is_terminal)
         return jr_fail(error, JR_ERROR_USAGE, "a trace is binary: give -o FILE, or redirect it");
 

@@ -26,6 +26,8 @@ struct reading {
 void reading_parse(struct reading *reading, const struct command *command, int argc, char **argv);
 /* For a command that has --activity. `lists` ends with NULL, or is NULL. */
 void reading_take_activities(struct reading *reading, const char *const *lists);
+/* Exits if -i, -x or --min-duration was given. `what` names an output that has no calls. */
+void reading_refuse_call_filters(const char *what);
 bool reading_open(struct reading *reading);
 
 /* The columns that a table for people may take. */

@@ -64,7 +64,7 @@ function lossLines() {
         ...incomplete.slice(0, MOST_JVMS).map(({label, shortfall}) =>
             `the trace of ${label} is incomplete: ${shortfall}`),
         incomplete.length > MOST_JVMS && `so are those of ${incomplete.length - MOST_JVMS} more JVMs`,
-        trace.damage && `the trace is damaged: ${trace.damage}`,
+        trace.isDamaged && 'the trace is damaged: jrastro-check says where',
         counted.join('; '),
         summary.unavailable && `the JVM could not give: ${summary.unavailable}`,
         summary.unmatched_globs && `nothing matched ${summary.unmatched_globs}`,

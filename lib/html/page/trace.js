@@ -53,7 +53,7 @@ import {formatCommand} from './format.js';
  * @property {number} from
  * @property {number} to
  * @property {number} isWindow
- * @property {string} damage
+ * @property {number} isDamaged
  * @property {string[]} filters
  * @property {string[]} inputs
  * @property {Jvm[]} jvms

@@ -59,10 +59,41 @@ static bool check_features(struct jr_sections *sections, struct jr_error *error)
     return jr_check_features(word.features, sections->path, error);
 }
 
+/* Names the kinds of file that are most often given by mistake. */
+static bool fail_foreign(const struct jr_sections *sections, const struct jr_merged_header *header,
+                         struct jr_error *error)
+{
+#define OUTPUT "; give the trace that it was made from"
+    static const struct {
+        const char *start, *explanation;
+    } kinds[] = {
+        {"FLR", "a Flight Recorder file; read it with the JDK's jfr, or record the program with "
+                "jrastro-record"},
+        {"%", "a Pajé timeline, which ViTE opens and jrastro-check reads" OUTPUT},
+        {"<!doctype html", "a page, which a browser opens" OUTPUT},
+        {"{\"", "JSON, such as an export" OUTPUT},
+        {"kind,jvm,", "a CSV export" OUTPUT},
+        {"JAVA PROFILE", "a heap dump; record the program with jrastro-record"},
+        {"PK\3\4", "a jar or zip file; unpack it, or record the program with jrastro-record"},
+        {"\xfd"
+         "7zXZ",
+         "compressed with xz; unpack it first"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"},
+    };
+#undef OUTPUT
+    for (size_t i = 0; i < JR_COUNT(kinds); i++)
+        if (strncasecmp((const char *)header, kinds[i].start, strlen(kinds[i].start)) == 0)
+            return jr_fail(error, JR_ERROR_FOREIGN, "%s: not a JRastro trace, but %s",
+                           sections->path, kinds[i].explanation);
+    return jr_fail(error, JR_ERROR_FOREIGN,
+                   "%s: not a JRastro trace; give a .rst file or a raw directory", sections->path);
+}
+
 static bool check_header(struct jr_sections *sections, struct jr_error *error)
 {
     struct jr_merged_header header = {0};
     const size_t got = read_bytes(sections, &header, sizeof header);
+    const struct jr_merged_header as_read = header;
     const bool has_magic =
         memcmp(header.magic, JR_MERGED_MAGIC, JR_MIN(got, sizeof header.magic)) == 0;
     /* The checksum tells a damaged magic number from another kind of file. */
@@ -70,9 +101,7 @@ static bool check_header(struct jr_sections *sections, struct jr_error *error)
     const bool has_crc =
         header.crc == libdeflate_crc32(0, &header, offsetof(struct jr_merged_header, crc));
     if (!has_magic && !has_crc)
-        return jr_fail(error, JR_ERROR_FOREIGN,
-                       "%s: not a JRastro trace; give a .rst file or a raw directory",
-                       sections->path);
+        return fail_foreign(sections, &as_read, error);
     if (got < sizeof header)
         return fail_short(sections, error);
     if (header.version > JR_FORMAT_VERSION && has_crc)
