@@ -12,6 +12,7 @@ libJRastro_so_SOURCES = \
 	src/agent/hotspot/heap.c src/agent/hotspot/heap.h \
 	src/agent/hotspot/log_line.c src/agent/hotspot/log_line.h \
 	src/agent/hotspot/metadata.c src/agent/hotspot/metadata.h \
+	src/agent/hotspot/references.c src/agent/hotspot/references.h \
 	src/agent/hotspot/structs.c src/agent/hotspot/structs.h \
 	src/agent/hotspot/threads.c src/agent/hotspot/threads.h \
 	src/agent/jvm/command.c src/agent/jvm/command.h \
@@ -22,8 +23,10 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/members.c src/agent/jvm/members.h \
 	src/agent/jvm/snapshot.c src/agent/jvm/snapshot.h \
 	src/agent/jvm/tags.c src/agent/jvm/tags.h \
+	src/agent/jvm/weak_table.c src/agent/jvm/weak_table.h \
 	src/agent/options/selection.c src/agent/options/selection.h \
 	src/agent/probes/cache.c src/agent/probes/cache.h \
+	src/agent/probes/hooks.c src/agent/probes/hooks.h \
 	src/agent/probes/natives.c src/agent/probes/natives.h \
 	src/agent/probes/probe.c src/agent/probes/probe.h \
 	src/agent/probes/retransform.c src/agent/probes/retransform.h \

@@ -1,5 +1,6 @@
 #include "classfile/body.h"
 
+#include "classfile/hooks.h"
 #include "classfile/probes.h"
 
 /* What one pass over the instructions has seen so far. */
@@ -132,7 +133,7 @@ static void write_instruction(struct walk *walk, size_t index)
     if (jr_opcode_returns(instruction->opcode) && editor->probes_returns)
         write_return(walk, index);
     else
-        jr_editor_copy(editor, index);
+        jr_hooks_copy_instruction(editor, index);
     write_after(walk, instruction);
 }
 

@@ -31,6 +31,11 @@ static inline bool jr_chunk_equals(struct jr_chunk chunk, const char *text)
     return chunk.size == strlen(text) && memcmp(chunk.bytes, text, chunk.size) == 0;
 }
 
+static inline bool jr_chunk_starts_with(struct jr_chunk chunk, const char *text)
+{
+    return chunk.size >= strlen(text) && memcmp(chunk.bytes, text, strlen(text)) == 0;
+}
+
 static inline struct jr_chunk jr_chunk_take(struct jr_chunk *chunk, size_t size)
 {
     if (size > chunk->size) {

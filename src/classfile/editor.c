@@ -156,10 +156,10 @@ static void write_frame(struct jr_editor *editor, struct jr_new_frame frame,
     add_own_locals(editor, frame.own);
     if (!jr_types_pad(locals, editor->code.max_locals))
         jr_editor_refuse(editor, JR_SKIP_MALFORMED_CODE);
-    if (editor->self_slot > editor->depth_slot)
+    if (editor->keeps_depth)
         jr_types_add(locals, (struct jr_type){.tag = JR_TYPE_INTEGER});
-    if (editor->saved_slot > editor->self_slot)
-        jr_types_add(locals, (struct jr_type){JR_TYPE_OBJECT, editor->method->class_index});
+    for (size_t i = 0; i < editor->kept_count; i++)
+        jr_types_add(locals, editor->kept[i].type);
     if (frame.saved.tag != JR_TYPE_TOP)
         jr_types_add(locals, frame.saved);
     jr_frame_writer_add(&editor->new_frames, editor->out.size, locals, stack);

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "classfile/frames.h"
+#include "classfile/outline.h"
 #include "classfile/plan.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 
 /* A method that is to be rewritten, and what is known of its class. */
 struct jr_method_job {
+    const struct jr_outline *outline;
     struct jr_pool *pool;
     const char *probe_class;
     uint16_t major_version;
@@ -40,6 +42,13 @@ enum jr_label {
     JR_LABEL_COUNT,
 };
 
+/* A copy of `this` or of a parameter, for a hook that comes after the entry. */
+struct jr_kept_argument {
+    uint16_t position;
+    size_t slot;
+    struct jr_type type;
+};
+
 struct jr_editor {
     const struct jr_method_job *method;
     const struct jr_method_plan *plan;
@@ -59,7 +68,8 @@ struct jr_editor {
 
     /* New locals follow the method's own, whose slots therefore stay as they were. */
     size_t depth_slot;
-    size_t self_slot;
+    struct jr_kept_argument kept[2 * JR_MAX_HOOK_ARGUMENTS];
+    size_t kept_count;
     size_t saved_slot; /* the result or the exception, while a probe runs */
     size_t max_locals;
     size_t max_stack;

@@ -109,10 +109,25 @@ static bool only_moves(uint8_t opcode)
            opcode == JR_OP_ATHROW;
 }
 
+/* Whether it reads a field for a hook: only other arguments lie between it and the hook's call. */
+static bool reads_for_hook(const struct listing *listing, size_t index)
+{
+    if (listing->code.instructions[index].opcode != JR_OP_GETFIELD)
+        return false;
+    for (; index < listing->code.count; index++) {
+        const uint8_t opcode = listing->code.instructions[index].opcode;
+        if (opcode != JR_OP_GETFIELD && opcode != JR_OP_I2L &&
+            (opcode == JR_OP_NOP || opcode > JR_OP_ALOAD))
+            return uses_probe_class(listing, index);
+    }
+    return false;
+}
+
 static size_t next_telling(const struct listing *listing, size_t index)
 {
-    while (index < listing->code.count && (only_moves(listing->code.instructions[index].opcode) ||
-                                           uses_probe_class(listing, index)))
+    while (index < listing->code.count &&
+           (only_moves(listing->code.instructions[index].opcode) ||
+            uses_probe_class(listing, index) || reads_for_hook(listing, index)))
         index++;
     return index;
 }

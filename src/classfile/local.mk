@@ -8,6 +8,7 @@ src_classfile_libclassfile_a_SOURCES = \
 	src/classfile/editor.c src/classfile/editor.h \
 	src/classfile/flow.c src/classfile/flow.h \
 	src/classfile/frames.c src/classfile/frames.h \
+	src/classfile/hooks.c src/classfile/hooks.h \
 	src/classfile/leaf.c src/classfile/leaf.h \
 	src/classfile/live.c src/classfile/live.h \
 	src/classfile/method.c src/classfile/method.h \

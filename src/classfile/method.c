@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "classfile/body.h"
 #include "classfile/flow.h"
+#include "classfile/hooks.h"
 #include "classfile/leaf.h"
 #include "classfile/probes.h"
 #include "classfile/tables.h"
@@ -18,14 +19,10 @@ static bool is_sound(const struct jr_method_plan *plan)
 {
     bool sound = plan->id <= JR_MAX_METHOD_ID && plan->hook_count <= JR_MAX_HOOKS &&
                  plan->value_count <= (plan->calls ? JR_MAX_VALUE_PROBES : 0);
-    for (size_t i = 0; sound && i < plan->hook_count; i++) {
-        const struct jr_hook_call *exit = &plan->hooks[i].exit;
+    for (size_t i = 0; sound && i < plan->hook_count; i++)
         sound = plan->hooks[i].entry.argument_count <= JR_MAX_HOOK_ARGUMENTS &&
-                !jr_hook_takes(&plan->hooks[i].entry, JR_HOOK_RESULT) &&
-                exit->argument_count <= JR_MAX_HOOK_ARGUMENTS &&
-                exit->argument_count ==
-                    jr_hook_takes(exit, JR_HOOK_THIS) + jr_hook_takes(exit, JR_HOOK_RESULT);
-    }
+                plan->hooks[i].exit.argument_count <= JR_MAX_HOOK_ARGUMENTS &&
+                !jr_hook_takes(&plan->hooks[i].entry, JR_HOOK_RESULT);
     return sound;
 }
 
@@ -37,11 +34,10 @@ static size_t count_opcodes(const struct jr_code *code, bool (*matches)(uint8_t 
     return count;
 }
 
-static bool has_exit_hook(const struct jr_method_plan *plan, uint8_t least_arguments)
+static bool has_exit_hook(const struct jr_method_plan *plan)
 {
     for (size_t i = 0; i < plan->hook_count; i++)
-        if (plan->hooks[i].exit.name != NULL &&
-            plan->hooks[i].exit.argument_count >= least_arguments)
+        if (plan->hooks[i].exit.name != NULL && plan->hooks[i].callee == NULL)
             return true;
     return false;
 }
@@ -61,7 +57,7 @@ static bool choose_probes(struct jr_editor *editor)
     const enum jr_leaf_kind leaf = jr_leaf_kind_of(editor);
     editor->leaf = is_one_probe_enough(editor, leaf) ? leaf : JR_NO_LEAF;
     editor->keeps_depth = plan->calls && editor->leaf == JR_NO_LEAF;
-    editor->probes_returns = (plan->calls && editor->leaf != JR_LEAF) || has_exit_hook(plan, 0);
+    editor->probes_returns = (plan->calls && editor->leaf != JR_LEAF) || has_exit_hook(plan);
     editor->probes_exceptions =
         editor->keeps_depth || ((plan->calls || plan->exceptions) && leaf != JR_LEAF);
     editor->checks_stack =
@@ -94,12 +90,10 @@ static bool is_preview_constructor(const struct jr_editor *editor)
 static void allot_slots(struct jr_editor *editor)
 {
     const struct jr_code *code = &editor->code;
-    const bool keeps_this = has_exit_hook(editor->plan, 1);
     editor->max_stack = (size_t)PROBE_STACK + (code->max_stack == 0 ? 1 : code->max_stack);
     editor->max_locals = code->max_locals;
     editor->depth_slot = code->max_locals;
-    editor->self_slot = editor->depth_slot + editor->keeps_depth;
-    editor->saved_slot = editor->self_slot + keeps_this;
+    editor->saved_slot = jr_hooks_allot_slots(editor, editor->depth_slot + editor->keeps_depth);
 }
 
 static void add_first_frame(struct jr_editor *editor)

@@ -7,7 +7,10 @@
 
 enum jr_opcode {
     JR_OP_NOP = 0,
+    JR_OP_ACONST_NULL = 1,
     JR_OP_ICONST_M1 = 2,
+    JR_OP_ICONST_0 = 3,
+    JR_OP_LCONST_0 = 9,
     JR_OP_SIPUSH = 17,
     JR_OP_LDC = 18,
     JR_OP_LDC_W = 19,
@@ -36,6 +39,7 @@ enum jr_opcode {
     JR_OP_FREM = 114,
     JR_OP_DREM = 115,
     JR_OP_IINC = 132,
+    JR_OP_I2L = 133,
     JR_OP_IFEQ = 153,
     JR_OP_GOTO = 167,
     JR_OP_JSR = 168,

@@ -1,5 +1,7 @@
 #include "classfile/outline.h"
 
+#include "classfile/plan.h"
+
 #define MAGIC 0xCAFEBABEU
 
 enum {
@@ -73,6 +75,17 @@ const char *jr_outline_read(struct jr_outline *outline, struct jr_chunk input)
     outline->header = jr_chunk_until(start, input);
     const char *cause = jr_pool_read(&outline->pool, &input);
     return cause != NULL ? cause : read_body(outline, input);
+}
+
+struct jr_chunk jr_outline_field_type(const struct jr_outline *outline, const char *name)
+{
+    struct jr_chunk input = outline->fields;
+    for (size_t count = jr_chunk_u2(&input); name != NULL && count > 0; count--) {
+        const struct jr_declaration field = jr_declaration_read(&outline->pool, &input);
+        if ((field.access & JR_ACC_STATIC) == 0 && jr_chunk_equals(field.name, name))
+            return field.descriptor;
+    }
+    return (struct jr_chunk){.failed = true};
 }
 
 bool jr_outline_annotates_component_type(const struct jr_outline *outline)

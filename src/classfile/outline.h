@@ -35,6 +35,9 @@ struct jr_declaration jr_declaration_read(const struct jr_pool *pool, struct jr_
 struct jr_attribute jr_attribute_find(const struct jr_pool *pool, struct jr_chunk attributes,
                                       const char *name);
 
+/* The descriptor of an instance field that the class itself declares. It has failed if none. */
+struct jr_chunk jr_outline_field_type(const struct jr_outline *outline, const char *name);
+
 /* Whether it is a record with a type annotation on a component. */
 bool jr_outline_annotates_component_type(const struct jr_outline *outline);
 

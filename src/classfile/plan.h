@@ -24,16 +24,27 @@
 
 enum {
     JR_MAX_METHOD_ID = 1 << 24,
-    JR_MAX_HOOKS = 4,
+    JR_MAX_HOOKS = 6,
     JR_MAX_VALUE_PROBES = 256,
     JR_MAX_HOOK_ARGUMENTS = 4,
+    JR_MAX_HOOK_OBJECTS = 3,
+    JR_MAX_HOOK_FIELDS = 3,
+};
+
+/* A hook's arguments. The number n by itself is the method's nth parameter. */
+enum {
     JR_HOOK_THIS = 0,
     JR_HOOK_RESULT = 256,
+    /* Plus n: the field of `this` that `fields[n]` names. The class itself must declare it. */
+    JR_HOOK_FIELD,
+    /* The receiver of a hooked call. Plus n: that call's nth argument. */
+    JR_HOOK_OPERAND = JR_HOOK_FIELD + JR_MAX_HOOK_FIELDS,
 };
 
 enum jr_access {
     JR_ACC_STATIC = 0x0008,
     JR_ACC_SYNCHRONIZED = 0x0020,
+    JR_ACC_BRIDGE = 0x0040,
     JR_ACC_NATIVE = 0x0100,
     JR_ACC_ABSTRACT = 0x0400,
 };
@@ -50,14 +61,19 @@ struct jr_method_info {
 };
 
 /*
- * A call to `static void name(...)` of the probe class. Each argument is JR_HOOK_THIS,
- * JR_HOOK_RESULT, or n for the method's nth parameter. References are passed as Object, primitives
- * as declared. The name must last until jr_rewrite_class returns.
+ * A call to `static void name(...)` of the probe class. References are passed as Object, primitives
+ * as declared. The names must last until jr_rewrite_class returns.
  */
 struct jr_hook_call {
     const char *name; /* NULL for no call */
     uint8_t argument_count;
     uint16_t arguments[JR_MAX_HOOK_ARGUMENTS];
+    const char *fields[JR_MAX_HOOK_FIELDS];
+    /*
+     * If it is not zero, the probe is name(Object, Object, Object, long, int number). It gets the
+     * references in order and then nulls, and at most one whole number or boolean.
+     */
+    uint16_t number;
 };
 
 static inline bool jr_hook_takes(const struct jr_hook_call *call, uint16_t argument)
@@ -68,12 +84,22 @@ static inline bool jr_hook_takes(const struct jr_hook_call *call, uint16_t argum
     return false;
 }
 
-/* What one source of events wants called around a method's body. */
+/* What one source of events wants called around a method's body, or around calls that it makes. */
 struct jr_hook {
     struct jr_hook_call entry;
-    /* At every exit, but at no thrown one if it takes the result. It may take no parameter. */
+    /* At every exit. It gets parameters as they were at the entry. */
     struct jr_hook_call exit;
-    const char *thrown; /* if not NULL, the name that `exit` has at a thrown exit */
+    /*
+     * The name or the number that `exit` has at a thrown exit, if that differs. An exit that takes
+     * the result is called there only if it has such a number, with null or zero for the result.
+     */
+    const char *thrown;
+    uint16_t thrown_number;
+    /*
+     * A method's name and the start of its descriptor, as in "run()". Then `entry` comes before
+     * each call of it, and `exit` after its return. No handler can guard these probes.
+     */
+    const char *callee;
 };
 
 /* Hands over a parameter or `this` after the hooks' entries, or the result before their exits. */

@@ -269,11 +269,21 @@ uint16_t jr_pool_add_integer(struct jr_pool *pool, uint32_t value)
     return add_number(pool, INTEGER, value);
 }
 
+static uint16_t add_member(struct jr_pool *pool, uint8_t tag, const struct jr_member *member)
+{
+    const size_t owner = jr_pool_add_class(pool, member->owner);
+    const size_t name = jr_pool_add_utf8(pool, member->name);
+    const size_t descriptor = jr_pool_add_utf8(pool, member->descriptor);
+    const size_t name_and_type = add_number(pool, NAME_AND_TYPE, name << 16 | descriptor);
+    return add_number(pool, tag, owner << 16 | name_and_type);
+}
+
 uint16_t jr_pool_add_method(struct jr_pool *pool, const struct jr_member *method)
 {
-    const size_t owner = jr_pool_add_class(pool, method->owner);
-    const size_t name = jr_pool_add_utf8(pool, method->name);
-    const size_t descriptor = jr_pool_add_utf8(pool, method->descriptor);
-    const size_t name_and_type = add_number(pool, NAME_AND_TYPE, name << 16 | descriptor);
-    return add_number(pool, METHOD, owner << 16 | name_and_type);
+    return add_member(pool, METHOD, method);
+}
+
+uint16_t jr_pool_add_field(struct jr_pool *pool, const struct jr_member *field)
+{
+    return add_member(pool, FIELD, field);
 }

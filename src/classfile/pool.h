@@ -54,5 +54,6 @@ uint16_t jr_pool_add_utf8(struct jr_pool *pool, struct jr_chunk text);
 uint16_t jr_pool_add_class(struct jr_pool *pool, struct jr_chunk name);
 uint16_t jr_pool_add_integer(struct jr_pool *pool, uint32_t value);
 uint16_t jr_pool_add_method(struct jr_pool *pool, const struct jr_member *method);
+uint16_t jr_pool_add_field(struct jr_pool *pool, const struct jr_member *field);
 
 #endif

@@ -1,5 +1,7 @@
 #include "classfile/probes.h"
 
+#include "classfile/hooks.h"
+
 #define OBJECT "Ljava/lang/Object;"
 #define THROWABLE_CLASS "java/lang/Throwable"
 #define THROWABLE "L" THROWABLE_CLASS ";"
@@ -51,66 +53,6 @@ static void guard_in_line(struct jr_editor *editor, size_t start, struct jr_new_
     jr_editor_frame(editor, frame);
 }
 
-/* Pushes the method's parameter, counted from 1, and returns its type. */
-static struct jr_value_type push_parameter(struct jr_editor *editor, size_t position)
-{
-    struct jr_chunk parameters = editor->signature.parameters;
-    size_t slot = editor->is_static ? 0 : 1;
-    for (; position > 1; position--)
-        slot += jr_value_slots(jr_descriptor_next(&parameters).kind);
-    const struct jr_value_type type = jr_descriptor_next(&parameters);
-    if (parameters.failed)
-        jr_editor_refuse(editor, JR_SKIP_BAD_PLAN);
-    jr_editor_load(editor, type.kind, slot);
-    return type;
-}
-
-static struct jr_value_type push_this(struct jr_editor *editor, size_t slot)
-{
-    if (editor->is_static || editor->constructor)
-        jr_editor_refuse(editor, JR_SKIP_BAD_PLAN);
-    jr_editor_load(editor, JR_VALUE_REFERENCE, slot);
-    return (struct jr_value_type){.kind = JR_VALUE_REFERENCE};
-}
-
-static struct jr_value_type push_result(struct jr_editor *editor)
-{
-    if (editor->signature.result.kind == JR_VALUE_VOID)
-        jr_editor_refuse(editor, JR_SKIP_BAD_PLAN);
-    else
-        jr_editor_load(editor, editor->signature.result.kind, editor->saved_slot);
-    return editor->signature.result;
-}
-
-static struct jr_value_type push_argument(struct jr_editor *editor, size_t argument,
-                                          size_t this_slot)
-{
-    if (argument == JR_HOOK_RESULT)
-        return push_result(editor);
-    return argument == JR_HOOK_THIS ? push_this(editor, this_slot)
-                                    : push_parameter(editor, argument);
-}
-
-static void call_hook(struct jr_editor *editor, const struct jr_hook_call *hook, size_t this_slot)
-{
-    char descriptor[(JR_MAX_HOOK_ARGUMENTS * sizeof OBJECT) + sizeof "()V"] = "(";
-    char *end = descriptor + 1;
-    size_t slots = 0;
-    for (size_t i = 0; i < hook->argument_count; i++) {
-        const struct jr_value_type type = push_argument(editor, hook->arguments[i], this_slot);
-        const struct jr_chunk name =
-            type.kind == JR_VALUE_REFERENCE ? jr_chunk_of(OBJECT) : type.name;
-        end = mempcpy(end, name.bytes, name.size);
-        slots += jr_value_slots(type.kind);
-    }
-    memcpy(end, ")V", sizeof ")V");
-    if (jr_hook_takes(hook, JR_HOOK_RESULT))
-        slots += jr_value_slots(editor->signature.result.kind);
-    if (editor->max_stack < slots)
-        editor->max_stack = slots;
-    jr_editor_call(editor, hook->name, descriptor);
-}
-
 static void call_value_probes(struct jr_editor *editor, bool of_result)
 {
     static const struct {
@@ -126,7 +68,7 @@ static void call_value_probes(struct jr_editor *editor, bool of_result)
         const struct jr_value_probe *value = &editor->plan->values[i];
         if ((value->argument == JR_HOOK_RESULT) != of_result)
             continue;
-        const enum jr_value_kind kind = push_argument(editor, value->argument, 0).kind;
+        const enum jr_value_kind kind = jr_hooks_push_value(editor, value->argument).kind;
         if (editor->refused || kind == JR_VALUE_VOID)
             return;
         push_int(editor, value->tag);
@@ -138,23 +80,11 @@ static void call_value_probes(struct jr_editor *editor, bool of_result)
     }
 }
 
-static void call_exit_hooks(struct jr_editor *editor, bool thrown)
-{
-    for (size_t i = editor->plan->hook_count; i-- > 0;) {
-        const struct jr_hook *hook = &editor->plan->hooks[i];
-        struct jr_hook_call call = hook->exit;
-        if (thrown && hook->thrown != NULL)
-            call.name = hook->thrown;
-        if (call.name != NULL && !(thrown && jr_hook_takes(&call, JR_HOOK_RESULT)))
-            call_hook(editor, &call, editor->self_slot);
-    }
-}
-
 static void call_enter(struct jr_editor *editor)
 {
     const bool on_receiver = editor->plan->receiver && !editor->is_static && !editor->constructor;
     if (on_receiver)
-        push_this(editor, 0);
+        jr_editor_load(editor, JR_VALUE_REFERENCE, 0);
     push_int(editor, (int32_t)editor->plan->id);
     if (on_receiver)
         jr_editor_call(editor, "enterOn", "(" OBJECT "I)I");
@@ -178,19 +108,13 @@ void jr_probe_enter(struct jr_editor *editor)
         call_enter(editor);
         jr_editor_store(editor, JR_VALUE_INT, editor->depth_slot);
     }
-    /* The method is free to overwrite slot 0 before an exit hook wants it. */
-    if (editor->saved_slot > editor->self_slot) {
-        push_this(editor, 0);
-        jr_editor_store(editor, JR_VALUE_REFERENCE, editor->self_slot);
-    }
+    jr_hooks_keep_arguments(editor);
 }
 
 void jr_probe_entry_hooks(struct jr_editor *editor)
 {
     const size_t start = editor->out.size;
-    for (size_t i = 0; i < editor->plan->hook_count; i++)
-        if (editor->plan->hooks[i].entry.name != NULL)
-            call_hook(editor, &editor->plan->hooks[i].entry, 0);
+    jr_hooks_write_entries(editor);
     call_value_probes(editor, false);
     if (editor->out.size > start)
         guard_in_line(editor, start, (struct jr_new_frame){.own = JR_LOCALS_CURRENT});
@@ -252,7 +176,7 @@ void jr_probe_return(struct jr_editor *editor)
         save(editor, kind);
     const size_t start = editor->out.size;
     call_value_probes(editor, true);
-    call_exit_hooks(editor, false);
+    jr_hooks_write_exits(editor, false);
     if (editor->leaf != JR_NO_LEAF) {
         call_leaf(editor);
     } else if (editor->keeps_depth) {
@@ -297,7 +221,7 @@ void jr_probe_catch_all(struct jr_editor *editor, enum jr_label label)
     place_label(editor, label, (struct jr_new_frame){.own = own, .on_stack = exception});
     save(editor, JR_VALUE_REFERENCE);
     const size_t start = editor->out.size;
-    call_exit_hooks(editor, true);
+    jr_hooks_write_exits(editor, true);
     if (editor->leaf != JR_NO_LEAF) {
         jr_editor_op(editor, JR_OP_DUP);
         push_int(editor, (int32_t)editor->plan->id);

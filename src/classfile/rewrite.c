@@ -130,6 +130,7 @@ static void rewrite_method(struct class_file *file, const struct jr_declaration 
         return;
     file->rewriter->plan(file->rewriter->context, &info, &plan);
     const struct jr_method_job method = {
+        .outline = &file->outline,
         .pool = &file->outline.pool,
         .probe_class = file->rewriter->probe_class,
         .major_version = file->outline.major_version,

@@ -17,19 +17,27 @@ enum probe_kind {
 
 /*
  * Hooks get `this` where there is one. A method named "hooked" passes on parameters too, and has a
- * second hook.
+ * second hook. A method that takes an object has hooks around its calls of append.
  */
 static inline void plan_hooks(const struct jr_method_info *method, struct jr_method_plan *plan)
 {
     const bool has_this = (method->access & JR_ACC_STATIC) == 0 && method->name[0] != '<';
     const bool is_hooked = strcmp(method->name, "hooked") == 0;
-    struct jr_hook hook = {.entry = {"before", has_this, {JR_HOOK_THIS}},
-                           .exit = {"after", has_this, {JR_HOOK_THIS}}};
+    struct jr_hook hook = {.entry = {"before", has_this, .arguments = {JR_HOOK_THIS}},
+                           .exit = {"after", has_this, .arguments = {JR_HOOK_THIS}}};
     if (is_hooked)
-        hook.entry = (struct jr_hook_call){"before", 4, {3, JR_HOOK_THIS, 1, 2}};
+        hook.entry = (struct jr_hook_call){"before", 4, .arguments = {3, JR_HOOK_THIS, 1, 2}};
     jr_plan_add_hook(plan, hook);
     if (is_hooked)
-        jr_plan_add_hook(plan, (struct jr_hook){{.name = "before"}, {.name = "after"}, "failed"});
+        jr_plan_add_hook(
+            plan,
+            (struct jr_hook){.entry.name = "before", .exit.name = "after", .thrown = "failed"});
+    if (method->descriptor[1] == 'L')
+        jr_plan_add_hook(
+            plan,
+            (struct jr_hook){.entry = {"aroundCall", 2, {JR_HOOK_OPERAND + 1, 1}, .number = 1},
+                             .exit = {"aroundCall", 1, {JR_HOOK_RESULT}, .number = 2},
+                             .callee = "append(Ljava/lang/String;)L"});
 }
 
 static inline void plan_probes(unsigned kinds, const struct jr_method_info *method,

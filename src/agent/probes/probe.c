@@ -199,7 +199,7 @@ static jclass define_probe_class(JNIEnv *jni)
 /* Looking a native up runs Java code, which fails on a full stack and may have probes itself. */
 static void link_native(JNIEnv *jni, jclass class, jmethodID method)
 {
-    static const jvalue zeros[JR_MAX_HOOK_ARGUMENTS];
+    static const jvalue zeros[JR_MAX_HOOK_ARGUMENTS + 1];
     jboolean is_native = JNI_FALSE;
     (*jr_vm.jvmti)->IsMethodNative(jr_vm.jvmti, method, &is_native);
     if (is_native)

@@ -1,5 +1,6 @@
 /* Passes classes through the rewriter, with the probes that the sources plan. */
 #include "agent/jvm/snapshot.h"
+#include "agent/probes/hooks.h"
 #include "agent/probes/probe.h"
 #include "agent/probes/retransform.h"
 #include "agent/probes/visibility.h"
@@ -17,6 +18,7 @@ struct job {
     struct jr_recording *recording;
     struct jr_class class;
     uint64_t planners;
+    jr_class_hooks hooks;
 };
 
 /* The hook is enabled a moment before it has what it needs. */
@@ -29,10 +31,13 @@ static bool is_hidden(const char *name)
     return strstr(name, "$$Lambda$") != NULL || (form != NULL && strstr(form, "MH") != NULL);
 }
 
+static bool may_have_probes(const char *name)
+{
+    return name != NULL && !jr_probe_owns_class(name) && !is_hidden(name);
+}
+
 static uint64_t planners_of(struct jr_recording *recording, const struct jr_class *class)
 {
-    if (jr_probe_owns_class(class->name) || is_hidden(class->name))
-        return 0;
     uint64_t planners = 0;
     for (size_t i = 0; i < recording->chosen_count; i++) {
         const struct jr_source *source = jr_sources_at(recording, i)->source;
@@ -50,6 +55,7 @@ static void plan_method(void *context, const struct jr_method_info *method,
         if (job->planners >> i & 1)
             jr_sources_at(job->recording, i)
                 ->source->plan(job->recording, &job->class, method, plan);
+    jr_hooks_plan(&job->hooks, method, plan);
 }
 
 static void list_skipped(void *context, const struct jr_method_info *method,
@@ -104,30 +110,36 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined
     struct jr_revision revision = {.bytes = {.bytes = bytes, .size = (size_t)size}};
     char *own_name = name == NULL ? read_name(revision.bytes) : NULL;
     struct jr_recording *recording = jr_recording_current();
-    struct job job = {
-        recording, {name != NULL ? name : own_name, jr_vm_is_jdk_loader(jni, loader)}, 0};
-    if (recording != NULL && !jr_store_halted(&recording->store) && job.class.name != NULL &&
-        jvmti == recording->sources[JR_SOURCE_transformer].jvmti)
-        job.planners = planners_of(recording, &job.class);
-
+    struct job job = {.recording = recording,
+                      .class = {name != NULL ? name : own_name, jr_vm_is_jdk_loader(jni, loader)}};
     const bool is_loaded = jr_class_is_named(redefined, name);
+    if (recording != NULL && !jr_store_halted(&recording->store) &&
+        may_have_probes(job.class.name) &&
+        jvmti == recording->sources[JR_SOURCE_transformer].jvmti) {
+        job.planners = planners_of(recording, &job.class);
+        job.hooks = jr_hooks_choose(recording, jni, job.class.name, is_loaded ? redefined : NULL,
+                                    revision.bytes);
+    }
+    const bool is_wanted = job.planners != 0 || job.hooks.count > 0;
+
     if (is_loaded) {
         jr_sources_expect_redefinition(recording);
-        jr_retransform_review(jni, redefined, job.planners != 0, &revision);
+        jr_retransform_review(jni, redefined, is_wanted, &revision);
     }
-    if (job.planners != 0 && revision.obstacle == NULL)
+    if (is_wanted && revision.obstacle == NULL)
         revision.obstacle = is_loaded ? jr_visibility_of_loaded(jni, loader, redefined)
                                       : jr_visibility_of_new(jni, loader, domain);
     jr_holds holds = {0};
     jr_holds *outer_holds = jr_holds_collect(&holds);
-    if (job.planners != 0 && revision.obstacle == NULL)
+    if (is_wanted && revision.obstacle == NULL)
         add_probes(&job, &revision);
     if (!jr_revision_submit(&revision, new_size, new_bytes))
         revision.obstacle = "out of memory";
-    if (job.planners != 0 && revision.obstacle != NULL && *revision.obstacle != '\0')
+    if (is_wanted && revision.obstacle != NULL && *revision.obstacle != '\0')
         skip_class(recording, job.class.name, revision.obstacle);
     (void)jr_holds_collect(outer_holds);
     jr_lifetimes_add(jni, loader, holds);
+    free(job.hooks.items);
     free(own_name);
 }
 
@@ -137,8 +149,9 @@ static bool is_wanted(void *recording, JNIEnv *jni, jclass class)
     (void)(*jr_vm.jvmti)->GetClassLoader(jr_vm.jvmti, class, &loader);
     char *name = jr_vm_class_name(class);
     const bool wanted =
-        name != NULL &&
-        planners_of(recording, &(struct jr_class){name, jr_vm_is_jdk_loader(jni, loader)}) != 0;
+        may_have_probes(name) &&
+        (planners_of(recording, &(struct jr_class){name, jr_vm_is_jdk_loader(jni, loader)}) != 0 ||
+         jr_hooks_may_want(recording, jni, name, class));
     jr_vm_free(name);
     (*jni)->DeleteLocalRef(jni, loader);
     return wanted;
@@ -175,6 +188,7 @@ static bool can_be_probed(void *recording, JNIEnv *jni, jclass class)
 
 static bool probe_loaded_classes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
+    jr_hooks_start(recording);
     is_ready = jr_visibility_start(jni) && jr_retransform_start(jni);
     if (recording->attached)
         jr_clock_pause(JR_TIME_TO_LOAD_NS);

@@ -13,6 +13,7 @@
 #include "agent/source_list.h"
 #include "classfile/rewrite.h"
 
+struct jr_hook_table;
 struct jr_recording;
 struct jr_java_thread;
 
@@ -93,6 +94,8 @@ struct jr_source {
     /* Frees what the state holds, once no thread is inside the recording. Also if unavailable. */
     void (*close)(void *state, JNIEnv *jni);
 
+    /* The hooks that it wants in libraries: see probes/hooks.h. A NULL ends the list. */
+    const struct jr_hook_table *const *hook_tables;
     /* Whether to plan a class. One that was loaded before the start is retransformed for it. */
     bool (*wants_class)(struct jr_recording *recording, const struct jr_class *class);
     /* Adds to what earlier sources planned for a method of a class that this one wants. */

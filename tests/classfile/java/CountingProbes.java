@@ -1,32 +1,44 @@
 /** Probes that only keep the depth, for programs that run hot or overflow the stack. */
-public final class CountingProbes {
+public final class CountingProbes
+{
     private static int depth;
     private static long misnested;
 
-    static {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.println(
-                "depth " + depth + ", misnested " + misnested)));
+    static
+    {
+        Runtime.getRuntime().addShutdownHook(
+            new Thread(() -> System.err.println("depth " + depth + ", misnested " + misnested)));
     }
 
-    private CountingProbes() {}
+    private CountingProbes()
+    {
+    }
 
-    public static int enter(int id) {
+    public static int enter(int id)
+    {
         return ++depth;
     }
 
-    public static void exit(int frame) {
+    public static void exit(int frame)
+    {
         caught(null, frame);
         depth--;
     }
 
-    public static void thrown(Throwable exception, int frame) {
+    public static void thrown(Throwable exception, int frame)
+    {
         exit(frame);
     }
 
-    public static void caught(Throwable exception, int frame) {
+    public static void caught(Throwable exception, int frame)
+    {
         if (frame > depth) {
             misnested++;
         }
         depth = frame;
+    }
+
+    public static void aroundCall(Object first, Object second, Object third, long value, int number)
+    {
     }
 }

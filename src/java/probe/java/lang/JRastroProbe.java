@@ -278,6 +278,22 @@ public final class JRastroProbe
 
     public static native void objectValue(Object value, int tag, int depth);
 
+    /** A hook from one of the agent's tables. Its number tells which. */
+    public static native void hook(Object first, Object second, Object third, long value,
+                                   int number);
+
+    /** The same around a call, where the method cannot guard it. */
+    @Hidden
+    @ForceInline
+    public static void hookAtCall(Object first, Object second, Object third, long value, int number)
+    {
+        try {
+            hook(first, second, third, value, number);
+        } catch (StackOverflowError full) {
+            // The program must not fail where it would not untraced.
+        }
+    }
+
     /** The hooks of executors. */
     public static native void taskSubmitted(Object executor, Object task);
 
