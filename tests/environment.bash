@@ -14,6 +14,7 @@ export ECJ_JAR=/usr/share/java/eclipse-jdt-core.jar JACOCO_JAR=/usr/share/java/o
 export ECJ_MAIN=org.eclipse.jdt.internal.compiler.batch.Main
 export RHINO_MAIN=org.mozilla.javascript.tools.shell.Main RHINO_SCRIPT=$ROOT/tests/workloads/rhino.js
 export WORKLOAD_CLASSES=$BUILD/tests/workloads/classes SHOP=$ROOT/tests/workloads/shop/run
+export SERVERS=$ROOT/tests/workloads/servers
 export CLOJURE_JAR=/usr/share/java/clojure.jar CLOJURE_SCRIPT=$ROOT/tests/workloads/collatz.clj
 
 # The CI set-up fills these two folders.
@@ -24,6 +25,8 @@ export PERFETTO_ENGINE_DIR=${PERFETTO_ENGINE_DIR:-$TEST_TOOLS/perfetto/lib/pytho
 export ESLINT=$TEST_TOOLS/eslint/node_modules/eslint/bin/eslint.js
 export TSC=$TEST_TOOLS/browser/node_modules/typescript/bin/tsc
 export PLAYWRIGHT_DIR=${PLAYWRIGHT_DIR:-$TEST_TOOLS/browser/node_modules/playwright-core}
+# Netty 4.2, with its native epoll library.
+export NETTY_JARS=$TEST_TOOLS/pyspark/pyspark/jars
 export FLAME_GRAPH=/usr/share/perl5/Devel/NYTProf/flamegraph.pl
 export OLD_GLIBC_DIR=$TEST_TOOLS/glibc-2.17/x86_64-conda-linux-gnu/sysroot
 export PATH=$BUILD:$BUILD/tools:$PATH:$TEST_TOOLS/duckdb/bin
