@@ -39,7 +39,7 @@ static int accept_jvm(int listener, pid_t jvm)
     return -1;
 }
 
-static int open_raw_file(struct service *service, const char *name, bool is_new)
+static int create_raw_file(struct service *service, const char *name)
 {
     if (!service->serves_files || !jr_has_suffix(name, JR_RAW_SUFFIX) ||
         name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-.")] != '\0') {
@@ -54,8 +54,7 @@ static int open_raw_file(struct service *service, const char *name, bool is_new)
     }
     return service->folder < 0
                ? -1
-               : openat(service->folder, name,
-                        O_RDWR | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
+               : openat(service->folder, name, O_RDWR | O_NOFOLLOW | O_CREAT | O_EXCL, 0600);
 }
 
 /* Returns the descriptor to send, or -1 with errno set. */
@@ -63,8 +62,8 @@ static int obey(struct service *service, const char *request)
 {
     if (*request == JR_ATTACH_ASK_OPTIONS)
         return openat(service->raw, service->options_name, O_RDONLY | O_NOFOLLOW);
-    if (*request == JR_ATTACH_ASK_CREATE || *request == JR_ATTACH_ASK_OPEN)
-        return open_raw_file(service, request + 1, *request == JR_ATTACH_ASK_CREATE);
+    if (*request == JR_ATTACH_ASK_CREATE)
+        return create_raw_file(service, request + 1);
     if (*request == JR_ATTACH_TELL_FAILURE)
         (void)snprintf(service->failure, JR_LONGEST_REQUEST, "%s", request + 1);
     errno = EINVAL;

@@ -27,9 +27,8 @@ enum jr_attach_result {
 enum jr_attach_request {
     /* The answer carries a descriptor of the session's options. */
     JR_ATTACH_ASK_OPTIONS = 's',
-    /* The text names a raw file, and the answer carries its descriptor. */
+    /* The text names a new raw file, and the answer carries its descriptor. */
     JR_ATTACH_ASK_CREATE = 'c',
-    JR_ATTACH_ASK_OPEN = 'o',
     /* The text says why the recording could not start. */
     JR_ATTACH_TELL_FAILURE = 'f',
 };

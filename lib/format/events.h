@@ -232,6 +232,8 @@
     /* Merged only: what the releases that wrote this file skipped in their input. */ \
     X(0x40, UNKNOWN, unknown, F(NUMBER, records) F(NUMBER, fields) F(NUMBER, values), \
       DEFINITION(NONE)) \
+    /* The thread's records are missing from here to its next SWITCH; the JVM's own, for so long. */ \
+    X(0xb0, LOSS, loss, F(NUMBER, stream) F(DURATION, duration), EVENT(NONE)) \
     /* An attach has put all its probes in. */ \
     X(0x48, ATTACHED, attached, F(NUMBER, took_ns), EVENT(INSTANT))
 

@@ -1,6 +1,7 @@
 noinst_LIBRARIES += lib/format/libformat.a
 lib_format_libformat_a_SOURCES = \
 	lib/format/attach.h \
+	lib/format/blocks.c lib/format/blocks.h \
 	lib/format/event.c lib/format/event.h \
 	lib/format/events.h \
 	lib/format/limits.h \

@@ -1,6 +1,6 @@
 /*
- * The layout of a JVM's raw directory: a status file, a names file and stream files.
- * The last two are chains of blocks, each a header and then records, up to a zero byte.
+ * The layout of a JVM's raw directory: a status file, a names file and a file of all streams.
+ * The last two hold chains of blocks, each a header and then records, up to a zero byte.
  */
 #ifndef JR_FORMAT_RAW_H
 #define JR_FORMAT_RAW_H
@@ -13,7 +13,9 @@
 #define JR_STATUS_FILE "status" JR_RAW_SUFFIX
 #define JR_NAMES_FILE "names" JR_RAW_SUFFIX
 #define JR_COUNTS_FILE "counts" JR_RAW_SUFFIX
-#define JR_STREAM_PREFIX "stream-" /* then a number and the suffix */
+#define JR_STREAMS_FILE "streams" JR_RAW_SUFFIX
+/* Without JR_FEATURE_SHARED_STREAMS, each stream has a file: this, a number and the suffix. */
+#define JR_STREAM_PREFIX "stream-"
 
 #define JR_STATUS_MAGIC "\x89JRSTAT\n"
 #define JR_BLOCK_MAGIC "\x89JRBLCK\n"
@@ -44,6 +46,9 @@ enum {
 enum {
     /* Ids may have gaps, and the names file is read in the order of its records' serial numbers. */
     JR_FEATURE_SPARSE_IDS = 1,
+    /* All streams are in JR_STREAMS_FILE, and each block says whose it is. */
+    JR_FEATURE_SHARED_STREAMS = 2,
+    JR_RAW_FEATURES = JR_FEATURE_SPARSE_IDS | JR_FEATURE_SHARED_STREAMS,
 };
 
 struct jr_raw_identity {
@@ -64,7 +69,7 @@ struct jr_raw_status {
     uint32_t overwrites;
     /* When the agent last saw itself alive, and finally when the recording ended. */
     uint64_t last_ticks;
-    /* The stream files that have a block, which shows when one is missing or emptied. */
+    /* The streams that have a block, which shows when one is missing or emptied. */
     uint64_t streams;
     uint32_t features;
     /* The low half of the sequence of the names file's first block; earlier ones are spare. */
@@ -74,12 +79,14 @@ struct jr_raw_status {
         uint64_t count;
         uint64_t padding[7];
     } lost[JR_LOSS_COUNTERS];
+    /* The file of all streams is at least this long, or else it was cut. */
+    uint64_t streams_size;
 };
 
 struct jr_raw_block {
     struct jr_raw_identity identity;
     uint64_t size;     /* with this header */
-    uint64_t sequence; /* from 0 in each file; a ring reuses a block's place under a new one */
+    uint64_t sequence; /* from 0 in each chain; a ring reuses a block's place under a new one */
     uint64_t ticks;    /* what the first record's delta counts from */
     /* Running totals of the stream, so far: the latest block's hold. */
     uint64_t dropped_calls;
@@ -89,10 +96,14 @@ struct jr_raw_block {
      * the new length in the block before, too, since a cut may take all of the new one.
      */
     uint64_t file_size;
+    uint64_t stream; /* from 0 */
 };
 
+/* The least that each has. A reader takes the fields that were appended later as zero. */
 enum {
-    JR_BLOCK_HEADER_V1 = offsetof(struct jr_raw_block, file_size)
+    JR_BLOCK_HEADER_V1 = offsetof(struct jr_raw_block, file_size),
+    JR_BLOCK_HEADER_V2 = offsetof(struct jr_raw_block, stream),
+    JR_STATUS_V1 = offsetof(struct jr_raw_status, streams_size),
 };
 
 /* Compares a block's sequence with `first_names_block`, which may have wrapped. */
@@ -101,8 +112,8 @@ static inline bool jr_raw_block_is_before(uint64_t sequence, uint32_t first)
     return (uint32_t)sequence - first > INT32_MAX;
 }
 
-_Static_assert(sizeof(struct jr_raw_status) == 64 + 64 * JR_LOSS_COUNTERS, "part of the format");
-_Static_assert(sizeof(struct jr_raw_block) == 72, "part of the format");
+_Static_assert(JR_STATUS_V1 == 64 + 64 * JR_LOSS_COUNTERS, "part of the format");
+_Static_assert(sizeof(struct jr_raw_block) == 80, "part of the format");
 
 /*
  * Calls have six short forms, told apart by the low bits of a little-endian word:

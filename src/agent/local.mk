@@ -100,11 +100,10 @@ libJRastro_so_SOURCES = \
 	src/agent/writer/clock.c src/agent/writer/clock.h \
 	src/agent/writer/definitions.c src/agent/writer/definitions.h \
 	src/agent/writer/host.c src/agent/writer/host.h \
-	src/agent/writer/mapping.c src/agent/writer/mapping.h \
 	src/agent/writer/marks.c src/agent/writer/marks.h \
 	src/agent/writer/names.c src/agent/writer/names.h \
 	src/agent/writer/recorder.c src/agent/writer/recorder.h \
-	src/agent/writer/ring.c src/agent/writer/ring.h \
+	src/agent/writer/space.c src/agent/writer/space.h \
 	src/agent/writer/store.c src/agent/writer/store.h \
 	src/agent/writer/stream.c src/agent/writer/stream.h \
 	src/agent/writer/sweep.c src/agent/writer/sweep.h \

@@ -49,9 +49,9 @@ matches_witness() {
     assert_equal "$(method_cell Busy.step calls) $(method_cell Busy.hang calls)" "300000 1"
     assert_equal "$(summary_value raw complete)" no
 
-    # A kill is no damage, but a cut is, even between two blocks or of a whole stream.
+    # A kill is no damage, but a cut is, even between two blocks or of the whole file.
     local stream size
-    stream=$(find raw -name 'stream-*' -size +256k)
+    stream=$(echo raw/*/streams.raw)
     run -0 jrastro-check raw
     for size in 256K 4K 0; do
         truncate -s "$size" "$stream"

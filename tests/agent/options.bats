@@ -41,7 +41,7 @@ load ../helpers
 @test "ended threads hand their streams on, in files that only their owner reads" {
     run -0 traced "" Busy threads
     assert_equal "$(method_cell Busy.surfaced calls)" 200
-    assert_between "$(find raw -name 'stream-*' | wc -l)" 2 12
+    assert_between "$(perl -0777 -ne 'print unpack "x48 Q"' raw/*/status.raw)" 2 12
     assert_equal "$(find raw -perm /077)" ""
 }
 

@@ -35,8 +35,8 @@ static void write_padded(const char *path, struct fuzz_file file)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static const char *const directories[] = {"raw/1", "raw/2"};
-    static const char *const names[] = {"status",   "names",    "counts",  "stream-0",
-                                        "stream-1", "stream-2", "stream-3"};
+    static const char *const names[] = {"status",   "names",    "counts",   "stream-0",
+                                        "stream-1", "stream-2", "stream-3", "streams"};
     (void)mkdir("raw", 0700);
     struct fuzz_file rest = {bytes, size};
     for (size_t jvm = 0; jvm < JR_COUNT(directories); jvm++) {

@@ -1,7 +1,16 @@
 load ../helpers
 
 raw_bytes() {
-    cat raw/*/"${1:-}"* | wc -c
+    cat raw/*/* | wc -c
+}
+
+# The bytes in the blocks of the largest stream.
+largest_stream() {
+    perl -0777 -ne 'for ($at = 0; $at < length; $at += $size) {
+            ($magic, $size, $stream) = unpack "a8 x16 Q x40 Q", substr $_, $at, 80;
+            $magic eq "\x89JRBLCK\n" ? ($bytes{$stream} += $size) : ($size = 4096);
+        }
+        print((sort { $b <=> $a } values %bytes)[0])' raw/*/streams.raw
 }
 
 # Each call is two events, an entry and an exit.
@@ -23,7 +32,7 @@ events_kept_or_lost() {
 
 @test "a ring keeps its size and its stacks, and counts what it wrote over" {
     traced ring=64K,events=methods Steps 200 20 >/dev/null
-    assert_equal "$(raw_bytes stream-0)" 65536
+    assert_equal "$(largest_stream)" 65536
     assert_equal "$(callers_of Steps.lasting)" Steps.run
     assert_equal "$(method_cell Steps.descend calls)" 20
     assert_between "$(method_cell Steps.leaf calls)" 2000 10000
@@ -36,7 +45,7 @@ events_kept_or_lost() {
     traced ring=16K,events=methods Steps 100 3000 >/dev/null
     assert_equal "$(method_cell Steps.descend calls)" 3000
     assert_equal "$(method_cell Steps.main calls)" 1
-    assert_between "$(raw_bytes stream-0)" 16384 100000
+    assert_between "$(largest_stream)" 16384 100000
 }
 
 @test "rings share max-size, and go on recording" {

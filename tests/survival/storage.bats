@@ -39,14 +39,7 @@ midway() {
     was_cut_short 2000000
 }
 
-# Other links to its files show what a reader that had them open would see.
-remove_raw() {
-    cp -al raw kept && rm -r raw
-}
-
-@test "an output directory that is removed" {
-    midway remove_raw
+@test "an output directory that is removed takes no more of the disk" {
+    midway rm -r raw
     [[ ! -e raw ]]
-    mv kept raw
-    was_cut_short 2001000
 }

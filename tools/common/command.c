@@ -1,5 +1,6 @@
 #include "tools/common/command.h"
 
+#include "base/mapping.h"
 #include "base/strings.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -73,6 +74,7 @@ const char *const *command_parse(const struct command *command, int argc, char *
     };
     static const char *const none[] = {NULL};
     command_name = command->name;
+    jr_mappings_guard();
     all[0].arg = command->options;
     context = poptGetContext(command->name, argc, (const char **)argv, all,
                              command->runs_a_command ? POPT_CONTEXT_POSIXMEHARDER : 0);

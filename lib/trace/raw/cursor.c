@@ -264,19 +264,17 @@ bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batc
     return progress == AT_HORIZON;
 }
 
-/*
- * Reading a byte maps the pages around it, which adds up over thousands of streams. But giving
- * pages back interrupts every core, so a few streams do it less often.
- */
 void jr_cursor_unmap_pages(struct jr_cursor *cursor, size_t cursors)
 {
     enum {
-        FEW_STREAMS = 16,
-        STRIDE = 1 << 20
+        FEW_STREAMS = 16
     };
-    const uintptr_t moved = (uintptr_t)cursor->reader.at - (uintptr_t)cursor->unmapped_at;
-    if (cursors <= FEW_STREAMS && moved < STRIDE && cursor->next_time != UINT64_MAX)
+    const struct jr_raw_file *file = cursor->file;
+    if (file->blocks.count == 0 || cursor->reader.at == NULL)
         return;
-    jr_raw_file_unmap_pages(cursor->file);
+    jr_raw_file_pass(file,
+                     cursor->unmapped_at != NULL ? cursor->unmapped_at
+                                                 : file->bytes + file->blocks.items[0].start,
+                     cursor->reader.at, cursors > FEW_STREAMS);
     cursor->unmapped_at = cursor->reader.at;
 }

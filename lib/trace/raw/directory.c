@@ -31,8 +31,8 @@ static int is_stream(const struct dirent *entry)
            jr_has_suffix(entry->d_name, JR_RAW_SUFFIX);
 }
 
-static bool map_streams(struct jr_raw_directory *directory, const char *path,
-                        const struct jr_raw_status *status, struct jr_error *error)
+static bool map_stream_files(struct jr_raw_directory *directory, const char *path,
+                             struct jr_raw_access access, struct jr_error *error)
 {
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_stream, versionsort);
@@ -40,15 +40,29 @@ static bool map_streams(struct jr_raw_directory *directory, const char *path,
         return jr_fail(error, JR_ERROR_SYSTEM, "%s: cannot list: %m; check its permissions", path);
     if (!JR_EXTEND(directory->streams, (size_t)count))
         jr_fail_memory(error);
-    const struct jr_raw_access access = {status->identity.uid,
-                                         .copy = status->ending == JR_ENDING_RUNNING &&
-                                                 status->overwrites != 0};
     for (int i = 0; i < count; i++) {
         if (!jr_failed(error))
             map_member(&directory->streams.items[i], path, entries[i]->d_name, access, error);
         free(entries[i]);
     }
     free(entries);
+    return !jr_failed(error);
+}
+
+static bool map_streams(struct jr_raw_directory *directory, const char *path,
+                        const struct jr_raw_status *status, struct jr_error *error)
+{
+    const bool is_running = status->ending == JR_ENDING_RUNNING;
+    const struct jr_raw_access access = {status->identity.uid, .is_growing = is_running,
+                                         .copy = is_running && status->overwrites != 0,
+                                         .least_size = status->streams_size};
+    if ((status->features & JR_FEATURE_SHARED_STREAMS) == 0)
+        return map_stream_files(directory, path, access, error);
+    struct jr_member_file member;
+    if (!jr_member_open(&member, path, JR_STREAMS_FILE, O_RDONLY, error))
+        return false;
+    (void)jr_raw_streams_open(&directory->streams, member.descriptor, member.path, access, error);
+    (void)close(member.descriptor);
     return !jr_failed(error);
 }
 
@@ -114,7 +128,8 @@ static bool add_counts(const struct jr_raw_directory *directory, const char *pat
     if (map_member(&file, path, JR_COUNTS_FILE, (struct jr_raw_access){.uid = jvm->uid},
                    &failure)) {
         fits = jr_counts_add(&file, &directory->counters, directory->jvm, catalogue);
-        (void)jr_raw_file_report(&file, &failure);
+        if (jr_raw_file_check(&file, &failure))
+            (void)jr_raw_file_report(&file, &failure);
     }
     jr_raw_file_close(&file);
     if (jr_failed(&failure)) {
@@ -174,6 +189,12 @@ static bool read_running_ring(struct jr_raw_directory *directory, const char *pa
                     path));
 }
 
+/* A cut file has a message of its own, however many streams it has lost. */
+static bool is_cut(const struct jr_raw_directory *directory)
+{
+    return directory->streams.count > 0 && directory->streams.items[0].damage == JR_ERROR_CUT;
+}
+
 bool jr_directory_open(jr_raw_directories *directories, const char *path,
                        const struct jr_raw_status *status, struct jr_catalogue *catalogue,
                        struct jr_error *damage, struct jr_error *error)
@@ -188,14 +209,23 @@ bool jr_directory_open(jr_raw_directories *directories, const char *path,
         return false;
     struct jr_jvm *jvm = &catalogue->jvms.items[directory->jvm];
     add_totals(directory, status, jvm);
-    if (directory->streams.count < status->streams && status->ending != JR_ENDING_WRITE_FAILED) {
+    if (directory->streams.count < status->streams && status->ending != JR_ENDING_WRITE_FAILED &&
+        status->ending != JR_ENDING_RUNNING && !is_cut(directory)) {
         jvm->flaws |= JR_FLAW_DAMAGED;
         jr_fail(damage, JR_ERROR_DAMAGED,
-                "%s: damaged: it has %zu of its %zu stream files; copy the whole directory", path,
+                "%s: damaged: it has %zu of its %zu streams; copy the whole directory", path,
                 directory->streams.count, (size_t)status->streams);
     }
     return directory->counters.count == 0 || add_counts(directory, path, catalogue, damage) ||
            jr_fail_memory(error);
+}
+
+bool jr_directory_check(const struct jr_raw_directory *directory, struct jr_error *error)
+{
+    bool is_whole = jr_raw_file_check(&directory->names, error);
+    for (size_t i = 0; is_whole && i < directory->streams.count; i++)
+        is_whole = jr_raw_file_check(&directory->streams.items[i], error);
+    return is_whole;
 }
 
 struct jr_unknown jr_directory_unknown(const struct jr_raw_directory *directory)

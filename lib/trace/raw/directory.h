@@ -11,7 +11,7 @@ typedef JR_ARRAY(uint32_t) jr_id_table;
 
 struct jr_raw_directory {
     struct jr_raw_file names;
-    JR_ARRAY(struct jr_raw_file) streams;
+    jr_raw_files streams;
     uint64_t last_ticks;
     jr_clock clock;
 
@@ -54,6 +54,9 @@ bool jr_directory_define(struct jr_raw_directory *directory, struct jr_catalogue
 /* Turns the ids in an event's fields into the catalogue's. False if a field is not valid. */
 bool jr_directory_translate(const struct jr_raw_directory *directory,
                             const struct jr_catalogue *catalogue, struct jr_event *event);
+
+/* Fails if one of its files has been shortened since it was opened. */
+bool jr_directory_check(const struct jr_raw_directory *directory, struct jr_error *error);
 
 /* What was skipped in its files, once they have been read to their ends. */
 struct jr_unknown jr_directory_unknown(const struct jr_raw_directory *directory);

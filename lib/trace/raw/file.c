@@ -1,12 +1,32 @@
 #include "trace/raw/file.h"
 
 #include "base/files.h"
-#include "format/limits.h"
+#include "base/mapping.h"
+#include "format/blocks.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    /* Reading a byte maps at least so many around it, and at most a large page. */
+    FAULT_AROUND = 64 << 10,
+    LARGE_PAGE = 2 << 20,
+    /* Giving pages back interrupts every core, so it waits for this much. */
+    UNMAP_STRIDE = 1 << 20,
+};
+
+/* A file's mapping, which its streams share. */
+struct jr_file_view {
+    struct jr_mapping *mapping;
+    size_t users;
+    atomic_bool has_shrunk;
+    /* Since pages were last given back: about how much was read, and between which offsets. */
+    size_t passed, low, high;
+};
+
+static atomic_bool any_has_shrunk;
 
 void jr_raw_file_mark_damaged(struct jr_raw_file *file, enum jr_status damage, size_t offset)
 {
@@ -23,30 +43,6 @@ bool jr_raw_file_report(const struct jr_raw_file *file, struct jr_error *error)
                 "%s: %s at offset %zu; the rest was read, so copy it again if you can", file->path,
                 file->damage == JR_ERROR_CUT ? "cut short" : "damaged", file->damage_offset);
     return file->damage != JR_OK;
-}
-
-static bool read_header(int descriptor, size_t offset, struct jr_raw_block *header)
-{
-    return pread(descriptor, header, sizeof *header, (off_t)offset) == (ssize_t)sizeof *header;
-}
-
-static bool is_block(const struct jr_raw_block *header, uint64_t uid)
-{
-    return memcmp(header->identity.magic, JR_BLOCK_MAGIC, JR_MAGIC_SIZE) == 0 &&
-           header->identity.uid == uid && header->identity.version >= 1 &&
-           header->identity.version <= JR_FORMAT_VERSION &&
-           header->size % JR_BLOCK_ALIGNMENT == 0 && header->size <= JR_MAX_BLOCK &&
-           header->identity.header_size >=
-               (header->identity.version == 1 ? JR_BLOCK_HEADER_V1 : sizeof *header) &&
-           header->identity.header_size + (uint64_t)JR_BLOCK_TAIL <= header->size;
-}
-
-static int compare_blocks(const void *a, const void *b)
-{
-    const struct jr_block_place *first = a;
-    const struct jr_block_place *second = b;
-    const int order = jr_compare(first->sequence, second->sequence);
-    return order != 0 ? order : jr_compare(first->start, second->start);
 }
 
 /* A gap in the sequence is damage; space that holds no block need not be. */
@@ -67,148 +63,170 @@ static bool is_shorter_than(int descriptor, uint64_t size)
     return fstat(descriptor, &status) == 0 && (uint64_t)status.st_size < size;
 }
 
-/* Headers are read, not mapped, so that listing a large file costs no memory. */
-static bool list_blocks(struct jr_raw_file *file, int descriptor, struct jr_raw_access access)
-{
-    const uint64_t uid = access.uid;
-    struct jr_raw_block header;
-    size_t offset = 0;
-    uint64_t stored_size = 0;
-    while (offset + sizeof header <= file->size && read_header(descriptor, offset, &header)) {
-        if (!is_block(&header, uid)) {
-            if (header.identity.uid == uid && header.identity.magic[0] != '\0')
-                jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, offset);
-            offset += JR_BLOCK_ALIGNMENT;
-            continue;
-        }
-        const size_t start = offset + header.identity.header_size;
-        offset += header.size;
-        const size_t end = JR_MIN(offset, file->size) - JR_BLOCK_TAIL;
-        const bool is_spare =
-            access.first_block != 0 && jr_raw_block_is_before(header.sequence, access.first_block);
-        if (start < end && !is_spare &&
-            !JR_PUSH(file->blocks,
-                     (struct jr_block_place){header.sequence, header.ticks, start, end}))
-            return false;
-        file->dropped_calls = JR_MAX(file->dropped_calls, header.dropped_calls);
-        file->overwritten_events = JR_MAX(file->overwritten_events, header.overwritten_events);
-        if (header.identity.version > 1)
-            stored_size = JR_MAX(stored_size, header.file_size);
-    }
-    if (offset != file->size ||
-        (stored_size > file->size && is_shorter_than(descriptor, stored_size)))
-        jr_raw_file_mark_damaged(file, JR_ERROR_CUT, file->size);
-    if (file->blocks.count > 0) {
-        qsort(file->blocks.items, file->blocks.count, sizeof *file->blocks.items, compare_blocks);
-        check_sequence(file, access.first_block);
-    }
-    return true;
-}
-
 /* Fixes where the last block's records end, so that every pass sees the same ones. */
 static void find_end(struct jr_raw_file *file)
 {
     struct jr_block_place *last = &file->blocks.items[file->blocks.count - 1];
     struct jr_reader reader = jr_block_reader(file, file->blocks.count - 1);
+    const uint8_t *end = reader.at;
     file->last_ticks = last->ticks;
-    while (reader.at < reader.end && *reader.at != 0) {
-        struct jr_event event;
-        const struct jr_short_call call = jr_raw_get_call(reader.at);
-        uint64_t delta = call.delta;
-        reader.at += call.size;
-        if (call.size == 0 && !jr_record_get(&reader, &event, &delta, &(struct jr_unknown){0}))
-            return;
-        file->last_ticks += delta;
+    uint8_t first_byte = 0;
+    for (uint64_t delta = 0; end < reader.end; end = reader.at, file->last_ticks += delta) {
+        first_byte = __atomic_load_n(end, __ATOMIC_RELAXED);
+        if (first_byte == 0 || !jr_block_skip(&reader, &delta))
+            break;
     }
-    last->end = JR_MIN(last->end, (size_t)(reader.at - file->bytes));
+    /* A bad record stays, for whoever reads it to report. */
+    if (first_byte == 0)
+        last->end = (size_t)(end - file->bytes);
+    jr_raw_file_pass(file, file->bytes + last->start, end, true);
 }
 
-static bool map_file(struct jr_raw_file *file, int descriptor, struct jr_raw_access access,
-                     struct jr_error *error)
+/* What is wrong with the whole file is wrong with each of its streams. */
+static void check_file(struct jr_raw_file *file, int descriptor, const struct jr_block_list *list,
+                       uint64_t least_size)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-        return jr_fail(error, JR_ERROR_FOREIGN, "%s: not a regular file; move it away", file->path);
-    file->size = (size_t)status.st_size;
-    if (!list_blocks(file, descriptor, access))
-        return jr_fail_memory(error);
-    if (file->blocks.count == 0)
-        return true;
-    void *bytes = mmap(NULL, file->size, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (bytes == MAP_FAILED)
-        return jr_fail(error, JR_ERROR_SYSTEM,
-                       "%s: cannot map: %m; raise ulimit -v, or merge fewer JVMs at once",
-                       file->path);
-    file->bytes = bytes;
-    find_end(file);
-    jr_raw_file_unmap_pages(file);
+    if (list->damage_offset != UINT64_MAX)
+        jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, list->damage_offset);
+    if (list->end != file->size ||
+        (least_size > file->size && is_shorter_than(descriptor, least_size)))
+        jr_raw_file_mark_damaged(file, JR_ERROR_CUT, file->size);
+}
+
+static bool take_blocks(struct jr_raw_file *file, const struct jr_listed_block *blocks,
+                        size_t count, struct jr_raw_access access)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct jr_raw_block *header = &blocks[i].header;
+        /* The listing missed a block that was added behind it. */
+        if (access.is_growing && i > 0 && header->sequence != blocks[i - 1].header.sequence + 1)
+            break;
+        const size_t start = blocks[i].offset + header->identity.header_size;
+        const size_t end = JR_MIN(blocks[i].offset + header->size, file->size) - JR_BLOCK_TAIL;
+        const bool is_spare =
+            access.first_block != 0 && jr_raw_block_is_before(header->sequence, access.first_block);
+        if (start < end && !is_spare &&
+            !JR_PUSH(file->blocks,
+                     (struct jr_block_place){header->sequence, header->ticks, start, end}))
+            return false;
+        file->dropped_calls = JR_MAX(file->dropped_calls, header->dropped_calls);
+        file->overwritten_events = JR_MAX(file->overwritten_events, header->overwritten_events);
+    }
+    if (file->blocks.count > 0) {
+        check_sequence(file, access.first_block);
+        find_end(file);
+    }
     return true;
 }
 
-/* Copies, oldest first, each block that is still the same one after it was read. */
-static bool copy_blocks(const struct jr_raw_file *file, int descriptor, int scratch)
+static void note_shrinking(void *view)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < file->blocks.count; i++) {
-        const size_t offset = file->blocks.items[i].start / JR_BLOCK_ALIGNMENT * JR_BLOCK_ALIGNMENT;
-        struct jr_raw_block before;
-        struct jr_raw_block after;
-        const bool present = read_header(descriptor, offset, &before) &&
-                             before.sequence == file->blocks.items[i].sequence &&
-                             before.size <= file->size - offset;
-        if (present && !jr_write_all(scratch, file->bytes + offset, before.size))
-            return false;
-        jr_raw_file_unmap_pages(file);
-        /* What is older than a block that was written over is of no use either. */
-        const bool whole = present && read_header(descriptor, offset, &after) &&
-                           after.sequence == before.sequence && after.identity.magic[0] != '\0';
-        kept = whole ? kept + before.size : 0;
-        if (lseek(scratch, (off_t)kept, SEEK_SET) < 0)
-            return false;
-    }
-    return ftruncate(scratch, (off_t)kept) == 0;
+    ((struct jr_file_view *)view)->has_shrunk = any_has_shrunk = true;
 }
 
-/* Fills `scratch` with what stays still for long enough. Returns how much the ring has lost. */
-static uint64_t copy_file(int descriptor, const char *path, struct jr_raw_access access,
-                          int scratch, struct jr_error *error)
+static void leave_view(struct jr_file_view *view)
 {
-    struct jr_raw_file changing = {.path = strdup(path)};
-    if (changing.path == NULL)
+    if (view == NULL || --view->users > 0)
+        return;
+    if (view->mapping != NULL)
+        jr_mapping_close(view->mapping);
+    free(view);
+}
+
+static bool add_streams(jr_raw_files *streams, int descriptor, const char *path,
+                        const struct jr_block_list *list, struct jr_raw_access access,
+                        struct jr_file_view *view)
+{
+    for (size_t i = 0; i < list->blocks.count; i++)
+        access.least_size = JR_MAX(access.least_size, list->blocks.items[i].header.file_size);
+    size_t first = 0;
+    do {
+        if (!JR_PUSH(*streams, (struct jr_raw_file){0}))
+            return false;
+        struct jr_raw_file *file = &streams->items[streams->count - 1];
+        *file = (struct jr_raw_file){.path = strdup(path),
+                                     .view = view,
+                                     .bytes = view->mapping != NULL ? view->mapping->start : NULL,
+                                     .size = list->file_size};
+        view->users++;
+        check_file(file, descriptor, list, access.least_size);
+        const size_t count = jr_blocks_of_stream(list, first);
+        if (file->path == NULL ||
+            (count > 0 && !take_blocks(file, &list->blocks.items[first], count, access)))
+            return false;
+        first += count;
+    } while (first < list->blocks.count);
+    return true;
+}
+
+static bool map_streams(jr_raw_files *streams, int descriptor, const char *path,
+                        struct jr_raw_access access, struct jr_error *error)
+{
+    struct jr_file_view *view = calloc(1, sizeof *view);
+    if (view == NULL)
+        return jr_fail_memory(error);
+    view->users = 1;
+    struct jr_block_list list;
+    const bool is_listed = jr_blocks_list(&list, descriptor, access.uid);
+    if (is_listed && list.blocks.count > 0 &&
+        (view->mapping = jr_mapping_open(descriptor, 0, list.file_size, PROT_READ, note_shrinking,
+                                         view)) == NULL)
+        jr_fail(error, JR_ERROR_SYSTEM,
+                "%s: cannot map: %m; raise ulimit -v, or merge fewer JVMs at once", path);
+    else if (!is_listed || !add_streams(streams, descriptor, path, &list, access, view))
         jr_fail_memory(error);
-    else if (map_file(&changing, descriptor, access, error) &&
-             !copy_blocks(&changing, descriptor, scratch))
+    else
+        jr_raw_file_unmap_pages(&streams->items[streams->count - 1]);
+    free(list.blocks.items);
+    leave_view(view);
+    return !jr_failed(error);
+}
+
+bool jr_raw_streams_open(jr_raw_files *streams, int descriptor, const char *path,
+                         struct jr_raw_access access, struct jr_error *error)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return jr_fail(error, JR_ERROR_FOREIGN, "%s: not a regular file; move it away", path);
+    if (!access.copy)
+        return map_streams(streams, descriptor, path, access, error);
+    const int scratch = jr_scratch_open(error);
+    if (scratch < 0)
+        return false;
+    if (jr_blocks_copy(
+            &(struct jr_block_copy){descriptor, scratch, access.uid, .last_ticks = UINT64_MAX}))
+        map_streams(streams, scratch, path, (struct jr_raw_access){.uid = access.uid}, error);
+    else
         jr_scratch_fail(error);
-    const uint64_t overwritten_events = changing.overwritten_events;
-    jr_raw_file_close(&changing);
-    return overwritten_events;
+    (void)close(scratch);
+    return !jr_failed(error);
 }
 
 bool jr_raw_file_open(struct jr_raw_file *file, int descriptor, const char *path,
                       struct jr_raw_access access, struct jr_error *error)
 {
-    enum {
-        ATTEMPTS = 8
-    };
-    *file = (struct jr_raw_file){.path = strdup(path)};
-    if (file->path == NULL)
-        return jr_fail_memory(error);
-    if (!access.copy)
-        return map_file(file, descriptor, access, error);
+    jr_raw_files chains = {0};
+    const bool is_open = jr_raw_streams_open(&chains, descriptor, path, access, error);
+    *file = chains.count > 0 ? chains.items[0] : (struct jr_raw_file){0};
+    for (size_t i = 1; i < chains.count; i++) {
+        jr_raw_file_mark_damaged(file, JR_ERROR_DAMAGED, 0);
+        jr_raw_file_close(&chains.items[i]);
+    }
+    free(chains.items);
+    return is_open;
+}
 
-    const int scratch = jr_scratch_open(error);
-    if (scratch < 0)
-        return false;
-    /* A small ring can lap a reader that is kept from its CPU, and then nothing was copied. */
-    size_t attempts = 0;
-    do
-        file->overwritten_events = copy_file(descriptor, path, access, scratch, error);
-    while (!jr_failed(error) && file->overwritten_events > 0 && lseek(scratch, 0, SEEK_CUR) == 0 &&
-           ++attempts < ATTEMPTS);
-    if (!jr_failed(error))
-        map_file(file, scratch, access, error);
-    (void)close(scratch);
-    return !jr_failed(error);
+bool jr_raw_files_may_have_shrunk(void)
+{
+    return any_has_shrunk;
+}
+
+bool jr_raw_file_check(const struct jr_raw_file *file, struct jr_error *error)
+{
+    return file->view == NULL || !file->view->has_shrunk ||
+           jr_fail(error, JR_ERROR_CUT,
+                   "%s: was shortened while it was being read, or its disk failed; try again",
+                   file->path);
 }
 
 void jr_raw_file_unmap_pages(const struct jr_raw_file *file)
@@ -217,10 +235,27 @@ void jr_raw_file_unmap_pages(const struct jr_raw_file *file)
         (void)madvise((void *)file->bytes, file->size, MADV_DONTNEED);
 }
 
+void jr_raw_file_pass(const struct jr_raw_file *file, const uint8_t *from, const uint8_t *to,
+                      bool is_one_of_many)
+{
+    struct jr_file_view *view = file->view;
+    const size_t low = (size_t)(JR_MIN(from, to) - file->bytes);
+    const size_t high = (size_t)(JR_MAX(from, to) - file->bytes);
+    view->low = view->passed == 0 ? low : JR_MIN(view->low, low);
+    view->high = view->passed == 0 ? high : JR_MAX(view->high, high);
+    view->passed += high - low + (is_one_of_many ? FAULT_AROUND : 0);
+    /* Thousands of files that each kept a stride would add up. */
+    if (view->passed < UNMAP_STRIDE && !(is_one_of_many && view->users == 1))
+        return;
+    const size_t start = view->low / LARGE_PAGE * LARGE_PAGE;
+    const size_t end = JR_MIN((view->high / LARGE_PAGE + 1) * LARGE_PAGE, file->size);
+    (void)madvise((void *)(file->bytes + start), end - start, MADV_DONTNEED);
+    view->passed = 0;
+}
+
 void jr_raw_file_close(struct jr_raw_file *file)
 {
-    if (file->bytes != NULL)
-        (void)munmap((void *)file->bytes, file->size);
+    leave_view(file->view);
     free(file->blocks.items);
     free(file->path);
     *file = (struct jr_raw_file){0};

@@ -292,6 +292,9 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
             break;
         undo_trial(slicer);
     }
+    for (size_t i = 0; jr_raw_files_may_have_shrunk() && i < slicer->directories->count; i++)
+        if (!jr_directory_check(&slicer->directories->items[i], error))
+            return false;
     accept_trial(slicer);
     adjust_slice_length(slicer);
 

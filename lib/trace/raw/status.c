@@ -78,10 +78,10 @@ bool jr_status_read(const char *directory, struct jr_raw_status *status, struct 
                        "%s: not a JRastro trace; give a directory that the agent wrote", file.path);
     if (status->identity.version > JR_FORMAT_VERSION)
         return jr_fail_too_new(error, file.path, status->identity.version);
-    if ((size_t)size < sizeof *status)
+    if (size < JR_STATUS_V1)
         return jr_fail(error, JR_ERROR_CUT, "%s: cut short at offset %zd; copy it again", file.path,
                        size);
-    if (!jr_check_features(status->features & ~(uint32_t)JR_FEATURE_SPARSE_IDS, file.path, error))
+    if (!jr_check_features(status->features & ~(uint32_t)JR_RAW_FEATURES, file.path, error))
         return false;
     if (status->ending == JR_ENDING_RUNNING)
         status->ending = JR_ENDING_KILLED;

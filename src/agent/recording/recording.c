@@ -1,9 +1,11 @@
 #include "agent/recording/recording.h"
 
+#include "agent/hotspot/structs.h"
 #include "agent/options/option_string.h"
 #include "agent/recording/intern.h"
 #include "agent/recording/lifetimes.h"
 #include "agent/recording/sources.h"
+#include "agent/recording/thread.h"
 #include "agent/writer/blocks.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
@@ -97,13 +99,27 @@ static bool ask_for_options(struct jr_recording *recording, struct jr_error *err
     return taken;
 }
 
+static void record_loss(struct jr_store *store, uint32_t thread)
+{
+    jr_emit_late((struct jr_recording *)store, thread, jr_clock_ns(CLOCK_MONOTONIC),
+                 &(struct jr_event){.kind = JR_EVENT_LOSS});
+}
+
 static bool open_store(struct jr_recording *recording, const char *session, struct jr_error *error)
 {
     const char *out = jr_options_out(&recording->options);
-    if (!jr_store_open(&recording->store, out,
-                       recording->recorder.serves_files ? &recording->recorder : NULL,
-                       jr_options_max_size(&recording->options), error))
+    const struct jr_store_options options = {
+        .out = out,
+        .recorder = recording->recorder.serves_files ? &recording->recorder : NULL,
+        .max_size = jr_options_max_size(&recording->options),
+        .ring_size = recording->options.ring,
+        .has_counts = recording->options.count};
+    /* Under -Xcheck:jni, the JVM would complain of the handler on the program's output. */
+    if (!jr_hotspot_flag_is_set("CheckJNICalls"))
+        jr_mappings_guard();
+    if (!jr_store_open(&recording->store, &options, error))
         return false;
+    recording->store.on_loss = record_loss;
     if (session == NULL || access(session, F_OK) == 0)
         return true;
     /* jrastro-record may have looked for JVMs before this one had a directory. */
@@ -177,7 +193,7 @@ struct jr_recording *jr_recording_create(const char *options, const struct jr_re
         discard(recording);
         return NULL;
     }
-    jr_names_open(&recording->names, &recording->store, recording->options.ring);
+    jr_names_open(&recording->names, &recording->store);
     succeed_latest(recording);
     jr_threads_open(&recording->threads, &recording->store);
     write_identity(recording, NULL);
@@ -206,6 +222,22 @@ static void report_halt(struct jr_recording *recording)
                 store->directory, jr_format_size(jr_options_max_size(&recording->options)).text);
 }
 
+/* Ends a pause once there is room again. Each thread's own loss has been recorded already. */
+static void try_to_resume(struct jr_recording *recording)
+{
+    struct jr_store *store = &recording->store;
+    const uint64_t start = store->paused_at;
+    if (!recording->pause_reported && !recording->attached && !recording->options.quiet)
+        jr_warn("%s: cannot write: %s; events are lost until there is room again", store->directory,
+                strerror(store->failure));
+    recording->pause_reported = true;
+    if (!jr_blocks_are_ready(store) || !jr_names_resume(&recording->names))
+        return;
+    jr_emit_late(recording, JR_RAW_SYSTEM_THREAD, start,
+                 &(struct jr_event){.kind = JR_EVENT_LOSS,
+                                    .loss.duration = jr_clock_ns(CLOCK_MONOTONIC) - start});
+}
+
 static void tick(struct jr_recording *recording)
 {
     if (jr_store_halted(&recording->store)) {
@@ -213,7 +245,10 @@ static void tick(struct jr_recording *recording)
         jr_sources_tick(recording);
         return;
     }
-    recording->store.status->last_ticks = jr_clock_ticks();
+    if (jr_store_is(&recording->store, JR_STORE_PAUSED))
+        try_to_resume(recording);
+    if (jr_store_is(&recording->store, JR_STORE_WRITING))
+        recording->store.status->last_ticks = jr_clock_ticks();
     if (jr_clock_ns(CLOCK_MONOTONIC) >= recording->next_clock_ns)
         write_clock(recording);
     jr_sources_tick(recording);
@@ -314,12 +349,13 @@ static void *run_collector(void *argument)
     return NULL;
 }
 
-/* It takes no signal, since the JVM's handlers expect the JVM's threads. */
+/* The JVM's handlers expect the JVM's threads, so it takes no signal but a fault in a raw file. */
 static bool start_thread(void *(*run)(void *), struct jr_recording *recording)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
     const bool started = pthread_create(&thread, NULL, run, recording) == 0;

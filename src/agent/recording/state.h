@@ -89,7 +89,7 @@ struct jr_source_instance {
 };
 
 struct jr_recording {
-    struct jr_store store;
+    struct jr_store store; /* first, so that it leads back here */
     struct jr_options options;
     struct jr_method_selection selection;
     struct jr_names names;
@@ -119,7 +119,7 @@ struct jr_recording {
     /* Held for each tick and for the ending, and guards what follows. */
     pthread_mutex_t life;
     bool ended;
-    bool halt_reported;
+    bool halt_reported, pause_reported;
     uint64_t first_clock_ns;
     uint64_t next_clock_ns;
 };

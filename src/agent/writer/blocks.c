@@ -1,276 +1,331 @@
 #include "agent/writer/blocks.h"
 
 #include "agent/writer/clock.h"
-#include "agent/writer/mapping.h"
-#include "base/strings.h"
 #include "base/units.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
+#include <stdlib.h>
 #include <utlist.h>
 
 enum {
-    LARGEST_BLOCK = 4 << 20,
-    /* A new block adds at most this fraction to its file, so that little of a file goes unused. */
+    LARGEST_BLOCK = 256 << 10,
+    /* A ring's writer zeroes each block itself, which must take well under a millisecond. */
+    LARGEST_RING_BLOCK = 64 << 10,
+    /* A new block adds at most this fraction to its chain, so that little goes unused. */
     GROWTH_DIVISOR = 2,
-    /* Each collection of a ring's names leaves the rest of a block unused. */
-    LARGEST_REUSED_BLOCK = 256 << 10,
     /* A ring gives up its oldest records in about so many steps a lap. */
     RING_STEPS = 8,
+    /* To make room for one block, a writer gives up at most so many. */
+    MOST_BLOCKS_GIVEN_UP = 64,
     BLOCK_OVERHEAD = sizeof(struct jr_raw_block) + JR_BLOCK_TAIL,
-    /* A smaller block takes less time to map than the agent's thread takes to wake. */
-    SMALLEST_PREPARED_BLOCK = 32 << 10,
-    /* With more, the agent's thread is not keeping up, and writers do their own work. */
+    /* With more, the agent's thread is not keeping up, and writers evict their own blocks. */
     MOST_FULL_BLOCKS = 64,
+
+    /* The free room that is kept ready is this fraction of the file, within these bounds. */
+    READY_DIVISOR = 8,
+    LEAST_READY = 32 << 10,
+    MOST_READY = 8 << 20,
+    /* It grows by a large page at most, so that the kernel can back it with one. */
+    LARGEST_STEP = 2 << 20,
     /* Near max-size, the room that is left goes only to blocks that are needed. */
-    BUDGET_IN_PREPARED_BLOCKS = 16,
+    BUDGET_IN_STEPS = 16,
+    /* Stands in the place of an errno. */
+    OVER_BUDGET = -1,
 };
 
-/* Blocks end on multiples of their size, so that the kernel can back them with large pages. */
-static uint64_t wanted_size(uint64_t file_size, uint64_t largest)
+/* What a chain asks for. */
+struct block_size {
+    size_t least, wanted;
+};
+
+static size_t round_down(uint64_t size)
 {
-    uint64_t size = JR_BLOCK_ALIGNMENT;
-    while (2 * size <= JR_MIN(largest, file_size / GROWTH_DIVISOR))
+    return size / JR_BLOCK_ALIGNMENT * JR_BLOCK_ALIGNMENT;
+}
+
+static size_t power_of_two_within(uint64_t most)
+{
+    size_t size = JR_BLOCK_ALIGNMENT;
+    while (2 * size <= most)
         size *= 2;
-    return size - file_size % size;
+    return size;
 }
 
-/* A stream has no name until its first block. */
-static bool is_stream(const struct jr_file *file)
+static bool is_ring(const struct jr_store *store)
 {
-    return file->name[0] == '\0' || jr_has_prefix(file->name, JR_STREAM_PREFIX);
+    return store->modes.ring_size != 0;
 }
 
-/* Zero for a file that keeps everything. */
-static uint64_t ring_size(const struct jr_store *store, const struct jr_file *file)
+/* The chain's oldest block becomes no block, in an order that leaves a file that reads. */
+static struct jr_range give_up_oldest(struct jr_store *store, struct jr_chain *chain)
 {
-    return is_stream(file) ? store->modes.ring_size : 0;
+    struct jr_kept_block *oldest = chain->oldest;
+    const struct jr_range range = oldest->range;
+    chain->block->overwritten_events += oldest->events;
+    atomic_thread_fence(memory_order_seq_cst);
+    memset(jr_range_start(range), 0, JR_MAGIC_SIZE);
+    atomic_thread_fence(memory_order_seq_cst);
+    chain->oldest = oldest->next_in_chain;
+    chain->held -= range.size;
+    DL_DELETE(store->kept, oldest);
+    free(oldest);
+    return range;
 }
 
-static bool is_written_over(const struct jr_store *store, const struct jr_file *file)
+/* Names are given up only by a collection. They are few, so the first stream's block is near. */
+static bool give_up_oldest_of_all(struct jr_store *store)
 {
-    return file->reuses_blocks || ring_size(store, file) != 0;
+    const struct jr_kept_block *block = store->kept;
+    while (block != NULL && block->chain->holds_names)
+        block = block->next;
+    if (block != NULL)
+        jr_space_give(&store->streams, give_up_oldest(store, block->chain));
+    return block != NULL;
 }
 
-static uint64_t room_to_grow(const struct jr_store *store, const struct jr_file *file)
+/* A stream at its ring's size writes over its own places, where a live reader looks for it. */
+static bool take_own_oldest(struct jr_store *store, struct jr_chain *chain, struct block_size size,
+                            struct jr_range *range)
 {
-    const uint64_t under_limit = jr_room_under_limit(file->size);
-    const uint64_t ring = ring_size(store, file);
-    const uint64_t paid = file->size_on_disk - file->size;
-    if (ring == 0)
-        return JR_MIN(under_limit, paid + store->budget);
-    const uint64_t spare = paid + store->budget - JR_MIN(store->budget, store->reserve);
-    return JR_MIN(JR_MIN(under_limit, spare), ring - JR_MIN(ring, file->size));
-}
-
-static struct jr_block_site place_block(const struct jr_store *store, const struct jr_file *file,
-                                        size_t room)
-{
-    const uint64_t spare = JR_BLOCK_ALIGNMENT - 1;
-    const uint64_t least = (room + BLOCK_OVERHEAD + spare) & ~spare;
-    const uint64_t ring = ring_size(store, file);
-    const uint64_t most = file->reuses_blocks ? LARGEST_REUSED_BLOCK : LARGEST_BLOCK;
-    const uint64_t largest = ring != 0 ? JR_MIN(ring / RING_STEPS, most) : most;
-    const uint64_t wanted = wanted_size(file->size, largest);
-    const uint64_t allowed = room_to_grow(store, file);
-    struct jr_block_site place = {.offset = file->size,
-                                  .size = JR_MAX(least, JR_MIN(wanted, allowed) & ~spare)};
-    if (file->reuses_blocks)
-        jr_ring_find_spare_place(&file->ring, least, store->status->first_names_block, &place);
-    else
-        jr_ring_find_place(&file->ring, least, least <= allowed, &place);
-    return place;
-}
-
-static int create_file(struct jr_store *store, struct jr_file *file)
-{
-    if (is_stream(file))
-        (void)snprintf(file->name, sizeof file->name, JR_STREAM_PREFIX "%" PRIu64 JR_RAW_SUFFIX,
-                       store->status->streams);
-    const int descriptor = jr_store_open_file(store, file->name, true);
-    if (descriptor >= 0) {
-        file->next = store->files;
-        store->files = file;
+    while (chain->oldest != NULL && chain->held + size.least > store->modes.ring_size) {
+        *range = give_up_oldest(store, chain);
+        if (range->size >= size.least)
+            return true;
+        jr_space_give(&store->streams, *range);
     }
-    return descriptor;
+    return false;
 }
 
-static uint64_t growth_on_disk(const struct jr_file *file, struct jr_block_site place)
+/* Returns 0, OVER_BUDGET or an errno. */
+static int grow_for(struct jr_store *store, struct jr_space *space, struct block_size size)
 {
-    return JR_MAX(place.offset + place.size, file->size_on_disk) - file->size_on_disk;
+    if (store->budget < size.least)
+        return OVER_BUDGET;
+    const uint64_t allowed = JR_MIN(store->budget, jr_room_under_limit(space->size));
+    return jr_store_grow(store, space,
+                         JR_MAX(size.least, round_down(JR_MIN(size.wanted, allowed))));
 }
 
-/*
- * All of this holds the store's mutex, so that the agent never has more than one stream open,
- * however many threads need a block at once.
- */
-static struct jr_raw_block *map_block(struct jr_store *store, struct jr_file *file,
-                                      struct jr_block_site place)
+/* Free room, or else new room. A ring that may not grow shortens its past instead. */
+static bool find_room(struct jr_store *store, struct jr_space *space, struct block_size size,
+                      struct jr_range *range)
 {
-    const int descriptor =
-        file->blocks == 0 ? create_file(store, file) : jr_store_open_file(store, file->name, false);
-    struct jr_raw_block *block =
-        descriptor < 0 ? NULL : jr_map_range(descriptor, place.offset, place.size);
-    const int failure = errno;
-    if (descriptor >= 0)
-        (void)close(descriptor);
-    if (block != NULL) {
-        store->budget -= growth_on_disk(file, place);
-        file->size_on_disk += growth_on_disk(file, place);
+    size_t may_give_up = is_ring(store) && space == &store->streams ? MOST_BLOCKS_GIVEN_UP : 0;
+    int failure = 0;
+    while (!jr_store_halted(store)) {
+        if (jr_space_take(space, size.least, size.wanted, range))
+            return true;
+        const bool is_tight = failure != 0 || store->budget < store->reserve + size.wanted;
+        if (is_tight && may_give_up > 0 && give_up_oldest_of_all(store))
+            may_give_up--;
+        else if (failure == 0)
+            failure = grow_for(store, space, size);
+        else
+            break;
     }
-    errno = failure;
-    return block;
-}
-
-/* NULL unless a block has been prepared in just that place. */
-static struct jr_raw_block *take_prepared(struct jr_file *file, struct jr_block_site place)
-{
-    struct jr_raw_block *block = file->prepared.start;
-    if (block == NULL || file->prepared_offset != place.offset || file->prepared.size != place.size)
-        return NULL;
-    file->prepared.start = NULL;
-    return block;
-}
-
-static struct jr_raw_block *claim_block(struct jr_store *store, struct jr_file *file,
-                                        struct jr_block_site place)
-{
-    if (growth_on_disk(file, place) > store->budget) {
+    if (failure == OVER_BUDGET)
         jr_store_halt(store, JR_ENDING_MAX_SIZE);
-        return NULL;
-    }
-    if (is_written_over(store, file) && !jr_ring_reserve(&file->ring)) {
-        jr_store_fail(store, JR_ENDING_WRITE_FAILED, ENOMEM);
-        return NULL;
-    }
-    struct jr_raw_block *block = take_prepared(file, place);
-    if (block == NULL && (block = map_block(store, file, place)) == NULL)
-        jr_store_fail(store, errno == EPIPE ? JR_ENDING_STOPPED : JR_ENDING_WRITE_FAILED, errno);
     else
-        file->size = JR_MAX(place.offset + place.size, file->size);
-    return block;
+        jr_store_run_short(store, failure);
+    return false;
 }
 
-static bool add_block(struct jr_store *store, struct jr_file *file, struct jr_block_site place,
-                      uint64_t ticks)
+static struct block_size size_of_next(const struct jr_store *store, const struct jr_chain *chain,
+                                      size_t room)
 {
-    struct jr_raw_block *block = claim_block(store, file, place);
-    if (block == NULL)
-        return false;
-    if (is_written_over(store, file))
-        jr_ring_take_place(&file->ring, place, block, file->block);
-    block->file_size = file->size;
-    if (file->block != NULL) {
-        file->block->file_size = file->size;
-        block->dropped_calls = file->block->dropped_calls;
-        block->overwritten_events = file->block->overwritten_events;
+    const size_t least = round_down(room + BLOCK_OVERHEAD + JR_BLOCK_ALIGNMENT - 1);
+    uint64_t most = JR_MIN(chain->held / GROWTH_DIVISOR, (uint64_t)LARGEST_BLOCK);
+    if (is_ring(store))
+        most = JR_MIN(most, (uint64_t)LARGEST_RING_BLOCK);
+    if (is_ring(store) && !chain->holds_names) {
+        const uint64_t ring = store->modes.ring_size;
+        most = JR_MIN(most, JR_MIN(ring / RING_STEPS, ring - JR_MIN(ring, chain->held)));
     }
-    block->size = place.size;
-    block->sequence = file->blocks++;
-    block->ticks = ticks;
-    jr_store_sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
-    if (file->block == NULL && is_stream(file))
-        __atomic_fetch_add(&store->status->streams, 1, __ATOMIC_RELEASE);
-    file->block = block;
-    file->block_size = place.size;
-    file->written += place.size;
-    file->at = (uint8_t *)(block + 1);
-    file->end = (uint8_t *)block + place.size - JR_BLOCK_TAIL;
-    return true;
+    return (struct block_size){least, JR_MAX(least, power_of_two_within(most))};
 }
 
-/* Asks the agent's thread for a stream's next block, and to unmap its last. False if it will not.
- */
-static bool hand_over(struct jr_store *store, struct jr_file *file, struct jr_mapping full)
+static void keep_latest(struct jr_store *store, struct jr_chain *chain, struct jr_kept_block *kept)
 {
-    if (!store->has_preparer || !is_stream(file) || full.size < SMALLEST_PREPARED_BLOCK ||
-        store->full_blocks.count >= MOST_FULL_BLOCKS || !JR_PUSH(store->full_blocks, full))
+    *kept = (struct jr_kept_block){chain->range, chain, .sequence = chain->blocks - 1,
+                                   .events = chain->events};
+    *(chain->oldest != NULL ? &chain->newest->next_in_chain : &chain->oldest) = kept;
+    chain->newest = kept;
+    DL_APPEND(store->kept, kept);
+}
+
+static void begin_block(struct jr_store *store, struct jr_chain *chain, struct jr_range range,
+                        uint64_t ticks)
+{
+    struct jr_raw_block *block = (struct jr_raw_block *)jr_range_start(range);
+    const bool is_new_stream = chain->block == NULL && !chain->holds_names;
+    if (is_new_stream)
+        chain->stream = store->status->streams;
+    block->file_size = range.offset + range.size;
+    if (chain->block != NULL) {
+        chain->block->file_size = JR_MAX(chain->block->file_size, block->file_size);
+        block->dropped_calls = chain->block->dropped_calls;
+        block->overwritten_events = chain->block->overwritten_events;
+    }
+    block->size = range.size;
+    block->sequence = chain->blocks++;
+    block->ticks = ticks;
+    block->stream = chain->stream;
+    jr_store_sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
+    if (is_new_stream)
+        __atomic_fetch_add(&store->status->streams, 1, __ATOMIC_RELEASE);
+    chain->block = block;
+    chain->range = range;
+    chain->events = 0;
+    chain->held += range.size;
+    chain->written += range.size;
+    chain->at = (uint8_t *)(block + 1);
+    chain->end = (uint8_t *)block + range.size - JR_BLOCK_TAIL;
+}
+
+/* It holds the mutex at the start and at the end. */
+static void evict(struct jr_store *store, struct jr_space *space, struct jr_range full)
+{
+    store->users++;
+    pthread_mutex_unlock(&store->mutex);
+    jr_range_evict(full);
+    pthread_mutex_lock(&store->mutex);
+    store->users--;
+    struct jr_mapping *finished = jr_space_finish(space, full);
+    if (finished == NULL)
+        return;
+    pthread_mutex_unlock(&store->mutex);
+    jr_mapping_close(finished);
+    pthread_mutex_lock(&store->mutex);
+}
+
+/* One thread's blocks often adjoin, and then leave memory in one call. */
+static bool leave_to_agent_thread(struct jr_store *store, struct jr_range full)
+{
+    const size_t count = store->full_blocks.count;
+    struct jr_range *last = count > 0 ? &store->full_blocks.items[count - 1] : NULL;
+    if (last != NULL && last->window == full.window && last->offset + last->size == full.offset &&
+        last->size < LARGEST_STEP) {
+        last->size += full.size;
+        return true;
+    }
+    return count < MOST_FULL_BLOCKS && JR_PUSH(store->full_blocks, full);
+}
+
+static uint64_t wanted_ready(const struct jr_space *space)
+{
+    return JR_MIN(JR_MAX(space->size / READY_DIVISOR, (uint64_t)LEAST_READY), (uint64_t)MOST_READY);
+}
+
+/* The size by which the agent's thread should grow a file now, or zero. */
+static size_t step_to_prepare(const struct jr_store *store, const struct jr_space *space)
+{
+    const size_t most =
+        power_of_two_within(JR_MIN(wanted_ready(space) / 2, (uint64_t)LARGEST_STEP));
+    const size_t step = most - space->size % most;
+    const uint64_t set_aside = is_ring(store) ? store->reserve : 0;
+    return space->free_bytes + step <= wanted_ready(space) &&
+                   store->budget >= set_aside + BUDGET_IN_STEPS * step
+               ? step
+               : 0;
+}
+
+/* It holds the mutex at the start and at the end. `kept` is for a ring's full block. */
+static bool add_block(struct jr_store *store, struct jr_chain *chain, size_t room, uint64_t ticks,
+                      struct jr_kept_block *kept)
+{
+    struct jr_space *space = chain->holds_names ? &store->names : &store->streams;
+    const struct block_size size = size_of_next(store, chain, room);
+    struct jr_range range;
+    if (jr_store_halted(store) ||
+        (!(space == &store->streams && take_own_oldest(store, chain, size, &range)) &&
+         !find_room(store, space, size, &range)))
         return false;
-    if (!file->is_queued)
-        LL_PREPEND2(store->queue, file, next_in_queue);
-    file->is_queued = true;
+    if (is_ring(store)) {
+        pthread_mutex_unlock(&store->mutex);
+        memset(jr_range_start(range), 0, range.size);
+        pthread_mutex_lock(&store->mutex);
+    }
+    const struct jr_range full = chain->range;
+    if (kept != NULL)
+        keep_latest(store, chain, kept);
+    begin_block(store, chain, range, ticks);
+    if (kept == NULL && full.size > 0 && !jr_store_halted(store) &&
+        (chain->holds_names || !leave_to_agent_thread(store, full)))
+        evict(store, space, full);
     return true;
 }
 
-bool jr_blocks_extend(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks)
+bool jr_blocks_extend(struct jr_store *store, struct jr_chain *chain, size_t room, uint64_t ticks)
 {
     /* The program may be between a native call and its reading of errno. */
     const int program_errno = errno;
-    const struct jr_mapping full = {file->block, file->block_size};
+    const bool keeps_latest = is_ring(store) && chain->block != NULL;
+    struct jr_kept_block *kept = keeps_latest ? malloc(sizeof *kept) : NULL;
+    bool is_added = false;
     pthread_mutex_lock(&store->mutex);
-    const void *prepared = file->prepared.start;
-    const bool added =
-        !jr_store_halted(store) && add_block(store, file, place_block(store, file, room), ticks);
-    const bool handed_over = added && hand_over(store, file, full);
+    if (keeps_latest && kept == NULL)
+        jr_store_run_short(store, ENOMEM);
+    else
+        is_added = add_block(store, chain, room, ticks, kept);
+    const bool has_work = is_added && step_to_prepare(store, &store->streams) != 0;
     pthread_mutex_unlock(&store->mutex);
-    if (handed_over)
+    if (has_work)
         pthread_cond_signal(&store->has_work);
-    else if (added && full.start != NULL)
-        jr_unmap_range(full.start, full.size);
-    if (added && file->block != prepared)
-        jr_populate_range(file->block, file->block_size);
+    if (!is_added)
+        free(kept);
     errno = program_errno;
-    return added;
+    return is_added;
+}
+
+void jr_blocks_give_up_names(struct jr_store *store, struct jr_chain *names, uint64_t first_kept)
+{
+    for (bool is_spare = true; is_spare;) {
+        pthread_mutex_lock(&store->mutex);
+        is_spare = names->oldest != NULL && names->oldest->sequence < first_kept;
+        if (is_spare)
+            jr_space_give(&store->names, give_up_oldest(store, names));
+        pthread_mutex_unlock(&store->mutex);
+    }
 }
 
 uint64_t *jr_blocks_add_counters(struct jr_store *store, uint32_t page)
 {
     const int program_errno = errno;
-    struct jr_file *file = &store->counts;
+    const struct block_size size = {JR_BLOCK_ALIGNMENT, JR_BLOCK_ALIGNMENT};
+    struct jr_range range;
     uint64_t *counters = NULL;
     pthread_mutex_lock(&store->mutex);
-    const struct jr_block_site place = {.offset = file->size, .size = JR_BLOCK_ALIGNMENT};
-    struct jr_raw_block *before = file->block;
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-    if (!jr_store_halted(store) && (before == NULL || JR_PUSH(store->counter_pages, before))) {
-        if (add_block(store, file, place, 0)) {
-            counters = (uint64_t *)file->block;
-            counters[JR_COUNTER_PAGE_WORD] = page;
-        } else {
-            store->counter_pages.count -= before != NULL;
-        }
+    if (jr_store_is(store, JR_STORE_WRITING) && find_room(store, &store->counts, size, &range)) {
+        counters = (uint64_t *)jr_range_start(range);
+        counters[JR_COUNTER_PAGE_WORD] = page;
+        struct jr_raw_block *block = (struct jr_raw_block *)counters;
+        block->size = range.size;
+        block->sequence = store->counter_pages++;
+        if (store->first_counters == NULL)
+            store->first_counters = block;
+        store->first_counters->file_size =
+            JR_MAX(store->first_counters->file_size, range.offset + range.size);
+        jr_store_sign(&block->identity, store->uid, sizeof *block, JR_BLOCK_MAGIC);
     }
     pthread_mutex_unlock(&store->mutex);
     errno = program_errno;
     return counters;
 }
 
-/* It gets no header until it is taken, so readers pass over it. A failure is left to the writer. */
-static void prepare_block(struct jr_store *store, struct jr_file *file)
+static bool prepare_room(struct jr_store *store, struct jr_space *space)
 {
-    const struct jr_mapping unused = file->prepared;
-    const struct jr_block_site place = place_block(store, file, 0);
-    const bool affordable =
-        growth_on_disk(file, place) <= store->budget / BUDGET_IN_PREPARED_BLOCKS;
-    const struct jr_mapping block = {affordable ? map_block(store, file, place) : NULL, place.size};
-    file->prepared = block;
-    file->prepared_offset = place.offset;
-    pthread_mutex_unlock(&store->mutex);
-    if (unused.start != NULL)
-        jr_unmap_range(unused.start, unused.size);
-    if (block.start != NULL)
-        jr_populate_range(block.start, block.size);
-    pthread_mutex_lock(&store->mutex);
+    const size_t step = step_to_prepare(store, space);
+    return step != 0 && jr_store_grow(store, space, step) == 0;
 }
 
-/* It holds the mutex at the start and at the end. False if there was nothing to do. */
+/* It holds the mutex at the start and at the end. A failure is left for the writers to meet. */
 static bool do_one_job(struct jr_store *store)
 {
-    struct jr_file *file = store->queue;
-    if (file != NULL) {
-        store->queue = file->next_in_queue;
-        file->is_queued = false;
-        prepare_block(store, file);
+    if (prepare_room(store, &store->names) || prepare_room(store, &store->streams))
         return true;
-    }
-    if (store->full_blocks.count == 0)
+    if (store->full_blocks.count == 0 || jr_store_halted(store))
         return false;
-    const struct jr_mapping full = store->full_blocks.items[--store->full_blocks.count];
-    pthread_mutex_unlock(&store->mutex);
-    jr_unmap_range(full.start, full.size);
-    pthread_mutex_lock(&store->mutex);
+    evict(store, &store->streams, store->full_blocks.items[--store->full_blocks.count]);
     return true;
 }
 
@@ -279,9 +334,17 @@ void jr_blocks_prepare_for(struct jr_store *store, uint64_t nanoseconds)
     const uint64_t end = jr_clock_ns(CLOCK_MONOTONIC) + nanoseconds;
     const struct timespec deadline = {(time_t)(end / JR_SECOND), (long)(end % JR_SECOND)};
     pthread_mutex_lock(&store->mutex);
-    store->has_preparer = true;
     while (jr_clock_ns(CLOCK_MONOTONIC) < end)
         if (jr_store_halted(store) || !do_one_job(store))
             (void)pthread_cond_timedwait(&store->has_work, &store->mutex, &deadline);
     pthread_mutex_unlock(&store->mutex);
+}
+
+bool jr_blocks_are_ready(struct jr_store *store)
+{
+    pthread_mutex_lock(&store->mutex);
+    const bool are_ready =
+        step_to_prepare(store, &store->streams) == 0 && step_to_prepare(store, &store->names) == 0;
+    pthread_mutex_unlock(&store->mutex);
+    return are_ready;
 }

@@ -1,21 +1,49 @@
 /*
- * How a store's files grow: where each block goes, and its mapping.
+ * Chains of blocks: a stream, the names, or the pages of counters.
  *
- * Mapping a large block and faulting its pages in takes milliseconds. So the agent's thread gets a
- * stream's next block ready while the program's thread fills this one, and unmaps the full ones.
+ * Getting disk blocks and faulting pages in can take milliseconds. So the agent's thread keeps free
+ * room ready in each file, and a program's thread only takes a range of that. It grows the file
+ * itself, by one block, only if the agent's thread has fallen behind.
  */
 #ifndef JR_AGENT_WRITER_BLOCKS_H
 #define JR_AGENT_WRITER_BLOCKS_H
 
 #include "agent/writer/store.h"
 
-/* Moves on to a new block with at least `room` bytes for records; failing that, halts the store. */
-bool jr_blocks_extend(struct jr_store *store, struct jr_file *file, size_t room, uint64_t ticks);
+/* It has one writer at a time. A zeroed one is a stream with no block yet. */
+struct jr_chain {
+    uint8_t *at;
+    uint8_t *end; /* of the room for records */
+    /* In the latest block; its writer counts them. */
+    uint64_t events;
+    /* The sizes of all its blocks so far. */
+    uint64_t written;
+    bool holds_names;
 
-/* A zeroed page of counters in the counts file, which stays mapped. Failing that, it halts. */
+    /* The rest changes only under the store's mutex. */
+    struct jr_raw_block *block;
+    struct jr_range range;
+    uint64_t stream;
+    uint64_t blocks;
+    /* The sizes of the blocks that it still has. */
+    _Atomic uint64_t held;
+    /* A ring's full blocks. */
+    struct jr_kept_block *oldest, *newest;
+};
+
+/* Moves on to a new block with `room` bytes for records. Failing that, the store pauses or halts.
+ */
+bool jr_blocks_extend(struct jr_store *store, struct jr_chain *chain, size_t room, uint64_t ticks);
+
+/* Frees the names' blocks that come before the one with this sequence. */
+void jr_blocks_give_up_names(struct jr_store *store, struct jr_chain *names, uint64_t first_kept);
+
+/* A zeroed page of counters in the counts file, which stays mapped. It fails as the first does. */
 uint64_t *jr_blocks_add_counters(struct jr_store *store, uint32_t page);
 
 /* For the agent's thread, instead of sleeping that long. */
 void jr_blocks_prepare_for(struct jr_store *store, uint64_t nanoseconds);
+/* In a pause: whether there is free room enough to go on. */
+bool jr_blocks_are_ready(struct jr_store *store);
 
 #endif

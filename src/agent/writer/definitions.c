@@ -1,6 +1,5 @@
 #include "agent/writer/definitions.h"
 
-#include "agent/writer/blocks.h"
 #include "base/hash.h"
 
 #include <errno.h>
@@ -8,7 +7,9 @@
 
 enum {
     /* Kept free in each block for the clock reading that follows the end of the trace. */
-    CLOSING_ROOM = 128
+    CLOSING_ROOM = 256,
+    /* A pause that needs more memory for its definitions ends the trace. */
+    LARGEST_BACKLOG = 16 << 20,
 };
 
 struct jr_event jr_definition_read(const struct jr_definition *definition, uint64_t *serial)
@@ -58,15 +59,50 @@ uint64_t jr_content_key(const struct jr_event *record)
            1;
 }
 
+static bool make_room(struct jr_names *names, size_t size)
+{
+    struct jr_chain *chain = &names->chain;
+    const size_t room = size + (jr_store_halted(names->store) ? 0 : CLOSING_ROOM);
+    return (uintptr_t)chain->end - (uintptr_t)chain->at >= room ||
+           jr_blocks_extend(names->store, chain, room, 0);
+}
+
+/* No event can use an id in the backlog, since the store stays paused until that is empty. */
 bool jr_definitions_write(struct jr_names *names, const struct jr_event *record, uint64_t serial)
 {
-    struct jr_file *file = &names->file;
-    const size_t room =
-        jr_record_bound(record) + (jr_store_halted(names->store) ? 0 : CLOSING_ROOM);
-    if ((uintptr_t)file->end - (uintptr_t)file->at < room &&
-        !jr_blocks_extend(names->store, file, room, 0))
+    jr_bytes *backlog = &names->backlog;
+    const size_t bound = jr_record_bound(record);
+    if ((backlog->count == 0 || jr_store_halted(names->store)) && make_room(names, bound)) {
+        names->chain.at = jr_record_put(names->chain.at, record, serial);
+        return true;
+    }
+    if (jr_store_halted(names->store) || backlog->count > LARGEST_BACKLOG ||
+        !JR_RESERVE(*backlog, backlog->count + bound)) {
+        jr_store_fail(names->store, JR_ENDING_WRITE_FAILED, ENOMEM);
         return false;
-    file->at = jr_record_put(file->at, record, serial);
+    }
+    backlog->count =
+        (size_t)(jr_record_put(backlog->items + backlog->count, record, serial) - backlog->items);
+    return true;
+}
+
+bool jr_definitions_catch_up(struct jr_names *names)
+{
+    jr_bytes *backlog = &names->backlog;
+    while (names->backlog_written < backlog->count) {
+        const size_t done = names->backlog_written;
+        struct jr_reader reader = jr_reader_of(backlog->items + done, backlog->count - done);
+        struct jr_event record;
+        uint64_t serial = 0;
+        (void)jr_record_get(&reader, &record, &serial, &(struct jr_unknown){0});
+        if (!make_room(names, jr_record_bound(&record)))
+            return false;
+        names->chain.at = jr_record_put(names->chain.at, &record, serial);
+        names->backlog_written = (size_t)(reader.at - backlog->items);
+    }
+    free(backlog->items);
+    *backlog = (jr_bytes){0};
+    names->backlog_written = 0;
     return true;
 }
 

@@ -6,7 +6,7 @@
 #ifndef JR_AGENT_WRITER_DEFINITIONS_H
 #define JR_AGENT_WRITER_DEFINITIONS_H
 
-#include "agent/writer/store.h"
+#include "agent/writer/blocks.h"
 #include "base/map.h"
 
 enum {
@@ -37,7 +37,10 @@ struct jr_names {
     _Atomic uint32_t generation;
 
     pthread_mutex_t mutex; /* for what follows */
-    struct jr_file file;
+    struct jr_chain chain;
+    /* The records that wait for the end of a pause. */
+    jr_bytes backlog;
+    size_t backlog_written;
     struct jr_definition *newest;
     struct jr_map by_content;
     struct jr_map skipped_methods;
@@ -71,6 +74,9 @@ void jr_definition_free(struct jr_definition *definition);
 
 /* The key in `by_content`, which leaves out the id. Zero for a record that is not interned. */
 uint64_t jr_content_key(const struct jr_event *record);
+
+/* Writes the backlog. False while there is no room for all of it. */
+bool jr_definitions_catch_up(struct jr_names *names);
 
 /* These fail only once the store has halted. */
 bool jr_definitions_write(struct jr_names *names, const struct jr_event *record, uint64_t serial);

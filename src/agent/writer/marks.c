@@ -1,12 +1,10 @@
 #include "agent/writer/marks.h"
 
-#include "base/strings.h"
+#include "format/blocks.h"
 #include "format/limits.h"
 
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 void jr_mark(struct jr_marks *marks, uint64_t key)
 {
@@ -65,52 +63,36 @@ static void mark_block(struct jr_marks *marks, struct jr_reader reader, uint8_t 
     }
 }
 
-/* A block that is being written over reads as nonsense, which at worst marks too much. */
-static void mark_blocks(struct jr_marks *marks, const struct jr_store *store, const uint8_t *bytes,
-                        size_t size, uint8_t *called)
+/* A block that has been written over since the listing needs no marks. */
+static bool mark_blocks(struct jr_marks *marks, const struct jr_store *store, int descriptor,
+                        const struct jr_block_list *list)
 {
-    for (size_t offset = 0; offset < size && !jr_store_halted(store);) {
-        const struct jr_raw_block *block = (const void *)(bytes + offset);
-        const uint64_t length = __atomic_load_n(&block->size, __ATOMIC_ACQUIRE);
-        if (block->identity.uid != store->uid || length == 0 || length % JR_BLOCK_ALIGNMENT != 0) {
-            offset += JR_BLOCK_ALIGNMENT;
-            continue;
-        }
-        const size_t within = JR_MIN(length, size - offset);
-        mark_block(marks, jr_reader_of(block + 1, within - sizeof *block - JR_BLOCK_TAIL), called);
-        offset += within;
+    uint8_t *called = calloc(JR_MAX_METHODS / CHAR_BIT + 1, 1);
+    jr_bytes bytes = {0};
+    bool is_whole = called != NULL;
+    for (size_t i = 0; i < list->blocks.count && is_whole; i++) {
+        const struct jr_listed_block *block = &list->blocks.items[i];
+        const size_t start = block->header.identity.header_size;
+        is_whole = !jr_store_halted(store) && JR_RESERVE(bytes, block->header.size);
+        if (is_whole && jr_block_read(descriptor, block, &bytes))
+            mark_block(marks,
+                       jr_reader_of(bytes.items + start, bytes.count - start - JR_BLOCK_TAIL),
+                       called);
     }
-}
-
-static bool mark_stream(struct jr_marks *marks, struct jr_store *store, const struct jr_file *file,
-                        uint8_t *called)
-{
-    pthread_mutex_lock(&store->mutex);
-    const size_t size = file->size;
-    const int descriptor =
-        jr_store_halted(store) ? -1 : jr_store_open_file(store, file->name, false);
-    void *bytes =
-        descriptor < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (descriptor >= 0)
-        (void)close(descriptor);
-    pthread_mutex_unlock(&store->mutex);
-    if (bytes == MAP_FAILED)
-        return false;
-    mark_blocks(marks, store, bytes, size, called);
-    (void)munmap(bytes, size);
-    return true;
+    free(bytes.items);
+    free(called);
+    return is_whole;
 }
 
 bool jr_mark_streams(struct jr_marks *marks, struct jr_store *store)
 {
-    uint8_t *called = calloc(JR_MAX_METHODS / CHAR_BIT + 1, 1);
-    pthread_mutex_lock(&store->mutex);
-    const struct jr_file *file = store->files;
-    pthread_mutex_unlock(&store->mutex);
-    bool is_whole = called != NULL;
-    for (; file != NULL && is_whole; file = file->next)
-        if (jr_has_prefix(file->name, JR_STREAM_PREFIX))
-            is_whole = mark_stream(marks, store, file, called);
-    free(called);
+    const int descriptor = jr_store_borrow(store, &store->streams);
+    if (descriptor < 0)
+        return false;
+    struct jr_block_list list;
+    const bool is_whole = jr_blocks_list(&list, descriptor, store->uid) &&
+                          mark_blocks(marks, store, descriptor, &list);
+    jr_store_give_back(store);
+    free(list.blocks.items);
     return is_whole;
 }

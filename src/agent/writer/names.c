@@ -12,13 +12,14 @@ static const uint32_t id_limits[JR_TABLE_COUNT] = {JR_TABLES(ID_LIMIT)};
 
 static _Thread_local jr_holds *own_holds;
 
-void jr_names_open(struct jr_names *names, struct jr_store *store, uint64_t ring_size)
+void jr_names_open(struct jr_names *names, struct jr_store *store)
 {
+    const uint64_t ring_size = store->modes.ring_size;
     *names = (struct jr_names){.store = store,
                                .ring_size = ring_size,
                                .generation = 1,
                                .mutex = PTHREAD_MUTEX_INITIALIZER,
-                               .file = {.name = JR_NAMES_FILE, .reuses_blocks = ring_size != 0}};
+                               .chain.holds_names = true};
     if (ring_size != 0)
         store->status->features |= JR_FEATURE_SPARSE_IDS;
 }
@@ -34,6 +35,17 @@ void jr_names_close(struct jr_names *names)
     jr_map_free(&names->by_id);
     jr_map_free(&names->skipped_methods);
     free(names->free_methods.items);
+    free(names->backlog.items);
+}
+
+bool jr_names_resume(struct jr_names *names)
+{
+    pthread_mutex_lock(&names->mutex);
+    const bool has_caught_up = jr_definitions_catch_up(names);
+    if (has_caught_up)
+        jr_store_resume(names->store);
+    pthread_mutex_unlock(&names->mutex);
+    return has_caught_up;
 }
 
 struct jr_event jr_with_text(struct jr_event record, const char *text)

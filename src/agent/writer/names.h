@@ -9,8 +9,10 @@
 
 #include "agent/writer/definitions.h"
 
-void jr_names_open(struct jr_names *names, struct jr_store *store, uint64_t ring_size);
+void jr_names_open(struct jr_names *names, struct jr_store *store);
 void jr_names_close(struct jr_names *names);
+/* Ends the store's pause, if there is room for all that was defined in it. */
+bool jr_names_resume(struct jr_names *names);
 
 /* Writes a record that takes no new id: JVM, CLOCK, REMARK, LATE, or a THREAD again. */
 void jr_names_put(struct jr_names *names, const struct jr_event *record);

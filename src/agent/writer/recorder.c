@@ -79,10 +79,9 @@ char *jr_recorder_options(struct jr_recorder *recorder)
     return text;
 }
 
-int jr_recorder_open(const struct jr_recorder *recorder, const char *name, bool is_new)
+int jr_recorder_create(const struct jr_recorder *recorder, const char *name)
 {
-    return ask(recorder, is_new ? JR_ATTACH_ASK_CREATE : JR_ATTACH_ASK_OPEN, name,
-               &(struct jr_attach_answer){0});
+    return ask(recorder, JR_ATTACH_ASK_CREATE, name, &(struct jr_attach_answer){0});
 }
 
 void jr_recorder_fail(const struct jr_recorder *recorder, const char *message)

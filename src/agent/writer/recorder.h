@@ -15,10 +15,10 @@ bool jr_recorder_connect(struct jr_recorder *recorder, const char *path);
 char *jr_recorder_options(struct jr_recorder *recorder);
 
 /*
- * A descriptor of a raw file, or -1 with errno set: EPIPE if jrastro-record has gone.
- * It waits two seconds at most. One thread at a time may ask.
+ * A descriptor of a new raw file, or -1 with errno set: EPIPE if jrastro-record has gone.
+ * It waits for up to two seconds, so it is only for the start of a recording.
  */
-int jr_recorder_open(const struct jr_recorder *recorder, const char *name, bool is_new);
+int jr_recorder_create(const struct jr_recorder *recorder, const char *name);
 
 void jr_recorder_fail(const struct jr_recorder *recorder, const char *message);
 

@@ -2,10 +2,10 @@
 
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
-#include "agent/writer/mapping.h"
 #include "base/array.h"
 #include "base/files.h"
 #include "base/strings.h"
+#include "base/units.h"
 #include "format/limits.h"
 
 #include <errno.h>
@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,12 +36,9 @@ static struct path path_of(const struct jr_store *store, const char *name)
     return path;
 }
 
-int jr_store_open_file(const struct jr_store *store, const char *name, bool is_new)
+static int open_file(const struct jr_store *store, const char *name, int flags)
 {
-    if (store->recorder != NULL)
-        return jr_recorder_open(store->recorder, name, is_new);
-    return open(path_of(store, name).text,
-                O_RDWR | O_CLOEXEC | O_NOFOLLOW | (is_new ? O_CREAT | O_EXCL : 0), 0600);
+    return open(path_of(store, name).text, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
 }
 
 void jr_store_sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, const char *magic)
@@ -84,21 +82,58 @@ static bool make_directory(struct jr_store *store, const char *out)
     return store->directory != NULL && mkdir(store->directory, 0700) == 0;
 }
 
+/* The kernel does not say why a page cannot be had. */
+static void end_at_fault(void *store)
+{
+    jr_store_fail(store, JR_ENDING_WRITE_FAILED, EIO);
+}
+
+static bool create_file(const struct jr_store *store, const struct jr_recorder *recorder,
+                        const char *name, struct jr_descriptor *kept)
+{
+    const int descriptor = recorder != NULL ? jr_recorder_create(recorder, name)
+                                            : open_file(store, name, O_CREAT | O_EXCL);
+    if (descriptor >= 0)
+        *kept = jr_descriptor_keep(descriptor);
+    return descriptor >= 0;
+}
+
 static bool map_status(struct jr_store *store)
 {
-    const int descriptor = jr_store_open_file(store, JR_STATUS_FILE, true);
-    if (descriptor < 0)
-        return false;
+    const int descriptor = store->status_file.number;
     /* A file system without locks still takes a trace. */
     (void)flock(descriptor, LOCK_SH);
-    store->status_file = jr_descriptor_keep(descriptor);
-    store->status = jr_map_range(descriptor, 0, JR_BLOCK_ALIGNMENT);
-    if (store->status == NULL)
+    if ((errno = jr_reserve_on_disk(descriptor, 0, JR_BLOCK_ALIGNMENT)) != 0)
         return false;
+    store->status_mapping = jr_mapping_open(descriptor, 0, JR_BLOCK_ALIGNMENT,
+                                            PROT_READ | PROT_WRITE, end_at_fault, store);
+    if (store->status_mapping == NULL)
+        return false;
+    store->status = (struct jr_raw_status *)store->status_mapping->start;
     store->status->pid = (uint32_t)getpid();
+    store->status->features = JR_FEATURE_SHARED_STREAMS;
     store->status->last_ticks = jr_clock_ticks();
-    jr_store_sign(&store->status->identity, store->uid, sizeof *store->status, JR_STATUS_MAGIC);
     return true;
+}
+
+/* Every file is opened now, so that no thread of the program needs a descriptor or the recorder. */
+static bool create_files(struct jr_store *store, const struct jr_store_options *options)
+{
+    const struct jr_recorder *recorder = options->recorder;
+    if (!create_file(store, recorder, JR_STATUS_FILE, &store->status_file) || !map_status(store) ||
+        !create_file(store, recorder, JR_NAMES_FILE, &store->names.descriptor) ||
+        !create_file(store, recorder, JR_STREAMS_FILE, &store->streams.descriptor) ||
+        (options->has_counts &&
+         !create_file(store, recorder, JR_COUNTS_FILE, &store->counts.descriptor)))
+        return false;
+    /* Without its first names, a trace cannot be read. */
+    pthread_mutex_lock(&store->mutex);
+    const int failure = jr_store_grow(store, &store->names, JR_BLOCK_ALIGNMENT);
+    pthread_mutex_unlock(&store->mutex);
+    if (failure == 0)
+        jr_store_sign(&store->status->identity, store->uid, sizeof *store->status, JR_STATUS_MAGIC);
+    errno = failure;
+    return failure == 0;
 }
 
 static enum jr_status write_failure(void)
@@ -106,48 +141,138 @@ static enum jr_status write_failure(void)
     return errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? JR_ERROR_NO_ROOM : JR_ERROR_WRITE;
 }
 
-bool jr_store_open(struct jr_store *store, const char *out, const struct jr_recorder *recorder,
-                   uint64_t max_size, struct jr_error *error)
+bool jr_store_open(struct jr_store *store, const struct jr_store_options *options,
+                   struct jr_error *error)
 {
+    const char *out = options->out;
     *store = (struct jr_store){.mutex = PTHREAD_MUTEX_INITIALIZER,
-                               .recorder = recorder,
                                .status_file.number = -1,
                                .uid = random_id(),
-                               .max_size = max_size,
-                               .budget = max_size - JR_BLOCK_ALIGNMENT,
-                               .reserve = max_size / RESERVE_DIVISOR,
-                               .counts.name = JR_COUNTS_FILE};
+                               .max_size = options->max_size,
+                               .modes.ring_size = options->ring_size,
+                               .budget = options->max_size - JR_BLOCK_ALIGNMENT,
+                               .reserve = options->max_size / RESERVE_DIVISOR,
+                               .streams = {JR_STREAMS_FILE, .descriptor.number = -1},
+                               .names = {JR_NAMES_FILE, .descriptor.number = -1},
+                               .counts = {JR_COUNTS_FILE, .descriptor.number = -1}};
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&store->has_work, &monotonic);
     char inside[PATH_MAX];
     (void)snprintf(inside, sizeof inside, "%s/", out);
-    if (recorder == NULL && !jr_check_folders(inside, error))
+    if (options->recorder == NULL && !jr_check_folders(inside, error))
         return false;
-    if (recorder == NULL && !make_directory(store, out))
+    if (options->recorder == NULL && !make_directory(store, out))
         return jr_fail(error, write_failure(),
                        "out: cannot make a directory in %s: %m; give one that you can write to",
                        out);
-    if (map_status(store))
+    if (create_files(store, options))
         return true;
     jr_fail(error, write_failure(), "out: cannot write in %s: %m; make room, or give another", out);
     jr_store_remove(store);
+    jr_store_close(store);
     return false;
+}
+
+/* The program's native code may have closed the descriptor. Returns 0 or an errno. */
+static int check_descriptor(const struct jr_store *store, struct jr_space *space)
+{
+    if (jr_store_halted(store))
+        return EPIPE;
+    if (jr_descriptor_is_ours(&space->descriptor))
+        return 0;
+    if (store->directory == NULL)
+        return EBADF;
+    const int descriptor = open_file(store, space->name, 0);
+    if (descriptor < 0)
+        return errno;
+    space->descriptor = jr_descriptor_keep(descriptor);
+    return 0;
+}
+
+int jr_store_grow(struct jr_store *store, struct jr_space *space, size_t size)
+{
+    struct jr_range range;
+    int failure = check_descriptor(store, space);
+    if (failure != 0)
+        return failure;
+    if (!jr_space_append(space, size, end_at_fault, store, &range))
+        return errno;
+    const int descriptor = space->descriptor.number;
+    store->budget -= range.size;
+    store->users++;
+    pthread_mutex_unlock(&store->mutex);
+    failure = jr_reserve_on_disk(descriptor, range.offset, range.size);
+    if (failure == 0)
+        jr_range_populate(range);
+    pthread_mutex_lock(&store->mutex);
+    store->users--;
+    if (failure != 0) {
+        store->budget += jr_space_cancel(space, range) ? range.size : 0;
+        return failure;
+    }
+    jr_space_give(space, range);
+    if (space == &store->streams)
+        store->status->streams_size =
+            JR_MAX(store->status->streams_size, range.offset + range.size);
+    return 0;
+}
+
+int jr_store_borrow(struct jr_store *store, struct jr_space *space)
+{
+    pthread_mutex_lock(&store->mutex);
+    const int descriptor = check_descriptor(store, space) == 0 ? space->descriptor.number : -1;
+    store->users += descriptor >= 0;
+    pthread_mutex_unlock(&store->mutex);
+    return descriptor;
+}
+
+void jr_store_give_back(struct jr_store *store)
+{
+    pthread_mutex_lock(&store->mutex);
+    store->users--;
+    pthread_mutex_unlock(&store->mutex);
 }
 
 void jr_store_fail(struct jr_store *store, enum jr_ending ending, int32_t failure)
 {
-    if (atomic_exchange(&store->halted, true))
+    const uint8_t before = atomic_exchange(&store->state, JR_STORE_HALTED);
+    if (before == JR_STORE_HALTED)
         return;
-    store->failure = failure;
-    store->status->last_ticks = jr_clock_ticks();
+    /* A trace that ends in a pause has ended at the start of that pause. */
+    if (before == JR_STORE_PAUSED) {
+        ending = JR_ENDING_WRITE_FAILED;
+    } else {
+        store->failure = failure;
+        store->status->last_ticks = jr_clock_ticks();
+    }
     __atomic_store_n(&store->status->ending, ending, __ATOMIC_RELEASE);
 }
 
 void jr_store_halt(struct jr_store *store, enum jr_ending ending)
 {
     jr_store_fail(store, ending, 0);
+}
+
+void jr_store_run_short(struct jr_store *store, int32_t failure)
+{
+    if (failure != ENOSPC && failure != EDQUOT && failure != ENOMEM && failure != EAGAIN &&
+        failure != EMFILE && failure != ENFILE) {
+        jr_store_fail(store, JR_ENDING_WRITE_FAILED, failure);
+    } else if (jr_store_is(store, JR_STORE_WRITING)) {
+        store->failure = failure;
+        store->paused_at = jr_clock_ns(CLOCK_MONOTONIC);
+        store->status->last_ticks = jr_clock_ticks();
+        (void)atomic_compare_exchange_strong(&store->state, &(uint8_t){JR_STORE_WRITING},
+                                             JR_STORE_PAUSED);
+    }
+}
+
+void jr_store_resume(struct jr_store *store)
+{
+    (void)atomic_compare_exchange_strong(&store->state, &(uint8_t){JR_STORE_PAUSED},
+                                         JR_STORE_WRITING);
 }
 
 void jr_store_lose(struct jr_store *store, uint64_t events)
@@ -158,48 +283,52 @@ void jr_store_lose(struct jr_store *store, uint64_t events)
                            events, __ATOMIC_RELAXED);
 }
 
+static void release_files(struct jr_store *store)
+{
+    jr_space_release(&store->streams);
+    jr_space_release(&store->names);
+    jr_space_release(&store->counts);
+    if (store->status_mapping != NULL)
+        (void)jr_mapping_blank(store->status_mapping);
+    jr_descriptor_close(&store->status_file);
+}
+
 void jr_store_release(struct jr_store *store)
 {
-    /* Once any thread that was adding a block has left the mutex, no file changes any more. */
     pthread_mutex_lock(&store->mutex);
-    struct jr_file *files = store->files;
-    pthread_mutex_unlock(&store->mutex);
-    for (struct jr_file *file = files; file != NULL; file = file->next) {
-        if (file->block != NULL)
-            jr_blank_range(file->block, file->block_size);
-        if (file->prepared.start != NULL)
-            jr_unmap_range(file->prepared.start, file->prepared.size);
+    while (store->users > 0) {
+        pthread_mutex_unlock(&store->mutex);
+        jr_clock_pause(JR_MILLISECOND);
+        pthread_mutex_lock(&store->mutex);
     }
-    for (size_t i = 0; i < store->full_blocks.count; i++)
-        jr_unmap_range(store->full_blocks.items[i].start, store->full_blocks.items[i].size);
-    for (size_t i = 0; i < store->counter_pages.count; i++)
-        jr_blank_range(store->counter_pages.items[i], JR_BLOCK_ALIGNMENT);
-    jr_blank_range(store->status, JR_BLOCK_ALIGNMENT);
-    jr_descriptor_close(&store->status_file);
+    pthread_mutex_unlock(&store->mutex);
+    release_files(store);
 }
 
 void jr_store_close(struct jr_store *store)
 {
-    for (struct jr_file *file = store->files; file != NULL; file = file->next) {
-        if (file->block != NULL)
-            jr_unmap_range(file->block, file->block_size);
-        jr_ring_free(&file->ring);
+    jr_space_close(&store->streams);
+    jr_space_close(&store->names);
+    jr_space_close(&store->counts);
+    if (store->status_mapping != NULL)
+        jr_mapping_close(store->status_mapping);
+    for (struct jr_kept_block *block = store->kept, *next; block != NULL; block = next) {
+        next = block->next;
+        free(block);
     }
-    for (size_t i = 0; i < store->counter_pages.count; i++)
-        jr_unmap_range(store->counter_pages.items[i], JR_BLOCK_ALIGNMENT);
-    free((void *)store->counter_pages.items);
     free(store->full_blocks.items);
-    jr_unmap_range(store->status, JR_BLOCK_ALIGNMENT);
     free(store->modes.throttle);
     free(store->directory);
 }
 
 void jr_store_remove(struct jr_store *store)
 {
-    jr_descriptor_close(&store->status_file);
+    static const char *const files[] = {JR_STREAMS_FILE, JR_COUNTS_FILE, JR_NAMES_FILE,
+                                        JR_STATUS_FILE};
+    release_files(store);
     if (store->directory == NULL)
         return;
-    (void)unlink(path_of(store, JR_NAMES_FILE).text);
-    (void)unlink(path_of(store, JR_STATUS_FILE).text);
+    for (size_t i = 0; i < JR_COUNT(files); i++)
+        (void)unlink(path_of(store, files[i]).text);
     (void)rmdir(store->directory);
 }

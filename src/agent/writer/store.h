@@ -1,42 +1,21 @@
-/* A recording's directory: its status, its size budget and its files. blocks.h makes those grow. */
+/* A recording's directory: its status, its size budget and its files. blocks.h fills those. */
 #ifndef JR_AGENT_WRITER_STORE_H
 #define JR_AGENT_WRITER_STORE_H
 
 #include "agent/writer/recorder.h"
-#include "agent/writer/ring.h"
+#include "agent/writer/space.h"
 #include "base/error.h"
 #include "format/raw.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-struct jr_mapping {
-    void *start;
-    size_t size;
-};
-
-/* A chain of blocks, of which only the last is mapped. It has one writer at a time. */
-struct jr_file {
-    uint8_t *at;
-    uint8_t *end; /* of the room for records */
-    struct jr_raw_block *block;
-    size_t block_size;
-    uint64_t size;
-    /* With the prepared block, which is the next one, mapped ahead of need. */
-    uint64_t size_on_disk;
-    struct jr_mapping prepared;
-    uint64_t prepared_offset;
-    bool is_queued;
-    struct jr_file *next_in_queue;
-    uint64_t blocks;
-    /* The sizes of all its blocks so far, which in a ring pass the file's. */
-    uint64_t written;
-    struct jr_ring ring;
-    /* For a ring's names: a block is written over only once the status has given it up. */
-    bool reuses_blocks;
-    /* A stream's is left empty, and given with its first block. */
-    char name[32];
-    struct jr_file *next;
+enum jr_store_state {
+    JR_STORE_WRITING,
+    /* Disk or memory is short. Events are counted as lost until there is room again. */
+    JR_STORE_PAUSED,
+    /* The trace has ended. */
+    JR_STORE_HALTED,
 };
 
 /* How streams record less. Set before the first one starts; zeroed, they record everything. */
@@ -47,63 +26,99 @@ struct jr_modes {
     struct jr_throttle *throttle;
 };
 
+/* A full block that a ring may write over. blocks.c lists them. */
+struct jr_kept_block {
+    struct jr_range range;
+    struct jr_chain *chain;
+    uint64_t sequence;
+    uint64_t events;
+    struct jr_kept_block *next_in_chain;
+    struct jr_kept_block *prev, *next;
+};
+
 struct jr_store {
-    /* Once set, no event is written any more. */
-    _Atomic bool halted;
-    /* The errno behind JR_ENDING_WRITE_FAILED. */
+    _Atomic uint8_t state; /* enum jr_store_state */
+    /* The errno behind a pause, or behind JR_ENDING_WRITE_FAILED. */
     int32_t failure;
-    /* Either it has a directory, or jrastro-record opens its files for it. */
+    /* When the latest pause began, on the monotonic clock. */
+    uint64_t paused_at;
+    /* Told of a thread's first lost record in a pause, on that thread. */
+    void (*on_loss)(struct jr_store *store, uint32_t thread);
+    /* NULL if jrastro-record opened the files. */
     char *directory;
-    const struct jr_recorder *recorder;
     /* Holds the lock that shows the recording to be alive. On overlayfs, a mapping would not. */
     struct jr_descriptor status_file;
+    struct jr_mapping *status_mapping;
     struct jr_raw_status *status;
     uint64_t uid;
     uint64_t max_size;
     struct jr_modes modes;
 
-    pthread_mutex_t mutex; /* for what follows, and for each file's `block` */
+    pthread_mutex_t mutex; /* for what follows */
     uint64_t budget;
     /* What rings leave of the budget, for names and for the streams still to come. */
     uint64_t reserve;
-    struct jr_file *files;
-    /* For the agent's thread: the files that need a block prepared, and the blocks to unmap. */
-    bool has_preparer;
+    struct jr_space streams, names, counts;
+    /* The first page of counters, whose header has the length of their file. */
+    struct jr_raw_block *first_counters;
+    uint64_t counter_pages;
+    /* The threads that use a descriptor or a window without the mutex. A release waits for them. */
+    uint32_t users;
+    /* A ring's full blocks of all streams, oldest first. */
+    struct jr_kept_block *kept;
+    /* For the agent's thread: full blocks to take out of memory, and a call for more free room. */
+    JR_ARRAY(struct jr_range) full_blocks;
     pthread_cond_t has_work;
-    struct jr_file *queue;
-    JR_ARRAY(struct jr_mapping) full_blocks;
-    struct jr_file counts;
-    JR_ARRAY(struct jr_raw_block *) counter_pages; /* its blocks before the last */
 };
 
-/*
- * Makes this JVM's directory under `out`, and `out` itself if need be. With a `recorder`, it asks
- * that for each file instead.
- */
-bool jr_store_open(struct jr_store *store, const char *out, const struct jr_recorder *recorder,
-                   uint64_t max_size, struct jr_error *error);
+struct jr_store_options {
+    const char *out;
+    /* If not NULL, it is asked for each file instead, and is not needed afterwards. */
+    const struct jr_recorder *recorder;
+    uint64_t max_size;
+    uint64_t ring_size;
+    bool has_counts;
+};
 
-/* For blocks.c. The first returns a descriptor, or -1 with errno set. */
-int jr_store_open_file(const struct jr_store *store, const char *name, bool is_new);
+/* Makes this JVM's directory under `out`, and `out` itself if need be. */
+bool jr_store_open(struct jr_store *store, const struct jr_store_options *options,
+                   struct jr_error *error);
+
 void jr_store_sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, const char *magic);
+/*
+ * With the mutex held, which it drops meanwhile: adds up to `size` bytes of free room to a file,
+ * out of the budget. Returns 0 or an errno.
+ */
+int jr_store_grow(struct jr_store *store, struct jr_space *space, size_t size);
+/* A file's descriptor, to be given back soon. -1, with nothing to give back, once it has halted. */
+int jr_store_borrow(struct jr_store *store, struct jr_space *space);
+void jr_store_give_back(struct jr_store *store);
 
 /* Ends the trace. The first ending stands. */
 void jr_store_halt(struct jr_store *store, enum jr_ending ending);
 /* The same, with the errno behind it. */
 void jr_store_fail(struct jr_store *store, enum jr_ending ending, int32_t failure);
+/* With the mutex held: pauses if the failure may pass, and otherwise ends the trace. */
+void jr_store_run_short(struct jr_store *store, int32_t failure);
+void jr_store_resume(struct jr_store *store);
 /* Counts events that the trace should have held; after a stop or the JVM's exit there are none. */
 void jr_store_lose(struct jr_store *store, uint64_t events);
 
 /* Lets go of a halted store's files and lock. A thread still writing then writes to nowhere. */
 void jr_store_release(struct jr_store *store);
-/* Frees a released store, once no thread is inside it and before its files are freed. */
+/* Frees a released store, once no thread is inside it. */
 void jr_store_close(struct jr_store *store);
 /* Deletes the files of a store that has no streams. */
 void jr_store_remove(struct jr_store *store);
 
+static inline bool jr_store_is(const struct jr_store *store, enum jr_store_state state)
+{
+    return atomic_load_explicit(&store->state, memory_order_relaxed) == state;
+}
+
 static inline bool jr_store_halted(const struct jr_store *store)
 {
-    return atomic_load_explicit(&store->halted, memory_order_relaxed);
+    return jr_store_is(store, JR_STORE_HALTED);
 }
 
 #endif

@@ -1,6 +1,5 @@
 #include "agent/writer/stream.h"
 
-#include "agent/writer/blocks.h"
 #include "agent/writer/clock.h"
 #include "base/array.h"
 #include "format/limits.h"
@@ -32,7 +31,7 @@ void jr_stream_switch(struct jr_stream *stream, struct jr_track *track)
 
 static void append(struct jr_stream *stream, const struct jr_event *event, uint64_t ticks)
 {
-    stream->file.at = jr_record_put(stream->file.at, event, ticks - stream->ticks);
+    stream->chain.at = jr_record_put(stream->chain.at, event, ticks - stream->ticks);
     stream->ticks = ticks;
     stream->marked = 0;
 }
@@ -44,7 +43,8 @@ static void append_switch(struct jr_stream *stream, uint64_t ticks)
            &(struct jr_event){.kind = JR_EVENT_SWITCH,
                               .switch_to = {track->id, track->switches++, track->depth}},
            ticks);
-    stream->limit = stream->file.end - JR_LONGEST_SHORT_CALL;
+    track->has_gap = false;
+    stream->limit = stream->chain.end - JR_LONGEST_SHORT_CALL;
 }
 
 static void append_stack(struct jr_stream *stream)
@@ -72,7 +72,8 @@ static size_t stack_bound(size_t depth)
 
 static bool stack_follows_switch(const struct jr_stream *stream)
 {
-    return stream->store->modes.ring_size != 0 && stream->track->depth <= SHALLOW_STACK;
+    return stream->track->has_gap ||
+           (stream->store->modes.ring_size != 0 && stream->track->depth <= SHALLOW_STACK);
 }
 
 /* The room for a stack at the start of the next block; zero if none is due. */
@@ -80,19 +81,19 @@ static size_t stack_room(const struct jr_stream *stream)
 {
     const size_t room = stack_bound(stream->track->depth);
     const uint64_t lap = stream->store->modes.ring_size != 0
-                             ? JR_MIN(stream->store->modes.ring_size, stream->file.size)
+                             ? JR_MIN(stream->store->modes.ring_size, stream->chain.held)
                              : UINT64_MAX;
     const uint64_t spacing = JR_MIN(STACK_SPACING * room, lap / STACKS_PER_LAP);
-    const bool due = stream->file.written - stream->written_at_last_stack >= spacing;
+    const bool due = stream->chain.written - stream->written_at_last_stack >= spacing;
     return (due || stack_follows_switch(stream)) && room <= JR_MAX_BLOCK / 4 ? room : 0;
 }
 
 static bool start_block(struct jr_stream *stream, size_t room, uint64_t ticks)
 {
     const size_t for_stack = stack_room(stream);
-    const uint64_t start = stream->file.written;
+    const uint64_t start = stream->chain.written;
     /* Twice, so that however deep the stack, much of a block is left for what follows it. */
-    if (!jr_blocks_extend(stream->store, &stream->file, room + 2 * for_stack, ticks))
+    if (!jr_blocks_extend(stream->store, &stream->chain, room + 2 * for_stack, ticks))
         return false;
     const struct jr_modes *modes = &stream->store->modes;
     stream->is_plain = jr_clock.uses_counter && modes->ring_size == 0 && modes->min_ticks == 0 &&
@@ -108,10 +109,12 @@ static bool start_block(struct jr_stream *stream, size_t room, uint64_t ticks)
 
 static bool make_room(struct jr_stream *stream, size_t text_length, uint64_t ticks)
 {
+    if (!jr_store_is(stream->store, JR_STORE_WRITING))
+        return false;
     const bool with_stack = stream->limit == NULL && stack_follows_switch(stream);
     const size_t room = (size_t)2 * JR_RECORD_BOUND + text_length;
     const size_t for_stack = with_stack ? stack_bound(stream->track->depth) : 0;
-    if ((uintptr_t)stream->file.end - (uintptr_t)stream->file.at < room + for_stack)
+    if ((uintptr_t)stream->chain.end - (uintptr_t)stream->chain.at < room + for_stack)
         return start_block(stream, room, ticks);
     if (stream->limit == NULL)
         append_switch(stream, ticks);
@@ -128,16 +131,33 @@ static inline uint64_t stamp(const struct jr_stream *stream)
     return JR_MAX(now, earliest);
 }
 
+/* A jump in the sequence of the thread's switches tells a reader that records are missing. */
+static __attribute__((noinline)) void lose(struct jr_stream *stream, uint64_t events)
+{
+    struct jr_track *track = stream->track;
+    jr_store_lose(stream->store, events);
+    if (track->has_gap || jr_store_halted(stream->store))
+        return;
+    track->ticks = JR_MAX(track->ticks, stream->ticks);
+    track->has_gap = true;
+    track->switches++;
+    stream->limit = NULL;
+    stream->marked = 0;
+    if (track->id != JR_RAW_SYSTEM_THREAD)
+        stream->store->on_loss(stream->store, track->id);
+}
+
 /* Makes room for one event of the stream's thread, or counts it as lost. */
 static inline bool prepare(struct jr_stream *stream, size_t text_length, uint64_t ticks)
 {
     const bool fits =
-        (uintptr_t)stream->file.at + JR_RECORD_BOUND + text_length < (uintptr_t)stream->limit;
-    if (jr_store_halted(stream->store) || !(fits || make_room(stream, text_length, ticks))) {
-        jr_store_lose(stream->store, 1);
+        (uintptr_t)stream->chain.at + JR_RECORD_BOUND + text_length < (uintptr_t)stream->limit;
+    if (!(fits && jr_store_is(stream->store, JR_STORE_WRITING)) &&
+        !make_room(stream, text_length, ticks)) {
+        lose(stream, 1);
         return false;
     }
-    stream->file.ring.events++;
+    stream->chain.events++;
     return true;
 }
 
@@ -163,7 +183,7 @@ void jr_stream_put_with_call(struct jr_stream *stream, const struct jr_event *ev
     const uint32_t marked = stream->marked;
     append(stream, event, ticks);
     stream->marked = marked;
-    stream->file.ring.events--;
+    stream->chain.events--;
 }
 
 static bool make_room_for_call(struct jr_track *track)
@@ -186,9 +206,9 @@ static void append_entry(struct jr_stream *stream, uint32_t method, uint64_t rec
     const uint64_t delta = ticks - stream->ticks;
     const uint32_t marked = stream->marked;
     stream->marks[stream->track->depth % JR_STREAM_MARKS] = (struct jr_mark){
-        stream->file.at, stream->ticks, ticks, stream->track->id, stream->track->depth};
+        stream->chain.at, stream->ticks, ticks, stream->track->id, stream->track->depth};
     if (receiver == 0 && delta < JR_SHORT_DELTA_LIMIT)
-        stream->file.at = jr_raw_put_entry(stream->file.at, method, delta);
+        stream->chain.at = jr_raw_put_entry(stream->chain.at, method, delta);
     else
         append(stream, &(struct jr_event){.kind = JR_EVENT_ENTER, .enter = {method, receiver}},
                ticks);
@@ -206,11 +226,13 @@ int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t rece
         return jr_unrecorded_call(method);
     }
     const uint64_t ticks = stamp(stream);
-    if (!prepare(stream, 0, ticks)) {
+    /* A call that begins in a pause may outlast it, and is then in the stack that is restated. */
+    if (prepare(stream, 0, ticks)) {
+        append_entry(stream, method, receiver, ticks);
+    } else if (jr_store_halted(stream->store)) {
         jr_store_lose(stream->store, 1);
         return jr_unrecorded_call(method);
     }
-    append_entry(stream, method, receiver, ticks);
     track->methods[track->depth] = method;
     return (int32_t)track->depth++;
 }
@@ -219,21 +241,21 @@ int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t rece
 static void take_back_entry(struct jr_stream *stream)
 {
     const struct jr_mark mark = stream->marks[(stream->track->depth - 1) % JR_STREAM_MARKS];
-    for (uint8_t *word = mark.at; word < stream->file.at; word += sizeof(uint64_t)) {
+    for (uint8_t *word = mark.at; word < stream->chain.at; word += sizeof(uint64_t)) {
         (void)jr_raw_put_word(word, 0, 0);
         atomic_signal_fence(memory_order_seq_cst);
     }
-    stream->file.at = mark.at;
+    stream->chain.at = mark.at;
     stream->ticks = mark.ticks_before;
     stream->marked--;
-    stream->file.ring.events--;
-    stream->file.block->dropped_calls++;
+    stream->chain.events--;
+    stream->chain.block->dropped_calls++;
 }
 
 static void append_exit(struct jr_stream *stream, enum jr_exit how, uint64_t ticks)
 {
     if (how == JR_EXIT_RETURN && ticks - stream->ticks < JR_SHORT_DELTA_LIMIT)
-        stream->file.at = jr_raw_put_return(stream->file.at, ticks - stream->ticks);
+        stream->chain.at = jr_raw_put_return(stream->chain.at, ticks - stream->ticks);
     else
         append(stream, &(struct jr_event){.kind = JR_EVENT_EXIT, .exit = {how}}, ticks);
     stream->ticks = ticks;
@@ -261,8 +283,8 @@ static bool append_leaf(struct jr_stream *stream, uint32_t method)
     const uint64_t ticks = stamp(stream);
     if (ticks - stream->ticks >= JR_SHORT_DELTA_LIMIT)
         return false;
-    stream->file.at = jr_raw_put_leaf(stream->file.at, method, ticks - stream->ticks);
-    stream->file.ring.events += 2;
+    stream->chain.at = jr_raw_put_leaf(stream->chain.at, method, ticks - stream->ticks);
+    stream->chain.events += 2;
     stream->ticks = ticks;
     stream->marked = 0;
     return true;
@@ -272,7 +294,7 @@ bool jr_stream_try_leaf(struct jr_stream *stream, uint32_t method)
 {
     const struct jr_modes *modes = &stream->store->modes;
     if (modes->min_ticks != 0)
-        stream->file.block->dropped_calls++;
+        stream->chain.block->dropped_calls++;
     else if (!append_leaf(stream, method))
         return false;
     jr_throttle_see_call(modes->throttle, method, 0);
@@ -284,8 +306,8 @@ void jr_stream_leaf(struct jr_stream *stream, uint32_t method)
 {
     do {
         const uint64_t ticks = stamp(stream);
-        if (jr_store_halted(stream->store) || !make_room(stream, JR_RECORD_BOUND, ticks)) {
-            jr_store_lose(stream->store, 2);
+        if (!make_room(stream, JR_RECORD_BOUND, ticks)) {
+            lose(stream, 2);
             return;
         }
         if (ticks - stream->ticks >= JR_SHORT_DELTA_LIMIT / 2)

@@ -1,8 +1,8 @@
-/* A file of timed records. One OS thread writes it at a time, on behalf of any thread. */
+/* A chain of timed records. One OS thread writes it at a time, on behalf of any thread. */
 #ifndef JR_AGENT_WRITER_STREAM_H
 #define JR_AGENT_WRITER_STREAM_H
 
-#include "agent/writer/store.h"
+#include "agent/writer/blocks.h"
 #include "agent/writer/throttle.h"
 
 /* What follows a thread from stream to stream. Only the OS thread that runs it may use it. */
@@ -11,6 +11,8 @@ struct jr_track {
     uint32_t capacity;
     uint32_t *methods; /* of the open calls, outermost first */
     uint32_t id;
+    /* It has lost a record since its last SWITCH. */
+    bool has_gap;
     uint64_t switches;
     uint64_t ticks; /* of its last record, as of when it last left a stream */
 };
@@ -33,11 +35,11 @@ struct jr_stream {
     struct jr_store *store;
     struct jr_track *track;
     uint64_t ticks; /* of the last record */
-    /* A call fits while `file.at` is under this. NULL while a SWITCH is owed. */
+    /* A call fits while `chain.at` is under this. NULL while a SWITCH is owed. */
     uint8_t *limit;
     /* Whether no ring, minimum duration or throttle is on, so that calls take the shortest path. */
     bool is_plain;
-    struct jr_file file;
+    struct jr_chain chain;
     uint64_t written_at_last_stack;
     struct jr_stream *next_idle;
     /* Its pages of counters, by number; NULL until it needs one. */
@@ -82,14 +84,14 @@ static inline int32_t jr_unrecorded_call(uint32_t method)
 static inline bool jr_stream_has_room(const struct jr_stream *stream)
 {
     return stream != NULL &&
-           (uintptr_t)stream->file.at + JR_RECORD_BOUND < (uintptr_t)stream->limit &&
-           !jr_store_halted(stream->store);
+           (uintptr_t)stream->chain.at + JR_RECORD_BOUND < (uintptr_t)stream->limit &&
+           jr_store_is(stream->store, JR_STORE_WRITING);
 }
 
 static inline bool jr_stream_takes_call(const struct jr_stream *stream, uint64_t delta)
 {
-    return (uintptr_t)stream->file.at < (uintptr_t)stream->limit && delta < JR_SHORT_DELTA_LIMIT &&
-           !jr_store_halted(stream->store);
+    return (uintptr_t)stream->chain.at < (uintptr_t)stream->limit && delta < JR_SHORT_DELTA_LIMIT &&
+           jr_store_is(stream->store, JR_STORE_WRITING);
 }
 
 #endif

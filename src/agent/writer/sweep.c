@@ -1,6 +1,5 @@
 #include "agent/writer/sweep.h"
 
-#include "agent/writer/blocks.h"
 #include "agent/writer/marks.h"
 #include "agent/writer/throttle.h"
 
@@ -8,7 +7,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 enum {
     /* A collection reads the streams and copies what it keeps, so it waits for a share of both. */
@@ -177,9 +175,11 @@ bool jr_sweep_run(struct jr_names *names)
     if (!jr_mark_streams(&sweep->marks, names->store))
         return false;
     pthread_mutex_lock(&names->mutex);
-    sweep->first_block = names->file.blocks;
+    sweep->first_block = names->chain.blocks;
     names->kept_bytes = 0;
-    if (jr_blocks_extend(names->store, &names->file, 0, 0))
+    const bool has_begun = jr_store_is(names->store, JR_STORE_WRITING) &&
+                           jr_blocks_extend(names->store, &names->chain, 0, 0);
+    if (has_begun)
         sweep->next = &names->newest;
     while (sweep->next != NULL && take_steps(names, STEPS_A_HOLD)) {
         pthread_mutex_unlock(&names->mutex);
@@ -188,27 +188,24 @@ bool jr_sweep_run(struct jr_names *names)
         pthread_mutex_lock(&names->mutex);
     }
     pthread_mutex_unlock(&names->mutex);
-    return !jr_store_halted(names->store);
+    return has_begun && !jr_store_halted(names->store);
 }
 
 /* A reader holds a shared lock on the file. One that is too slow notices that it was overruled. */
 static bool move_first_block(struct jr_names *names, bool must)
 {
     struct jr_store *store = names->store;
-    pthread_mutex_lock(&store->mutex);
-    const int descriptor =
-        jr_store_halted(store) ? -1 : jr_store_open_file(store, JR_NAMES_FILE, false);
-    const bool may = must || (descriptor >= 0 &&
-                              (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK));
-    if (may)
+    const int descriptor = jr_store_borrow(store, &store->names);
+    if (descriptor < 0)
+        return false;
+    const bool may = must || flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    if (may) {
         __atomic_store_n(&store->status->first_names_block, (uint32_t)names->sweep->first_block,
                          __ATOMIC_SEQ_CST);
-    if (descriptor >= 0) {
-        /* A child that was forked just now has the descriptor too. */
-        (void)flock(descriptor, LOCK_UN);
-        (void)close(descriptor);
+        jr_blocks_give_up_names(store, &names->chain, names->sweep->first_block);
     }
-    pthread_mutex_unlock(&store->mutex);
+    (void)flock(descriptor, LOCK_UN);
+    jr_store_give_back(store);
     return may;
 }
 
@@ -216,8 +213,9 @@ bool jr_sweep_commit(struct jr_names *names)
 {
     pthread_mutex_lock(&names->mutex);
     const bool must = names->new_bytes > names->store->reserve / 4;
+    const bool is_all_written = names->backlog.count == 0;
     pthread_mutex_unlock(&names->mutex);
-    if (!move_first_block(names, must))
+    if (!is_all_written || !move_first_block(names, must))
         return false;
     struct jr_throttle *throttle = names->store->modes.throttle;
     const jr_ids *dropped = &names->sweep->dropped_methods;

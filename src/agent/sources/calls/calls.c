@@ -67,7 +67,7 @@ static inline jint try_enter(jint method)
     track->methods[depth] = (uint32_t)method;
     track->depth = depth + 1;
     stream->ticks = now;
-    stream->file.at = jr_raw_put_entry(stream->file.at, (uint32_t)method, delta);
+    stream->chain.at = jr_raw_put_entry(stream->chain.at, (uint32_t)method, delta);
     return (jint)depth;
 }
 
@@ -83,7 +83,7 @@ static inline jint try_exit(jint depth)
         return try_exit_in_any_mode(stream, depth);
     track->depth = (uint32_t)depth;
     stream->ticks = now;
-    stream->file.at = jr_raw_put_return(stream->file.at, delta);
+    stream->chain.at = jr_raw_put_return(stream->chain.at, delta);
     return 0;
 }
 
@@ -97,7 +97,7 @@ static inline jint try_leaf(jint method)
     if (!LIKELY(jr_stream_takes_call(stream, delta)))
         return try_leaf_in_any_mode(stream, method);
     stream->ticks = now;
-    stream->file.at = jr_raw_put_leaf(stream->file.at, (uint32_t)method, delta);
+    stream->chain.at = jr_raw_put_leaf(stream->chain.at, (uint32_t)method, delta);
     return 0;
 }
 
@@ -216,7 +216,7 @@ static uint64_t time_calls(struct jr_stream *stream, uint8_t *block, size_t size
 {
     jr_downcall *volatile enter_call = downcall_try_enter;
     jr_downcall *volatile exit_call = downcall_try_exit;
-    stream->file.at = block;
+    stream->chain.at = block;
     stream->limit = block + size - JR_RECORD_BOUND;
     stream->ticks = jr_clock_ticks();
     const uint64_t start = jr_clock_ns(CLOCK_MONOTONIC);

@@ -81,7 +81,6 @@ static bool set_modes(struct jr_recording *recording, jvmtiEnv *jvmti)
     (void)jvmti;
     const struct jr_options *options = &recording->options;
     struct jr_modes *modes = &recording->store.modes;
-    modes->ring_size = options->ring;
     if (options->min_duration != 0)
         modes->min_ticks =
             (uint64_t)((double)jr_clock_ticks_in(options->min_duration) * SURELY_SHORTER);
