@@ -1,4 +1,3 @@
-#include "export/export.h"
 #include "tools/common/reading.h"
 
 static const struct command command = {
@@ -15,7 +14,5 @@ int main(int argc, char **argv)
 {
     struct reading reading;
     reading_parse(&reading, &command, argc, argv);
-    if (reading_open(&reading))
-        jr_export_dump(reading.trace, &reading.selection, reading.output);
-    return reading_close(&reading);
+    return reading_export(&reading, &jr_dump_export, 0);
 }

@@ -1,17 +1,32 @@
-#include "export/export.h"
+#include "base/strings.h"
 #include "html/html.h"
 #include "tools/common/reading.h"
 
+#include <stdio.h>
+
+static void export_page(const struct jr_export_job *job)
+{
+    jr_export_html(job->trace, job->selection, job->source, job->output);
+}
+
+static const struct jr_export html_export = {"html", "a page for a browser", .rewinds = true,
+                                             .write = export_page};
+
+static const struct jr_export *const exports[] = {
+    &html_export,
+    &jr_perfetto_export,
+    &jr_folded_export,
+    &jr_csv_export,
+};
+
 static char *format_text;
-static int wants_samples;
+static char format_help[512];
+static int given_options;
 static const char **activity_lists;
 
 static struct poptOption options[] = {
-    {"format", '\0', POPT_ARG_STRING, &format_text, 0,
-     "html (a page for a browser), perfetto (trace-event JSON), folded (stacks for flame graphs) "
-     "or csv (one row a span)",
-     "FORMAT"},
-    {"samples", '\0', POPT_ARG_NONE, &wants_samples, 0,
+    {"format", '\0', POPT_ARG_STRING, &format_text, 0, format_help, "FORMAT"},
+    {"samples", '\0', POPT_BIT_SET, &given_options, JR_EXPORT_SAMPLES,
      "fold the sampled stacks, with their CPU time, and not the traced calls", NULL},
     {"activity", '\0', POPT_ARG_ARGV, &activity_lists, 0,
      "fold only these activities, such as cpu,ready; active is all but idle", "LIST"},
@@ -30,32 +45,33 @@ static const struct command command = {
     .options = options,
 };
 
-static struct reading reading;
-
-static bool export_html(struct jr_trace *trace, struct jr_selection *selection,
-                        struct jr_output *output)
+static void check_option(const struct jr_export *export, const char *name, uint32_t option)
 {
-    return jr_export_html(trace, selection, &reading.source, output);
+    char takers[128] = "";
+    for (size_t i = 0; i < JR_COUNT(exports); i++)
+        if (exports[i]->options & option)
+            jr_list_add(takers, sizeof takers, " or ", exports[i]->name);
+    if ((uint32_t)given_options & option & ~export->options)
+        command_misuse("--%s needs --format %s", name, takers);
 }
 
 int main(int argc, char **argv)
 {
-    static const char *const formats[] = {"perfetto", "folded", "csv", "html", NULL};
-    static jr_exporter *const exporters[] = {jr_export_perfetto, jr_export_folded, jr_export_csv,
-                                             export_html};
+    const char *names[JR_COUNT(exports) + 1] = {0};
+    for (size_t i = 0; i < JR_COUNT(exports); i++) {
+        char entry[128];
+        names[i] = exports[i]->name;
+        (void)snprintf(entry, sizeof entry, "%s (%s)", names[i], exports[i]->summary);
+        jr_list_add(format_help, sizeof format_help, ", ", entry);
+    }
+    struct reading reading;
     reading_parse(&reading, &command, argc, argv);
     if (format_text == NULL)
-        command_misuse("no format: give --format html, perfetto, folded or csv");
-    jr_exporter *export = exporters[command_choice("--format", format_text, formats)];
-    if (wants_samples && export != jr_export_folded)
-        command_misuse("--samples needs --format folded");
-    if (activity_lists != NULL && export != jr_export_folded)
-        command_misuse("--activity needs --format folded");
+        command_misuse("no format: give --format %s", format_help);
+    const struct jr_export *export = exports[command_choice("--format", format_text, names)];
+    given_options |= activity_lists != NULL ? JR_EXPORT_ACTIVITY : 0;
+    check_option(export, "samples", JR_EXPORT_SAMPLES);
+    check_option(export, "activity", JR_EXPORT_ACTIVITY);
     reading_take_activities(&reading, activity_lists);
-    if (wants_samples)
-        export = jr_export_samples;
-    reading.source.rewindable = export == export_html;
-    if (reading_open(&reading))
-        export(reading.trace, &reading.selection, reading.output);
-    return reading_close(&reading);
+    return reading_export(&reading, export, (uint32_t)given_options);
 }

@@ -109,8 +109,9 @@ static void write_span(struct jr_sink *sink, struct jr_live_thread *thread,
                  : "");
 }
 
-bool jr_export_csv(struct jr_trace *trace, struct jr_selection *selection, struct jr_output *output)
+static void export_spans(const struct jr_export_job *job)
 {
+    struct jr_output *output = job->output;
     struct jr_printer printer = {
         .sink = {.leave = write_call, .state_end = write_state, .event = write_span},
         .output = output,
@@ -118,5 +119,7 @@ bool jr_export_csv(struct jr_trace *trace, struct jr_selection *selection, struc
         .thread_pattern = ",$,$,$,",
     };
     jr_print_text(output, HEADER);
-    return jr_printer_replay(&printer, trace, selection);
+    jr_printer_replay(&printer, job->trace, job->selection);
 }
+
+const struct jr_export jr_csv_export = {"csv", "one row a span", .write = export_spans};

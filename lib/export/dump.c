@@ -117,14 +117,15 @@ static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
     jr_print_text(printer->output, "\n");
 }
 
-bool jr_export_dump(struct jr_trace *trace, struct jr_selection *selection,
-                    struct jr_output *output)
+static void export_events(const struct jr_export_job *job)
 {
     struct jr_printer printer = {
         .sink = {.enter = enter, .leave = leave, .event = write_event},
-        .output = output,
+        .output = job->output,
         .style = JR_TEXT_PRINTABLE,
         .thread_pattern = "\t$\t$\t$\t",
     };
-    return jr_printer_replay(&printer, trace, selection);
+    jr_printer_replay(&printer, job->trace, job->selection);
 }
+
+const struct jr_export jr_dump_export = {"dump", "one line an event", .write = export_events};

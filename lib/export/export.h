@@ -1,22 +1,33 @@
-/* A trace as text for other programs. Each fails the output's error. */
+/* A trace as a file for other programs. */
 #ifndef JR_EXPORT_EXPORT_H
 #define JR_EXPORT_EXPORT_H
 
 #include "output/output.h"
 #include "replay/replay.h"
 
-typedef bool jr_exporter(struct jr_trace *trace, struct jr_selection *selection,
-                         struct jr_output *output);
+/* The options that only some exports take, as bits. */
+enum jr_export_option {
+    JR_EXPORT_SAMPLES = 1 << 0,
+    JR_EXPORT_ACTIVITY = 1 << 1,
+};
 
-/* One line an event, in time order. */
-jr_exporter jr_export_dump;
-/* Trace-event JSON. */
-jr_exporter jr_export_perfetto;
-/* One line a stack, with its self time. */
-jr_exporter jr_export_folded;
-/* The same from samples, with CPU time. Given activities, also from the stacks of those waits. */
-jr_exporter jr_export_samples;
-/* One row a span. */
-jr_exporter jr_export_csv;
+struct jr_export_job {
+    struct jr_trace *trace;
+    const struct jr_trace_options *source;
+    struct jr_selection *selection;
+    uint32_t options;
+    struct jr_output *output;
+};
+
+struct jr_export {
+    const char *name;
+    const char *summary; /* a few words for --help */
+    uint32_t options;    /* those that it takes */
+    bool rewinds;        /* it reads the trace more than once */
+    /* Failures go to the output's error. */
+    void (*write)(const struct jr_export_job *job);
+};
+
+extern const struct jr_export jr_dump_export, jr_perfetto_export, jr_folded_export, jr_csv_export;
 
 #endif

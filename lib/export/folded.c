@@ -206,7 +206,7 @@ static void add_wait(struct jr_sink *sink, struct jr_live_thread *thread, uint64
     struct folded *folded = (struct folded *)sink;
     if (thread->activity != JR_ACTIVITY_CPU && thread->activity != JR_ACTIVITY_RUNNING &&
         jr_wants_activity(folded->selection, thread->activity))
-        add_to_stack(folded, thread->io_frame != 0 ? thread->io_frame : thread->wait_frame,
+        add_to_stack(folded, thread->current_wait != NULL ? thread->current_wait->frame : 0,
                      time - thread->activity_since);
 }
 
@@ -289,29 +289,28 @@ static bool fold(struct jr_trace *trace, struct jr_selection *selection, struct 
     return done || jr_fail_memory(output->error);
 }
 
-bool jr_export_folded(struct jr_trace *trace, struct jr_selection *selection,
-                      struct jr_output *output)
+static void export_stacks(const struct jr_export_job *job)
 {
-    const struct jr_sink whole = {.marks_calls = true, .enter = enter, .leave = leave};
-    const struct jr_sink narrowed = {.marks_calls = true,
-                                     .enter = enter,
-                                     .leave = leave_if_wanted,
-                                     .activity_end = correct_for_activity};
-    return fold(trace, selection, output, selection->filter.activities != 0 ? narrowed : whole);
+    struct jr_selection *selection = job->selection;
+    struct jr_error *error = job->output->error;
+    const bool is_narrowed = selection->filter.activities != 0;
+    if ((job->options & JR_EXPORT_SAMPLES) == 0)
+        fold(job->trace, selection, job->output,
+             (struct jr_sink){.marks_calls = true,
+                              .enter = enter,
+                              .leave = is_narrowed ? leave_if_wanted : leave,
+                              .activity_end = is_narrowed ? correct_for_activity : NULL});
+    else if (selection->min_duration > 0)
+        jr_fail(error, JR_ERROR_USAGE,
+                "--samples shows no calls, so it cannot apply --min-duration");
+    else if (jr_trace_catalogue(job->trace)->stack_frames.count <= 1)
+        jr_fail(error, JR_ERROR_USAGE,
+                "--samples: the trace has no stacks; record it with the event group 'stacks'");
+    else
+        fold(job->trace, selection, job->output,
+             (struct jr_sink){.event = add_sample, .activity_end = is_narrowed ? add_wait : NULL});
 }
 
-bool jr_export_samples(struct jr_trace *trace, struct jr_selection *selection,
-                       struct jr_output *output)
-{
-    if (selection->min_duration > 0)
-        return jr_fail(output->error, JR_ERROR_USAGE,
-                       "--samples shows no calls, so it cannot apply --min-duration");
-    if (jr_trace_catalogue(trace)->stack_frames.count <= 1)
-        return jr_fail(
-            output->error, JR_ERROR_USAGE,
-            "--samples: the trace has no stacks; record it with the event group 'stacks'");
-    return fold(
-        trace, selection, output,
-        (struct jr_sink){.event = add_sample,
-                         .activity_end = selection->filter.activities != 0 ? add_wait : NULL});
-}
+const struct jr_export jr_folded_export = {"folded", "stacks for flame graphs",
+                                           JR_EXPORT_SAMPLES | JR_EXPORT_ACTIVITY,
+                                           .write = export_stacks};

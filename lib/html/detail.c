@@ -50,16 +50,12 @@ static bool takes(struct detail *detail, uint64_t start, uint64_t end)
     return !detail->has_stopped && start > detail->window->from && end < detail->window->to;
 }
 
-static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
+                     const struct jr_wait *wait)
 {
-    (void)time;
-    jr_spans_set_live(&((struct detail *)sink)->spans, thread->id, thread);
-}
-
-static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
-{
-    (void)time;
-    jr_spans_set_live(&((struct detail *)sink)->spans, thread->id, NULL);
+    struct detail *detail = (struct detail *)sink;
+    if (!detail->has_stopped && wait->end > detail->window->from)
+        jr_spans_add_wait(&detail->spans, thread->id, wait);
 }
 
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
@@ -129,11 +125,11 @@ static void replay_from(struct detail *detail, struct window *first, const struc
 }
 
 void jr_slow_calls_write_detail(const struct jr_slow_calls *slow, const struct jr_spans *coarse,
-                                const struct jr_query *query, struct jr_json *json)
+                                const struct jr_query *query, struct jr_labels *labels,
+                                struct jr_json *json)
 {
     struct detail detail = {{.ordered = true,
-                             .thread_begin = begin_thread,
-                             .thread_end = end_thread,
+                             .wait_end = end_wait,
                              .leave = leave,
                              .activity_end = end_stretch,
                              .event = take_event},
@@ -150,8 +146,8 @@ void jr_slow_calls_write_detail(const struct jr_slow_calls *slow, const struct j
         replay_from(&detail, &windows[i], query);
     jr_json_open(json, "detailed", '[');
     for (size_t i = 0; i < count; i++)
-        JR_JSON_NUMBERS(json, windows[i].from, windows[i].to);
+        JR_JSON_COUNTS(json, windows[i].from, windows[i].to);
     jr_json_close(json, ']');
-    jr_spans_write(&detail.spans, json, "fine");
+    jr_spans_write(&detail.spans, labels, json, "fine");
     jr_spans_free(&detail.spans);
 }

@@ -111,7 +111,8 @@ typedef uint64_t activity_times[JR_ACTIVITIES];
  * Writes the parent and the label of each node that is kept. `places` gets, for every node, the
  * number of the nearest that is. Returns how many numbers there are, the roots' included.
  */
-static size_t write_nodes(const struct jr_flame *flame, struct jr_json *json, uint64_t *places)
+static size_t write_nodes(const struct jr_flame *flame, struct jr_labels *labels,
+                          struct jr_json *json, uint64_t *places)
 {
     const struct jr_flame_node *nodes = flame->nodes.items;
     const size_t roots = flame->rows->all.count;
@@ -129,7 +130,8 @@ static size_t write_nodes(const struct jr_flame *flame, struct jr_json *json, ui
         const bool is_kept = i < roots || totals[i] >= least;
         places[i] = is_kept ? count++ : places[nodes[i].parent];
         if (is_kept && i >= roots)
-            JR_JSON_NUMBERS(json, places[nodes[i].parent], jr_json_method(json, nodes[i].method));
+            JR_JSON_COUNTS(json, places[nodes[i].parent],
+                           jr_label_of_method(labels, nodes[i].method));
     }
     jr_json_close(json, ']');
     return count;
@@ -163,12 +165,13 @@ static void write_times(const struct jr_flame *flame, struct jr_json *json, cons
     for (size_t node = 0; node < count; node++)
         for (size_t activity = 0; activity < JR_ACTIVITIES; activity++)
             if ((int64_t)times[node][activity] > 0)
-                JR_JSON_NUMBERS(json, node, activity, times[node][activity]);
+                JR_JSON_COUNTS(json, node, activity, times[node][activity]);
     jr_json_close(json, ']');
     free(times);
 }
 
-void jr_flame_write(struct jr_flame *flame, struct jr_json *json, const char *key)
+void jr_flame_write(struct jr_flame *flame, struct jr_labels *labels, struct jr_json *json,
+                    const char *key)
 {
     jr_map_free(&flame->children);
     uint64_t *places = calloc(flame->nodes.count, sizeof *places);
@@ -177,7 +180,7 @@ void jr_flame_write(struct jr_flame *flame, struct jr_json *json, const char *ke
         return;
     }
     jr_json_open(json, key, '{');
-    write_times(flame, json, places, write_nodes(flame, json, places));
+    write_times(flame, json, places, write_nodes(flame, labels, json, places));
     jr_json_close(json, '}');
     free(places);
 }

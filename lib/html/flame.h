@@ -68,6 +68,7 @@ void jr_flame_classify(struct jr_flame *flame, uint32_t node, enum jr_activity a
                        uint64_t time);
 
 /* Leaves out the smallest frames, whose time stays in their callers. */
-void jr_flame_write(struct jr_flame *flame, struct jr_json *json, const char *key);
+void jr_flame_write(struct jr_flame *flame, struct jr_labels *labels, struct jr_json *json,
+                    const char *key);
 
 #endif

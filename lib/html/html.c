@@ -44,13 +44,12 @@ static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, ui
     struct page *page = (struct page *)sink;
     ((struct position *)jr_thread_state_of(sink, thread))->node =
         jr_flame_root(&page->calls, thread->id);
-    jr_spans_set_live(&page->spans, thread->id, thread);
 }
 
-static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
+                     const struct jr_wait *wait)
 {
-    (void)time;
-    jr_spans_set_live(&((struct page *)sink)->spans, thread->id, NULL);
+    jr_spans_add_wait(&((struct page *)sink)->spans, thread->id, wait);
 }
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
@@ -101,7 +100,7 @@ static void end_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uin
                           thread->activity, duration);
     if (thread->activity != JR_ACTIVITY_CPU && thread->activity != JR_ACTIVITY_RUNNING)
         add_to_samples(page, thread->id,
-                       thread->io_frame != 0 ? thread->io_frame : thread->wait_frame,
+                       thread->current_wait != NULL ? thread->current_wait->frame : 0,
                        thread->activity, duration);
 }
 
@@ -150,7 +149,7 @@ static void write_row(struct jr_json *json, const struct jr_cell *cells, size_t 
         if (cells[i].type == JR_CELL_TEXT)
             jr_json_text(json, NULL, cells[i].text);
         else if (cells[i].type == JR_CELL_NONE)
-            jr_json_null(json);
+            jr_json_null(json, NULL);
         else
             jr_json_number(json, NULL, cells[i].number);
     }
@@ -166,7 +165,7 @@ static void write_table(struct jr_json *json, const struct jr_report *report,
     jr_json_open(json, NULL, '{');
     jr_json_text(json, "name", report->name);
     jr_json_text(json, "nothing", report->nothing);
-    jr_json_number(json, "rowCount", (int64_t)(table->row_count + table->omitted_rows));
+    jr_json_count(json, "rowCount", table->row_count + table->omitted_rows);
     jr_json_open(json, "columns", '[');
     for (size_t i = 0; i < table->column_count; i++) {
         bool matters = false;
@@ -233,49 +232,42 @@ static void write_arguments(struct jr_json *json, const struct jr_filter *filter
     jr_json_close(json, ']');
 }
 
-static void write_jvms(struct jr_json *json, const struct jr_selection *selection)
+static void write_jvms(struct jr_json *json, const struct jr_catalogue *catalogue,
+                       const struct jr_selection *selection)
 {
-    const struct jr_catalogue *catalogue = json->catalogue;
     jr_json_open(json, "jvms", '[');
     for (size_t id = 1; id < catalogue->jvms.count; id++) {
         const struct jr_jvm *jvm = &catalogue->jvms.items[id];
         if (!selection->jvms[id])
             continue;
         jr_json_open(json, NULL, '{');
-        jr_json_number(json, "id", (int64_t)id);
+        jr_json_count(json, "id", id);
         jr_json_text(json, "label", jvm->label);
         jr_json_text(json, "mainClass", jr_name(catalogue, jvm->main_class));
         jr_json_text(json, "version", jr_name(catalogue, jvm->version));
         jr_json_text(json, "groups", jr_name(catalogue, jvm->groups));
         jr_json_text(json, "shortfall", jr_jvm_shortfall(jvm));
-        jr_json_number(json, "startedMs", (int64_t)(jvm->wall / JR_MILLISECOND));
+        jr_json_count(json, "startedMs", jvm->wall / JR_MILLISECOND);
         jr_json_close(json, '}');
     }
-    jr_json_close(json, ']');
-}
-
-static void write_words(struct jr_json *json, const char *key, enum jr_field_type type,
-                        uint64_t count)
-{
-    jr_json_open(json, key, '[');
-    for (uint64_t value = 0; value < count; value++)
-        jr_json_text(json, NULL, jr_value_name(type, value));
     jr_json_close(json, ']');
 }
 
 static void write_run(struct jr_json *json, const struct page *page)
 {
     const struct jr_query *query = page->queries;
-    jr_json_number(json, "from", (int64_t)query->selection->from);
-    jr_json_number(json, "to", (int64_t)query->selection->to);
+    jr_json_count(json, "from", query->selection->from);
+    jr_json_count(json, "to", query->selection->to);
     jr_json_number(json, "isWindow",
                    query->selection->filter.from.given || query->selection->filter.to.given);
     jr_json_number(json, "isDamaged", jr_failed(jr_trace_damage(query->trace)));
-    write_jvms(json, query->selection);
-    write_words(json, "activities", JR_FIELD_ACTIVITY, JR_ACTIVITIES);
-    write_words(json, "arrowKinds", JR_FIELD_ARROW_KIND, JR_ARROW_KINDS);
+    write_jvms(json, query->catalogue, query->selection);
+    jr_json_open(json, "activities", '[');
+    for (uint64_t activity = 0; activity < JR_ACTIVITIES; activity++)
+        jr_json_text(json, NULL, jr_value_name(JR_FIELD_ACTIVITY, activity));
+    jr_json_close(json, ']');
     jr_json_open(json, "activityTimes", '[');
-    jr_json_numbers(json, page->activity_ns, JR_ACTIVITIES);
+    jr_json_counts(json, page->activity_ns, JR_ACTIVITIES);
     jr_json_close(json, ']');
     jr_json_open(json, "tables", '[');
     for (size_t i = 0; i < JR_COUNT(reports); i++)
@@ -296,7 +288,8 @@ static void write_page(struct page *page, const struct jr_trace_options *source,
                        struct jr_output *output)
 {
     struct jr_query *query = page->queries;
-    struct jr_json json = {.output = output, .catalogue = query->catalogue};
+    struct jr_json json = {.output = output, .is_in_page = true};
+    struct jr_labels labels = {query->catalogue, .error = output->error};
     struct jr_slow_calls slow = {.history = &page->history};
     jr_slow_calls_choose(&slow, &page->spans, table_named(page, "values"));
 
@@ -305,13 +298,13 @@ static void write_page(struct page *page, const struct jr_trace_options *source,
     jr_json_open(&json, NULL, '{');
     write_run(&json, page);
     write_arguments(&json, &query->selection->filter, source);
-    jr_rows_write(&page->rows, &json);
-    jr_flame_write(&page->calls, &json, "callFlame");
-    jr_flame_write(&page->samples, &json, "sampleFlame");
-    jr_spans_write(&page->spans, &json, "coarse");
-    jr_slow_calls_write_detail(&slow, &page->spans, query, &json);
-    jr_slow_calls_write(&slow, &page->rows, query, &json);
-    jr_json_write_labels(&json, "labels");
+    jr_rows_write(&page->rows, query->catalogue, &json);
+    jr_flame_write(&page->calls, &labels, &json, "callFlame");
+    jr_flame_write(&page->samples, &labels, &json, "sampleFlame");
+    jr_spans_write(&page->spans, &labels, &json, "coarse");
+    jr_slow_calls_write_detail(&slow, &page->spans, query, &labels, &json);
+    jr_slow_calls_write(&slow, &page->rows, query, &labels, &json);
+    jr_labels_write(&labels, &json);
     jr_json_close(&json, '}');
     jr_print_text(output, "</script>\n</body>\n</html>\n");
 }
@@ -321,7 +314,8 @@ bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
 {
     struct page page = {.sink = {.thread_state_size = sizeof(struct position),
                                  .thread_begin = begin_thread,
-                                 .thread_end = end_thread,
+                                 .wants_whole_waits = true,
+                                 .wait_end = end_wait,
                                  .enter = enter,
                                  .leave = leave,
                                  .activity_end = end_stretch,

@@ -3,7 +3,7 @@ lib_html_libhtml_a_SOURCES = \
 	lib/html/detail.c \
 	lib/html/flame.c lib/html/flame.h \
 	lib/html/html.c lib/html/html.h \
-	lib/html/json.c lib/html/json.h \
+	lib/html/labels.c lib/html/labels.h \
 	lib/html/rows.c lib/html/rows.h \
 	lib/html/slow.c lib/html/slow.h \
 	lib/html/spans.c lib/html/spans.h \

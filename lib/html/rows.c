@@ -44,6 +44,7 @@ bool jr_rows_choose(struct jr_rows *rows, const struct jr_catalogue *catalogue,
                     const struct jr_selection *selection)
 {
     members chosen = {0};
+    rows->selection = selection;
     rows->numbers = calloc(catalogue->threads.count, sizeof *rows->numbers);
     bool fits = rows->numbers != NULL;
     for (uint32_t id = 1; id < catalogue->threads.count && fits; id++) {
@@ -66,19 +67,20 @@ bool jr_rows_choose(struct jr_rows *rows, const struct jr_catalogue *catalogue,
     return fits;
 }
 
-void jr_rows_write(const struct jr_rows *rows, struct jr_json *json)
+void jr_rows_write(const struct jr_rows *rows, const struct jr_catalogue *catalogue,
+                   struct jr_json *json)
 {
-    jr_json_number(json, "threadsLeftOut", (int64_t)rows->left_out);
+    jr_json_count(json, "threadsLeftOut", rows->left_out);
     jr_json_open(json, "threads", '[');
     for (size_t i = 1; i < rows->all.count; i++) {
         const struct jr_row *row = &rows->all.items[i];
-        const struct jr_thread *thread = &json->catalogue->threads.items[row->thread];
+        const struct jr_thread *thread = &catalogue->threads.items[row->thread];
         struct jr_short_text spare;
         /* Older traces show a service thread's wait for work as `running`. */
         jr_json_open(json, NULL, '[');
         jr_json_text(json, NULL, jr_thread_label(thread, &spare));
-        JR_JSON_NUMBERS(json, thread->java_id, thread->jvm, row->pool, row->flame_row,
-                        jr_is_service_thread(thread) ? 0 : row->active_ns);
+        JR_JSON_COUNTS(json, thread->java_id, thread->jvm, row->pool, row->flame_row,
+                       jr_is_service_thread(thread) ? 0 : row->active_ns);
         jr_json_close(json, ']');
     }
     jr_json_close(json, ']');

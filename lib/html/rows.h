@@ -3,7 +3,7 @@
 #define JR_HTML_ROWS_H
 
 #include "filter/filter.h"
-#include "html/json.h"
+#include "html/labels.h"
 
 struct jr_row {
     uint32_t thread;
@@ -14,6 +14,7 @@ struct jr_row {
 };
 
 struct jr_rows {
+    const struct jr_selection *selection;
     JR_ARRAY(struct jr_row) all; /* the first is blank, and stands for the threads left out */
     uint32_t *numbers;           /* by thread */
     size_t left_out;
@@ -22,7 +23,8 @@ struct jr_rows {
 /* False when out of memory. */
 bool jr_rows_choose(struct jr_rows *rows, const struct jr_catalogue *catalogue,
                     const struct jr_selection *selection);
-void jr_rows_write(const struct jr_rows *rows, struct jr_json *json);
+void jr_rows_write(const struct jr_rows *rows, const struct jr_catalogue *catalogue,
+                   struct jr_json *json);
 void jr_rows_free(struct jr_rows *rows);
 
 #endif

@@ -34,9 +34,9 @@ static bool is_mostly_idle(const struct jr_spans *spans, const struct jr_span *c
     for (size_t i = 0; i < track->stretches.count && track->stretches.items[i].start < end; i++) {
         const struct jr_stretch *stretch = &track->stretches.items[i];
         if (stretch->start >= call->start && stretch->start + stretch->duration <= end)
-            idle += stretch->activity == JR_ACTIVITY_IDLE
-                        ? stretch->duration
-                        : (uint64_t)stretch->mixed_ns[JR_ACTIVITY_IDLE];
+            idle += stretch->is_mixed ? (uint64_t)stretch->mixed_ns[JR_ACTIVITY_IDLE]
+                    : stretch->activity == JR_ACTIVITY_IDLE ? stretch->duration
+                                                            : 0;
     }
     return idle > call->duration / 2;
 }
@@ -113,22 +113,23 @@ static void write_visits(const struct jr_paths *paths, size_t subject, const str
         jr_fail_memory(json->output->error);
     jr_json_open(json, "steps", '[');
     for (size_t i = 0; i < visits.count; i++)
-        JR_JSON_NUMBERS(json, visits.items[i].start, visits.items[i].duration,
-                        rows->numbers[visits.items[i].thread]);
+        JR_JSON_COUNTS(json, visits.items[i].start, visits.items[i].duration,
+                       rows->numbers[visits.items[i].thread]);
     jr_json_close(json, ']');
     free(visits.items);
 }
 
-static void write_causes(const struct jr_paths *paths, size_t subject, struct jr_json *json)
+static void write_causes(const struct jr_catalogue *catalogue, const struct jr_paths *paths,
+                         size_t subject, struct jr_json *json)
 {
     struct jr_causes causes;
-    if (!jr_causes_find(&causes, json->catalogue, paths, subject))
+    if (!jr_causes_find(&causes, catalogue, paths, subject))
         jr_fail_memory(json->output->error);
     jr_json_open(json, "causes", '[');
     for (const struct jr_cause *cause = causes.largest; cause < causes.largest + causes.count;
          cause++) {
         jr_json_open(json, NULL, '{');
-        jr_json_number(json, "duration", (int64_t)cause->duration);
+        jr_json_count(json, "duration", cause->duration);
         jr_json_text(json, "remedy", cause->remedy);
         jr_json_open(json, "lines", '[');
         for (size_t i = 0; i < JR_MIN(cause->lines.count, (size_t)MOST_LINES); i++)
@@ -137,25 +138,25 @@ static void write_causes(const struct jr_paths *paths, size_t subject, struct jr
         jr_json_close(json, '}');
     }
     jr_json_close(json, ']');
-    jr_json_number(json, "otherCauses", (int64_t)causes.smaller_duration);
+    jr_json_count(json, "otherCauses", causes.smaller_duration);
     jr_causes_free(&causes);
 }
 
 static void write_call(const struct jr_slow_calls *slow, const struct jr_paths *paths,
                        size_t subject, size_t rank, const struct jr_rows *rows,
-                       struct jr_json *json)
+                       struct jr_labels *labels, struct jr_json *json)
 {
     const struct jr_span *call = &slow->calls[rank];
     jr_json_open(json, NULL, '{');
-    jr_json_number(json, "rank", (int64_t)rank);
+    jr_json_count(json, "rank", rank);
     jr_json_number(json, "row", call->row);
     jr_json_number(json, "depth", call->place);
-    jr_json_number(json, "start", (int64_t)call->start);
-    jr_json_number(json, "duration", (int64_t)call->duration);
-    jr_json_number(json, "method", jr_json_method(json, call->what));
+    jr_json_count(json, "start", call->start);
+    jr_json_count(json, "duration", call->duration);
+    jr_json_number(json, "method", jr_label_of_method(labels, call->what));
     jr_json_number(json, "isOpen", call->is_open);
     jr_json_text(json, "values", slow->values[rank]);
-    write_causes(paths, subject, json);
+    write_causes(labels->catalogue, paths, subject, json);
     write_visits(paths, subject, rows, json);
     jr_json_close(json, '}');
 }
@@ -171,7 +172,7 @@ static int compare_starts(const void *left, const void *right, void *context)
 
 /* In the order of their starts. */
 void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,
-                         struct jr_query *query, struct jr_json *json)
+                         struct jr_query *query, struct jr_labels *labels, struct jr_json *json)
 {
     size_t ranks[JR_MOST_SLOW_CALLS];
     for (size_t i = 0; i < slow->count; i++)
@@ -194,7 +195,7 @@ void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,
         const size_t count = paths.count;
         jr_paths_find(&paths, query->trace, query->selection, query->error);
         for (size_t i = 0; i < count && !jr_failed(query->error); i++)
-            write_call(slow, &paths, i, ranks[first + i], rows, json);
+            write_call(slow, &paths, i, ranks[first + i], rows, labels, json);
         jr_paths_free(&paths);
         first += count;
     }

@@ -29,9 +29,10 @@ void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
 
 /* Each of these replays the part of the query's trace in which the calls lie. */
 void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,
-                         struct jr_query *query, struct jr_json *json);
+                         struct jr_query *query, struct jr_labels *labels, struct jr_json *json);
 /* Writes, for the time around each call, what `coarse` left out. */
 void jr_slow_calls_write_detail(const struct jr_slow_calls *slow, const struct jr_spans *coarse,
-                                const struct jr_query *query, struct jr_json *json);
+                                const struct jr_query *query, struct jr_labels *labels,
+                                struct jr_json *json);
 
 #endif

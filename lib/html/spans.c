@@ -9,9 +9,7 @@ enum {
     MOST_CALLS = 80000,
     MOST_STRETCHES = 70000,
     MOST_ARROWS = 10000,
-    MOST_PAUSES = 5000,
-    /* A wait that has just ended may be followed by `ready` and `cpu`. */
-    STRETCHES_AFTER_WAKING = 3
+    MOST_PAUSES = 5000
 };
 
 bool jr_spans_init(struct jr_spans *spans, const struct jr_catalogue *catalogue,
@@ -90,10 +88,10 @@ static void mix(struct jr_stretch *into, const struct jr_stretch *next)
 {
     if (!into->is_mixed) {
         const struct jr_stretch plain = *into;
-        *into = (struct jr_stretch){plain.start, .is_mixed = true};
+        *into = (struct jr_stretch){plain.start, .is_mixed = true, .mixed_ns = {0}};
         into->mixed_ns[plain.activity] = (float)plain.duration;
     }
-    for (size_t i = 0; i < JR_ACTIVITIES; i++)
+    for (size_t i = 0; next->is_mixed && i < JR_ACTIVITIES; i++)
         into->mixed_ns[i] += next->mixed_ns[i];
     if (!next->is_mixed)
         into->mixed_ns[next->activity] += (float)next->duration;
@@ -132,42 +130,29 @@ static void coarsen(struct jr_spans *spans)
     }
 }
 
-/* A lock's holder stays its cause, whoever hands the lock over. */
-static void blame(struct jr_stretch *stretch, const struct jr_span *arrow)
+static bool is_of_wait(const struct jr_stretch *stretch)
 {
-    const uint64_t end = stretch->start + stretch->duration;
-    if (arrow->row == 0 || stretch->is_mixed || !jr_stretch_is_wait(stretch->activity) ||
-        stretch->waker != 0 || arrow->start + arrow->duration < end)
-        return;
-    stretch->waker = arrow->row;
-    stretch->woken = arrow->start;
+    return !stretch->is_mixed && jr_stretch_is_wait(stretch->activity);
 }
 
-static bool continues(const struct jr_stretch *last, const struct jr_stretch *next)
+/* The stretch that `next` goes on with, or NULL. Only a wait goes on across other stretches. */
+static struct jr_stretch *continued_stretch(const struct jr_track *track,
+                                            const struct jr_stretch *next)
 {
-    return !last->is_mixed && last->start + last->duration == next->start &&
-           last->activity == next->activity && last->lock == next->lock &&
-           last->target == next->target && last->frame == next->frame &&
-           last->method == next->method && last->waker == next->waker;
-}
-
-static struct jr_stretch stretch_of(const struct jr_spans *spans,
-                                    const struct jr_live_thread *thread, uint64_t time)
-{
-    struct jr_stretch stretch = {thread->activity_since, time - thread->activity_since,
-                                 .activity = thread->activity};
-    if (!jr_stretch_is_wait(thread->activity))
-        return stretch;
-    stretch.lock = thread->lock;
-    stretch.target = thread->io_target;
-    stretch.frame = thread->io_frame != 0 ? thread->io_frame : thread->wait_frame;
-    stretch.method = jr_innermost(thread);
-    stretch.waker_frame = thread->waker_frame;
-    if (jr_in_lock_wait(thread)) {
-        stretch.waker = spans->rows->numbers[thread->holder];
-        stretch.woken = time;
+    for (size_t i = track->stretches.count; i-- > 0;) {
+        struct jr_stretch *last = &track->stretches.items[i];
+        const bool is_alike = !last->is_mixed && last->activity == next->activity &&
+                              last->wait.start == next->wait.start;
+        if (!is_of_wait(next))
+            return is_alike && last->start + last->duration == next->start ? last : NULL;
+        if (is_alike)
+            return last;
+        if (last->start <= next->wait.start ||
+            (last->activity != JR_ACTIVITY_CPU && last->activity != JR_ACTIVITY_READY) ||
+            last->is_mixed)
+            break;
     }
-    return stretch;
+    return NULL;
 }
 
 void jr_spans_add_stretch(struct jr_spans *spans, const struct jr_live_thread *thread,
@@ -177,12 +162,17 @@ void jr_spans_add_stretch(struct jr_spans *spans, const struct jr_live_thread *t
     if (row == 0)
         return;
     struct jr_track *track = &spans->tracks[row];
-    struct jr_stretch stretch = stretch_of(spans, thread, time);
-    blame(&stretch, stretch.activity == JR_ACTIVITY_SOCKET ? &track->write : &track->wake);
-    const size_t count = track->stretches.count;
-    if (count > 0 && continues(&track->stretches.items[count - 1], &stretch)) {
-        track->stretches.items[count - 1].duration += stretch.duration;
-        track->stretches.items[count - 1].woken = stretch.woken;
+    struct jr_stretch stretch = {thread->activity_since, time - thread->activity_since,
+                                 thread->activity, .wait = {0}};
+    if (is_of_wait(&stretch))
+        stretch.wait.start =
+            thread->current_wait != NULL ? thread->current_wait->start : stretch.start;
+    struct jr_stretch *last = continued_stretch(track, &stretch);
+    if (last != NULL) {
+        const size_t count = (size_t)(last - track->stretches.items) + 1;
+        last->duration = time - last->start;
+        spans->stretch_count -= track->stretches.count - count;
+        track->stretches.count = count;
     } else if (!JR_PUSH(track->stretches, stretch)) {
         jr_fail_memory(spans->error);
     } else if (++spans->stretch_count > 2 * spans->most_stretches) {
@@ -190,69 +180,62 @@ void jr_spans_add_stretch(struct jr_spans *spans, const struct jr_live_thread *t
     }
 }
 
-/* An arrow may start at the instant at which its wait ends, or after the thread became ready. */
-static void blame_ended_wait(struct jr_track *track, const struct jr_span *arrow)
+static void add_arrow(struct jr_spans *spans, uint64_t from, uint64_t to, struct jr_span arrow)
 {
-    const size_t count = track->stretches.count;
-    for (size_t i = 1; i <= JR_MIN(count, (size_t)STRETCHES_AFTER_WAKING); i++) {
-        struct jr_stretch *stretch = &track->stretches.items[count - i];
-        const uint64_t end = stretch->start + stretch->duration;
-        const bool is_of_this_wait = track->live->state != JR_RUNNING
-                                         ? stretch->start >= track->live->state_since
-                                         : end == arrow->start + arrow->duration;
-        if (is_of_this_wait && stretch->activity != JR_ACTIVITY_SOCKET)
-            blame(stretch, arrow);
-    }
+    arrow.row = spans->rows->numbers[from];
+    arrow.place = spans->rows->numbers[to];
+    if (arrow.row != 0 && arrow.place != 0)
+        add_span(&spans->arrows, arrow, spans->error);
 }
 
-/* Returns how long the thread that it leads to has been kept from its work. */
-static uint64_t note_arrow(struct jr_track *track, const struct jr_span *arrow)
+static void describe_wait(const struct jr_spans *spans, struct jr_stretch *stretch,
+                          const struct jr_wait *wait)
 {
-    const struct jr_live_thread *target = track->live;
-    if (target == NULL || arrow->what == JR_ARROW_START || arrow->what == JR_ARROW_MESSAGE)
-        return 0;
-    if (arrow->what == JR_ARROW_SOCKET) {
-        if (arrow->start + arrow->duration > track->io_end)
-            return 0;
-        track->write = *arrow;
-        return arrow->start - JR_MIN(track->io_start, arrow->start);
-    }
-    /* A task may wait in a queue while its worker waits for other things. */
-    if (arrow->what > JR_ARROW_SOCKET && target->wait != JR_ACTIVITY_IDLE)
-        return 0;
-    track->wake = *arrow;
-    blame_ended_wait(track, arrow);
-    if (target->state != JR_RUNNING)
-        return target->wait != JR_ACTIVITY_IDLE ? arrow->start - target->state_since : 0;
-    const size_t count = track->stretches.count;
-    const struct jr_stretch *last = count > 0 ? &track->stretches.items[count - 1] : NULL;
-    return last != NULL && last->waker == arrow->row && last->woken == arrow->start ? last->duration
-                                                                                    : 0;
+    const struct jr_catalogue *catalogue = spans->catalogue;
+    const bool *methods = spans->rows->selection->methods;
+    stretch->wait.start = wait->start;
+    stretch->wait.end = wait->end;
+    stretch->wait.woken_at = wait->woken_at;
+    stretch->wait.hold_start = wait->longest_hold_start;
+    stretch->wait.hold_end = wait->longest_hold_end;
+    stretch->wait.lock = wait->lock;
+    stretch->wait.object = wait->object;
+    stretch->wait.waker = wait->waker;
+    stretch->wait.holder = wait->longest_holder;
+    stretch->wait.site = jr_site_of(catalogue, wait->frame, wait->method, methods);
+    stretch->wait.waker_site =
+        jr_site_of(catalogue, wait->waker_frame, wait->waker_method, methods);
+    stretch->wait.ending = (uint8_t)wait->ending;
+    stretch->wait.is_longer = wait->starts_earlier || wait->ends_later;
 }
 
-static void add_arrow(struct jr_spans *spans, const struct jr_event *event)
+void jr_spans_add_wait(struct jr_spans *spans, uint32_t thread, const struct jr_wait *wait)
 {
-    struct jr_span arrow = {
-        event->time, event->arrow.duration, .row = spans->rows->numbers[event->arrow.from],
-        .place = spans->rows->numbers[event->arrow.to], .what = (uint32_t)event->arrow.kind};
-    if (arrow.row == 0 || arrow.place == 0)
-        return;
-    arrow.weight = arrow.duration + note_arrow(&spans->tracks[arrow.place], &arrow);
-    add_span(&spans->arrows, arrow, spans->error);
+    const struct jr_track *track = &spans->tracks[spans->rows->numbers[thread]];
+    for (size_t i = track->stretches.count;
+         i-- > 0 && track->stretches.items[i].start >= wait->start;) {
+        struct jr_stretch *stretch = &track->stretches.items[i];
+        if (is_of_wait(stretch) && stretch->start < wait->end)
+            describe_wait(spans, stretch, wait);
+    }
+    /* An arrow matters as much as the wait that it ends, unless that was a wait for work. */
+    const uint64_t since = wait->activity == JR_ACTIVITY_IDLE ? wait->woken_at : wait->start;
+    add_arrow(
+        spans, wait->waker, thread,
+        (struct jr_span){wait->woken_at, wait->end - wait->woken_at, .weight = wait->end - since});
 }
 
 void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event)
 {
-    struct jr_track *track = &spans->tracks[spans->rows->numbers[event->thread]];
-    if (event->kind == JR_EVENT_IO) {
-        track->io_start = event->time;
-        track->io_end = event->time + event->io.duration;
-    } else if (event->kind == JR_EVENT_ARROW) {
-        add_arrow(spans, event);
-    } else if (event->kind == JR_EVENT_GC) {
-        const struct jr_span pause = {event->time, event->gc.duration, event->gc.duration,
-                                      .row = spans->catalogue->threads.items[event->thread].jvm};
-        add_span(&spans->pauses, pause, spans->error);
+    const uint64_t duration = jr_event_end(event) - event->time;
+    struct jr_span span = {event->time, duration, .weight = duration};
+    if (event->kind == JR_EVENT_GC) {
+        span.row = spans->catalogue->threads.items[event->thread].jvm;
+        add_span(&spans->pauses, span, spans->error);
+    } else if (event->kind == JR_EVENT_ARROW &&
+               (event->arrow.kind == JR_ARROW_START || event->arrow.kind >= JR_ARROW_MESSAGE)) {
+        /* These need not end a wait. */
+        add_arrow(spans, event->arrow.from, event->arrow.to, span);
     }
 }
 

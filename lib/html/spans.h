@@ -14,7 +14,7 @@ struct jr_span {
     uint64_t weight; /* its duration; for an arrow, with the wait that it ends */
     uint32_t row;    /* a collection's is its JVM, and an arrow's is where it starts */
     uint32_t place;  /* a call's depth, or the row where an arrow ends */
-    uint32_t what;   /* a call's method, or an arrow's kind */
+    uint32_t what;   /* a call's method */
     bool is_open;    /* a call that had not ended */
 };
 
@@ -25,18 +25,24 @@ struct jr_span_list {
     size_t most;
 };
 
+/* A wait is one stretch, though its thread may have woken now and then to look at its lock. */
 struct jr_stretch {
     uint64_t start, duration;
     enum jr_activity activity;
-    uint32_t lock, target, frame, method;
-    /* The row that held its lock or ended it, that thread's stack, and when it did so. */
-    uint32_t waker, waker_frame;
-    uint64_t woken;
     bool is_mixed;
-    float mixed_ns[JR_ACTIVITIES];
+    union {
+        float mixed_ns[JR_ACTIVITIES];
+        /* If it is a wait, this has only its start until the wait has ended. */
+        struct {
+            uint64_t start, end, woken_at, hold_start, hold_end;
+            uint32_t lock, object, waker, holder;
+            struct jr_site site, waker_site;
+            uint8_t ending;
+            bool is_longer, is_inferred;
+        } wait;
+    };
 };
 
-/* Only these have a lock, a target, a stack or a waker. */
 static inline bool jr_stretch_is_wait(enum jr_activity activity)
 {
     return activity >= JR_ACTIVITY_SOCKET && activity <= JR_ACTIVITY_IDLE;
@@ -48,9 +54,6 @@ enum {
 
 struct jr_track {
     JR_ARRAY(struct jr_stretch) stretches;
-    const struct jr_live_thread *live;
-    struct jr_span wake, write; /* the arrows on their way to it */
-    uint64_t io_start, io_end;
     JR_ARRAY(uint64_t) milestones; /* when each JR_MILESTONE_CALLS more calls had ended */
 };
 
@@ -82,22 +85,17 @@ static inline void jr_spans_add_call(struct jr_spans *spans, const struct jr_liv
         jr_spans_keep_call(spans, thread, frame, time, how);
 }
 
-/* For a sink's `activity_end` and `event`. */
+/* For a sink's `activity_end`, `wait_end` and `event`. */
 void jr_spans_add_stretch(struct jr_spans *spans, const struct jr_live_thread *thread,
                           uint64_t time);
+void jr_spans_add_wait(struct jr_spans *spans, uint32_t thread, const struct jr_wait *wait);
 void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event);
-
-/* For its `thread_begin`, and with NULL for its `thread_end`. */
-static inline void jr_spans_set_live(struct jr_spans *spans, uint32_t id,
-                                     const struct jr_live_thread *thread)
-{
-    spans->tracks[spans->rows->numbers[id]].live = thread;
-}
 
 /* Brings it within its bounds, once all is added. */
 void jr_spans_finish(struct jr_spans *spans);
 
 /* Sorts its lists. */
-void jr_spans_write(struct jr_spans *spans, struct jr_json *json, const char *key);
+void jr_spans_write(struct jr_spans *spans, struct jr_labels *labels, struct jr_json *json,
+                    const char *key);
 
 #endif

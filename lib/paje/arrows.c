@@ -1,8 +1,5 @@
-/* Chooses the arrows of --arrows long. ViTE draws them all in white, so many would hide the rest.
- */
+/* Chooses the arrows of --arrows long. ViTE draws them in white, so many would hide the states. */
 #include "paje/writer.h"
-
-#include <stdlib.h>
 
 enum {
     /* The window is cut into this many columns, and each keeps one arrow. */
@@ -11,85 +8,56 @@ enum {
     FEW_ARROWS = 100
 };
 
-/* A thread's latest wait. */
-struct wait {
-    const struct jr_live_thread *live;
-    uint64_t start, end;
-};
-
 struct chooser {
     struct jr_sink sink;
     const struct jr_selection *selection;
     const struct jr_budget *budget;
-    struct wait *waits; /* by thread */
-    uint64_t met, candidates;
+    uint64_t candidates;
     struct {
-        uint64_t number, weight; /* the number counts from 1 */
+        uint64_t key, weight;
     } columns[COLUMNS];
 };
 
-static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static bool offer(struct chooser *chooser, uint64_t from, uint64_t to, uint64_t end,
+                  uint64_t weight)
 {
-    struct wait *wait = &((struct chooser *)sink)->waits[thread->id];
-    wait->live = thread;
-    if (thread->state != JR_RUNNING)
-        *wait = (struct wait){thread, time, UINT64_MAX};
-    else if (wait->end == UINT64_MAX)
-        wait->end = time;
+    const struct jr_selection *window = chooser->selection;
+    if (from == 0 || to == 0 || !window->threads[from] || !jr_budget_shows(chooser->budget, from) ||
+        !jr_budget_shows(chooser->budget, to))
+        return false;
+    const size_t column = (end - window->from) / ((window->to - window->from) / COLUMNS + 1);
+    if (weight >= chooser->columns[column].weight) {
+        chooser->columns[column].key = jr_paje_arrow_key(from, to, end);
+        chooser->columns[column].weight = weight + 1;
+    }
+    return true;
 }
 
-static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
+                     const struct jr_wait *wait)
 {
-    (void)time;
-    ((struct chooser *)sink)->waits[thread->id] = (struct wait){0};
-}
-
-/* Its own duration, and that of the wait that it ends, unless that was a wait for work. */
-static uint64_t weigh(const struct wait *wait, const struct jr_event *arrow)
-{
-    const bool ends_wait = wait->live != NULL && wait->end >= arrow->time &&
-                           wait->live->wait != JR_ACTIVITY_IDLE &&
-                           wait->live->activity != JR_ACTIVITY_IDLE;
-    return arrow->arrow.duration + (ends_wait ? arrow->time - wait->start : 0);
+    if (wait->activity != JR_ACTIVITY_IDLE && !wait->ends_later)
+        offer((struct chooser *)sink, wait->waker, thread->id, wait->end, wait->end - wait->start);
 }
 
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
+    (void)thread;
     struct chooser *chooser = (struct chooser *)sink;
-    if (event->kind == JR_EVENT_IO && thread != NULL)
-        chooser->waits[thread->id] = (struct wait){thread, event->time, jr_event_end(event)};
-    if (event->kind != JR_EVENT_ARROW || event->arrow.from == 0 || event->arrow.to == 0)
-        return;
-    chooser->met++;
-    if (!jr_budget_shows(chooser->budget, event->arrow.from) ||
-        !jr_budget_shows(chooser->budget, event->arrow.to))
-        return;
-    chooser->candidates++;
-    const struct jr_selection *window = chooser->selection;
-    const size_t column =
-        (event->time - window->from) / ((window->to - window->from) / COLUMNS + 1);
-    const uint64_t weight = weigh(&chooser->waits[event->arrow.to], event) + 1;
-    if (weight > chooser->columns[column].weight) {
-        chooser->columns[column].number = chooser->met;
-        chooser->columns[column].weight = weight;
-    }
+    if (event->kind == JR_EVENT_ARROW)
+        chooser->candidates += offer(chooser, event->arrow.from, event->arrow.to,
+                                     jr_event_end(event), event->arrow.duration);
 }
 
 bool jr_paje_choose_arrows(struct jr_map *chosen, struct jr_trace *trace,
                            struct jr_selection *selection, const struct jr_budget *budget)
 {
     struct chooser chooser = {
-        {.state_begin = begin_state, .thread_end = end_thread, .event = take_event},
-        selection,
-        budget,
-        .waits = calloc(jr_trace_catalogue(trace)->threads.count, sizeof(struct wait))};
-    if (chooser.waits == NULL)
-        return jr_fail_memory(budget->error);
+        {.wait_end = end_wait, .event = take_event}, selection, .budget = budget};
     jr_replay(trace, selection, &chooser.sink, budget->error);
-    free(chooser.waits);
     for (size_t i = 0; i < COLUMNS && chooser.candidates > FEW_ARROWS; i++)
-        if (chooser.columns[i].number != 0 && !jr_map_set(chosen, chooser.columns[i].number, true))
+        if (chooser.columns[i].weight != 0 && !jr_map_set(chosen, chooser.columns[i].key, true))
             jr_fail_memory(budget->error);
     return !jr_failed(budget->error);
 }

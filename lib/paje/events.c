@@ -59,7 +59,8 @@ static bool shows_arrow(struct jr_paje_writer *writer, const struct jr_event *ev
     if (budget->options->arrows == JR_ARROWS_NONE)
         return false;
     if (writer->long_arrows->count > 0)
-        return jr_map_get(writer->long_arrows, writer->counts->arrows.of) != 0;
+        return jr_map_get(writer->long_arrows, jr_paje_arrow_key(event->arrow.from, event->arrow.to,
+                                                                 jr_event_end(event))) != 0;
     if (jr_arrow_crosses_jvms(kind) && !jr_budget_samples(budget, JR_EVENT_ARROW))
         return false;
     if (!jr_budget_shows(budget, event->arrow.from) || !jr_budget_shows(budget, event->arrow.to))

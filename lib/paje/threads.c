@@ -69,9 +69,9 @@ static enum jr_activity activity_on_top(const struct jr_live_thread *thread)
 {
     if (thread->state == JR_RUNNING)
         return thread->activity;
-    return thread->wait == JR_ACTIVITY_IDLE || thread->wait == JR_ACTIVITY_SOCKET
-               ? thread->wait
-               : JR_ACTIVITY_RUNNING;
+    const enum jr_activity wait =
+        thread->current_wait != NULL ? thread->current_wait->activity : JR_ACTIVITY_RUNNING;
+    return wait == JR_ACTIVITY_IDLE || wait == JR_ACTIVITY_SOCKET ? wait : JR_ACTIVITY_RUNNING;
 }
 
 void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
@@ -112,6 +112,9 @@ static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
             jr_canvas_pop(&writer->canvas, time, rows->thread);
         if (jr_is_drawn(track->state_ticket) && thread->state != JR_RUNNING)
             rows->wait_drawn_until = UINT64_MAX;
+        if (thread->state != JR_RUNNING && thread->current_wait != NULL &&
+            thread->current_wait->activity == JR_ACTIVITY_IDLE)
+            jr_paje_draw_activity(writer, thread, time);
     }
     if (jr_in_lock_wait(thread))
         jr_paje_begin_lock_wait(writer, thread->lock, time);

@@ -2,6 +2,7 @@
 #ifndef JR_PAJE_WRITER_H
 #define JR_PAJE_WRITER_H
 
+#include "base/hash.h"
 #include "paje/budget.h"
 #include "paje/canvas.h"
 #include "path/visits.h"
@@ -43,7 +44,7 @@ struct jr_paje_writer {
     enum jr_paje_view view;
     const uint64_t *lock_waits; /* by lock, within the selection; or NULL */
     const jr_visits *path;      /* empty without --path */
-    /* By their numbers, from 1. If it is empty, --arrows long leaves none out. */
+    /* By jr_paje_arrow_key. If it is empty, --arrows long leaves none out. */
     const struct jr_map *long_arrows;
 
     JR_ARRAY(struct jr_jvm_rows) jvms;
@@ -111,6 +112,11 @@ void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_t
 
 /* order.c */
 bool jr_paje_order_threads(struct jr_paje_writer *writer);
+
+static inline uint64_t jr_paje_arrow_key(uint64_t from, uint64_t to, uint64_t end)
+{
+    return jr_digest(jr_digest(from, to), end);
+}
 
 /* arrows.c: replays the trace, once the budget has chosen the threads. */
 bool jr_paje_choose_arrows(struct jr_map *chosen, struct jr_trace *trace,

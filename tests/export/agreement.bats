@@ -43,3 +43,36 @@ export_as() {
             diff <(awk -F , '$1 == "state" { print $5, 1, $8 }' run.csv | totals) -
     done
 }
+
+@test "every output agrees on each wait's length, object, site and waker" {
+    local seed
+    require node pj_dump
+    cp -r "$ROOT/lib/html/page" .
+    echo '{"type": "module"}' >page/package.json
+    for seed in {1..12}; do
+        node "$BATS_TEST_DIRNAME/waits.mjs" "$seed"
+    done
+}
+
+@test "a monitor's waiter that wakes now and then to look has one wait, and a service thread is idle" {
+    scene run <<'END'
+0 - jvm pid=1 host=host boot=host main_class=App groups=threads+locks+cpu
+0 main thread_start
+0 holder thread_start
+0 Finalizer thread_start
+0 Finalizer wait lock=Queue@2
+0 - cpu_switch thread=main how=in
+100 main block lock=Ledger@1 holder=holder
+110 - cpu_switch thread=main how=blocked
+300 - cpu_switch thread=main how=in ready_ns=5
+310 - cpu_switch thread=main how=blocked
+890 - cpu_switch thread=main how=in ready_ns=5
+900 main acquire lock=Ledger@1
+1000 exit
+END
+    # A wait is a list: how far it reaches before and after its stretch, and then its facts.
+    jrastro-export --format html run | sed -n 's|.*id="trace">\(.*\)</script>|\1|p' |
+        jq -e '.coarse.stretches[0] | map(arrays) | length == 1 and .[0][0:2] == [0, 15]'
+    draw run
+    assert_contains "$(states 'Thread state')" 'Finalizer|0|1000|1|Idle'
+}

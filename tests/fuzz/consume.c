@@ -99,9 +99,11 @@ static void write_explanation(struct fuzz_reading *reading, uint64_t choice)
 
 static void write_export(struct fuzz_reading *reading, uint64_t choice)
 {
-    static jr_exporter *const exporters[] = {jr_export_dump, jr_export_perfetto, jr_export_folded,
-                                             jr_export_samples, jr_export_csv};
-    exporters[choice % JR_COUNT(exporters)](reading->trace, &reading->selection, reading->output);
+    static const struct jr_export *const exports[] = {&jr_dump_export, &jr_perfetto_export,
+                                                      &jr_folded_export, &jr_csv_export};
+    const struct jr_export *export = exports[pick(&choice, JR_COUNT(exports))];
+    export->write(&(struct jr_export_job){reading->trace, &reading->source, &reading->selection,
+                                          export->options & (uint32_t)choice, reading->output});
 }
 
 static void write_timeline(struct fuzz_reading *reading, uint64_t choice)

@@ -231,3 +231,12 @@ int reading_close(struct reading *reading)
     jr_trace_close(reading->trace);
     return status;
 }
+
+int reading_export(struct reading *reading, const struct jr_export *export, uint32_t options)
+{
+    reading->source.rewindable = export->rewinds;
+    if (reading_open(reading))
+        export->write(&(struct jr_export_job){reading->trace, &reading->source, &reading->selection,
+                                              options, reading->output});
+    return reading_close(reading);
+}

@@ -2,8 +2,7 @@
 #ifndef JR_TOOLS_READING_H
 #define JR_TOOLS_READING_H
 
-#include "output/output.h"
-#include "replay/replay.h"
+#include "export/export.h"
 #include "tools/common/command.h"
 
 struct reading {
@@ -39,5 +38,8 @@ bool reading_refuse_unmatched(const char *glob, const struct jr_catalogue *catal
 
 /* Warns of what the trace lacks, reports any failure or damage, and returns the exit status. */
 int reading_close(struct reading *reading);
+
+/* Opens, writes the export with these jr_export_options, and closes. */
+int reading_export(struct reading *reading, const struct jr_export *export, uint32_t options);
 
 #endif

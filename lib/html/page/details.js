@@ -1,7 +1,14 @@
 // The timeline's words: what a span is, why a call was slow, and what the view leaves out.
 import {button, element} from './dom.js';
 import {formatCounted, formatInstant, formatShare, formatTime} from './format.js';
+import {rowOf} from './spans.js';
 import {activityMeanings, commandFor, threadTitle, trace} from './trace.js';
+
+/** By enum jr_wait_ending, those that have no waker. */
+const ENDINGS = ['', 'its timeout', 'an interrupt'];
+
+/** @param {number | string | undefined} thread */
+const otherThread = (thread) => typeof thread === 'string' ? thread : thread ? threadTitle(thread) : '';
 
 /**
  * @param {import('./spans.js').Span} span
@@ -15,13 +22,14 @@ export function describeSpan({kind, start, end, row, label, activity, mix, wait}
         stretch: mix ? 'Several short activities' : `${name}: ${activityMeanings[name]}`,
     };
     const facts = [
-        ['Duration', formatTime(end - start)],
-        ['Start', formatInstant(start)],
+        ['Duration', `${wait?.isLonger ? 'at least ' : ''}${formatTime(wait ? wait.end - wait.start : end - start)}`],
+        ['Start', formatInstant(wait?.start ?? start)],
         ['Thread', kind === 'pause' ? '' : threadTitle(row)],
         ['Mostly', mix ? `${mix.percent}% ${name}, ${mix.otherPercent}% ${trace.activities[mix.other]}` : ''],
         ['On', wait ? trace.labels[label] : ''],
-        ['At', trace.labels[wait?.site ?? 0]],
-        [name === 'lock' ? 'Held by' : 'Ended by', wait?.waker ? threadTitle(wait.waker) : ''],
+        [wait?.isInferred ? 'Probably at' : 'At', trace.labels[wait?.site ?? 0]],
+        [wait?.waker ? 'Held longest by' : 'Held by', wait?.holder === wait?.waker ? '' : otherThread(wait?.holder)],
+        [wait?.holder && wait.holder === wait.waker ? 'Held by' : 'Ended by', otherThread(wait?.waker) || (ENDINGS[wait?.ending ?? 0] ?? '')],
         ['Which was at', trace.labels[wait?.wakerSite ?? 0]],
     ];
     return {title: titles[kind], facts: facts.filter(([, value]) => value !== '')};
@@ -34,12 +42,13 @@ export function describeSpan({kind, start, end, row, label, activity, mix, wait}
 export function spanPanel(span, followWaker) {
     const {title, facts} = describeSpan(span);
     const name = trace.activities[span.activity];
-    const isUnexplained = span.wait?.waker === 0 && ['lock', 'wait', 'socket'].includes(name);
+    const isUnexplained = span.wait?.ending === 0 && !span.wait.holder && ['lock', 'wait', 'socket'].includes(name);
     return element('section', {'aria-label': 'Selection'},
         element('h2', {}, title, ' ',
-            Boolean(span.wait?.waker) && button(name === 'lock' ? 'Go to the holder' : 'Go to who ended it', followWaker)),
+            rowOf(span.wait?.holder) + rowOf(span.wait?.waker) > 0 &&
+                button(rowOf(span.wait?.holder) ? 'Go to the holder' : 'Go to who ended it', followWaker)),
         element('dl', {}, ...facts.flatMap(([key, value]) => [element('dt', {}, key), element('dd', {}, value)])),
-        isUnexplained && element('p', {class: 'faint'}, 'No thread on this page is known to have ended it.'));
+        isUnexplained && element('p', {class: 'faint'}, 'No thread is known to have ended it.'));
 }
 
 /**

@@ -2,7 +2,7 @@
 import {colour, FONT, methodColour, writeWithin} from './canvas.js';
 import {clamp, formatInstant, formatTime, withoutPackage} from './format.js';
 import {AXIS_HEIGHT} from './layout.js';
-import {firstAfter} from './spans.js';
+import {firstAfter, rowOf} from './spans.js';
 import {trace} from './trace.js';
 
 /**
@@ -221,8 +221,8 @@ export class Painter {
         this.context.strokeStyle = colour('text');
         this.context.lineWidth = 2;
         this.context.strokeRect(left, line.top - this.top + 1, Math.max(2, this.clampedX(picked.end) - left), line.end - line.top - 2);
-        if (picked.wait?.waker)
-            this.paintArrow({start: picked.wait.woken, end: picked.end, from: picked.wait.waker, to: picked.row});
+        if (picked.wait && rowOf(picked.wait.waker))
+            this.paintArrow({start: picked.wait.woken, end: picked.wait.end, from: rowOf(picked.wait.waker), to: picked.row});
         this.context.lineWidth = 1;
     }
 

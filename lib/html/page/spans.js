@@ -11,13 +11,40 @@ import {threads, trace} from './trace.js';
  * @property {number} label A call's method, or what a stretch waited on.
  * @property {number} activity A stretch's; for a mixed one, its largest.
  * @property {{percent: number, other: number, otherPercent: number}} [mix]
- * @property {{site: number, waker: number, wakerSite: number, woken: number}} [wait]
+ * @property {Wait} [wait]
  *
- * @typedef {{start: number, end: number, weight: number, from: number, to: number, kind: number}} Arrow
+ * @typedef {object} Wait It may reach beyond its stretch: past the window, or until it had a CPU.
+ * @property {number} start
+ * @property {number} end
+ * @property {number} site
+ * @property {number} ending Its enum jr_wait_ending.
+ * @property {boolean} isLonger Its true start or end is not in the trace.
+ * @property {boolean} isInferred Its site is that of an earlier wait.
+ * @property {number | string} waker A row, or the name of a thread that has none, or zero.
+ * @property {number} wakerSite
+ * @property {number} woken
+ * @property {number | string} holder The thread that held its lock for longest.
+ * @property {{start: number, end: number}} hold
+ *
+ * @typedef {{start: number, end: number, weight: number, from: number, to: number}} Arrow
  */
 
 const MIXED = 99;
-const WAITS = ['socket', 'file', 'lock', 'wait', 'sleep', 'idle'];
+
+/**
+ * @param {Span} span
+ * @param {(number | string)[]} items
+ */
+function readWait(span, items) {
+    const [before, after, label, site, flags, , wakerSite = 0, woken = 0, , holdStart = 0, holdEnd = 0] = items.map(Number);
+    const end = span.end + after;
+    span.label = label;
+    span.wait = {
+        start: span.start - before, end, site, ending: flags >> 2, isInferred: (flags & 2) > 0, isLonger: (flags & 1) > 0,
+        waker: items[5] ?? 0, wakerSite, woken: end - woken,
+        holder: items[8] ?? 0, hold: {start: end - holdStart, end: end - holdEnd},
+    };
+}
 
 /**
  * @param {number[]} numbers
@@ -34,12 +61,11 @@ function readStretches(numbers, row) {
         if (span.activity === MIXED) {
             span.activity = numbers[at++];
             span.mix = {percent: numbers[at++], other: numbers[at++], otherPercent: numbers[at++]};
-        } else if (WAITS.includes(trace.activities[span.activity])) {
-            span.label = numbers[at++];
-            span.wait = {
-                site: numbers[at++], waker: numbers[at++], wakerSite: numbers[at++],
-                woken: end - numbers[at++],
-            };
+        }
+        const wait = numbers[at];
+        if (Array.isArray(wait)) {
+            readWait(span, wait);
+            at++;
         }
         list.push(span);
     }
@@ -87,9 +113,11 @@ function readArrows() {
     /** @type {Map<string, Arrow>} */
     const distinct = new Map();
     for (const numbers of [trace.fine.arrows, trace.coarse.arrows]) {
-        for (let at = 0; at < numbers.length; at += 6) {
-            const [start, duration, weight, from, to, kind] = numbers.slice(at, at + 6);
-            distinct.set(`${start} ${from} ${to}`, {start, end: start + duration, weight, from, to, kind});
+        for (let at = 0; at < numbers.length; at += 5) {
+            const [start, duration, weight, from, to] = numbers.slice(at, at + 5);
+            const key = `${start} ${from} ${to}`;
+            if (weight >= (distinct.get(key)?.weight ?? 0))
+                distinct.set(key, {start, end: start + duration, weight, from, to});
         }
     }
     return [...distinct.values()].sort((a, b) => b.weight - a.weight);
@@ -142,4 +170,25 @@ export function spanNear(list, time, reach) {
     const after = place < list.length ? Math.max(0, list[place].start - time) : Infinity;
     const before = place > 0 ? time - list[place - 1].end : Infinity;
     return Math.min(after, before) <= reach ? list[after <= before ? place : place - 1] : undefined;
+}
+
+/**
+ * The row of a wait's waker or holder, or zero if the page does not draw that thread.
+ * @param {number | string | undefined} thread
+ */
+export const rowOf = (thread) => typeof thread === 'number' ? thread : 0;
+
+/**
+ * What a thread did for most of a time: its longest stretch if that is a wait, or else the
+ * innermost call that covers over half of the time, or else that stretch.
+ * @param {Span[][]} levels
+ * @param {{start: number, end: number}} time
+ * @returns {Span | undefined}
+ */
+export function mainSpan(levels, {start, end}) {
+    const overlap = (/** @type {Span | undefined} */ span) => span ? Math.min(span.end, end) - Math.max(span.start, start) : -Infinity;
+    const [stretch, ...calls] = levels.map((list) => list.slice(firstAfter(list, start), firstAfter(list, end) + 1)
+        .reduce((/** @type {Span | undefined} */ best, span) => overlap(span) > overlap(best) ? span : best, undefined));
+    const isMost = (/** @type {Span | undefined} */ span) => overlap(span) > (end - start) / 2;
+    return stretch?.wait && isMost(stretch) ? stretch : calls.filter(isMost).at(-1) ?? stretch;
 }

@@ -6,7 +6,7 @@ import {button, checkbox, element, fill, hideTooltip, showTooltip, swatch} from 
 import {clamp, formatCount} from './format.js';
 import {AXIS_HEIGHT, isQuiet, layOut, lineAt} from './layout.js';
 import {Painter, TITLE_WIDTH} from './painter.js';
-import {readSpans, spanNear} from './spans.js';
+import {mainSpan, readSpans, rowOf, spanNear} from './spans.js';
 import {activityMeanings, presentActivities, threadAt, threads, threadTitle, trace} from './trace.js';
 
 /** @typedef {import('./spans.js').Span} Span */
@@ -106,7 +106,7 @@ export class TimelineView {
     arrange() {
         const {scene, spans} = this;
         const onPath = scene.call && new Set([scene.call.row, ...scene.call.steps.filter((_, at) => at % 3 === 2)]);
-        const picked = scene.picked?.kind === 'pause' ? [] : [scene.picked?.row, scene.picked?.wait?.waker];
+        const picked = scene.picked?.kind === 'pause' ? [] : [scene.picked?.row, rowOf(scene.picked?.wait?.waker), rowOf(scene.picked?.wait?.holder)];
         const showsAll = this.showAll.input.checked || threads.every(({row}) => isQuiet(spans, row));
         scene.lines = layOut(spans,
             (row) => showsAll || picked.includes(row) || (onPath ? onPath.has(row) : !isQuiet(spans, row)), this.toggled);
@@ -208,7 +208,8 @@ export class TimelineView {
 
     followWaker() {
         const wait = this.scene.picked?.wait;
-        const cause = wait?.waker && spanNear(this.spans.levels[wait.waker][0], wait.woken - 0.5, Infinity);
+        const [holder, waker] = [wait?.holder, wait?.waker].map((thread) => rowOf(thread) && this.spans.levels[rowOf(thread)]);
+        const cause = wait && (holder ? mainSpan(holder, wait.hold) : waker && spanNear(waker[0], wait.woken - 0.5, Infinity));
         if (cause)
             navigate({pick: spanKey(cause), top: undefined});
     }

@@ -61,7 +61,6 @@ import {formatCommand} from './format.js';
  * @property {number} threadsLeftOut
  * @property {string[]} activities
  * @property {number[]} activityTimes
- * @property {string[]} arrowKinds
  * @property {Table[]} tables
  * @property {Flame} callFlame
  * @property {Flame} sampleFlame
