@@ -1,4 +1,5 @@
 #include "agent/options/option_string.h"
+#include "base/strings.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -36,6 +37,32 @@ START_TEST(values)
     ck_assert_uint_eq(options.includes.count, 2);
     ck_assert_str_eq(jr_options_group_names(&options, "+").text, "locks+gc");
     ck_assert_uint_eq(jr_options_max_size(&options), 1 << 20);
+    jr_options_free(&options);
+}
+END_TEST
+
+static const char *const group_changes[][2] = {
+    {"events=+alloc", "+alloc"},
+    {"events=+alloc,+jit,-io,light", "+jit+alloc-io"},
+    {"events=-IO -tasks + jit", "+jit-io-tasks"},
+    {"events=-io,events=+io", ""},
+    {"events=all-objects", "+classes+jit+alloc"},
+};
+
+START_TEST(signs_change_the_default_groups)
+{
+    struct jr_options options = parsed(group_changes[_i][0]);
+    options.light = false;
+    char changes[2][128] = {"", ""};
+    for (enum jr_group_id group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++) {
+        const bool is_on = jr_options_has_group(&options, group);
+        const struct jr_options alone = {.groups = 1U << group};
+        if (is_on != jr_options_has_group(&(struct jr_options){0}, group))
+            (void)snprintf(strchr(changes[is_on], '\0'), 16, "%c%.14s", is_on ? '+' : '-',
+                           jr_options_group_names(&alone, "").text);
+    }
+    jr_list_add(changes[true], sizeof changes[true], "", changes[false]);
+    ck_assert_str_eq(changes[true], group_changes[_i][1]);
     jr_options_free(&options);
 }
 END_TEST
@@ -103,6 +130,7 @@ static const char *const refusals[][2] = {
     {"exclude=a::", "CLASS::METHOD"},
     {"events=gc+lock", "'lock'; choose from methods"},
     {"events=+", "choose from methods"},
+    {"events=-io+lock", "'lock'; choose from methods"},
     {"max-size=1", "at least 64K"},
     {"max-size=big", "'big'"},
     {"ring=4K", "at least 16K"},
@@ -134,6 +162,7 @@ void unit_add_cases(Suite *suite)
     TCase *cases = tcase_create("options");
     tcase_add_test(cases, defaults);
     tcase_add_test(cases, values);
+    tcase_add_loop_test(cases, signs_change_the_default_groups, 0, (int)JR_COUNT(group_changes));
     tcase_add_test(cases, modes);
     tcase_add_test(cases, file_as_an_editor_saves_it);
     tcase_add_loop_test(cases, value_as_a_user_types_it, 0, (int)JR_COUNT(spellings));

@@ -69,13 +69,14 @@ load others
 @test "a container's JVM holds no directory of ours, and outlasts a stopped and a killed recorder" {
     start_container true
     begin run -i '*Apples'
-    kill -STOP "$RECORDER"
+    kill -STOP "$RECORDER" "$(pgrep -P "$RECORDER")"
     tell 'pick 1'
     assert_equal "$(find -L "/proc/$JVM/fd" -mindepth 1 -maxdepth 1 -type d)" ""
     kill -KILL "$RECORDER"
     wait_until maps_no_trace
     tell 'pick 2'
-    assert_equal "$(summary_value run.rst.d calls)" 20000
+    # The thread needed many new blocks while nobody answered it.
+    assert_equal "$(summary_value run.rst.d calls) $(summary_value run.rst.d lost_events)" "20000 0"
     assert_equal "$(left_in_container)" .java_pid1
 }
 

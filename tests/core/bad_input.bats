@@ -86,7 +86,7 @@ last_return() {
     done
     rm run.d/*/stream-1.raw
     run -1 jrastro-stat run.d
-    assert_contains "$output" "3 of its 4 stream files"
+    assert_contains "$output" "3 of its 4 streams"
 }
 
 @test "wrong usage is status 2, and names the value" {

@@ -1,5 +1,7 @@
 /* The natives of Meddler: what a debugger does to threads and classes, on any JDK. */
 #include <jvmti.h>
+#include <stdatomic.h>
+#include <stdint.h>
 #include <string.h>
 
 #define NATIVE(name, ...)                                                                 \
@@ -8,6 +10,33 @@
         JNIEnv *jni __attribute__((unused)), jclass meddler __attribute__((unused)), __VA_ARGS__)
 
 static jvmtiEnv *jvmti;
+
+static jvmtiError(JNICALL *real_stack_trace)(jvmtiEnv *, jthread, jint, jint, jvmtiFrameInfo *,
+                                             jint *);
+static atomic_int spoiled_stacks;
+
+/* Gives every other stack a method id from freed memory, as a race in JDK 17 and 21 rarely does. */
+static jvmtiError JNICALL spoil_stack_trace(jvmtiEnv *env, jthread thread, jint start, jint most,
+                                            jvmtiFrameInfo *frames, jint *count)
+{
+    static atomic_uint stacks;
+    const jvmtiError error = real_stack_trace(env, thread, start, most, frames, count);
+    if (error == JVMTI_ERROR_NONE && *count > 0 && stacks++ % 2 == 1) {
+        frames[*count / 2].method = (jmethodID)UINT64_C(0x5a5a5a5a5a5a5a58);
+        spoiled_stacks++;
+    }
+    return error;
+}
+
+/* All environments share one table of functions. Returns how many stacks it has spoiled. */
+NATIVE(spoilStacks, jboolean begins)
+{
+    if (begins) {
+        real_stack_trace = (*jvmti)->GetStackTrace;
+        ((struct jvmtiInterface_1_ *)*jvmti)->GetStackTrace = spoil_stack_trace;
+    }
+    return spoiled_stacks;
+}
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {

@@ -17,13 +17,8 @@ load ../helpers
         java.lang.ThreadDeath
 }
 
-# The agent's budget for stacks lasts a second here, and one run in five meets a corrupt one.
-@test "threads that take their stacks at once in a redefined method do not crash the JVM" {
-    ((JDK_VERSION == 17 || JDK_VERSION == 21)) || skip "the race shows on JDK 17 and 21"
-    for _ in {1..6}; do
-        rm -rf raw
-        assert_equal "$(MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 \
-            traced light "-agentpath:$BUILD/tests/mixed/libmeddler.so" Obsolete 1)" survived
-    done
+@test "a method id from freed memory, as in the stacks of a redefined method, does not crash the JVM" {
+    ((JDK_VERSION == 17 || JDK_VERSION == 21)) || skip "the JVM gives such ids on JDK 17 and 21"
+    assert_equal "$(traced light "-agentpath:$BUILD/tests/mixed/libmeddler.so" Obsolete)" survived
     assert_contains "$(report_cell raw waits site 2>/dev/null)" doze
 }

@@ -60,10 +60,18 @@ assert_named() {
         assert_named dump
         grep -q 'method=Churn.Page.*render' dump
     done
-    for report in methods callers threads locks waits io tasks time slowest; do
-        assert_between "$(jrastro-stat --report "$report" --format csv copy.rst 2>warnings | wc -l)" \
-            1 100000
-    done
+    while read -r report column value; do
+        assert_contains "$(report_cell copy.rst "$report" "$column" 2>warnings)" "$value"
+    done <<-'END'
+	methods method Churn.serve
+	callers caller Churn.serve
+	threads thread helper-1
+	waits site Churn.
+	io target upload-1
+	tasks task Churn
+	time activity cpu
+	slowest method Churn.serve
+	END
     assert_contains "$(jrastro-explain --call Churn::serve copy.rst 2>warnings)" "Churn.serve took"
 }
 

@@ -84,10 +84,18 @@ records_again() {
     assert_equal "$(method_cell Work.step calls) $(summary_value raw complete)" "1000000 yes"
 }
 
-@test "2,000 threads take few mappings for their streams" {
-    start_tenant ""
+has_no_perf_buffer() {
+    ! grep -q perf_event "/proc/$JVM/maps"
+}
+
+@test "a program near the limit of mappings starts its threads, and gets the buffers' back" {
+    (($(</proc/sys/vm/max_map_count) < 2000000)) || lacking "a vm.max_map_count under two million"
+    start_tenant events=-io -Xmx1g
+    # A thread's stack takes two.
+    tell "map 4600"
     tell crowd
     assert_between "$(grep -c '\.raw$' "/proc/$JVM/maps")" 3 10
+    wait_until has_no_perf_buffer
     end_jvm
     assert_equal "$(method_cell Work.step calls)" 2000
 }

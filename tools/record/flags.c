@@ -38,7 +38,8 @@ struct poptOption *flags_options(void)
 {
     static struct poptOption options[JR_COUNT(flags) + 1];
     const struct jr_options defaults = {0};
-    (void)snprintf(events_help, sizeof events_help, "all, or any of %s (default: %s)",
+    (void)snprintf(events_help, sizeof events_help,
+                   "all, or any of %s (default: %s); +GROUP,-GROUP changes the default",
                    jr_options_group_names(NULL, ", ").text,
                    jr_options_group_names(&defaults, ", ").text);
     for (size_t i = 0; i < JR_COUNT(flags); i++) {

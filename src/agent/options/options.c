@@ -142,21 +142,61 @@ static bool refuse_group(const char *name, struct jr_error *error)
                    name, jr_options_group_names(NULL, ", ").text);
 }
 
-static bool add_group(void *context, char *name, struct jr_error *error)
+/* Zero for an unknown name. */
+static uint32_t groups_named(const char *name)
 {
-    struct jr_options *options = context;
     uint32_t named = 0;
-    for (uint32_t group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
+    for (enum jr_group_id group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
         if (strcasecmp(name, groups[group].name) == 0 || strcasecmp(name, "all") == 0)
             named |= 1U << group;
-    options->groups |= named;
-    return named != 0 || refuse_group(name, error);
+    return named;
 }
 
+static uint32_t default_groups(void)
+{
+    uint32_t defaults = 0;
+    for (enum jr_group_id group = JR_GROUP_ALWAYS + 1; group < JR_GROUP_COUNT; group++)
+        defaults |= (uint32_t)jr_options_has_group(&(struct jr_options){0}, group) << group;
+    return defaults;
+}
+
+/* `-io,tasks` could mean either, so a name after one that is taken away needs its own sign. */
+static bool change_groups(struct jr_options *options, const char *list, struct jr_error *error)
+{
+    bool has_any = false;
+    bool removes = false;
+    for (const char *at = list + strspn(list, "," JR_BLANKS); *at != '\0';
+         at += strspn(at, "," JR_BLANKS)) {
+        const bool has_sign = *at == '+' || *at == '-';
+        if (removes && !has_sign)
+            return jr_fail(error, JR_ERROR_USAGE,
+                           "events: is '%.200s' to be added or left out? Put + or - before it", at);
+        removes = *at == '-';
+        at += has_sign;
+        const size_t length = strcspn(at, "+-,");
+        char name[200];
+        (void)snprintf(name, sizeof name, "%.*s", (int)length, at);
+        at += length;
+        const char *trimmed = jr_trim(name);
+        if (*trimmed == '\0')
+            continue;
+        const uint32_t named = groups_named(trimmed);
+        if (named == 0)
+            return refuse_group(trimmed, error);
+        options->groups = removes ? options->groups & ~named : options->groups | named;
+        has_any = true;
+    }
+    return has_any || refuse_group(list, error);
+}
+
+/* The bit of JR_GROUP_ALWAYS shows that a choice was made, even if no group is left. */
 static bool add_groups(struct jr_options *options, const char *value, struct jr_error *error)
 {
-    return split(options, value, "+,", add_group, error) &&
-           (options->groups != 0 || refuse_group(value, error));
+    const char *list = jr_skip_blanks(value);
+    if (options->groups == 0 && (*list == '+' || *list == '-'))
+        options->groups = default_groups();
+    options->groups |= 1U << JR_GROUP_ALWAYS;
+    return change_groups(options, list, error);
 }
 
 static bool set_size(uint64_t *size, const char *option, const char *value, uint32_t least,
@@ -311,11 +351,14 @@ static bool take_item(void *options, char *item, struct jr_error *error)
     return jr_options_set(options, name, inside, error);
 }
 
-/* Commas part the paths of `values` too, and no option is named like a path. */
+/* Commas also part the paths of `values` and the groups of `events`, and no option looks like one.
+ */
 static bool take_item_or_path(void *context, char *item, struct jr_error *error)
 {
     const struct jr_options *options = context;
     const jr_value_paths *paths = &options->value_paths;
+    if (options->groups != 0 && (*item == '+' || *item == '-') && item[1] != '-')
+        return add_groups(context, item, error);
     return paths->count > 0 && paths->items[paths->count - 1].text != NULL && jr_is_value_path(item)
                ? add_value_path(context, item, error)
                : take_item(context, item, error);

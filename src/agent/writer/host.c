@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,24 @@ struct jr_host_text jr_host_name(void)
     struct jr_host_text name = {""};
     (void)gethostname(name.text, sizeof name.text - 1);
     return name;
+}
+
+bool jr_host_is_short_of_mappings(void)
+{
+    enum {
+        SPARE_DIVISOR = 8
+    };
+    const uint64_t limit = strtoull(jr_host_read("/proc/sys/vm/max_map_count").text, NULL, 10);
+    const int descriptor = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    uint64_t mappings = 0;
+    char text[4096];
+    for (ssize_t size; (size = read(descriptor, text, sizeof text)) > 0;)
+        for (ssize_t i = 0; i < size; i++)
+            mappings += text[i] == '\n';
+    (void)close(descriptor);
+    return limit != 0 && mappings > limit - limit / SPARE_DIVISOR;
 }
 
 struct jr_descriptor jr_descriptor_keep(int number)

@@ -13,6 +13,9 @@ struct jr_host_text {
 struct jr_host_text jr_host_read(const char *path);
 struct jr_host_text jr_host_name(void);
 
+/* Whether the process is near vm.max_map_count. It takes up to a microsecond for each mapping. */
+bool jr_host_is_short_of_mappings(void);
+
 /* A descriptor that stays open. The program's native code may close it, and reuse its number. */
 struct jr_descriptor {
     int number;

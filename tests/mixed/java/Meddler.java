@@ -9,4 +9,7 @@ public final class Meddler {
     static native int resume(Thread thread);
 
     static native int redefine(Class<?> type, byte[] file);
+
+    /** Returns how many stacks it has spoiled so far. */
+    static native int spoilStacks(boolean begins);
 }

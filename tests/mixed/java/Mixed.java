@@ -49,6 +49,7 @@ public final class Mixed {
         add("platform threads", random -> Scenes.crowd(random, Scenes::platform, 4));
         add("virtual threads", random -> Scenes.crowd(random, Scenes::virtual, 12));
         add("hand-over", Scenes::handOver);
+        add("discarded tasks", Scenes::discard);
         add("sockets and files", Scenes::relay);
         add("exceptions", Scenes::exceptions);
         add("loading", Scenes::loading);

@@ -8,7 +8,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** For so many seconds, many threads wake at once in a method that has just been redefined. */
+/** Many threads wake at once in a method that has just been redefined, and some stacks go bad. */
 public final class Obsolete
 {
     static final int THREADS = 16;
@@ -41,8 +41,8 @@ public final class Obsolete
         byte[] file = classFile();
         int constant = new String(file, "ISO-8859-1").lastIndexOf("\u0011ZZ") + 1;
         ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-        long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000L;
-        while (System.nanoTime() < end) {
+        Meddler.spoilStacks(true);
+        while (Meddler.spoilStacks(false) < 20) {
             List<Future<Integer>> dozes = new ArrayList<>();
             for (int i = 0; i < THREADS; i++)
                 dozes.add(threads.submit(Changing::doze));

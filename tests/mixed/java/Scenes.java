@@ -14,9 +14,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -163,6 +168,24 @@ public final class Scenes {
         for (int i = 0; i < 10; i++) queue.put(random.nextInt());
         thread.interrupt();
         return consumer.get();
+    }
+
+    /** A pool sheds tasks that hold 4 MiB in all. Whoever kept them alive would soon fill the heap. */
+    static Object discard(Random random) throws InterruptedException {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS,
+                new ArrayBlockingQueue<>(2), random.nextBoolean()
+                        ? new ThreadPoolExecutor.DiscardPolicy()
+                        : new ThreadPoolExecutor.DiscardOldestPolicy());
+        Semaphore gate = new Semaphore(0);
+        AtomicLong sum = new AtomicLong();
+        pool.execute(gate::acquireUninterruptibly);
+        for (int i = 0; i < 64; i++) {
+            byte[] load = new byte[(64 << 10) + i];
+            pool.execute(() -> sum.addAndGet(load.length));
+        }
+        gate.release();
+        pool.shutdown();
+        return pool.awaitTermination(1, TimeUnit.HOURS) + " " + sum;
     }
 
     static void fall(int depth, int[] passed) {

@@ -7,6 +7,8 @@ import java.io.InputStreamReader;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -14,6 +16,7 @@ import java.util.concurrent.Semaphore;
 /** Shares a process and a disk with the agent. It obeys each line of its input, and echoes it. */
 public final class Tenant {
     static final List<Closeable> descriptors = new ArrayList<>();
+    static final List<ByteBuffer> mappings = new ArrayList<>();
     static final Semaphore wake = new Semaphore(0);
     static Thread sleeper;
 
@@ -36,6 +39,15 @@ public final class Tenant {
             while (true) descriptors.add(new FileInputStream("/dev/null"));
         } catch (IOException expected) {
             // That is all of them.
+        }
+    }
+
+    /** Maps files until only so many mappings are left, as a search engine may. */
+    static void takeMappingsBut(int spare) throws IOException {
+        int count = Integer.parseInt(Files.readAllLines(Paths.get("/proc/sys/vm/max_map_count")).get(0))
+                - Files.readAllLines(Paths.get("/proc/self/maps")).size() - spare;
+        try (RandomAccessFile file = new RandomAccessFile("index", "rw")) {
+            while (count-- > 0) mappings.add(file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, 1));
         }
     }
 
@@ -62,6 +74,7 @@ public final class Tenant {
                 case "doze": sleeper = Survivor.start(Tenant::doze); break;
                 case "wake": wake.release(); sleeper.join(); break;
                 case "hoard": takeAllDescriptors(); break;
+                case "map": takeMappingsBut(Integer.parseInt(words[1])); break;
                 case "relent": for (Closeable file : descriptors) file.close(); break;
                 case "fault": touchShortenedFile(); break;
                 case "write":

@@ -1,6 +1,7 @@
 #include "agent/sources/cpu/poll.h"
 
 #include "agent/writer/clock.h"
+#include "agent/writer/host.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -21,6 +22,10 @@ enum {
     LIGHT_POLL_SPACING = 5,
     MOST_DATA_PAGES = 4,
     OPENS_A_POLL = 8,
+    /* With no more buffers than this, the agent does not count the process's mappings. */
+    FEW_BUFFERS = 8,
+    /* Counting them may take this fraction of one CPU. */
+    MAPPING_COUNT_DIVISOR = 250,
     PREFETCH_DISTANCE = 8,
     RUN_DELAYS_A_POLL = 16,
 };
@@ -113,7 +118,7 @@ static void close_switches(struct jr_cpu_poller *poller, struct jr_os_thread *th
 /* Half of the budget is kept for threads that are at work. */
 static bool open_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thread, bool works)
 {
-    if (poller->opens_left == 0 ||
+    if (poller->opens_left == 0 || poller->is_short_of_mappings ||
         poller->polls < JR_MAX(poller->next_open_at, thread->next_open_at))
         return false;
     const size_t pages = JR_MAX(thread->data_pages, 1U);
@@ -295,8 +300,8 @@ static void poll_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thr
         }
         thread->reading = now;
     }
-    if (poller->polls - thread->ran_at >= POLLS_A_SECOND &&
-        poller->locked_bytes > poller->budget / 4 * 3)
+    if (poller->is_short_of_mappings || (poller->polls - thread->ran_at >= POLLS_A_SECOND &&
+                                         poller->locked_bytes > poller->budget / 4 * 3))
         give_up_switches(poller, thread, false);
     else if (poller->polls - thread->written_at >= LONGEST_SILENCE && thread->has_switched)
         add_switch(poller, thread, JR_MAX(thread->reading.ticks, poller->clock.clock.ticks), 0);
@@ -397,6 +402,21 @@ static bool can_put_off(const struct jr_cpu_poller *poller)
     return true;
 }
 
+static void count_mappings(struct jr_cpu_poller *poller)
+{
+    const uint64_t now = poller->clock.clock.monotonic;
+    if (now < poller->next_mapping_count_ns ||
+        (!poller->is_short_of_mappings &&
+         poller->locked_bytes <= FEW_BUFFERS * jr_switches_size(1)))
+        return;
+    const uint64_t before = jr_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    poller->is_short_of_mappings = jr_host_is_short_of_mappings();
+    poller->next_mapping_count_ns =
+        now + JR_SECOND + (jr_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before) * MAPPING_COUNT_DIVISOR;
+    if (poller->is_short_of_mappings)
+        tell_refusal(poller, "the process was near vm.max_map_count");
+}
+
 void jr_cpu_poll(struct jr_cpu_poller *poller, bool is_last)
 {
     poller->polls++;
@@ -408,6 +428,7 @@ void jr_cpu_poll(struct jr_cpu_poller *poller, bool is_last)
     poller->clock = jr_clock_reading();
     poller->opens_left = OPENS_A_POLL;
     poller->run_delays_left = RUN_DELAYS_A_POLL;
+    count_mappings(poller);
     take_arrivals(poller);
     size_t kept = 0;
     for (size_t i = 0; i < poller->threads.count; i++) {

@@ -66,6 +66,9 @@ struct jr_cpu_poller {
     struct jr_event clock, earlier_clock; /* CLOCK records of this poll and the one before */
     size_t locked_bytes, budget;
     uint64_t next_open_at;
+    /* Each buffer is a mapping, and the program may need them all. */
+    bool is_short_of_mappings;
+    uint64_t next_mapping_count_ns;
     uint32_t opens_left, run_delays_left;
     const char *told_cause;
 };
