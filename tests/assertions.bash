@@ -29,6 +29,18 @@ require_namespaces() {
     unshare --map-root-user --mount true || lacking "user namespaces"
 }
 
+require_root() {
+    ((EUID == 0)) || lacking "root"
+}
+
+require_perf_events() {
+    local paranoid
+    paranoid=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null) || paranoid=3
+    if ((paranoid > 2)) || ! grep -q '^Seccomp:.0' /proc/self/status || [[ $(ulimit -l) == [0-9][0-9] ]]; then
+        lacking "perf events"
+    fi
+}
+
 # only_on_ends: skips a heavy test on all but the oldest and the newest JDK.
 only_on_ends() {
     [[ $JDKS == "$JDK_VERSION "* || ${JDKS##*$'\n'} == "$JDK_VERSION "* ]] ||

@@ -19,6 +19,7 @@ JDK=${JDK:-$(tail -n 1 <<<"$JDKS" | cut -d ' ' -f 2-)}
 JDK_VERSION=$(jdk_version "$JDK")
 AREA=tests/$(basename "$BATS_TEST_DIRNAME")
 export JDK JDK_VERSION JAVA=$JDK/bin/java PATH=$JDK/bin:$PATH CLASSES=$BUILD/$AREA/classes
+export FORBID=$BUILD/tests/platform/forbid
 export DEBUGGER=-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0
 
 descendants() {

@@ -10,7 +10,7 @@ include tests/report/local.mk
 include tests/explain/local.mk
 include tests/vm/local.mk
 include tests/io/local.mk
-include tests/time/local.mk
+include tests/platform/local.mk
 include tests/mixed/local.mk
 
 EXTRA_DIST += tests

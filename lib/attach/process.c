@@ -11,9 +11,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define NO_ATTACH_FLAG "-XX:+DisableAttachMechanism"
+#define JVM_LIBRARY "/libjvm.so"
 #define COUNTERS_PREFIX "/tmp/hsperfdata_"
 /* A JVM writes this counter when it has started; the first digit says whether it takes attaches. */
 #define CAPABILITIES_COUNTER "sun.rt.jvmCapabilities"
@@ -21,6 +23,7 @@
 enum {
     /* The most that -XX:PerfDataMemorySize allows. */
     LARGEST_COUNTERS = 2 << 20,
+    SYMBOL_NAMES_END = 1 << 20,
     DECIMAL = 10,
 };
 
@@ -119,6 +122,28 @@ static bool read_groups(struct credentials *owner, const jr_bytes *status)
     return true;
 }
 
+static bool has_our_mounts(const struct process *process)
+{
+    const jr_bytes ours = proc_read(AT_FDCWD, "/proc/self/mountinfo");
+    const jr_bytes theirs = proc_read(process->proc, "mountinfo");
+    const bool same = ours.count > 0 && ours.count == theirs.count &&
+                      memcmp(ours.items, theirs.items, ours.count) == 0;
+    free(ours.items);
+    free(theirs.items);
+    return same;
+}
+
+/* Where /proc hides a process's namespaces, one that has our mounts is taken to have our pids. */
+static bool has_our_pids(const struct process *process)
+{
+    struct stat ours;
+    struct stat theirs;
+    return stat("/proc/self/ns/pid", &ours) == 0 &&
+                   fstatat(process->proc, "ns/pid", &theirs, 0) == 0
+               ? ours.st_ino == theirs.st_ino
+               : has_our_mounts(process);
+}
+
 static bool take_status(struct process *process, const jr_bytes *status, struct jr_error *error)
 {
     const pid_t pid = process->pid;
@@ -130,6 +155,11 @@ static bool take_status(struct process *process, const jr_bytes *status, struct 
         return jr_fail(error, JR_ERROR_FOREIGN, "--pid %d: is a thread; give its process, %d", pid,
                        leader);
     const pid_t inner_pid = (pid_t)proc_field(status, "NSpid");
+    if (inner_pid == 0 && !has_our_pids(process))
+        return jr_fail(error, JR_ERROR_FOREIGN,
+                       "--pid %d: is in a container, and this kernel does not tell its pid there; "
+                       "run this inside the container",
+                       pid);
     process->own_pid = inner_pid != 0 ? inner_pid : pid;
     struct credentials *owner = &process->root.owner;
     owner->user = (uid_t)proc_field(status, "Uid");
@@ -141,17 +171,6 @@ static bool take_status(struct process *process, const jr_bytes *status, struct 
                    "--pid %d: belongs to another user or group; run this as root, or with "
                    "sudo -u '#%u' -g '#%u'",
                    pid, owner->user, owner->group);
-}
-
-static bool has_our_mounts(const struct process *process)
-{
-    const jr_bytes ours = proc_read(AT_FDCWD, "/proc/self/mountinfo");
-    const jr_bytes theirs = proc_read(process->proc, "mountinfo");
-    const bool same = ours.count > 0 && ours.count == theirs.count &&
-                      memcmp(ours.items, theirs.items, ours.count) == 0;
-    free(ours.items);
-    free(theirs.items);
-    return same;
 }
 
 /* The file in which the JVM publishes its counters, for the caller to free; NULL if it has none. */
@@ -219,6 +238,26 @@ static bool has_jvm_thread(const struct process *process)
     return found;
 }
 
+/* Only HotSpot exports this. The names of a library's symbols are near its start. */
+static bool library_is_hotspot(const struct process *process, const jr_bytes *maps)
+{
+    const char *name = proc_find(maps, JVM_LIBRARY);
+    const char *line = memrchr(maps->items, '\n', (size_t)(name - (const char *)maps->items));
+    const char *start = strchr(line != NULL ? line : (const char *)maps->items, '/');
+    char *path = strndup(start, (size_t)(name - start) + strlen(JVM_LIBRARY));
+    const int library = path != NULL ? root_open_regular(&process->root, path) : -1;
+    free(path);
+    return contains(proc_read_descriptor(library, SYMBOL_NAMES_END), "gHotSpotVMStructs");
+}
+
+/* Other JVMs have a libjvm.so too, and answer SIGQUIT with a dump. An upgrade may have removed it.
+ */
+static bool is_hotspot(const struct process *process, const jr_bytes *maps)
+{
+    return maps->count == 0 || library_is_hotspot(process, maps) || has_jvm_thread(process) ||
+           contains(read_counters(process, maps), CAPABILITIES_COUNTER);
+}
+
 /* Asking a JVM that takes no attach would make it print a thread dump. */
 static bool allows_attach(struct process *process, const jr_bytes *maps)
 {
@@ -252,7 +291,7 @@ static bool has_our_libc(const jr_bytes *maps)
 
 static bool take_maps(struct process *process, const jr_bytes *maps, struct jr_error *error)
 {
-    if (maps->count > 0 ? proc_find(maps, "/libjvm.so") == NULL : !has_jvm_thread(process))
+    if (maps->count > 0 ? proc_find(maps, JVM_LIBRARY) == NULL : !has_jvm_thread(process))
         return process_check_running(process, error) &&
                jr_fail(error, JR_ERROR_FOREIGN, "--pid %d: is not a JVM; jps lists your JVMs",
                        process->pid);
@@ -262,6 +301,11 @@ static bool take_maps(struct process *process, const jr_bytes *maps, struct jr_e
                        "image that is based on %s",
                        process->pid, uses_musl(maps) ? "musl, as in Alpine" : "glibc",
                        uses_musl(maps) ? "glibc" : "musl");
+    if (!is_hotspot(process, maps))
+        return jr_fail(
+            error, JR_ERROR_FOREIGN,
+            "--pid %d: is a JVM other than HotSpot, such as OpenJ9; JRastro needs HotSpot",
+            process->pid);
     process->has_agent =
         proc_find(maps, "/libJRastro.so") != NULL || proc_find(maps, "/.libJRastro.so-") != NULL;
     return allows_attach(process, maps) ||

@@ -1,4 +1,6 @@
 /* The entry points, and the JVM's life as the agent sees it. */
+#include "agent/jvm/method_ids.h"
+#include "agent/jvm/unsafe.h"
 #include "agent/options/option_string.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/recording.h"
@@ -16,7 +18,11 @@ static struct jr_recording *first_recording;
 static bool has_probes(JNIEnv *jni)
 {
     static bool defined;
-    defined = defined || (jr_vm_start(jni) && jr_probe_define(jni));
+    if (!defined && jr_vm_start(jni)) {
+        jr_method_ids_start(jni);
+        jr_unsafe_start(jni);
+        defined = jr_probe_define(jni);
+    }
     return defined;
 }
 

@@ -21,9 +21,13 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/layouts.c src/agent/jvm/layouts.h \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \
 	src/agent/jvm/members.c src/agent/jvm/members.h \
+	src/agent/jvm/method_ids.c src/agent/jvm/method_ids.h \
 	src/agent/jvm/snapshot.c src/agent/jvm/snapshot.h \
 	src/agent/jvm/tags.c src/agent/jvm/tags.h \
+	src/agent/jvm/unsafe.c src/agent/jvm/unsafe.h \
 	src/agent/jvm/weak_table.c src/agent/jvm/weak_table.h \
+	src/agent/kernel/memory.c src/agent/kernel/memory.h \
+	src/agent/kernel/seccomp.h \
 	src/agent/options/selection.c src/agent/options/selection.h \
 	src/agent/probes/cache.c src/agent/probes/cache.h \
 	src/agent/probes/hooks.c src/agent/probes/hooks.h \

@@ -1,5 +1,7 @@
 #include "classfile/annotations.h"
 
+#include "base/hash.h"
+
 enum {
     MAX_NESTING = 64
 };
@@ -53,4 +55,72 @@ void jr_annotations_mark(const struct jr_pool *pool, struct jr_chunk body,
             jr_chunk_equals(type, "Ljdk/internal/vm/annotation/JvmtiMountTransition;") ||
             jr_chunk_equals(type, "Ljdk/internal/vm/annotation/JvmtiHideEvents;");
     }
+}
+
+const char *const jr_annotation_attributes[JR_ANNOTATION_KINDS] = {
+    "RuntimeVisibleAnnotations", "RuntimeVisibleParameterAnnotations",
+    "RuntimeVisibleTypeAnnotations", "AnnotationDefault"};
+
+struct digester {
+    const struct jr_pool *pool;
+    struct jr_chunk input;
+    uint64_t digest;
+};
+
+static void add_constant(struct digester *self)
+{
+    self->digest = jr_digest(self->digest, jr_pool_digest(self->pool, jr_chunk_u2(&self->input)));
+}
+
+/* An annotation reads as a value whose tag is `@`. */
+static void add_value(struct digester *self, uint8_t tag, size_t depth)
+{
+    self->input.failed |= depth == MAX_NESTING;
+    self->digest = jr_digest(self->digest, tag);
+    if (tag != '[')
+        add_constant(self);
+    if (tag == 'e')
+        add_constant(self);
+    const size_t count = tag == '@' || tag == '[' ? jr_chunk_u2(&self->input) : 0;
+    self->digest = jr_digest(self->digest, count);
+    for (size_t i = 0; i < count && !self->input.failed; i++) {
+        if (tag == '@')
+            add_constant(self);
+        add_value(self, jr_chunk_u1(&self->input), depth + 1);
+    }
+}
+
+/* Which type of a declaration is annotated, and the path to a part of it (JVMS 4.7.20). */
+static void add_target(struct digester *self)
+{
+    static const uint8_t sizes[] = {
+        [0x00] = 1, [0x01] = 1, [0x10] = 2, [0x11] = 2, [0x12] = 2, [0x16] = 1, [0x17] = 2};
+    const struct jr_chunk start = self->input;
+    const uint8_t type = jr_chunk_u1(&self->input);
+    jr_chunk_take(&self->input, type < sizeof sizes ? sizes[type] : 0);
+    jr_chunk_take(&self->input, 2 * (size_t)jr_chunk_u1(&self->input));
+    const struct jr_chunk target = jr_chunk_until(start, self->input);
+    self->digest = jr_digest(self->digest, jr_hash_bytes(target.bytes, target.size, 0));
+}
+
+uint64_t jr_annotations_digest(const struct jr_pool *pool, enum jr_annotation_kind kind,
+                               struct jr_chunk body)
+{
+    struct digester self = {pool, body, 0};
+    if (body.size == 0)
+        return 0;
+    if (kind == JR_ANNOTATION_DEFAULT) {
+        add_value(&self, jr_chunk_u1(&self.input), 0);
+        return self.digest;
+    }
+    const size_t lists = kind == JR_PARAMETER_ANNOTATIONS ? jr_chunk_u1(&self.input) : 1;
+    for (size_t list = 0; list < lists; list++) {
+        for (size_t left = jr_chunk_u2(&self.input); left > 0 && !self.input.failed; left--) {
+            self.digest = jr_digest(self.digest, list);
+            if (kind == JR_TYPE_ANNOTATIONS)
+                add_target(&self);
+            add_value(&self, '@', 0);
+        }
+    }
+    return self.digest;
 }

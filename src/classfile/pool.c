@@ -179,6 +179,15 @@ uint64_t jr_pool_digest(const struct jr_pool *pool, uint16_t index)
     return digest_within(pool, index, LONGEST_CHAIN);
 }
 
+int32_t jr_pool_bootstrap_method(const struct jr_pool *pool, uint16_t index)
+{
+    const uint8_t tag = tag_at(pool, index);
+    if (tag != DYNAMIC && tag != CALL_SITE)
+        return -1;
+    struct jr_chunk rest = entry(pool, index, tag);
+    return jr_chunk_u2(&rest);
+}
+
 struct jr_attribute jr_pool_read_attribute(const struct jr_pool *pool, struct jr_chunk *input)
 {
     struct jr_attribute attribute = {.name_index = jr_chunk_u2(input)};

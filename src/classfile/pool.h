@@ -47,6 +47,8 @@ bool jr_pool_is_integer(const struct jr_pool *pool, uint16_t index);
 uint16_t jr_pool_find_utf8(const struct jr_pool *pool, const char *text);
 /* Equal for equal constants of any two pools. It leaves out a call site's bootstrap method. */
 uint64_t jr_pool_digest(const struct jr_pool *pool, uint16_t index);
+/* The number of that bootstrap method, for a call site or a dynamic constant; otherwise -1. */
+int32_t jr_pool_bootstrap_method(const struct jr_pool *pool, uint16_t index);
 
 struct jr_attribute jr_pool_read_attribute(const struct jr_pool *pool, struct jr_chunk *input);
 

@@ -10,7 +10,7 @@ as_user() {
 
 # Other users may be unable to reach the build, so they get copies in PUBLIC.
 share_with_users() {
-    ((EUID == 0)) || skip "needs root, to act as other users"
+    require_root
     require setpriv
     [[ -z ${PUBLIC:-} ]] || return 0
     PUBLIC=$(mktemp -d /tmp/jrastro-test.XXXXXX)

@@ -57,7 +57,7 @@ records_on() {
     local group=/sys/fs/cgroup/unified
     [[ -d $group ]] || group=/sys/fs/cgroup
     group+=/jrastro-test.$$
-    [[ -f ${group%/*}/cgroup.controllers && -w ${group%/*} ]] || skip "needs to make a cgroup"
+    [[ -f ${group%/*}/cgroup.controllers && -w ${group%/*} ]] || lacking "a cgroup that it may divide"
     start_server
     mkdir "$group"
     echo "$JVM" >"$group/cgroup.procs"

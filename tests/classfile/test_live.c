@@ -84,7 +84,7 @@ static void close_pair(struct pair *pair)
 static bool is_same(struct jr_chunk running, struct jr_chunk offered)
 {
     struct pair pair = open_pair((struct jr_live_method){.code = running}, offered);
-    const bool same = jr_live_has_code_of(&pair.live, &pair.file, "P");
+    const bool same = jr_live_matches(&pair.live, &pair.file, "P");
     close_pair(&pair);
     return same;
 }
@@ -124,7 +124,9 @@ START_TEST(parameters_are_put_back_once_and_with_no_new_constant)
 {
     static const uint16_t parameters[] = {TEXT_AMOUNT, 0x10, 0, 0x1000};
     const struct jr_chunk code = BYTES(JR_OP_RETURN);
-    struct pair pair = open_pair((struct jr_live_method){code, parameters, 2}, code);
+    struct pair pair = open_pair(
+        (struct jr_live_method){.code = code, .parameters = parameters, .parameter_count = 2},
+        code);
     struct jr_buffer once = {0};
     struct jr_buffer twice = {0};
     struct jr_outline file;

@@ -36,7 +36,7 @@ counts() {
 
 @test "critical calls and JNI give the same counts, and the summary says which was used" {
     local expected=jni
-    [[ $JDK_VERSION != @(16|17|21|22|23|24|25) || $(uname -m) != x86_64 ]] || expected=critical
+    [[ $JDK_VERSION != @(16|17|21|22|23|24|25|26|27) || $(uname -m) != x86_64 ]] || expected=critical
     JRASTRO_PROBE_CALL='' traced '' Leaves 20000
     assert_equal "$(summary_value raw probe_call)" "$expected"
     fast=$(counts)

@@ -81,6 +81,24 @@ traces_target() {
     end_quietly
 }
 
+@test "so is one whose annotations, exception table or bootstrap arguments alone were changed" {
+    local part changed original='cls0 fld0 typ0 mth0 par0 exc0 dyn0'
+    start_patcher
+    asks parts - "$original"
+    begin run --light -i 'Patcher$Parts'
+    asks parts - "$original"
+    finish
+    assert_equal "$(calls_in run)" 'Patcher$Parts.call=1 Patcher$Parts.caught=1'
+    for part in cls fld typ mth par Exc dyn; do
+        changed=${original/${part,}0/${part,}1}
+        asks transform-parts-once "${part}0:${part}1" "$changed"
+        jrastro-record --pid "$JVM" --duration 1ms -e methods -i 'Patcher$Parts' 7>&-
+        asks parts - "$changed"
+        assert_equal "$(skipped_in run.rst)" "${UNDONE/Target/Parts}"
+    done
+    end_quietly
+}
+
 @test "a class whose transformer came and went during a recording keeps its change" {
     start_patcher
     begin run -i 'Patcher$Target'

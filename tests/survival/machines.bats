@@ -41,14 +41,16 @@ survives_with() {
 
 @test "class unloading in a loop takes no memory" {
     require_jdk 11
-    # Without the compilers, whose memory comes and goes, or samples, whose caches fill with time.
-    TRACED[1]+=,events=methods+threads+locks+exceptions+gc+probes+io
+    # The compilers are off, since their memory comes and goes.
     # Freed blocks in glibc's per-thread caches count as in use, and take 6,000 classes to settle.
     export GLIBC_TUNABLES=glibc.malloc.tcache_count=0
     run -0 --separate-stderr "${TRACED[@]}" -Xint -XX:+UseSerialGC -Xlog:class+unload:unloads \
         Survivor unload
     # The least that malloc gives is 32 bytes. Each 32 KiB chunk that the JVM pools adds 8.
-    assert_between "$output" -1000 24
+    # Before JDK 26, the JVM keeps a block of ids for each loader that was in a stack, which adds 16.
+    assert_between "$output" -1000 36
     assert_between "$(grep -c 'unloading class Work' unloads)" 4900 5000
     holds 5000 yes
+    # The unloaded classes were in stacks, up to the last.
+    assert_between "$(report_cell raw waits count activity=sleep)" 400 500
 }

@@ -48,16 +48,8 @@ assert_busy_threads() {
     assert_lives_add_up run.rst
 }
 
-require_switches() {
-    local paranoid
-    paranoid=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null) || paranoid=3
-    if ((paranoid > 2)) || ! grep -q '^Seccomp:.0' /proc/self/status || [[ $(ulimit -l) == [0-9][0-9] ]]; then
-        skip "this machine gives no context switches"
-    fi
-}
-
 @test "context switches share one CPU among three busy threads" {
-    require_switches
+    require_perf_events
     on_one_cpu -- Timed busy
     assert_equal "$(summary_value run.rst cpu_source)" switches
     assert_busy_threads
@@ -68,7 +60,7 @@ require_switches() {
 }
 
 @test "so do CPU clocks, under a filter that kills for asking" {
-    on_one_cpu "$BUILD/tests/time/forbid_perf" -- Timed busy
+    on_one_cpu "$FORBID" perf_event_open -- Timed busy
     assert_equal "$(summary_value run.rst cpu_source)" clock
     assert_contains "$(summary_value run.rst switches_refused)" seccomp
     assert_busy_threads
@@ -76,7 +68,7 @@ require_switches() {
 
 @test "threads that switch faster than their buffers hold keep their CPU time" {
     only_on_ends
-    require_switches
+    require_perf_events
     on_one_cpu -- Timed ping-pong
     (($(summary_value run.rst switch_overflows) > 0))
     assert_cpu_as_kernel_says ping pong
@@ -84,14 +76,14 @@ require_switches() {
 
 @test "the work of a context switch counts as CPU time, as it does for the kernel" {
     only_on_ends
-    require_switches
+    require_perf_events
     on_one_cpu -- Timed doze
     assert_cpu_as_kernel_says dozer
 }
 
 @test "after kill -9, with or without a ring, threads on one CPU never have more than its time" {
     only_on_ends
-    require_switches
+    require_perf_events
     local option jvm end
     for option in light light,ring=16K; do
         rm -rf raw out

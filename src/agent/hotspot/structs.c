@@ -4,8 +4,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 static void *jvm_library;
 
@@ -76,7 +74,7 @@ ptrdiff_t jr_hotspot_size(const char *type)
     return cell != NULL ? (ptrdiff_t)jr_hotspot_word(cell, 0) : -1;
 }
 
-bool *jr_hotspot_flag(const char *name)
+void *jr_hotspot_flag(const char *name)
 {
     const char *type = jr_hotspot_size("JVMFlag") >= 0 ? "JVMFlag" : "Flag";
     const uint8_t *flags = jr_hotspot_static(type, "flags");
@@ -90,7 +88,7 @@ bool *jr_hotspot_flag(const char *name)
     /* The count includes an empty last row. */
     for (uint64_t i = 1; i < jr_hotspot_word(count, 0); i++, flag += size)
         if (cell_says(flag, &name_at, name))
-            return (bool *)jr_hotspot_pointer(flag, value_at);
+            return (void *)jr_hotspot_pointer(flag, value_at);
     return NULL;
 }
 
@@ -98,12 +96,4 @@ bool jr_hotspot_flag_is_set(const char *name)
 {
     const bool *flag = jr_hotspot_flag(name);
     return flag != NULL && *flag;
-}
-
-uint64_t jr_hotspot_peek(uint64_t address, size_t size)
-{
-    uint64_t value = 0;
-    const struct iovec to = {&value, size};
-    const struct iovec from = {(void *)address, size};
-    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == (ssize_t)size ? value : 0;
 }

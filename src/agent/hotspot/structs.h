@@ -20,11 +20,8 @@ ptrdiff_t jr_hotspot_size(const char *type);
 const uint8_t *jr_hotspot_static(const char *type, const char *field);
 /* A boolean -XX option, such as UseZGC. False too if this JVM has none of that name. */
 bool jr_hotspot_flag_is_set(const char *name);
-/* The flag itself; NULL if the JVM has none of that name. */
-bool *jr_hotspot_flag(const char *name);
-
-/* Up to eight bytes, through a system call. A bad address gives zero rather than a fault. */
-uint64_t jr_hotspot_peek(uint64_t address, size_t size);
+/* The address of a flag's value, of any type; NULL if the JVM has none of that name. */
+void *jr_hotspot_flag(const char *name);
 
 /* These read a field that the JVM may be changing. */
 static inline uint64_t jr_hotspot_word(const uint8_t *base, ptrdiff_t offset)

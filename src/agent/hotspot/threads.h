@@ -6,6 +6,7 @@
 #define JR_AGENT_HOTSPOT_THREADS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define JR_THREADS_UNKNOWN "this JVM does not export the layout of its threads"
@@ -18,10 +19,15 @@ enum jr_hotspot_state {
     JR_HOTSPOT_BLOCKED = 10,
 };
 
-/* The other two need this to be true. */
+/* The next two need this to be true. */
 bool jr_hotspot_knows_threads(void);
 int32_t jr_hotspot_state_of(const uint8_t *vm_thread);
 /* The kernel's id of the thread; zero if it has none. */
 uint32_t jr_hotspot_os_id(const uint8_t *vm_thread);
+/*
+ * For the thread itself: the bytes of its native stack that are left above the JVM's guard pages.
+ * SIZE_MAX if that is unknown, or it runs on some other stack. It needs no earlier call.
+ */
+size_t jr_hotspot_stack_room(const uint8_t *vm_thread);
 
 #endif

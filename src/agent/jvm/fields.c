@@ -1,6 +1,7 @@
 #include "agent/jvm/fields.h"
 
 #include "agent/hotspot/structs.h"
+#include "agent/kernel/memory.h"
 #include "base/array.h"
 
 enum {
@@ -16,12 +17,12 @@ static struct {
 
 static uint64_t peek_field(uint64_t object, jfieldID field, size_t size)
 {
-    return object != 0 ? jr_hotspot_peek(object + jr_fields_offset(field), size) : 0;
+    return object != 0 ? jr_memory_peek(object + jr_fields_offset(field), size) : 0;
 }
 
 uint64_t jr_fields_address(jobject reference)
 {
-    return jr_hotspot_peek((uintptr_t)reference >> FLAG_BITS << FLAG_BITS, sizeof(uint64_t));
+    return jr_memory_peek((uintptr_t)reference >> FLAG_BITS << FLAG_BITS, sizeof(uint64_t));
 }
 
 uint64_t jr_fields_object(uint64_t object, jfieldID field)
@@ -48,7 +49,7 @@ static void assume_compression(void)
         const uint8_t *shift = jr_hotspot_static(places[i][0], places[i][2]);
         if (base != NULL && shift != NULL) {
             encoding.base = jr_hotspot_word(base, 0);
-            encoding.shift = jr_hotspot_peek((uintptr_t)shift, sizeof(int32_t));
+            encoding.shift = jr_memory_peek((uintptr_t)shift, sizeof(int32_t));
             return;
         }
     }

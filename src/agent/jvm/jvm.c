@@ -10,7 +10,6 @@
 enum {
     SPARE_REFERENCES = 64,
     FIRST_JDK_WITH_INTERRUPTED_FIELD = 14,
-    FIRST_JDK_WITH_SOUND_METHOD_IDS = 23, /* JDK-8313332 */
 };
 
 struct jr_vm jr_vm;
@@ -20,9 +19,6 @@ static jthread(JNICALL *current_thread)(JNIEnv *jni, jclass unused);
 static jthread(JNICALL *current_carrier)(JNIEnv *jni, jclass unused);
 
 static jclass(JNICALL *find_boot_class)(JNIEnv *jni, const char *name);
-
-/* The first virtual function of every Method. Zero if ids need no check, or cannot have one. */
-static uint64_t function_of_methods;
 
 jvmtiEnv *jr_vm_new_environment(void)
 {
@@ -48,6 +44,9 @@ bool jr_vm_load(JavaVM *vm)
     /* JVMTI has had the JDK's number since 9. */
     const int32_t major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
     jr_vm.version = major == 1 ? 8 : major;
+    const char *chosen = getenv(JR_TESTED_JDK_VARIABLE);
+    jr_vm.is_untested =
+        jr_vm.version > (chosen != NULL ? strtol(chosen, NULL, 10) : JR_NEWEST_TESTED_JDK);
     return true;
 }
 
@@ -140,34 +139,6 @@ static bool find_thread_field(JNIEnv *jni, jfieldID *field, const char *name, co
     return (*field = jr_vm_find_field(jni, "java/lang/Thread", name, type)) != NULL;
 }
 
-/* An id leads to a Method, that to its table of virtual functions, and that to the first. */
-static uint64_t first_virtual_function(jmethodID method)
-{
-    uint64_t address = (uintptr_t)method;
-    for (int32_t step = 0; step < 3; step++)
-        address = jr_hotspot_peek(address, sizeof address);
-    return address;
-}
-
-static void learn_what_a_method_is(JNIEnv *jni)
-{
-    jclass class = jr_vm_find_class(jni, "java/lang/Thread");
-    jmethodID run = class != NULL ? (*jni)->GetMethodID(jni, class, "run", "()V") : NULL;
-    if (!jr_vm_caught(jni) && jr_vm.version < FIRST_JDK_WITH_SOUND_METHOD_IDS)
-        function_of_methods = first_virtual_function(run);
-    (*jni)->DeleteLocalRef(jni, class);
-}
-
-/*
- * When two threads take stacks with a method that has been redefined, one may free the class's
- * table of ids while the other reads it. That one then gets any bytes as an id.
- */
-bool jr_vm_is_method(jmethodID method)
-{
-    return (uintptr_t)method % sizeof(void *) == 0 &&
-           (function_of_methods == 0 || first_virtual_function(method) == function_of_methods);
-}
-
 /* By fields, since ClassLoader's methods would ask a security manager. */
 static jobject keep_platform_loader(JNIEnv *jni)
 {
@@ -192,7 +163,6 @@ bool jr_vm_start(JNIEnv *jni)
     *(void **)&find_boot_class = jr_hotspot_symbol("JVM_FindClassFromBootLoader");
     if (current_thread == NULL || find_boot_class == NULL)
         return false;
-    learn_what_a_method_is(jni);
     if (jr_vm.platform_loader == NULL)
         jr_vm.platform_loader = keep_platform_loader(jni);
     return find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&

@@ -12,9 +12,13 @@
 #define JR_CAN_SAMPLE_ALLOCATION (UINT64_C(1) << 43)
 #define JR_CAN_SUPPORT_VIRTUAL_THREADS (UINT64_C(1) << 44)
 
+/* A user who has tried a newer JDK gives its number in this variable of the environment. */
+#define JR_TESTED_JDK_VARIABLE "JRASTRO_TESTED_JDK"
+
 enum {
     /* Virtual threads were a preview in it, for which some natives were renamed. */
-    JR_FIRST_JDK_WITH_CARRIERS = 19
+    JR_FIRST_JDK_WITH_CARRIERS = 19,
+    JR_NEWEST_TESTED_JDK = 27,
 };
 
 enum {
@@ -28,6 +32,8 @@ struct jr_vm {
     /* For queries that need no capability. */
     jvmtiEnv *jvmti;
     int32_t version; /* 8, 11, 17... */
+    /* If so, the agent follows no pointer in HotSpot's structures that it cannot check. */
+    bool is_untested;
     /* The rest is known once the JVM is live. */
     jfieldID thread_id;
     jfieldID vm_thread;
@@ -60,9 +66,6 @@ bool jr_vm_caught(JNIEnv *jni);
 void jr_vm_drop_own_failure(JNIEnv *jni);
 /* After JVMTI has returned so many local references, keeps -Xcheck:jni from warning of them. */
 void jr_vm_expect_references(JNIEnv *jni, jint count);
-
-/* Ask this of a method from a stack, before JVMTI is asked anything about it. */
-bool jr_vm_is_method(jmethodID method);
 
 /* java/util/Map$Entry or [I, for jr_vm_free; NULL on failure. */
 char *jr_vm_class_name(jclass class);

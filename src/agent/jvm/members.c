@@ -1,5 +1,7 @@
 #include "agent/jvm/members.h"
 
+#include "agent/jvm/method_ids.h"
+
 #include <string.h>
 
 jfieldID jr_declared_field(jclass class, const char *name)
@@ -26,7 +28,7 @@ bool jr_method_names_read(struct jr_method_names *names, JNIEnv *jni, jmethodID 
     jvmtiEnv *jvmti = jr_vm.jvmti;
     jclass class = NULL;
     *names = (struct jr_method_names){0};
-    if (!jr_vm_is_method(method) ||
+    if (!jr_method_id_is_valid(method) ||
         (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
         return false;
     names->class_name = jr_vm_class_name(class);

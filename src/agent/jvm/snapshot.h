@@ -23,8 +23,10 @@ int32_t jr_class_version(JNIEnv *jni, jclass class);
 
 /* Comes first. The snapshot must be freed either way. */
 bool jr_snapshot_pool(struct jr_snapshot *snapshot, jclass class);
-/* Of a linked class. See hotspot/metadata.h for when the parameters may be read. */
-bool jr_snapshot_methods(struct jr_snapshot *snapshot, jclass class, bool with_parameters);
+/* The instructions of a linked class. */
+bool jr_snapshot_methods(struct jr_snapshot *snapshot, jclass class);
+/* Those, and its tables if this JVM shows them. Only in the hook of the class's redefinition. */
+bool jr_snapshot_all(struct jr_snapshot *snapshot, JNIEnv *jni, jclass class, bool with_parameters);
 void jr_snapshot_free(struct jr_snapshot *snapshot);
 
 #endif

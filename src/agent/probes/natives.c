@@ -1,27 +1,27 @@
 #include "agent/probes/natives.h"
 
-#include "agent/hotspot/structs.h"
+#include "agent/hotspot/metadata.h"
+#include "agent/jvm/unsafe.h"
 #include "agent/probes/probe.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-enum {
-    /* Later, a jmethodID is no longer the address of a pointer to its method. */
-    LAST_JDK_WITH_METHOD_POINTERS = 25
-};
-
 static _Thread_local const struct jr_native *pending;
 
-/* HotSpot keeps a native's address just after its method. NULL unless that is in a library. */
-static void *bound_function(jmethodID method)
+/* NULL unless that is in a library. The id and the library show that the layout is as assumed. */
+static void *bound_function(JNIEnv *jni, jclass class, jmethodID id)
 {
-    const ptrdiff_t size = jr_hotspot_size("Method");
-    if (size < 0 || jr_vm.version > LAST_JDK_WITH_METHOD_POINTERS)
-        return NULL;
-    void *function = (void *)jr_hotspot_pointer(jr_hotspot_pointer((void *)method, 0), size);
-    Dl_info library;
-    return dladdr(function, &library) != 0 ? function : NULL;
+    const uint8_t *klass = jr_metadata_start() ? jr_klass_of(jni, class) : NULL;
+    for (size_t i = 0; klass != NULL && i < jr_metadata_method_count(klass); i++) {
+        const uint8_t *method = jr_metadata_method(klass, i);
+        if (jr_metadata_method_id(klass, method) != id)
+            continue;
+        void *function = jr_metadata_native_function(method);
+        Dl_info library;
+        return dladdr(function, &library) != 0 ? function : NULL;
+    }
+    return NULL;
 }
 
 /* Called from the probe class, since the JVM warns when any but the JDK's code does this. */
@@ -63,7 +63,7 @@ bool jr_native_wrap(JNIEnv *jni, const struct jr_native *native)
     if (!jr_vm_caught(jni) && method != NULL)
         (*jr_vm.jvmti)->IsMethodNative(jr_vm.jvmti, method, &is_native);
     if (is_native)
-        *original = bound_function(method);
+        *original = bound_function(jni, class, method);
     if (*original != NULL && !rebind(jni, class, native))
         *original = NULL;
     (*jni)->DeleteLocalRef(jni, class);

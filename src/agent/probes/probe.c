@@ -2,6 +2,7 @@
 
 #include "agent/hotspot/structs.h"
 #include "agent/jvm/fields.h"
+#include "agent/jvm/unsafe.h"
 #include "base/array.h"
 #include "classfile/bytes.h"
 #include "classfile/plan.h"
@@ -14,7 +15,7 @@
 enum {
     /* Those whose way of calling a downcall's stub is known here. */
     FIRST_JDK_WITH_DOWNCALLS = 21,
-    LAST_JDK_WITH_DOWNCALLS = 25,
+    LAST_JDK_WITH_DOWNCALLS = 27,
     /*
      * Earlier JDKs have critical natives too, but lock the collector out while a thread is in one,
      * so that System.gc() does nothing.
@@ -61,8 +62,13 @@ static bool has_downcalls;
 
 static bool must_use_jni(void)
 {
+#if defined(__x86_64__)
     const char *way = getenv("JRASTRO_PROBE_CALL");
-    return way != NULL && strcmp(way, "jni") == 0;
+    return jr_vm.is_untested || (way != NULL && strcmp(way, "jni") == 0);
+#else
+    /* On AArch64, HotSpot aborts as it compiles a critical native, and its downcalls differ. */
+    return true;
+#endif
 }
 
 static ptrdiff_t pending_exception_offset(void)
@@ -128,20 +134,17 @@ jobject jr_probe_entry_point(JNIEnv *jni, jr_downcall *function)
     jfieldID address =
         class != NULL ? (*jni)->GetFieldID(jni, class, "downcallStubAddress", "J") : NULL;
     jobject entry_point = address != NULL ? (*jni)->AllocObject(jni, class) : NULL;
-    if (entry_point != NULL)
-        (*jni)->SetLongField(jni, entry_point, address, (jlong)function);
-    return entry_point;
+    return entry_point != NULL &&
+                   jr_unsafe_put_long(jni, entry_point, (jlong)jr_fields_offset(address),
+                                      (jlong)function)
+               ? entry_point
+               : NULL;
 }
 
 static bool define_downcalls(JNIEnv *jni)
 {
-#if defined(__x86_64__)
-    const bool known =
-        jr_vm.version >= FIRST_JDK_WITH_DOWNCALLS && jr_vm.version <= LAST_JDK_WITH_DOWNCALLS;
-#else
-    const bool known = false;
-#endif
-    if (!known || must_use_jni())
+    if (jr_vm.version < FIRST_JDK_WITH_DOWNCALLS || jr_vm.version > LAST_JDK_WITH_DOWNCALLS ||
+        must_use_jni())
         return false;
     jclass class =
         (*jni)->DefineClass(jni, DOWNCALLS_CLASS, NULL, (const jbyte *)downcalls_class_file,

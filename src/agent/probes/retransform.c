@@ -93,13 +93,13 @@ static void refresh(JNIEnv *jni, jclass class, struct jr_revision *revision)
 }
 
 /* Puts back what the JVM left out. Returns NULL, or how the class would change all the same. */
-static const char *reconcile(jclass class, struct jr_revision *revision)
+static const char *reconcile(JNIEnv *jni, jclass class, struct jr_revision *revision)
 {
     struct jr_snapshot now;
     struct jr_outline file;
     struct jr_buffer restored = {0};
     const bool is_read =
-        jr_snapshot_pool(&now, class) && jr_snapshot_methods(&now, class, loses_parameters());
+        jr_snapshot_pool(&now, class) && jr_snapshot_all(&now, jni, class, loses_parameters());
     const char *harm = jr_outline_read(&file, revision->bytes);
     if (harm == NULL && !is_read)
         harm = "the JVM does not show its code";
@@ -107,7 +107,7 @@ static const char *reconcile(jclass class, struct jr_revision *revision)
         harm = "retransforming would lose its parameters' names";
         restored.size = 0;
     }
-    if (harm == NULL && !jr_live_has_code_of(&now.class, &file, JR_PROBE_CLASS))
+    if (harm == NULL && !jr_live_matches(&now.class, &file, JR_PROBE_CLASS))
         harm = "retransforming would change what another agent made of it";
     jr_pool_close(&file.pool);
     jr_snapshot_free(&now);
@@ -139,7 +139,7 @@ static void review_own(JNIEnv *jni, struct attempt *attempt, struct jr_revision 
         return;
     } else {
         refresh(jni, target->class, revision);
-        target->obstacle = reconcile(target->class, revision);
+        target->obstacle = reconcile(jni, target->class, revision);
     }
     if (attempt->purpose == TO_DROP_CACHE && target->obstacle == NULL)
         jr_cache_drop(target->class, given);
@@ -175,7 +175,7 @@ void jr_retransform_review(JNIEnv *jni, jclass class, bool is_wanted, struct jr_
         refresh(jni, class, revision);
         /* Another agent means to change the code, but the cache must keep the names. */
         if (is_wanted && loses_parameters())
-            (void)reconcile(class, revision);
+            (void)reconcile(jni, class, revision);
     }
     if (is_wanted && revision->obstacle == NULL && is_fragile_record(revision->bytes))
         revision->obstacle = "a record with type annotations, which this JVM corrupts if changed";
@@ -338,8 +338,7 @@ static bool has_probes(struct round *round, jclass class)
     const bool is_read = jr_snapshot_pool(&now, class);
     const bool had_probes = is_read && jr_pool_names_class(pool, JR_PROBE_CLASS) &&
                             !jr_class_is_named(class, JR_PROBE_CLASS);
-    const bool found = had_probes && link_class(round, class) &&
-                       jr_snapshot_methods(&now, class, false) &&
+    const bool found = had_probes && link_class(round, class) && jr_snapshot_methods(&now, class) &&
                        jr_live_has_probes(&now.class, JR_PROBE_CLASS);
     if (jr_cache_goes_stale() && is_read &&
         (found || ((had_probes || jr_pool_find_utf8(pool, JR_PARAMETERS_ATTRIBUTE) != 0) &&

@@ -56,6 +56,9 @@ struct jr_source {
     enum jr_source_stage stage;
     /* On an older JDK there is nothing to record, so nothing is missing. */
     int32_t first_jdk;
+    /* It follows pointers in HotSpot's structures, so a JDK newer than those tested goes without.
+     */
+    bool needs_tested_jdk;
     jvmtiCapabilities capabilities;
     uint64_t newer_capabilities; /* JR_CAN_... */
     /* Enabled just before `start`. They can run after the recording has ended. */

@@ -69,6 +69,11 @@ static bool load(struct jr_recording *recording, struct jr_source_instance *inst
                  struct callback_table *shared)
 {
     const struct jr_source *source = instance->source;
+    if (source->needs_tested_jdk && jr_vm.is_untested) {
+        instance->cause = "this JDK is newer than those that JRastro was tested on; upgrade, or "
+                          "set " JR_TESTED_JDK_VARIABLE " to its number";
+        return false;
+    }
     struct callback_table own = {0};
     const bool shares = can_share(source, shared);
     instance->jvmti = shares ? recording->jvmti : jr_vm_new_environment();

@@ -9,13 +9,9 @@
 #define REDEFINITION_NS (2 * JR_SECOND)
 
 enum {
-    /* A cache with so many entries starts again. */
-    CACHE_SIZE = 1 << 16,
-    /* So does one with so many when a ring drops names, since most may be of unloaded classes. */
-    RING_CACHE_SIZE = 1 << 12,
-    /* After so many FRAMEs, new stacks keep only their innermost frames. At twice, none is new. */
-    FRAME_BUDGET = 1 << 19,
-    SHORT_STACK = 12,
+    CACHE_SIZE = 1 << 14,
+    /* With so many FRAMEs, it forgets them all. Readers join those that are defined again. */
+    MOST_FRAMES_KEPT = 1 << 18,
     /* A place is one word: a METHOD id, a line as in the class file, and these flags. */
     LINE_SHIFT = 24,
     LINE_MASK = 0xffff,
@@ -29,14 +25,18 @@ enum {
 
 _Static_assert(JR_MAX_METHODS < 1 << LINE_SHIFT, "a method's id fits below the line");
 
+/* An entry gives way to the next that has its place. */
+struct cache {
+    struct jr_map_slot entries[CACHE_SIZE];
+};
+
 struct frames {
     /* Held for one look-up. */
     pthread_mutex_t mutex;
     struct jr_map ids; /* by a hash of parent and place */
     /* Caches, by a hash of what JVMTI gave. They are not used while a class is redefined. */
-    struct jr_map stacks, places;
+    struct cache stacks, places;
     _Atomic uint64_t uncached_until;
-    _Atomic bool is_over_budget;
 };
 
 static struct frames *frames_of(const struct jr_recording *recording)
@@ -108,21 +108,18 @@ static uint64_t read_place(struct jr_recording *recording, JNIEnv *jni, const jv
     return place;
 }
 
-static uint64_t recall(struct frames *frames, const struct jr_map *cache, uint64_t key)
+static uint64_t recall(struct frames *frames, const struct cache *cache, uint64_t key)
 {
     pthread_mutex_lock(&frames->mutex);
-    const uint64_t value = jr_map_get(cache, key);
+    const struct jr_map_slot entry = cache->entries[key % CACHE_SIZE];
     pthread_mutex_unlock(&frames->mutex);
-    return value;
+    return entry.key == key ? entry.value : 0;
 }
 
-static void remember(struct frames *frames, struct jr_map *cache, uint64_t key, uint64_t value)
+static void remember(struct frames *frames, struct cache *cache, uint64_t key, uint64_t value)
 {
     pthread_mutex_lock(&frames->mutex);
-    if (cache->count >= CACHE_SIZE)
-        jr_map_free(cache);
-    if (value != 0)
-        (void)jr_map_set(cache, key, value);
+    cache->entries[key % CACHE_SIZE] = (struct jr_map_slot){key, value};
     pthread_mutex_unlock(&frames->mutex);
 }
 
@@ -155,15 +152,16 @@ static uint32_t frame_id(struct jr_recording *recording, uint32_t parent, uint64
     uint32_t id = (uint32_t)jr_map_get(&frames->ids, key);
     if (!jr_names_renew(&recording->names, JR_TABLE_FRAME, id))
         id = 0;
-    if (id == 0 && frames->ids.count < 2 * (size_t)FRAME_BUDGET) {
+    if (id == 0) {
+        if (frames->ids.count >= MOST_FRAMES_KEPT)
+            jr_map_free(&frames->ids);
         id = jr_names_define(&recording->names,
                              (struct jr_event){.kind = JR_EVENT_FRAME,
                                                .stack_frame = {0, parent, place & JR_MAX_METHODS,
                                                                place >> LINE_SHIFT & LINE_MASK,
                                                                (place & IN_JDK) != 0}});
-        if (id != 0 && !jr_map_set(&frames->ids, key, id))
-            id = 0;
-        frames->is_over_budget = frames->ids.count >= FRAME_BUDGET;
+        if (id != 0)
+            (void)jr_map_set(&frames->ids, key, id);
     }
     pthread_mutex_unlock(&frames->mutex);
     return id;
@@ -173,8 +171,7 @@ static uint32_t frame_id(struct jr_recording *recording, uint32_t parent, uint64
 static uint32_t define_stack(struct jr_recording *recording, JNIEnv *jni,
                              const struct jr_stack_trace *trace, uint64_t epoch)
 {
-    const jint most =
-        frames_of(recording)->is_over_budget ? SHORT_STACK : (jint)JR_COUNT(trace->frames);
+    const jint most = (jint)JR_COUNT(trace->frames);
     uint32_t id = trace->count >= most ? frame_id(recording, 0, 0) : 0;
     for (jint i = JR_MIN(trace->count, most); i-- > 0;) {
         const uint64_t place = place_of(recording, jni, &trace->frames[i], epoch);
@@ -228,25 +225,20 @@ static bool start_caching(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEn
     return true;
 }
 
-/* A ring's frames have no budget, since it drops them. A reader joins those that come again. */
+/* A ring is about to drop the frames that it no longer uses, and may reuse their methods' ids. */
 static void forget_old_frames(struct jr_recording *recording)
 {
     struct frames *frames = frames_of(recording);
     pthread_mutex_lock(&frames->mutex);
-    jr_map_free(&frames->places);
     jr_map_free(&frames->ids);
-    if (frames->stacks.count >= RING_CACHE_SIZE)
-        jr_map_free(&frames->stacks);
     pthread_mutex_unlock(&frames->mutex);
 }
 
-static void free_maps(void *state, JNIEnv *jni)
+static void free_ids(void *state, JNIEnv *jni)
 {
     (void)jni;
     struct frames *frames = state;
     jr_map_free(&frames->ids);
-    jr_map_free(&frames->stacks);
-    jr_map_free(&frames->places);
 }
 
 const struct jr_source jr_source_frames = {
@@ -258,5 +250,5 @@ const struct jr_source jr_source_frames = {
     .start = start_caching,
     .expect_redefinition = stop_caching,
     .renew_ids = forget_old_frames,
-    .close = free_maps,
+    .close = free_ids,
 };

@@ -1,6 +1,7 @@
 /* The stacks that the program's threads take of themselves. */
 #include "agent/stacks/stacks.h"
 
+#include "agent/hotspot/threads.h"
 #include "agent/stacks/frames.h"
 #include "agent/stacks/state.h"
 #include "agent/writer/clock.h"
@@ -25,6 +26,11 @@ enum {
     /* So many equal stacks, and no other, make a routine. */
     ROUTINE_STACKS = 4,
     ROUTINES_A_THREAD = 16,
+    /*
+     * HotSpot leaves a native method 80 KiB, and the old sockets' natives take 64 of them. Its own
+     * walk and our trace need about half of this.
+     */
+    NATIVE_STACK_NEEDED = 48 << 10,
 };
 
 /*
@@ -38,19 +44,32 @@ struct jr_routine {
     uint64_t mean_wait_ns, taken_at;
 };
 
-uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
+/* Not inlined, so that the trace takes room on the native stack only after that was checked. */
+static __attribute__((noinline)) uint32_t take(JNIEnv *jni, struct jr_recording *recording)
 {
-    if (self == NULL || !jr_recording_has(self->recording, JR_SOURCE_frames) ||
-        jr_store_halted(&self->recording->store))
-        return 0;
-    const int error = errno;
     /* With no thread named, JVMTI would first stop every carrier from changing threads. */
     jthread thread = jr_vm_current_thread(jni);
     struct jr_stack_trace trace;
-    const uint32_t frame = thread != NULL && jr_frames_read(self->recording, thread, &trace)
-                               ? jr_frames_intern(self->recording, jni, &trace)
+    const uint32_t frame = thread != NULL && jr_frames_read(recording, thread, &trace)
+                               ? jr_frames_intern(recording, jni, &trace)
                                : 0;
     (*jni)->DeleteLocalRef(jni, thread);
+    return frame;
+}
+
+uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
+{
+    struct jr_stacks *stacks =
+        self != NULL ? jr_source_state(self->recording, JR_SOURCE_stacks) : NULL;
+    if (stacks == NULL || jr_store_halted(&self->recording->store))
+        return 0;
+    if (jr_self.platform == NULL ||
+        jr_hotspot_stack_room(jr_self.platform->vm_thread) < NATIVE_STACK_NEEDED) {
+        stacks->skipped++;
+        return 0;
+    }
+    const int error = errno;
+    const uint32_t frame = take(jni, self->recording);
     errno = error;
     return frame;
 }
@@ -266,6 +285,7 @@ const struct jr_source jr_source_stacks = {
     .name = "stacks of waits",
     .group = JR_GROUP_STACKS,
     .stage = JR_STAGE_AFTER_PROBES,
+    .needs = JR_SOURCE_SET(frames),
     .state_size = sizeof(struct jr_stacks),
     .thread_state_size = sizeof(struct jr_thread_stacks),
     .load = prepare,

@@ -332,7 +332,8 @@ static bool do_one_job(struct jr_store *store)
 void jr_blocks_prepare_for(struct jr_store *store, uint64_t nanoseconds)
 {
     const uint64_t end = jr_clock_ns(CLOCK_MONOTONIC) + nanoseconds;
-    const struct timespec deadline = {(time_t)(end / JR_SECOND), (long)(end % JR_SECOND)};
+    const uint64_t local = end + jr_clock.namespace_offset;
+    const struct timespec deadline = {(time_t)(local / JR_SECOND), (long)(local % JR_SECOND)};
     pthread_mutex_lock(&store->mutex);
     while (jr_clock_ns(CLOCK_MONOTONIC) < end)
         if (jr_store_halted(store) || !do_one_job(store))

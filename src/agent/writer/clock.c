@@ -3,6 +3,7 @@
 #include "agent/writer/host.h"
 #include "base/units.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
@@ -19,7 +20,8 @@ uint64_t jr_clock_ns(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * JR_SECOND + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * JR_SECOND + (uint64_t)now.tv_nsec -
+           (clock == CLOCK_MONOTONIC ? jr_clock.namespace_offset : 0);
 }
 
 void jr_clock_pause(uint64_t nanoseconds)
@@ -63,8 +65,18 @@ uint64_t jr_clock_ticks_in(uint64_t nanoseconds)
     return (uint64_t)((double)nanoseconds * measure_rate(FINE_CALIBRATION_NS));
 }
 
+/* The file's first line is `monotonic SECONDS NANOSECONDS`. */
+static uint64_t read_namespace_offset(void)
+{
+    const struct jr_host_text line = jr_host_read("/proc/self/timens_offsets");
+    char *rest = NULL;
+    const int64_t seconds = strtoll(line.text + strcspn(line.text, " "), &rest, 10);
+    return (uint64_t)seconds * JR_SECOND + strtoull(rest, NULL, 10);
+}
+
 void jr_clock_choose(void)
 {
+    jr_clock.namespace_offset = read_namespace_offset();
     const struct jr_host_text source = jr_host_read(CLOCK_SOURCE);
     jr_clock.uses_counter =
         strcmp(source.text, "tsc") == 0 || strcmp(source.text, "arch_sys_counter") == 0;

@@ -10,12 +10,18 @@ struct jr_clock {
     bool uses_counter;
     /* Brings a tick to a nanosecond or more, which keeps deltas short. */
     uint32_t shift;
+    /* What the process's time namespace adds to the host's monotonic clock, modulo 2^64. */
+    uint64_t namespace_offset;
 };
 
 extern struct jr_clock jr_clock __attribute__((visibility("hidden")));
 
 /* Once in a process, before any tick is read. */
 void jr_clock_choose(void);
+/*
+ * CLOCK_MONOTONIC gives the host's time, which other JVMs and the kernel's perf events share. For
+ * a deadline, or to compare it with System.nanoTime, add `namespace_offset`.
+ */
 uint64_t jr_clock_ns(clockid_t clock);
 /* For less than a second. */
 void jr_clock_pause(uint64_t nanoseconds);

@@ -1,5 +1,6 @@
 #include "agent/writer/store.h"
 
+#include "agent/kernel/seccomp.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "base/array.h"
@@ -54,7 +55,9 @@ void jr_store_sign(struct jr_raw_identity *identity, uint64_t uid, size_t size, 
 static uint64_t random_id(void)
 {
     uint64_t id = 0;
-    return getrandom(&id, sizeof id, GRND_NONBLOCK) == sizeof id ? id : jr_clock_ns(CLOCK_REALTIME);
+    return !jr_seccomp_is_on() && getrandom(&id, sizeof id, GRND_NONBLOCK) == sizeof id
+               ? id
+               : jr_clock_ns(CLOCK_REALTIME);
 }
 
 static bool make_parents(const char *out)

@@ -105,6 +105,7 @@ public final class Survivor {
         for (int i = 1; i <= times; i++) {
             try (URLClassLoader loader = new URLClassLoader(path, null)) {
                 loader.loadClass("Work").getMethod("step", int.class).invoke(null, i);
+                if (i % 10 == 0) loader.loadClass("Dozer").getMethod("doze").invoke(null);
             }
             if (i % 250 == 0) System.gc();
         }

@@ -1,5 +1,6 @@
 #include "agent/sources/cpu/kernel.h"
 
+#include "agent/kernel/seccomp.h"
 #include "base/array.h"
 #include "base/units.h"
 
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -91,8 +91,7 @@ static struct jr_refusal refusal_of(int failure)
 
 struct jr_refusal jr_switches_open(struct jr_switches *switches, pid_t tid, size_t data_pages)
 {
-    /* A filter, such as systemd's, may answer the call by killing the process. */
-    if (prctl(PR_GET_SECCOMP) > 0)
+    if (jr_seccomp_is_on())
         return (struct jr_refusal){"the JVM runs under a seccomp filter", true};
     struct perf_event_attr attributes = {
         .type = PERF_TYPE_SOFTWARE,

@@ -112,7 +112,7 @@ static char *method_behind(jclass lambda)
 {
     struct jr_snapshot snapshot;
     char *target = NULL;
-    if (jr_snapshot_pool(&snapshot, lambda) && jr_snapshot_methods(&snapshot, lambda, false))
+    if (jr_snapshot_pool(&snapshot, lambda) && jr_snapshot_methods(&snapshot, lambda))
         for (size_t i = 0; i < snapshot.class.methods.count && target == NULL; i++)
             target = first_call_in(&snapshot.class.pool, snapshot.class.methods.items[i].code);
     jr_snapshot_free(&snapshot);

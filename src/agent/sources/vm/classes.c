@@ -1,5 +1,6 @@
 /* Classes: their loading, preparing and unloading, and the running of their initialisers. */
 #include "agent/jvm/loaded.h"
+#include "agent/jvm/method_ids.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/intern.h"
 #include "agent/sources/vm/phases.h"
@@ -175,7 +176,7 @@ static uint32_t calling_class(struct jr_recording *recording)
     jclass class = NULL;
     if (!jr_recording_has(recording, JR_SOURCE_classes) ||
         (*jvmti)->GetFrameLocation(jvmti, NULL, 1, &method, &location) != JVMTI_ERROR_NONE ||
-        !jr_vm_is_method(method) ||
+        !jr_method_id_is_valid(method) ||
         (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
         return 0;
     return jr_intern_class(recording, class);

@@ -86,6 +86,7 @@ const struct jr_source jr_source_heap = {
     .name = "heap use",
     .group = JR_GROUP_GC,
     .follows = JR_SOURCE_SET(pauses),
+    .needs_tested_jdk = true,
     .state_size = sizeof(struct heap_use),
     .start = find_heap,
     .tick = write_heap_use,

@@ -1,6 +1,8 @@
 #include "agent/sources/vm/log.h"
 
 #include "agent/jvm/command.h"
+#include "agent/kernel/seccomp.h"
+#include "agent/writer/clock.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -27,12 +29,22 @@ static bool files_are_limited(void)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
+/* Returns the descriptor of a file with no name, or -1. */
+static int make_file(void)
+{
+    static const char *const folders[] = {"/dev/shm", "/tmp"};
+    int descriptor = jr_seccomp_is_on() ? -1 : memfd_create("jrastro-log", MFD_CLOEXEC);
+    for (size_t i = 0; descriptor < 0 && i < JR_COUNT(folders); i++)
+        descriptor = open(folders[i], O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return descriptor;
+}
+
 const char *jr_log_open(struct jr_log *log, struct jr_recording *recording, JNIEnv *jni,
                         const char *selections, jr_log_handler *handle)
 {
     if (files_are_limited())
         return "the JVM's log cannot be used under ulimit -f";
-    const int descriptor = memfd_create("jrastro-log", MFD_CLOEXEC);
+    const int descriptor = make_file();
     if (descriptor < 0)
         return "no file could be made in memory for the JVM's log";
     if (!configure(jni, descriptor, selections,
@@ -56,7 +68,8 @@ static size_t handle_lines(struct jr_log *log, char *buffer, size_t size)
     char *at = buffer;
     for (char *end; (end = memchr(at, '\n', size - (size_t)(at - buffer))) != NULL; at = end + 1) {
         *end = '\0';
-        const struct jr_log_line line = jr_log_line_parse(at);
+        struct jr_log_line line = jr_log_line_parse(at);
+        line.monotonic -= jr_clock.namespace_offset;
         if (line.kind == JR_LOG_UNKNOWN)
             log->ignored++;
         else

@@ -9,7 +9,8 @@
 #include "agent/writer/clock.h"
 
 enum {
-    FIRST_JDK_THAT_UNMOUNTS_IN_WAIT = 24
+    FIRST_JDK_THAT_UNMOUNTS_IN_WAIT = 24,
+    FIRST_JDK_THAT_REPORTS_REENTRY = 26,
 };
 
 /* Thread.holdsLock, without the Java call that would fail on a full stack. */
@@ -38,10 +39,21 @@ static bool has_ended(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject obje
     return frames == 0;
 }
 
+/*
+ * Later JDKs wake a notified thread at once, and report its wait for the monitor. The trace has
+ * that wait from the notify on, and the wrapper ends it.
+ */
+static bool reenters_after_notify(struct jr_java_thread *self)
+{
+    const struct jr_wait *wait = jr_wait_of(self);
+    return jr_vm.version >= FIRST_JDK_THAT_REPORTS_REENTRY && wait->kind == JR_EVENT_WAIT &&
+           wait->sees_return && wait->cause == JR_WAKE_OTHER;
+}
+
 static void JNICALL on_contended_enter(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object)
 {
     struct jr_java_thread *self = has_ended(jvmti, jni, thread, object) ? NULL : contender(jni);
-    if (self == NULL)
+    if (self == NULL || reenters_after_notify(self))
         return;
     jr_wait_end(self, JR_EVENT_WAIT, jr_wait_of(self)->cause);
     const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
@@ -62,7 +74,7 @@ static void JNICALL on_contended_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread t
                                          jobject object)
 {
     struct jr_java_thread *self = has_ended(jvmti, jni, thread, object) ? NULL : contender(jni);
-    if (self == NULL)
+    if (self == NULL || reenters_after_notify(self))
         return;
     const uint32_t lock = jr_wait_of(self)->blocked_on != 0
                               ? jr_wait_of(self)->blocked_on

@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/platform/forbid
+tests_platform_forbid_SOURCES = tests/platform/forbid.c
