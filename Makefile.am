@@ -30,6 +30,9 @@ include lib/path/local.mk
 include lib/timeline/local.mk
 include lib/merge/local.mk
 include lib/paje/local.mk
+include lib/table/local.mk
+include lib/analysis/local.mk
+include lib/explain/local.mk
 include lib/report/local.mk
 include lib/export/local.mk
 include lib/html/local.mk

@@ -1,6 +1,6 @@
+#include "analysis/gaps.h"
 #include "base/files.h"
 #include "output/print.h"
-#include "report/gaps.h"
 #include "tools/check/paje.h"
 #include "tools/common/progress.h"
 #include "tools/common/reading.h"
@@ -21,8 +21,28 @@ static const struct command command = {
     .takes_no_filters = true,
 };
 
+struct counts {
+    struct jr_sink sink;
+    uint64_t threads, calls, events;
+};
+
+static void count_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    (void)time;
+    ((struct counts *)sink)->threads += !thread->begins_again;
+    ((struct counts *)sink)->calls += thread->calls;
+}
+
+static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
+                        const struct jr_event *event)
+{
+    (void)thread;
+    (void)event;
+    ((struct counts *)sink)->events++;
+}
+
 static void print_verdict(struct jr_output *output, struct jr_query *query,
-                          const struct jr_counts *counts)
+                          const struct counts *counts)
 {
     const struct jr_gaps gaps = jr_gaps_find(query);
     if (gaps.damaged)
@@ -51,12 +71,12 @@ static void check_trace(const struct reading *reading, const char *input, struct
     source.input_count = 1;
     struct jr_selection selection = {0};
     struct jr_query query = {0};
-    struct jr_counts counts;
+    struct counts counts = {.sink = {.thread_end = count_thread, .event = count_event}};
     struct jr_trace *trace = jr_trace_open(&source, error);
     const bool read = trace != NULL &&
                       jr_select(&selection, &reading->filter, jr_trace_catalogue(trace), error) &&
                       jr_query_init(&query, trace, &selection, error) &&
-                      jr_query_count(&query, &counts);
+                      jr_replay(trace, &selection, &counts.sink, error);
     progress_clear();
     if (read) {
         print_verdict(reading->output, &query, &counts);

@@ -1,5 +1,5 @@
 /* jrastro-explain: why a call took so long. */
-#include "report/tail.h"
+#include "explain/tail.h"
 #include "tools/common/reading.h"
 
 static char *call_glob, *rank_text, *format_text;

@@ -1,5 +1,5 @@
 /* jrastro-stat: the overview and the reports. */
-#include "report/gaps.h"
+#include "analysis/gaps.h"
 #include "report/overview.h"
 #include "tools/common/reading.h"
 
@@ -64,36 +64,44 @@ static const struct jr_report *chosen_report(enum jr_report_format format)
 }
 
 /* Without --report, conditions that fit only the other of `summary` and `methods` choose it. */
-static void check_request(struct jr_request *request)
+static void check_options(struct jr_report_options *asked)
 {
     struct jr_error error = {0};
-    if (request->report == NULL || jr_request_check(request, base_path != NULL, &error))
+    if (asked->report == NULL || jr_report_options_check(asked, base_path != NULL, &error))
         return;
-    request->report =
-        request->report == &jr_summary_report ? &jr_methods_report : &jr_summary_report;
+    asked->report = asked->report == &jr_summary_report ? &jr_methods_report : &jr_summary_report;
     if (report_text != NULL || condition_texts == NULL || activity_lists != NULL ||
-        !jr_request_check(request, base_path != NULL, &(struct jr_error){0}))
+        !jr_report_options_check(asked, base_path != NULL, &(struct jr_error){0}))
         command_misuse("%s", error.message);
 }
 
-static struct jr_request parse_request(const struct reading *reading)
+static void refuse_filters(const struct jr_filter *filter, const struct jr_report *report)
+{
+    const char *option = jr_filter_beyond(filter, report->filters);
+    if (option != NULL && strcmp(option, "--activity") == 0)
+        command_misuse("--activity: the %s report has no activities; use --report time or waits",
+                       report->name);
+    if (option != NULL)
+        command_misuse("the %s report cannot apply %s; leave that out", report->name, option);
+}
+
+static struct jr_report_options parse_options(const struct reading *reading)
 {
     static const char *const formats[] = {"table", "csv", "json", NULL};
-    struct jr_request request = {
+    struct jr_report_options asked = {
         .sort = sort_text, .width = reading_width(reading), .fail_if = condition_texts};
     if (format_text != NULL)
-        request.format = (enum jr_report_format)command_choice("--format", format_text, formats);
+        asked.format = (enum jr_report_format)command_choice("--format", format_text, formats);
     if (top_text != NULL)
-        request.top = command_count("--top", top_text);
-    request.report = chosen_report(request.format);
-    check_request(&request);
-    if (activity_lists != NULL && !request.report->takes_activity)
-        command_misuse("--activity: the %s report has no activities; use --report time or waits",
-                       request.report->name);
+        asked.top = command_count("--top", top_text);
+    asked.report = chosen_report(asked.format);
+    check_options(&asked);
+    if (asked.report != NULL)
+        refuse_filters(&reading->filter, asked.report);
     for (size_t i = 0; base_path != NULL && i < reading->source.input_count; i++)
         if (strcmp(base_path, "-") == 0 && strcmp(reading->source.inputs[i], "-") == 0)
             command_misuse("--diff: only one of the two traces can come from standard input");
-    return request;
+    return asked;
 }
 
 /* `trace` names a query that is not of the main input, or is NULL. */
@@ -104,26 +112,28 @@ static void say_warnings(const struct jr_query *query, const char *trace)
                     query->warnings.items[i]);
 }
 
-/* Returns the exit status. */
-static int say_verdict(const struct jr_request *request, const struct jr_verdict *verdict)
+/* Returns the exit status. A row that fails settles it, whatever else the trace lacks. */
+static int say_verdict(const struct jr_report_options *asked, const struct jr_verdict *verdict)
 {
     int status = 0;
-    for (size_t i = 0; i < request->condition_count; i++) {
+    for (size_t i = 0; i < asked->condition_count; i++) {
         if (verdict->rows_met[i] == 0)
             continue;
-        command_say("failed: %s, in %s", request->conditions[i].text,
+        command_say("failed: %s, in %s", asked->conditions[i].text,
                     jr_format_counted(verdict->rows_met[i], "row").text);
         status = EXIT_CONDITION_MET;
     }
-    return status;
+    return status != 0 ? status : command_report(&verdict->doubt);
 }
 
 /* Returns the exit status that the base's own damage calls for. */
-static int write_diff(struct reading *reading, const struct jr_request *request,
+static int write_diff(struct reading *reading, const struct jr_report_options *asked,
                       struct jr_query *query, struct jr_verdict *verdict)
 {
     const char *const input = base_path;
-    const struct jr_trace_options source = {&input, 1, .progress = reading->source.progress};
+    const struct jr_trace_options source = {&input, 1, .progress = reading->source.progress,
+                                            .rewindable = reading->source.rewindable};
+    jr_output_restrict(reading->output, base_path);
     struct jr_trace *trace = jr_trace_open(&source, &reading->error);
     struct jr_selection selection = {0};
     struct jr_query base = {0};
@@ -131,7 +141,7 @@ static int write_diff(struct reading *reading, const struct jr_request *request,
     if (trace != NULL &&
         jr_select(&selection, &reading->filter, jr_trace_catalogue(trace), &reading->error) &&
         jr_query_init(&base, trace, &selection, &reading->error)) {
-        *verdict = jr_report_write(reading->output, request, query, &base);
+        *verdict = jr_report_write(reading->output, asked, query, &base);
         say_warnings(&base, base_path);
         const struct jr_jvm *incomplete = jr_gaps_find(&base).incomplete_jvm;
         if (incomplete != NULL)
@@ -149,24 +159,24 @@ int main(int argc, char **argv)
     struct reading reading;
     reading_parse(&reading, &command, argc, argv);
     reading_take_activities(&reading, activity_lists);
-    const struct jr_request request = parse_request(&reading);
+    const struct jr_report_options asked = parse_options(&reading);
     struct jr_query query = {0};
     struct jr_verdict verdict = {0};
     int base_status = 0;
-    reading.needs_matches = request.condition_count > 0;
+    reading.needs_matches = reading.source.rewindable = asked.condition_count > 0;
     if (reading_open(&reading) &&
         jr_query_init(&query, reading.trace, &reading.selection, &reading.error)) {
         if (base_path != NULL)
-            base_status = write_diff(&reading, &request, &query, &verdict);
-        else if (request.report != NULL)
-            verdict = jr_report_write(reading.output, &request, &query, NULL);
+            base_status = write_diff(&reading, &asked, &query, &verdict);
+        else if (asked.report != NULL)
+            verdict = jr_report_write(reading.output, &asked, &query, NULL);
         else
-            jr_overview_write(reading.output, &request, &query,
+            jr_overview_write(reading.output, &asked, &query,
                               reading.source.input_count == 1 ? *reading.source.inputs : NULL);
     }
     say_warnings(&query, NULL);
     jr_query_free(&query);
     const int status = reading_close(&reading);
-    const int gate_status = say_verdict(&request, &verdict);
+    const int gate_status = say_verdict(&asked, &verdict);
     return status != 0 ? status : base_status != 0 ? base_status : gate_status;
 }

@@ -135,6 +135,27 @@ bool jr_select(struct jr_selection *selection, const struct jr_filter *filter,
     return select_window(selection, filter, catalogue, error);
 }
 
+const char *jr_filter_beyond(const struct jr_filter *filter, uint32_t kinds)
+{
+    const struct {
+        const char *name;
+        enum jr_filter_kind kind;
+        bool is_given;
+    } options[] = {
+        {"--from", JR_BY_WINDOW, filter->from.given},
+        {"--to", JR_BY_WINDOW, filter->to.given},
+        {"--thread", JR_BY_THREAD, filter->threads != NULL},
+        {"-i", JR_BY_METHOD, filter->includes != NULL},
+        {"-x", JR_BY_METHOD, filter->excludes != NULL},
+        {"--min-duration", JR_BY_DURATION, filter->min_duration > 0},
+        {"--activity", JR_BY_ACTIVITY, filter->activities != 0},
+    };
+    for (size_t i = 0; i < JR_COUNT(options); i++)
+        if (options[i].is_given && (kinds & options[i].kind) == 0)
+            return options[i].name;
+    return NULL;
+}
+
 void jr_selection_free(struct jr_selection *selection)
 {
     free(selection->jvms);

@@ -23,6 +23,19 @@ struct jr_filter {
     jr_activity_set activities;
 };
 
+/* An output says with these bits which parts of a filter it applies. All can choose JVMs. */
+enum jr_filter_kind {
+    JR_BY_WINDOW = 1,
+    JR_BY_THREAD = 2,
+    JR_BY_METHOD = 4,
+    JR_BY_DURATION = 8,
+    JR_BY_ACTIVITY = 16,
+    JR_BY_CALLS = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD | JR_BY_DURATION,
+};
+
+/* An option, such as "--thread", that the filter has and that is not of these kinds; or NULL. */
+const char *jr_filter_beyond(const struct jr_filter *filter, uint32_t kinds);
+
 /* A filter applied to one catalogue. */
 struct jr_selection {
     struct jr_filter filter; /* that made it */

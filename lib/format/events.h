@@ -58,8 +58,8 @@
     /* Three clocks read together; raw only. */ \
     X(7, CLOCK, clock, F(NUMBER, ticks) F(NUMBER, monotonic) F(NUMBER, wall), DEFINITION(NONE)) \
     /* Text: the reason, or what the remark is about. `jvm` is resolved. */ \
-    X(8, REMARK, remark, F(REMARK_KIND, kind) F(METHOD, method) F(NUMBER, count) F(NUMBER, jvm), \
-      DEFINITION(NONE)) \
+    X(8, REMARK, remark, F(REMARK_KIND, kind) F(METHOD, method) F(NUMBER, count) F(NUMBER, jvm) \
+      F(GROUP, group) F(EXTENT, extent), DEFINITION(NONE)) \
     /* Text: the record of an event learnt after its time, as from the VM's log; raw only. */ \
     X(9, LATE, late, F(THREAD, thread) F(NUMBER, monotonic), DEFINITION(NONE)) \
     /* Merged only, as are the next two. It follows its JVM; the clocks are read at `start`. */ \

@@ -165,10 +165,45 @@ enum jr_code_change {
     JR_CODE_BOUND,
 };
 
+/* The groups of events. Users choose from them with `events=`, but for the first and last two. */
+enum jr_group_id {
+    /* What every recording has. */
+    JR_GROUP_ALWAYS,
+    JR_GROUP_METHODS,
+    JR_GROUP_THREADS,
+    JR_GROUP_LOCKS,
+    JR_GROUP_EXCEPTIONS,
+    JR_GROUP_GC,
+    JR_GROUP_PROBES,
+    JR_GROUP_CPU,
+    JR_GROUP_STACKS,
+    JR_GROUP_IO,
+    JR_GROUP_TASKS,
+    JR_GROUP_CLASSES,
+    JR_GROUP_JIT,
+    JR_GROUP_ALLOC,
+    JR_GROUP_OBJECTS,
+    JR_GROUP_REQUESTS,
+    /* The options of these names turn them on. */
+    JR_GROUP_VALUES,
+    JR_GROUP_WATCH,
+};
+
+/* How much of a group a JVM could not give. */
+enum jr_extent {
+    /* Releases before 1.2 gave only a sentence. */
+    JR_EXTENT_UNSTATED,
+    JR_EXTENT_WHOLE,
+    /* Some events are missing, so counts and times may be too low. */
+    JR_EXTENT_PART,
+    /* Counts and times are whole, but some events say less than they might. */
+    JR_EXTENT_DETAIL,
+};
+
 enum jr_remark_kind {
     /* A selected method has no probes; the text says why. */
     JR_REMARK_SKIPPED,
-    /* The text names events that this JVM could not give. */
+    /* This JVM could not give the `extent` of a `group`. The text says what, and why. */
     JR_REMARK_UNAVAILABLE,
     /* The text is a glob that matched nothing. */
     JR_REMARK_UNMATCHED,
@@ -260,6 +295,9 @@ enum {
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
       "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
       "switch overflows", "switches refused", "probe-cost", "sockets", "task stacks") \
+    E(GROUP, KEEP, "always", "methods", "threads", "locks", "exceptions", "gc", "probes", "cpu", \
+      "stacks", "io", "tasks", "classes", "jit", "alloc", "objects", "requests", "values", "watch") \
+    E(EXTENT, KEEP, "unstated", "whole", "part", "detail") \
     E(ACTIVITY, SKIP, "running", "cpu", "ready", "gc", "socket", "file", "lock", "wait", "sleep", \
       "idle", "other") \
     E(CPU_SWITCH, SKIP, "in", "blocked", "preempted") \

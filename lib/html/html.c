@@ -5,7 +5,7 @@
 #include "html/flame.h"
 #include "html/slow.h"
 #include "output/print.h"
-#include "report/batch.h"
+#include "report/report.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -30,7 +30,8 @@ struct position {
 
 struct page {
     struct jr_sink sink;
-    struct jr_query queries[JR_COUNT(reports)];
+    struct jr_query query;
+    struct jr_result results[JR_COUNT(reports)];
     struct jr_rows rows;
     struct jr_spans spans;
     struct jr_flame calls, samples;
@@ -78,7 +79,7 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 static void add_to_samples(struct page *page, uint32_t thread, uint32_t frame,
                            enum jr_activity activity, uint64_t time)
 {
-    const struct jr_query *query = page->queries;
+    const struct jr_query *query = &page->query;
     if (query->catalogue->stack_frames.count <= 1)
         return;
     const uint32_t node = jr_flame_stack(&page->samples, jr_flame_root(&page->samples, thread),
@@ -119,12 +120,11 @@ static bool collect(struct page *page, struct jr_trace *trace, struct jr_selecti
                     struct jr_error *error)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
-    struct jr_request requests[JR_COUNT(reports)];
-    for (size_t i = 0; i < JR_COUNT(reports); i++) {
-        requests[i] = (struct jr_request){reports[i], JR_REPORT_JSON, .top = MOST_TABLE_ROWS};
-        if (!jr_query_init(&page->queries[i], trace, selection, error))
-            return false;
-    }
+    for (size_t i = 0; i < JR_COUNT(reports); i++)
+        page->results[i] =
+            (struct jr_result){reports[i], .top = MOST_TABLE_ROWS, .limit = MOST_TABLE_ROWS};
+    if (!jr_query_init(&page->query, trace, selection, error))
+        return false;
     if (!jr_rows_choose(&page->rows, catalogue, selection))
         return jr_fail_memory(error);
     struct jr_history_reader reader =
@@ -133,7 +133,7 @@ static bool collect(struct page *page, struct jr_trace *trace, struct jr_selecti
     if (!jr_spans_init(&page->spans, catalogue, &page->rows, true, error) ||
         !jr_flame_init(&page->calls, catalogue, &page->rows, error) ||
         !jr_flame_init(&page->samples, catalogue, &page->rows, error) ||
-        !jr_batch_fill(requests, page->queries, JR_COUNT(reports), sinks))
+        !jr_reports_run(&page->query, page->results, JR_COUNT(reports), sinks))
         return false;
     jr_spans_finish(&page->spans);
     return true;
@@ -157,10 +157,10 @@ static void write_row(struct jr_json *json, const struct jr_cell *cells, size_t 
     jr_json_close(json, ']');
 }
 
-static void write_table(struct jr_json *json, const struct jr_report *report,
-                        const struct jr_query *query)
+static void write_table(struct jr_json *json, const struct jr_result *result)
 {
-    const struct jr_table *table = &query->table;
+    const struct jr_report *report = result->report;
+    const struct jr_table *table = &result->table;
     const size_t rows = JR_MIN(table->row_count, (size_t)MOST_TABLE_ROWS);
     jr_json_open(json, NULL, '{');
     jr_json_text(json, "name", report->name);
@@ -185,8 +185,8 @@ static void write_table(struct jr_json *json, const struct jr_report *report,
         write_row(json, jr_table_row(table, row), table->column_count);
     jr_json_close(json, ']');
     jr_json_open(json, "warnings", '[');
-    for (size_t i = 0; i < query->warnings.count; i++)
-        jr_json_text(json, NULL, query->warnings.items[i]);
+    for (size_t i = 0; i < result->warnings.count; i++)
+        jr_json_text(json, NULL, result->warnings.items[i]);
     jr_json_close(json, ']');
     jr_json_close(json, '}');
 }
@@ -255,7 +255,7 @@ static void write_jvms(struct jr_json *json, const struct jr_catalogue *catalogu
 
 static void write_run(struct jr_json *json, const struct page *page)
 {
-    const struct jr_query *query = page->queries;
+    const struct jr_query *query = &page->query;
     jr_json_count(json, "from", query->selection->from);
     jr_json_count(json, "to", query->selection->to);
     jr_json_number(json, "isWindow",
@@ -271,7 +271,7 @@ static void write_run(struct jr_json *json, const struct page *page)
     jr_json_close(json, ']');
     jr_json_open(json, "tables", '[');
     for (size_t i = 0; i < JR_COUNT(reports); i++)
-        write_table(json, reports[i], &page->queries[i]);
+        write_table(json, &page->results[i]);
     jr_json_close(json, ']');
 }
 
@@ -280,14 +280,14 @@ static const struct jr_table *table_named(const struct page *page, const char *n
     static const struct jr_table none;
     for (size_t i = 0; i < JR_COUNT(reports); i++)
         if (strcmp(reports[i]->name, name) == 0)
-            return &page->queries[i].table;
+            return &page->results[i].table;
     return &none;
 }
 
 static void write_page(struct page *page, const struct jr_trace_options *source,
                        struct jr_output *output)
 {
-    struct jr_query *query = page->queries;
+    struct jr_query *query = &page->query;
     struct jr_json json = {.output = output, .is_in_page = true};
     struct jr_labels labels = {query->catalogue, .error = output->error};
     struct jr_slow_calls slow = {.history = &page->history};
@@ -328,6 +328,7 @@ bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
     jr_spans_free(&page.spans);
     jr_rows_free(&page.rows);
     for (size_t i = 0; i < JR_COUNT(reports); i++)
-        jr_query_free(&page.queries[i]);
+        jr_result_free(&page.results[i]);
+    jr_query_free(&page.query);
     return !jr_failed(output->error);
 }

@@ -2,9 +2,9 @@
 #ifndef JR_HTML_SLOW_H
 #define JR_HTML_SLOW_H
 
+#include "analysis/query.h"
 #include "html/spans.h"
 #include "path/history.h"
-#include "report/query.h"
 
 enum {
     JR_MOST_SLOW_CALLS = 20

@@ -167,11 +167,11 @@ static void list_remarks(const struct listing *listing)
             (remark->method != 0 && !selection->methods[remark->method]) ||
             (remark->kind == JR_REMARK_COUNTED && !jr_selects_counts(selection, catalogue)))
             continue;
-        list_one(
-            listing,
-            (struct jr_event){.kind = JR_EVENT_REMARK,
-                              .remark = {remark->kind, remark->method, remark->count, remark->jvm}},
-            jr_name(catalogue, remark->text));
+        list_one(listing,
+                 (struct jr_event){.kind = JR_EVENT_REMARK,
+                                   .remark = {remark->kind, remark->method, remark->count,
+                                              remark->jvm, remark->group, remark->extent}},
+                 jr_name(catalogue, remark->text));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "format/limits.h"
+#include "model/old_remarks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -180,10 +181,16 @@ uint32_t jr_catalogue_add_lock(struct jr_catalogue *catalogue, struct jr_lock lo
 bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
                              const struct jr_event *definition)
 {
-    const struct jr_remark remark = {
-        (enum jr_remark_kind)definition->remark.kind, jvm, (uint32_t)definition->remark.method,
+    struct jr_remark remark = {
+        (enum jr_remark_kind)definition->remark.kind,
+        jvm,
+        (uint32_t)definition->remark.method,
         jr_catalogue_add_name(catalogue, definition->text, definition->text_length),
-        definition->remark.count};
+        definition->remark.count,
+        (enum jr_group_id)definition->remark.group,
+        (enum jr_extent)definition->remark.extent};
+    if (remark.kind == JR_REMARK_UNAVAILABLE && remark.extent == JR_EXTENT_UNSTATED)
+        jr_classify_old_remark(jr_name(catalogue, remark.text), &remark.group, &remark.extent);
     return remark.text != 0 && JR_PUSH(catalogue->remarks, remark);
 }
 
@@ -233,13 +240,33 @@ static bool label_jvm(const struct jr_catalogue *catalogue, struct jr_jvm *jvm, 
     return jvm->label != NULL && jr_map_set(uses, key, use);
 }
 
+/* A JVM that was killed at once lists no group. It is then not blamed for lacking any. */
+static jr_group_set groups_listed(const char *list)
+{
+    jr_group_set groups = *list != '\0' ? JR_IN(ALWAYS) : ~JR_IN(CPU);
+    const char *name = NULL;
+    for (uint32_t group = 0; (name = jr_value_name(JR_FIELD_GROUP, group)) != NULL; group++)
+        groups |= (uint32_t)jr_has_word(list, name) << group;
+    return groups;
+}
+
+static void apply_remark(struct jr_catalogue *catalogue, const struct jr_remark *remark)
+{
+    if (remark->kind == JR_REMARK_THROTTLED)
+        catalogue->methods.items[remark->method].throttled = true;
+    if (remark->kind == JR_REMARK_UNAVAILABLE && remark->extent == JR_EXTENT_WHOLE)
+        catalogue->jvms.items[remark->jvm].unavailable |= jr_group_bit(remark->group);
+}
+
 bool jr_catalogue_finish(struct jr_catalogue *catalogue)
 {
     for (size_t id = 1; id < catalogue->threads.count; id++)
         catalogue->calls += catalogue->threads.items[id].calls;
     for (size_t i = 0; i < catalogue->remarks.count; i++)
-        if (catalogue->remarks.items[i].kind == JR_REMARK_THROTTLED)
-            catalogue->methods.items[catalogue->remarks.items[i].method].throttled = true;
+        apply_remark(catalogue, &catalogue->remarks.items[i]);
+    for (size_t id = 1; id < catalogue->jvms.count; id++)
+        catalogue->jvms.items[id].recorded =
+            groups_listed(jr_name(catalogue, catalogue->jvms.items[id].groups));
 
     struct jr_map uses = {0};
     bool labelled =

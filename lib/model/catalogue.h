@@ -11,6 +11,18 @@
 #include "base/units.h"
 #include "format/event.h"
 
+/* A bit for each enum jr_group_id. */
+typedef uint32_t jr_group_set;
+#define JR_IN(GROUP) (1U << JR_GROUP_##GROUP)
+/* A trace of a release before 1.2 may have these and not list them. */
+#define JR_OPTION_GROUPS (JR_IN(VALUES) | JR_IN(WATCH))
+
+/* A group that a later release added has no bit. */
+static inline jr_group_set jr_group_bit(enum jr_group_id group)
+{
+    return group <= JR_GROUP_WATCH ? 1U << group : 0;
+}
+
 struct jr_jvm {
     uint64_t uid;
     uint64_t pid;
@@ -20,8 +32,9 @@ struct jr_jvm {
     uint64_t start, end;
     uint64_t wall, monotonic; /* its own clocks at `start` */
     enum jr_ending ending;
-    uint32_t flaws;    /* enum jr_flaw */
-    bool is_version_1; /* of the file that it was read from */
+    uint32_t flaws; /* enum jr_flaw */
+    /* The groups that it was asked for, and those of which it could give nothing. */
+    jr_group_set recorded, unavailable;
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
     /*
      * What was added to its wall time at `start`, and how far off that may be: zero by a sync
@@ -73,6 +86,8 @@ struct jr_remark {
     uint32_t method;
     uint32_t text; /* a name */
     uint64_t count;
+    enum jr_group_id group;
+    enum jr_extent extent;
 };
 
 /* One thread of a cycle. Cycles count from 1; each is listed in order, holder after waiter. */

@@ -6,6 +6,7 @@ lib_model_libmodel_a_SOURCES = \
 	lib/model/catalogue.c lib/model/catalogue.h \
 	lib/model/clock.c lib/model/clock.h \
 	lib/model/flow.h \
+	lib/model/old_remarks.c lib/model/old_remarks.h \
 	lib/model/site.c lib/model/site.h \
 	lib/model/slice.c lib/model/slice.h \
 	lib/model/source.h

@@ -1,12 +1,12 @@
 #include "report/overview.h"
 
+#include "analysis/event_groups.h"
+#include "analysis/gaps.h"
 #include "base/strings.h"
+#include "explain/explain.h"
 #include "output/print.h"
-#include "report/explain.h"
-#include "report/fit.h"
-#include "report/gaps.h"
-#include "report/overview_data.h"
-#include "report/write.h"
+#include "table/fit.h"
+#include "table/write.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,24 +16,100 @@ enum {
     FEWEST_METHODS = 3,
     MOST_METHODS = 10,
     MOST_DEADLOCK_LINES = 5,
+    MOST_BLAMES = 2,
     NOTABLE_PROBE_PERCENT = 10,
     WIDEST_TABLE = 100,
     NAME_WIDTH = 56,
     LIST_WIDTH = 2000
 };
 
+/* The reports that the overview is made from. */
+enum part {
+    SUMMARY,
+    TIME,
+    THREADS,
+    METHODS,
+    WAITS,
+    HOT,
+    LOCKS,
+    DEADLOCKS,
+    GC,
+    EXCEPTIONS,
+    PARTS
+};
+
+/* Its own sink hears what no report has. */
 struct overview {
+    struct jr_sink sink;
     struct jr_output *output;
     struct jr_query *query;
-    const struct jr_overview_data *data;
+    struct jr_result results[PARTS];
     struct jr_gaps gaps;
-    bool deadlocked;
-    /* The time that was not idle, and its activities, largest first. */
+    bool has_cpu;
+    uint32_t exhausted; /* the name of the first resource to run out, or zero */
+    bool *has_idled;    /* by method: a call of it waited for work, so its length means nothing */
+    uint32_t longest_probe;
+    uint64_t longest_span_ns;
+    /* The time that was not idle. */
     uint64_t active_ns;
-    enum jr_activity activities[JR_ACTIVITIES];
-    size_t activity_count;
     size_t lines; /* written so far */
 };
+
+static const struct jr_table *table_of(const struct overview *page, enum part part)
+{
+    return &page->results[part].table;
+}
+
+static const char *text_at(const struct jr_table *table, size_t row, const char *column)
+{
+    return jr_table_cell(table, row, column).text;
+}
+
+static uint64_t number_at(const struct jr_table *table, size_t row, const char *column)
+{
+    return (uint64_t)jr_table_cell(table, row, column).number;
+}
+
+/* In a table of two columns that matter, the number of the row that has this text; or zero. */
+static uint64_t look_up(const struct jr_table *table, const char *key_column, const char *key,
+                        const char *column)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        if (strcmp(text_at(table, row, key_column), key) == 0)
+            return number_at(table, row, column);
+    return 0;
+}
+
+static uint64_t summary_value(const struct overview *page, const char *key)
+{
+    return look_up(table_of(page, SUMMARY), "key", key, "value");
+}
+
+static size_t all_rows(const struct jr_table *table)
+{
+    return table->row_count + table->omitted_rows;
+}
+
+/* Folds the table by the columns that `keys` names, which ends with NULL, and sorts the result. */
+static void sum_by(struct jr_table *sums, const struct jr_table *table, const char *const *keys,
+                   const char *amount)
+{
+    uint64_t columns = 0;
+    for (; *keys != NULL; keys++)
+        columns |= UINT64_C(1) << jr_table_find(table, *keys);
+    jr_table_fold(sums, table, columns);
+    jr_table_sort(sums, (const struct jr_sort_key[]){{amount, JR_DESCENDING}, {0}});
+}
+
+/* Whether two rows, each of a table with the same columns, have the same text in those of `keys`.
+ */
+static bool agree(const struct jr_table *a, size_t a_row, const struct jr_table *b, size_t b_row,
+                  const char *const *keys)
+{
+    while (*keys != NULL && strcmp(text_at(a, a_row, *keys), text_at(b, b_row, *keys)) == 0)
+        keys++;
+    return *keys == NULL;
+}
 
 static void end_line(struct overview *page, const char *text)
 {
@@ -49,11 +125,13 @@ static void put_name(struct overview *page, const char *before, struct jr_cell n
     }
 }
 
-static void put_thread(struct overview *page, const char *before, uint32_t thread)
+/* The id shows only where another thread has the same name. */
+static void put_thread(struct overview *page, const char *before, struct jr_cell name,
+                       struct jr_cell id)
 {
-    put_name(page, before, jr_thread_cell(page->query, thread));
-    if (page->query->namesakes[thread])
-        jr_print(page->output, " #%" PRIu64, page->query->catalogue->threads.items[thread].java_id);
+    put_name(page, before, name);
+    if (!id.minor && id.type != JR_CELL_NONE)
+        jr_print(page->output, " #%" PRId64, id.number);
 }
 
 static void put_count(struct overview *page, const char *before, uint64_t count, const char *noun)
@@ -61,12 +139,10 @@ static void put_count(struct overview *page, const char *before, uint64_t count,
     jr_print(page->output, "%s%s", before, jr_format_counted(count, noun).text);
 }
 
-static void put_jvm_of(struct overview *page, uint32_t lock)
+static void put_jvm(struct overview *page, const struct jr_table *table, size_t row)
 {
-    const struct jr_catalogue *catalogue = page->query->catalogue;
     if (page->gaps.jvms > 1)
-        put_name(page, " in ",
-                 jr_text_cell(catalogue->jvms.items[catalogue->locks.items[lock].jvm].label));
+        put_name(page, " in ", jr_table_cell(table, row, "jvm"));
 }
 
 static uint32_t percent(uint64_t part, uint64_t whole)
@@ -84,8 +160,8 @@ static void write_heading(struct overview *page)
     jr_print(page->output, ": %s", jr_format_time(period.duration).text);
     if (period.duration < page->query->catalogue->end)
         jr_print(page->output, " from %s", jr_format_time(period.start).text);
-    put_count(page, ", ", page->data->threads, "thread");
-    put_count(page, ", ", page->data->calls, "call");
+    put_count(page, ", ", summary_value(page, "threads"), "thread");
+    put_count(page, ", ", summary_value(page, "calls"), "call");
     end_line(page, "");
     if (period.attach > 0) {
         jr_print(page->output, "The attach took the first %s to put its probes in",
@@ -94,24 +170,30 @@ static void write_heading(struct overview *page)
     }
 }
 
-static void write_cycle(struct overview *page, struct jr_cycle cycle, uint64_t other_cycles)
+static void write_deadlock(struct overview *page)
 {
-    const struct jr_deadlock *edges = page->query->catalogue->deadlocks.items;
-    const size_t threads = cycle.end - cycle.first;
+    const struct jr_table *edges = table_of(page, DEADLOCKS);
+    if (edges->row_count == 0)
+        return;
+    size_t threads = 0;
+    while (threads < edges->row_count &&
+           number_at(edges, threads, "cycle") == number_at(edges, 0, "cycle"))
+        threads++;
     end_line(page, "");
     put_count(page, "Deadlock of ", threads, "thread");
-    put_jvm_of(page, edges[cycle.first].lock);
-    jr_print(page->output, " since %s", jr_format_time(edges[cycle.first].since).text);
-    if (other_cycles > 0)
-        put_count(page, ", and ", other_cycles, "other deadlock");
+    put_jvm(page, edges, 0);
+    jr_print(page->output, " since %s", jr_format_time(number_at(edges, 0, "since_ns")).text);
+    if (summary_value(page, "deadlocks") > 1)
+        put_count(page, ", and ", summary_value(page, "deadlocks") - 1, "other deadlock");
     end_line(page, ":");
     const size_t shown = threads > MOST_DEADLOCK_LINES ? MOST_DEADLOCK_LINES - 1 : threads;
-    for (size_t i = cycle.first; i < cycle.first + shown; i++) {
-        const uint32_t method = page->data->waiters[edges[i].thread].end_method;
-        put_thread(page, "  ", edges[i].thread);
-        put_name(page, " in ", jr_method_cell(page->query, method));
-        put_name(page, " waits for ", jr_lock_cell(page->query, edges[i].lock));
-        put_thread(page, ", held by ", edges[i].holder);
+    for (size_t row = 0; row < shown; row++) {
+        put_thread(page, "  ", jr_table_cell(edges, row, "thread"),
+                   jr_table_cell(edges, row, "thread_id"));
+        put_name(page, " in ", jr_table_cell(edges, row, "method"));
+        put_name(page, " waits for ", jr_table_cell(edges, row, "lock"));
+        put_thread(page, ", held by ", jr_table_cell(edges, row, "holder"),
+                   jr_table_cell(edges, row, "holder_id"));
         end_line(page, "");
     }
     if (shown < threads) {
@@ -120,71 +202,82 @@ static void write_cycle(struct overview *page, struct jr_cycle cycle, uint64_t o
     }
 }
 
-static void write_deadlock(struct overview *page)
+static bool is_idle(const struct jr_table *table, size_t row)
 {
-    struct jr_cycle first = {0};
-    page->deadlocked = jr_cycle_next(page->query, &first);
-    uint64_t others = 0;
-    for (struct jr_cycle cycle = first; jr_cycle_next(page->query, &cycle);)
-        others++;
-    if (page->deadlocked)
-        write_cycle(page, first, others);
+    return strcmp(text_at(table, row, "activity"), jr_activity_name(JR_ACTIVITY_IDLE)) == 0;
 }
 
-static void rank_activities(struct overview *page)
+static uint64_t time_in(const struct overview *page, enum jr_activity activity)
 {
-    const uint64_t *time = page->data->activity_ns;
-    for (enum jr_activity activity = 0; activity <= JR_ACTIVITY_OTHER; activity++) {
-        if (activity == JR_ACTIVITY_IDLE || time[activity] == 0)
-            continue;
-        page->active_ns += time[activity];
-        size_t place = page->activity_count++;
-        for (; place > 0 && time[page->activities[place - 1]] < time[activity]; place--)
-            page->activities[place] = page->activities[place - 1];
-        page->activities[place] = activity;
-    }
+    return look_up(table_of(page, TIME), "activity", jr_activity_name(activity), "time_ns");
 }
 
 static bool has_many_methods(const struct overview *page)
 {
-    return page->data->called_methods > FEWEST_METHODS;
+    return all_rows(table_of(page, METHODS)) > FEWEST_METHODS;
 }
 
 /* Where there is room, small ones count too: much of a server's time is waiting for input. */
-static bool is_notable(const struct overview *page, const struct jr_group *cause)
+static bool is_notable(const struct overview *page, uint64_t time)
 {
-    return cause->sum[JR_CAUSE_NS] >= page->active_ns / (has_many_methods(page) ? 100 : 1000);
+    return time >= page->active_ns / (has_many_methods(page) ? 100 : 1000);
+}
+
+/* The causes of waits and of CPU time, largest first. One with a site stands for all its objects.
+ */
+static void find_causes(const struct overview *page, struct jr_table *causes)
+{
+    static const struct jr_heading headings[] = {
+        {"activity", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+        {"place", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+        {"site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
+        {"object", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
+        {"objects", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+        {"time_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+        {0},
+    };
+    const struct jr_table *waits = table_of(page, WAITS);
+    const struct jr_table *hot = table_of(page, HOT);
+    struct jr_table all;
+    jr_table_init(&all, headings, page->query->error);
+    for (size_t row = 0; row < waits->row_count; row++) {
+        const struct jr_cell site = jr_table_cell(waits, row, "site");
+        const struct jr_cell object = jr_table_cell(waits, row, "object");
+        const struct jr_cell activity = jr_table_cell(waits, row, "activity");
+        if ((*site.text != '\0' || *object.text != '\0') &&
+            strcmp(activity.text, jr_activity_name(JR_ACTIVITY_READY)) != 0 &&
+            strcmp(activity.text, jr_activity_name(JR_ACTIVITY_GC)) != 0)
+            JR_ADD_ROW(&all, activity, *site.text != '\0' ? site : object, site, object,
+                       jr_count_cell(1), jr_table_cell(waits, row, "total_ns"));
+    }
+    for (size_t row = 0; row < hot->row_count; row++) {
+        const struct jr_cell site = jr_table_cell(hot, row, "site");
+        if (*site.text != '\0')
+            JR_ADD_ROW(&all, jr_word_cell(JR_FIELD_ACTIVITY, JR_ACTIVITY_CPU), site, site,
+                       jr_text_cell(""), jr_count_cell(0), jr_table_cell(hot, row, "self_ns"));
+    }
+    sum_by(causes, &all, (const char *const[]){"activity", "place", NULL}, "time_ns");
+    jr_table_free(&all);
 }
 
 /* Returns how many it wrote. */
-static size_t write_causes(struct overview *page, enum jr_activity activity, size_t most)
+static size_t write_causes(struct overview *page, const struct jr_table *causes,
+                           const char *activity, size_t most)
 {
     size_t written = 0;
-    for (size_t i = 0; i < page->data->causes.list.count && written < most; i++) {
-        const struct jr_group *cause = &page->data->causes.list.items[i];
-        if (!is_notable(page, cause))
-            break;
-        if (cause->key.id[JR_CAUSE_ACTIVITY] != activity)
+    for (size_t row = 0; row < causes->row_count && written < most; row++) {
+        const uint64_t time = number_at(causes, row, "time_ns");
+        if (!is_notable(page, time) || strcmp(text_at(causes, row, "activity"), activity) != 0)
             continue;
-        jr_print(page->output, "  %-6s %8s ", written++ == 0 ? jr_activity_name(activity) : "",
-                 jr_format_time(cause->sum[JR_CAUSE_NS]).text);
-        put_name(page, " in ", jr_site_cell(page->query, cause->key.id[JR_CAUSE_SITE]));
-        put_name(page, " on ", jr_name_cell(page->query, cause->key.id[JR_CAUSE_OBJECT]));
-        if (cause->sum[JR_CAUSE_OTHER_OBJECTS] > 0)
-            put_count(page, " and ", cause->sum[JR_CAUSE_OTHER_OBJECTS], "other");
+        jr_print(page->output, "  %-6s %8s ", written++ == 0 ? activity : "",
+                 jr_format_time(time).text);
+        put_name(page, " in ", jr_table_cell(causes, row, "site"));
+        put_name(page, " on ", jr_table_cell(causes, row, "object"));
+        if (number_at(causes, row, "objects") > 1)
+            put_count(page, " and ", number_at(causes, row, "objects") - 1, "other");
         end_line(page, "");
     }
     return written;
-}
-
-static bool has_notable_cause(const struct overview *page, enum jr_activity activity)
-{
-    for (size_t i = 0; i < page->data->causes.list.count; i++) {
-        const struct jr_group *cause = &page->data->causes.list.items[i];
-        if (cause->key.id[JR_CAUSE_ACTIVITY] == activity)
-            return is_notable(page, cause);
-    }
-    return false;
 }
 
 /* A table of many methods tells of the CPU, and needs the room. */
@@ -196,34 +289,43 @@ static void write_all_causes(struct overview *page)
         LINES_AROUND_METHODS = 2,
         CAUSES_OF_AN_ACTIVITY = 3
     };
-    const size_t methods = page->data->called_methods;
+    const struct jr_table *time = table_of(page, TIME);
+    const size_t methods = all_rows(table_of(page, METHODS));
     const bool has_many = has_many_methods(page);
     size_t lines = has_many ? LINES_WITH_MANY_METHODS
                             : MOST_LINES - (methods > 0 ? methods + LINES_AROUND_METHODS : 0);
-    enum jr_activity listed[JR_ACTIVITIES];
+    struct jr_table causes;
+    find_causes(page, &causes);
+    const char *listed[JR_ACTIVITIES];
     size_t count = 0;
-    for (size_t i = 0; i < page->activity_count; i++)
-        if (has_notable_cause(page, page->activities[i]) &&
-            !(has_many && page->activities[i] == JR_ACTIVITY_CPU))
-            listed[count++] = page->activities[i];
+    for (size_t row = 0; row < time->row_count; row++) {
+        const char *activity = text_at(time, row, "activity");
+        const uint64_t largest = look_up(&causes, "activity", activity, "time_ns");
+        if (!is_idle(time, row) && largest > 0 && is_notable(page, largest) &&
+            !(has_many && strcmp(activity, jr_activity_name(JR_ACTIVITY_CPU)) == 0))
+            listed[count++] = activity;
+    }
     for (size_t i = 0; i < count; i++) {
         /* What is left is shared among the rest, and the larger get the odd lines. */
         const size_t share = (lines + count - i - 1) / (count - i);
-        lines -= write_causes(page, listed[i], JR_MIN(share, CAUSES_OF_AN_ACTIVITY));
+        lines -= write_causes(page, &causes, listed[i], JR_MIN(share, CAUSES_OF_AN_ACTIVITY));
     }
+    jr_table_free(&causes);
 }
 
 static void write_activities(struct overview *page)
 {
-    const uint64_t *time = page->data->activity_ns;
+    const struct jr_table *time = table_of(page, TIME);
     end_line(page, "");
     jr_print(page->output, "Thread time that was not idle: %s",
              jr_format_time(page->active_ns).text);
-    for (size_t i = 0; i < page->activity_count; i++) {
-        const uint32_t share = percent(time[page->activities[i]], page->active_ns);
-        if (share > 0)
-            jr_print(page->output, "%s%" PRIu32 "%% %s", i == 0 ? " (" : ", ", share,
-                     jr_activity_name(page->activities[i]));
+    const char *before = " (";
+    for (size_t row = 0; row < time->row_count; row++) {
+        const uint32_t share = percent(number_at(time, row, "time_ns"), page->active_ns);
+        if (share == 0 || is_idle(time, row))
+            continue;
+        jr_print(page->output, "%s%" PRIu32 "%% %s", before, share, text_at(time, row, "activity"));
+        before = ", ";
     }
     end_line(page, ")");
     write_all_causes(page);
@@ -231,8 +333,9 @@ static void write_activities(struct overview *page)
 
 static void write_probe_share(struct overview *page)
 {
-    const uint64_t cpu_ns = page->data->activity_ns[JR_ACTIVITY_CPU];
-    const uint32_t share = cpu_ns > 0 ? percent(page->data->probe_ns, cpu_ns) : 0;
+    const uint64_t cpu_ns = time_in(page, JR_ACTIVITY_CPU);
+    const uint64_t probe_ns = jr_table_total(table_of(page, METHODS), "probe_ns");
+    const uint32_t share = cpu_ns > 0 ? percent(probe_ns, cpu_ns) : 0;
     if (share < NOTABLE_PROBE_PERCENT)
         return;
     jr_print(page->output,
@@ -242,94 +345,131 @@ static void write_probe_share(struct overview *page)
     end_line(page, ".");
 }
 
-static void write_blame(struct overview *page, const struct jr_blame *blame)
+/* Each row is the waiting that is blamed on the lock's holders in one method, or on none. */
+static void find_blames(const struct overview *page, const struct jr_table *locks,
+                        struct jr_table *blames)
 {
-    jr_print(page->output, "  %3" PRIu32 "%%", percent(blame->wait_ns, page->data->worst.wait_ns));
-    if (blame->holder == 0)
-        jr_print_text(page->output, page->data->profile.has_cpu
-                                        ? " holder unknown, or woken and waiting for a CPU"
-                                        : " holder unknown");
-    put_thread(page, " held by ", blame->holder);
-    if (blame->holders > 1)
-        put_count(page, " and ", blame->holders - 1, "other");
-    put_name(page, " in ", jr_method_cell(page->query, blame->method));
-    end_line(page, "");
+    static const struct jr_heading headings[] = {
+        {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+        {"is_known", JR_ROLE_KEY, .type = JR_CELL_ID},
+        {"holder", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
+        {"holder_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
+        {"holders", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+        {"wait_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+        {0},
+    };
+    const struct jr_table *shares = table_of(page, LOCKS);
+    struct jr_table all;
+    jr_table_init(&all, headings, page->query->error);
+    for (size_t row = 0; row < shares->row_count; row++) {
+        const struct jr_cell holder = jr_table_cell(shares, row, "holder");
+        if (agree(shares, row, locks, 0, (const char *const[]){"lock", "jvm", NULL}))
+            JR_ADD_ROW(&all, jr_table_cell(shares, row, "holder_method"),
+                       jr_number_cell(JR_CELL_ID, *holder.text != '\0'), holder,
+                       jr_table_cell(shares, row, "holder_id"), jr_count_cell(1),
+                       jr_table_cell(shares, row, "wait_ns"));
+    }
+    sum_by(blames, &all, (const char *const[]){"method", "is_known", NULL}, "wait_ns");
+    jr_table_free(&all);
+}
+
+static void write_blames(struct overview *page, const struct jr_table *locks)
+{
+    struct jr_table blames;
+    find_blames(page, locks, &blames);
+    for (size_t row = 0; row < JR_MIN(blames.row_count, (size_t)MOST_BLAMES); row++) {
+        if (number_at(&blames, row, "wait_ns") == 0)
+            break;
+        jr_print(page->output, "  %3" PRIu32 "%%",
+                 percent(number_at(&blames, row, "wait_ns"), number_at(locks, 0, "wait_ns")));
+        if (number_at(&blames, row, "is_known") == 0)
+            jr_print_text(page->output, page->has_cpu
+                                            ? " holder unknown, or woken and waiting for a CPU"
+                                            : " holder unknown");
+        put_thread(page, " held by ", jr_table_cell(&blames, row, "holder"),
+                   jr_table_cell(&blames, row, "holder_id"));
+        if (number_at(&blames, row, "holders") > 1)
+            put_count(page, " and ", number_at(&blames, row, "holders") - 1, "other");
+        put_name(page, " in ", jr_table_cell(&blames, row, "method"));
+        end_line(page, "");
+    }
+    jr_table_free(&blames);
 }
 
 static void write_worst_lock(struct overview *page)
 {
-    const struct jr_worst_lock *worst = &page->data->worst;
-    if (worst->lock == 0)
-        return;
-    end_line(page, "");
-    put_name(page, "Worst lock: ", jr_lock_cell(page->query, worst->lock));
-    put_jvm_of(page, worst->lock);
-    jr_print(page->output, ", %s", jr_format_time(worst->wait_ns).text);
-    put_count(page, " in ", worst->waits, "wait");
-    if (worst->locks > 1)
-        jr_print(page->output, " (%" PRIu32 "%% of all)",
-                 percent(worst->wait_ns, worst->all_wait_ns));
-    end_line(page, "");
-    for (size_t i = 0; i < JR_COUNT(worst->blames) && worst->blames[i].wait_ns > 0; i++)
-        write_blame(page, &worst->blames[i]);
+    const uint64_t all_ns = jr_table_total(table_of(page, LOCKS), "wait_ns");
+    struct jr_table locks;
+    sum_by(&locks, table_of(page, LOCKS), (const char *const[]){"lock", "jvm", NULL}, "wait_ns");
+    if (locks.row_count > 0 && all_ns > 0) {
+        const uint64_t wait_ns = number_at(&locks, 0, "wait_ns");
+        end_line(page, "");
+        put_name(page, "Worst lock: ", jr_table_cell(&locks, 0, "lock"));
+        put_jvm(page, &locks, 0);
+        jr_print(page->output, ", %s", jr_format_time(wait_ns).text);
+        put_count(page, " in ", number_at(&locks, 0, "count"), "wait");
+        if (locks.row_count > 1)
+            jr_print(page->output, " (%" PRIu32 "%% of all)", percent(wait_ns, all_ns));
+        end_line(page, "");
+        write_blames(page, &locks);
+    }
+    jr_table_free(&locks);
 }
 
-/* Ranked by CPU time or running time, or else methods that only sleep or idle would fill the list.
- */
 static void write_methods(struct overview *page, size_t rows, size_t width)
 {
-    const struct jr_profile *profile = &page->data->profile;
-    const char *rank = profile->has_cpu ? "self_cpu_ns" : "self_running_ns";
+    const struct jr_table *methods = table_of(page, METHODS);
+    const char *rank = page->results[METHODS].sort;
     const struct jr_heading headings[] = {
         {"costliest methods", JR_ROLE_KEY, .type = JR_CELL_TEXT},
         {rank, JR_ROLE_MEASURE, .type = JR_CELL_TIME},
         {"self_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
         {"total_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
         {"calls", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
-        {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG},
+        {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT},
         {0},
     };
-    const struct jr_sort_key order[] = {{rank, JR_DESCENDING}, {"self_ns", JR_DESCENDING}, {0}};
     struct jr_table table;
     jr_table_init(&table, headings, page->query->error);
-    for (size_t id = 0; id < page->query->catalogue->methods.count; id++) {
-        const struct jr_method_sums *sums = &page->data->profile.methods[id];
-        if (sums->durations.count > 0)
-            JR_ADD_ROW(
-                &table, jr_method_cell(page->query, id),
-                jr_time_cell(profile->has_cpu ? jr_profile_self_cpu_ns(profile, sums)
-                                              : sums->self_ns - sums->self_idle_ns),
-                jr_time_cell(sums->self_ns), jr_time_cell(sums->total_ns),
-                jr_count_cell(sums->durations.count + jr_query_counted_calls(page->query, id)),
-                jr_partial_count_cell(page->query, id));
-    }
-    jr_table_sort(&table, order);
+    for (size_t row = 0; row < JR_MIN(rows, methods->row_count); row++)
+        JR_ADD_ROW(&table, jr_table_cell(methods, row, "method"), jr_table_cell(methods, row, rank),
+                   jr_table_cell(methods, row, "self_ns"), jr_table_cell(methods, row, "total_ns"),
+                   jr_table_cell(methods, row, "calls"), jr_table_cell(methods, row, "partial"));
     end_line(page, "");
-    jr_write_aligned(page->output, &table, JR_MIN(rows, table.row_count),
-                     (struct jr_page){.width = JR_MIN(width, WIDEST_TABLE)});
+    jr_write_aligned(page->output, &table, table.row_count,
+                     (struct jr_screen){.width = JR_MIN(width, WIDEST_TABLE)});
     jr_table_free(&table);
 }
 
-static void write_totals(struct overview *page)
+static void write_states(struct overview *page)
 {
-    const struct jr_overview_data *data = page->data;
     const char *before = "Thread time: ";
-    for (size_t state = 0; state < JR_THREAD_STATES && page->active_ns == 0; state++) {
-        if (data->state_ns[state] == 0)
+    for (size_t state = 0; state < JR_THREAD_STATES; state++) {
+        const char *name = jr_value_name(JR_FIELD_THREAD_STATE, state);
+        const uint64_t time = jr_table_total(table_of(page, THREADS), name);
+        if (time == 0)
             continue;
-        jr_print(page->output, "%s%s %s", before, jr_format_time(data->state_ns[state]).text,
-                 jr_value_name(JR_FIELD_THREAD_STATE, state));
+        jr_print(page->output, "%s%s %s", before, jr_format_time(time).text, name);
         before = ", ";
     }
     if (*before == ',')
         end_line(page, "");
-    if (data->pauses > 0) {
-        put_count(page, "Also: ", data->pauses, "GC pause");
-        jr_print(page->output, " (%s)", jr_format_time(data->pause_ns).text);
+}
+
+static void write_totals(struct overview *page)
+{
+    const uint64_t pauses = all_rows(table_of(page, GC));
+    const uint64_t exceptions = jr_table_total(table_of(page, EXCEPTIONS), "count");
+    if (page->active_ns == 0)
+        write_states(page);
+    if (pauses > 0) {
+        put_count(page, "Also: ", pauses, "GC pause");
+        jr_print(page->output, " (%s)",
+                 jr_format_time(jr_table_total(table_of(page, GC), "duration_ns")).text);
     }
-    if (data->exceptions > 0)
-        put_count(page, data->pauses > 0 ? ", " : "Also: ", data->exceptions, "exception");
-    if (data->pauses + data->exceptions > 0)
+    if (exceptions > 0)
+        put_count(page, pauses > 0 ? ", " : "Also: ", exceptions, "exception");
+    if (pauses + exceptions > 0)
         end_line(page, "");
 }
 
@@ -387,7 +527,7 @@ static void write_closing(struct overview *page)
     end_line(page, "");
     write_probe_share(page);
     write_totals(page);
-    write_list(page, "The JVM ran out of: ", jr_name_cell(page->query, page->data->exhausted).text);
+    write_list(page, "The JVM ran out of: ", jr_name_cell(page->query, page->exhausted).text);
     write_losses(page);
     write_list(page, "Not recorded: ", page->gaps.not_recorded);
     write_list(page, "Unavailable in this JVM: ", page->gaps.unavailable);
@@ -398,7 +538,7 @@ static const char *report_on(const struct overview *page, enum jr_activity activ
 {
     switch (activity) {
     case JR_ACTIVITY_CPU:
-        return page->data->calls > 0 ? "methods --sort self_cpu_ns" : "hot";
+        return summary_value(page, "calls") > 0 ? "methods --sort self_cpu_ns" : "hot";
     case JR_ACTIVITY_GC:
         return "gc";
     case JR_ACTIVITY_SOCKET:
@@ -416,29 +556,67 @@ static const char *report_on(const struct overview *page, enum jr_activity activ
 
 static const char *next_report(const struct overview *page)
 {
-    const struct jr_overview_data *data = page->data;
-    if (page->deadlocked)
+    if (table_of(page, DEADLOCKS)->row_count > 0)
         return "stacks";
     /* Waiting for locks is worth a look from a twentieth of the running time. */
-    if (data->worst.all_wait_ns > data->state_ns[JR_RUNNING] / 20)
+    if (jr_table_total(table_of(page, LOCKS), "wait_ns") >
+        jr_table_total(table_of(page, THREADS), "running_ns") / 20)
         return "locks";
+    enum jr_activity largest = JR_ACTIVITY_RUNNING;
+    for (enum jr_activity activity = 0; activity < (enum jr_activity)JR_ACTIVITIES; activity++)
+        if (activity != JR_ACTIVITY_IDLE && time_in(page, activity) > time_in(page, largest))
+            largest = activity;
     if (page->active_ns > 0)
-        return report_on(page, page->activities[0]);
-    return data->calls > 0 ? "slowest" : "threads";
+        return report_on(page, largest);
+    return summary_value(page, "calls") > 0 ? "slowest" : "threads";
+}
+
+/* Of the methods with so many calls, the one whose slowest is furthest above its mean. */
+static const struct jr_method *find_outlier(const struct overview *page, uint64_t fewest_calls)
+{
+    const struct jr_catalogue *catalogue = page->query->catalogue;
+    const struct jr_table *methods = table_of(page, METHODS);
+    struct jr_map ids = {0};
+    for (uint32_t id = 1; id < catalogue->methods.count; id++)
+        if (!page->has_idled[id] &&
+            !jr_map_set(&ids, (uintptr_t)catalogue->methods.items[id].label, id))
+            jr_fail_memory(page->query->error);
+    const struct jr_method *found = NULL;
+    uint64_t most = 0;
+    for (size_t row = 0; row < methods->row_count; row++) {
+        const uint64_t id = jr_map_get(&ids, (uintptr_t)text_at(methods, row, "method"));
+        const uint64_t timed =
+            number_at(methods, row, "calls") - jr_query_counted_calls(page->query, id);
+        if (id == 0 || timed < fewest_calls)
+            continue;
+        const uint64_t mean = number_at(methods, row, "total_ns") / timed;
+        if (number_at(methods, row, "max_ns") > mean + most) {
+            most = number_at(methods, row, "max_ns") - mean;
+            found = &catalogue->methods.items[id];
+        }
+    }
+    jr_map_free(&ids);
+    return found;
 }
 
 /* A program's own spans say best what a request is. With no call to name, it takes `main`. */
 static void write_explain_command(const struct overview *page, const char *input)
 {
+    /* The slowest call of a method with fewer is mostly its first, which loaded classes. */
+    enum {
+        CALLS_OF_A_REQUEST = 100
+    };
     struct jr_query *query = page->query;
     const struct jr_catalogue *catalogue = query->catalogue;
-    const struct jr_probe *probe = &catalogue->probes.items[page->data->longest_probe];
-    const struct jr_method *method = &catalogue->methods.items[page->data->odd_method];
+    const struct jr_probe *probe = &catalogue->probes.items[page->longest_probe];
+    const struct jr_method *method = find_outlier(page, CALLS_OF_A_REQUEST);
+    if (method == NULL)
+        method = find_outlier(page, 2);
     char *call = NULL;
-    if (page->data->longest_probe != 0)
+    if (page->longest_probe != 0)
         call = jr_sprintf("%s:%s", jr_name(catalogue, probe->provider),
                           jr_name(catalogue, probe->name));
-    else if (page->data->odd_method != 0)
+    else if (method != NULL)
         call = jr_sprintf("%s::%s", jr_name(catalogue, method->class_name),
                           jr_name(catalogue, method->name));
     else if (!jr_has_whole_thread(catalogue, query->selection))
@@ -470,25 +648,79 @@ static size_t method_rows(const struct overview *page)
     return JR_MIN(SCREEN_LINES - used, MOST_METHODS);
 }
 
-void jr_overview_write(struct jr_output *output, const struct jr_request *request,
+static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    (void)time;
+    for (uint32_t i = 0; thread->activity == JR_ACTIVITY_IDLE && i < thread->depth; i++)
+        ((struct overview *)sink)->has_idled[thread->frames[i].method] = true;
+}
+
+static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
+                       const struct jr_event *event)
+{
+    (void)thread;
+    struct overview *page = (struct overview *)sink;
+    if (event->kind == JR_EVENT_PROBE_SPAN && event->probe_span.duration > page->longest_span_ns) {
+        page->longest_span_ns = event->probe_span.duration;
+        page->longest_probe = (uint32_t)event->probe_span.probe;
+    } else if (event->kind == JR_EVENT_EXHAUSTED && page->exhausted == 0) {
+        page->exhausted = (uint32_t)event->exhausted.resource;
+    }
+}
+
+static bool run_reports(struct overview *page)
+{
+    /* Methods are ranked by CPU or running time, or else those that only sleep would lead. */
+    const struct jr_result results[PARTS] = {
+        [SUMMARY] = {&jr_summary_report},
+        [TIME] = {&jr_time_report},
+        [THREADS] = {&jr_threads_report},
+        [METHODS] = {&jr_methods_report, .sort = page->has_cpu ? "self_cpu_ns" : "self_running_ns"},
+        [WAITS] = {&jr_waits_report},
+        [HOT] = {&jr_hot_report},
+        [LOCKS] = {&jr_locks_report},
+        [DEADLOCKS] = {&jr_deadlocks_report},
+        [GC] = {&jr_gc_report, .limit = 1},
+        [EXCEPTIONS] = {&jr_exceptions_report, .limit = 1},
+    };
+    for (size_t i = 0; i < PARTS; i++) {
+        page->results[i] = results[i];
+        page->results[i].audience = JR_FOR_OVERVIEW;
+    }
+    return jr_reports_run(page->query, page->results, PARTS,
+                          (struct jr_sink *const[]){&page->sink, NULL});
+}
+
+void jr_overview_write(struct jr_output *output, const struct jr_report_options *options,
                        struct jr_query *query, const char *input)
 {
-    struct jr_overview_data data;
-    if (jr_overview_data_collect(&data, query)) {
-        struct overview page = {output, query, &data, .gaps = jr_gaps_find(query)};
+    struct overview page = {
+        {.activity_end = activity_end, .event = take_event},
+        output,
+        query,
+        .has_cpu = jr_query_has(query, JR_IN(CPU)),
+        .has_idled = jr_query_allocate(query, query->catalogue->methods.count, sizeof(bool))};
+    if (run_reports(&page)) {
+        const jr_warnings *warnings = &page.results[SUMMARY].warnings;
+        for (size_t i = 0; i < warnings->count; i++)
+            jr_query_warn(query, "%s", warnings->items[i]);
+        page.gaps = jr_gaps_find(query);
         write_heading(&page);
         write_incomplete(&page);
         write_deadlock(&page);
-        if (data.profile.has_cpu)
-            rank_activities(&page);
+        if (page.has_cpu)
+            page.active_ns =
+                jr_table_total(table_of(&page, TIME), "time_ns") - time_in(&page, JR_ACTIVITY_IDLE);
         if (page.active_ns > 0)
             write_activities(&page);
         write_worst_lock(&page);
-        if (data.calls > 0)
-            write_methods(&page, request->top > 0 ? request->top : method_rows(&page),
-                          request->width);
+        if (summary_value(&page, "calls") > 0)
+            write_methods(&page, options->top > 0 ? options->top : method_rows(&page),
+                          options->width);
         write_closing(&page);
         write_next(&page, input);
     }
-    jr_overview_data_free(&data);
+    for (size_t i = 0; i < PARTS; i++)
+        jr_result_free(&page.results[i]);
+    free(page.has_idled);
 }

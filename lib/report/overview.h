@@ -2,10 +2,10 @@
 #ifndef JR_REPORT_OVERVIEW_H
 #define JR_REPORT_OVERVIEW_H
 
-#include "report/report.h"
+#include "report/answer.h"
 
-/* Of the request it uses `top`, for the methods, and `width`. `input` goes in the next command. */
-void jr_overview_write(struct jr_output *output, const struct jr_request *request,
+/* Of the options it uses `top`, for the methods, and `width`. `input` goes in the next command. */
+void jr_overview_write(struct jr_output *output, const struct jr_report_options *options,
                        struct jr_query *query, const char *input);
 
 #endif

@@ -1,5 +1,7 @@
 #include "report/profile.h"
 
+#include "analysis/event_groups.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +22,7 @@ static struct jr_method_sums *sums_of(struct jr_sink *sink, const struct jr_fram
     return &((struct jr_profile *)sink)->methods[frame->method];
 }
 
-void jr_profile_activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     if (thread->depth == 0 || jr_runs_freely(thread))
         return;
@@ -155,29 +157,29 @@ static double mean_probe_ns(const struct jr_query *query)
     return count > 0 ? sum / count : 0;
 }
 
-void jr_profile_init(struct jr_profile *profile, struct jr_query *query, bool with_percentiles)
+void jr_profile_open(struct jr_collector *collector)
 {
+    struct jr_profile *profile = (struct jr_profile *)collector;
+    const struct jr_query *query = collector->query;
     const size_t size = query->catalogue->methods.count * sizeof *profile->methods;
-    *profile = (struct jr_profile){
-        .collector = {{.marks_calls = true,
-                       .enter = enter,
-                       .leave = with_percentiles ? leave : leave_without_percentiles,
-                       .activity_end = jr_profile_activity_end},
-                      .query = query},
-        .methods = aligned_alloc(_Alignof(struct jr_method_sums), size),
-        .with_percentiles = with_percentiles,
-        .probe_ns = mean_probe_ns(query),
-    };
-    for (uint32_t jvm = 1; jvm < query->catalogue->jvms.count; jvm++)
-        profile->has_cpu |= query->selection->jvms[jvm] && jr_jvm_has_cpu(query->catalogue, jvm);
+    profile->methods = aligned_alloc(_Alignof(struct jr_method_sums), size);
+    profile->with_percentiles = !jr_is_for_overview(collector);
+    profile->probe_ns = mean_probe_ns(query);
+    collector->sink =
+        (struct jr_sink){.marks_calls = true,
+                         .enter = enter,
+                         .leave = profile->with_percentiles ? leave : leave_without_percentiles,
+                         .activity_end = activity_end};
+    profile->has_cpu = jr_query_has(query, JR_IN(CPU));
     if (profile->methods == NULL)
         jr_fail_memory(query->error);
     else
         memset(profile->methods, 0, size);
 }
 
-void jr_profile_free(struct jr_profile *profile)
+void jr_profile_close(struct jr_collector *collector)
 {
+    struct jr_profile *profile = (struct jr_profile *)collector;
     const size_t count = profile->collector.query->catalogue->methods.count;
     for (size_t id = 0; profile->methods != NULL && id < count; id++)
         jr_histogram_free(&profile->methods[id].durations);

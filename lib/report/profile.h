@@ -1,9 +1,9 @@
-/* Calls and times by method: the hot path of the methods report and of the overview. */
+/* Calls and times by method: the hot path of the methods report. */
 #ifndef JR_REPORT_PROFILE_H
 #define JR_REPORT_PROFILE_H
 
-#include "report/histogram.h"
-#include "report/query.h"
+#include "analysis/histogram.h"
+#include "report/report.h"
 
 /*
  * How many calls of a method are open in a thread, so that recursion counts once. Calls come in
@@ -38,12 +38,9 @@ struct jr_profile {
     double probe_ns;       /* of one probe; zero if unknown */
 };
 
-/* Sets the sink's `enter`, `leave` and `activity_end`. Failure shows in the query's error. */
-void jr_profile_init(struct jr_profile *profile, struct jr_query *query, bool with_percentiles);
-void jr_profile_free(struct jr_profile *profile);
-
-/* For a sink that sets an `activity_end` of its own to call. */
-void jr_profile_activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+/* The collector is that of a jr_profile. */
+void jr_profile_open(struct jr_collector *collector);
+void jr_profile_close(struct jr_collector *collector);
 
 /* Together they are the method's own time on a CPU. */
 uint64_t jr_profile_probe_ns(const struct jr_profile *profile, const struct jr_method_sums *sums);

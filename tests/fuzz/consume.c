@@ -1,11 +1,11 @@
 #include "tests/fuzz/consume.h"
 
 #include "base/files.h"
+#include "explain/tail.h"
 #include "export/export.h"
 #include "html/html.h"
 #include "paje/paje.h"
 #include "report/overview.h"
-#include "report/tail.h"
 #include "tests/core/audit.h"
 
 #include <fcntl.h>
@@ -73,14 +73,15 @@ static uint64_t pick(uint64_t *choice, uint64_t count)
 
 static void write_report(struct fuzz_reading *reading, uint64_t choice)
 {
-    struct jr_request request = {.format = (enum jr_report_format)pick(&choice, 3), .width = 100};
+    struct jr_report_options request = {.format = (enum jr_report_format)pick(&choice, 3),
+                                        .width = 100};
     request.report = fuzz_report(choice);
     jr_report_write(reading->output, &request, &reading->query, NULL);
 }
 
 static void write_overview(struct fuzz_reading *reading, uint64_t choice)
 {
-    const struct jr_request request = {.width = 40 + choice % 100};
+    const struct jr_report_options request = {.width = 40 + choice % 100};
     jr_overview_write(reading->output, &request, &reading->query, NULL);
 }
 

@@ -2,7 +2,7 @@
 #ifndef JR_TESTS_FUZZ_CONSUME_H
 #define JR_TESTS_FUZZ_CONSUME_H
 
-#include "report/report.h"
+#include "report/answer.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void run_gate(const struct jr_request *request, bool is_diff)
+static void run_gate(const struct jr_report_options *request, bool is_diff)
 {
     const char *const path = "trace.rst";
     struct fuzz_reading reading;
@@ -28,11 +28,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     for (size_t i = 0; i <= JR_MOST_CONDITIONS && rest != NULL && *rest != '\0'; i++)
         conditions[i] = strdup(strsep(&rest, "\n"));
 
-    struct jr_request request = {.report = fuzz_report(choice / 2),
-                                 .width = 100,
-                                 .fail_if = (const char *const *)conditions};
+    struct jr_report_options request = {.report = fuzz_report(choice / 2),
+                                        .width = 100,
+                                        .fail_if = (const char *const *)conditions};
     struct jr_error error = {0};
-    const bool accepted = jr_request_check(&request, is_diff, &error);
+    const bool accepted = jr_report_options_check(&request, is_diff, &error);
     if (accepted == jr_failed(&error))
         abort();
     if (accepted)

@@ -143,6 +143,7 @@ END
 
 @test "a table of waits leaves out the idle ones and says so, but no other output does" {
     scene raw <<'END'
+0 - jvm pid=1 groups=methods+locks+stacks+io
 0 listener io operation=accept duration=open kind=socket target=here:1
 0 t io operation=read duration=open kind=file target=data
 5 listener wait_stack frame=A::listen:1

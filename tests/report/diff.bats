@@ -74,13 +74,37 @@ waits() {
         $'io-thread-1 4\nio-thread-2 -4'
 }
 
-@test "the columns of release 1.0 keep their places, and newer ones follow them all" {
-    local old=$ROOT/tests/format1/every-event.rst released
+@test "a trace of any release gives the same columns, and added ones move no others" {
+    local old=$ROOT/tests/format1/every-event.rst header report
     printf '0 t enter A::f\n30 t return\n' | scene before
     printf '0 t enter A::f\n50 t return\n' | scene after
-    released=$(jrastro-stat -r methods -f csv --diff "$old" "$old" | sed -n 1p)
-    assert_equal "${released#*,partial,}" "$(echo {calls,thrown,{total,self,self_running,min,max,p50,p99}_ns}_{base,delta} | tr ' ' ,),partial_base"
-    assert_equal "$(jrastro-stat -r methods -f csv --diff before after | sed -n 1p)" \
-        "$released,$(echo {self_cpu,self_io,probe}_ns {self_cpu,self_io,probe}_ns_{base,delta} | tr ' ' ,)"
+    for report in methods locks slowest probes; do
+        assert_equal "$(jrastro-stat -r "$report" -f csv "$old" | sed -n 1p)" \
+            "$(jrastro-stat -r "$report" -f csv after | sed -n 1p)"
+    done
+    header=$(jrastro-stat -r methods -f csv --diff "$old" "$old" | sed -n 1p)
+    assert_equal "${header#*,partial,}" "$(echo {calls,thrown,{total,self,self_running,min,max,p50,p99}_ns}_{base,delta} partial_base \
+        {self_cpu,self_io,probe}_ns {self_cpu,self_io,probe}_ns_{base,delta} | tr ' ' ,)"
     assert_equal "$(jrastro-stat -r methods -f csv --diff before after | csv_cell self_ns,self_ns_base,self_ns_delta)" '50 30 20'
+}
+
+# reads KIND TARGET BYTES...: one read after another.
+reads() {
+    local time=0
+    echo '0 - jvm pid=1 groups=io'
+    while (($# > 0)); do
+        echo "$time t io operation=read duration=open kind=$1 target=$2"
+        echo "$((time += 10)) t io_end bytes=$3"
+        shift 3
+    done
+}
+
+@test "targets that differ by chance are summed, however many each run has" {
+    reads socket a:40001 1 socket a:50002 5 socket db:5432 7 socket db:5433 8 \
+        file /tmp/x8234098234098234.tmp 3 file /proc/77/stat 2 file /data/part-1 4 | scene before
+    reads socket a:33000 2 socket a:60999 2 socket a:40001 2 socket db:5432 7 socket db:5433 8 \
+        file /tmp/x1230981230981231.tmp 3 file /proc/4242/stat 2 file /data/part-2 4 | scene after
+    assert_equal "$(jrastro-stat -r io -f csv --diff before --sort target after | csv_cell target,count_delta,bytes_delta,max_ns)" \
+        "$(printf '%s\n' '/data/part-1 -1 -4 0' '/data/part-2 1 4 10' '/proc/*/stat 0 0 10' '/tmp/x*.tmp 0 0 10' \
+            'a:* 1 0 10' 'db:5432 0 0 10' 'db:5433 0 0 10')"
 }

@@ -48,7 +48,7 @@ END
     assert_equal "$(summary_value run deadlocks 2>/dev/null)" 1
     gives run <<'END'
 3|deadlocks>0|deadlocks      1
-0|deadlocks>1|
+1|deadlocks>1|cannot pass: the trace is incomplete
 3|complete=no|
 0|complete=yes|
 0|unavailable!=|
@@ -110,15 +110,97 @@ END
     gives --jvm Other run <<<'2|calls>5|Main 1@host'
 }
 
-@test "a trace that lacks calls does not pass in silence" {
+@test "counts that may be too low cannot pass, but they can fail" {
     calls t A 1 1 | scene whole
     { calls t A 1 1 && echo 5 kill; } | scene killed
-    { calls t A 1 1 && echo 5 - remark kind=throttled method=A::f; } | scene throttled
-    gives killed <<<'0|calls>5|the trace is incomplete, so --fail-if may test amounts that are too low'
-    gives --diff killed whole <<<'0|calls_delta>5|killed: the trace is incomplete'
-    gives throttled <<<'0|calls>5|methods were throttled'
+    { calls t A 1 1 t B 1 1 && echo 5 - remark kind=throttled method=A::f; } | scene throttled
+    { calls t B 1 1 && echo 5 - remark kind=skipped method=A::f text=huge; } | scene skipped
+    { calls t A 1 1 && echo 5 - remark kind=unmatched text=Dao; } | scene mistyped
+    gives killed <<<$'1|calls>5|the trace is incomplete for Main 1@host: the JVM was killed\n3|calls>0|\n0|lost_events>0|Passed'
+    gives --diff killed whole <<<'1|calls_delta>5|the base is incomplete'
+    gives -r methods throttled <<<$'1|calls>5|A.f, which was throttled\n3|partial=yes|'
+    gives -r methods skipped <<<'1|calls>5|A.f, which was skipped (huge)'
+    gives -r methods mistyped <<<'1|calls>5|a glob that matched nothing: Dao'
+    gives -r methods -x A throttled <<<'0|calls>5|Passed'
+    gives -r methods -i B skipped <<<'0|calls>5|Passed'
+    gives -r gc throttled <<<'0|duration_ns>0|Passed'
+    run -1 jrastro-stat --fail-if 'calls>5' killed
+    refute_contains "$output" Passed
     run -0 jrastro-stat --fail-if 'calls>5' whole
     refute_contains "$output" warning
+}
+
+@test "dropped short calls leave only a test for long ones" {
+    calls t A 1 1 t B 1 500 | scene whole
+    jrastro-merge --min-duration 100ns -o run.rst whole
+    gives -r methods run.rst <<<$'1|calls>5|lacks the calls under 100 ns\n0|max_ns>1us|\n1|max_ns<50ns|\n1|total_ns>1us|'
+    gives -r methods --min-duration 100ns run.rst <<<'0|calls>5|Passed'
+}
+
+@test "a method that ran untraced cannot pass, but one that was only not called can" {
+    scene run <<'END'
+0 main enter Shop::serve
+10 - sample thread=main cpu_ns=5 frame=Shop::serve:1;OrderDao::find:2;java.Map::get:3
+20 main return
+30 other enter UserDao::get
+35 - sample thread=other cpu_ns=5 frame=UserDao::get:1
+40 other return
+END
+    gives -r methods -i '*Dao' run <<<'1|calls>5|no calls of OrderDao.find, which ran untraced'
+    gives -r methods run <<<$'1|method=OrderDao.*|ran untraced\n0|calls>5|'
+    gives -r methods -i '*Dao' --diff run run <<<'1|calls_delta>10%|ran untraced'
+    gives -r methods -i '*Dao' -x OrderDao run <<<'0|calls>5|tested 1 row'
+    gives -r methods -i '*::get' run <<<'0|calls>5|tested 1 row'
+    gives -r methods -i UserDao --thread main run <<<'0|calls>0|tested 0 rows'
+    gives -r methods -i UserDao --to 25ns run <<<'0|calls>0|tested 0 rows'
+}
+
+@test "what a JVM could not give counts by its group and extent, not by its words" {
+    local remark='0 - remark kind=unavailable text=method%20calls'
+    { echo "$remark group=gc extent=whole" && calls t A 1 1; } | scene whole
+    { echo "$remark group=locks extent=part" && calls t A 1 1; } | scene part
+    { echo "$remark group=locks extent=detail" && calls t A 1 1; } | scene detail
+    { echo "$remark" && calls t A 1 1; } | scene released
+    jrastro-merge -o whole.rst whole
+    gives whole.rst <<<'0|calls>5|'
+    gives -r gc whole.rst <<<"1|duration_ns>0|no 'gc' events"
+    gives part <<<$'0|calls>5|\n1|deadlocks>0|lacks method calls'
+    gives detail <<<'0|deadlocks>0|'
+    gives released <<<"1|calls>5|no 'methods' events"
+}
+
+@test "every selected JVM must have the group" {
+    { calls t A 1 1 && printf 'jvm 2 host Other\n0 - jvm pid=2 groups=gc\n0 u sleep\n9 exit\n'; } | scene run
+    gives run <<<"1|calls>5|no 'methods' events of"
+    gives --jvm 1 run <<<'0|calls>5|'
+}
+
+@test "no amount of the program passes on a trace that recorded none of it" {
+    local report column columns
+    printf '0 - jvm pid=1 groups=threads\n0 t thread_start\n9 exit\n' | scene bare
+    for report in $(report_names); do
+        [[ $report != @(summary|jvms|time) ]] || continue
+        columns=$(jrastro-stat -r "$report" -f csv bare 2>/dev/null | sed -n 1p | tr , ' ')
+        for column in $columns; do
+            [[ $report/$column != @(threads|stacks)/@(thread|virtual|jvm|*_id|descriptor) ]] || continue
+            run jrastro-stat -r "$report" --fail-if "$column=999999" bare
+            [[ $status == [12] ]] || fail "$report passes $column"
+        done
+    done
+    for column in cpu ready gc socket,file lock; do
+        gives -r time --activity "$column" bare <<<'1|time_ns>1s|events to test'
+    done
+    gives -r time bare <<<$'0|time_ns>1s|\n1|activity=cpu|'
+    gives bare <<<$'1|unpaired_writes>0|\n1|switch_overflows>0|\n1|unblamed_holders>0|\n3|counted_calls=0|'
+}
+
+@test "a value that the trace cannot tell does not pass" {
+    calls t A 1 1 | scene run
+    gives -r methods run <<<'1|probe_ns>1s|cannot tell probe_ns'
+    gives -r values run <<<"1|duration_ns>0|no 'values' events"
+    gives -r fields run <<<"1|writes>0|no 'watch' events"
+    gives -r waits run <<<"1|total_ns>1s|no 'io' events"
+    gives -r waits --activity lock,wait,sleep run <<<'0|total_ns>1s|'
 }
 
 @test "a gate on events that were not recorded is an error" {

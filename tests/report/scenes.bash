@@ -77,3 +77,7 @@ calls() {
         shift 4
     done
 }
+
+report_names() {
+    jrastro-stat --report '?' 2>&1 </dev/null | sed -n 's/.* one of //p' | tr -d , || true
+}

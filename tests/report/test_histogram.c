@@ -1,5 +1,5 @@
+#include "analysis/histogram.h"
 #include "base/array.h"
-#include "report/histogram.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "report/diff.h"
-#include "report/write.h"
+#include "table/diff.h"
+#include "table/write.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -40,7 +40,7 @@ static void add(struct jr_table *table, const char *name, uint64_t calls, uint64
 
 static void write_narrow(struct jr_output *output, const struct jr_table *table, size_t rows)
 {
-    jr_write_aligned(output, table, rows, (struct jr_page){.width = 50});
+    jr_write_aligned(output, table, rows, (struct jr_screen){.width = 50});
 }
 
 static const char *written(writer *write, const struct jr_table *table)

@@ -1,7 +1,7 @@
 #include "tools/record/closing.h"
 
+#include "analysis/gaps.h"
 #include "base/strings.h"
-#include "report/gaps.h"
 #include "tools/common/command.h"
 #include "tools/common/warnings.h"
 #include "tools/record/tiny.h"
@@ -91,8 +91,8 @@ static void say_dropped_calls(const struct jr_catalogue *catalogue, uint64_t dro
 
 static void say_remarks(const struct jr_query *query, uint64_t jvms)
 {
-    struct jr_groups remarks = {0};
-    jr_remarks_group(query, &remarks);
+    struct jr_aggregates remarks = {0};
+    jr_remarks_aggregate(query, &remarks);
     for (size_t i = 0; i < remarks.list.count; i++) {
         const uint32_t *id = remarks.list.items[i].key.id;
         const char *text = jr_name(query->catalogue, id[JR_REMARK_KEY_TEXT]);
@@ -102,7 +102,7 @@ static void say_remarks(const struct jr_query *query, uint64_t jvms)
             jr_remark_stands(&remarks.list.items[i], jvms))
             command_say("warning: '%s' matched nothing", text);
     }
-    jr_groups_free(&remarks);
+    jr_aggregates_free(&remarks);
 }
 
 static void say_gaps(struct jr_trace *trace, const struct session *session)

@@ -22,19 +22,14 @@ static void count_allocation(struct jr_sink *sink, struct jr_live_thread *thread
     }
 }
 
-static void add_allocations(struct jr_query *query, const struct jr_group *group)
+static void add_allocations(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    const bool sampled = group->key.id[1];
-    JR_ADD_ROW(&query->table, jr_name_cell(query, group->key.id[0]),
-               jr_count_cell(group->sum[OBJECTS]), jr_number_cell(JR_CELL_SIZE, group->sum[BYTES]),
-               jr_minor_if(sampled, jr_count_cell(group->sum[FREED])),
+    struct jr_query *query = collector->query;
+    const bool sampled = row->key.id[1];
+    JR_ADD_ROW(collector->table, jr_name_cell(query, row->key.id[0]),
+               jr_count_cell(row->sum[OBJECTS]), jr_number_cell(JR_CELL_SIZE, row->sum[BYTES]),
+               jr_minor_if(sampled, jr_count_cell(row->sum[FREED])),
                jr_word_cell(JR_FIELD_FLAG, sampled));
-}
-
-static void fill(struct jr_query *query)
-{
-    jr_collect(&(struct jr_collector){{.event = count_allocation}, .query = query},
-               add_allocations);
 }
 
 const struct jr_report jr_alloc_report = {
@@ -42,11 +37,13 @@ const struct jr_report jr_alloc_report = {
     .headings = {{"class", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"objects", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"bytes", JR_ROLE_HEADLINE, .type = JR_CELL_SIZE},
-                 {"freed_objects", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+                 {"freed_objects", JR_ROLE_MEASURE, .type = JR_CELL_COUNT, .needs = JR_IN(OBJECTS),
+                  .stays_empty = true},
                  {"estimated", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG}},
     .order = {{"bytes", JR_DESCENDING}},
-    .group = "alloc",
-    .other_group = "objects",
     .nothing = "No allocation was seen.",
-    .fill = fill,
+    .needs = JR_IN(ALLOC) | JR_IN(OBJECTS),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD,
+    .sink.event = count_allocation,
+    .add_row = add_allocations,
 };

@@ -62,33 +62,31 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     edge->total_ns += --edge->nesting.open == 0 ? time - frame->start : 0;
 }
 
-static void add_row(struct jr_query *query, const struct edge *edge)
+static void add_row(struct jr_collector *collector, const struct edge *edge)
 {
+    const struct jr_query *query = collector->query;
     const bool caller_throttled = query->catalogue->methods.items[edge->caller].throttled;
-    JR_ADD_ROW(&query->table, jr_method_cell(query, edge->caller),
+    JR_ADD_ROW(collector->table, jr_method_cell(query, edge->caller),
                jr_method_cell(query, edge->method), jr_count_cell(edge->calls),
                jr_time_cell(edge->total_ns), jr_descriptor_cell(query, edge->caller),
                jr_descriptor_cell(query, edge->method),
                jr_partial_cell(query, caller_throttled ? edge->caller : edge->method));
 }
 
-/* -i chooses the rows. The replay goes without it, or it would remove the callers too. */
-static void fill(struct jr_query *query)
+static void finish(struct jr_collector *collector)
 {
-    struct callers callers = {
-        .collector = {{.marks_calls = true, .enter = enter, .leave = leave}, .query = query}};
-    struct jr_filter filter = query->selection->filter;
-    filter.includes = NULL;
-    struct jr_selection with_callers;
-    if (jr_select(&with_callers, &filter, query->catalogue, query->error) &&
-        jr_replay(query->trace, &with_callers, &callers.collector.sink, query->error))
-        for (size_t i = 0; i < callers.edges.count; i++)
-            if (jr_query_wants(query, callers.edges.items[i].method))
-                add_row(query, &callers.edges.items[i]);
-    jr_selection_free(&with_callers);
-    free(callers.edges.items);
-    jr_map_free(&callers.numbers);
-    jr_map_free(&callers.other_threads);
+    const struct callers *callers = (struct callers *)collector;
+    for (size_t i = 0; i < callers->edges.count; i++)
+        if (jr_query_wants(collector->query, callers->edges.items[i].method))
+            add_row(collector, &callers->edges.items[i]);
+}
+
+static void close_callers(struct jr_collector *collector)
+{
+    struct callers *callers = (struct callers *)collector;
+    free(callers->edges.items);
+    jr_map_free(&callers->numbers);
+    jr_map_free(&callers->other_threads);
 }
 
 const struct jr_report jr_callers_report = {
@@ -101,7 +99,12 @@ const struct jr_report jr_callers_report = {
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"partial", JR_ROLE_FLAG, .type = JR_CELL_TEXT, .words = JR_FIELD_FLAG}},
     .order = {{"total_ns", JR_DESCENDING}},
-    .group = "methods",
     .nothing = "No calls.",
-    .fill = fill,
+    .needs = JR_IN(METHODS),
+    .filters = JR_BY_CALLS,
+    .sees_all_calls = true,
+    .size = sizeof(struct callers),
+    .sink = {.marks_calls = true, .enter = enter, .leave = leave},
+    .finish = finish,
+    .close = close_callers,
 };

@@ -25,19 +25,14 @@ static void count_class(struct jr_sink *sink, struct jr_live_thread *thread,
     }
 }
 
-static void add_class(struct jr_query *query, const struct jr_group *group)
+static void add_class(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    const uint32_t thread = group->key.id[1];
-    JR_ADD_ROW(&query->table, jr_name_cell(query, group->key.id[0]), jr_thread_cell(query, thread),
-               jr_time_cell(group->sum[LOAD_NS]), jr_time_cell(group->sum[INIT_NS]),
-               jr_word_cell(JR_FIELD_OUTCOME, group->sum[OUTCOME]),
-               jr_thread_jvm_cell(query, thread), jr_thread_id_cell(query, thread),
-               jr_name_cell(query, group->sum[LOADER]));
-}
-
-static void fill(struct jr_query *query)
-{
-    jr_collect(&(struct jr_collector){{.event = count_class}, .query = query}, add_class);
+    struct jr_query *query = collector->query;
+    const uint32_t thread = row->key.id[1];
+    JR_ADD_ROW(collector->table, jr_name_cell(query, row->key.id[0]), jr_thread_cell(query, thread),
+               jr_time_cell(row->sum[LOAD_NS]), jr_time_cell(row->sum[INIT_NS]),
+               jr_word_cell(JR_FIELD_OUTCOME, row->sum[OUTCOME]), jr_thread_jvm_cell(query, thread),
+               jr_thread_id_cell(query, thread), jr_name_cell(query, row->sum[LOADER]));
 }
 
 const struct jr_report jr_classes_report = {
@@ -51,7 +46,9 @@ const struct jr_report jr_classes_report = {
                  {"thread_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"loader", JR_ROLE_DETAIL, .type = JR_CELL_TEXT}},
     .order = {{"init_ns", JR_DESCENDING}, {"load_ns", JR_DESCENDING}},
-    .group = "classes",
     .nothing = "No class was loaded or initialised.",
-    .fill = fill,
+    .needs = JR_IN(CLASSES),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD,
+    .sink.event = count_class,
+    .add_row = add_class,
 };

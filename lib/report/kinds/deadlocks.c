@@ -1,22 +1,18 @@
 /* The deadlocks report: the cycles of lock waits. */
 #include "report/report.h"
 
-#include <stdlib.h>
-
-struct ending {
-    struct jr_collector collector;
-    uint32_t *methods; /* by thread: its innermost at the end */
-};
-
 static void keep_end_method(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     (void)time;
-    ((struct ending *)sink)->methods[thread->id] = jr_innermost(thread);
+    if (jr_collector_of(sink)->query->catalogue->deadlocks.count > 0)
+        jr_sums(sink, JR_KEY(thread->id))[0] = jr_innermost(thread);
 }
 
-static void add_edge(struct jr_query *query, const struct jr_deadlock *edge, uint32_t method)
+static void add_edge(struct jr_collector *collector, const struct jr_deadlock *edge)
 {
-    JR_ADD_ROW(&query->table, jr_number_cell(JR_CELL_ID, edge->cycle),
+    struct jr_query *query = collector->query;
+    const uint64_t method = jr_sums(&collector->sink, JR_KEY(edge->thread))[0];
+    JR_ADD_ROW(collector->table, jr_number_cell(JR_CELL_ID, edge->cycle),
                jr_thread_cell(query, edge->thread), jr_lock_cell(query, edge->lock),
                jr_thread_cell(query, edge->holder), jr_thread_jvm_cell(query, edge->thread),
                jr_thread_id_cell(query, edge->thread), jr_thread_id_cell(query, edge->holder),
@@ -24,17 +20,11 @@ static void add_edge(struct jr_query *query, const struct jr_deadlock *edge, uin
                jr_method_cell(query, method), jr_descriptor_cell(query, method));
 }
 
-static void fill(struct jr_query *query)
+static void finish(struct jr_collector *collector)
 {
-    struct ending ending = {
-        {{.thread_open_at_end = keep_end_method}, .query = query},
-        jr_query_allocate(query, query->catalogue->threads.count, sizeof *ending.methods)};
-    const struct jr_deadlock *edges = query->catalogue->deadlocks.items;
-    if (jr_collect(&ending.collector, NULL))
-        for (struct jr_cycle cycle = {0}; jr_cycle_next(query, &cycle);)
-            for (size_t i = cycle.first; i < cycle.end; i++)
-                add_edge(query, &edges[i], ending.methods[edges[i].thread]);
-    free(ending.methods);
+    for (struct jr_cycle cycle = {0}; jr_cycle_next(collector->query, &cycle);)
+        for (size_t i = cycle.first; i < cycle.end; i++)
+            add_edge(collector, &collector->query->catalogue->deadlocks.items[i]);
 }
 
 const struct jr_report jr_deadlocks_report = {
@@ -48,9 +38,12 @@ const struct jr_report jr_deadlocks_report = {
                  {"holder_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"kind", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_LOCK_KIND},
                  {"since_ns", JR_ROLE_HEADLINE, .type = JR_CELL_INSTANT},
-                 {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(METHODS),
+                  .stays_empty = true},
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
-    .group = "locks",
     .nothing = "No deadlock.",
-    .fill = fill,
+    .needs = JR_IN(LOCKS),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
+    .sink.thread_open_at_end = keep_end_method,
+    .finish = finish,
 };

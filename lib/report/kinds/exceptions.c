@@ -11,16 +11,12 @@ static void count_exception(struct jr_sink *sink, struct jr_live_thread *thread,
         jr_sums(sink, JR_KEY((uint32_t)event->exception.class_name, method))[0]++;
 }
 
-static void add_exception(struct jr_query *query, const struct jr_group *group)
+static void add_exception(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    const uint32_t method = group->key.id[1];
-    JR_ADD_ROW(&query->table, jr_name_cell(query, group->key.id[0]), jr_method_cell(query, method),
-               jr_count_cell(group->sum[0]), jr_descriptor_cell(query, method));
-}
-
-static void fill(struct jr_query *query)
-{
-    jr_collect(&(struct jr_collector){{.event = count_exception}, .query = query}, add_exception);
+    struct jr_query *query = collector->query;
+    const uint32_t method = row->key.id[1];
+    JR_ADD_ROW(collector->table, jr_name_cell(query, row->key.id[0]), jr_method_cell(query, method),
+               jr_count_cell(row->sum[0]), jr_descriptor_cell(query, method));
 }
 
 const struct jr_report jr_exceptions_report = {
@@ -30,7 +26,9 @@ const struct jr_report jr_exceptions_report = {
                  {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .order = {{"count", JR_DESCENDING}},
-    .group = "exceptions",
     .nothing = "No exception passed through a traced method.",
-    .fill = fill,
+    .needs = JR_IN(EXCEPTIONS),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
+    .sink.event = count_exception,
+    .add_row = add_exception,
 };

@@ -36,25 +36,21 @@ static void count_access(struct jr_sink *sink, struct jr_live_thread *thread,
         jr_sums(sink, JR_KEY((uint32_t)event->field_access.field, event->thread, method));
     sum[event->field_access.write ? WRITES : READS]++;
     if (event->field_access.write)
-        keep_value(&query->table, sum, event);
+        keep_value(jr_collector_of(sink)->table, sum, event);
 }
 
-static void add_field(struct jr_query *query, const struct jr_group *group)
+static void add_field(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    const uint32_t thread = group->key.id[1];
-    const uint32_t method = group->key.id[2];
-    const uint64_t value = group->sum[LAST_VALUE];
-    JR_ADD_ROW(&query->table, jr_name_cell(query, group->key.id[0]), jr_thread_cell(query, thread),
-               jr_method_cell(query, method), jr_count_cell(group->sum[READS]),
-               jr_count_cell(group->sum[WRITES]),
-               jr_text_cell(value > 0 ? query->table.kept.items[value - 1] : ""),
+    struct jr_query *query = collector->query;
+    const uint32_t thread = row->key.id[1];
+    const uint32_t method = row->key.id[2];
+    const uint64_t value = row->sum[LAST_VALUE];
+    JR_ADD_ROW(collector->table, jr_name_cell(query, row->key.id[0]), jr_thread_cell(query, thread),
+               jr_method_cell(query, method), jr_count_cell(row->sum[READS]),
+               jr_count_cell(row->sum[WRITES]),
+               jr_text_cell(value > 0 ? collector->table->kept.items[value - 1] : ""),
                jr_thread_jvm_cell(query, thread), jr_thread_id_cell(query, thread),
                jr_descriptor_cell(query, method));
-}
-
-static void fill(struct jr_query *query)
-{
-    jr_collect(&(struct jr_collector){{.event = count_access}, .query = query}, add_field);
 }
 
 const struct jr_report jr_fields_report = {
@@ -69,7 +65,9 @@ const struct jr_report jr_fields_report = {
                  {"thread_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .order = {{"writes", JR_DESCENDING}, {"reads", JR_DESCENDING}},
-    .group = "watch",
     .nothing = "No watched field was read or written: record with --watch CLASS.FIELD.",
-    .fill = fill,
+    .needs = JR_IN(WATCH),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
+    .sink.event = count_access,
+    .add_row = add_field,
 };

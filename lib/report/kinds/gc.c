@@ -7,13 +7,8 @@ static void add_pause(struct jr_sink *sink, struct jr_live_thread *thread,
     (void)thread;
     struct jr_query *query = jr_collector_of(sink)->query;
     if (event->kind == JR_EVENT_GC)
-        JR_ADD_ROW(&query->table, jr_thread_jvm_cell(query, event->thread),
+        JR_ADD_ROW(jr_collector_of(sink)->table, jr_thread_jvm_cell(query, event->thread),
                    jr_number_cell(JR_CELL_INSTANT, event->time), jr_time_cell(event->gc.duration));
-}
-
-static void fill(struct jr_query *query)
-{
-    jr_collect(&(struct jr_collector){{.event = add_pause}, .query = query}, NULL);
 }
 
 const struct jr_report jr_gc_report = {
@@ -22,7 +17,8 @@ const struct jr_report jr_gc_report = {
                  {"start_ns", JR_ROLE_HEADLINE, .type = JR_CELL_INSTANT},
                  {"duration_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME}},
     .order = {{"start_ns", JR_ASCENDING}},
-    .group = "gc",
     .nothing = "No garbage collection paused the program.",
-    .fill = fill,
+    .needs = JR_IN(GC),
+    .filters = JR_BY_WINDOW,
+    .sink.event = add_pause,
 };

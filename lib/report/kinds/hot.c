@@ -18,7 +18,7 @@ struct sampled_method {
 };
 
 struct hot {
-    struct jr_collector collector; /* its groups are a method and a site */
+    struct jr_collector collector; /* its sums are by method and site */
     struct samples *stacks;        /* by innermost frame */
     struct sampled_method *methods;
 };
@@ -64,33 +64,47 @@ static void add_stack(struct hot *hot, uint32_t innermost)
     }
 }
 
-static void add_rows(struct hot *hot)
+static void add_row(struct jr_collector *collector, uint32_t id,
+                    const struct sampled_method *method)
 {
-    struct jr_query *query = hot->collector.query;
+    const struct jr_query *query = collector->query;
+    JR_ADD_ROW(collector->table, jr_method_cell(query, id), jr_time_cell(method->self.cpu_ns),
+               jr_time_cell(method->total_ns), jr_count_cell(method->self.count),
+               jr_site_cell(query, method->site), jr_descriptor_cell(query, id));
+}
+
+/* The overview names lines, so it gets a row for each site of a method. */
+static void finish(struct jr_collector *collector)
+{
+    struct hot *hot = (struct hot *)collector;
+    const struct jr_query *query = collector->query;
     for (uint32_t frame = 1; frame < query->catalogue->stack_frames.count; frame++)
         if (hot->stacks[frame].count > 0)
             add_stack(hot, frame);
-    for (uint32_t id = 1; id < query->catalogue->methods.count; id++) {
-        const struct sampled_method *method = &hot->methods[id];
-        if (method->last_stack != 0)
-            JR_ADD_ROW(&query->table, jr_method_cell(query, id), jr_time_cell(method->self.cpu_ns),
-                       jr_time_cell(method->total_ns), jr_count_cell(method->self.count),
-                       jr_site_cell(query, method->site), jr_descriptor_cell(query, id));
+    for (size_t i = 0; jr_is_for_overview(collector) && i < collector->sums.list.count; i++) {
+        const struct jr_aggregate *site = &collector->sums.list.items[i];
+        add_row(collector, site->key.id[0],
+                &(struct sampled_method){.self.cpu_ns = site->sum[0], .site = site->key.id[1]});
     }
+    for (uint32_t id = 1; !jr_is_for_overview(collector) && id < query->catalogue->methods.count;
+         id++)
+        if (hot->methods[id].last_stack != 0)
+            add_row(collector, id, &hot->methods[id]);
 }
 
-static void fill(struct jr_query *query)
+static void open_hot(struct jr_collector *collector)
 {
-    const struct jr_catalogue *catalogue = query->catalogue;
-    struct hot hot = {
-        .collector = {{.event = count_sample}, .query = query},
-        .stacks = jr_query_allocate(query, catalogue->stack_frames.count, sizeof *hot.stacks),
-        .methods = jr_query_allocate(query, catalogue->methods.count, sizeof *hot.methods)};
-    if (jr_collect(&hot.collector, NULL))
-        add_rows(&hot);
-    jr_groups_free(&hot.collector.groups);
-    free(hot.stacks);
-    free(hot.methods);
+    struct hot *hot = (struct hot *)collector;
+    struct jr_query *query = collector->query;
+    hot->stacks =
+        jr_query_allocate(query, query->catalogue->stack_frames.count, sizeof *hot->stacks);
+    hot->methods = jr_query_allocate(query, query->catalogue->methods.count, sizeof *hot->methods);
+}
+
+static void close_hot(struct jr_collector *collector)
+{
+    free(((struct hot *)collector)->stacks);
+    free(((struct hot *)collector)->methods);
 }
 
 const struct jr_report jr_hot_report = {
@@ -102,7 +116,12 @@ const struct jr_report jr_hot_report = {
                  {"site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .order = {{"self_ns", JR_DESCENDING}, {"total_ns", JR_DESCENDING}},
-    .group = "stacks",
     .nothing = "No running thread was sampled; a sample is taken about every 10 ms.",
-    .fill = fill,
+    .needs = JR_IN(STACKS),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
+    .size = sizeof(struct hot),
+    .sink.event = count_sample,
+    .open = open_hot,
+    .finish = finish,
+    .close = close_hot,
 };

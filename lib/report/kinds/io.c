@@ -17,7 +17,7 @@ enum {
 static void count_operation(struct jr_sink *sink, struct jr_live_thread *thread,
                             const struct jr_event *event)
 {
-    jr_count_skipped_stacks(jr_collector_of(sink)->query, event);
+    jr_count_skipped_stacks(sink, thread, event);
     if (event->kind != JR_EVENT_IO)
         return;
     const uint32_t site =
@@ -30,34 +30,32 @@ static void count_operation(struct jr_sink *sink, struct jr_live_thread *thread,
     sum[MAX_NS] = JR_MAX(sum[MAX_NS], event->io.duration);
 }
 
-static void add_operations(struct jr_query *query, const struct jr_group *group)
+static void add_operations(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    const uint32_t *id = group->key.id;
-    JR_ADD_ROW(&query->table, jr_word_cell(JR_FIELD_IO_KIND, id[KIND]),
+    struct jr_query *query = collector->query;
+    const uint32_t *id = row->key.id;
+    JR_ADD_ROW(collector->table, jr_word_cell(JR_FIELD_IO_KIND, id[KIND]),
                jr_word_cell(JR_FIELD_IO_OPERATION, id[OPERATION]), jr_name_cell(query, id[TARGET]),
-               jr_site_cell(query, id[SITE]), jr_count_cell(group->sum[COUNT]),
-               jr_number_cell(JR_CELL_SIZE, group->sum[BYTES]), jr_time_cell(group->sum[TOTAL_NS]),
-               jr_time_cell(group->sum[MAX_NS]));
-}
-
-static void fill(struct jr_query *query)
-{
-    jr_collect(&(struct jr_collector){{.event = count_operation}, .query = query}, add_operations);
-    jr_warn_of_skipped_stacks(query);
+               jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT]),
+               jr_number_cell(JR_CELL_SIZE, row->sum[BYTES]), jr_time_cell(row->sum[TOTAL_NS]),
+               jr_time_cell(row->sum[MAX_NS]));
 }
 
 const struct jr_report jr_io_report = {
     .name = "io",
-    .headings = {{"kind", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"operation", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"target", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"site", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+    .headings = {{"kind", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_IO_KIND},
+                 {"operation", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_IO_OPERATION},
+                 {"target", JR_ROLE_TARGET, .type = JR_CELL_TEXT},
+                 {"site", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(STACKS),
+                  .stays_empty = true},
                  {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"bytes", JR_ROLE_HEADLINE, .type = JR_CELL_SIZE},
                  {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
                  {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME}},
     .order = {{"total_ns", JR_DESCENDING}, {"count", JR_DESCENDING}},
-    .group = "io",
     .nothing = "The program used no socket or file.",
-    .fill = fill,
+    .needs = JR_IN(IO),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
+    .sink.event = count_operation,
+    .add_row = add_operations,
 };

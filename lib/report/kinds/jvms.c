@@ -1,16 +1,17 @@
 /* The jvms report: each JVM, and how its trace ended. */
+#include "analysis/gaps.h"
 #include "format/limits.h"
-#include "report/gaps.h"
 #include "report/report.h"
 
-static void add_jvm(struct jr_query *query, size_t id)
+static void add_jvm(struct jr_collector *collector, size_t id)
 {
+    const struct jr_query *query = collector->query;
     const struct jr_jvm *jvm = &query->catalogue->jvms.items[id];
     const uint64_t dropped = jr_dropped_calls(query, id);
     const bool unshifted = jvm->clock_shift == 0 && jvm->clock_uncertainty == 0;
     const bool is_bounded = jvm->clock_uncertainty < JR_MAX_TIME;
     /* The label repeats the host, pid and main class. */
-    JR_ADD_ROW(&query->table, jr_text_cell(jvm->label),
+    JR_ADD_ROW(collector->table, jr_text_cell(jvm->label),
                jr_minor_if(true, jr_name_cell(query, jvm->host)),
                jr_minor_if(true, jr_number_cell(JR_CELL_ID, jvm->pid)),
                jr_minor_if(true, jr_name_cell(query, jvm->main_class)),
@@ -28,12 +29,11 @@ static void add_jvm(struct jr_query *query, size_t id)
 }
 
 /* The catalogue has the rows, but only a replay finds damage. */
-static void fill(struct jr_query *query)
+static void finish(struct jr_collector *collector)
 {
-    if (jr_collect(&(struct jr_collector){.query = query}, NULL))
-        for (size_t id = 1; id < query->catalogue->jvms.count; id++)
-            if (query->selection->jvms[id])
-                add_jvm(query, id);
+    for (size_t id = 1; id < collector->query->catalogue->jvms.count; id++)
+        if (collector->query->selection->jvms[id])
+            add_jvm(collector, id);
 }
 
 const struct jr_report jr_jvms_report = {
@@ -56,5 +56,7 @@ const struct jr_report jr_jvms_report = {
                  {"events", JR_ROLE_DETAIL, .type = JR_CELL_TEXT}},
     .order = {{"start_ns", JR_ASCENDING}},
     .nothing = "No JVMs.",
-    .fill = fill,
+    .filters = JR_BY_DURATION,
+    .is_about_trace = true,
+    .finish = finish,
 };

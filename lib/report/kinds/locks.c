@@ -15,6 +15,10 @@ enum {
     HOLDER,
     HOLDER_METHOD
 };
+enum {
+    WAITS,
+    WAIT_NS
+};
 
 /*
  * Boyer and Moore's majority vote, by time. A pair of a waiter's and a holder's site that has more
@@ -42,9 +46,9 @@ struct waiter {
 };
 
 struct locks {
-    struct jr_collector collector; /* its groups number the contexts */
+    struct jr_collector collector; /* its sums number the contexts */
     jr_slots waiters;              /* by thread */
-    struct jr_groups sites;        /* numbers the pairs of a waiter's and a holder's */
+    struct jr_aggregates sites;    /* numbers the pairs of a waiter's and a holder's */
 };
 
 static int compare_shares(const void *left, const void *right)
@@ -60,8 +64,8 @@ static struct vote vote_for(struct locks *locks, const struct jr_live_thread *th
     struct jr_query *query = locks->collector.query;
     const uint32_t waiter = jr_query_site(query, thread->wait_frame, 0);
     const uint32_t holder = thread->holder != 0 ? jr_query_site(query, thread->waker_frame, 0) : 0;
-    const struct jr_group *sites =
-        jr_groups_at(&locks->sites, JR_KEY(waiter, holder), query->error);
+    const struct jr_aggregate *sites =
+        jr_aggregate_at(&locks->sites, JR_KEY(waiter, holder), query->error);
     if (jr_failed(query->error) || (waiter == 0 && holder == 0))
         return (struct vote){0};
     return (struct vote){(uint32_t)(sites - locks->sites.list.items) + 1,
@@ -126,9 +130,9 @@ static bool add_share(struct waiter *waiter, struct share share)
 static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct locks *locks = (struct locks *)sink;
-    struct jr_groups *contexts = &locks->collector.groups;
+    struct jr_aggregates *contexts = &locks->collector.sums;
     struct jr_error *error = locks->collector.query->error;
-    const struct jr_group *context = jr_groups_at(
+    const struct jr_aggregate *context = jr_aggregate_at(
         contexts, JR_KEY(thread->lock, jr_innermost(thread), thread->holder, thread->holder_method),
         error);
     struct waiter *waiter = jr_slot_get(&locks->waiters, thread->id, sizeof *waiter);
@@ -148,19 +152,34 @@ static void add_row(const struct locks *locks, uint32_t waiter, const uint32_t *
                     const struct share *share)
 {
     struct jr_query *query = locks->collector.query;
-    const struct jr_group_key sites =
+    const struct jr_aggregate_key sites =
         share->vote.sites != 0 ? locks->sites.list.items[share->vote.sites - 1].key : JR_KEY(0);
-    JR_ADD_ROW(&query->table, jr_lock_cell(query, context[LOCK]),
+    JR_ADD_ROW(locks->collector.table, jr_lock_cell(query, context[LOCK]),
                jr_lock_kind_cell(query, context[LOCK]), jr_thread_cell(query, waiter),
                method_cell(query, context[WAITER_METHOD], sites.id[0]),
                jr_thread_cell(query, context[HOLDER]),
                method_cell(query, context[HOLDER_METHOD], sites.id[1]), jr_count_cell(share->waits),
-               jr_time_cell(share->wait_ns), jr_thread_jvm_cell(query, waiter),
+               jr_time_cell(share->wait_ns),
+               jr_jvm_cell(query, query->catalogue->locks.items[context[LOCK]].jvm),
                jr_thread_id_cell(query, waiter), jr_thread_id_cell(query, context[HOLDER]),
                jr_minor_if(true, jr_descriptor_cell(query, context[WAITER_METHOD])),
                jr_minor_if(true, jr_descriptor_cell(query, context[HOLDER_METHOD])),
                site_cell(query, sites.id[0], context[WAITER_METHOD]),
                site_cell(query, sites.id[1], context[HOLDER_METHOD]));
+}
+
+/* The overview has a row for each lock and holder, which counts the waits that began under it. */
+static void sum_over_waiters(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    uint64_t *sum = jr_sums(sink, JR_KEY(thread->lock, 0, thread->holder, thread->holder_method));
+    sum[WAITS] += thread->share_since == thread->state_since;
+    sum[WAIT_NS] += time - thread->share_since;
+}
+
+static void open_locks(struct jr_collector *collector)
+{
+    if (jr_is_for_overview(collector))
+        collector->sink = (struct jr_sink){.share_end = sum_over_waiters};
 }
 
 static void release_waiter(void *waiter)
@@ -177,7 +196,7 @@ static void add_rows(struct locks *locks, uint32_t thread)
     merge_shares(waiter);
     for (size_t i = 0; i < waiter->shares.count; i++) {
         const struct share *share = &waiter->shares.items[i];
-        add_row(locks, thread, locks->collector.groups.list.items[share->context].key.id, share);
+        add_row(locks, thread, locks->collector.sums.list.items[share->context].key.id, share);
     }
     jr_slot_drop(&locks->waiters, thread, release_waiter);
 }
@@ -189,25 +208,22 @@ static void thread_end(struct jr_sink *sink, struct jr_live_thread *thread, uint
         add_rows((struct locks *)sink, thread->id);
 }
 
-static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
-                       const struct jr_event *event)
+static void finish(struct jr_collector *collector)
 {
-    (void)thread;
-    jr_count_skipped_stacks(jr_collector_of(sink)->query, event);
+    struct locks *locks = (struct locks *)collector;
+    for (uint32_t thread = 0; thread < locks->waiters.count; thread++)
+        add_rows(locks, thread);
+    for (size_t i = 0; jr_is_for_overview(collector) && i < collector->sums.list.count; i++) {
+        const struct jr_aggregate *row = &collector->sums.list.items[i];
+        add_row(locks, 0, row->key.id,
+                &(struct share){.waits = (uint32_t)row->sum[WAITS], .wait_ns = row->sum[WAIT_NS]});
+    }
 }
 
-static void fill(struct jr_query *query)
+static void close_locks(struct jr_collector *collector)
 {
-    struct locks locks = {
-        .collector = {{.share_end = share_end, .thread_end = thread_end, .event = take_event},
-                      .query = query}};
-    if (jr_collect(&locks.collector, NULL))
-        for (uint32_t thread = 0; thread < locks.waiters.count; thread++)
-            add_rows(&locks, thread);
-    jr_warn_of_skipped_stacks(query);
-    jr_slots_free(&locks.waiters, release_waiter);
-    jr_groups_free(&locks.collector.groups);
-    jr_groups_free(&locks.sites);
+    jr_slots_free(&((struct locks *)collector)->waiters, release_waiter);
+    jr_aggregates_free(&((struct locks *)collector)->sites);
 }
 
 const struct jr_report jr_locks_report = {
@@ -215,9 +231,11 @@ const struct jr_report jr_locks_report = {
     .headings = {{"lock", JR_ROLE_LOCK, .type = JR_CELL_TEXT},
                  {"kind", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_LOCK_KIND},
                  {"waiter", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
-                 {"waiter_method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"waiter_method", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(METHODS),
+                  .stays_empty = true},
                  {"holder", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
-                 {"holder_method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"holder_method", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(METHODS),
+                  .stays_empty = true},
                  {"count", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"wait_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
                  {"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
@@ -225,10 +243,17 @@ const struct jr_report jr_locks_report = {
                  {"holder_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"waiter_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"holder_descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"waiter_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .is_new = true},
-                 {"holder_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .is_new = true}},
+                 {"waiter_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .is_appended = true,
+                  .needs = JR_IN(STACKS), .stays_empty = true},
+                 {"holder_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .needs = JR_IN(STACKS),
+                  .stays_empty = true}},
     .order = {{"wait_ns", JR_DESCENDING}},
-    .group = "locks",
     .nothing = "No thread waited for a lock.",
-    .fill = fill,
+    .needs = JR_IN(LOCKS),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
+    .size = sizeof(struct locks),
+    .sink = {.share_end = share_end, .thread_end = thread_end, .event = jr_count_skipped_stacks},
+    .open = open_locks,
+    .finish = finish,
+    .close = close_locks,
 };

@@ -46,18 +46,14 @@ static void count_probe(struct jr_sink *sink, struct jr_live_thread *thread,
     }
 }
 
-static void add_probe(struct jr_query *query, const struct jr_group *group)
+static void add_probe(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    const struct jr_probe *probe = &query->catalogue->probes.items[group->key.id[0]];
-    JR_ADD_ROW(&query->table, jr_name_cell(query, probe->provider),
-               jr_name_cell(query, probe->name), jr_count_cell(group->sum[USES]),
-               jr_time_cell(group->sum[SPAN_NS]), jr_count_cell(group->sum[MESSAGES]),
-               jr_time_cell(group->sum[LATENCY_NS]));
-}
-
-static void fill(struct jr_query *query)
-{
-    jr_collect(&(struct jr_collector){{.event = count_probe}, .query = query}, add_probe);
+    struct jr_query *query = collector->query;
+    const struct jr_probe *probe = &query->catalogue->probes.items[row->key.id[0]];
+    JR_ADD_ROW(collector->table, jr_name_cell(query, probe->provider),
+               jr_name_cell(query, probe->name), jr_count_cell(row->sum[USES]),
+               jr_time_cell(row->sum[SPAN_NS]), jr_count_cell(row->sum[MESSAGES]),
+               jr_time_cell(row->sum[LATENCY_NS]));
 }
 
 const struct jr_report jr_probes_report = {
@@ -66,10 +62,12 @@ const struct jr_report jr_probes_report = {
                  {"probe", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
-                 {"messages", JR_ROLE_MEASURE, .type = JR_CELL_COUNT, .is_new = true},
-                 {"latency_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME, .is_new = true}},
+                 {"messages", JR_ROLE_MEASURE, .type = JR_CELL_COUNT, .is_appended = true},
+                 {"latency_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME}},
     .order = {{"total_ns", JR_DESCENDING}, {"count", JR_DESCENDING}},
-    .group = "probes",
     .nothing = "The program used no application probe.",
-    .fill = fill,
+    .needs = JR_IN(PROBES),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD,
+    .sink.event = count_probe,
+    .add_row = add_probe,
 };

@@ -66,8 +66,9 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
         keep_the_longest(slowest);
 }
 
-static void add_row(struct jr_query *query, const struct call *call, bool values_come_first)
+static void add_row(struct jr_collector *collector, const struct call *call, bool values_come_first)
 {
+    struct jr_query *query = collector->query;
     const struct jr_cell thread = jr_thread_cell(query, call->thread);
     const struct jr_cell method = jr_method_cell(query, call->method);
     const struct jr_cell start = jr_number_cell(JR_CELL_INSTANT, call->start);
@@ -75,41 +76,46 @@ static void add_row(struct jr_query *query, const struct call *call, bool values
     const struct jr_cell id = jr_thread_id_cell(query, call->thread);
     const struct jr_cell descriptor = jr_descriptor_cell(query, call->method);
     const struct jr_cell values =
-        jr_text_cell(call->values != NULL ? jr_table_keep(&query->table, call->values) : "");
+        jr_text_cell(call->values != NULL ? jr_table_keep(collector->table, call->values) : "");
     if (values_come_first)
-        JR_ADD_ROW(&query->table, thread, method, start, jr_time_cell(call->duration), values, jvm,
-                   id, descriptor);
+        JR_ADD_ROW(collector->table, thread, method, start, jr_time_cell(call->duration), values,
+                   jvm, id, descriptor);
     else
-        JR_ADD_ROW(&query->table, thread, method, start, jr_time_cell(call->duration), jvm, id,
+        JR_ADD_ROW(collector->table, thread, method, start, jr_time_cell(call->duration), jvm, id,
                    descriptor, values);
 }
 
-static void fill(struct jr_query *query, size_t by_default, bool needs_values)
+static void open_slowest(struct jr_collector *collector)
 {
-    struct slowest slowest = {.collector = {{.leave = leave}, .query = query},
-                              .wanted = query->top > 0 ? query->top : by_default,
-                              .needs_values = needs_values,
-                              .worst_kept.start = UINT64_MAX};
-    slowest.collector.sink.shortest_call = needs_values ? UINT64_MAX : 0;
-    const bool done = jr_collect(&slowest.collector, NULL);
-    keep_the_longest(&slowest);
-    for (size_t i = 0; i < slowest.calls.count; i++) {
-        if (done)
-            add_row(query, &slowest.calls.items[i], needs_values);
-        else
-            free(slowest.calls.items[i].values);
-    }
-    free(slowest.calls.items);
+    struct slowest *slowest = (struct slowest *)collector;
+    slowest->wanted = collector->result->top > 0 ? collector->result->top : DEFAULT_CALLS;
+    slowest->worst_kept.start = UINT64_MAX;
 }
 
-static void fill_slowest(struct jr_query *query)
+/* A gate and a diff get every call that has values, whatever --top says. */
+static void open_values(struct jr_collector *collector)
 {
-    fill(query, DEFAULT_CALLS, false);
+    struct slowest *slowest = (struct slowest *)collector;
+    const struct jr_result *result = collector->result;
+    slowest->wanted = result->top > 0 && result->limit > 0 ? result->top : SIZE_MAX;
+    slowest->worst_kept.start = UINT64_MAX;
+    slowest->needs_values = true;
 }
 
-static void fill_values(struct jr_query *query)
+static void finish(struct jr_collector *collector)
 {
-    fill(query, SIZE_MAX, true);
+    struct slowest *slowest = (struct slowest *)collector;
+    keep_the_longest(slowest);
+    for (; slowest->calls.count > 0; slowest->calls.count--)
+        add_row(collector, &slowest->calls.items[slowest->calls.count - 1], slowest->needs_values);
+}
+
+static void close_slowest(struct jr_collector *collector)
+{
+    struct slowest *slowest = (struct slowest *)collector;
+    for (size_t i = 0; i < slowest->calls.count; i++)
+        free(slowest->calls.items[i].values);
+    free(slowest->calls.items);
 }
 
 const struct jr_report jr_slowest_report = {
@@ -117,15 +123,21 @@ const struct jr_report jr_slowest_report = {
     .headings = {{"thread", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
                  {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"start_ns", JR_ROLE_MEASURE, .type = JR_CELL_INSTANT},
-                 {"duration_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
+                 {"duration_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME, .is_one_call = true},
                  {"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
                  {"thread_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"values", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .is_new = true}},
+                 {"values", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .needs = JR_IN(VALUES),
+                  .stays_empty = true, .is_appended = true}},
     .order = {{"duration_ns", JR_DESCENDING}, {"start_ns", JR_ASCENDING}},
-    .group = "methods",
     .nothing = "No calls.",
-    .fill = fill_slowest,
+    .needs = JR_IN(METHODS),
+    .filters = JR_BY_CALLS,
+    .size = sizeof(struct slowest),
+    .finish = finish,
+    .close = close_slowest,
+    .sink.leave = leave,
+    .open = open_slowest,
 };
 
 const struct jr_report jr_values_report = {
@@ -133,13 +145,18 @@ const struct jr_report jr_values_report = {
     .headings = {{"thread", JR_ROLE_THREAD, .type = JR_CELL_TEXT},
                  {"method", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"start_ns", JR_ROLE_MEASURE, .type = JR_CELL_INSTANT},
-                 {"duration_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
+                 {"duration_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME, .is_one_call = true},
                  {"values", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
                  {"thread_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT}},
     .order = {{"duration_ns", JR_DESCENDING}, {"start_ns", JR_ASCENDING}},
-    .group = "methods",
     .nothing = "No call has values. To record some, give jrastro-record --values.",
-    .fill = fill_values,
+    .needs = JR_IN(VALUES),
+    .filters = JR_BY_CALLS,
+    .size = sizeof(struct slowest),
+    .finish = finish,
+    .close = close_slowest,
+    .sink = {.leave = leave, .shortest_call = UINT64_MAX},
+    .open = open_values,
 };

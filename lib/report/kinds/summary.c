@@ -1,12 +1,14 @@
 /* The summary report: totals, and all that the trace lacks. */
-#include "report/gaps.h"
-#include "report/missing.h"
+#include "analysis/event_groups.h"
+#include "analysis/gaps.h"
 #include "report/report.h"
 
 #include <string.h>
 
 struct summary {
-    struct jr_counts counts;
+    struct jr_collector collector;
+    uint64_t threads, calls;
+    bool holds_values;
     struct jr_gaps gaps;
     struct jr_unknown unknown;
     struct jr_period period;
@@ -19,8 +21,8 @@ struct key {
     const char *name;
     struct jr_cell value;
     enum jr_field_type words;
-    const char *group;
-    bool is_hidden;
+    jr_group_set needs;
+    bool is_about_program, is_hidden;
 };
 
 /* Of several JVMs, the least exact one that has any. */
@@ -40,10 +42,10 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
     const bool lacks_cpu = gaps->jvms_with_cpu == 0;
     const struct key all[] = {
         {"jvms", .value = jr_count_cell(gaps->jvms)},
-        {"threads", .value = jr_count_cell(summary->counts.threads)},
-        {"calls", jr_count_cell(summary->counts.calls + summary->counted_calls),
-         .group = "methods"},
-        {"duration_ns", .value = jr_time_cell(summary->period.duration)},
+        {"threads", jr_count_cell(summary->threads), .is_about_program = true},
+        {"calls", jr_count_cell(summary->calls + summary->counted_calls), .needs = JR_IN(METHODS),
+         .is_about_program = true},
+        {"duration_ns", jr_time_cell(summary->period.duration), .is_about_program = true},
         {"lost_events", .value = jr_count_cell(gaps->lost_events)},
         {"dropped_calls", .value = jr_count_cell(gaps->dropped_calls)},
         {"inferred_exits", .value = jr_count_cell(gaps->inferred_exits)},
@@ -52,13 +54,13 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"complete", jr_word_cell(JR_FIELD_FLAG, jr_gaps_complete(gaps)), .words = JR_FIELD_FLAG},
         {"throttled_methods", .value = jr_count_cell(gaps->throttled_methods)},
         {"repairs", .value = jr_count_cell(gaps->repairs)},
-        {"unmatched_messages", .value = jr_count_cell(gaps->unmatched_messages)},
+        {"unmatched_messages", jr_count_cell(gaps->unmatched_messages), .needs = JR_IN(PROBES)},
         {"ignored_log_lines", .value = jr_count_cell(gaps->ignored_log_lines)},
-        {"unblamed_holders", .value = jr_count_cell(gaps->unblamed_holders)},
+        {"unblamed_holders", jr_count_cell(gaps->unblamed_holders), .needs = JR_IN(LOCKS)},
         {"unmatched_globs", .value = jr_text_cell(gaps->unmatched_globs)},
         {"deadlocks",
          jr_number_cell(summary->lacks_locks ? JR_CELL_NONE : JR_CELL_COUNT, summary->deadlocks),
-         .group = "locks"},
+         .needs = JR_IN(LOCKS), .is_about_program = true},
         {"not_recorded", .value = jr_text_cell(gaps->not_recorded)},
         {"attach_ns", jr_time_cell(summary->period.attach),
          .is_hidden = summary->period.attach == 0},
@@ -67,13 +69,17 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"probe_call",
          .value = jr_text_cell(
              gaps->jvms > 0 && gaps->jvms_with_critical_probes == gaps->jvms ? "critical" : "jni")},
-        {"holds_values", jr_word_cell(JR_FIELD_FLAG, summary->counts.values > 0),
+        {"holds_values", jr_word_cell(JR_FIELD_FLAG, summary->holds_values),
          .words = JR_FIELD_FLAG},
-        {"unpaired_writes", jr_count_cell(gaps->unpaired_writes), .is_hidden = !gaps->has_sockets},
+        {"unpaired_writes", jr_count_cell(gaps->unpaired_writes), .needs = JR_IN(IO),
+         .is_hidden = !gaps->has_sockets},
         {"cpu_source", .value = jr_text_cell(cpu_source(gaps))},
-        {"cpu_by_clock_ns", jr_time_cell(gaps->cpu_by_clock_ns), .is_hidden = lacks_cpu},
-        {"switch_overflows", jr_count_cell(gaps->switch_overflows), .is_hidden = lacks_cpu},
-        {"switches_refused", jr_text_cell(gaps->switches_refused), .is_hidden = lacks_cpu},
+        {"cpu_by_clock_ns", jr_time_cell(gaps->cpu_by_clock_ns), .needs = JR_IN(CPU),
+         .is_hidden = lacks_cpu},
+        {"switch_overflows", jr_count_cell(gaps->switch_overflows), .needs = JR_IN(CPU),
+         .is_hidden = lacks_cpu},
+        {"switches_refused", jr_text_cell(gaps->switches_refused), .needs = JR_IN(CPU),
+         .is_hidden = lacks_cpu},
         {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
         {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},
         {"unknown_values", jr_count_cell(unknown->values), .is_hidden = all_known},
@@ -92,27 +98,41 @@ static void describe_keys(struct jr_heading headings[JR_MOST_KEYS])
         headings[i] = (struct jr_heading){
             keys[i].name,  type == JR_CELL_TEXT ? JR_ROLE_FLAG : JR_ROLE_MEASURE,
             type,          keys[i].words,
-            keys[i].group, false};
+            keys[i].needs, .is_about_trace = !keys[i].is_about_program};
     }
 }
 
-static void fill(struct jr_query *query)
+static void count_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    struct summary summary = {.period = jr_query_period(query),
-                              .lacks_locks =
-                                  jr_covers_nothing(jr_group_coverage(query, "locks", NULL))};
-    if (!jr_query_count(query, &summary.counts))
-        return;
-    summary.counted_calls = jr_query_all_counted_calls(query);
-    summary.gaps = jr_gaps_find(query);
-    summary.unknown = jr_trace_unknown(query->trace);
+    (void)time;
+    ((struct summary *)sink)->threads += !thread->begins_again;
+    ((struct summary *)sink)->calls += thread->calls;
+}
+
+static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
+                        const struct jr_event *event)
+{
+    (void)thread;
+    ((struct summary *)sink)->holds_values |= event->kind == JR_EVENT_VALUE;
+}
+
+/* A gate must see the keys that are left out for being zero, too. */
+static void finish(struct jr_collector *collector)
+{
+    struct summary *summary = (struct summary *)collector;
+    struct jr_query *query = collector->query;
+    summary->period = jr_query_period(query);
+    summary->lacks_locks = !jr_query_has(query, JR_IN(LOCKS));
+    summary->counted_calls = jr_query_all_counted_calls(query);
+    summary->gaps = jr_gaps_find(query);
+    summary->unknown = jr_trace_unknown(query->trace);
     for (struct jr_cycle cycle = {0}; jr_cycle_next(query, &cycle);)
-        summary.deadlocks++;
+        summary->deadlocks++;
     struct key keys[JR_MOST_KEYS];
-    const size_t count = list_keys(&summary, keys);
+    const size_t count = list_keys(summary, keys);
     for (size_t i = 0; i < count; i++)
-        if (!keys[i].is_hidden)
-            JR_ADD_ROW(&query->table, jr_text_cell(keys[i].name), keys[i].value);
+        if (!keys[i].is_hidden || collector->result->audience == JR_FOR_GATE)
+            JR_ADD_ROW(collector->table, jr_text_cell(keys[i].name), keys[i].value);
 }
 
 const struct jr_report jr_summary_report = {
@@ -120,5 +140,8 @@ const struct jr_report jr_summary_report = {
     .headings = {{"key", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"value", JR_ROLE_HEADLINE, .type = JR_CELL_NONE}},
     .describe_keys = describe_keys,
-    .fill = fill,
+    .filters = JR_BY_CALLS,
+    .size = sizeof(struct summary),
+    .sink = {.thread_end = count_thread, .event = count_event},
+    .finish = finish,
 };

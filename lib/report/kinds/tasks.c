@@ -1,5 +1,5 @@
 /* The tasks report: what executors ran, and how long it queued, by task and submitter's site. */
-#include "report/gaps.h"
+#include "analysis/gaps.h"
 #include "report/report.h"
 
 #include <inttypes.h>
@@ -15,21 +15,21 @@ enum {
     MAX_QUEUE_NS,
     RUN_NS
 };
-/* The sums of the second set of groups: one for each jr_task_fate, and then this. */
+/* The sums of the second set: one for each jr_task_fate, and then this. */
 enum {
     BY_SUBMITTER = JR_TASK_CANCELLED + 1
 };
 
 struct tasks {
     struct jr_collector collector;
-    struct jr_groups others;
+    struct jr_aggregates others;
     uint64_t unpaired;
 };
 
 static void count_run(struct tasks *tasks, const struct jr_event *event)
 {
     struct jr_query *query = tasks->collector.query;
-    const struct jr_group_key key =
+    const struct jr_aggregate_key key =
         JR_KEY((uint32_t)event->task.executor, (uint32_t)event->task.task,
                jr_query_site(query, event->task.frame, (uint32_t)event->task.method));
     uint64_t *sum = jr_sums(&tasks->collector.sink, key);
@@ -39,18 +39,18 @@ static void count_run(struct tasks *tasks, const struct jr_event *event)
     sum[RUN_NS] += event->task.duration;
     tasks->unpaired += event->task.from == 0;
     if (event->task.from == event->thread)
-        jr_groups_at(&tasks->others, key, query->error)->sum[BY_SUBMITTER]++;
+        jr_aggregate_at(&tasks->others, key, query->error)->sum[BY_SUBMITTER]++;
 }
 
 static void count_not_run(struct tasks *tasks, const struct jr_event *event)
 {
     struct jr_query *query = tasks->collector.query;
-    const struct jr_group_key key = JR_KEY(
+    const struct jr_aggregate_key key = JR_KEY(
         (uint32_t)event->task_not_run.executor, (uint32_t)event->task_not_run.task,
         jr_query_site(query, event->task_not_run.frame, (uint32_t)event->task_not_run.method));
     const uint64_t reason = event->task_not_run.reason;
     (void)jr_sums(&tasks->collector.sink, key);
-    jr_groups_at(&tasks->others, key, query->error)
+    jr_aggregate_at(&tasks->others, key, query->error)
         ->sum[reason <= JR_TASK_CANCELLED ? reason : JR_TASK_PENDING]++;
 }
 
@@ -64,19 +64,24 @@ static void count_task(struct jr_sink *sink, struct jr_live_thread *thread,
         count_not_run((struct tasks *)sink, event);
 }
 
-static void add_row(struct jr_query *query, const struct jr_group *group, const uint64_t *others)
+static void add_row(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    const uint32_t *id = group->key.id;
-    JR_ADD_ROW(&query->table, jr_name_cell(query, id[EXECUTOR]), jr_name_cell(query, id[TASK]),
-               jr_site_cell(query, id[SITE]), jr_count_cell(group->sum[COUNT]),
-               jr_time_cell(group->sum[QUEUE_NS]), jr_time_cell(group->sum[MAX_QUEUE_NS]),
-               jr_time_cell(group->sum[RUN_NS]), jr_count_cell(others[BY_SUBMITTER]),
+    const struct jr_query *query = collector->query;
+    const uint64_t *others =
+        jr_aggregate_at(&((struct tasks *)collector)->others, row->key, query->error)->sum;
+    const uint32_t *id = row->key.id;
+    JR_ADD_ROW(collector->table, jr_name_cell(query, id[EXECUTOR]), jr_name_cell(query, id[TASK]),
+               jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT]),
+               jr_time_cell(row->sum[QUEUE_NS]), jr_time_cell(row->sum[MAX_QUEUE_NS]),
+               jr_time_cell(row->sum[RUN_NS]), jr_count_cell(others[BY_SUBMITTER]),
                jr_count_cell(others[JR_TASK_REJECTED]), jr_count_cell(others[JR_TASK_CANCELLED]),
                jr_count_cell(others[JR_TASK_PENDING]));
 }
 
-static void warn_of_gaps(struct jr_query *query, uint64_t unpaired)
+static void warn_of_gaps(struct jr_collector *collector)
 {
+    struct jr_query *query = collector->query;
+    const uint64_t unpaired = ((struct tasks *)collector)->unpaired;
     if (unpaired > 0)
         jr_query_warn(query,
                       "%" PRIu64 " of the tasks were handed over outside the trace, and so have "
@@ -90,25 +95,17 @@ static void warn_of_gaps(struct jr_query *query, uint64_t unpaired)
                       without_stack);
 }
 
-static void fill(struct jr_query *query)
+static void close_tasks(struct jr_collector *collector)
 {
-    struct tasks tasks = {.collector = {{.event = count_task}, .query = query}};
-    const struct jr_groups *groups = &tasks.collector.groups;
-    if (jr_collect(&tasks.collector, NULL)) {
-        for (size_t i = 0; i < groups->list.count; i++)
-            add_row(query, &groups->list.items[i],
-                    jr_groups_at(&tasks.others, groups->list.items[i].key, query->error)->sum);
-        warn_of_gaps(query, tasks.unpaired);
-    }
-    jr_groups_free(&tasks.collector.groups);
-    jr_groups_free(&tasks.others);
+    jr_aggregates_free(&((struct tasks *)collector)->others);
 }
 
 const struct jr_report jr_tasks_report = {
     .name = "tasks",
     .headings = {{"executor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"task", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"site", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+                 {"site", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(STACKS),
+                  .stays_empty = true},
                  {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"queue_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
                  {"max_queue_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
@@ -118,7 +115,12 @@ const struct jr_report jr_tasks_report = {
                  {"cancelled", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"not_started", JR_ROLE_MEASURE, .type = JR_CELL_COUNT}},
     .order = {{"queue_ns", JR_DESCENDING}, {"run_ns", JR_DESCENDING}},
-    .group = "tasks",
     .nothing = "The program handed no task to an executor.",
-    .fill = fill,
+    .needs = JR_IN(TASKS),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
+    .size = sizeof(struct tasks),
+    .sink.event = count_task,
+    .add_row = add_row,
+    .finish = warn_of_gaps,
+    .close = close_tasks,
 };

@@ -10,27 +10,36 @@ struct times {
 
 static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    ((struct times *)sink)->spent[thread->id][thread->activity] += time - thread->activity_since;
+    ((struct times *)sink)->spent[jr_thread_row(sink, thread)][thread->activity] +=
+        time - thread->activity_since;
 }
 
-static void add_thread(struct jr_query *query, size_t thread, const uint64_t *spent)
+static void add_thread(struct jr_collector *collector, size_t thread, const uint64_t *spent)
 {
-    for (enum jr_activity activity = 0; activity <= JR_ACTIVITY_OTHER; activity++)
+    struct jr_query *query = collector->query;
+    for (enum jr_activity activity = 0; activity < (enum jr_activity)JR_ACTIVITIES; activity++)
         if (spent[activity] > 0 && jr_wants_activity(query->selection, activity))
-            JR_ADD_ROW(&query->table, jr_thread_cell(query, thread),
+            JR_ADD_ROW(collector->table, jr_thread_cell(query, thread),
                        jr_word_cell(JR_FIELD_ACTIVITY, activity), jr_time_cell(spent[activity]),
                        jr_thread_jvm_cell(query, thread), jr_thread_id_cell(query, thread));
 }
 
-static void fill(struct jr_query *query)
+static void open_times(struct jr_collector *collector)
 {
-    const size_t count = query->catalogue->threads.count;
-    struct times times = {{{.activity_end = activity_end}, .query = query},
-                          jr_query_allocate(query, count, sizeof *times.spent)};
-    if (jr_collect(&times.collector, NULL))
-        for (size_t id = 1; id < count; id++)
-            add_thread(query, id, times.spent[id]);
-    free((void *)times.spent);
+    struct times *times = (struct times *)collector;
+    times->spent =
+        jr_query_allocate(collector->query, jr_thread_rows(collector), sizeof *times->spent);
+}
+
+static void finish(struct jr_collector *collector)
+{
+    for (size_t id = 0; id < jr_thread_rows(collector); id++)
+        add_thread(collector, id, ((struct times *)collector)->spent[id]);
+}
+
+static void close_times(struct jr_collector *collector)
+{
+    free((void *)((struct times *)collector)->spent);
 }
 
 const struct jr_report jr_time_report = {
@@ -41,7 +50,11 @@ const struct jr_report jr_time_report = {
                  {"jvm", JR_ROLE_JVM, .type = JR_CELL_TEXT},
                  {"thread_id", JR_ROLE_DETAIL, .type = JR_CELL_ID}},
     .order = {{"time_ns", JR_DESCENDING}},
-    .takes_activity = true,
     .nothing = "No threads.",
-    .fill = fill,
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_ACTIVITY,
+    .size = sizeof(struct times),
+    .sink.activity_end = activity_end,
+    .open = open_times,
+    .finish = finish,
+    .close = close_times,
 };

@@ -1,5 +1,4 @@
 /* The waits report: where threads waited, for what, and where the thread that ended it was. */
-#include "base/slots.h"
 #include "base/units.h"
 #include "report/report.h"
 
@@ -16,166 +15,119 @@ enum {
     LONGEST
 };
 
-/* What the latest wait has put into one row so far. */
+/* What a thread's latest wait has put into one row so far. */
 struct part {
-    size_t row;     /* its place among the groups, plus one */
+    size_t row;     /* its place among the sums, plus one */
     uint64_t since; /* of the wait */
-    uint64_t end, time;
+    uint64_t time;
 };
 
 struct waiter {
-    /* The class that it is about to park for, and the same for its present state. */
-    uint32_t next_blocker, blocker;
     struct part waiting, ready;
 };
 
-struct waits {
-    struct jr_collector collector;
-    jr_slots waiters; /* by thread */
-};
-
-static struct waiter *waiter_of(struct jr_sink *sink, const struct jr_live_thread *thread)
+/* The report `io` has the peers and paths, but the overview wants them here. */
+static struct jr_aggregate_key key_of(struct jr_collector *collector, enum jr_activity activity,
+                                      const struct jr_wait *wait)
 {
-    struct waiter *waiter =
-        jr_slot_get(&((struct waits *)sink)->waiters, thread->id, sizeof *waiter);
-    if (waiter == NULL)
-        jr_fail_memory(jr_collector_of(sink)->query->error);
-    return waiter;
-}
-
-static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
-                       const struct jr_event *event)
-{
-    jr_count_skipped_stacks(jr_collector_of(sink)->query, event);
-    if (thread == NULL || (event->kind != JR_EVENT_PARK && event->kind != JR_EVENT_STATE))
-        return;
-    struct waiter *waiter = waiter_of(sink, thread);
-    if (waiter != NULL && event->kind == JR_EVENT_PARK) {
-        waiter->next_blocker = (uint32_t)event->park.blocker;
-    } else if (waiter != NULL) {
-        waiter->blocker = waiter->next_blocker;
-        waiter->next_blocker = 0;
-    }
-}
-
-static bool is_io(const struct jr_live_thread *thread)
-{
-    return thread->activity == JR_ACTIVITY_SOCKET || thread->activity == JR_ACTIVITY_FILE ||
-           (thread->activity == JR_ACTIVITY_IDLE && (thread->io_target | thread->io_frame) != 0);
-}
-
-/* Once woken, a thread that is not yet on a CPU is no longer its waker's fault. */
-static struct jr_group_key key_of(struct jr_query *query, const struct jr_live_thread *thread,
-                                  const struct waiter *waiter)
-{
-    const uint32_t frame = is_io(thread) && thread->io_frame != 0 ? thread->io_frame
-                           : thread->state != JR_RUNNING          ? thread->wait_frame
-                                                                  : 0;
-    const uint32_t site = jr_query_site(query, frame, jr_innermost(thread));
-    if (is_io(thread))
-        return JR_KEY(thread->activity, 0, site, 0);
-    return JR_KEY(thread->activity,
-                  thread->lock != 0 ? query->catalogue->locks.items[thread->lock].class_name
-                                    : waiter->blocker,
-                  site,
-                  thread->activity == JR_ACTIVITY_READY
+    struct jr_query *query = collector->query;
+    const uint32_t site = jr_query_site(query, wait->frame, wait->method);
+    if (jr_is_for_overview(collector))
+        return JR_KEY(activity, wait->object, site);
+    if (jr_wait_is_io(wait))
+        return JR_KEY(activity, 0, site);
+    /* Once woken, a thread that is not yet on a CPU is no longer its waker's fault. */
+    return JR_KEY(activity, wait->object, site,
+                  activity == JR_ACTIVITY_READY
                       ? 0
-                      : jr_query_site(query, thread->waker_frame, thread->holder_method));
+                      : jr_query_site(query, wait->waker_frame, wait->waker_method));
+}
+
+/* An I/O operation also has stretches in which its thread works, or lacks a CPU. */
+static bool is_waiting(const struct jr_live_thread *thread)
+{
+    if (thread->state != JR_RUNNING)
+        return thread->activity != JR_ACTIVITY_CPU;
+    return thread->activity == JR_ACTIVITY_SOCKET || thread->activity == JR_ACTIVITY_FILE ||
+           thread->activity == JR_ACTIVITY_IDLE;
 }
 
 static void add_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_collector *collector = jr_collector_of(sink);
-    const bool is_waiting = thread->state != JR_RUNNING && thread->activity != JR_ACTIVITY_CPU;
-    if ((!is_waiting && !is_io(thread)) ||
+    const struct jr_wait *wait = thread->current_wait;
+    if (wait == NULL || !is_waiting(thread) ||
         !jr_wants_activity(collector->query->selection, thread->activity))
         return;
-    struct waiter *waiter = waiter_of(sink, thread);
-    if (waiter == NULL)
-        return;
-    struct jr_group *group = jr_groups_at(
-        &collector->groups, key_of(collector->query, thread, waiter), collector->query->error);
+    struct jr_aggregate *sums = jr_aggregate_at(
+        &collector->sums, key_of(collector, thread->activity, wait), collector->query->error);
     if (jr_failed(collector->query->error))
         return;
 
+    struct waiter *waiter = jr_thread_state_of(sink, thread);
     struct part *part = thread->activity == JR_ACTIVITY_READY ? &waiter->ready : &waiter->waiting;
-    const size_t row = (size_t)(group - collector->groups.list.items) + 1;
-    const bool goes_on = part->row == row && (is_io(thread) ? part->end == thread->activity_since
-                                                            : part->since == thread->state_since);
+    const size_t row = (size_t)(sums - collector->sums.list.items) + 1;
+    const bool goes_on = part->row == row && part->since == wait->start;
     const uint64_t stretch = time - thread->activity_since;
-    *part = (struct part){row, thread->state_since, time, (goes_on ? part->time : 0) + stretch};
-    group->sum[COUNT] += !goes_on;
-    group->sum[TOTAL] += stretch;
-    group->sum[LONGEST] = JR_MAX(group->sum[LONGEST], part->time);
+    *part = (struct part){row, wait->start, (goes_on ? part->time : 0) + stretch};
+    sums->sum[COUNT] += !goes_on;
+    sums->sum[TOTAL] += stretch;
+    sums->sum[LONGEST] = JR_MAX(sums->sum[LONGEST], part->time);
 }
 
-static void forget_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+static void add_row(struct jr_collector *collector, const struct jr_aggregate *row)
 {
-    (void)time;
-    jr_slot_drop(&((struct waits *)sink)->waiters, thread->id, free);
-}
-
-static void add_row(struct jr_query *query, const struct jr_group *group)
-{
-    const uint32_t *key = group->key.id;
-    JR_ADD_ROW(&query->table, jr_word_cell(JR_FIELD_ACTIVITY, key[ACTIVITY]),
+    const struct jr_query *query = collector->query;
+    const uint32_t *key = row->key.id;
+    JR_ADD_ROW(collector->table, jr_word_cell(JR_FIELD_ACTIVITY, key[ACTIVITY]),
                jr_name_cell(query, key[OBJECT]), jr_site_cell(query, key[SITE]),
-               jr_site_cell(query, key[WAKER_SITE]), jr_count_cell(group->sum[COUNT]),
-               jr_time_cell(group->sum[TOTAL]), jr_time_cell(group->sum[LONGEST]));
+               jr_site_cell(query, key[WAKER_SITE]), jr_count_cell(row->sum[COUNT]),
+               jr_time_cell(row->sum[TOTAL]), jr_time_cell(row->sum[LONGEST]));
 }
 
-static bool is_idle(const struct jr_group *group)
+static bool is_idle(const struct jr_aggregate *row)
 {
-    return group->key.id[ACTIVITY] == JR_ACTIVITY_IDLE;
+    return row->key.id[ACTIVITY] == JR_ACTIVITY_IDLE;
 }
 
 /* A server's idle workers would lead the table, above the waits that someone can act on. */
-static void add_rows(struct jr_query *query, const struct jr_groups *groups)
+static void finish(struct jr_collector *collector)
 {
+    const struct jr_aggregate *rows = collector->sums.list.items;
+    const bool may_omit = collector->result->audience == JR_FOR_PEOPLE &&
+                          collector->query->selection->filter.activities == 0;
     bool omits_idle = false;
-    for (size_t i = 0; i < groups->list.count; i++)
-        omits_idle |= query->may_omit_idle && !is_idle(&groups->list.items[i]);
+    for (size_t i = 0; i < collector->sums.list.count; i++)
+        omits_idle |= may_omit && !is_idle(&rows[i]);
     uint64_t omitted_time = 0;
-    for (size_t i = 0; i < groups->list.count && !jr_failed(query->error); i++) {
-        const struct jr_group *group = &groups->list.items[i];
-        if (omits_idle && is_idle(group))
-            omitted_time += group->sum[TOTAL];
+    jr_map_free(&collector->sums.places);
+    for (size_t i = 0; i < collector->sums.list.count; i++) {
+        if (omits_idle && is_idle(&rows[i]))
+            omitted_time += rows[i].sum[TOTAL];
         else
-            add_row(query, group);
+            add_row(collector, &rows[i]);
     }
     if (omitted_time > 0)
-        jr_query_warn(query, "this leaves out %s of waiting for work; --activity idle shows it",
+        jr_query_warn(collector->query,
+                      "this leaves out %s of waiting for work; --activity idle shows it",
                       jr_format_time(omitted_time).text);
-}
-
-static void fill(struct jr_query *query)
-{
-    struct waits waits = {
-        .collector = {
-            {.activity_end = add_stretch, .event = take_event, .thread_end = forget_thread},
-            .query = query}};
-    if (jr_collect(&waits.collector, NULL)) {
-        jr_map_free(&waits.collector.groups.places);
-        add_rows(query, &waits.collector.groups);
-        jr_warn_of_skipped_stacks(query);
-    }
-    jr_groups_free(&waits.collector.groups);
-    jr_slots_free(&waits.waiters, free);
 }
 
 const struct jr_report jr_waits_report = {
     .name = "waits",
     .headings = {{"activity", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_ACTIVITY},
                  {"object", JR_ROLE_KEY, .type = JR_CELL_TEXT},
-                 {"site", JR_ROLE_KEY, .type = JR_CELL_TEXT, .group = "stacks"},
-                 {"waker_site", JR_ROLE_KEY, .type = JR_CELL_TEXT, .group = "stacks"},
+                 {"site", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(STACKS)},
+                 {"waker_site", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(STACKS)},
                  {"count", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
                  {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME}},
     .order = {{"total_ns", JR_DESCENDING}},
-    .group = "locks",
-    .other_group = "io",
-    .takes_activity = true,
     .nothing = "No thread waited.",
-    .fill = fill,
+    .needs = JR_IN(LOCKS) | JR_IN(IO),
+    .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD | JR_BY_ACTIVITY,
+    .sink = {.thread_state_size = sizeof(struct waiter),
+             .activity_end = add_stretch,
+             .event = jr_count_skipped_stacks},
+    .finish = finish,
 };

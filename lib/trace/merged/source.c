@@ -56,8 +56,6 @@ static bool read_catalogue(struct merged_source *self, struct jr_catalogue *cata
             return false;
         }
     } while (header->size > 0);
-    for (size_t id = 1; id < catalogue->jvms.count; id++)
-        catalogue->jvms.items[id].is_version_1 = sections->version == 1;
     catalogue->start = header->start;
     catalogue->end = header->end;
     self->first_offset = sections->offset;

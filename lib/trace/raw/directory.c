@@ -79,7 +79,6 @@ static void add_totals(struct jr_raw_directory *directory, const struct jr_raw_s
                        struct jr_jvm *jvm)
 {
     jvm->pid = status->pid;
-    jvm->is_version_1 = status->identity.version == 1;
     jvm->ending = (enum jr_ending)status->ending;
     directory->names.unknown.values += status->ending == JR_UNKNOWN_VALUE;
     directory->last_ticks = status->last_ticks;

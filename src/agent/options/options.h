@@ -3,6 +3,7 @@
 #define JR_AGENT_OPTIONS_OPTIONS_H
 
 #include "agent/options/value_paths.h"
+#include "format/values.h"
 
 /* The groups that `events=` chooses from: X(CONSTANT, name, on by default). */
 #define JR_GROUPS(X)                  \
@@ -21,13 +22,8 @@
     X(ALLOC, "alloc", false)          \
     X(OBJECTS, "objects", false)
 
-#define JR_GROUP_CONSTANT(CONSTANT, name, by_default) JR_GROUP_##CONSTANT,
-enum jr_group_id {
-    /* What every recording needs. It has no name, and cannot be turned off. */
-    JR_GROUP_ALWAYS,
-    JR_GROUPS(JR_GROUP_CONSTANT) JR_GROUP_COUNT
-};
-#undef JR_GROUP_CONSTANT
+/* This is one more than the last of those in enum jr_group_id. */
+#define JR_GROUP_COUNT (JR_GROUP_OBJECTS + 1)
 
 enum {
     /* Of each repeatable option. */
