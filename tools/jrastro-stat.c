@@ -22,7 +22,9 @@ static struct poptOption options[] = {
     {"sort", 's', POPT_ARG_STRING, &sort_text, 0, "numbers descending, text ascending", "COLUMN"},
     {"top", 'n', POPT_ARG_STRING, &top_text, 0, "only the first N rows", "N"},
     {"activity", '\0', POPT_ARG_ARGV, &activity_lists, 0,
-     "in time and waits, only these activities, such as cpu,ready; active is all but idle", "LIST"},
+     "in time, waits and parallelism, only these activities, such as cpu,ready; active is all but "
+     "idle",
+     "LIST"},
     {"diff", '\0', POPT_ARG_STRING, &base_path, 0, "compare with the trace BASE", "BASE"},
     {"fail-if", '\0', POPT_ARG_ARGV, &condition_texts, 0,
      "print the rows that meet CONDITION, such as 'p99_ns>20ms', and exit with 3 if there are any",

@@ -103,6 +103,13 @@ struct jr_cell jr_thread_jvm_cell(const struct jr_query *query, uint64_t thread)
 struct jr_cell jr_lock_cell(struct jr_query *query, uint64_t lock);
 struct jr_cell jr_lock_kind_cell(const struct jr_query *query, uint64_t lock);
 
+/* The time of day at an instant of the trace. */
+static inline struct jr_cell jr_started_at_cell(const struct jr_query *query, uint64_t time)
+{
+    const uint64_t origin = query->catalogue->origin;
+    return jr_known_if(origin != 0, jr_number_cell(JR_CELL_WALL_TIME, origin + time));
+}
+
 static inline struct jr_cell jr_word_cell(enum jr_field_type type, uint64_t value)
 {
     return jr_text_cell(jr_value_name(type, value));

@@ -13,4 +13,5 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/strings.c lib/base/strings.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/top.c lib/base/top.h \
-	lib/base/units.c lib/base/units.h
+	lib/base/units.c lib/base/units.h \
+	lib/base/wall_time.c lib/base/wall_time.h

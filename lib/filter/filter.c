@@ -1,6 +1,7 @@
 #include "filter/filter.h"
 
 #include "base/glob.h"
+#include "base/wall_time.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -72,10 +73,27 @@ static bool *choose(struct jr_selection *selection, struct table table, const ch
     return wanted;
 }
 
-static uint64_t resolve(struct jr_bound bound, uint64_t usual, const struct jr_catalogue *catalogue)
+static uint64_t resolve_time_of_day(const char *option, const char *text,
+                                    const struct jr_catalogue *catalogue, struct jr_error *error)
+{
+    const uint64_t origin = catalogue->origin;
+    uint64_t wall = origin;
+    if (origin == 0)
+        jr_fail(error, JR_ERROR_USAGE,
+                "%s: this trace's clock was not set, so give a time since its start", option);
+    else
+        jr_find_wall_time(option, text, origin + catalogue->start, origin + catalogue->end, &wall,
+                          error);
+    return wall - origin;
+}
+
+static uint64_t resolve(const char *option, struct jr_bound bound, uint64_t usual,
+                        const struct jr_catalogue *catalogue, struct jr_error *error)
 {
     if (!bound.given)
         return usual;
+    if (bound.time_of_day != NULL)
+        return resolve_time_of_day(option, bound.time_of_day, catalogue, error);
     const uint64_t time =
         bound.from_end ? catalogue->end - JR_MIN(bound.time, catalogue->end) : bound.time;
     return JR_MAX(time, catalogue->start);
@@ -84,15 +102,16 @@ static uint64_t resolve(struct jr_bound bound, uint64_t usual, const struct jr_c
 static bool select_window(struct jr_selection *selection, const struct jr_filter *filter,
                           const struct jr_catalogue *catalogue, struct jr_error *error)
 {
-    selection->from = resolve(filter->from, catalogue->start, catalogue);
-    selection->to = JR_MIN(resolve(filter->to, catalogue->end, catalogue), catalogue->end);
+    selection->from = resolve("--from", filter->from, catalogue->start, catalogue, error);
+    selection->to =
+        JR_MIN(resolve("--to", filter->to, catalogue->end, catalogue, error), catalogue->end);
     if (selection->from > catalogue->end)
         return jr_fail(error, JR_ERROR_USAGE, "--from %s is after the trace, which ends at %s",
                        jr_format_time(selection->from).text, jr_format_time(catalogue->end).text);
     if (selection->from > selection->to)
         return jr_fail(error, JR_ERROR_USAGE, "--from %s is after --to %s",
                        jr_format_time(selection->from).text, jr_format_time(selection->to).text);
-    return true;
+    return !jr_failed(error);
 }
 
 static void narrow_threads_to_jvms(struct jr_selection *selection,

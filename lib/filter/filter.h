@@ -4,11 +4,12 @@
 
 #include "model/activity.h"
 
-/* A time since the trace's start, or before its end. */
+/* A time since the trace's start, a time before its end, or a time of day. */
 struct jr_bound {
     bool given;
     bool from_end;
     uint64_t time;
+    const char *time_of_day; /* as it was typed, or NULL */
 };
 
 /* A zeroed filter wants everything. Each list of globs ends with NULL, or is NULL. */
@@ -72,7 +73,7 @@ static inline bool jr_selects_counts(const struct jr_selection *selection,
            selection->filter.min_duration == 0;
 }
 
-/* Fails with JR_ERROR_USAGE if the window is backwards or past the end. */
+/* Fails with JR_ERROR_USAGE if the window is backwards, or outside the trace. */
 bool jr_select(struct jr_selection *selection, const struct jr_filter *filter,
                const struct jr_catalogue *catalogue, struct jr_error *error);
 void jr_selection_free(struct jr_selection *selection);

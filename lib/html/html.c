@@ -145,13 +145,15 @@ static void write_row(struct jr_json *json, const struct jr_cell *cells, size_t 
     char types[JR_MOST_COLUMNS + 1] = "";
     jr_json_open(json, NULL, '[');
     for (size_t i = 0; i < count; i++) {
-        types[i] = (char)('0' + cells[i].type);
-        if (cells[i].type == JR_CELL_TEXT)
-            jr_json_text(json, NULL, cells[i].text);
-        else if (cells[i].type == JR_CELL_NONE)
+        struct jr_short_text spare;
+        const struct jr_cell cell = jr_cell_as_text(cells[i], &spare);
+        types[i] = (char)('0' + cell.type);
+        if (cell.type == JR_CELL_TEXT)
+            jr_json_text(json, NULL, cell.text);
+        else if (cell.type == JR_CELL_NONE)
             jr_json_null(json, NULL);
         else
-            jr_json_number(json, NULL, cells[i].number);
+            jr_json_number(json, NULL, cell.number);
     }
     jr_json_text(json, NULL, types);
     jr_json_close(json, ']');

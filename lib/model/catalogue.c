@@ -258,6 +258,18 @@ static void apply_remark(struct jr_catalogue *catalogue, const struct jr_remark 
         catalogue->jvms.items[remark->jvm].unavailable |= jr_group_bit(remark->group);
 }
 
+static uint64_t find_origin(const struct jr_catalogue *catalogue)
+{
+    const uint64_t year_2001 = 1000000000 * JR_SECOND;
+    for (size_t id = 1; id < catalogue->jvms.count; id++) {
+        const struct jr_jvm *jvm = &catalogue->jvms.items[id];
+        const uint64_t origin = jvm->wall + (uint64_t)jvm->clock_shift - jvm->start;
+        if ((jvm->flaws & JR_FLAW_LEFT_OUT) == 0)
+            return origin >= year_2001 && origin < 4 * year_2001 ? origin : 0;
+    }
+    return 0;
+}
+
 bool jr_catalogue_finish(struct jr_catalogue *catalogue)
 {
     for (size_t id = 1; id < catalogue->threads.count; id++)
@@ -267,6 +279,7 @@ bool jr_catalogue_finish(struct jr_catalogue *catalogue)
     for (size_t id = 1; id < catalogue->jvms.count; id++)
         catalogue->jvms.items[id].recorded =
             groups_listed(jr_name(catalogue, catalogue->jvms.items[id].groups));
+    catalogue->origin = find_origin(catalogue);
 
     struct jr_map uses = {0};
     bool labelled =

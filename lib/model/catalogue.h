@@ -109,6 +109,8 @@ struct jr_catalogue {
     JR_ARRAY(struct jr_remark) remarks;
     JR_ARRAY(struct jr_deadlock) deadlocks;
     uint64_t start, end; /* `start` is zero, except in a file that was cut to a window */
+    /* The wall time of the timeline's zero, on the corrected clock; zero if no clock was set. */
+    uint64_t origin;
     uint64_t calls;
     /* What was skipped on opening the trace, or by the merges that made it. See jr_trace_unknown.
      */

@@ -173,6 +173,8 @@ bool jr_condition_parse(struct jr_condition *condition, const char *text,
     const char *value = jr_trim(sign + length);
     if (!find_column(condition, name, scope, error))
         return false;
+    if (condition->heading.type == JR_CELL_WALL_TIME)
+        return REFUSE(error, condition, "%s cannot be tested; give --from or --to", name);
     if (condition->heading.type == JR_CELL_TEXT)
         return parse_text(condition, value, error);
     condition->is_delta = scope->table->columns[condition->column].role == JR_ROLE_DELTA;

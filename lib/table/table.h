@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/wall_time.h"
 #include "format/event.h"
 
 enum jr_cell_type {
@@ -14,6 +15,7 @@ enum jr_cell_type {
     JR_CELL_TIME,
     JR_CELL_INSTANT, /* a time since the trace's start */
     JR_CELL_SIZE,
+    JR_CELL_WALL_TIME, /* every format writes it as text: see jr_cell_as_text */
 };
 
 /* Packed, since a report may have a row for each of a million threads. */
@@ -198,6 +200,15 @@ static inline struct jr_cell jr_minor_if(bool minor, struct jr_cell cell)
 static inline bool jr_cell_is_number(struct jr_cell cell)
 {
     return cell.type > JR_CELL_TEXT;
+}
+
+/* A wall time becomes a cell of text, which lies in `spare`. Other cells stay as they are. */
+static inline struct jr_cell jr_cell_as_text(struct jr_cell cell, struct jr_short_text *spare)
+{
+    if (cell.type != JR_CELL_WALL_TIME)
+        return cell;
+    *spare = jr_format_wall_time((uint64_t)cell.number);
+    return jr_minor_if(cell.minor, jr_text_cell(spare->text));
 }
 
 static inline uint64_t jr_cell_magnitude(struct jr_cell cell)

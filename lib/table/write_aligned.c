@@ -49,6 +49,8 @@ static struct jr_short_text format_magnitude(struct jr_cell cell)
         return value == 0 ? jr_format_count(0) : jr_format_time(value);
     case JR_CELL_INSTANT:
         return format_instant(value);
+    case JR_CELL_WALL_TIME:
+        return jr_format_wall_time(value);
     case JR_CELL_SIZE:
         return jr_format_size(value);
     case JR_CELL_COUNT:

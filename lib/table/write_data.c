@@ -20,10 +20,12 @@ void jr_write_csv(struct jr_output *output, const struct jr_table *table, size_t
     for (size_t row = 0; row < rows && !jr_failed(output->error); row++) {
         const struct jr_cell *cells = jr_table_row(table, row);
         for (size_t i = 0; i <= last; i++) {
-            if (cells[i].type == JR_CELL_TEXT)
-                jr_print_escaped(output, cells[i].text, style);
-            else if (cells[i].type != JR_CELL_NONE)
-                put_number(output, cells[i]);
+            struct jr_short_text spare;
+            const struct jr_cell cell = jr_cell_as_text(cells[i], &spare);
+            if (cell.type == JR_CELL_TEXT)
+                jr_print_escaped(output, cell.text, style);
+            else if (cell.type != JR_CELL_NONE)
+                put_number(output, cell);
             jr_print_text(output, i < last ? "," : "\n");
         }
     }
@@ -31,6 +33,8 @@ void jr_write_csv(struct jr_output *output, const struct jr_table *table, size_t
 
 static void put_json_value(struct jr_output *output, struct jr_cell cell)
 {
+    struct jr_short_text spare;
+    cell = jr_cell_as_text(cell, &spare);
     if (cell.type == JR_CELL_TEXT) {
         jr_print_text(output, "\"");
         jr_print_escaped(output, cell.text, JR_TEXT_JSON);

@@ -51,6 +51,7 @@ not_recorded,
 probe_call,jni
 holds_values,no
 cpu_source,none
+started_at,2027-01-15T08:00:00.000000Z
 END
 }
 
@@ -131,10 +132,10 @@ END
 @test "slowest keeps the longest calls, and the earlier of two that tie" {
     calls_scene run
     expect_csv --report slowest --top 4 run <<'END'
-main,A.run,0,120,JVM,1,()V,
-worker,B.spin,46,74,JVM,2,()V,
-main,A.fib,10,45,JVM,1,(I)I,
-worker,A.fib,15,30,JVM,2,(I)I,
+main,A.run,0,120,JVM,1,()V,,2027-01-15T08:00:00.000000Z
+worker,B.spin,46,74,JVM,2,()V,,2027-01-15T08:00:00.000000Z
+main,A.fib,10,45,JVM,1,(I)I,,2027-01-15T08:00:00.000000Z
+worker,A.fib,15,30,JVM,2,(I)I,,2027-01-15T08:00:00.000000Z
 END
 }
 
@@ -367,4 +368,24 @@ END
     jrastro-merge --jvm Build -o build.rst run
     assert_equal "$(summary_value build.rst unmatched_globs)" 'com.acme.*; com.typo.*'
     assert_equal "$(jrastro-stat -f csv --jvm Tests run | csv_cell value key=duration_ns)" 200
+}
+
+@test "parallelism counts the threads that wait for no other" {
+    scene run <<'END'
+0 main thread_start
+100 a thread_start
+100 b thread_start
+110 main park blocker=Latch
+200 a sleep
+300 a wake
+300 b block lock=L@1 holder=a
+400 a thread_end
+450 b acquire lock=L@1
+500 b thread_end
+500 main wake
+600 exit
+END
+    expect_csv --report parallelism run <<<$'0,50\n1,350\n2,190\n3,10'
+    expect_csv --report parallelism --from 250ns --to 420ns run <<<$'0,20\n1,100\n2,50'
+    expect_csv --report parallelism --thread a --activity running run <<<$'0,100\n1,200'
 }

@@ -1,6 +1,7 @@
 #include "tools/common/reading.h"
 
 #include "base/strings.h"
+#include "base/wall_time.h"
 #include "tools/common/progress.h"
 #include "tools/common/warnings.h"
 
@@ -24,7 +25,7 @@ static struct poptOption output_options[] = {OUTPUT_OPTION, POPT_TABLEEND};
 static struct poptOption shared_options[] = {
     OUTPUT_OPTION,
     {"from", '\0', POPT_ARG_STRING, &from_text, 0,
-     "start at TIME (250us, 1.5s); if negative, before the end", "TIME"},
+     "start at TIME (250us, 1.5s, or 12:03:07.250); if negative, before the end", "TIME"},
     {"to", '\0', POPT_ARG_STRING, &to_text, 0, "stop at TIME", "TIME"},
     {"thread", '\0', POPT_ARG_ARGV, &thread_globs, 0, "only threads of this name or id", "GLOB"},
     {"jvm", '\0', POPT_ARG_ARGV, &jvm_globs, 0, "only JVMs of this main class, pid or host",
@@ -42,8 +43,10 @@ static struct jr_bound parse_bound(const char *option, const char *text)
 {
     if (text == NULL)
         return (struct jr_bound){0};
+    if (jr_is_time_of_day(text))
+        return (struct jr_bound){true, .time_of_day = text};
     const bool from_end = *text == '-';
-    return (struct jr_bound){true, from_end, command_time(option, text + from_end)};
+    return (struct jr_bound){true, from_end, .time = command_time(option, text + from_end)};
 }
 
 void reading_parse(struct reading *reading, const struct command *command, int argc, char **argv)

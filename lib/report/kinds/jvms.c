@@ -25,7 +25,7 @@ static void add_jvm(struct jr_collector *collector, size_t id)
                jr_minor_if(unshifted, jr_time_cell((uint64_t)jvm->clock_shift)),
                jr_minor_if(unshifted, jr_number_cell(is_bounded ? JR_CELL_TIME : JR_CELL_NONE,
                                                      jvm->clock_uncertainty)),
-               jr_name_cell(query, jvm->groups));
+               jr_name_cell(query, jvm->groups), jr_started_at_cell(query, jvm->start));
 }
 
 /* The catalogue has the rows, but only a replay finds damage. */
@@ -53,7 +53,8 @@ const struct jr_report jr_jvms_report = {
                  {"repairs", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"clock_shift_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
                  {"clock_uncertainty_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
-                 {"events", JR_ROLE_DETAIL, .type = JR_CELL_TEXT}},
+                 {"events", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
+                 {"started_at", JR_ROLE_DETAIL, .type = JR_CELL_WALL_TIME, .is_appended = true}},
     .order = {{"start_ns", JR_ASCENDING}},
     .nothing = "No JVMs.",
     .filters = JR_BY_DURATION,

@@ -82,7 +82,7 @@ static void add_row(struct jr_collector *collector, const struct call *call, boo
                    jvm, id, descriptor);
     else
         JR_ADD_ROW(collector->table, thread, method, start, jr_time_cell(call->duration), jvm, id,
-                   descriptor, values);
+                   descriptor, values, jr_started_at_cell(query, call->start));
 }
 
 static void open_slowest(struct jr_collector *collector)
@@ -128,7 +128,8 @@ const struct jr_report jr_slowest_report = {
                  {"thread_id", JR_ROLE_DETAIL, .type = JR_CELL_ID},
                  {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
                  {"values", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .needs = JR_IN(VALUES),
-                  .stays_empty = true, .is_appended = true}},
+                  .stays_empty = true, .is_appended = true},
+                 {"started_at", JR_ROLE_DETAIL, .type = JR_CELL_WALL_TIME, .is_appended = true}},
     .order = {{"duration_ns", JR_DESCENDING}, {"start_ns", JR_ASCENDING}},
     .nothing = "No calls.",
     .needs = JR_IN(METHODS),

@@ -12,6 +12,7 @@ struct summary {
     struct jr_gaps gaps;
     struct jr_unknown unknown;
     struct jr_period period;
+    const char *started_at;
     uint64_t deadlocks;
     uint64_t counted_calls;
     bool lacks_locks;
@@ -80,6 +81,7 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
          .is_hidden = lacks_cpu},
         {"switches_refused", jr_text_cell(gaps->switches_refused), .needs = JR_IN(CPU),
          .is_hidden = lacks_cpu},
+        {"started_at", .value = jr_text_cell(summary->started_at)},
         {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
         {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},
         {"unknown_values", jr_count_cell(unknown->values), .is_hidden = all_known},
@@ -122,6 +124,11 @@ static void finish(struct jr_collector *collector)
     struct summary *summary = (struct summary *)collector;
     struct jr_query *query = collector->query;
     summary->period = jr_query_period(query);
+    if (query->catalogue->origin != 0)
+        summary->started_at = jr_query_keep(
+            query, strdup(jr_format_wall_time(query->catalogue->origin + summary->period.start -
+                                              summary->period.attach)
+                              .text));
     summary->lacks_locks = !jr_query_has(query, JR_IN(LOCKS));
     summary->counted_calls = jr_query_all_counted_calls(query);
     summary->gaps = jr_gaps_find(query);
