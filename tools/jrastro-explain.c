@@ -33,20 +33,24 @@ static const struct command command = {
     .prints_last = true,
 };
 
-static struct jr_explain_request parse_request(const struct reading *reading)
+static struct jr_explain_options parse_options(const struct reading *reading)
 {
     static const char *const formats[] = {"table", "csv", "json", NULL};
-    struct jr_explain_request request = {call_glob, 1, JR_REPORT_TABLE, reading_width(reading),
-                                         &reading->source};
+    struct jr_explain_options chosen = {call_glob != NULL ? JR_CHOOSE_NAMED : JR_CHOOSE_THREADS,
+                                        call_glob,
+                                        1,
+                                        JR_REPORT_TABLE,
+                                        reading_width(reading),
+                                        &reading->source};
     if (format_text != NULL)
-        request.format = (enum jr_report_format)command_choice("--format", format_text, formats);
+        chosen.format = (enum jr_report_format)command_choice("--format", format_text, formats);
     if (rank_text != NULL)
-        request.rank = command_count("--rank", rank_text);
+        chosen.rank = command_count("--rank", rank_text);
     if (tail && rank_text != NULL)
         command_misuse("--tail compares many calls, so it takes no --rank");
     if (tail && call_glob == NULL && reading->filter.threads == NULL)
         command_misuse("--tail needs --call, to say which calls to compare");
-    return request;
+    return chosen;
 }
 
 static bool check_call(const struct jr_catalogue *catalogue, struct jr_error *error)
@@ -59,12 +63,12 @@ int main(int argc, char **argv)
 {
     struct reading reading;
     reading_parse(&reading, &command, argc, argv);
-    const struct jr_explain_request request = parse_request(&reading);
+    const struct jr_explain_options chosen = parse_options(&reading);
     struct jr_query query = {0};
     reading.source.rewindable = reading.needs_matches = true;
     if (reading_open(&reading) && check_call(jr_trace_catalogue(reading.trace), &reading.error) &&
         jr_query_init(&query, reading.trace, &reading.selection, &reading.error))
-        (tail ? jr_tail_write : jr_explain_write)(reading.output, &request, &query);
+        (tail ? jr_tail_write : jr_explain_write)(reading.output, &chosen, &query);
     for (size_t i = 0; i < query.warnings.count; i++)
         command_say("warning: %s", query.warnings.items[i]);
     jr_query_free(&query);

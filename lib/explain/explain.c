@@ -1,13 +1,12 @@
 #include "explain/explain.h"
 
-#include "base/strings.h"
+#include "explain/command.h"
 #include "output/print.h"
-#include "path/causes.h"
-#include "table/write.h"
+#include "path/history_reader.h"
 #include "timeline/caption.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     STATES_DRAWN = 20000,
@@ -15,15 +14,39 @@ enum {
     INDENT = 17
 };
 
-bool jr_explain_rank(struct jr_ranking *ranking, const struct jr_explain_request *request,
-                     size_t wanted, struct jr_query *query)
+const char *jr_explain_noun(const struct jr_explain_options *options)
 {
-    if (!jr_ranking_find(ranking, request->call, wanted, query->trace, query->selection,
-                         query->error))
-        return false;
-    if (ranking->count > 0)
-        return true;
-    if (request->call == NULL)
+    return options->choice == JR_CHOOSE_THREADS ? "thread" : "call";
+}
+
+/* -i, -x and --min-duration leave no call out here: a history needs them all. */
+static void rank_by_replay(struct jr_chosen *chosen, struct jr_query *query)
+{
+    struct jr_selection every_call = *query->selection;
+    every_call.all_methods = true;
+    every_call.min_duration = 0;
+    struct jr_history_reader reader;
+    jr_history_reader_open(&reader, &chosen->history, query->catalogue, &every_call,
+                           query->selection, query->error);
+    struct jr_sink *const sinks[] = {&chosen->ranking.sink, &reader.sink};
+    jr_replay_all(query->trace, &every_call, sinks, JR_COUNT(sinks), query->error);
+    jr_history_reader_close(&reader);
+}
+
+bool jr_explain_choose(struct jr_chosen *chosen, const struct jr_explain_options *options,
+                       size_t wanted, struct jr_query *query)
+{
+    const struct jr_ranking_options ranked = {options->choice, wanted, options->glob,
+                                              .keeps_sample = true};
+    chosen->history = (struct jr_history){0};
+    if (jr_ranking_open(&chosen->ranking, ranked, query->catalogue, query->selection,
+                        query->error) &&
+        options->choice != JR_CHOOSE_THREADS)
+        rank_by_replay(chosen, query);
+    jr_ranking_finish(&chosen->ranking);
+    if (chosen->ranking.count > 0)
+        return !jr_failed(query->error);
+    if (options->choice == JR_CHOOSE_THREADS)
         return jr_fail(query->error, JR_ERROR_USAGE,
                        "no %s thread lives in this part of the trace; choose one with --thread, "
                        "or a call with --call",
@@ -31,83 +54,13 @@ bool jr_explain_rank(struct jr_ranking *ranking, const struct jr_explain_request
     return jr_fail(query->error, JR_ERROR_USAGE,
                    "no call of '%.200s' is in the chosen threads and window; a method has calls "
                    "only if it was recorded, as with jrastro-record -i or --values",
-                   request->call);
+                   options->glob);
 }
 
-bool jr_explain_find(struct jr_paths *paths, struct jr_query *query)
+void jr_chosen_free(struct jr_chosen *chosen)
 {
-    if (!jr_paths_find(paths, query->trace, query->selection, query->error))
-        return false;
-    jr_warn_of_skipped_stacks(query, paths->missing_stacks, paths->inferred_stacks);
-    return true;
-}
-
-/* A space and a word of a command, quoted for the shell if need be. */
-static void print_argument(struct jr_output *output, const char *word)
-{
-    if (jr_is_shell_word(word)) {
-        jr_print(output, " %s", word);
-        return;
-    }
-    char *printable = jr_text_escape(word, JR_TEXT_PRINTABLE);
-    if (printable == NULL) {
-        jr_fail_memory(output->error);
-        return;
-    }
-    jr_print_text(output, " '");
-    for (const char *at = printable; *at != '\0'; at++)
-        if (*at == '\'')
-            jr_print_text(output, "'\\''");
-        else
-            jr_output_write(output, at, 1);
-    jr_print_text(output, "'");
-    free(printable);
-}
-
-void jr_print_inputs(struct jr_output *output, const struct jr_trace_options *source)
-{
-    if (source->sync_path != NULL) {
-        jr_print_text(output, " --sync");
-        print_argument(output, source->sync_path);
-    }
-    bool takes_options = true;
-    for (size_t i = 0; i < source->input_count; i++) {
-        if (takes_options && source->inputs[i][0] == '-' && source->inputs[i][1] != '\0') {
-            jr_print_text(output, " --");
-            takes_options = false;
-        }
-        print_argument(output, source->inputs[i]);
-    }
-    jr_print_text(output, "\n");
-}
-
-static void print_options(struct jr_output *output, const char *option, const char *const *globs)
-{
-    for (; globs != NULL && *globs != NULL; globs++) {
-        print_argument(output, option);
-        print_argument(output, *globs);
-    }
-}
-
-static void print_time(struct jr_output *output, const char *option, bool is_given, uint64_t time)
-{
-    if (is_given)
-        jr_print(output, " %s %juns", option, (uintmax_t)time);
-}
-
-void jr_print_explain_command(struct jr_output *output, const char *call,
-                              const struct jr_selection *selection)
-{
-    const struct jr_filter *filter = &selection->filter;
-    jr_print_text(output, "jrastro-explain");
-    print_options(output, "--call", (const char *const[]){call, NULL});
-    print_options(output, "--jvm", filter->jvms);
-    print_options(output, "--thread", filter->threads);
-    print_options(output, "-i", filter->includes);
-    print_options(output, "-x", filter->excludes);
-    print_time(output, "--from", filter->from.given, selection->from);
-    print_time(output, "--to", filter->to.given, selection->to);
-    print_time(output, "--min-duration", filter->min_duration > 0, filter->min_duration);
+    jr_ranking_free(&chosen->ranking);
+    jr_history_free(&chosen->history);
 }
 
 static void print_name(struct jr_output *output, const char *name)
@@ -115,48 +68,91 @@ static void print_name(struct jr_output *output, const char *name)
     jr_print_escaped(output, name, JR_TEXT_PRINTABLE);
 }
 
-static void print_subject(struct jr_output *output, struct jr_query *query,
-                          const struct jr_subject *subject)
+static const char *label_of(struct jr_query *query, const struct jr_execution *execution)
 {
-    const bool is_thread = subject->method == 0 && subject->probe == 0;
-    if (subject->probe != 0)
-        print_name(output,
-                   jr_query_keep(query, jr_probe_caption(query->catalogue, subject->probe)));
-    else
-        print_name(output, is_thread ? "The thread" : jr_method_cell(query, subject->method).text);
+    switch (execution->kind) {
+    case JR_EXECUTION_CALL:
+        return jr_method_cell(query, execution->name).text;
+    case JR_EXECUTION_SPAN:
+        return jr_query_keep(query, jr_probe_caption(query->catalogue, execution->name));
+    case JR_EXECUTION_REQUEST:
+        return jr_name(query->catalogue, execution->name);
+    default:
+        return "The thread";
+    }
+}
+
+static void print_duration(struct jr_output *output, const struct jr_execution *execution)
+{
+    const bool is_cut = execution->starts_earlier || execution->ends_later;
+    jr_print(output, " took %s%s", is_cut ? "at least " : "",
+             jr_format_time(execution->duration).text);
+    if (is_cut)
+        jr_print(output, " and had %s,",
+                 !execution->ends_later      ? "begun earlier"
+                 : execution->starts_earlier ? "begun earlier and not ended"
+                                             : "not ended");
+}
+
+static void print_execution(struct jr_output *output, struct jr_query *query,
+                            const struct jr_execution *execution)
+{
+    const bool is_thread = execution->kind == JR_EXECUTION_THREAD;
+    print_name(output, label_of(query, execution));
     if (!is_thread)
-        jr_print(output, " took %s%s on", jr_format_time(subject->duration).text,
-                 subject->is_open ? " and had not ended," : "");
-    jr_print_text(output, " ");
-    print_name(output, jr_thread_cell(query, subject->thread).text);
-    const struct jr_cell jvm = jr_thread_jvm_cell(query, subject->thread);
+        print_duration(output, execution);
+    jr_print_text(output, is_thread ? " " : " on ");
+    print_name(output, jr_thread_cell(query, execution->thread).text);
+    const struct jr_cell jvm = jr_thread_jvm_cell(query, execution->thread);
     if (!jvm.minor) {
         jr_print_text(output, " of ");
         print_name(output, jvm.text);
     }
     if (is_thread)
-        jr_print(output, " took %s", jr_format_time(subject->duration).text);
-    jr_print(output, ", from %" PRIu64 ".%06" PRIu64 " s.\n", subject->start / JR_SECOND,
-             subject->start % JR_SECOND / JR_MICROSECOND);
-    if (subject->values != NULL) {
+        print_duration(output, execution);
+    jr_print(output, ", from %" PRIu64 ".%06" PRIu64 " s.\n", execution->start / JR_SECOND,
+             execution->start % JR_SECOND / JR_MICROSECOND);
+    if (execution->values != NULL) {
         jr_print_text(output, "Values: ");
-        print_name(output, subject->values);
+        print_name(output, execution->values);
         jr_print_text(output, "\n");
     }
 }
 
-static void print_rank(struct jr_output *output, const struct jr_explain_request *request,
+static void print_rank(struct jr_output *output, const struct jr_explain_options *options,
                        const struct jr_ranking *ranking)
 {
     if (ranking->count < 2 || ranking->sample.count == 0)
         return;
-    if (request->rank == 1)
+    if (options->rank == 1)
         jr_print_text(output, "It is the slowest");
     else
-        jr_print(output, "It is number %s among the slowest", jr_format_count(request->rank).text);
+        jr_print(output, "It is number %s among the slowest", jr_format_count(options->rank).text);
     jr_print(output, " of %s; the median took %s.\n",
-             jr_format_counted(ranking->count, request->call != NULL ? "call" : "thread").text,
+             jr_format_counted(ranking->count, jr_explain_noun(options)).text,
              jr_format_time(ranking->sample.items[ranking->sample.count / 2].duration).text);
+}
+
+static void print_queue_time(struct jr_output *output, const struct jr_causes *causes,
+                             uint64_t whole)
+{
+    static const char *const names[] = {"a pool's worker", "an event loop", "a carrier"};
+    const uint64_t times[] = {causes->queue_ns, causes->loop_ns, causes->carrier_ns};
+    const uint64_t total = times[0] + times[1] + times[2];
+    if (total <= whole / 50)
+        return;
+    jr_print(output, "It spent %s (%.0f%%) in queues", jr_format_time(total).text,
+             100.0 * (double)total / (double)whole);
+    const char *separator = ": ";
+    for (size_t i = 0; i < JR_COUNT(times); i++) {
+        if (times[i] > total - total / 100) {
+            jr_print(output, ", waiting for %s", names[i]);
+        } else if (times[i] >= total / 100 && times[i] > 0) {
+            jr_print(output, "%s%s for %s", separator, jr_format_time(times[i]).text, names[i]);
+            separator = ", ";
+        }
+    }
+    jr_print_text(output, ".\n");
 }
 
 static void print_share(struct jr_output *output, uint64_t part, uint64_t whole)
@@ -186,40 +182,45 @@ static void print_causes(struct jr_output *output, const struct jr_causes *cause
     const char *gap = "\n";
     for (size_t i = 0; i < causes->count; i++) {
         const char *remedy = causes->largest[i].remedy;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            remedy = remedy == causes->largest[earlier].remedy ? NULL : remedy;
+        for (size_t earlier = 0; earlier < i && remedy != NULL; earlier++)
+            if (causes->largest[earlier].remedy != NULL &&
+                strcmp(remedy, causes->largest[earlier].remedy) == 0)
+                remedy = NULL;
         if (remedy != NULL) {
-            jr_print(output, "%s%s\n", gap, remedy);
+            jr_print_text(output, gap);
+            print_name(output, remedy);
+            jr_print_text(output, "\n");
             gap = "";
         }
     }
 }
 
 static void print_drawing_command(struct jr_output *output,
-                                  const struct jr_explain_request *request, struct jr_query *query,
+                                  const struct jr_explain_options *options, struct jr_query *query,
                                   const struct jr_paths *paths)
 {
-    const struct jr_subject *subject = paths->subjects;
+    const struct jr_execution *execution = paths->executions;
     jr_print(output, "\nTo draw it: jrastro2paje --from %" PRIu64 "ns --to %" PRIu64 "ns --rebase",
-             subject->start, subject->start + subject->duration);
-    const struct jr_thread *thread = &query->catalogue->threads.items[subject->thread];
+             execution->start, jr_execution_end(execution));
+    const struct jr_thread *thread = &query->catalogue->threads.items[execution->thread];
     jr_print(output, " --path %" PRIu64 ":%" PRIu64 " --short-names",
              query->catalogue->jvms.items[thread->jvm].pid, thread->java_id);
     jr_print(output, " --max-states %d -o path.paje", STATES_DRAWN);
-    jr_print_inputs(output, request->source);
+    jr_print_inputs(output, options->source);
 }
 
-static void write_table(struct jr_output *output, const struct jr_explain_request *request,
+static void write_table(struct jr_output *output, const struct jr_explain_options *options,
                         struct jr_query *query, const struct jr_ranking *ranking,
                         const struct jr_paths *paths)
 {
     struct jr_causes causes;
-    if (jr_causes_find(&causes, query->catalogue, paths, 0) || jr_fail_memory(query->error)) {
-        print_subject(output, query, paths->subjects);
-        print_rank(output, request, ranking);
-        print_causes(output, &causes, paths->subjects->duration);
+    if (jr_causes_find(&causes, query->catalogue, paths, 0, query->error)) {
+        print_execution(output, query, paths->executions);
+        print_rank(output, options, ranking);
+        print_queue_time(output, &causes, paths->executions->duration);
+        print_causes(output, &causes, paths->executions->duration);
         if (causes.count > 0)
-            print_drawing_command(output, request, query, paths);
+            print_drawing_command(output, options, query, paths);
     }
     jr_causes_free(&causes);
 }
@@ -229,8 +230,10 @@ static bool read_alike(const struct jr_paths *paths, const struct jr_step *a,
                        const struct jr_step *b)
 {
     const struct jr_link *links = paths->links.items;
+    const struct jr_action actions[] = {jr_step_action(paths, a), jr_step_action(paths, b)};
     return links[a->link].thread == links[b->link].thread &&
-           links[a->link].via == links[b->link].via && jr_deeds_read_alike(&a->deed, &b->deed);
+           links[a->link].via == links[b->link].via &&
+           jr_actions_read_alike(&actions[0], &actions[1]);
 }
 
 static void write_steps(struct jr_output *output, enum jr_report_format format,
@@ -250,40 +253,41 @@ static void write_steps(struct jr_output *output, enum jr_report_format format,
     for (size_t i = 0; i < paths->steps->count && !jr_failed(query->error); i++) {
         const struct jr_step *step = &paths->steps->items[i];
         const struct jr_link *link = &paths->links.items[step->link];
+        const struct jr_action action = jr_step_action(paths, step);
         uint64_t duration = step->duration;
         while (i + 1 < paths->steps->count && read_alike(paths, step, &paths->steps->items[i + 1]))
             duration += paths->steps->items[++i].duration;
         JR_ADD_ROW(&table, jr_number_cell(JR_CELL_INSTANT, step->start), jr_time_cell(duration),
                    jr_thread_jvm_cell(query, link->thread), jr_thread_cell(query, link->thread),
-                   jr_site_cell(query, jr_query_number_site(query, step->deed.site)),
-                   jr_text_cell(jr_activity_name(step->deed.activity)),
-                   step->deed.lock != 0 ? jr_lock_cell(query, step->deed.lock)
-                                        : jr_name_cell(query, step->deed.name),
+                   jr_site_cell(query, jr_query_number_site(query, action.site)),
+                   jr_text_cell(jr_activity_name(action.activity)),
+                   action.lock != 0 ? jr_lock_cell(query, action.lock)
+                                    : jr_name_cell(query, action.object),
                    jr_text_cell(jr_via_name(link->via)));
     }
     (format == JR_REPORT_CSV ? jr_write_csv : jr_write_json)(output, &table, table.row_count);
     jr_table_free(&table);
 }
 
-void jr_explain_write(struct jr_output *output, const struct jr_explain_request *request,
+void jr_explain_write(struct jr_output *output, const struct jr_explain_options *options,
                       struct jr_query *query)
 {
-    struct jr_ranking ranking = {0};
-    if (jr_explain_rank(&ranking, request, request->rank, query) && request->rank > ranking.count)
-        jr_fail(
-            query->error, JR_ERROR_USAGE, "--rank %zu is past the last: the trace has %s",
-            request->rank,
-            jr_format_counted(ranking.count, request->call != NULL ? "such call" : "such thread")
-                .text);
+    struct jr_chosen chosen;
+    const struct jr_ranking *ranking = &chosen.ranking;
+    if (jr_explain_choose(&chosen, options, options->rank, query) && options->rank > ranking->count)
+        jr_fail(query->error, JR_ERROR_USAGE,
+                "--rank %zu is past the last: the trace has %s such %s%s", options->rank,
+                jr_format_count(ranking->count).text, jr_explain_noun(options),
+                ranking->count == 1 ? "" : "s");
     if (!jr_failed(query->error)) {
-        struct jr_paths paths = {&ranking.slowest.items[request->rank - 1], .count = 1,
-                                 .history = &ranking.history};
-        const bool is_found = jr_explain_find(&paths, query);
-        if (is_found && request->format == JR_REPORT_TABLE)
-            write_table(output, request, query, &ranking, &paths);
+        struct jr_paths paths = {&ranking->slowest.items[options->rank - 1], .count = 1,
+                                 .earlier = jr_chosen_history(&chosen)};
+        const bool is_found = jr_paths_find(&paths, query->trace, query->selection, query->error);
+        if (is_found && options->format == JR_REPORT_TABLE)
+            write_table(output, options, query, ranking, &paths);
         else if (is_found)
-            write_steps(output, request->format, query, &paths);
+            write_steps(output, options->format, query, &paths);
         jr_paths_free(&paths);
     }
-    jr_ranking_free(&ranking);
+    jr_chosen_free(&chosen);
 }

@@ -1,7 +1,7 @@
 #include "explain/tail.h"
 
+#include "explain/command.h"
 #include "output/print.h"
-#include "table/write.h"
 
 #include <stdlib.h>
 
@@ -9,6 +9,8 @@ enum {
     LEAST_IN_TAIL = 5,
     MOST_IN_TAIL = 10000,
     RESOLUTION = 1000,
+    /* They take some 50 MB. */
+    MOST_SEGMENTS = 1000000,
     MOST_ROWS_FOR_PEOPLE = 12
 };
 
@@ -33,62 +35,67 @@ struct comparison {
     struct jr_paths paths;
     struct jr_query *query;
     struct jr_table table;
-    size_t tail_count; /* the tail's subjects come first, and in their rank's order */
+    const jr_executions *slowest;
+    /* The tail and the typical ones alternate, so that the list is fair wherever it is cut. */
+    jr_executions executions;
+    JR_ARRAY(uint32_t) ranks; /* by execution: from 1, or zero for a typical one */
+    /* These are by TAIL_NS and TYPICAL_NS. */
+    uint64_t counts[2], total_ns[2];
     struct jr_aggregates causes;
-    /* In the tail, the time of each cause by subject, and by line. */
-    struct jr_aggregates by_subject, by_line;
+    /* In the tail, the time of each cause by rank, and by line. */
+    struct jr_aggregates by_rank, by_line;
 };
 
 /* What the tail's groups say of one cause. */
 struct example {
     uint64_t calls, most_in_call, most_at_line;
-    uint32_t subject, line;
+    uint32_t rank, line;
 };
 
-static void take_step(struct jr_paths *paths, size_t subject, const struct jr_step *step)
+static void take_step(struct jr_paths *paths, size_t execution, const struct jr_step *step)
 {
     struct comparison *comparison = (struct comparison *)paths;
     const struct jr_query *query = comparison->query;
-    const struct jr_deed *deed = &step->deed;
+    const struct jr_action shown = jr_step_action(paths, step);
+    const struct jr_action *action = &shown;
     const enum jr_via via = paths->links.items[step->link].via;
     struct jr_aggregate_key key =
-        JR_KEY(deed->activity, via, deed->site.method, deed->site.line,
-               deed->lock != 0 ? query->catalogue->locks.items[deed->lock].class_name : deed->name);
-    const bool is_work = jr_is_work(deed->activity);
+        JR_KEY(action->activity, via, action->site.method, action->site.line, action->object);
+    const bool is_work = jr_is_work(action->activity);
     if (is_work)
         key.id[LINE] = 0;
     if (is_work && via != JR_VIA_QUEUE)
         key.id[DETAIL] = 0;
     /* The method has no part in these. */
-    if (deed->activity == JR_ACTIVITY_READY || deed->activity == JR_ACTIVITY_GC)
+    if (action->activity == JR_ACTIVITY_READY || action->activity == JR_ACTIVITY_GC)
         key.id[METHOD] = 0;
     struct jr_aggregate *cause = jr_aggregate_at(&comparison->causes, key, query->error);
     if (jr_failed(query->error))
         return;
-    const bool is_in_tail = subject < comparison->tail_count;
-    cause->sum[is_in_tail ? TAIL_NS : TYPICAL_NS] += step->duration;
-    if (!is_work && deed->lock != 0 && cause->sum[ONLY_LOCK] != deed->lock)
-        cause->sum[ONLY_LOCK] = cause->sum[ONLY_LOCK] == 0 ? deed->lock : SEVERAL_LOCKS;
-    if (!is_in_tail)
+    const uint32_t rank = comparison->ranks.items[execution];
+    cause->sum[rank != 0 ? TAIL_NS : TYPICAL_NS] += step->duration;
+    if (!is_work && action->lock != 0 && cause->sum[ONLY_LOCK] != action->lock)
+        cause->sum[ONLY_LOCK] = cause->sum[ONLY_LOCK] == 0 ? action->lock : SEVERAL_LOCKS;
+    if (rank == 0)
         return;
     const uint32_t place = (uint32_t)(cause - comparison->causes.list.items);
-    jr_aggregate_at(&comparison->by_subject, JR_KEY(place, (uint32_t)subject), query->error)
-        ->sum[0] += step->duration;
-    if (deed->site.line != 0 && key.id[METHOD] != 0)
-        jr_aggregate_at(&comparison->by_line, JR_KEY(place, deed->site.line), query->error)
+    jr_aggregate_at(&comparison->by_rank, JR_KEY(place, rank), query->error)->sum[0] +=
+        step->duration;
+    if (action->site.line != 0 && key.id[METHOD] != 0)
+        jr_aggregate_at(&comparison->by_line, JR_KEY(place, action->site.line), query->error)
             ->sum[0] += step->duration;
 }
 
 static void find_examples(const struct comparison *comparison, struct example *examples)
 {
-    for (size_t i = 0; i < comparison->by_subject.list.count; i++) {
-        const struct jr_aggregate *group = &comparison->by_subject.list.items[i];
+    for (size_t i = 0; i < comparison->by_rank.list.count; i++) {
+        const struct jr_aggregate *group = &comparison->by_rank.list.items[i];
         struct example *example = &examples[group->key.id[0]];
         example->calls++;
         if (group->sum[0] > example->most_in_call ||
-            (group->sum[0] == example->most_in_call && group->key.id[1] < example->subject)) {
+            (group->sum[0] == example->most_in_call && group->key.id[1] < example->rank)) {
             example->most_in_call = group->sum[0];
-            example->subject = group->key.id[1];
+            example->rank = group->key.id[1];
         }
     }
     for (size_t i = 0; i < comparison->by_line.list.count; i++) {
@@ -104,8 +111,7 @@ static void find_examples(const struct comparison *comparison, struct example *e
 static uint64_t mean(const struct comparison *comparison, const struct jr_aggregate *cause,
                      size_t sum)
 {
-    const size_t count =
-        sum == TAIL_NS ? comparison->tail_count : comparison->paths.count - comparison->tail_count;
+    const uint64_t count = comparison->counts[sum];
     return count == 0 ? 0 : (cause->sum[sum] + count / 2) / count;
 }
 
@@ -132,7 +138,8 @@ static void add_row(struct comparison *comparison, const struct jr_aggregate *ca
     const uint64_t lock = cause->sum[ONLY_LOCK];
     const struct jr_site site = {id[METHOD], id[LINE] != 0 ? id[LINE] : example->line};
     const struct jr_cell unknown = {.type = JR_CELL_NONE};
-    const char *values = comparison->paths.subjects[example->subject].values;
+    const char *values =
+        example->rank != 0 ? comparison->slowest->items[example->rank - 1].values : NULL;
     JR_ADD_ROW(&comparison->table, jr_text_cell(jr_activity_name((enum jr_activity)id[ACTIVITY])),
                jr_site_cell(query, jr_query_number_site(query, site)),
                lock != 0 && lock != SEVERAL_LOCKS ? jr_lock_cell(query, lock)
@@ -140,8 +147,8 @@ static void add_row(struct comparison *comparison, const struct jr_aggregate *ca
                jr_text_cell(jr_via_name((enum jr_via)id[VIA])), jr_count_cell(example->calls),
                jr_time_cell(mean(comparison, cause, TAIL_NS)),
                jr_time_cell(mean(comparison, cause, TYPICAL_NS)),
-               example->calls > 0 ? jr_count_cell(example->subject + 1U) : unknown,
-               jr_minor_if(values == NULL, jr_text_cell(example->calls > 0 ? values : NULL)));
+               example->calls > 0 ? jr_count_cell(example->rank) : unknown,
+               jr_minor_if(values == NULL, jr_text_cell(values)));
 }
 
 /* Returns how many rows add enough to the tail for people to want them. */
@@ -169,64 +176,82 @@ static size_t fill_table(struct comparison *comparison)
     return JR_MIN(notable, MOST_ROWS_FOR_PEOPLE);
 }
 
-static uint64_t mean_duration(const struct jr_subject *subjects, size_t count)
+static uint64_t mean_duration(const struct comparison *comparison, size_t sum)
 {
-    uint64_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += subjects[i].duration;
-    return count == 0 ? 0 : sum / count;
+    return comparison->total_ns[sum] / JR_MAX(comparison->counts[sum], 1);
 }
 
-static void write_table(struct jr_output *output, const struct jr_explain_request *request,
+static void write_table(struct jr_output *output, const struct jr_explain_options *options,
                         const struct comparison *comparison, uint64_t count, size_t rows)
 {
-    const struct jr_subject *subjects = comparison->paths.subjects;
-    const size_t tail = comparison->tail_count;
     const struct jr_table *table = &comparison->table;
     jr_print(output, "The slowest %s of %s took %s on average, and the middle half %s.\n",
-             jr_format_count(tail).text,
-             jr_format_counted(count, request->call != NULL ? "call" : "thread").text,
-             jr_format_time(mean_duration(subjects, tail)).text,
-             jr_format_time(mean_duration(subjects + tail, comparison->paths.count - tail)).text);
+             jr_format_count(comparison->counts[TAIL_NS]).text,
+             jr_format_counted(count, jr_explain_noun(options)).text,
+             jr_format_time(mean_duration(comparison, TAIL_NS)).text,
+             jr_format_time(mean_duration(comparison, TYPICAL_NS)).text);
     if (rows == 0) {
         jr_print_text(output, "They have no cause that the others lack.\n");
         return;
     }
-    jr_print_text(output, "These causes add most to them; the times are means for a call.\n\n");
-    jr_write_aligned(output, table, rows, (struct jr_screen){.width = request->width});
+    jr_print(output, "These causes add most to them; the times are means for a %s.\n\n",
+             jr_explain_noun(options));
+    jr_write_aligned(output, table, rows, (struct jr_screen){.width = options->width});
     if (rows < table->row_count)
         jr_print(output, "\nShowing %zu of %s; --format csv has all.", rows,
                  jr_format_counted(table->row_count, "cause").text);
     jr_print_text(output, "\nTo explain an example: ");
-    jr_print_explain_command(output, request->call, comparison->query->selection);
+    jr_print_explain_command(output, options->choice, options->glob, comparison->query->selection);
     jr_print(output, " --rank %jd",
              (intmax_t)jr_table_row(table, 0)[jr_table_find(table, "example_rank")].number);
-    jr_print_inputs(output, request->source);
+    jr_print_inputs(output, options->source);
 }
 
-static bool choose_subjects(struct comparison *comparison, const struct jr_ranking *ranking,
-                            jr_subjects *subjects)
+static bool add_execution(struct comparison *comparison, struct jr_execution execution, size_t rank)
 {
-    const uint64_t hundredth = JR_MAX((ranking->count + 99) / 100, LEAST_IN_TAIL);
-    const size_t quarter = ranking->sample.count / 4;
-    comparison->tail_count = JR_MIN(hundredth, ranking->slowest.count);
-    if (hundredth > MOST_IN_TAIL)
-        jr_query_warn(comparison->query, "the tail is the slowest %s calls, which is under 1%%",
-                      jr_format_count(MOST_IN_TAIL).text);
-    if (ranking->sample.count < ranking->count)
-        jr_query_warn(comparison->query, "typical times come from an even sample of %s calls",
-                      jr_format_count(ranking->sample.count - 2 * quarter).text);
-    bool has_room = true;
-    for (size_t i = 0; i < comparison->tail_count; i++)
-        has_room &= JR_PUSH(*subjects, ranking->slowest.items[i]);
-    for (size_t i = quarter; i < ranking->sample.count - quarter; i++)
-        has_room &= JR_PUSH(*subjects, ranking->sample.items[i]);
-    comparison->paths.subjects = subjects->items;
-    comparison->paths.count = subjects->count;
-    return has_room || jr_fail_memory(comparison->query->error);
+    return (JR_PUSH(comparison->executions, execution) &&
+            JR_PUSH(comparison->ranks, (uint32_t)rank)) ||
+           jr_fail_memory(comparison->query->error);
 }
 
-void jr_tail_write(struct jr_output *output, const struct jr_explain_request *request,
+static bool choose_executions(struct comparison *comparison, const struct jr_ranking *ranking)
+{
+    /* This prime is more than a sample holds, so its multiples visit each one in a mixed order. */
+    const uint64_t stride = 1000003;
+    const uint64_t hundredth = JR_MAX((ranking->count + 99) / 100, LEAST_IN_TAIL);
+    const size_t in_tail = JR_MIN(hundredth, ranking->slowest.count);
+    const size_t quarter = ranking->sample.count / 4;
+    const size_t typical = ranking->sample.count - 2 * quarter;
+    bool has_room = true;
+    for (size_t i = 0; has_room && i < JR_MAX(in_tail, typical); i++)
+        has_room =
+            (i >= in_tail || add_execution(comparison, ranking->slowest.items[i], i + 1)) &&
+            (i >= typical ||
+             add_execution(comparison, ranking->sample.items[quarter + i * stride % typical], 0));
+    comparison->slowest = &ranking->slowest;
+    comparison->paths.executions = comparison->executions.items;
+    comparison->paths.count = comparison->executions.count;
+    return has_room;
+}
+
+/* Paths that are very long may have left some of the chosen out. */
+static void count_executions(struct comparison *comparison, const struct jr_ranking *ranking,
+                             const char *noun)
+{
+    for (size_t i = 0; i < comparison->paths.count; i++) {
+        const size_t sum = comparison->ranks.items[i] != 0 ? TAIL_NS : TYPICAL_NS;
+        comparison->counts[sum]++;
+        comparison->total_ns[sum] += comparison->executions.items[i].duration;
+    }
+    if (comparison->counts[TAIL_NS] < (ranking->count + 99) / 100)
+        jr_query_warn(comparison->query, "the tail is the slowest %s, which is under 1%%",
+                      jr_format_counted(comparison->counts[TAIL_NS], noun).text);
+    if (comparison->counts[TYPICAL_NS] < ranking->count / 2)
+        jr_query_warn(comparison->query, "typical times come from an even sample of %s",
+                      jr_format_counted(comparison->counts[TYPICAL_NS], noun).text);
+}
+
+void jr_tail_write(struct jr_output *output, const struct jr_explain_options *options,
                    struct jr_query *query)
 {
     struct jr_heading headings[] = {
@@ -238,29 +263,31 @@ void jr_tail_write(struct jr_output *output, const struct jr_explain_request *re
         {"tail_ns", .type = JR_CELL_TIME},
         {"typical_ns", .type = JR_CELL_TIME},
         {"example_rank", .type = JR_CELL_COUNT},
-        {request->format == JR_REPORT_TABLE ? "example_values" : NULL, .type = JR_CELL_TEXT},
+        {options->format == JR_REPORT_TABLE ? "example_values" : NULL, .type = JR_CELL_TEXT},
         {0}};
-    struct jr_ranking ranking = {0};
+    struct jr_chosen chosen;
     struct comparison comparison = {
-        {.resolution = RESOLUTION, .history = &ranking.history, .take_step = take_step},
+        {.resolution = RESOLUTION, .take_step = take_step, .most_segments = MOST_SEGMENTS},
         .query = query};
-    jr_subjects subjects = {0};
-    if (jr_explain_rank(&ranking, request, MOST_IN_TAIL, query) &&
-        choose_subjects(&comparison, &ranking, &subjects) &&
-        jr_explain_find(&comparison.paths, query)) {
-        jr_table_init(&comparison.table, headings, query->error);
+    jr_table_init(&comparison.table, headings, query->error);
+    const bool is_chosen = jr_explain_choose(&chosen, options, MOST_IN_TAIL, query);
+    comparison.paths.earlier = jr_chosen_history(&chosen);
+    if (is_chosen && choose_executions(&comparison, &chosen.ranking) &&
+        jr_paths_find(&comparison.paths, query->trace, query->selection, query->error)) {
+        count_executions(&comparison, &chosen.ranking, jr_explain_noun(options));
         const size_t rows = fill_table(&comparison);
-        if (request->format != JR_REPORT_TABLE)
-            (request->format == JR_REPORT_CSV ? jr_write_csv : jr_write_json)(
+        if (options->format != JR_REPORT_TABLE)
+            (options->format == JR_REPORT_CSV ? jr_write_csv : jr_write_json)(
                 output, &comparison.table, comparison.table.row_count);
         else if (!jr_failed(query->error))
-            write_table(output, request, &comparison, ranking.count, rows);
+            write_table(output, options, &comparison, chosen.ranking.count, rows);
     }
     jr_table_free(&comparison.table);
     jr_aggregates_free(&comparison.causes);
-    jr_aggregates_free(&comparison.by_subject);
+    jr_aggregates_free(&comparison.by_rank);
     jr_aggregates_free(&comparison.by_line);
     jr_paths_free(&comparison.paths);
-    free(subjects.items);
-    jr_ranking_free(&ranking);
+    free(comparison.executions.items);
+    free(comparison.ranks.items);
+    jr_chosen_free(&chosen);
 }

@@ -4,7 +4,7 @@
 
 #include "explain/explain.h"
 
-void jr_tail_write(struct jr_output *output, const struct jr_explain_request *request,
+void jr_tail_write(struct jr_output *output, const struct jr_explain_options *options,
                    struct jr_query *query);
 
 #endif

@@ -90,15 +90,15 @@ static int compare_windows(const void *left, const void *right)
 static size_t list_windows(const struct jr_slow_calls *slow, const struct jr_selection *selection,
                            struct window *windows)
 {
-    for (size_t i = 0; i < slow->count; i++) {
-        const struct jr_span *call = &slow->calls[i];
+    for (size_t i = 0; i < slow->ranking.slowest.count; i++) {
+        const struct jr_execution *call = &slow->ranking.slowest.items[i];
         const uint64_t margin = JR_MIN(call->duration / MARGIN, JR_MILLISECOND / 10) + 1;
         windows[i] = (struct window){call->start - JR_MIN(margin, call->start - selection->from),
                                      JR_MIN(call->start + call->duration + margin, selection->to)};
     }
-    qsort(windows, slow->count, sizeof *windows, compare_windows);
+    qsort(windows, slow->ranking.slowest.count, sizeof *windows, compare_windows);
     size_t count = 0;
-    for (size_t i = 0; i < slow->count; i++) {
+    for (size_t i = 0; i < slow->ranking.slowest.count; i++) {
         const uint64_t done = count > 0 ? windows[count - 1].to : 0;
         if (windows[i].to > done)
             windows[count++] = (struct window){JR_MAX(windows[i].from, done), windows[i].to};

@@ -5,6 +5,7 @@
 #include "html/flame.h"
 #include "html/slow.h"
 #include "output/print.h"
+#include "path/history_reader.h"
 #include "report/report.h"
 
 #include <libgen.h>
@@ -35,7 +36,7 @@ struct page {
     struct jr_rows rows;
     struct jr_spans spans;
     struct jr_flame calls, samples;
-    struct jr_history history;
+    struct jr_slow_calls slow;
     uint64_t activity_ns[JR_ACTIVITIES];
 };
 
@@ -127,16 +128,19 @@ static bool collect(struct page *page, struct jr_trace *trace, struct jr_selecti
         return false;
     if (!jr_rows_choose(&page->rows, catalogue, selection))
         return jr_fail_memory(error);
-    struct jr_history_reader reader =
-        jr_history_reader(&page->history, catalogue, selection, selection, error);
-    struct jr_sink *const sinks[] = {&page->sink, &reader.sink, NULL};
-    if (!jr_spans_init(&page->spans, catalogue, &page->rows, true, error) ||
-        !jr_flame_init(&page->calls, catalogue, &page->rows, error) ||
-        !jr_flame_init(&page->samples, catalogue, &page->rows, error) ||
-        !jr_reports_run(&page->query, page->results, JR_COUNT(reports), sinks))
-        return false;
-    jr_spans_finish(&page->spans);
-    return true;
+    const struct jr_ranking_options notable = {JR_CHOOSE_NOTABLE, JR_MOST_SLOW_CALLS,
+                                               .skips_phases = true};
+    struct jr_history_reader reader;
+    jr_history_reader_open(&reader, &page->slow.history, catalogue, selection, selection, error);
+    struct jr_sink *const sinks[] = {&page->sink, &page->slow.ranking.sink, &reader.sink, NULL};
+    if (jr_ranking_open(&page->slow.ranking, notable, catalogue, selection, error) &&
+        jr_spans_init(&page->spans, catalogue, &page->rows, true, error) &&
+        jr_flame_init(&page->calls, catalogue, &page->rows, error) &&
+        jr_flame_init(&page->samples, catalogue, &page->rows, error) &&
+        jr_reports_run(&page->query, page->results, JR_COUNT(reports), sinks))
+        jr_spans_finish(&page->spans);
+    jr_history_reader_close(&reader);
+    return !jr_failed(error);
 }
 
 /* Each row has its cells' values, and then their types as one text of digits. */
@@ -277,23 +281,13 @@ static void write_run(struct jr_json *json, const struct page *page)
     jr_json_close(json, ']');
 }
 
-static const struct jr_table *table_named(const struct page *page, const char *name)
-{
-    static const struct jr_table none;
-    for (size_t i = 0; i < JR_COUNT(reports); i++)
-        if (strcmp(reports[i]->name, name) == 0)
-            return &page->results[i].table;
-    return &none;
-}
-
 static void write_page(struct page *page, const struct jr_trace_options *source,
                        struct jr_output *output)
 {
     struct jr_query *query = &page->query;
     struct jr_json json = {.output = output, .is_in_page = true};
     struct jr_labels labels = {query->catalogue, .error = output->error};
-    struct jr_slow_calls slow = {.history = &page->history};
-    jr_slow_calls_choose(&slow, &page->spans, table_named(page, "values"));
+    jr_slow_calls_choose(&page->slow, &page->rows);
 
     jr_print_text(output, (const char *)jr_html_page);
     jr_print_text(output, "<script type=\"application/json\" id=\"trace\">");
@@ -304,8 +298,8 @@ static void write_page(struct page *page, const struct jr_trace_options *source,
     jr_flame_write(&page->calls, &labels, &json, "callFlame");
     jr_flame_write(&page->samples, &labels, &json, "sampleFlame");
     jr_spans_write(&page->spans, &labels, &json, "coarse");
-    jr_slow_calls_write_detail(&slow, &page->spans, query, &labels, &json);
-    jr_slow_calls_write(&slow, &page->rows, query, &labels, &json);
+    jr_slow_calls_write_detail(&page->slow, &page->spans, query, &labels, &json);
+    jr_slow_calls_write(&page->slow, &page->rows, query, &labels, &json);
     jr_labels_write(&labels, &json);
     jr_json_close(&json, '}');
     jr_print_text(output, "</script>\n</body>\n</html>\n");
@@ -326,7 +320,8 @@ bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
         write_page(&page, source, output);
     jr_flame_free(&page.samples);
     jr_flame_free(&page.calls);
-    jr_history_free(&page.history);
+    jr_ranking_free(&page.slow.ranking);
+    jr_history_free(&page.slow.history);
     jr_spans_free(&page.spans);
     jr_rows_free(&page.rows);
     for (size_t i = 0; i < JR_COUNT(reports); i++)

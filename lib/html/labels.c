@@ -1,6 +1,7 @@
 #include "html/labels.h"
 
 #include "base/strings.h"
+#include "timeline/caption.h"
 
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ enum {
 enum label_kind {
     LABEL_SITE,
     LABEL_LOCK,
+    LABEL_PROBE,
     LABEL_NAME
 };
 
@@ -36,6 +38,14 @@ uint32_t jr_label_of_name(struct jr_labels *labels, uint32_t name)
     return place_of(labels, LABEL_NAME, name);
 }
 
+uint32_t jr_label_of_execution(struct jr_labels *labels, const struct jr_execution *execution)
+{
+    if (execution->kind == JR_EXECUTION_CALL)
+        return jr_label_of_method(labels, execution->name);
+    return place_of(labels, execution->kind == JR_EXECUTION_SPAN ? LABEL_PROBE : LABEL_NAME,
+                    execution->name);
+}
+
 uint32_t jr_label_of_object(struct jr_labels *labels, uint32_t lock, uint32_t name)
 {
     return lock != 0 ? place_of(labels, LABEL_LOCK, lock) : jr_label_of_name(labels, name);
@@ -45,9 +55,10 @@ static char *text_of(const struct jr_catalogue *catalogue, uint64_t key)
 {
     const uint64_t id = key >> KIND_BITS;
     const uint64_t kind = key - (id << KIND_BITS);
-    char *text = kind == LABEL_SITE   ? jr_site_label(catalogue, jr_site_of_key(id))
-                 : kind == LABEL_LOCK ? jr_lock_label(catalogue, id)
-                                      : strdup(jr_name(catalogue, id));
+    char *text = kind == LABEL_SITE    ? jr_site_label(catalogue, jr_site_of_key(id))
+                 : kind == LABEL_LOCK  ? jr_lock_label(catalogue, id)
+                 : kind == LABEL_PROBE ? jr_probe_caption(catalogue, id)
+                                       : strdup(jr_name(catalogue, id));
     if (text != NULL && strlen(text) > LONGEST_LABEL + strlen("..."))
         memcpy(text + jr_length_within(text, LONGEST_LABEL), "...", sizeof "...");
     return text;

@@ -2,6 +2,7 @@
 #ifndef JR_HTML_LABELS_H
 #define JR_HTML_LABELS_H
 
+#include "analysis/execution.h"
 #include "model/site.h"
 #include "output/json.h"
 
@@ -15,6 +16,7 @@ struct jr_labels {
 /* Each gives the place of a label. */
 uint32_t jr_label_of_site(struct jr_labels *labels, struct jr_site site);
 uint32_t jr_label_of_name(struct jr_labels *labels, uint32_t name);
+uint32_t jr_label_of_execution(struct jr_labels *labels, const struct jr_execution *execution);
 /* The lock's, or else the name's. */
 uint32_t jr_label_of_object(struct jr_labels *labels, uint32_t lock, uint32_t name);
 

@@ -3,6 +3,7 @@
 #define JR_HTML_SLOW_H
 
 #include "analysis/query.h"
+#include "analysis/ranking.h"
 #include "html/spans.h"
 #include "path/history.h"
 
@@ -11,10 +12,8 @@ enum {
 };
 
 struct jr_slow_calls {
-    struct jr_span calls[JR_MOST_SLOW_CALLS]; /* longest first */
-    const char *values[JR_MOST_SLOW_CALLS];
-    size_t count;
-    const struct jr_history *history;
+    struct jr_ranking ranking;
+    struct jr_history history;
 };
 
 /* A time that is quicker to seek over than to replay: that of about half a million calls. */
@@ -23,9 +22,8 @@ static inline uint64_t jr_long_gap(const struct jr_catalogue *catalogue)
     return catalogue->end / (catalogue->calls / 500000 + 1);
 }
 
-/* Chooses among the calls that `spans` kept. `values` is that report's table, and must last. */
-void jr_slow_calls_choose(struct jr_slow_calls *slow, struct jr_spans *spans,
-                          const struct jr_table *values);
+/* Finishes the ranking, and leaves out the calls of threads that the page has no row for. */
+void jr_slow_calls_choose(struct jr_slow_calls *slow, const struct jr_rows *rows);
 
 /* Each of these replays the part of the query's trace in which the calls lie. */
 void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,

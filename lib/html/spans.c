@@ -29,10 +29,8 @@ bool jr_spans_init(struct jr_spans *spans, const struct jr_catalogue *catalogue,
 
 void jr_spans_free(struct jr_spans *spans)
 {
-    for (size_t row = 0; spans->tracks != NULL && row < spans->rows->all.count; row++) {
+    for (size_t row = 0; spans->tracks != NULL && row < spans->rows->all.count; row++)
         free(spans->tracks[row].stretches.items);
-        free(spans->tracks[row].milestones.items);
-    }
     free(spans->tracks);
     free(spans->calls.all.items);
     free(spans->pauses.all.items);
@@ -74,9 +72,6 @@ void jr_spans_keep_call(struct jr_spans *spans, const struct jr_live_thread *thr
 {
     const uint64_t duration = time - frame->start;
     const uint32_t row = spans->rows->numbers[thread->id];
-    if ((thread->calls - thread->depth + 1) % JR_MILESTONE_CALLS == 0 &&
-        !JR_PUSH(spans->tracks[row].milestones, time))
-        jr_fail_memory(spans->error);
     if (row != 0)
         add_span(&spans->calls,
                  (struct jr_span){frame->start, duration, duration, row, thread->depth,

@@ -48,13 +48,8 @@ static inline bool jr_stretch_is_wait(enum jr_activity activity)
     return activity >= JR_ACTIVITY_SOCKET && activity <= JR_ACTIVITY_IDLE;
 }
 
-enum {
-    JR_MILESTONE_CALLS = 1 << 16
-};
-
 struct jr_track {
     JR_ARRAY(struct jr_stretch) stretches;
-    JR_ARRAY(uint64_t) milestones; /* when each JR_MILESTONE_CALLS more calls had ended */
 };
 
 struct jr_spans {
@@ -79,9 +74,7 @@ void jr_spans_keep_call(struct jr_spans *spans, const struct jr_live_thread *thr
 static inline void jr_spans_add_call(struct jr_spans *spans, const struct jr_live_thread *thread,
                                      const struct jr_frame *frame, uint64_t time, enum jr_exit how)
 {
-    const uint64_t duration = time - frame->start;
-    const uint64_t ended = thread->calls - thread->depth + 1;
-    if (duration >= spans->calls.least || ended % JR_MILESTONE_CALLS == 0)
+    if (time - frame->start >= spans->calls.least)
         jr_spans_keep_call(spans, thread, frame, time, how);
 }
 

@@ -66,7 +66,7 @@ static void release(struct jr_paje_writer *writer)
 /* What earlier replays have found. */
 struct findings {
     uint64_t *lock_waits;
-    jr_visits path;
+    jr_intervals path;
     struct jr_map long_arrows;
 };
 

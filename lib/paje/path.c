@@ -1,4 +1,5 @@
 /* --path: a white line that runs above each thread while the critical path is in it. */
+#include "analysis/ranking.h"
 #include "paje/writer.h"
 
 #include <inttypes.h>
@@ -18,22 +19,23 @@ static uint32_t find_thread(const struct jr_catalogue *catalogue,
     return 0;
 }
 
-static void select_visited(struct jr_selection *selection, const struct jr_catalogue *catalogue,
-                           const jr_visits *visits)
+static void select_path(struct jr_selection *selection, const struct jr_catalogue *catalogue,
+                        const jr_intervals *outline)
 {
     selection->all_threads = false;
     memset(selection->threads, 0, catalogue->threads.count * sizeof *selection->threads);
     memset(selection->jvms, 0, catalogue->jvms.count * sizeof *selection->jvms);
-    for (size_t i = 0; i < visits->count; i++) {
-        const uint32_t jvm = catalogue->threads.items[visits->items[i].thread].jvm;
+    for (size_t i = 0; i < outline->count; i++) {
+        const uint32_t jvm = catalogue->threads.items[outline->items[i].thread].jvm;
         selection->jvms[jvm] = true;
         selection->threads[catalogue->jvms.items[jvm].system_thread] = true;
-        selection->threads[visits->items[i].thread] = true;
+        selection->threads[outline->items[i].thread] = true;
     }
 }
 
-bool jr_paje_find_path(jr_visits *visits, struct jr_trace *trace, struct jr_selection *selection,
-                       const struct jr_paje_options *options, struct jr_error *error)
+bool jr_paje_find_path(jr_intervals *outline, struct jr_trace *trace,
+                       struct jr_selection *selection, const struct jr_paje_options *options,
+                       struct jr_error *error)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     const uint32_t id = find_thread(catalogue, selection, options);
@@ -43,13 +45,11 @@ bool jr_paje_find_path(jr_visits *visits, struct jr_trace *trace, struct jr_sele
                        " in this part of the trace; jrastro-stat --report threads --format csv "
                        "lists them",
                        options->path_pid, options->path_thread);
-    const uint64_t start = JR_MAX(selection->from, catalogue->threads.items[id].start);
-    const uint64_t end = JR_MIN(selection->to, catalogue->threads.items[id].end);
-    const struct jr_subject subject = {start, end - start, .thread = id};
-    struct jr_paths paths = {&subject, .count = 1};
+    const struct jr_execution execution = jr_thread_execution(catalogue, selection, id);
+    struct jr_paths paths = {&execution, .count = 1};
     if (jr_paths_find(&paths, trace, selection, error) &&
-        (jr_visits_list(visits, &paths, 0) || jr_fail_memory(error)))
-        select_visited(selection, catalogue, visits);
+        (jr_path_outline(outline, &paths, 0) || jr_fail_memory(error)))
+        select_path(selection, catalogue, outline);
     jr_paths_free(&paths);
     return !jr_failed(error);
 }
@@ -57,11 +57,11 @@ bool jr_paje_find_path(jr_visits *visits, struct jr_trace *trace, struct jr_sele
 void jr_paje_mark_path(struct jr_paje_writer *writer)
 {
     for (size_t i = 0; i < writer->path->count; i++) {
-        const struct jr_visit *visit = &writer->path->items[i];
-        const uint32_t row = writer->threads.items[visit->thread].path;
+        const struct jr_interval *part = &writer->path->items[i];
+        const uint32_t row = writer->threads.items[part->thread].path;
         if (row == 0)
             continue;
-        jr_paje_schedule(writer, visit->start, (struct jr_due_line){row, .visit = (uint32_t)i + 1});
-        jr_paje_schedule(writer, visit->start + visit->duration, (struct jr_due_line){.row = row});
+        jr_paje_schedule(writer, part->start, (struct jr_due_line){row, .part = (uint32_t)i + 1});
+        jr_paje_schedule(writer, part->end, (struct jr_due_line){.row = row});
     }
 }

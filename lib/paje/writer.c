@@ -82,25 +82,25 @@ void jr_paje_schedule(struct jr_paje_writer *writer, uint64_t time, struct jr_du
     writer->next_due = writer->due_times.items[0].key;
 }
 
-/* An arrow joins it to the visit before. */
-static void begin_visit(struct jr_paje_writer *writer, size_t place)
+/* An arrow joins it to the part before. */
+static void begin_path_part(struct jr_paje_writer *writer, size_t place)
 {
-    const struct jr_visit *visit = &writer->path->items[place];
-    const uint32_t row = writer->threads.items[visit->thread].path;
-    const uint32_t from = place > 0 ? writer->threads.items[visit[-1].thread].path : 0;
-    jr_canvas_push(&writer->canvas, visit->start, row, "on");
+    const struct jr_interval *part = &writer->path->items[place];
+    const uint32_t row = writer->threads.items[part->thread].path;
+    const uint32_t from = place > 0 ? writer->threads.items[part[-1].thread].path : 0;
+    jr_canvas_push(&writer->canvas, part->start, row, "on");
     if (from == 0)
         return;
-    jr_canvas_line(&writer->canvas, JR_LINE_START_LINK, visit->start, JR_PROGRAM_ROW, "LP",
+    jr_canvas_line(&writer->canvas, JR_LINE_START_LINK, part->start, JR_PROGRAM_ROW, "LP",
                    " c%u ap p%zu\n", from, place);
-    jr_canvas_line(&writer->canvas, JR_LINE_END_LINK, visit->start, JR_PROGRAM_ROW, "LP",
+    jr_canvas_line(&writer->canvas, JR_LINE_END_LINK, part->start, JR_PROGRAM_ROW, "LP",
                    " c%u ap p%zu\n", row, place);
 }
 
 static void write_line(struct jr_paje_writer *writer, uint64_t time, const struct jr_due_line *line)
 {
-    if (line->visit != 0)
-        begin_visit(writer, line->visit - 1);
+    if (line->part != 0)
+        begin_path_part(writer, line->part - 1);
     else if (line->arrow_key == 0)
         jr_canvas_pop(&writer->canvas, time, line->row);
     else

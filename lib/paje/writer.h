@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "paje/budget.h"
 #include "paje/canvas.h"
-#include "path/visits.h"
+#include "path/path.h"
 #include "replay/replay.h"
 #include "timeline/bands.h"
 
@@ -26,12 +26,13 @@ struct jr_thread_rows {
     uint64_t wait_drawn_until;
 };
 
-/* The second line of a span or arrow, or the start of a visit, kept until its time comes. */
+/* The second line of a span or arrow, or the start of a part of the path, kept until its time
+ * comes. */
 struct jr_due_line {
     uint32_t row;
     uint32_t arrow_kind, arrow_to;
     uint64_t arrow_key; /* zero for a span */
-    uint32_t visit;     /* its place in the path, plus one */
+    uint32_t part;      /* its place in the path, plus one */
 };
 
 struct jr_paje_writer {
@@ -43,7 +44,7 @@ struct jr_paje_writer {
     struct jr_paje_counts *counts;
     enum jr_paje_view view;
     const uint64_t *lock_waits; /* by lock, within the selection; or NULL */
-    const jr_visits *path;      /* empty without --path */
+    const jr_intervals *path;   /* empty without --path */
     /* By jr_paje_arrow_key. If it is empty, --arrows long leaves none out. */
     const struct jr_map *long_arrows;
 
@@ -123,8 +124,9 @@ bool jr_paje_choose_arrows(struct jr_map *chosen, struct jr_trace *trace,
                            struct jr_selection *selection, const struct jr_budget *budget);
 
 /* path.c: finding the path also narrows the selection to its threads. */
-bool jr_paje_find_path(jr_visits *visits, struct jr_trace *trace, struct jr_selection *selection,
-                       const struct jr_paje_options *options, struct jr_error *error);
+bool jr_paje_find_path(jr_intervals *outline, struct jr_trace *trace,
+                       struct jr_selection *selection, const struct jr_paje_options *options,
+                       struct jr_error *error);
 void jr_paje_mark_path(struct jr_paje_writer *writer);
 
 /* events.c */

@@ -1,320 +1,357 @@
-/*
- * The walk cannot loop. A thread that waits further up the chain is never entered again, and a move
- * to the thread that started this one, or gave it its task, always goes back in time.
- */
+/* The rules by which a path moves from thread to thread. docs/explain.md gives them in words. */
 #include "path/follow.h"
 
-#include "base/hash.h"
 #include "base/strings.h"
+#include "path/contention.h"
 
-#include <stdlib.h>
-
-/* The path's stay in one thread. What lies between `from` and `now` is still to be explained. */
-struct visit {
-    uint64_t from, now;
-    uint32_t link, thread;
-    uint32_t waiter;                 /* the link that waits for this one; zero for the subject's */
-    uint32_t held_lock;              /* if that is why */
-    uint64_t entered;                /* `now`, as the path came */
-    const struct jr_past_task *task; /* that it was running then, or NULL */
+enum {
+    /* Only a damaged trace, or a clock that stood still, makes so many moves at one instant. */
+    MOST_MOVES_AT_ONCE = 10000
 };
 
-struct follower {
-    const struct jr_catalogue *catalogue;
-    const struct jr_history *history;
-    jr_legs *legs;
-    jr_links *links;
-    struct jr_map link_ids;
-    JR_ARRAY(struct visit) visits;
-    bool *is_visited; /* by thread */
-    uint32_t subject;
-    uint64_t subject_start, subject_end;
-    bool is_out_of_memory;
-};
-
-static bool equal_links(const struct jr_link *a, const struct jr_link *b)
+static const struct jr_thread *thread_of(const struct jr_follower *follower, uint32_t id)
 {
-    return a->parent == b->parent && a->thread == b->thread && a->via == b->via &&
-           a->came_before == b->came_before && memcmp(&a->wait, &b->wait, sizeof a->wait) == 0;
+    return &follower->catalogue->threads.items[id];
 }
 
-static uint32_t link_id(struct follower *follower, struct jr_link link)
+/* The JVM's own pollers and timers only pass on what came from outside, unless they run a task. */
+static bool only_passes_on(const struct jr_follower *follower, uint32_t thread, uint64_t time)
 {
-    uint64_t hash =
-        jr_deed_hash(jr_digest(link.via, jr_map_pair(link.parent, link.thread)), &link.wait);
-    for (uint64_t id = 0; (id = jr_map_get(&follower->link_ids, hash)) != 0; hash++)
-        if (equal_links(&follower->links->items[id], &link))
-            return (uint32_t)id;
-    const size_t id = follower->links->count;
-    if (JR_PUSH(*follower->links, link) && jr_map_set(&follower->link_ids, hash, id))
-        return (uint32_t)id;
-    follower->is_out_of_memory = true;
-    return 0;
+    return jr_is_service_thread(thread_of(follower, thread)) &&
+           jr_history_task(follower->history, thread, time) == NULL;
 }
 
-/* Puts the visit's time since `start` down to a link. */
-static void add_leg(struct follower *follower, struct visit *visit, uint64_t start, uint32_t link,
-                    enum jr_stay stay)
+static bool is_traced(const struct jr_follower *follower, uint32_t thread)
 {
-    start = JR_MAX(start, visit->from);
-    if (start >= visit->now)
+    return thread != 0 && thread_of(follower, thread)->kind != JR_THREAD_SYSTEM;
+}
+
+/* The trace does not show what came before, so the time goes back to the thread that waited. */
+static void give_up(struct jr_follower *follower, enum jr_reason reason)
+{
+    if (follower->chain.count == 1) {
+        jr_chain_add_step(follower, 0, jr_chain_last(follower)->link, reason,
+                          &(struct jr_action){.activity = JR_ACTIVITY_WAIT});
         return;
-    const struct jr_leg leg = {
-        start, visit->now, start, follower->subject, link, follower->links->items[link].thread,
-        stay};
-    follower->is_out_of_memory |= !JR_PUSH(*follower->legs, leg);
-    visit->now = start;
+    }
+    jr_chain_pop(follower);
+    jr_chain_add_waiting(follower, jr_chain_last(follower), 0, reason);
 }
 
-static void begin_visit(struct follower *follower, struct visit visit)
+/* Goes on in the thread that gave the last one its work. False if the path had to give up. */
+static bool go_to_origin(struct jr_follower *follower, uint32_t origin, uint64_t time,
+                         enum jr_via via)
 {
-    visit.entered = visit.now;
-    if (visit.waiter != 0 && visit.held_lock == 0)
-        visit.task = jr_history_task(follower->history, visit.thread, visit.now);
-    follower->is_visited[visit.thread] = true;
-    follower->is_out_of_memory |= !JR_PUSH(follower->visits, visit);
-}
-
-static void end_visit(struct follower *follower)
-{
-    follower->is_visited[follower->visits.items[--follower->visits.count].thread] = false;
-}
-
-static bool can_visit(const struct follower *follower, uint32_t thread)
-{
-    const struct jr_thread *entry = &follower->catalogue->threads.items[thread];
-    return thread != 0 && !follower->is_visited[thread] && entry->kind != JR_THREAD_SYSTEM;
-}
-
-/* So that a path is the same whichever other subjects widened the window. */
-static bool is_within_subject(const struct follower *follower, const struct jr_past_arrow *arrow)
-{
-    return arrow->at.start >= follower->subject_start && arrow->at.end <= follower->subject_end;
-}
-
-static bool could_end(const struct jr_past_arrow *arrow, const struct jr_past_wait *wait)
-{
-    const bool is_read = wait->deed.activity == JR_ACTIVITY_SOCKET;
-    const bool is_lock = wait->deed.activity == JR_ACTIVITY_LOCK;
-    const bool ends_within = arrow->at.end > wait->at.start && arrow->at.end <= wait->at.end;
-    switch (arrow->kind) {
-    case JR_ARROW_SOCKET:
-        return is_read && ends_within;
-    case JR_ARROW_UNPARK:
-        /* A share of a lock wait may end before its thread runs. */
-        return !is_read && (is_lock ? arrow->at.end >= wait->at.end : ends_within);
-    case JR_ARROW_JOIN:
-        return !is_read && ends_within;
-    case JR_ARROW_NOTIFY:
-        return !is_read && !is_lock && arrow->at.start == wait->at.end;
-    case JR_ARROW_MESSAGE:
-        return !is_lock && wait->deed.activity != JR_ACTIVITY_SLEEP &&
-               arrow->at.end >= wait->at.end;
-    default:
+    if (follower->now <= jr_chain_last(follower)->earliest)
+        return false;
+    if (!is_traced(follower, origin) || jr_chain_waiter(follower, origin) != NULL) {
+        give_up(follower, JR_REASON_NO_WAKER);
         return false;
     }
-}
-
-static bool is_service_thread(const struct follower *follower, uint32_t thread)
-{
-    return jr_is_service_thread(&follower->catalogue->threads.items[thread]);
-}
-
-/* The arrow that ended a wait. A message counts only where no other names a waker of its own. */
-static const struct jr_past_arrow *ending_arrow(const struct follower *follower,
-                                                const struct jr_past_wait *wait)
-{
-    const struct jr_past_arrow *second_best = NULL;
-    for (const struct jr_past_arrow *arrow = jr_history_arrow(
-             follower->history, wait->at.thread, JR_MAX(wait->at.start, follower->subject_start));
-         arrow != NULL && arrow->at.start <= wait->at.end;
-         arrow = jr_history_next_arrow(follower->history, arrow)) {
-        if (!is_within_subject(follower, arrow) || !could_end(arrow, wait))
-            continue;
-        if (arrow->kind != JR_ARROW_MESSAGE && !is_service_thread(follower, arrow->at.other))
-            return arrow;
-        if (second_best == NULL ||
-            (arrow->kind == JR_ARROW_MESSAGE && second_best->kind != JR_ARROW_MESSAGE))
-            second_best = arrow;
+    if (only_passes_on(follower, origin, time)) {
+        give_up(follower, JR_REASON_OUTSIDE);
+        return false;
     }
-    return second_best;
+    jr_chain_move(follower, origin, time, via);
+    return true;
 }
 
-static enum jr_via via_of(const struct jr_past_wait *wait, const struct jr_past_arrow *arrow)
+static enum jr_via via_of(const struct jr_past_wait *wait)
 {
-    if (wait->deed.activity == JR_ACTIVITY_LOCK || arrow == NULL)
-        return JR_VIA_LOCK;
-    if (arrow->kind == JR_ARROW_JOIN)
-        return JR_VIA_JOIN;
-    if (arrow->kind == JR_ARROW_SOCKET)
-        return JR_VIA_SOCKET;
-    return arrow->kind == JR_ARROW_MESSAGE ? JR_VIA_MESSAGE : JR_VIA_WAKE;
+    static const enum jr_via vias[] = {
+        [JR_ENDED_BY_RELEASE] = JR_VIA_LOCK, [JR_ENDED_BY_NOTIFY] = JR_VIA_WAKE,
+        [JR_ENDED_BY_UNPARK] = JR_VIA_WAKE,  [JR_ENDED_BY_JOIN] = JR_VIA_JOIN,
+        [JR_ENDED_BY_WRITE] = JR_VIA_SOCKET, [JR_ENDED_BY_MESSAGE] = JR_VIA_MESSAGE,
+        [JR_ENDED_BY_TASK] = JR_VIA_TASK};
+    return wait->action.activity == JR_ACTIVITY_LOCK || wait->ending < JR_ENDED_BY_RELEASE
+               ? JR_VIA_LOCK
+               : vias[wait->ending];
 }
 
-/* Whether a wait that no thread ended is for work, or is that of a timer of the JDK's. */
-static bool is_relays_wait(const struct follower *follower, const struct jr_past_wait *wait)
-{
-    const char *name = follower->catalogue->threads.items[wait->at.thread].name;
-    return wait->deed.activity == JR_ACTIVITY_IDLE ||
-           (wait->deed.activity == JR_ACTIVITY_WAIT && name != NULL &&
-            (jr_has_prefix(name, "Timer-") || jr_has_suffix(name, "elayScheduler")));
-}
-
-static bool is_deadlocked(const struct follower *follower, const struct jr_past_wait *wait)
+static bool is_deadlocked(const struct jr_follower *follower, const struct jr_past_wait *wait)
 {
     for (size_t i = 0; i < follower->catalogue->deadlocks.count; i++) {
         const struct jr_deadlock *member = &follower->catalogue->deadlocks.items[i];
-        if (member->thread == wait->at.thread && member->lock == wait->deed.lock &&
+        if (member->thread == wait->at.thread && member->lock == wait->action.lock &&
             member->since <= wait->at.end)
             return true;
     }
     return false;
 }
 
-static void stay_in_wait(struct follower *follower, struct visit *visit,
-                         const struct jr_past_wait *wait, uint64_t start)
+static bool is_timer(const struct jr_thread *thread)
 {
-    const enum jr_activity activity = wait->deed.activity;
-    if (visit->waiter != 0 && visit->held_lock == 0 && is_relays_wait(follower, wait))
-        add_leg(follower, visit, visit->from, visit->waiter, JR_STAY_RELAY);
-    else if (activity == JR_ACTIVITY_SLEEP || activity == JR_ACTIVITY_RUNNING)
-        add_leg(follower, visit, start, visit->link, JR_STAY_BUSY);
+    return thread->name != NULL &&
+           (jr_has_prefix(thread->name, "Timer-") || jr_has_suffix(thread->name, "elayScheduler"));
+}
+
+static bool is_wait_for_work(const struct jr_follower *follower, const struct jr_past_wait *wait)
+{
+    return wait->action.activity == JR_ACTIVITY_IDLE ||
+           (wait->action.activity == JR_ACTIVITY_WAIT && wait->at.other == 0 &&
+            is_timer(thread_of(follower, wait->at.thread)));
+}
+
+/* Whether the thread's present work was set going within the execution, and so may be for it. */
+static bool began_within(const struct jr_follower *follower, const struct jr_chain_entry *entry)
+{
+    return (entry->task != NULL
+                ? entry->task->at.start
+                : thread_of(follower, entry->thread)->start) > follower->execution->start;
+}
+
+/*
+ * A wait that nothing is known to have ended does not count from before its own waiter began to
+ * wait. A thread that reads the answers for many, for one, is in its read long before a question.
+ */
+static void stay_in_wait(struct jr_follower *follower, uint64_t start)
+{
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    const uint64_t needed_from =
+        follower->chain.count > 1 && !began_within(follower, last) ? last[-1].wait.first_start : 0;
+    if (last->wait.needs_no_waker)
+        jr_chain_add_waiting(follower, last, start, JR_REASON_NONE);
+    else if (follower->now > needed_from)
+        jr_chain_add_waiting(follower, last, JR_MAX(start, needed_from), JR_REASON_NO_WAKER);
     else
-        add_leg(follower, visit, start, visit->link, JR_STAY_NO_WAKER);
+        give_up(follower, JR_REASON_NO_WAKER);
 }
 
-/* Holders are read now and then, so one may have let go: it is idle, or waits for the same lock. */
-static bool has_let_go(const struct visit *visit, const struct jr_past_wait *wait)
+static void go_to_waker(struct jr_follower *follower)
 {
-    return visit->held_lock != 0 &&
-           (wait->deed.lock == visit->held_lock || wait->deed.activity == JR_ACTIVITY_IDLE);
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    const struct jr_past_wait *wait = &last->wait;
+    const bool is_contention = jr_wait_is_contention(follower->catalogue, follower->history, wait);
+    if (!is_contention && jr_chain_can_return(follower, wait->at.other)) {
+        jr_chain_move(follower, wait->at.other, wait->woken_at, via_of(wait));
+        return;
+    }
+    const struct jr_chain_entry waker = {
+        jr_link_extend(&follower->links, last->link, wait->at.other, via_of(wait), &wait->action,
+                       is_contention),
+        wait->at.other, is_contention ? JR_MAX(last->earliest, wait->first_start) : last->earliest,
+        is_contention ? (uint32_t)follower->chain.count + 1 : last->least_length,
+        .stays = wait->action.activity == JR_ACTIVITY_LOCK};
+    jr_chain_push(follower, waker, wait->woken_at);
 }
 
-/* Explains the visit's time back to `start`, all of which is in this wait. */
-static void cross_wait(struct follower *follower, struct visit *visit,
-                       const struct jr_past_wait *wait, uint64_t start)
+/* Explains the last entry's wait, in which the present lies, as far back as `start` at least. */
+static void cross_wait(struct jr_follower *follower, uint64_t start)
 {
-    if (has_let_go(visit, wait)) {
-        add_leg(follower, visit, start, visit->waiter, JR_STAY_NO_WAKER);
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    const struct jr_past_wait *wait = &last->wait;
+    const uint32_t waker = wait->at.other;
+    if (!is_traced(follower, waker) || (waker == last->thread && !last->is_suspended)) {
+        stay_in_wait(follower, start);
         return;
     }
-    const struct jr_past_arrow *arrow = ending_arrow(follower, wait);
-    const uint32_t holder = wait->at.other;
-    const uint32_t waker = holder != 0 || arrow == NULL ? holder : arrow->at.other;
-    if (waker == 0) {
-        stay_in_wait(follower, visit, wait, start);
-        return;
-    }
-    if (arrow != NULL)
-        add_leg(follower, visit, JR_MAX(start, arrow->at.start), visit->link, JR_STAY_WOKEN);
-    if (visit->now == start)
-        return;
-    if (!can_visit(follower, waker)) {
-        add_leg(follower, visit, start, visit->link,
-                is_deadlocked(follower, wait) ? JR_STAY_DEADLOCK : JR_STAY_NO_WAKER);
-    } else if (holder == 0 && is_service_thread(follower, waker)) {
-        add_leg(follower, visit, start, visit->link, JR_STAY_RELAY);
-    } else {
-        const enum jr_via via = via_of(wait, arrow);
-        const struct visit next = {
-            .from = start,
-            .now = visit->now,
-            .link = link_id(follower, (struct jr_link){visit->link, waker, via, false, wait->deed}),
-            .thread = waker,
-            .waiter = visit->link,
-            .held_lock = holder != 0 ? wait->deed.lock : 0};
-        visit->now = start;
-        begin_visit(follower, next);
-    }
+    const struct jr_chain_entry *waiting = jr_chain_waiter(follower, waker);
+    if (waiting != NULL)
+        jr_chain_add_waiting(follower, last, JR_MAX(start, waiting->wait.at.start),
+                             is_deadlocked(follower, wait) ? JR_REASON_DEADLOCK
+                                                           : JR_REASON_NO_WAKER);
+    else if (wait->action.activity != JR_ACTIVITY_LOCK &&
+             only_passes_on(follower, waker, wait->woken_at))
+        jr_chain_add_waiting(follower, last, start, JR_REASON_OUTSIDE);
+    else
+        go_to_waker(follower);
 }
 
-/* Hands all that is left of the visit to the thread that set this one going. */
-static void go_to_origin(struct follower *follower, struct visit *visit, uint32_t origin,
-                         enum jr_via via, struct jr_deed deed)
+/* Holders are read only now and then, so one may have let go of the lock already. */
+static bool has_let_go(const struct jr_follower *follower, const struct jr_past_wait *wait)
 {
-    if (visit->now == visit->entered)
-        add_leg(follower, visit, visit->now - 1, visit->link, JR_STAY_BUSY);
-    if (visit->now == visit->from)
-        return;
-    struct visit next = *visit;
-    if (origin != visit->thread &&
-        (!can_visit(follower, origin) || is_service_thread(follower, origin))) {
-        add_leg(follower, visit, visit->from, visit->waiter,
-                origin == 0 ? JR_STAY_NO_WAKER : JR_STAY_RELAY);
-        return;
-    }
-    next.link = link_id(follower, (struct jr_link){visit->link, origin, via, true, deed});
-    next.thread = origin;
-    end_visit(follower);
-    begin_visit(follower, next);
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    if (!last->stays || follower->chain.count == 1)
+        return false;
+    const bool is_same_lock = wait->action.lock == last[-1].wait.action.lock;
+    return wait->action.activity == JR_ACTIVITY_IDLE ||
+           (is_same_lock && (wait->action.activity != JR_ACTIVITY_LOCK || wait->at.other == 0 ||
+                             jr_chain_waiter(follower, wait->at.other) != NULL));
 }
 
-static void cross_queue(struct follower *follower, struct visit *visit)
+/* A span that waits for work on its own thread, as in an accept, just waits. */
+static bool is_at_home(const struct jr_follower *follower)
 {
-    const struct jr_past_task *task = visit->task;
-    const struct jr_deed queue = {.name = task->executor};
-    add_leg(
-        follower, visit, task->submitted,
-        link_id(follower, (struct jr_link){visit->link, visit->thread, JR_VIA_QUEUE, true, queue}),
-        JR_STAY_BUSY);
-    go_to_origin(follower, visit, task->at.other, JR_VIA_TASK, queue);
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    return follower->chain.count == 1 && last->thread == follower->execution->thread &&
+           last->task == NULL && follower->execution->kind != JR_EXECUTION_REQUEST;
 }
 
-static void cross_start(struct follower *follower, struct visit *visit)
+static void enter_wait(struct jr_follower *follower, const struct jr_past_wait *wait,
+                       uint64_t start)
 {
-    const struct jr_past_arrow *arrow = jr_history_arrow(follower->history, visit->thread, 0);
-    while (arrow != NULL && arrow->kind != JR_ARROW_START && arrow->at.start <= visit->now)
-        arrow = jr_history_next_arrow(follower->history, arrow);
-    if (arrow == NULL || arrow->kind != JR_ARROW_START || !is_within_subject(follower, arrow) ||
-        visit->held_lock != 0) {
-        add_leg(follower, visit, visit->from, visit->waiter, JR_STAY_NO_WAKER);
+    struct jr_chain_entry *last = jr_chain_last(follower);
+    if (follower->now > wait->woken_at) {
+        jr_chain_add_running(follower, JR_MAX(start, wait->woken_at),
+                             wait->at.other != 0 ? JR_REASON_WOKEN : JR_REASON_NONE);
         return;
     }
-    add_leg(follower, visit, arrow->at.start, visit->link, JR_STAY_WOKEN);
-    go_to_origin(follower, visit, arrow->at.other, JR_VIA_WAKE, (struct jr_deed){0});
+    if (has_let_go(follower, wait)) {
+        jr_chain_add_waiting(follower, last - 1, start, JR_REASON_NO_WAKER);
+        return;
+    }
+    last->wait = *wait;
+    if (last->stays || !is_wait_for_work(follower, wait) || is_at_home(follower))
+        cross_wait(follower, start);
+    else if (wait->at.other == 0)
+        give_up(follower, JR_REASON_OUTSIDE);
+    else
+        go_to_origin(follower, wait->at.other, wait->woken_at, via_of(wait));
 }
 
-static void step_back(struct follower *follower, struct visit *visit)
+/* The work waited, though no thread did. Before that, it was in the thread of the wait. */
+static void enter_suspension(struct jr_follower *follower, struct jr_past_wait wait)
 {
-    const struct jr_thread *thread = &follower->catalogue->threads.items[visit->thread];
-    uint64_t floor = visit->from;
-    if (visit->waiter != 0) {
-        add_leg(follower, visit, thread->end, visit->waiter, JR_STAY_NO_WAKER);
-        floor = JR_MAX(floor, visit->task != NULL ? visit->task->at.start : thread->start);
+    struct jr_chain_entry *last = jr_chain_last(follower);
+    wait.first_start = wait.at.start;
+    last->wait = wait;
+    last->is_suspended = true;
+    if (follower->now > JR_MAX(last->earliest, wait.at.start))
+        cross_wait(follower, wait.at.start);
+}
+
+static void leave_suspension(struct jr_follower *follower)
+{
+    struct jr_chain_entry *last = jr_chain_last(follower);
+    if (follower->now > last->wait.at.start) {
+        cross_wait(follower, last->wait.at.start);
+        return;
     }
-    if (visit->now == visit->from) {
-        end_visit(follower);
-    } else if (visit->now <= floor) {
-        (visit->task != NULL ? cross_queue : cross_start)(follower, visit);
-    } else {
-        const struct jr_past_wait *wait =
-            jr_history_wait(follower->history, visit->thread, visit->now);
-        if (wait != NULL && wait->at.end >= visit->now)
-            cross_wait(follower, visit, wait, JR_MAX(floor, wait->at.start));
+    last->is_suspended = false;
+    go_to_origin(follower, last->wait.at.thread, last->wait.at.start, JR_VIA_TASK);
+}
+
+/* The data lay in its socket while the loop did other things. Before that, it was awaited. */
+static void cross_read(struct jr_follower *follower, const struct jr_past_read *read)
+{
+    jr_chain_add_queueing(follower, read->sent, JR_VIA_LOOP, 0);
+    if (read->asker == 0)
+        go_to_origin(follower, read->at.other, read->sent, JR_VIA_SOCKET);
+    else
+        enter_suspension(follower, (struct jr_past_wait){
+                                       {read->asked_at, read->sent, read->asker, read->at.other},
+                                       read->sent,
+                                       .action = {JR_ACTIVITY_SOCKET, .object = read->peer},
+                                       .ending = JR_ENDED_BY_WRITE});
+}
+
+static void cross_queue(struct jr_follower *follower, const struct jr_past_task *task)
+{
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    const struct jr_thread *thread = thread_of(follower, last->thread);
+    if (thread->kind == JR_THREAD_VIRTUAL && thread->start >= task->due)
+        jr_chain_add_running(follower, task->due, JR_REASON_NONE);
+    else
+        jr_chain_add_queueing(follower, task->due, task->is_on_loop ? JR_VIA_LOOP : JR_VIA_QUEUE,
+                              task->executor);
+    jr_chain_add_step(follower, task->submitted, last->link, JR_REASON_TIMER,
+                      &(struct jr_action){JR_ACTIVITY_SLEEP, .object = task->executor,
+                                          .frame = task->frame, .site = task->site});
+}
+
+/* A selector hands a channel to a worker, which reads what had been waiting for the selector. */
+static void cross_task_start(struct jr_follower *follower)
+{
+    const struct jr_past_task *task = jr_chain_last(follower)->task;
+    const struct jr_past_read *read = jr_chain_last(follower)->read;
+    if (read != NULL && read->sent > task->submitted)
+        read = NULL;
+    cross_queue(follower, task);
+    if (read != NULL && task->at.other == 0)
+        cross_read(follower, read);
+    else if (go_to_origin(follower, task->at.other, task->submitted, JR_VIA_TASK) && read != NULL &&
+             jr_map_get(&follower->history->pollers, task->at.other) != 0 &&
+             !jr_chain_last(follower)->stays)
+        cross_read(follower, read);
+}
+
+static void cross_thread_start(struct jr_follower *follower)
+{
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    const struct jr_interval *start = JR_FIRST_FROM(follower->history->starts, last->thread, 0);
+    if (start == NULL || last->stays) {
+        give_up(follower, JR_REASON_NO_WAKER);
+        return;
+    }
+    jr_chain_add_running(follower, start->start, JR_REASON_NONE);
+    go_to_origin(follower, start->other, start->start, JR_VIA_WAKE);
+}
+
+/* The next read that the path meets in the last thread, if it comes before `wait`; or NULL. */
+static const struct jr_past_read *next_read(const struct jr_follower *follower,
+                                            const struct jr_past_wait *wait, uint64_t limit)
+{
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    if (last->stays)
+        return NULL;
+    const uint64_t before = last->read != NULL ? last->read->at.start : UINT64_MAX;
+    const struct jr_past_read *read =
+        JR_LAST_BEFORE(follower->history->reads, last->thread, JR_MIN(before, follower->now + 1));
+    return read != NULL && read->at.start >= limit &&
+                   (wait == NULL || read->at.start > wait->at.start)
+               ? read
+               : NULL;
+}
+
+/* Only on a loop does a read start a new piece of work, and only if it did not block. */
+static void pass_read(struct jr_follower *follower, const struct jr_past_read *read,
+                      const struct jr_past_wait *wait)
+{
+    jr_chain_last(follower)->read = read;
+    if (!read->is_on_loop || (wait != NULL && wait->action.activity == JR_ACTIVITY_SOCKET &&
+                              wait->at.other != 0 && read->at.start <= wait->at.end))
+        return;
+    jr_chain_add_running(follower, read->at.start, JR_REASON_NONE);
+    cross_read(follower, read);
+}
+
+static void step_back(struct jr_follower *follower)
+{
+    const struct jr_chain_entry *last = jr_chain_last(follower);
+    const struct jr_thread *thread = thread_of(follower, last->thread);
+    const bool is_first = follower->chain.count == 1;
+    const uint64_t work_start = last->task != NULL        ? last->task->at.start
+                                : is_first && last->stays ? 0
+                                                          : thread->start;
+    const uint64_t limit = JR_MAX(last->earliest, work_start);
+    const struct jr_past_wait *wait =
+        JR_LAST_BEFORE(follower->history->waits, last->thread, follower->now);
+    const struct jr_past_read *read = next_read(follower, wait, limit);
+    if (follower->now <= last->earliest)
+        jr_chain_pop(follower);
+    else if (last->is_suspended)
+        leave_suspension(follower);
+    else if (!is_first && follower->now > thread->end && follower->now > last[-1].wait.first_start)
+        jr_chain_add_waiting(follower, last - 1, thread->end, JR_REASON_NO_WAKER);
+    else if (read != NULL)
+        pass_read(follower, read, wait);
+    else if (follower->now <= work_start)
+        (last->task != NULL ? cross_task_start : cross_thread_start)(follower);
+    else if (wait != NULL && wait->at.end >= follower->now)
+        enter_wait(follower, wait, JR_MAX(limit, wait->at.start));
+    else
+        jr_chain_add_running(follower, wait != NULL ? JR_MAX(limit, wait->at.end) : limit,
+                             JR_REASON_NONE);
+}
+
+void jr_follow(struct jr_follower *follower, const struct jr_execution *execution)
+{
+    const uint32_t thread = execution->end_thread != 0 ? execution->end_thread : execution->thread;
+    follower->execution = execution;
+    follower->now = jr_execution_end(execution);
+    jr_chain_push(
+        follower,
+        (struct jr_chain_entry){jr_link_add(&follower->links, (struct jr_link){.thread = thread}),
+                                thread, execution->start, 1,
+                                .stays = execution->kind == JR_EXECUTION_CALL ||
+                                         execution->kind == JR_EXECUTION_THREAD},
+        follower->now);
+    for (uint32_t moves = 0; follower->chain.count > 0 && !jr_failed(follower->links.error);) {
+        const uint64_t before = follower->now;
+        if (moves++ < MOST_MOVES_AT_ONCE || before <= jr_chain_last(follower)->earliest)
+            step_back(follower);
         else
-            add_leg(follower, visit, wait != NULL ? JR_MAX(floor, wait->at.end) : floor,
-                    visit->link, JR_STAY_BUSY);
+            give_up(follower, JR_REASON_NO_WAKER);
+        moves = follower->now == before ? moves : 0;
     }
-}
-
-bool jr_follow(const struct jr_catalogue *catalogue, const struct jr_history *history,
-               const struct jr_subject *subjects, size_t count, jr_legs *legs, jr_links *links)
-{
-    struct follower follower = {catalogue, history, legs, links,
-                                .is_visited = calloc(catalogue->threads.count, sizeof(bool))};
-    follower.is_out_of_memory = follower.is_visited == NULL || !JR_EXTEND(*links, 1);
-    for (; follower.subject < count && !follower.is_out_of_memory; follower.subject++) {
-        const struct jr_subject *subject = &subjects[follower.subject];
-        follower.subject_start = subject->start;
-        follower.subject_end = subject->start + subject->duration;
-        const uint32_t link = link_id(&follower, (struct jr_link){.thread = subject->thread});
-        begin_visit(&follower, (struct visit){follower.subject_start, follower.subject_end, link,
-                                              .thread = subject->thread});
-        while (follower.visits.count > 0 && !follower.is_out_of_memory)
-            step_back(&follower, &follower.visits.items[follower.visits.count - 1]);
-    }
-    free(follower.is_visited);
-    free(follower.visits.items);
-    jr_map_free(&follower.link_ids);
-    return !follower.is_out_of_memory;
 }

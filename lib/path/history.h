@@ -1,86 +1,114 @@
-/* The waits, arrows and tasks of a window: all that decides where a path goes. */
+/*
+ * What each thread waited for, and how work reached it: all that decides where a path goes. It has
+ * no calls and no stretches, so that its size does not grow with them; path/steps.h gives those.
+ */
 #ifndef JR_PATH_HISTORY_H
 #define JR_PATH_HISTORY_H
 
-#include "path/step.h"
+#include "path/action.h"
 
 /* Each record starts with this, and each list is sorted by thread and then by start. */
 struct jr_interval {
     uint64_t start, end;
     uint32_t thread;
-    uint32_t other; /* a wait's holder, an arrow's origin or a task's submitter */
+    uint32_t other; /* a thread, or zero; each list says which */
 };
 
-/* A wait that another thread may have ended, or one holder's share of it. None overlap. */
+/*
+ * A wait that blocked, or one holder's share of a lock wait. Those of a thread do not overlap.
+ * `other` is the holder or the waker. A platform thread's file I/O and writes are left out.
+ */
 struct jr_past_wait {
     struct jr_interval at;
-    struct jr_deed deed;
+    /* From this time on the thread only waited to run, or for data that was on its way. */
+    uint64_t woken_at;
+    /* Where it repeats waits that timed out at the same place, this is when the first began. */
+    uint64_t first_start;
+    struct jr_action action;
+    enum jr_wait_ending ending;
+    /* No thread could have ended it, as with a sleep. */
+    bool needs_no_waker;
 };
 
-/* It is listed under the thread that it points to. */
-struct jr_past_arrow {
-    struct jr_interval at;
-    enum jr_arrow_kind kind;
-};
-
+/* `other` is the thread that handed the task over, or that released it. */
 struct jr_past_task {
     struct jr_interval at;
-    uint64_t submitted;
-    uint32_t executor; /* a name */
-    uint32_t outer;    /* how many places before it is the task that it ran within, or zero */
+    uint64_t submitted, due; /* they differ for a timer's task */
+    uint32_t executor, name; /* names */
+    uint32_t frame;          /* of the hand-over */
+    struct jr_site site;
+    uint32_t outer; /* how many places before it is the task that it ran within, or zero */
+    bool is_on_loop;
 };
 
-/* A SKIPPED_STACKS. */
-struct jr_past_skip {
-    uint64_t time, missing, inferred;
+/*
+ * A read of data that the thread had not simply asked for and then awaited, as on an event loop.
+ * The interval is the instant of the read, and `other` is the writer, if it was traced.
+ */
+struct jr_past_read {
+    struct jr_interval at;
+    uint64_t sent; /* or when it arrived, if the writer is not known */
+    /* The last write to the same socket, if no read came in between, is taken as the question. */
+    uint64_t asked_at;
+    uint32_t asker;
+    uint32_t peer; /* a name */
+    bool is_on_loop;
 };
+
+enum jr_polling {
+    JR_POLLS_SOMETIMES = 1,
+    JR_POLLS_BETWEEN_TASKS
+};
+
+typedef JR_ARRAY(struct jr_interval) jr_intervals;
+
+/* clang-format off */
+#define JR_HISTORY_LISTS(X) \
+    X(struct jr_past_wait, waits) \
+    X(struct jr_past_task, tasks) \
+    X(struct jr_past_read, reads) \
+    /* These last from Thread.start, by `other`, until the thread runs. */ \
+    X(struct jr_interval, starts) \
+    /* A virtual thread is mounted on the carrier `other`; and the same by carrier. */ \
+    X(struct jr_interval, mounts) \
+    X(struct jr_interval, carried)
+/* clang-format on */
 
 struct jr_history {
-    JR_ARRAY(struct jr_past_wait) waits;
-    JR_ARRAY(struct jr_past_arrow) arrows;
-    JR_ARRAY(struct jr_past_task) tasks;
-    JR_ARRAY(struct jr_past_skip) skips;
-    /* It has all of the trace, and its lists are not sorted. */
+#define JR_HISTORY_LIST(type, name) JR_ARRAY(type) name;
+    JR_HISTORY_LISTS(JR_HISTORY_LIST)
+#undef JR_HISTORY_LIST
+    /* For each thread that ever polls or accepts, an enum jr_polling. */
+    struct jr_map pollers;
+    /* It has all of the trace, and its lists are not sorted yet. */
     bool is_whole;
 };
 
-struct jr_history_reader {
-    struct jr_sink sink;
-    struct jr_history *history;
-    const struct jr_catalogue *catalogue;
-    const struct jr_selection *naming;
-    struct jr_error *error;
-    JR_ARRAY(struct jr_interval) periods; /* the union of the subjects' times */
-};
+/* Whether an interval overlaps any of the periods, which are sorted, disjoint and of no thread. */
+bool jr_periods_overlap(const jr_intervals *periods, uint64_t start, uint64_t end);
+/* Sorts any intervals into such periods. */
+void jr_periods_join(jr_intervals *periods);
 
-/*
- * A sink to join a replay that is needed anyway, before any subject is known. That spares a later
- * one, if it leaves `history` whole: it has to select everything, in a trace of not too many waits.
- */
-struct jr_history_reader jr_history_reader(struct jr_history *history,
-                                           const struct jr_catalogue *catalogue,
-                                           const struct jr_selection *replayed,
-                                           const struct jr_selection *naming,
-                                           struct jr_error *error);
-
-/*
- * Keeps what overlaps a subject: from `earlier` if that is whole, or else by replaying `window`.
- * `earlier` may be NULL. `naming` has the methods that name sites.
- */
-bool jr_history_read(struct jr_history *history, const struct jr_history *earlier,
-                     struct jr_trace *trace, struct jr_selection *window,
-                     const struct jr_selection *naming, const struct jr_subject *subjects,
-                     size_t count, struct jr_error *error);
+/* Copies what overlaps the periods. False when out of memory. */
+bool jr_history_copy(struct jr_history *history, const struct jr_history *whole,
+                     const jr_intervals *periods);
+/* Sorts the lists, after which they can be searched. */
+void jr_history_sort(struct jr_history *history);
 void jr_history_free(struct jr_history *history);
 
-/* The thread's last wait that began before `time`, or NULL. */
+/* In any list, these give the thread's last record that starts before `time`, or its next; or NULL.
+ */
+#define JR_LAST_BEFORE(list, thread, time) \
+    jr_history_find((list).items, (list).count, sizeof *(list).items, thread, time, false)
+#define JR_FIRST_FROM(list, thread, time) \
+    jr_history_find((list).items, (list).count, sizeof *(list).items, thread, time, true)
+
+const void *jr_history_find(const void *items, size_t count, size_t size, uint32_t thread,
+                            uint64_t time, bool wants_next);
+
+/* The wait that the thread was in at `time`, or NULL. */
 const struct jr_past_wait *jr_history_wait(const struct jr_history *history, uint32_t thread,
                                            uint64_t time);
-/* The first arrow to the thread that began at `time` or later, or the next after one; or NULL. */
-const struct jr_past_arrow *jr_history_arrow(const struct jr_history *history, uint32_t thread,
-                                             uint64_t time);
-const struct jr_past_arrow *jr_history_next_arrow(const struct jr_history *history,
-                                                  const struct jr_past_arrow *arrow);
 /* The innermost task that the thread was running at `time`, or NULL. */
 const struct jr_past_task *jr_history_task(const struct jr_history *history, uint32_t thread,
                                            uint64_t time);

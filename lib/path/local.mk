@@ -1,11 +1,12 @@
 noinst_LIBRARIES += lib/path/libpath.a
 lib_path_libpath_a_SOURCES = \
-	lib/path/causes.c lib/path/causes.h \
-	lib/path/deed.c lib/path/deed.h \
+	lib/path/action.c lib/path/action.h \
+	lib/path/chain.c lib/path/chain.h \
+	lib/path/contention.c lib/path/contention.h \
 	lib/path/follow.c lib/path/follow.h \
 	lib/path/history.c lib/path/history.h \
+	lib/path/history_reader.c lib/path/history_reader.h \
+	lib/path/link.c lib/path/link.h \
 	lib/path/path.c lib/path/path.h \
-	lib/path/sentence.c lib/path/sentence.h \
-	lib/path/step.h \
-	lib/path/subjects.c lib/path/subjects.h \
-	lib/path/visits.c lib/path/visits.h
+	lib/path/segments.c lib/path/segments.h \
+	lib/path/step.h

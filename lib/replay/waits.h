@@ -39,7 +39,8 @@ static inline void jr_wait_add_stretch(struct jr_wait *wait, enum jr_activity ac
     if (activity != wait->activity)
         return;
     wait->blocked_ns += end - start;
-    if (wait->waker == 0)
+    /* A monitor's hand-off comes before the last stretch, and does not tell when it was let go. */
+    if (wait->waker == 0 || wait->state == JR_BLOCKED)
         wait->woken_at = end;
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/event_groups.h"
 #include "analysis/gaps.h"
 #include "base/strings.h"
-#include "explain/explain.h"
+#include "explain/command.h"
 #include "output/print.h"
 #include "table/fit.h"
 #include "table/write.h"
@@ -47,9 +47,8 @@ struct overview {
     struct jr_gaps gaps;
     bool has_cpu;
     uint32_t exhausted; /* the name of the first resource to run out, or zero */
-    bool *has_idled;    /* by method: a call of it waited for work, so its length means nothing */
-    uint32_t longest_probe;
-    uint64_t longest_span_ns;
+    struct jr_ranking notable;
+    struct jr_map method_rows; /* by the address of a label, from 1 */
     /* The time that was not idle. */
     uint64_t active_ns;
     size_t lines; /* written so far */
@@ -571,60 +570,36 @@ static const char *next_report(const struct overview *page)
     return summary_value(page, "calls") > 0 ? "slowest" : "threads";
 }
 
-/* Of the methods with so many calls, the one whose slowest is furthest above its mean. */
-static const struct jr_method *find_outlier(const struct overview *page, uint64_t fewest_calls)
+static struct jr_call_totals totals_of(const void *context, uint32_t method)
 {
-    const struct jr_catalogue *catalogue = page->query->catalogue;
+    const struct overview *page = context;
     const struct jr_table *methods = table_of(page, METHODS);
-    struct jr_map ids = {0};
-    for (uint32_t id = 1; id < catalogue->methods.count; id++)
-        if (!page->has_idled[id] &&
-            !jr_map_set(&ids, (uintptr_t)catalogue->methods.items[id].label, id))
-            jr_fail_memory(page->query->error);
-    const struct jr_method *found = NULL;
-    uint64_t most = 0;
-    for (size_t row = 0; row < methods->row_count; row++) {
-        const uint64_t id = jr_map_get(&ids, (uintptr_t)text_at(methods, row, "method"));
-        const uint64_t timed =
-            number_at(methods, row, "calls") - jr_query_counted_calls(page->query, id);
-        if (id == 0 || timed < fewest_calls)
-            continue;
-        const uint64_t mean = number_at(methods, row, "total_ns") / timed;
-        if (number_at(methods, row, "max_ns") > mean + most) {
-            most = number_at(methods, row, "max_ns") - mean;
-            found = &catalogue->methods.items[id];
-        }
-    }
-    jr_map_free(&ids);
-    return found;
+    const uint64_t row = jr_map_get(&page->method_rows,
+                                    (uintptr_t)page->query->catalogue->methods.items[method].label);
+    if (row == 0)
+        return (struct jr_call_totals){0};
+    return (struct jr_call_totals){number_at(methods, row - 1, "calls") -
+                                       jr_query_counted_calls(page->query, method),
+                                   number_at(methods, row - 1, "total_ns")};
 }
 
-/* A program's own spans say best what a request is. With no call to name, it takes `main`. */
-static void write_explain_command(const struct overview *page, const char *input)
+/* With no call to name, the command takes `main`. */
+static void write_explain_command(struct overview *page, const char *input)
 {
-    /* The slowest call of a method with fewer is mostly its first, which loaded classes. */
-    enum {
-        CALLS_OF_A_REQUEST = 100
-    };
     struct jr_query *query = page->query;
-    const struct jr_catalogue *catalogue = query->catalogue;
-    const struct jr_probe *probe = &catalogue->probes.items[page->longest_probe];
-    const struct jr_method *method = find_outlier(page, CALLS_OF_A_REQUEST);
-    if (method == NULL)
-        method = find_outlier(page, 2);
-    char *call = NULL;
-    if (page->longest_probe != 0)
-        call = jr_sprintf("%s:%s", jr_name(catalogue, probe->provider),
-                          jr_name(catalogue, probe->name));
-    else if (method != NULL)
-        call = jr_sprintf("%s::%s", jr_name(catalogue, method->class_name),
-                          jr_name(catalogue, method->name));
-    else if (!jr_has_whole_thread(catalogue, query->selection))
+    const struct jr_table *methods = table_of(page, METHODS);
+    for (size_t row = 0; row < methods->row_count; row++)
+        if (!jr_map_set(&page->method_rows, (uintptr_t)text_at(methods, row, "method"), row + 1))
+            jr_fail_memory(query->error);
+    const struct jr_execution *outlier = jr_ranking_outlier(&page->notable, totals_of, page);
+    if (outlier == NULL && !jr_has_whole_thread(query->catalogue, query->selection))
         return;
     jr_print_text(page->output, "Why slow: ");
-    jr_print_explain_command(page->output, call, query->selection);
+    jr_print_explain_command(
+        page->output, outlier != NULL ? jr_choice_of(outlier) : JR_CHOOSE_THREADS,
+        outlier != NULL ? jr_query_keep(query, jr_execution_glob(query->catalogue, outlier)) : NULL,
+        query->selection);
     jr_print(page->output, " %s\n", input);
-    free(call);
 }
 
 /* A path that a shell would not take as it is gets a placeholder. */
@@ -648,24 +623,13 @@ static size_t method_rows(const struct overview *page)
     return JR_MIN(SCREEN_LINES - used, MOST_METHODS);
 }
 
-static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
-{
-    (void)time;
-    for (uint32_t i = 0; thread->activity == JR_ACTIVITY_IDLE && i < thread->depth; i++)
-        ((struct overview *)sink)->has_idled[thread->frames[i].method] = true;
-}
-
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
     (void)thread;
     struct overview *page = (struct overview *)sink;
-    if (event->kind == JR_EVENT_PROBE_SPAN && event->probe_span.duration > page->longest_span_ns) {
-        page->longest_span_ns = event->probe_span.duration;
-        page->longest_probe = (uint32_t)event->probe_span.probe;
-    } else if (event->kind == JR_EVENT_EXHAUSTED && page->exhausted == 0) {
+    if (event->kind == JR_EVENT_EXHAUSTED && page->exhausted == 0)
         page->exhausted = (uint32_t)event->exhausted.resource;
-    }
 }
 
 static bool run_reports(struct overview *page)
@@ -687,19 +651,19 @@ static bool run_reports(struct overview *page)
         page->results[i] = results[i];
         page->results[i].audience = JR_FOR_OVERVIEW;
     }
-    return jr_reports_run(page->query, page->results, PARTS,
-                          (struct jr_sink *const[]){&page->sink, NULL});
+    const struct jr_query *query = page->query;
+    return jr_ranking_open(&page->notable,
+                           (struct jr_ranking_options){JR_CHOOSE_NOTABLE, .wanted = 1},
+                           query->catalogue, query->selection, query->error) &&
+           jr_reports_run(page->query, page->results, PARTS,
+                          (struct jr_sink *const[]){&page->sink, &page->notable.sink, NULL});
 }
 
 void jr_overview_write(struct jr_output *output, const struct jr_report_options *options,
                        struct jr_query *query, const char *input)
 {
     struct overview page = {
-        {.activity_end = activity_end, .event = take_event},
-        output,
-        query,
-        .has_cpu = jr_query_has(query, JR_IN(CPU)),
-        .has_idled = jr_query_allocate(query, query->catalogue->methods.count, sizeof(bool))};
+        {.event = take_event}, output, query, .has_cpu = jr_query_has(query, JR_IN(CPU))};
     if (run_reports(&page)) {
         const jr_warnings *warnings = &page.results[SUMMARY].warnings;
         for (size_t i = 0; i < warnings->count; i++)
@@ -722,5 +686,6 @@ void jr_overview_write(struct jr_output *output, const struct jr_report_options 
     }
     for (size_t i = 0; i < PARTS; i++)
         jr_result_free(&page.results[i]);
-    free(page.has_idled);
+    jr_ranking_free(&page.notable);
+    jr_map_free(&page.method_rows);
 }

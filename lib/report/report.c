@@ -38,7 +38,8 @@ static struct jr_collector *open_collector(struct jr_query *query, struct jr_res
         jr_query_allocate(query, 1, JR_MAX(report->size, sizeof *collector));
     if (collector == NULL)
         return NULL;
-    *collector = (struct jr_collector){report->sink, query, result, .table = &result->table};
+    *collector = (struct jr_collector){report->sink, query, result, .table = &result->table,
+                                       .replayed = &collector->sink};
     if (report->open != NULL)
         report->open(collector);
     return collector;
@@ -97,8 +98,8 @@ static void replay(struct jr_query *query, struct jr_collector *const *collector
     for (size_t i = 0; i < count && !jr_failed(query->error); i++) {
         if (collectors[i]->result->report->sees_all_calls &&
             query->selection->filter.includes != NULL)
-            replay_all_calls(query, &collectors[i]->sink);
-        else if (!JR_PUSH(sinks, &collectors[i]->sink))
+            replay_all_calls(query, collectors[i]->replayed);
+        else if (!JR_PUSH(sinks, collectors[i]->replayed))
             jr_fail_memory(query->error);
     }
     for (; others != NULL && *others != NULL; others++)

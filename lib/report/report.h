@@ -41,6 +41,8 @@ struct jr_collector {
     struct jr_query *query;
     struct jr_result *result;
     struct jr_table *table; /* the result's */
+    /* This is the sink that the replay gets: the one above, unless `open` names another. */
+    struct jr_sink *replayed;
     struct jr_aggregates sums;
     uint64_t missing_stacks, inferred_stacks;
 };

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/strings.h"
+#include "base/top.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,17 +121,17 @@ static struct jr_order order_of(const struct jr_table *table, const struct jr_so
     return order;
 }
 
-static void sort(struct jr_table *table, struct jr_order *order)
+static struct jr_top top_of(const struct jr_table *table, size_t wanted, struct jr_order *order)
 {
-    if (table->row_count > 0)
-        qsort_r(table->cells.items, table->row_count, table->column_count * sizeof(struct jr_cell),
-                compare_rows, order);
+    return (struct jr_top){wanted, table->column_count * sizeof(struct jr_cell), compare_rows,
+                           .context = order};
 }
 
 void jr_table_sort(struct jr_table *table, const struct jr_sort_key *keys)
 {
     struct jr_order order = order_of(table, keys);
-    sort(table, &order);
+    const struct jr_top all = top_of(table, SIZE_MAX, &order);
+    jr_top_finish(&all, table->cells.items, &table->row_count);
 }
 
 void jr_table_limit(struct jr_table *table, const struct jr_sort_key *keys, size_t limit)
@@ -141,17 +142,18 @@ void jr_table_limit(struct jr_table *table, const struct jr_sort_key *keys, size
 
 static void drop_rows_past_limit(struct jr_table *table)
 {
-    sort(table, &table->order);
-    table->omitted_rows += table->row_count - table->limit;
-    table->row_count = table->limit;
-    table->cells.count = table->limit * table->column_count;
+    const struct jr_top top = top_of(table, table->limit, &table->order);
+    const size_t count = table->row_count;
+    jr_top_trim(&top, table->cells.items, &table->row_count);
+    table->omitted_rows += count - table->row_count;
+    table->cells.count = table->row_count * table->column_count;
 }
 
 void jr_table_add(struct jr_table *table, const struct jr_cell *cells)
 {
     for (size_t i = 0; i < table->column_count; i++)
         table->totals[i] += jr_cell_is_number(cells[i]) ? (uint64_t)cells[i].number : 0;
-    /* Once rows were dropped, the first `limit` are in order, and a new one must beat the last. */
+    /* Once rows were dropped, a new one must beat the last that was left. */
     if (table->omitted_rows > 0 &&
         compare_rows(cells, jr_table_row(table, table->limit - 1), &table->order) >= 0) {
         table->omitted_rows++;
@@ -164,7 +166,7 @@ void jr_table_add(struct jr_table *table, const struct jr_cell *cells)
     memcpy(&table->cells.items[table->cells.count], cells, table->column_count * sizeof *cells);
     table->cells.count += table->column_count;
     table->row_count++;
-    if (table->limit > 0 && table->row_count / 2 > table->limit)
+    if (table->limit > 0)
         drop_rows_past_limit(table);
 }
 

@@ -82,39 +82,227 @@ END
 
 @test "time in a queue names what the worker ran, also where the task was given before the call" {
     scene run.d <<'END'
+0 worker task_start key=1 executor=1 executor_name=pool task=Job by_worker=yes
 0 worker enter Job::long
+2 main task_submit key=2 executor=1
 5 main enter Main::get
 10 main park blocker=Future
 300 worker return
-300 worker task executor=pool duration=110 from=main queue_ns=298
+300 worker task_start key=2 executor=1 executor_name=pool by_worker=yes
 300 worker enter Job::ours
 400 worker return
 400 worker unpark target=main
 400 main wake
+410 worker task_end
 420 main return
 END
-    assert_equal "$(steps --call Main::get)" "5 5 main Main.get running
-10 290 worker Job.long running pool queue
+    assert_equal "$(steps --call Main::get)" "5 295 worker Job.long running pool queue
 300 100 worker Job.ours running wake
 400 20 main Main.get running"
-    assert_contains "$(jrastro-explain --call Main::get run.d)" "queue of pool"
+    run -0 jrastro-explain --call Main::get run.d
+    assert_contains "$output" "It spent 295 ns (71%) in queues, waiting for a pool's worker."
+    assert_contains "$output" "for worker, which had the task waiting in the queue of pool
+                 behind the task Job on worker, which ran in Job.long"
 }
 
-@test "the path does not move to a poller, nor to a worker that had nothing to do" {
+@test "the path stays out of a selector's poll, a worker's idleness and the JVM's own threads" {
     scene run.d <<'END'
 0 main park blocker=Future
 0 selector io operation=poll duration=90 kind=socket
+0 worker worker
+0 worker park
 100 selector unpark target=main
 105 main wake
 110 main park blocker=Future
 200 VirtualThread-unparker unpark target=main
 205 main wake
+210 main park blocker=Future
+290 worker wake cause=timeout
+300 worker unpark target=main
+305 main wake
 END
-    assert_equal "$(steps)" "0 90 main wait Future
-90 10 selector running wake
-100 5 main wait Future
-105 5 main running
-110 95 main wait Future"
+    assert_equal "$(steps | grep -v '^[0-9]* [0-9]* main')" "90 10 selector running wake
+290 10 worker running wake"
+    assert_contains "$(jrastro-explain run.d)" "for a timer, or for something from outside the trace"
+}
+
+@test "a result's maker keeps the path from before the wait, and a permit's holder does not" {
+    local blocker
+    for blocker in FutureTask Semaphore; do
+        scene run.d <<END
+0 other enter Other::make
+100 main enter Main::get
+400 main park blocker=java.util.concurrent.$blocker
+900 other unpark target=main
+900 main wake
+1000 main return
+END
+        steps --call Main::get | grep other >"$blocker"
+        rm -r run.d
+    done
+    assert_equal "$(<FutureTask)" "100 800 other Other.make running wake"
+    assert_equal "$(<Semaphore)" "400 500 other Other.make running wake"
+}
+
+@test "a thread that reads for many is not blamed for the time before it was asked" {
+    scene run.d <<'END'
+0 reader io operation=read duration=890 kind=socket target=db:1
+100 main enter Main::get
+400 main park blocker=Future
+900 reader unpark target=main
+900 main wake
+1000 main return
+END
+    assert_equal "$(steps --call Main::get)" "100 300 main Main.get running
+400 490 reader socket db:1 wake
+890 10 reader running wake
+900 100 main Main.get running"
+}
+
+@test "tries for a permit that time out are one wait" {
+    scene run.d <<'END'
+0 other enter Other::hold
+0 main enter Main::get
+100 main park timed=yes blocker=java.util.concurrent.Semaphore
+400 main wake cause=timeout
+410 main park timed=yes blocker=java.util.concurrent.Semaphore
+500 other unpark target=main
+500 main wake
+500 main return
+END
+    assert_equal "$(steps --call Main::get)" "0 100 main Main.get running
+100 400 other Other.hold running wake"
+}
+
+@test "readers that only pass a wake-up on do not hold the lock" {
+    scene run.d <<'END'
+0 writer enter Writer::write
+10 first park lock=RW@1:juc
+20 main enter Main::read
+20 main park lock=RW@1:juc
+900 writer unpark target=first
+910 first wake
+920 first unpark target=main
+930 main wake
+930 main return
+END
+    run -0 jrastro-explain --call Main::read run.d
+    assert_contains "$output" "880 ns   97%  It waited for the lock RW@1 in Main.read
+                 held by writer, which ran in Writer.write"
+}
+
+@test "a client's loop leads to the server, and to what kept the loop from the answer" {
+    scene run.d <<'END'
+jvm 1 host Client
+0 - remark kind=sockets
+0 loop io operation=poll duration=20 kind=socket
+10 main enter Main::get
+10 main task_submit key=1 executor=1
+15 main park blocker=Future
+20 loop task_start key=1 executor=1 executor_name=loop by_worker=yes
+30 loop socket_write route=1 socket=1 offset=0
+40 loop task_end
+40 loop io operation=poll duration=360 kind=socket
+400 loop enter Other::block
+900 loop return
+900 loop io operation=read duration=open kind=socket target=server:80
+900 loop socket_read route=2 socket=1 offset=0 bytes=1
+900 loop io_end bytes=1
+910 loop unpark target=main
+910 main wake
+910 main return
+jvm 2 host Server
+0 handler io operation=read duration=open kind=socket target=client:1
+30 handler socket_read route=1 socket=2 offset=0 bytes=1
+30 handler io_end bytes=1
+30 handler enter Server::handle
+600 handler return
+600 handler socket_write route=2 socket=2 offset=0
+END
+    assert_equal "$(steps --call Main::get)" "10 10 loop idle loop
+20 10 loop running wake
+30 570 handler Server.handle running socket
+600 300 loop Other.block running loop
+900 10 loop running wake"
+}
+
+@test "a virtual thread's wait for a carrier goes to the thread that had it" {
+    scene run.d <<'END'
+0 carrier thread_start
+0 ~pinned mount carrier=carrier duration=500
+0 ~pinned enter Legacy::pin
+0 ~pinned sleep
+100 main enter Main::get
+100 main spawn child=~child
+110 main park joined=~child
+500 ~pinned wake
+510 ~child mount carrier=carrier duration=20
+530 ~child thread_end
+535 main wake
+535 main return
+END
+    assert_equal "$(steps --call Main::get | sed -n 1p)" "100 400 pinned Legacy.pin sleep carrier"
+    assert_contains "$(jrastro-explain --call Main::get run.d)" "waited for a carrier"
+}
+
+@test "one sleep is one cause however it was reached, and its callers are listed" {
+    scene run.d <<'END'
+0 main enter Main::get
+0 main sleep
+300 main wait_stack frame=Main::get:3;Util::pause:9
+300 main wake cause=timeout
+300 holder sleep
+300 main block lock=L@1 holder=holder
+1000 holder wait_stack frame=Cache::load:5;Util::pause:9
+1000 holder wake cause=timeout
+1000 main acquire lock=L@1
+1000 main return
+END
+    assert_contains "$(jrastro-explain --call Main::get run.d)" "1.00 us  100%  It waited for the lock L@1 in Main.get
+                 held by holder, which slept in Util.pause:9
+                     700 ns called from Cache.load:5
+                     300 ns called from Main.get:3
+                     300 ns of this was its own"
+}
+
+@test "a bridge and its target are one call, and an overload that does more is not" {
+    scene run.d <<'END'
+0 main enter Handler::accept (Ljava/lang/Object;)V
+10 main enter Handler::accept (Ljava/lang/Integer;)V
+200 main return
+210 main return
+300 main enter Handler::accept (Ljava/util/List;)V
+310 main enter Handler::accept (Ljava/lang/Integer;)V
+350 main return
+350 main enter Handler::accept (Ljava/lang/Integer;)V
+380 main return
+400 main return
+END
+    assert_equal "$(report_cell run.d slowest duration_ns | xargs)" "190 100 40 30"
+    assert_contains "$(jrastro-explain --call Handler::accept run.d)" "the slowest of 4 calls"
+}
+
+@test "a call that the window cuts took at least that long, and keeps its peer" {
+    connection_scene
+    run -0 jrastro-explain --call '*::serve' --from 200ns --to 600ns run.d
+    assert_contains "$output" "took at least 400 ns and had begun earlier and not ended"
+    assert_contains "$output" "for data from query of db.Main"
+}
+
+@test "damage is named and fails the command, whatever was asked" {
+    local size at
+    connection_scene
+    jrastro-merge -o run.rst run.d
+    size=$(stat -c %s run.rst)
+    for ((at = 40; at < size; at += 23)); do
+        cp run.rst changed.rst
+        printf '\252\125' | dd of=changed.rst bs=1 seek=$at conv=notrunc status=none
+        head -c $((size - at / 8)) run.rst >cut.rst
+        run -1 jrastro-explain --thread victim cut.rst
+        ! jrastro-check changed.rst >/dev/null 2>&1 || continue
+        run -1 jrastro-explain --call '*::serve' changed.rst
+        grep -qE 'damaged|cut short' <<<"$output"
+    done
 }
 
 @test "a message is followed where the trace has no waits for it" {
@@ -139,7 +327,7 @@ END
 1000 kill
 END
     run -0 jrastro-explain --call A::run run.d
-    assert_contains "$output" "had not ended"
+    assert_contains "$output" "at least 1.00 us and had not ended"
     assert_contains "$output" "held by b, which waited for the lock L@2 in B.run
                  in a deadlock"
 }
@@ -222,7 +410,24 @@ END
         print "4000000 victim enter A::serve\n4000100 victim park"
         print "4000900 holder unpark target=victim\n4000900 victim wake\n4001000 victim return"
     }' | scene run.d
-    assert_equal "$(steps --call A::serve | cut -d ' ' -f 2-4)" "100 victim A.serve
-800 holder A.hold
+    assert_equal "$(steps --call A::serve | cut -d ' ' -f 2-4)" "900 holder A.hold
 100 victim A.serve"
+}
+
+@test "--tail does not walk the whole cascade of wake-ups for each waiter of a latch" {
+    awk 'BEGIN {
+        n = 5000
+        print "0 main enter Main::load\n100000 main unpark target=w1"
+        for (i = 1; i <= n; i++) {
+            print i, "w" i, "enter Web::serve\n" i, "w" i, "park blocker=java.util.concurrent.CountDownLatch"
+            print 100000 + 10 * i, "w" i, "wake"
+            if (i < n) print 100005 + 10 * i, "w" i, "unpark target=w" i + 1
+            print 100006 + 10 * i, "w" i, "return"
+        }
+    }' | scene run.d
+    assert_equal "$(steps --call Web::serve | cut -d ' ' -f 3)" "main
+w5000
+w5000"
+    run -0 jrastro-explain --call Web::serve --tail run.d
+    refute_contains "$output" "even sample"
 }

@@ -29,7 +29,7 @@ static struct {
     uint64_t now;
     uint32_t actors;
     JR_ARRAY(struct line) lines;
-    planted_legs legs;
+    planted_segments segments;
 } scene;
 
 static void must(bool succeeded)
@@ -61,7 +61,7 @@ __attribute__((format(printf, 3, 4))) static void at(uint64_t time, const struct
 static void pass(const struct actor *actor, enum jr_via via)
 {
     scene.now += 10 + under(500);
-    must(JR_PUSH(scene.legs, (struct planted_leg){scene.now, actor->number, via}));
+    must(JR_PUSH(scene.segments, (struct planted_segment){scene.now, actor->number, via}));
 }
 
 static struct actor new_actor(uint32_t jvm, enum jr_via via, bool may_be_virtual)
@@ -79,7 +79,19 @@ static struct actor old_actor(uint32_t jvm, enum jr_via via)
     at(1 + under(100), &actor, "enter Scene::decoy");
     at(200, &actor, "sleep");
     at(CALL_START - under(500), &actor, "wake cause=timeout");
-    NOW(&actor, "return");
+    at(scene.now - 1, &actor, "return");
+    return actor;
+}
+
+/* It makes a result for the waiter, who asks for that now and begins to wait a little later. */
+static struct actor asked_actor(const struct actor *waiter, enum jr_via via, const char *wait)
+{
+    const struct actor actor = old_actor(waiter->jvm, via);
+    at(scene.now - 1, &actor, "park");
+    NOW(waiter, "unpark target=%s", actor.name);
+    at(scene.now + 1 + under(9), waiter, "%s", wait);
+    pass(&actor, via);
+    NOW(&actor, "wake");
     return actor;
 }
 
@@ -113,8 +125,7 @@ static void juc_lock(const struct actor *waiter, uint32_t depth)
 static void future(const struct actor *waiter, uint32_t depth)
 {
     const struct actor late = old_actor(waiter->jvm, JR_VIA_WAKE);
-    const struct actor waker = old_actor(waiter->jvm, JR_VIA_WAKE);
-    NOW(waiter, "park blocker=Future");
+    const struct actor waker = asked_actor(waiter, JR_VIA_WAKE, "park blocker=Future");
     act(&waker, depth);
     NOW(&waker, "unpark target=%s", waiter->name);
     at(scene.now + 1, &late, "unpark target=%s", waiter->name);
@@ -122,10 +133,22 @@ static void future(const struct actor *waiter, uint32_t depth)
     NOW(waiter, "wake");
 }
 
+/* What the permit's holder did before the wait is no part of the path. */
+static void semaphore(const struct actor *waiter, uint32_t depth)
+{
+    const struct actor holder = old_actor(waiter->jvm, JR_VIA_WAKE);
+    NOW(waiter, "park blocker=java.util.concurrent.Semaphore$NonfairSync");
+    act(&holder, depth);
+    NOW(&holder, "unpark target=%s", waiter->name);
+    pass(waiter, waiter->via);
+    NOW(waiter, "wake");
+}
+
 static void condition(const struct actor *waiter, uint32_t depth)
 {
-    const struct actor notifier = old_actor(waiter->jvm, JR_VIA_WAKE);
-    NOW(waiter, "wait lock=L@%" PRIu32, notifier.number);
+    char wait[32];
+    (void)snprintf(wait, sizeof wait, "wait lock=L@%" PRIu32, scene.actors + 1);
+    const struct actor notifier = asked_actor(waiter, JR_VIA_WAKE, wait);
     act(&notifier, depth);
     NOW(&notifier, "notify lock=L@%" PRIu32, notifier.number);
     pass(&notifier, JR_VIA_LOCK);
@@ -149,33 +172,41 @@ static void pool(const struct actor *waiter, uint32_t depth)
 {
     const struct actor worker = old_actor(waiter->jvm, JR_VIA_WAKE);
     struct actor submitter = *waiter;
-    NOW(waiter, "park blocker=Future");
     if (under(2) == 0) {
-        submitter = old_actor(waiter->jvm, JR_VIA_TASK);
+        submitter = asked_actor(waiter, JR_VIA_TASK, "park blocker=Future");
         act(&submitter, depth);
+    } else {
+        at(scene.now + 1 + under(9), waiter, "park blocker=Future");
     }
-    const uint64_t submitted = scene.now;
+    NOW(&submitter, "task_submit key=%" PRIu32 " executor=1", worker.number);
     pass(&worker, JR_VIA_QUEUE);
-    const uint64_t started = scene.now;
+    NOW(&worker, "task_start key=%" PRIu32 " executor=1 executor_name=pool", worker.number);
     act(&worker, depth);
-    at(started, &worker, "task executor=pool duration=%" PRIu64 " from=%s queue_ns=%" PRIu64,
-       scene.now + 1 - started, submitter.name, started - submitted);
     NOW(&worker, "unpark target=%s", waiter->name);
+    at(scene.now + 1, &worker, "task_end");
     pass(waiter, waiter->via);
     NOW(waiter, "wake");
 }
 
-static void socket_reply(const struct actor *reader, uint32_t depth)
+/* Each direction of a connection has a route, and each end a socket. */
+static void transfer(const struct actor *writer, const struct actor *reader, uint32_t route)
 {
-    const struct actor writer = old_actor(under(2), JR_VIA_SOCKET);
-    NOW(reader, "io operation=read duration=open kind=socket target=peer:1");
-    act(&writer, depth);
-    NOW(&writer, "socket_write route=%" PRIu32 " socket=%" PRIu32 " offset=0", writer.number,
-        2 * writer.number);
+    NOW(writer, "socket_write route=%" PRIu32 " socket=%" PRIu32 " offset=0", route, route);
     pass(reader, reader->via);
-    NOW(reader, "socket_read route=%" PRIu32 " socket=%" PRIu32 " offset=0 bytes=1", writer.number,
-        2 * writer.number + 1);
+    NOW(reader, "socket_read route=%" PRIu32 " socket=%" PRIu32 " offset=0 bytes=1", route,
+        route ^ 1);
     NOW(reader, "io_end bytes=1");
+}
+
+static void socket_reply(const struct actor *client, uint32_t depth)
+{
+    const char *read = "io operation=read duration=open kind=socket target=peer:1";
+    const struct actor server = old_actor(under(2), JR_VIA_SOCKET);
+    at(scene.now - 1, &server, "%s", read);
+    at(scene.now + 1 + under(9), client, "%s", read);
+    transfer(client, &server, 2 * server.number);
+    act(&server, depth);
+    transfer(&server, client, 2 * server.number + 1);
 }
 
 static void timeout(const struct actor *waiter, uint32_t depth)
@@ -189,7 +220,7 @@ static void timeout(const struct actor *waiter, uint32_t depth)
 static void act(const struct actor *actor, uint32_t depth)
 {
     static void (*const waits[])(const struct actor *, uint32_t) = {
-        monitor, juc_lock, future, condition, join, pool, socket_reply, timeout};
+        monitor, juc_lock, semaphore, future, condition, join, pool, socket_reply, timeout};
     NOW(actor, "enter Scene::%s", depth == 0 ? "request" : "work");
     pass(actor, actor->via);
     for (uint32_t left = depth == 0 ? 3 : under(3); depth < DEEPEST && left > 0; left--) {
@@ -237,11 +268,11 @@ static void write_scene(const char *directory, enum plant_flaw flaw)
     (void)fclose(script);
 }
 
-planted_legs plant(const char *directory, uint32_t seed, enum plant_flaw flaw)
+planted_segments plant(const char *directory, uint32_t seed, enum plant_flaw flaw)
 {
     scene.seed = seed;
     scene.now = CALL_START;
-    scene.legs = (planted_legs){0};
+    scene.segments = (planted_segments){0};
     const struct actor caller = new_actor(0, JR_VIA_NOTHING, true);
     if (flaw == PLANT_DEADLOCKED)
         deadlock(&caller);
@@ -250,5 +281,5 @@ planted_legs plant(const char *directory, uint32_t seed, enum plant_flaw flaw)
     write_scene(directory, flaw);
     while (scene.lines.count > 0)
         free(scene.lines.items[--scene.lines.count].text);
-    return scene.legs;
+    return scene.segments;
 }

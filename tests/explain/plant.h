@@ -2,7 +2,7 @@
 #ifndef JR_TESTS_PLANT_H
 #define JR_TESTS_PLANT_H
 
-#include "path/step.h"
+#include "path/link.h"
 
 enum plant_flaw {
     PLANT_WHOLE,
@@ -12,15 +12,15 @@ enum plant_flaw {
 };
 
 /* Until `end`, the path is on the thread named tN, or on its virtual namesake. */
-struct planted_leg {
+struct planted_segment {
     uint64_t end;
     uint32_t thread;
     enum jr_via via;
 };
 
-typedef JR_ARRAY(struct planted_leg) planted_legs;
+typedef JR_ARRAY(struct planted_segment) planted_segments;
 
 /* Writes a raw directory with one call of Scene::request, and gives its path if it is whole. */
-planted_legs plant(const char *directory, uint32_t seed, enum plant_flaw flaw);
+planted_segments plant(const char *directory, uint32_t seed, enum plant_flaw flaw);
 
 #endif

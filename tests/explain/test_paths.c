@@ -1,6 +1,5 @@
 /* What holds for every critical path, on seeded random scenes. */
-#include "path/causes.h"
-#include "path/subjects.h"
+#include "explain/explain.h"
 #include "tests/core/improvise.h"
 #include "tests/explain/plant.h"
 #include "tests/unit/unit.h"
@@ -16,9 +15,10 @@ static struct jr_error error;
 static struct jr_trace *trace;
 static const struct jr_catalogue *catalogue;
 static struct jr_selection selection;
-static struct jr_ranking ranking;
+static struct jr_query query;
+static struct jr_chosen chosen;
 static struct jr_paths paths;
-static planted_legs planted;
+static planted_segments planted;
 
 static void make_directory(void)
 {
@@ -30,41 +30,39 @@ static void make_directory(void)
 static void clean_up(void)
 {
     jr_paths_free(&paths);
-    jr_ranking_free(&ranking);
+    jr_chosen_free(&chosen);
+    jr_query_free(&query);
     jr_selection_free(&selection);
     jr_trace_close(trace);
     free(planted.items);
 }
 
-/* No thread waits twice in one chain. */
 static void check_chain(uint32_t id)
 {
-    const struct jr_link *links = paths.links.items;
-    for (uint32_t below = id; links[below].parent != 0; below = links[below].parent) {
-        ck_assert_uint_lt(links[below].parent, below);
-        if (!links[below].came_before && links[links[below].parent].thread == links[id].thread)
-            ck_abort_msg("link %u comes back to a thread that waits for it", id);
-    }
+    const struct jr_link *link = &paths.links.items[id];
+    ck_assert_uint_lt(link->parent, id);
+    ck_assert_uint_le(link->depth, JR_MOST_LINKS + 1);
 }
 
 static void check_tiling(size_t index)
 {
-    const struct jr_subject *subject = &paths.subjects[index];
-    uint64_t time = subject->start;
+    const struct jr_execution *execution = &paths.executions[index];
+    uint64_t time = execution->start;
     for (size_t i = 0; i < paths.steps[index].count; i++) {
         const struct jr_step *step = &paths.steps[index].items[i];
         if (step->start != time || step->duration == 0)
-            ck_abort_msg("step %zu of subject %zu is empty, or overlaps or leaves a gap", i, index);
+            ck_abort_msg("step %zu of execution %zu is empty, or overlaps or leaves a gap", i,
+                         index);
         time += step->duration;
     }
-    ck_assert_uint_eq(time, subject->start + subject->duration);
+    ck_assert_uint_eq(time, execution->start + execution->duration);
 
     struct jr_causes causes;
-    ck_assert(jr_causes_find(&causes, catalogue, &paths, index));
+    ck_assert(jr_causes_find(&causes, catalogue, &paths, index, &error));
     uint64_t told = causes.smaller_duration;
     for (size_t i = 0; i < causes.count; i++)
         told += causes.largest[i].duration;
-    ck_assert_uint_eq(told, subject->duration);
+    ck_assert_uint_eq(told, execution->duration);
     jr_causes_free(&causes);
 }
 
@@ -77,9 +75,12 @@ static void explain(const char *glob, size_t wanted)
     ck_assert_msg(trace != NULL, "%s", error.message);
     catalogue = jr_trace_catalogue(trace);
     ck_assert(jr_select(&selection, &(struct jr_filter){.threads = all}, catalogue, &error));
-    ck_assert(jr_ranking_find(&ranking, glob, wanted, trace, &selection, &error));
-    paths = (struct jr_paths){ranking.slowest.items, .count = ranking.slowest.count,
-                              .history = &ranking.history};
+    ck_assert(jr_query_init(&query, trace, &selection, &error));
+    const struct jr_explain_options options = {glob != NULL ? JR_CHOOSE_NAMED : JR_CHOOSE_THREADS,
+                                               .glob = glob};
+    ck_assert(jr_explain_choose(&chosen, &options, wanted, &query));
+    paths = (struct jr_paths){chosen.ranking.slowest.items, .count = chosen.ranking.slowest.count,
+                              .earlier = jr_chosen_history(&chosen)};
     ck_assert_msg(jr_paths_find(&paths, trace, &selection, &error), "%s", error.message);
     for (size_t i = 0; i < paths.count; i++)
         check_tiling(i);
@@ -90,16 +91,16 @@ static void explain(const char *glob, size_t wanted)
 static void check_planted_path(void)
 {
     ck_assert_uint_eq(paths.count, 1);
-    const struct planted_leg *leg = planted.items;
-    const struct planted_leg *last = &planted.items[planted.count - 1];
-    ck_assert_uint_eq(paths.subjects->start + paths.subjects->duration, last->end);
+    const struct planted_segment *segment = planted.items;
+    const struct planted_segment *last = &planted.items[planted.count - 1];
+    ck_assert_uint_eq(paths.executions->start + paths.executions->duration, last->end);
     for (size_t i = 0; i < paths.steps->count; i++) {
         const struct jr_step *step = &paths.steps->items[i];
         const struct jr_link *link = &paths.links.items[step->link];
         const char *name = catalogue->threads.items[link->thread].name;
-        while (leg->end <= step->start)
-            leg++;
-        for (const struct planted_leg *within = leg;; within++) {
+        while (segment->end <= step->start)
+            segment++;
+        for (const struct planted_segment *within = segment;; within++) {
             ck_assert_msg(strtoul(name + 1, NULL, 10) == within->thread && link->via == within->via,
                           "at %ju the path is on %s via '%s', and not t%u via '%s'",
                           (uintmax_t)step->start, name, jr_via_name(link->via), within->thread,
@@ -123,8 +124,8 @@ START_TEST(a_deadlock_ends_the_chain)
     planted = plant("run.d", (uint32_t)_i, PLANT_DEADLOCKED);
     explain("Scene::request", 1);
     check_planted_path();
-    ck_assert(paths.subjects->is_open);
-    ck_assert_int_eq(paths.steps->items[paths.steps->count - 1].stay, JR_STAY_DEADLOCK);
+    ck_assert(paths.executions->ends_later);
+    ck_assert_int_eq(paths.steps->items[paths.steps->count - 1].reason, JR_REASON_DEADLOCK);
 }
 END_TEST
 
@@ -170,7 +171,7 @@ START_TEST(a_path_is_the_same_alone_as_among_others)
     explain("*", 200);
     ck_assert_uint_gt(paths.count, 0);
     for (size_t i = 0; i < paths.count; i += 1 + i / 3) {
-        struct jr_paths alone = {&paths.subjects[i], .count = 1};
+        struct jr_paths alone = {&paths.executions[i], .count = 1};
         ck_assert(jr_paths_find(&alone, trace, &selection, &error));
         ck_assert_uint_eq(time_on_own_thread(&alone, 0), time_on_own_thread(&paths, i));
         jr_paths_free(&alone);
@@ -182,8 +183,8 @@ START_TEST(a_path_is_the_same_when_its_waits_are_read_again)
 {
     improvise("run.d", (uint32_t)_i, 6, 4000, 1);
     explain("*", 20);
-    ck_assert(ranking.history.is_whole);
-    struct jr_paths again = {paths.subjects, .count = paths.count};
+    ck_assert(chosen.history.is_whole);
+    struct jr_paths again = {paths.executions, .count = paths.count};
     ck_assert(jr_paths_find(&again, trace, &selection, &error));
     for (size_t i = 0; i < paths.count; i++) {
         ck_assert_uint_eq(again.steps[i].count, paths.steps[i].count);
@@ -192,7 +193,7 @@ START_TEST(a_path_is_the_same_when_its_waits_are_read_again)
             const struct jr_step *b = &paths.steps[i].items[j];
             ck_assert_uint_eq(a->start, b->start);
             ck_assert_uint_eq(again.links.items[a->link].thread, paths.links.items[b->link].thread);
-            ck_assert(jr_deeds_read_alike(&a->deed, &b->deed));
+            ck_assert(jr_actions_read_alike(&a->action, &b->action));
         }
     }
     jr_paths_free(&again);

@@ -229,7 +229,13 @@ int reading_close(struct reading *reading)
         warn_of_unknown(reading->trace);
         warn_of_shortfalls(jr_trace_catalogue(reading->trace), reading->selection.jvms);
     }
-    const int status = command_report(done ? jr_trace_damage(reading->trace) : &reading->error);
+    /* What a glob or a window did not find may have been lost to damage. */
+    const bool is_damaged = reading->trace != NULL && jr_failed(jr_trace_damage(reading->trace));
+    const bool blames_damage = done || (is_damaged && reading->error.status == JR_ERROR_USAGE);
+    if (blames_damage && !done)
+        command_say("%s", reading->error.message);
+    const int status =
+        command_report(blames_damage ? jr_trace_damage(reading->trace) : &reading->error);
     jr_selection_free(&reading->selection);
     jr_trace_close(reading->trace);
     return status;

@@ -60,7 +60,7 @@ export function explanationPanel({method, duration, isOpen, row, values, causes,
     const amount = (time) => element('dt', {}, `${formatTime(time)}, ${formatShare(time, duration)}`);
     const remedies = new Set(causes.map(({remedy}) => remedy).filter(Boolean));
     return element('section', {'aria-label': 'Explanation'},
-        element('h2', {}, `${trace.labels[method]} ${isOpen ? 'was still running after' : 'took'} ${formatTime(duration)} `,
+        element('h2', {}, `${trace.labels[method]} ${isOpen ? 'took at least' : 'took'} ${formatTime(duration)} `,
             values !== '' && element('code', {}, values), ' ', button('Close', close)),
         element('p', {class: 'faint'}, `On ${threadTitle(row)}. The line marks its critical path.`),
         element('dl', {class: 'causes'},

@@ -1,80 +1,26 @@
 /* The reports slowest and values: the longest single calls, and those that have values. */
+#include "analysis/ranking.h"
 #include "report/report.h"
-
-#include <stdlib.h>
 
 enum {
     DEFAULT_CALLS = 20
 };
 
-struct call {
-    uint64_t start, duration;
-    uint32_t thread, method;
-    char *values; /* or NULL */
-};
-
-/* Candidates gather until there are twice too many, and then the shorter half goes. */
 struct slowest {
     struct jr_collector collector;
-    size_t wanted;
-    bool needs_values;
-    struct call worst_kept;
-    JR_ARRAY(struct call) calls;
+    struct jr_ranking ranking;
 };
 
-/* A total order, since calls of different threads come in no fixed one. */
-static int compare_calls(const void *left, const void *right)
-{
-    const struct call *a = left;
-    const struct call *b = right;
-    if (a->duration != b->duration)
-        return jr_compare(b->duration, a->duration);
-    if (a->start != b->start)
-        return jr_compare(a->start, b->start);
-    return jr_compare(jr_map_pair(a->thread, a->method), jr_map_pair(b->thread, b->method));
-}
-
-static void keep_the_longest(struct slowest *slowest)
-{
-    if (slowest->calls.count <= slowest->wanted)
-        return;
-    qsort(slowest->calls.items, slowest->calls.count, sizeof(struct call), compare_calls);
-    while (slowest->calls.count > slowest->wanted)
-        free(slowest->calls.items[--slowest->calls.count].values);
-    slowest->worst_kept = slowest->calls.items[slowest->wanted - 1];
-    if (!slowest->needs_values)
-        slowest->collector.sink.shortest_call = slowest->worst_kept.duration;
-}
-
-static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
-                  uint64_t time, enum jr_exit how)
-{
-    (void)how;
-    struct slowest *slowest = (struct slowest *)sink;
-    struct call call = {frame->start, time - frame->start, thread->id, frame->method, NULL};
-    const bool has_values = jr_call_has_values(&thread->values, thread->depth);
-    if ((slowest->needs_values && !has_values) || compare_calls(&call, &slowest->worst_kept) > 0)
-        return;
-    const struct jr_query *query = slowest->collector.query;
-    if (has_values)
-        call.values = jr_call_values_text(query->catalogue, &thread->values, thread->depth);
-    if ((has_values && call.values == NULL) || !JR_PUSH(slowest->calls, call)) {
-        free(call.values);
-        jr_fail_memory(query->error);
-    }
-    if (slowest->calls.count / 2 >= slowest->wanted)
-        keep_the_longest(slowest);
-}
-
-static void add_row(struct jr_collector *collector, const struct call *call, bool values_come_first)
+static void add_row(struct jr_collector *collector, const struct jr_execution *call,
+                    bool values_come_first)
 {
     struct jr_query *query = collector->query;
     const struct jr_cell thread = jr_thread_cell(query, call->thread);
-    const struct jr_cell method = jr_method_cell(query, call->method);
+    const struct jr_cell method = jr_method_cell(query, call->name);
     const struct jr_cell start = jr_number_cell(JR_CELL_INSTANT, call->start);
     const struct jr_cell jvm = jr_thread_jvm_cell(query, call->thread);
     const struct jr_cell id = jr_thread_id_cell(query, call->thread);
-    const struct jr_cell descriptor = jr_descriptor_cell(query, call->method);
+    const struct jr_cell descriptor = jr_descriptor_cell(query, call->name);
     const struct jr_cell values =
         jr_text_cell(call->values != NULL ? jr_table_keep(collector->table, call->values) : "");
     if (values_come_first)
@@ -85,37 +31,42 @@ static void add_row(struct jr_collector *collector, const struct call *call, boo
                    descriptor, values, jr_started_at_cell(query, call->start));
 }
 
+static void open_ranking(struct jr_collector *collector, enum jr_choice choice, size_t wanted)
+{
+    struct jr_ranking *ranking = &((struct slowest *)collector)->ranking;
+    const struct jr_query *query = collector->query;
+    jr_ranking_open(ranking, (struct jr_ranking_options){choice, .wanted = wanted},
+                    query->catalogue, query->selection, query->error);
+    collector->replayed = &ranking->sink;
+}
+
 static void open_slowest(struct jr_collector *collector)
 {
-    struct slowest *slowest = (struct slowest *)collector;
-    slowest->wanted = collector->result->top > 0 ? collector->result->top : DEFAULT_CALLS;
-    slowest->worst_kept.start = UINT64_MAX;
+    const size_t top = collector->result->top;
+    open_ranking(collector, JR_CHOOSE_CALLS, top > 0 ? top : DEFAULT_CALLS);
 }
 
 /* A gate and a diff get every call that has values, whatever --top says. */
 static void open_values(struct jr_collector *collector)
 {
-    struct slowest *slowest = (struct slowest *)collector;
     const struct jr_result *result = collector->result;
-    slowest->wanted = result->top > 0 && result->limit > 0 ? result->top : SIZE_MAX;
-    slowest->worst_kept.start = UINT64_MAX;
-    slowest->needs_values = true;
+    open_ranking(collector, JR_CHOOSE_CALLS_WITH_VALUES,
+                 result->top > 0 && result->limit > 0 ? result->top : SIZE_MAX);
 }
 
+/* The table takes over each call's values. */
 static void finish(struct jr_collector *collector)
 {
-    struct slowest *slowest = (struct slowest *)collector;
-    keep_the_longest(slowest);
-    for (; slowest->calls.count > 0; slowest->calls.count--)
-        add_row(collector, &slowest->calls.items[slowest->calls.count - 1], slowest->needs_values);
+    struct jr_ranking *ranking = &((struct slowest *)collector)->ranking;
+    jr_ranking_finish(ranking);
+    while (ranking->slowest.count > 0)
+        add_row(collector, &ranking->slowest.items[--ranking->slowest.count],
+                ranking->options.choice == JR_CHOOSE_CALLS_WITH_VALUES);
 }
 
 static void close_slowest(struct jr_collector *collector)
 {
-    struct slowest *slowest = (struct slowest *)collector;
-    for (size_t i = 0; i < slowest->calls.count; i++)
-        free(slowest->calls.items[i].values);
-    free(slowest->calls.items);
+    jr_ranking_free(&((struct slowest *)collector)->ranking);
 }
 
 const struct jr_report jr_slowest_report = {
@@ -137,7 +88,6 @@ const struct jr_report jr_slowest_report = {
     .size = sizeof(struct slowest),
     .finish = finish,
     .close = close_slowest,
-    .sink.leave = leave,
     .open = open_slowest,
 };
 
@@ -158,6 +108,5 @@ const struct jr_report jr_values_report = {
     .size = sizeof(struct slowest),
     .finish = finish,
     .close = close_slowest,
-    .sink = {.leave = leave, .shortest_call = UINT64_MAX},
     .open = open_values,
 };

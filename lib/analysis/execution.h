@@ -1,0 +1,51 @@
+/* What can be ranked and explained: one call, span or request, or a part of a thread's life. */
+#ifndef JR_ANALYSIS_EXECUTION_H
+#define JR_ANALYSIS_EXECUTION_H
+
+#include "replay/replay.h"
+
+enum jr_execution_kind {
+    JR_EXECUTION_THREAD,
+    JR_EXECUTION_CALL,
+    JR_EXECUTION_SPAN,
+    JR_EXECUTION_REQUEST,
+};
+
+struct jr_execution {
+    uint64_t start, duration;
+    uint32_t thread; /* on which it began */
+    enum jr_execution_kind kind;
+    uint32_t name;       /* its method, probe or route */
+    uint32_t depth;      /* a call's, from 1 */
+    uint32_t end_thread; /* the thread that ended a span or a request, if that is known */
+    /* The duration is only a lower bound, as the trace or the window hides that end. */
+    bool starts_earlier, ends_later;
+    uint64_t request; /* a request's id */
+    char *values;     /* its recorded values, or NULL */
+};
+
+static inline uint64_t jr_execution_end(const struct jr_execution *execution)
+{
+    return execution->start + execution->duration;
+}
+
+/* The glob that chooses its like, for the caller to free; NULL for a thread or without memory. */
+char *jr_execution_glob(const struct jr_catalogue *catalogue, const struct jr_execution *execution);
+
+bool jr_methods_may_bridge(const struct jr_catalogue *catalogue, uint32_t caller, uint32_t callee);
+
+/*
+ * For a sink's `leave`: whether the call only passed itself on to a namesake, as the compiler's
+ * bridge methods do. The two are one call, so this one is left out of ranks and of sums by name.
+ */
+static inline bool jr_call_is_bridge(const struct jr_catalogue *catalogue,
+                                     const struct jr_frame *frame, uint64_t time)
+{
+    /* The frame above still holds the last callee, which is the only one if it fits the sum. */
+    return frame->child_ns != 0 && catalogue->methods.items[frame->method].overloaded &&
+           frame->child_ns <= time - frame[1].start &&
+           time - frame->start - frame->child_ns <= JR_MAX(frame->child_ns / 16, JR_MILLISECOND) &&
+           jr_methods_may_bridge(catalogue, frame->method, frame[1].method);
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* Chooses and ranks the executions that reports list, pictures mark and paths explain. */
+#ifndef JR_ANALYSIS_RANKING_H
+#define JR_ANALYSIS_RANKING_H
+
+#include "analysis/execution.h"
+#include "base/top.h"
+
+enum jr_choice {
+    JR_CHOOSE_CALLS,
+    JR_CHOOSE_CALLS_WITH_VALUES,
+    /* These are the calls and spans that the glob names. */
+    JR_CHOOSE_NAMED,
+    /* These are the threads that were selected by name, or else each JVM's main thread. */
+    JR_CHOOSE_THREADS,
+    /*
+     * These are what best stands for the program's units of work: its spans, or else its calls that
+     * have values, or else the calls that neither mostly wait for work nor repeat their caller.
+     */
+    JR_CHOOSE_NOTABLE,
+};
+
+enum {
+    JR_LEAST_SAMPLED = 10000
+};
+
+typedef JR_ARRAY(struct jr_execution) jr_executions;
+
+struct jr_ranking_options {
+    enum jr_choice choice;
+    size_t wanted;
+    const char *glob;
+    /* Whether to count them all, and to keep a sample. */
+    bool keeps_sample;
+    /* Whether a call that makes a large part of the trace's calls is not notable. */
+    bool skips_phases;
+};
+
+struct jr_ranking {
+    struct jr_sink sink;
+    /* Both lists have the slowest first, once the ranking is finished. */
+    jr_executions slowest;
+    /* This has all of them, or an even sample of JR_LEAST_SAMPLED or more, without values. */
+    jr_executions sample;
+    uint64_t count;
+
+    /* The rest is private. */
+    struct jr_ranking_options options;
+    const struct jr_catalogue *catalogue;
+    const struct jr_selection *selection;
+    struct jr_error *error;
+    struct jr_top top;
+    bool *methods, *probes; /* by id, those that match */
+    uint64_t shortest_kept;
+    uint64_t sample_mask; /* the sample has those whose hash has none of these bits */
+    uint32_t tier;        /* of the notable executions so far */
+};
+
+/*
+ * Makes `ranking->sink` ready for a replay of the selection, which JR_CHOOSE_THREADS does without.
+ * Free the ranking even if this fails.
+ */
+bool jr_ranking_open(struct jr_ranking *ranking, struct jr_ranking_options options,
+                     const struct jr_catalogue *catalogue, const struct jr_selection *selection,
+                     struct jr_error *error);
+void jr_ranking_finish(struct jr_ranking *ranking);
+void jr_ranking_free(struct jr_ranking *ranking);
+
+struct jr_call_totals {
+    uint64_t count, total_ns;
+};
+
+/*
+ * The one notable execution that is most worth explaining, or NULL, in place of finishing. Of plain
+ * calls it is the one furthest above its method's mean, which `totals_of` has to give.
+ */
+const struct jr_execution *jr_ranking_outlier(struct jr_ranking *ranking,
+                                              struct jr_call_totals (*totals_of)(const void *,
+                                                                                 uint32_t method),
+                                              const void *context);
+
+/* The choice under which jr_execution_glob names the execution. */
+static inline enum jr_choice jr_choice_of(const struct jr_execution *execution)
+{
+    return execution->kind == JR_EXECUTION_THREAD ? JR_CHOOSE_THREADS : JR_CHOOSE_NAMED;
+}
+
+/* Whether CLASS::METHOD, a method as reports print it, or PROVIDER:PROBE names anything. */
+bool jr_glob_names_a_call(const struct jr_catalogue *catalogue, const char *glob);
+
+/* The selected part of a thread's life; its duration is zero if there is none. */
+struct jr_execution jr_thread_execution(const struct jr_catalogue *catalogue,
+                                        const struct jr_selection *selection, uint32_t id);
+
+/* Whether JR_CHOOSE_THREADS would find anything. */
+bool jr_has_whole_thread(const struct jr_catalogue *catalogue,
+                         const struct jr_selection *selection);
+
+#endif

@@ -1,0 +1,355 @@
+#include "explain/causes.h"
+
+#include "analysis/aggregates.h"
+#include "base/strings.h"
+#include "explain/remedy.h"
+#include "explain/sentence.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A cause is shown if it has this part of the whole, and a detail this part of its cause. */
+    LEAST_PART = 50,
+    /* A method whose work is this part of the whole is a cause of its own. */
+    LEAST_METHOD_PART = 10,
+    MOST_DETAILS = 3
+};
+
+/* The places in the sums of steps. */
+enum {
+    TOTAL_NS,
+    LONGEST_STEP /* its index */
+};
+
+/* How the path came to a step, whatever the threads were. */
+enum way {
+    WAY_DEPENDENCY,
+    WAY_LOCK,
+    WAY_QUEUE
+};
+
+struct cause_finder {
+    struct jr_sentence sentence;
+    const jr_steps *steps;
+    struct jr_aggregates method_work;
+    struct jr_error *error;
+};
+
+static const struct jr_link *link_of(const struct cause_finder *finder, const struct jr_step *step)
+{
+    return &finder->sentence.paths->links.items[step->link];
+}
+
+static const struct jr_step *longest_of(const struct cause_finder *finder,
+                                        const struct jr_aggregate *sum)
+{
+    return &finder->steps->items[sum->sum[LONGEST_STEP]];
+}
+
+static void add(struct cause_finder *finder, struct jr_aggregates *sums,
+                struct jr_aggregate_key key, const struct jr_step *step)
+{
+    struct jr_aggregate *sum = jr_aggregate_at(sums, key, finder->error);
+    if (sum->sum[TOTAL_NS] == 0 || step->duration > longest_of(finder, sum)->duration)
+        sum->sum[LONGEST_STEP] = (uint64_t)(step - finder->steps->items);
+    sum->sum[TOTAL_NS] += step->duration;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const uint64_t *a = ((const struct jr_aggregate *)left)->sum;
+    const uint64_t *b = ((const struct jr_aggregate *)right)->sum;
+    return a[TOTAL_NS] != b[TOTAL_NS] ? jr_compare(b[TOTAL_NS], a[TOTAL_NS])
+                                      : jr_compare(a[LONGEST_STEP], b[LONGEST_STEP]);
+}
+
+/* After this, nothing more can be added. */
+static void sort_sums(struct jr_aggregates *sums)
+{
+    if (sums->list.count > 0)
+        qsort(sums->list.items, sums->list.count, sizeof *sums->list.items, largest_first);
+}
+
+static bool is_in_methods(const struct jr_step *step)
+{
+    return step->action.activity == JR_ACTIVITY_CPU || step->action.activity == JR_ACTIVITY_RUNNING;
+}
+
+static enum way way_of(const struct cause_finder *finder, const struct jr_step *step)
+{
+    const enum jr_via contention = link_of(finder, step)->contention;
+    return contention == JR_VIA_NOTHING ? WAY_DEPENDENCY
+           : contention == JR_VIA_LOCK  ? WAY_LOCK
+                                        : WAY_QUEUE;
+}
+
+/* Work that is spread over many methods is one cause for each JVM and way. */
+static struct jr_aggregate_key cause_of_work(struct cause_finder *finder,
+                                             const struct jr_step *step)
+{
+    const uint32_t method = step->action.site.method;
+    const struct jr_sentence *sentence = &finder->sentence;
+    if (!is_in_methods(step))
+        return JR_KEY(step->action.activity);
+    if (method != 0 &&
+        jr_aggregate_at(&finder->method_work, JR_KEY(method), finder->error)->sum[TOTAL_NS] >=
+            sentence->execution->duration / LEAST_METHOD_PART)
+        return JR_KEY(step->action.activity, method);
+    return JR_KEY(step->action.activity, 0, way_of(finder, step),
+                  sentence->catalogue->threads.items[link_of(finder, step)->thread].jvm);
+}
+
+/* One cause is one entry however it was reached, so no key has a thread or a chain in it. */
+static struct jr_aggregate_key cause_of(struct cause_finder *finder, const struct jr_step *step)
+{
+    const struct jr_action *action = &step->action;
+    if (jr_is_work(action->activity))
+        return cause_of_work(finder, step);
+    const bool is_apart = step->reason == JR_REASON_WOKEN || step->reason == JR_REASON_TIMER ||
+                          step->reason == JR_REASON_UNRECORDED;
+    const bool needs_object = action->site.line == 0 || action->is_query;
+    return JR_KEY(action->activity, action->site.method, action->site.line,
+                  needs_object ? action->object : 0, is_apart ? step->reason : 0);
+}
+
+/* What the steps of one cause have in common, and where they differ. */
+struct details {
+    /* A part is a method for work, and for a wait the caller of the helper that it lies in. */
+    struct jr_aggregates parts, ways;
+    /* These are of the largest part. */
+    struct jr_aggregates sites, chains, threads;
+};
+
+static struct jr_aggregate_key part_of(const struct cause_finder *finder,
+                                       const struct jr_step *step)
+{
+    if (jr_is_work(step->action.activity))
+        return JR_KEY(is_in_methods(step) ? step->action.site.method : 0);
+    const struct jr_site caller =
+        jr_callers_of(&finder->sentence, link_of(finder, step)->thread, &step->action).outer;
+    return JR_KEY(caller.method, caller.line);
+}
+
+static bool equal_keys(struct jr_aggregate_key a, struct jr_aggregate_key b)
+{
+    return memcmp(&a, &b, sizeof a) == 0;
+}
+
+static void find_details(struct cause_finder *finder, struct jr_aggregate_key cause,
+                         struct details *details)
+{
+    const struct jr_step *end = finder->steps->items + finder->steps->count;
+    for (const struct jr_step *step = finder->steps->items; step < end; step++) {
+        if (!equal_keys(cause_of(finder, step), cause))
+            continue;
+        add(finder, &details->parts, part_of(finder, step), step);
+        add(finder, &details->ways, JR_KEY(way_of(finder, step)), step);
+        if (step->action.site.line != 0)
+            add(finder, &details->sites, JR_KEY(step->action.site.method, step->action.site.line),
+                step);
+    }
+    sort_sums(&details->parts);
+    sort_sums(&details->ways);
+    sort_sums(&details->sites);
+    for (const struct jr_step *step = finder->steps->items; step < end && !jr_failed(finder->error);
+         step++) {
+        const struct jr_link *link = link_of(finder, step);
+        if (!equal_keys(cause_of(finder, step), cause) ||
+            !equal_keys(part_of(finder, step), details->parts.list.items->key))
+            continue;
+        const uint32_t way = way_of(finder, step);
+        add(finder, &details->chains,
+            JR_KEY(way, link->depth, link->wait.site.method, link->wait.site.line), step);
+        if (link->parent != 0)
+            add(finder, &details->threads, JR_KEY(way, link->thread), step);
+    }
+    sort_sums(&details->chains);
+}
+
+/* A method's longest step may have no line, though others do. */
+static struct jr_action busiest_line(const struct cause_finder *finder,
+                                     const struct details *details,
+                                     const struct jr_aggregate *method)
+{
+    for (size_t i = 0; i < details->sites.list.count; i++)
+        if (details->sites.list.items[i].key.id[0] == method->key.id[0])
+            return longest_of(finder, &details->sites.list.items[i])->action;
+    return longest_of(finder, method)->action;
+}
+
+static size_t count_notable(const struct jr_aggregates *sums, uint64_t whole)
+{
+    size_t count = 1;
+    while (count < JR_MIN(sums->list.count, (size_t)MOST_DETAILS) &&
+           sums->list.items[count].sum[TOTAL_NS] >= whole / LEAST_PART)
+        count++;
+    return count;
+}
+
+static size_t count_other_threads(const struct details *details, enum way way)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < details->threads.list.count; i++)
+        count += details->threads.list.items[i].key.id[0] == way;
+    return count - (count > 0);
+}
+
+static void write_parts(const struct cause_finder *finder, const struct details *details,
+                        const struct jr_cause *cause)
+{
+    const bool are_methods = is_in_methods(&cause->step);
+    const size_t shown = count_notable(&details->parts, cause->duration);
+    uint64_t rest = cause->duration;
+    for (size_t i = 0; i < shown; i++) {
+        const struct jr_aggregate *part = &details->parts.list.items[i];
+        rest -= part->sum[TOTAL_NS];
+        jr_write_part(&finder->sentence, part->sum[TOTAL_NS], are_methods ? "in " : "called from ");
+        jr_write_site(&finder->sentence, are_methods
+                                             ? busiest_line(finder, details, part).site
+                                             : (struct jr_site){part->key.id[0], part->key.id[1]});
+    }
+    if (rest > cause->duration / LEAST_PART)
+        jr_write_part(&finder->sentence, rest, "elsewhere");
+}
+
+static void write_other_ways(const struct cause_finder *finder, const struct details *details,
+                             const struct jr_cause *cause)
+{
+    static const char *const words[] = {[WAY_DEPENDENCY] = "of this was its own",
+                                        [WAY_LOCK] = "of this held it up through a lock",
+                                        [WAY_QUEUE] = "of this held it up in a queue"};
+    for (size_t i = 0; i < count_notable(&details->ways, finder->sentence.execution->duration);
+         i++) {
+        const struct jr_aggregate *way = &details->ways.list.items[i];
+        if (way->key.id[0] != way_of(finder, &cause->step))
+            jr_write_part(&finder->sentence, way->sum[TOTAL_NS], words[way->key.id[0]]);
+    }
+}
+
+static void write_cause(const struct cause_finder *finder, const struct details *details,
+                        struct jr_cause *cause)
+{
+    const struct jr_sentence *sentence = &finder->sentence;
+    const struct jr_aggregate *parts = details->parts.list.items;
+    struct jr_step step = *longest_of(finder, details->chains.list.items);
+    if (jr_is_work(step.action.activity))
+        step.action = is_in_methods(&step) ? busiest_line(finder, details, parts)
+                                           : (struct jr_action){.activity = step.action.activity};
+    const struct jr_callers callers =
+        jr_callers_of(sentence, link_of(finder, &step)->thread, &step.action);
+    cause->step = step;
+    cause->caller = callers.outer;
+    const bool lists_methods = is_in_methods(&step) && details->parts.list.count > 1;
+    if (lists_methods)
+        step.action = (struct jr_action){.activity = step.action.activity};
+    jr_write_chain(sentence, &step, count_other_threads(details, way_of(finder, &step)));
+    if (lists_methods)
+        (void)fputc(':', sentence->text);
+    else
+        jr_write_caller(sentence, callers.own);
+    if (lists_methods || count_notable(&details->parts, cause->duration) > 1)
+        write_parts(finder, details, cause);
+    else
+        jr_write_caller(sentence, callers.outer);
+    jr_write_reason(sentence, &step);
+    write_other_ways(finder, details, cause);
+}
+
+static void write_lines(struct cause_finder *finder, const struct details *details,
+                        struct jr_cause *cause)
+{
+    char *buffer = NULL;
+    size_t size = 0;
+    bool has_memory = (finder->sentence.text = open_memstream(&buffer, &size)) != NULL;
+    if (has_memory) {
+        write_cause(finder, details, cause);
+        has_memory = fclose(finder->sentence.text) == 0;
+    }
+    for (size_t at = 0; has_memory && at < size; at += strlen(buffer + at) + 1) {
+        char *line = strdup(buffer + at);
+        has_memory = line != NULL && JR_PUSH(cause->lines, line);
+        if (!has_memory)
+            free(line);
+    }
+    free(buffer);
+    if (!has_memory)
+        jr_fail_memory(finder->error);
+}
+
+static void describe(struct cause_finder *finder, const struct jr_aggregate *sum,
+                     struct jr_cause *cause)
+{
+    struct details details = {0};
+    cause->duration = sum->sum[TOTAL_NS];
+    find_details(finder, sum->key, &details);
+    if (!jr_failed(finder->error) && details.chains.list.count > 0) {
+        write_lines(finder, &details, cause);
+        cause->remedy =
+            jr_remedy_for(finder->sentence.catalogue, finder->sentence.paths, &cause->step,
+                          cause->duration >= finder->sentence.execution->duration / 10);
+    }
+    jr_aggregates_free(&details.parts);
+    jr_aggregates_free(&details.ways);
+    jr_aggregates_free(&details.sites);
+    jr_aggregates_free(&details.chains);
+    jr_aggregates_free(&details.threads);
+}
+
+static void add_queue_time(struct jr_causes *causes, const jr_links *links,
+                           const struct jr_step *step)
+{
+    const struct jr_link *link = &links->items[step->link];
+    if (links->items[link->parent].contention != JR_VIA_NOTHING)
+        return;
+    causes->queue_ns += link->via == JR_VIA_QUEUE ? step->duration : 0;
+    causes->loop_ns += link->via == JR_VIA_LOOP ? step->duration : 0;
+    causes->carrier_ns += link->via == JR_VIA_CARRIER ? step->duration : 0;
+}
+
+bool jr_causes_find(struct jr_causes *causes, const struct jr_catalogue *catalogue,
+                    const struct jr_paths *paths, size_t execution, struct jr_error *error)
+{
+    *causes = (struct jr_causes){0};
+    uint32_t *callers = jr_find_callers(catalogue);
+    if (callers == NULL)
+        return jr_fail_memory(error);
+    struct cause_finder finder = {{NULL, catalogue, paths, &paths->executions[execution], callers},
+                                  &paths->steps[execution],
+                                  .error = error};
+    const struct jr_step *end = finder.steps->items + finder.steps->count;
+    for (const struct jr_step *step = finder.steps->items; step < end; step++) {
+        add_queue_time(causes, &paths->links, step);
+        if (is_in_methods(step))
+            add(&finder, &finder.method_work, JR_KEY(step->action.site.method), step);
+    }
+    struct jr_aggregates sums = {0};
+    for (const struct jr_step *step = finder.steps->items; step < end; step++)
+        add(&finder, &sums, cause_of(&finder, step), step);
+    sort_sums(&sums);
+    const size_t least = paths->executions[execution].duration / LEAST_PART;
+    for (size_t i = 0; i < sums.list.count && !jr_failed(error); i++) {
+        const struct jr_aggregate *sum = &sums.list.items[i];
+        if (i == 0 || (i < JR_MOST_CAUSES && sum->sum[TOTAL_NS] >= least)) {
+            describe(&finder, sum, &causes->largest[causes->count++]);
+        } else {
+            causes->smaller_count++;
+            causes->smaller_duration += sum->sum[TOTAL_NS];
+        }
+    }
+    jr_aggregates_free(&sums);
+    jr_aggregates_free(&finder.method_work);
+    free(callers);
+    return !jr_failed(error);
+}
+
+void jr_causes_free(struct jr_causes *causes)
+{
+    for (struct jr_cause *cause = causes->largest; cause < causes->largest + causes->count;
+         cause++) {
+        for (size_t line = 0; line < cause->lines.count; line++)
+            free(cause->lines.items[line]);
+        free((void *)cause->lines.items);
+        free(cause->remedy);
+    }
+}

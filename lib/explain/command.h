@@ -1,0 +1,14 @@
+/* The commands that answers end with, quoted for the shell. */
+#ifndef JR_EXPLAIN_COMMAND_H
+#define JR_EXPLAIN_COMMAND_H
+
+#include "analysis/ranking.h"
+#include "output/output.h"
+
+/* Starts a command, with the same filters so that its ranks are the same. `glob` may be NULL. */
+void jr_print_explain_command(struct jr_output *output, enum jr_choice choice, const char *glob,
+                              const struct jr_selection *selection);
+/* Ends a command with its inputs. */
+void jr_print_inputs(struct jr_output *output, const struct jr_trace_options *source);
+
+#endif

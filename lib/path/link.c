@@ -1,0 +1,69 @@
+#include "path/link.h"
+
+#include "base/hash.h"
+
+static bool are_equal(const struct jr_link *a, const struct jr_link *b)
+{
+    return a->parent == b->parent && a->thread == b->thread && a->via == b->via &&
+           a->first_via == b->first_via && a->contention == b->contention &&
+           a->is_earlier == b->is_earlier && a->wait.frame == b->wait.frame &&
+           a->wait.is_inferred == b->wait.is_inferred && jr_actions_read_alike(&a->wait, &b->wait);
+}
+
+uint32_t jr_link_add(struct jr_link_table *table, struct jr_link link)
+{
+    uint64_t hash = jr_digest(link.via, jr_map_pair(link.parent, link.thread));
+    hash = jr_digest(hash, jr_map_pair(link.wait.frame, link.wait.lock));
+    hash = jr_digest(jr_digest(hash, link.wait.object), jr_site_key(link.wait.site));
+    for (uint64_t id = 0; (id = jr_map_get(&table->ids, hash)) != 0; hash++)
+        if (are_equal(&table->links->items[id], &link))
+            return (uint32_t)id;
+    const size_t id = table->links->count;
+    if (JR_PUSH(*table->links, link) && jr_map_set(&table->ids, hash, id))
+        return (uint32_t)id;
+    jr_fail_memory(table->error);
+    return 0;
+}
+
+/* Threads that queue for one lock, or meet at one barrier, would otherwise each add a link. */
+static bool have_one_shape(const struct jr_link *link, enum jr_via via,
+                           const struct jr_action *wait)
+{
+    if (link->first_via != via || link->wait.activity != wait->activity)
+        return false;
+    return (wait->lock != 0 && link->wait.lock == wait->lock) ||
+           (wait->site.method != 0 && link->wait.object == wait->object &&
+            jr_site_key(link->wait.site) == jr_site_key(wait->site));
+}
+
+uint32_t jr_link_replace(struct jr_link_table *table, uint32_t replaced, uint32_t thread,
+                         enum jr_via via)
+{
+    struct jr_link link = table->links->items[replaced];
+    link.thread = thread;
+    link.via = via;
+    link.is_earlier = true;
+    return jr_link_add(table, link);
+}
+
+uint32_t jr_link_extend(struct jr_link_table *table, uint32_t parent, uint32_t thread,
+                        enum jr_via via, const struct jr_action *wait, bool is_contention)
+{
+    const struct jr_link *links = table->links->items;
+    for (uint32_t id = parent; id != 0 && !jr_via_is_queue(via); id = links[id].parent)
+        if (have_one_shape(&links[id], via, wait)) {
+            struct jr_link link = links[id];
+            link.thread = thread;
+            link.via = via;
+            link.is_earlier = false;
+            return jr_link_add(table, link);
+        }
+    const enum jr_via contention = jr_via_is_queue(via) ? via
+                                   : is_contention      ? JR_VIA_LOCK
+                                                        : links[parent].contention;
+    if (links[parent].depth >= JR_MOST_LINKS && !jr_via_is_queue(via))
+        parent = jr_link_replace(table, links[parent].parent, links[parent].thread, JR_VIA_TASK);
+    return jr_link_add(table,
+                       (struct jr_link){parent, thread, via, via, contention,
+                                        table->links->items[parent].depth + 1, false, *wait});
+}
