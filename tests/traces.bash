@@ -64,3 +64,15 @@ events_in() {
 arrows_in() {
     jrastro-dump "$1" | sed -nE 's/.*\tarrow\tkind=([^\t]*)\t.*\tfrom=([^\t]*)\t.*\tto=([^\t]*)\t.*/\1:\2>\3/p'
 }
+
+# only_fields_of EXPECTED: the dump on stdin, less the events and fields that EXPECTED never has.
+only_fields_of() {
+    awk -F '\t' '
+        function name(field) { return substr(field, 1, index(field, "=")) }
+        NR == FNR { events[$5]; for (i = 6; i <= NF; i++) fields[$5, name($i)]; next }
+        $5 in events {
+            line = $1
+            for (i = 2; i <= NF; i++) if (i <= 5 || ($5, name($i)) in fields) line = line FS $i
+            print line
+        }' "$1" -
+}

@@ -17,9 +17,11 @@ struct jr_aggregate *jr_aggregate_at(struct jr_aggregates *aggregates, struct jr
                                      struct jr_error *error)
 {
     uint64_t hash = hash_of(&key);
-    for (uint64_t place = 0; (place = jr_map_get(&aggregates->places, hash)) != 0; hash++)
-        if (memcmp(&aggregates->list.items[place - 1].key, &key, sizeof key) == 0)
-            return &aggregates->list.items[place - 1];
+    uint64_t place = 0;
+    JR_MAP_SEARCH(&aggregates->places, hash, place,
+                  memcmp(&aggregates->list.items[place - 1].key, &key, sizeof key) == 0);
+    if (place != 0)
+        return &aggregates->list.items[place - 1];
     if (JR_PUSH(aggregates->list, (struct jr_aggregate){.key = key}) &&
         jr_map_set(&aggregates->places, hash, aggregates->list.count))
         return &aggregates->list.items[aggregates->list.count - 1];

@@ -45,6 +45,20 @@ uint64_t jr_map_take(struct jr_map *map, uint64_t key);
 /* Leaves the map empty and ready for use. */
 void jr_map_free(struct jr_map *map);
 
+/*
+ * For a map from the hashes of contents to their ids, where contents that hash alike take the
+ * following keys. Sets `id` to the one that `matches`, or else to zero and `hash` to a free key.
+ */
+#define JR_MAP_SEARCH(map, hash, id, matches)                 \
+    while (((id) = jr_map_get(map, hash)) != 0 && !(matches)) \
+    (hash)++
+
+/* For a map whose values are addresses. */
+static inline void *jr_map_pointer(uint64_t value)
+{
+    return (void *)(uintptr_t)value; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static inline uint64_t jr_map_pair(uint64_t high, uint32_t low)
 {
     return high << 32 | low;

@@ -91,7 +91,8 @@ static void write_field(struct jr_printer *printer, const struct jr_event *event
     const uint64_t value = event->field[index];
     const bool is_id =
         jr_field_table(field->type) != JR_TABLE_NONE || field->type == JR_FIELD_OBJECT;
-    if (is_id && value == 0)
+    /* Few stacks are inferred, so only those are marked. */
+    if (value == 0 && (is_id || jr_has_suffix(field->name, "inferred")))
         return;
     jr_print(printer->output, "\t%s%s=", field->name,
              field->type == JR_FIELD_DURATION ? "_ns" : "");

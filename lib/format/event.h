@@ -57,7 +57,7 @@ enum {
     JR_EVENT_KINDS = sizeof(union jr_kind_range),
     /* Every kind, in any release, fits so many bits. */
     JR_KIND_BITS = 10,
-    JR_MAX_FIELDS = 8,
+    JR_MAX_FIELDS = 10,
     JR_DURATION_FIELD = 1,
 };
 
@@ -66,6 +66,7 @@ enum jr_record_class {
     JR_CLASS_DEFINITION,
     JR_CLASS_STREAM_ONLY,
     JR_CLASS_EVENT,
+    JR_CLASS_RESOLVED,
 };
 
 /* How a timeline draws an event. */
@@ -135,9 +136,17 @@ static inline bool jr_is_definition(uint32_t kind)
     return jr_event_infos[kind].record_class == JR_CLASS_DEFINITION;
 }
 
+/* Whether a resolved slice may hold it. */
 static inline bool jr_is_event(uint32_t kind)
 {
-    return jr_event_infos[kind].record_class == JR_CLASS_EVENT;
+    return jr_event_infos[kind].record_class >= JR_CLASS_EVENT;
+}
+
+/* Whether a raw stream may hold it. */
+static inline bool jr_is_recorded(uint32_t kind)
+{
+    return jr_event_infos[kind].record_class == JR_CLASS_STREAM_ONLY ||
+           jr_event_infos[kind].record_class == JR_CLASS_EVENT;
 }
 
 static inline bool jr_event_is_span(const struct jr_event *event)

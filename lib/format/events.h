@@ -7,12 +7,14 @@
  *
  * A field is F(TYPE, name), with a type from event.h. Zero means none or unknown. A "resolved"
  * field is zero in a raw file, and the reader works it out. Any record may also carry text.
+ * `inferred` says that a stack was not taken, but repeats an earlier one.
  *
  * The class is one of:
  *   DEFINITION(TABLE)  Has no time. It is in a JVM's names file or a merged file's catalogue, and
  *                      adds a row to that one of JR_TABLES, or to NONE.
  *   STREAM_ONLY()      Is in raw streams only. Reading turns it into calls or into events.
  *   EVENT(SHAPE)       Is in raw streams and merged slices. Timelines draw it by its jr_shape.
+ *   RESOLVED(SHAPE)    Is an event that reading derives, so only merged slices hold it.
  */
 #ifndef JR_FORMAT_EVENTS_H
 #define JR_FORMAT_EVENTS_H
@@ -45,9 +47,10 @@
     /* The class is in Java's form: java.util.Map$Entry, int[]. `overloaded` is resolved. */ \
     X(2, METHOD, method, F(NUMBER, id) F(NAME, class_name) F(NAME, name) F(NAME, descriptor) \
       F(FLAG, overloaded), DEFINITION(METHOD)) \
-    /* Text: its name. Repeated on renaming. `jvm` and what follows are resolved. */ \
+    /* Text: its name. Repeated on renaming. `jvm` to `calls`, and `gaps`, are resolved. */ \
     X(3, THREAD, thread_def, F(NUMBER, id) F(NUMBER, java_id) F(THREAD_KIND, kind) F(NUMBER, jvm) \
-      F(NUMBER, start) F(NUMBER, end) F(NUMBER, calls), DEFINITION(THREAD)) \
+      F(NUMBER, start) F(NUMBER, end) F(NUMBER, calls) F(THREAD_ROLE, role) F(NUMBER, gaps), \
+      DEFINITION(THREAD)) \
     /* `jvm`, `waits` and `wait_ns` are resolved. */ \
     X(4, LOCK, lock, F(NUMBER, id) F(NAME, class_name) F(LOCK_KIND, kind) F(NUMBER, jvm) \
       F(NUMBER, number) F(NUMBER, waits) F(NUMBER, wait_ns), DEFINITION(LOCK)) \
@@ -64,15 +67,16 @@
     X(9, LATE, late, F(THREAD, thread) F(NUMBER, monotonic), DEFINITION(NONE)) \
     /* Merged only, as are the next two. It follows its JVM; the clocks are read at `start`. */ \
     X(10, JVM_SPAN, jvm_span, F(NUMBER, uid) F(NUMBER, start) F(NUMBER, end) F(NUMBER, wall) \
-      F(NUMBER, monotonic) F(ENDING, ending) F(NUMBER, flaws), DEFINITION(NONE)) \
+      F(NUMBER, monotonic) F(ENDING, ending) F(NUMBER, flaws) F(NUMBER, partial_head_ns) \
+      F(NUMBER, partial_tail_ns), DEFINITION(NONE)) \
     X(11, JVM_TOTALS, jvm_totals, F(NUMBER, lost_events) F(NUMBER, dropped_calls) \
       F(NUMBER, inferred_exits) F(NUMBER, repairs) F(NUMBER, unmatched_messages) \
       F(SIGNED, clock_shift) F(NUMBER, clock_uncertainty), DEFINITION(NONE)) \
     X(12, DEADLOCK, deadlock, F(NUMBER, cycle) F(THREAD, thread) F(LOCK, lock) F(THREAD, holder) \
       F(NUMBER, since), DEFINITION(NONE)) \
-    /* Whose records follow. `sequence` counts the thread's switches from 0. */ \
-    X(13, SWITCH, switch_to, F(THREAD, thread) F(NUMBER, sequence) F(NUMBER, depth), \
-      STREAM_ONLY()) \
+    /* Whose records follow. `sequence` counts the thread's switches from 0. `stream` is resolved. */ \
+    X(13, SWITCH, switch_to, F(THREAD, thread) F(NUMBER, sequence) F(NUMBER, depth) \
+      F(NUMBER, stream), STREAM_ONLY()) \
     /* Text: the methods, as varints, of the open calls from depth `first` on. */ \
     X(14, STACK, stack, F(NUMBER, first) F(NUMBER, depth), STREAM_ONLY()) \
     /* An entry that has a receiver or fits no short form. */ \
@@ -115,17 +119,18 @@
     /* Ends a wait, park or sleep. */ \
     X(27, WAKE, wake, F(WAKE_CAUSE, cause), EVENT(NONE)) \
     /* `lock` is zero for a monitor that no thread has waited for. */ \
-    X(28, NOTIFY, notify, F(LOCK, lock) F(FLAG, all) F(FRAME, frame), EVENT(NONE)) \
-    X(29, UNPARK, unpark, F(JAVA_THREAD, target) F(FRAME, frame), EVENT(NONE)) \
+    X(28, NOTIFY, notify, F(LOCK, lock) F(FLAG, all) F(FRAME, frame) F(FLAG, inferred), \
+      EVENT(NONE)) \
+    X(29, UNPARK, unpark, F(JAVA_THREAD, target) F(FRAME, frame) F(FLAG, inferred), EVENT(NONE)) \
     /* A fresh reading of who holds a lock, by any thread. */ \
     X(30, OWNER, owner, F(LOCK, lock) F(JAVA_THREAD, holder), EVENT(NONE)) \
-    /* Resolved: the thread's state, and its share of a lock wait. `continued`: the same wait. */ \
+    /* The thread's state, and its share of a lock wait. `continued`: the same wait. */ \
     X(31, STATE, state, F(THREAD_STATE, state) F(LOCK, lock) F(THREAD, holder) \
-      F(METHOD, holder_method) F(FLAG, continued) F(FRAME, frame) F(FRAME, waker_frame)        \
-      F(NAME, blocker), EVENT(NONE)) \
-    /* Resolved: an arrow from now until `duration` later. `probe` is a message's. */ \
+      F(METHOD, holder_method) F(FLAG, continued) F(FRAME, frame) F(FRAME, waker_frame) \
+      F(NAME, blocker) F(FLAG, inferred) F(FLAG, waker_inferred), RESOLVED(NONE)) \
+    /* An arrow from now until `duration` later. `probe` is a message's. */ \
     X(32, ARROW, arrow, F(ARROW_KIND, kind) F(DURATION, duration) F(THREAD, from) F(THREAD, to) \
-      F(PROBE, probe), EVENT(ARROW)) \
+      F(PROBE, probe), RESOLVED(ARROW)) \
     /* A virtual thread on a carrier. */ \
     X(33, MOUNT, mount, F(THREAD, carrier) F(DURATION, duration), EVENT(SPAN)) \
     X(34, GC, gc, F(NUMBER, key) F(DURATION, duration), EVENT(SPAN)) \
@@ -162,16 +167,16 @@
     /* Application probes. Text: what fire(String) was given. */ \
     X(50, PROBE_FIRE, probe_fire, F(PROBE, probe) F(SIGNED, value) F(FLAG, has_value), \
       EVENT(INSTANT)) \
-    X(51, PROBE_SPAN, probe_span, F(NUMBER, key) F(DURATION, duration) F(PROBE, probe), \
-      EVENT(SPAN)) \
+    X(51, PROBE_SPAN, probe_span, F(NUMBER, key) F(DURATION, duration) F(PROBE, probe) \
+      F(THREAD, closer), EVENT(SPAN)) \
     X(52, PROBE_SET, probe_set, F(PROBE, probe) F(DOUBLE, value), EVENT(VARIABLE)) \
     X(53, SEND, send, F(PROBE, probe) F(SIGNED, id), EVENT(NONE)) \
     X(54, RECEIVE, receive, F(PROBE, probe) F(SIGNED, id), EVENT(NONE)) \
     /* The method lost its probes here. */ \
     X(55, THROTTLE, throttle, F(METHOD, method), EVENT(INSTANT)) \
-    /* Resolved: what the thread does from here on. `wait` is what its state stands for. */ \
+    /* What the thread does from here on. `wait` is what its state stands for. */ \
     X(56, ACTIVITY, activity, F(ACTIVITY, activity) F(ACTIVITY, wait) F(NAME, target) \
-      F(FRAME, frame), EVENT(NONE)) \
+      F(FRAME, frame), RESOLVED(NONE)) \
     /* A context switch. `ready_ns`: how long before it got its CPU the thread was woken. */ \
     X(0x50, CPU_SWITCH, cpu_switch, F(THREAD, thread) F(CPU_SWITCH, how) F(NUMBER, ready_ns), \
       STREAM_ONLY()) \
@@ -186,14 +191,16 @@
     /* A running thread's stack, and the CPU time that it stands for. Raw, it names its `thread`. */ \
     X(58, SAMPLE, sample, F(FRAME, frame) F(NUMBER, cpu_ns) F(JAVA_THREAD, thread), EVENT(NONE)) \
     /* The stack of the present wait, of this thread unless another is named. The last counts. */ \
-    X(0x61, WAIT_STACK, wait_stack, F(FRAME, frame) F(JAVA_THREAD, thread), STREAM_ONLY()) \
+    X(0x61, WAIT_STACK, wait_stack, F(FRAME, frame) F(JAVA_THREAD, thread) F(FLAG, inferred), \
+      STREAM_ONLY()) \
     X(0x62, HOLDER_STACK, holder_stack, F(LOCK, lock) F(JAVA_THREAD, holder) F(FRAME, frame), \
       STREAM_ONLY()) \
     /* Stacks of long waits or their wakers that were not taken: left out, or inferred. */ \
     X(0x63, SKIPPED_STACKS, skipped_stacks, F(NUMBER, count) F(NUMBER, inferred), EVENT(NONE)) \
     /* An operation on a socket, file or pipe. What follows `target` is resolved. */ \
     X(57, IO, io, F(IO_OPERATION, operation) F(DURATION, duration) F(IO_KIND, kind) \
-      F(NAME, target) F(NUMBER, bytes) F(FRAME, frame) F(OUTCOME, outcome), EVENT(NONE)) \
+      F(NAME, target) F(NUMBER, bytes) F(FRAME, frame) F(OUTCOME, outcome) F(FLAG, inferred), \
+      EVENT(NONE)) \
     /* Ends the thread's IO. A WAIT_STACK before it gives the frame. The last two are a poll's. */ \
     X(0x58, IO_END, io_end, F(IO_RESULT, result) F(NUMBER, bytes) F(POLL_END, ended_by) \
       F(NUMBER, channel), STREAM_ONLY()) \
@@ -219,12 +226,34 @@
     X(0x84, QUERY_BEGIN, query_begin, F(NAME, sql) F(FRAME, frame), STREAM_ONLY()) \
     X(0x85, QUERY_END, query_end, F(FLAG, failed) F(NUMBER, transaction), STREAM_ONLY()) \
     X(0x86, TRANSACTION_END, transaction_end, F(NUMBER, transaction), STREAM_ONLY()) \
-    /* Resolved: a task's run. `from`, `frame` and `method` say where it was handed over. */ \
+    /* A task's run. `from`, `frame`, `method` and `parent` say where it was handed over. */ \
     X(0x6d, TASK, task, F(NAME, executor) F(DURATION, duration) F(NAME, task) F(THREAD, from) \
-      F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method), EVENT(NONE)) \
-    /* Resolved: a hand-over whose task does not start. */ \
+      F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method) F(FLAG, inferred) F(NUMBER, id) \
+      F(NUMBER, parent), RESOLVED(NONE)) \
+    /* A hand-over whose task does not start. */ \
     X(0x6e, TASK_NOT_RUN, task_not_run, F(NAME, executor) F(TASK_FATE, reason) F(NAME, task) \
-      F(FRAME, frame) F(METHOD, method), EVENT(NONE)) \
+      F(FRAME, frame) F(METHOD, method) F(FLAG, inferred), RESOLVED(NONE)) \
+    /* Some of the JVM's records are missing for so long. */ \
+    X(0x90, GAP, gap, F(NUMBER, length_ns), RESOLVED(NONE)) \
+    /* A request that arrived `age_ns` ago, and ends in `left_ns`. Text: its literal target. */ \
+    X(0x91, REQUEST, request, F(NUMBER, id) F(NAME, route) F(NUMBER, age_ns) F(NUMBER, left_ns) \
+      F(NUMBER, status) F(REQUEST_FATE, fate) F(THREAD, closer) F(NUMBER, trace_high) \
+      F(NUMBER, trace_low) F(NUMBER, parent_span), RESOLVED(NONE)) \
+    /* The request ends. This and the next are on the thread that has its REQUEST. */ \
+    X(0x92, REQUEST_TOTALS, request_totals, F(NUMBER, id) F(NUMBER, queue_ns) F(NUMBER, cpu_ns) \
+      F(NUMBER, queries), RESOLVED(NONE)) \
+    /* Another request, with that trace id, made this one on the thread `caller`. */ \
+    X(0x93, REQUEST_CALLER, request_caller, F(NUMBER, id) F(THREAD, caller) \
+      F(NUMBER, caller_request) F(NUMBER, trace_high) F(NUMBER, trace_low), RESOLVED(NONE)) \
+    /* The thread works for that request from here on, or for none. */ \
+    X(0x94, WORK, work, F(NUMBER, request) F(NAME, route), RESOLVED(NONE)) \
+    /* `transaction` is the one that stays open after the query. */ \
+    X(0x95, QUERY, query, F(NAME, sql) F(DURATION, duration) F(NUMBER, request) F(NAME, route) \
+      F(FRAME, frame) F(METHOD, method) F(FLAG, inferred) F(OUTCOME, outcome) \
+      F(NUMBER, transaction), RESOLVED(NONE)) \
+    /* It has the request and the site of its first query. */ \
+    X(0x96, TRANSACTION, transaction, F(NUMBER, id) F(DURATION, duration) F(NUMBER, request) \
+      F(NAME, route) F(FRAME, frame) F(METHOD, method) F(FLAG, inferred), RESOLVED(NONE)) \
     /* Text: an argument, field or result of the innermost call. */ \
     X(60, VALUE, value, F(NAME, name), EVENT(NONE)) \
     /* Raw only: the method whose calls a counter in the counts file counts. */ \

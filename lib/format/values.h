@@ -19,6 +19,23 @@ enum jr_thread_kind {
     JR_THREAD_SYSTEM,
 };
 
+enum jr_thread_role {
+    /* The trace does not say, as none from before release 1.2 does. See jr_thread_role. */
+    JR_THREAD_ROLE_UNSTATED,
+    JR_THREAD_ROLE_PROGRAM,
+    /* The JVM or the JDK started it, to wait for work such as finalizers or signals. */
+    JR_THREAD_ROLE_SERVICE,
+    /* It waits for deadlines on behalf of other threads, as a java.util.Timer's does. */
+    JR_THREAD_ROLE_TIMER,
+};
+
+/* Bits that say which of a thread's records are missing. */
+enum jr_thread_gap {
+    JR_THREAD_BEGINS_LATE = 1,
+    JR_THREAD_ENDS_EARLY = 2,
+    JR_THREAD_HAS_GAPS = 4,
+};
+
 enum jr_thread_state {
     JR_RUNNING,
     JR_BLOCKED,
@@ -276,6 +293,7 @@ enum {
 /* clang-format off */
 #define JR_ENUMERATIONS(E) \
     E(THREAD_KIND, KEEP, "platform", "virtual", "system") \
+    E(THREAD_ROLE, KEEP, "unstated", "program", "service", "timer") \
     E(THREAD_STATE, SKIP, "Running", "Blocked", "Waiting", "Parked", "Sleeping") \
     E(LOCK_KIND, KEEP, "monitor", "juc", "juc", "class-init") \
     E(WAKE_CAUSE, KEEP, "other", "timeout", "interrupt") \

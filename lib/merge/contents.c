@@ -106,7 +106,8 @@ static void list_jvm(const struct listing *listing, size_t id)
     list_one(listing,
              (struct jr_event){.kind = JR_EVENT_JVM_SPAN,
                                .jvm_span = {jvm->uid, jvm->start, jvm->end, jvm->wall,
-                                            jvm->monotonic, jvm->ending, flaws}},
+                                            jvm->monotonic, jvm->ending, flaws,
+                                            jvm->partial_head_ns, jvm->partial_tail_ns}},
              NULL);
     list_one(listing,
              (struct jr_event){
@@ -141,7 +142,8 @@ static void list_thread(const struct listing *listing, size_t id)
     list_one(listing,
              (struct jr_event){.kind = JR_EVENT_THREAD,
                                .thread_def = {id, thread.java_id, thread.kind, thread.jvm,
-                                              thread.start, thread.end, contents->calls[id]}},
+                                              thread.start, thread.end, contents->calls[id],
+                                              thread.role, thread.gaps}},
              thread.name);
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-bool jr_is_service_thread(const struct jr_thread *thread)
+enum jr_thread_role jr_thread_role(const struct jr_thread *thread)
 {
     static const char *const names[] = {
         "Attach Listener",
@@ -23,14 +23,18 @@ bool jr_is_service_thread(const struct jr_thread *thread)
         "Write-Poller",
         "MasterPoller",
     };
-    if (thread->name == NULL)
-        return false;
+    const char *name = thread->name;
+    if (thread->role != JR_THREAD_ROLE_UNSTATED || name == NULL)
+        return thread->role != JR_THREAD_ROLE_UNSTATED ? thread->role : JR_THREAD_ROLE_PROGRAM;
+    bool is_service = jr_has_prefix(name, "Cleaner-") || strstr(name, "-delayScheduler") != NULL ||
+                      jr_has_prefix(name, "process reaper (");
     for (size_t i = 0; i < JR_COUNT(names); i++)
-        if (strcmp(thread->name, names[i]) == 0)
-            return true;
-    return jr_has_prefix(thread->name, "Cleaner-") ||
-           strstr(thread->name, "-delayScheduler") != NULL ||
-           jr_has_prefix(thread->name, "process reaper (");
+        is_service |= strcmp(name, names[i]) == 0;
+    if (is_service)
+        return JR_THREAD_ROLE_SERVICE;
+    return jr_has_prefix(name, "Timer-") || jr_has_suffix(name, "DelayScheduler")
+               ? JR_THREAD_ROLE_TIMER
+               : JR_THREAD_ROLE_PROGRAM;
 }
 
 enum jr_activity jr_activity_of_state(enum jr_thread_state state, uint64_t lock,

@@ -22,8 +22,13 @@ static inline const char *jr_activity_name(enum jr_activity activity)
     return jr_value_name(JR_FIELD_ACTIVITY, activity);
 }
 
-/* Whether the JVM itself started the thread, to wait for work such as finalizers or signals. */
-bool jr_is_service_thread(const struct jr_thread *thread);
+/* Its stated role or else, for a trace from before release 1.2, what its name suggests. */
+enum jr_thread_role jr_thread_role(const struct jr_thread *thread);
+
+static inline bool jr_is_service_thread(const struct jr_thread *thread)
+{
+    return jr_thread_role(thread) == JR_THREAD_ROLE_SERVICE;
+}
 
 /* The activity that a state stands for, where nothing else is known. */
 enum jr_activity jr_activity_of_state(enum jr_thread_state state, uint64_t lock,

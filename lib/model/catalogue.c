@@ -66,12 +66,9 @@ uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text,
     char *name = strndup(length > 0 ? text : "", length);
     if (name == NULL)
         return 0;
-    /* Contents that differ but hash alike take the following keys. */
     uint64_t key = jr_hash_text(name, 0);
     uint64_t id = 0;
-    while ((id = jr_map_get(&catalogue->name_ids, key)) != 0 &&
-           strcmp(jr_name(catalogue, id), name) != 0)
-        key++;
+    JR_MAP_SEARCH(&catalogue->name_ids, key, id, strcmp(jr_name(catalogue, id), name) == 0);
     if (id != 0 || !JR_PUSH(catalogue->names, name)) {
         free(name);
         return (uint32_t)id;
@@ -80,21 +77,26 @@ uint32_t jr_catalogue_add_name(struct jr_catalogue *catalogue, const char *text,
     return jr_map_set(&catalogue->name_ids, key, id) ? (uint32_t)id : 0;
 }
 
+/* Overloads follow one another under one key, so the search notices them as it passes. */
+static bool is_same_method(struct jr_method *known, struct jr_method *method)
+{
+    if (known->class_name != method->class_name || known->name != method->name)
+        return false;
+    if (known->descriptor != method->descriptor)
+        known->overloaded = method->overloaded = true;
+    return known->descriptor == method->descriptor;
+}
+
 uint32_t jr_catalogue_add_method(struct jr_catalogue *catalogue, struct jr_method method)
 {
-    /* Overloads follow one another under one key, which is how they are noticed. */
     uint64_t key = jr_digest(method.class_name, method.name);
-    for (uint64_t id = 0; (id = jr_map_get(&catalogue->method_ids, key)) != 0; key++) {
-        struct jr_method *known = &catalogue->methods.items[id];
-        if (known->class_name != method.class_name || known->name != method.name)
-            continue;
-        if (known->descriptor == method.descriptor)
-            return (uint32_t)id;
-        known->overloaded = method.overloaded = true;
-    }
-    const uint32_t id = (uint32_t)catalogue->methods.count;
-    return JR_PUSH(catalogue->methods, method) && jr_map_set(&catalogue->method_ids, key, id) ? id
-                                                                                              : 0;
+    uint64_t id = 0;
+    JR_MAP_SEARCH(&catalogue->method_ids, key, id,
+                  is_same_method(&catalogue->methods.items[id], &method));
+    if (id == 0 && JR_PUSH(catalogue->methods, method) &&
+        jr_map_set(&catalogue->method_ids, key, catalogue->methods.count - 1))
+        id = catalogue->methods.count - 1;
+    return (uint32_t)id;
 }
 
 struct jr_event jr_catalogue_row(const struct jr_catalogue *catalogue, enum jr_table_kind table,
@@ -148,11 +150,13 @@ uint32_t jr_catalogue_add_row(struct jr_catalogue *catalogue, const struct jr_ev
     uint64_t key = 0;
     for (size_t i = 1; i < info->field_count; i++)
         key = jr_digest(key, (uint32_t)definition->field[i]);
-    for (uint32_t id = 0; (id = (uint32_t)jr_map_get(ids, key)) != 0; key++)
-        if (has_row(catalogue, id, definition))
-            return id;
-    const uint32_t id = (uint32_t)jr_catalogue_rows(catalogue, info->table);
-    return jr_catalogue_append_row(catalogue, definition) && jr_map_set(ids, key, id) ? id : 0;
+    uint64_t id = 0;
+    JR_MAP_SEARCH(ids, key, id, has_row(catalogue, (uint32_t)id, definition));
+    if (id != 0)
+        return (uint32_t)id;
+    id = jr_catalogue_rows(catalogue, info->table);
+    return jr_catalogue_append_row(catalogue, definition) && jr_map_set(ids, key, id) ? (uint32_t)id
+                                                                                      : 0;
 }
 
 uint32_t jr_catalogue_add_jvm(struct jr_catalogue *catalogue, struct jr_jvm jvm)

@@ -30,6 +30,8 @@ struct jr_jvm {
     uint32_t system_thread;
     uint64_t min_duration;
     uint64_t start, end;
+    /* Some threads' records may be missing for so long after `start`, and so long before `end`. */
+    uint64_t partial_head_ns, partial_tail_ns;
     uint64_t wall, monotonic; /* its own clocks at `start` */
     enum jr_ending ending;
     uint32_t flaws; /* enum jr_flaw */
@@ -56,10 +58,12 @@ struct jr_method {
 struct jr_thread {
     char *name; /* its last; NULL if it had none. See jr_thread_label. */
     uint64_t java_id;
-    uint64_t start, end;
+    uint64_t start, end; /* of its record */
     uint64_t calls;
     uint32_t jvm;
     enum jr_thread_kind kind;
+    enum jr_thread_role role; /* see jr_thread_role */
+    uint32_t gaps;            /* enum jr_thread_gap */
 };
 
 struct jr_lock {
@@ -137,6 +141,18 @@ static inline size_t jr_catalogue_rows(const struct jr_catalogue *catalogue,
 static inline const char *jr_name(const struct jr_catalogue *catalogue, uint64_t id)
 {
     return catalogue->names.items[id];
+}
+
+/* After this, a copy of a running JVM has the records of some threads only. */
+static inline uint64_t jr_jvm_whole_until(const struct jr_jvm *jvm)
+{
+    return jvm->end - JR_MIN(jvm->partial_tail_ns, jvm->end);
+}
+
+/* Whether every thread's record is whole from `time` to jr_jvm_whole_until. */
+static inline bool jr_jvm_is_whole_at(const struct jr_jvm *jvm, uint64_t time)
+{
+    return time >= jvm->start + jvm->partial_head_ns && time <= jr_jvm_whole_until(jvm);
 }
 
 /* Its name, or virtual-ID or thread-ID written into `spare`. */

@@ -7,6 +7,7 @@ lib_model_libmodel_a_SOURCES = \
 	lib/model/clock.c lib/model/clock.h \
 	lib/model/flow.h \
 	lib/model/old_remarks.c lib/model/old_remarks.h \
+	lib/model/raw_slices.h lib/model/request.c lib/model/request.h \
 	lib/model/site.c lib/model/site.h \
 	lib/model/slice.c lib/model/slice.h \
 	lib/model/source.h

@@ -26,7 +26,7 @@ struct replayed_thread {
 /* clang-format off */
 #define CALLBACKS(X) \
     X(thread_begin) X(thread_open_at_end) X(thread_end) X(enter) X(leave) X(state_begin) \
-    X(state_end) X(share_end) X(activity_end) X(wait_end) X(event)
+    X(state_end) X(share_end) X(activity_end) X(wait_end) X(request_end) X(event)
 /* clang-format on */
 
 /* The waits that lie across the edges of a window, as the whole trace has them. */
@@ -52,6 +52,7 @@ struct replay {
     const struct edge_waits *edges; /* or NULL */
     /* The threads that have a wait to hand over, by its end. */
     jr_heap due_waits;
+    struct jr_open_requests requests;
 };
 
 #define TELL(replay, callback, ...)                                               \
@@ -380,6 +381,10 @@ static void apply_event(struct replay *replay, struct replayed_thread *thread,
     case JR_EVENT_IO:
         begin_io(replay, thread, event);
         break;
+    case JR_EVENT_WORK:
+        thread->live.request = event->work.request;
+        thread->live.route = (uint32_t)event->work.route;
+        break;
     case JR_EVENT_VALUE:
         if (!jr_call_values_add(&thread->live.values, thread->live.depth, event))
             jr_fail_memory(replay->error);
@@ -398,6 +403,20 @@ static bool apply_arrow(const struct replay *replay, const struct jr_event *arro
     return jr_selects_arrow(replay->selection, replay->catalogue, arrow);
 }
 
+static void end_request(struct replay *replay, struct jr_request *request)
+{
+    TELL(replay, request_end, request);
+    jr_requests_remove(&replay->requests, request);
+}
+
+static void apply_request(struct replay *replay, const struct jr_event *event)
+{
+    struct jr_request *request =
+        jr_requests_take(&replay->requests, replay->catalogue, event, replay->error);
+    if (request != NULL && request->has_totals)
+        end_request(replay, request);
+}
+
 static void replay_event(struct jr_flow *flow, const struct jr_event *event)
 {
     struct replay *replay = (struct replay *)flow;
@@ -406,6 +425,8 @@ static void replay_event(struct jr_flow *flow, const struct jr_event *event)
     hand_over_before(replay, event->time);
     if (event->kind == JR_EVENT_ARROW && !apply_arrow(replay, event))
         return;
+    if (jr_describes_request(event) && *replay->request_end != NULL)
+        apply_request(replay, event);
     if (event->kind == JR_EVENT_THREAD_START)
         begin_thread(replay, event);
     struct replayed_thread *thread = jr_slot_find(&replay->threads, event->thread);
@@ -423,6 +444,8 @@ static void end_all(struct jr_flow *flow, uint64_t time)
     hand_over_before(replay, time);
     for (uint32_t id = 0; id < replay->threads.count; id++)
         end_thread(replay, id, time, true);
+    while (replay->requests.first != NULL)
+        end_request(replay, replay->requests.first);
 }
 
 static size_t aligned(size_t size)
@@ -481,6 +504,7 @@ static bool run(struct jr_trace *trace, struct jr_selection *selection,
     else
         jr_pipeline_run(trace, selection, options, &replay.flow, error);
     jr_slots_free(&replay.threads, release_thread);
+    jr_requests_free(&replay.requests);
     free(replay.has_begun.items);
     free(replay.due_waits.items);
     free(lists);

@@ -5,6 +5,7 @@
 #include "filter/filter.h"
 #include "model/activity.h"
 #include "model/call_values.h"
+#include "model/request.h"
 #include "replay/wait.h"
 #include "trace/trace.h"
 
@@ -35,6 +36,11 @@ struct jr_live_thread {
     uint64_t share_since;
     bool share_continues; /* an earlier share was part of the same wait */
     bool begins_again;    /* after damage, so a count of threads has it already */
+
+    /* The request that it works for, by its id in the thread's JVM, and that one's route; or zeros.
+     */
+    uint64_t request;
+    uint32_t route;
 
     bool has_cpu; /* its JVM recorded that group */
     enum jr_activity activity;
@@ -120,6 +126,12 @@ struct jr_sink {
      */
     void (*wait_end)(struct jr_sink *sink, struct jr_live_thread *thread,
                      const struct jr_wait *wait);
+
+    /*
+     * A request that began on a selected thread is over, or the window is. A query comes as an
+     * event, finished like any span, and before the end of its request.
+     */
+    void (*request_end)(struct jr_sink *sink, const struct jr_request *request);
 
     /*
      * Each event of JR_RECORDS, after it has taken effect (THREAD_END: before). `thread` is NULL if

@@ -46,6 +46,8 @@ struct jr_wait {
     uint32_t object;
     /* The site is made from this stack and the innermost traced method: see model/site.h. */
     uint32_t frame, method;
+    /* The stack, or the waker's, was not taken but repeats an earlier one. */
+    bool is_inferred, is_waker_inferred;
 
     /* What follows is complete only when the wait has ended. */
     enum jr_wait_ending ending;

@@ -31,6 +31,8 @@ void jr_waits_begin_share(struct jr_thread_waits *waits, const struct jr_event *
 {
     waits->state.frame = (uint32_t)state->state.frame;
     waits->state.waker_frame = (uint32_t)state->state.waker_frame;
+    waits->state.is_inferred = state->state.inferred != 0;
+    waits->state.is_waker_inferred = state->state.waker_inferred != 0;
     waits->state.waker_method = (uint32_t)state->state.holder_method;
     if (state->state.holder == waits->holder)
         return;
@@ -59,6 +61,7 @@ void jr_waits_begin_io(struct jr_thread_waits *waits, const struct jr_event *io,
                                  .object = (uint32_t)io->io.target,
                                  .frame = (uint32_t)io->io.frame,
                                  .method = method,
+                                 .is_inferred = io->io.inferred != 0,
                                  .woken_at = io->time};
 }
 

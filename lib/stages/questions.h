@@ -30,7 +30,9 @@ enum jr_question_kind {
     JR_QUESTION_OWN_STACK,
     JR_QUESTION_WAKER_STACK,
     JR_QUESTION_HOLDER_STACK,
-    JR_QUESTION_IO, /* How many bytes does this operation move, and in which frame? */
+    JR_QUESTION_REQUEST, /* With what status does this request end? */
+    JR_QUESTION_QUERY,   /* When does this query end, and its transaction? */
+    JR_QUESTION_IO,      /* How many bytes does this operation move, and in which frame? */
 };
 
 struct jr_question {

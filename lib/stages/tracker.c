@@ -13,6 +13,9 @@ struct tracked_thread {
     uint32_t state, lock, holder, holder_method, frame, waker_frame;
     /* The PARK that comes before a STATE names the blocker. */
     uint32_t blocker, next_blocker;
+    bool is_inferred, is_waker_inferred;
+    uint32_t route;
+    uint64_t request;
     /* Its last ACTIVITY, if it has had one, and whether a new state has since replaced `wait`. */
     struct tracked_activity {
         bool is_known, has_wait;
@@ -79,6 +82,8 @@ static void set_state(struct tracked_thread *thread, const struct jr_event *even
     thread->holder_method = (uint32_t)event->state.holder_method;
     thread->frame = (uint32_t)event->state.frame;
     thread->waker_frame = (uint32_t)event->state.waker_frame;
+    thread->is_inferred = event->state.inferred != 0;
+    thread->is_waker_inferred = event->state.waker_inferred != 0;
     thread->activity.has_wait &= event->state.continued != 0;
     thread->blocker =
         event->state.blocker != 0 ? (uint32_t)event->state.blocker : thread->next_blocker;
@@ -100,6 +105,22 @@ static void set_activity(struct tracked_thread *thread, const struct jr_event *e
                                                      (uint8_t)event->activity.wait,
                                                      (uint32_t)event->activity.target,
                                                      (uint32_t)event->activity.frame};
+}
+
+static void set_work(struct tracked_thread *thread, const struct jr_event *event)
+{
+    if (thread == NULL)
+        return;
+    thread->request = event->work.request;
+    thread->route = (uint32_t)event->work.route;
+}
+
+static void track_request(struct jr_tracker *tracker, const struct jr_event *event)
+{
+    struct jr_request *request =
+        jr_requests_take(&tracker->requests, tracker->catalogue, event, tracker->error);
+    if (request != NULL && request->has_totals)
+        jr_requests_remove(&tracker->requests, request);
 }
 
 static void sweep_spans(struct jr_tracker *tracker, uint64_t time)
@@ -153,6 +174,14 @@ static bool track(struct jr_tracker *tracker, const struct jr_event *event)
     case JR_EVENT_ACTIVITY:
         set_activity(jr_slot_find(&tracker->threads, event->thread), event);
         return true;
+    case JR_EVENT_WORK:
+        set_work(jr_slot_find(&tracker->threads, event->thread), event);
+        return true;
+    case JR_EVENT_REQUEST:
+    case JR_EVENT_REQUEST_CALLER:
+    case JR_EVENT_REQUEST_TOTALS:
+        track_request(tracker, event);
+        return true;
     case JR_EVENT_VALUE:
         return keep_call_value(jr_slot_find(&tracker->threads, event->thread), event);
     case JR_EVENT_HEAP:
@@ -198,7 +227,7 @@ void jr_tracker_init(struct jr_tracker *tracker, const struct jr_catalogue *cata
 size_t jr_tracker_size(const struct jr_tracker *tracker)
 {
     return 3 * tracker->thread_count + tracker->frame_count + tracker->spans.count +
-           tracker->values.count + tracker->objects.count;
+           tracker->values.count + tracker->objects.count + 2 * tracker->requests.places.count;
 }
 
 static void restate_objects(const struct jr_tracker *tracker, uint64_t time, struct jr_flow *flow)
@@ -251,12 +280,19 @@ static void restate_thread(struct tracked_thread *thread, uint32_t id, uint64_t 
         thread->stack.items[i].time = time;
     restate_calls(thread, id, time, flow);
     if (thread->state != JR_RUNNING)
+        flow->event(flow,
+                    &(struct jr_event){.time = time,
+                                       .kind = JR_EVENT_STATE,
+                                       .thread = id,
+                                       .state = {thread->state, thread->lock, thread->holder,
+                                                 thread->holder_method, false, thread->frame,
+                                                 thread->waker_frame, thread->blocker,
+                                                 thread->is_inferred, thread->is_waker_inferred}});
+    if (thread->request != 0)
         flow->event(flow, &(struct jr_event){.time = time,
-                                             .kind = JR_EVENT_STATE,
+                                             .kind = JR_EVENT_WORK,
                                              .thread = id,
-                                             .state = {thread->state, thread->lock, thread->holder,
-                                                       thread->holder_method, false, thread->frame,
-                                                       thread->waker_frame, thread->blocker}});
+                                             .work = {thread->request, thread->route}});
 }
 
 static void restate_activity(const struct jr_tracker *tracker, uint32_t id, uint64_t time,
@@ -294,6 +330,7 @@ static void restate_events(const jr_events *events, uint64_t time, struct jr_flo
 void jr_tracker_restate(struct jr_tracker *tracker, uint64_t time, struct jr_flow *flow)
 {
     restate_objects(tracker, time, flow);
+    jr_requests_restate(&tracker->requests, time, flow);
     for (uint32_t id = 0; id < tracker->threads.count; id++) {
         if (tracker->threads.items[id] == NULL)
             continue;
@@ -312,5 +349,6 @@ void jr_tracker_free(struct jr_tracker *tracker)
     free(tracker->values.items);
     jr_map_free(&tracker->value_places);
     jr_map_free(&tracker->objects);
+    jr_requests_free(&tracker->requests);
     jr_tracker_init(tracker, tracker->catalogue, tracker->error);
 }

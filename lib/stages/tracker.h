@@ -1,12 +1,12 @@
 /*
- * Follows a flow, and keeps what is open in it: threads, calls, states, spans and the latest
- * values. A window or a checkpoint begins by restating those.
+ * Follows a flow, and keeps what is open in it: threads, calls, states, spans, requests and
+ * the latest values. A window or a checkpoint begins by restating those.
  */
 #ifndef JR_STAGES_TRACKER_H
 #define JR_STAGES_TRACKER_H
 
 #include "base/slots.h"
-#include "model/catalogue.h"
+#include "model/request.h"
 #include "model/slice.h"
 
 struct jr_tracker {
@@ -20,6 +20,7 @@ struct jr_tracker {
     jr_events values;
     struct jr_map value_places;
     struct jr_map objects; /* system thread and object to class name, plus one */
+    struct jr_open_requests requests;
     size_t frame_count;
 };
 

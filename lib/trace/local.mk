@@ -22,6 +22,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/merged/decode_slice.c \
 	lib/trace/merged/sections.c lib/trace/merged/sections.h \
 	lib/trace/merged/source.c lib/trace/merged/source.h \
+	lib/trace/messages/callers.c lib/trace/messages/callers.h \
 	lib/trace/messages/mailbox.c lib/trace/messages/mailbox.h \
 	lib/trace/messages/pairing.c lib/trace/messages/pairing.h \
 	lib/trace/raw/counts.c lib/trace/raw/counts.h \
@@ -30,23 +31,25 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/raw/definitions.c \
 	lib/trace/raw/file.c lib/trace/raw/file.h \
 	lib/trace/raw/directory.c lib/trace/raw/directory.h \
+	lib/trace/raw/losses.c lib/trace/raw/losses.h \
 	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
 	lib/trace/raw/status.c lib/trace/raw/status.h \
 	lib/trace/resolve/activities.c \
-	lib/trace/resolve/arrows.c \
-	lib/trace/resolve/blame.c \
+	lib/trace/resolve/coverage.c lib/trace/resolve/coverage.h \
 	lib/trace/resolve/cpu_clock.c \
-	lib/trace/resolve/deadlocks.c \
-	lib/trace/resolve/dispatch.c \
-	lib/trace/resolve/io.c \
-	lib/trace/resolve/receivers.c \
+	lib/trace/resolve/cpus.h \
+	lib/trace/resolve/io.c lib/trace/resolve/io.h \
+	lib/trace/resolve/queries.c \
+	lib/trace/resolve/receivers.c lib/trace/resolve/receivers.h \
+	lib/trace/resolve/requests.c lib/trace/resolve/requests.h \
 	lib/trace/resolve/resolver.c lib/trace/resolve/resolver.h \
-	lib/trace/resolve/rules.h \
-	lib/trace/resolve/stacks.c \
-	lib/trace/resolve/scheduling.c \
-	lib/trace/resolve/spans.c \
-	lib/trace/resolve/state.h \
-	lib/trace/resolve/tasks.c \
-	lib/trace/resolve/threads.c \
+	lib/trace/resolve/scheduling.c lib/trace/resolve/scheduling.h \
+	lib/trace/resolve/spans.c lib/trace/resolve/spans.h \
+	lib/trace/resolve/stacks.c lib/trace/resolve/stacks.h \
+	lib/trace/resolve/stage.h \
+	lib/trace/resolve/states.c lib/trace/resolve/states.h \
+	lib/trace/resolve/tasks.c lib/trace/resolve/tasks.h \
+	lib/trace/resolve/threads.c lib/trace/resolve/threads.h \
 	lib/trace/resolve/waits.c \
+	lib/trace/resolve/work.c \
 	lib/trace/trace.c lib/trace/trace.h

@@ -95,6 +95,21 @@ a 1800000000000000 b 180000000500000|'1800000000000000' and '180000000500000' ar
 END
 }
 
+@test "a sync file reads the same as a spreadsheet saves it, unless its times were rounded" {
+    talk run.d 5000123000 0
+    local text
+    for text in 'a 1800000000000010 b 1800000005000133' \
+        '"a" "1800000000000010" "b" "1800000005000133"' \
+        'reference,time,host,time\r\n,,,\r\n"a",1.80000000000001E+15,"b",1800000005000133.0,' \
+        'a;1,80000000000001E+15;b;1,800000005000133e15' 'a\t0\tb\t5.000123e6'; do
+        printf '%b' "$text" >sync.txt
+        assert_equal "$(message_times --sync sync.txt run.d | uniq -c | xargs)" "40 100000"
+    done
+    echo 'a,1.8E+15,b,1.8E+15' >sync.txt
+    run -1 jrastro-stat --sync sync.txt run.d
+    assert_contains "$output" "sync.txt:1: '1.8E+15' may have been rounded"
+}
+
 @test "small times in a sync file are right for a plain offset, and for a clock that was never set" {
     talk offset.d 3600000000000 0
     echo 'a 0 b 3600000000' >sync.txt

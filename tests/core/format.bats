@@ -34,7 +34,7 @@ declared() {
 }
 
 specified() {
-    perl -ne '$class = {Definitions => "DEFINITION", Records => "STREAM_ONLY", Events => "EVENT"}->{$1} if /^### (\w+)/;
+    perl -ne '$class = {Definitions => "DEFINITION", Records => "STREAM_ONLY", Events => "EVENT", Resolved => "RESOLVED"}->{$1} if /^### (\w+)/;
         print join(" ", $1, $2, $class, map { /(\w+)/ } split /,/, $3), "\n"
         if /^\| (\d\w*) \| `([A-Z_]+)`[^|]*\| ([^|]*)\|/' "$ROOT/docs/format.md" | sort
 }

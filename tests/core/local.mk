@@ -22,3 +22,7 @@ tests_core_test_passes_LDADD = $(READER_LIBS) $(CHECK_LIBS)
 check_PROGRAMS += tests/core/test_waits
 tests_core_test_waits_SOURCES = tests/core/test_waits.c $(SCENE_FILES) $(UNIT_MAIN)
 tests_core_test_waits_LDADD = $(READER_LIBS) $(CHECK_LIBS)
+
+check_PROGRAMS += tests/core/test_coverage
+tests_core_test_coverage_SOURCES = tests/core/test_coverage.c $(SCENE_FILES) $(UNIT_MAIN)
+tests_core_test_coverage_LDADD = $(READER_LIBS) $(CHECK_LIBS)

@@ -34,10 +34,12 @@ static bool make_room(struct jr_raw_writer *writer, const struct jr_event *event
         struct jr_raw_block header = {.identity = {.version = JR_FORMAT_VERSION,
                                                    .header_size = sizeof header,
                                                    .uid = writer->uid},
-                                      .sequence = writer->blocks++,
+                                      .sequence = (writer->blocks += 1 + writer->has_skipped) - 1,
+                                      .overwritten_events = writer->overwritten_events,
                                       .ticks = writer->ticks};
         memcpy(header.identity.magic, JR_BLOCK_MAGIC, sizeof header.identity.magic);
         writer->author = 0;
+        writer->has_skipped = false;
         if (!jr_bytes_append(&writer->block, &header, sizeof header))
             return false;
     }
@@ -54,10 +56,18 @@ static uint8_t *put(uint8_t *out, const struct jr_event *event, uint64_t delta)
     return jr_record_put(out, event, delta);
 }
 
+static void follow_depth(struct jr_raw_author *author, const struct jr_event *event)
+{
+    if (event->kind == JR_EVENT_ENTER)
+        author->depth++;
+    else if (event->kind == JR_EVENT_EXIT && author->depth > 0)
+        author->depth--;
+}
+
 bool jr_raw_write(struct jr_raw_writer *writer, struct jr_raw_author *author,
                   const struct jr_event *event)
 {
-    if (writer->blocks == 0)
+    if (writer->blocks == 0 || writer->has_skipped)
         writer->ticks = event->time;
     if (!make_room(writer, event))
         return false;
@@ -72,11 +82,19 @@ bool jr_raw_write(struct jr_raw_writer *writer, struct jr_raw_author *author,
         delta = 0;
     }
     writer->block.count = (size_t)(put(out, event, delta) - writer->block.items);
-    if (author != NULL && event->kind == JR_EVENT_ENTER)
-        author->depth++;
-    else if (author != NULL && event->kind == JR_EVENT_EXIT && author->depth > 0)
-        author->depth--;
+    if (author != NULL)
+        follow_depth(author, event);
     return true;
+}
+
+bool jr_raw_skip(struct jr_raw_writer *writer, struct jr_raw_author *author,
+                 const struct jr_event *event, bool is_overwritten)
+{
+    author->sequence++;
+    follow_depth(author, event);
+    writer->overwritten_events += is_overwritten;
+    writer->has_skipped = true;
+    return write_block(writer);
 }
 
 bool jr_raw_writer_finish(struct jr_raw_writer *writer)

@@ -18,7 +18,9 @@ struct jr_raw_writer {
     uint64_t uid;
     uint64_t blocks;
     uint64_t ticks;
-    uint64_t author; /* the id of the block's latest, plus one */
+    uint64_t overwritten_events;
+    bool has_skipped; /* since its last block */
+    uint64_t author;  /* the id of the block's latest, plus one */
     jr_bytes block;
 };
 
@@ -28,6 +30,9 @@ struct jr_raw_writer {
  */
 bool jr_raw_write(struct jr_raw_writer *writer, struct jr_raw_author *author,
                   const struct jr_event *event);
+/* Leaves the event out, with a block of its own. `is_overwritten`: as a ring does. */
+bool jr_raw_skip(struct jr_raw_writer *writer, struct jr_raw_author *author,
+                 const struct jr_event *event, bool is_overwritten);
 /* Writes the last block, and frees the writer's memory. The descriptor stays open. */
 bool jr_raw_writer_finish(struct jr_raw_writer *writer);
 

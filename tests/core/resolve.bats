@@ -83,6 +83,18 @@ END
 50 Unpark 10 u t"
 }
 
+@test "a wakeup is an arrow to the poll that it ends, and to no later one" {
+    scene run.d <<'END'
+0 loop io operation=poll duration=open
+10 u wakeup channel=5
+11 w wakeup channel=6
+15 loop io_end ended_by=wakeup channel=5
+20 loop io operation=poll duration=open
+30 loop io_end ended_by=wakeup channel=6
+END
+    assert_equal "$(arrows)" "10 Unpark 5 u loop"
+}
+
 @test "start and join are arrows, also when the join comes first" {
     scene run.d <<'END'
 0 main spawn child=child
@@ -150,6 +162,56 @@ END
         print "800001 first wake"
     }' | scene run.d
     assert_equal "$(arrows | cut -d ' ' -f 2- | sort | uniq -c | xargs)" "70000 Unpark 2 u t 1 Unpark 800000 u first"
+}
+
+@test "a span keeps the thread that closes it, and a task its id and its parent" {
+    scene run.d <<'END'
+0 a probe_span key=1 duration=open probe=app:work
+1 a task_submit key=1 executor=1 task=Outer
+2 b task_start key=1 executor=1 task=Outer
+3 b task_submit key=2 executor=1 task=Inner
+4 c task_start key=2 executor=1 task=Inner
+5 c end kind=probe_span key=1
+END
+    assert_contains "$(events_in run.d probe_span)" closer=c
+    assert_equal "$(events_in run.d task | grep -oE '\b(id|parent)=\w+' | xargs)" "id=1 parent=0 id=2 parent=1"
+}
+
+@test "a repeated stack and a borrowed site are marked as inferred, and no other" {
+    scene run.d <<'END'
+0 a park
+5 b unpark target=a frame=B::wake:2 inferred=yes
+9 a wait_stack frame=A::wait:1
+10 a wake
+20 a io operation=read duration=open
+29 a wait_stack frame=A::read:3 inferred=yes
+30 a io_end
+40 a task_submit key=1 executor=1 task=Job frame=A::give:4
+41 a task_submit key=2 executor=1 task=Job
+50 b task_start key=1 executor=1 task=Job
+60 b task_start key=2 executor=1 task=Job
+END
+    jrastro-merge -o run.rst run.d
+    assert_equal "$(jrastro-dump run.rst | grep -E $'\t(state|io|task)\t' | grep -oE '\w*(frame|inferred)=\S+' | xargs)" \
+        "frame=A.wait:1 waker_frame=B.wake:2 waker_inferred=yes frame=A.read:3 inferred=yes frame=A.give:4 frame=A.give:4 inferred=yes"
+}
+
+@test "a thread's role comes from its name only where the trace states none" {
+    scene run.d <<'END'
+0 Cleaner-1 io operation=read kind=socket duration=30
+0 Cleaner-2 io operation=read kind=socket duration=30
+0 plain io operation=read kind=socket duration=30
+0 - thread id=1 java_id=1 role=program text=Cleaner-1
+0 - thread id=3 java_id=3 role=service text=plain
+30 exit
+END
+    jrastro-merge -o run.rst run.d
+    assert_equal "$(report_cell run.rst time thread,activity | sort | xargs)" "Cleaner-1 socket Cleaner-2 idle plain idle"
+}
+
+@test "an event that only reading derives is skipped in a raw trace" {
+    scene run.d <<<$'0 t activity activity=idle\n0 t task duration=5\n10 t thread_end'
+    assert_equal "$(summary_value run.d unknown_records) $(rows time activity)" "2 running"
 }
 
 @test "a span finds its end in a JVM whose ids are not the catalogue's" {

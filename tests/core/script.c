@@ -117,11 +117,20 @@ static struct stage *open_jvm(char **rest)
     return stage_open(pid, host, main_class, shift != NULL ? strtoll(shift, NULL, 10) : 0);
 }
 
+static void lose(struct stage *stage, uint64_t from, char **rest)
+{
+    const uint64_t thread = stage_id(stage, JR_FIELD_THREAD, needed_word(rest));
+    const char *until = needed_word(rest);
+    stage_lose(stage, thread, from, *until == 'e' ? UINT64_MAX : strtoull(until, NULL, 10));
+}
+
 static void take_line(struct stage *stage, uint64_t time, char **rest)
 {
     const char *thread = needed_word(rest);
     if (strcmp(thread, "exit") == 0 || strcmp(thread, "kill") == 0)
         stage_end(stage, time, *thread == 'e' ? JR_ENDING_EXITED : JR_ENDING_KILLED);
+    else if (strcmp(thread, "lose") == 0)
+        lose(stage, time, rest);
     else
         add_record(stage,
                    (struct jr_event){.time = time,

@@ -6,6 +6,8 @@
  *   TIME THREAD return | throw | inferred
  *   TIME THREAD KIND FIELD=VALUE... [text=TEXT]     any record of events.h, in lower case
  *   TIME exit | kill
+ *   TIME lose THREAD UNTIL | end       the thread's stream lacks these records: from 0 as a ring's
+ *                                      does, to `end` as a live copy's, or else by damage
  *
  * TIME is in nanoseconds. THREAD is a name: `-` is the JVM's own, `~name` is virtual and `name#2`
  * a twin. Fields take names: Class@N or Class@N:juc, CLASS::NAME, PROVIDER:NAME, a value's word,

@@ -36,12 +36,18 @@ struct actor {
     size_t stream;
 };
 
+struct lost_stretch {
+    size_t stream;
+    uint64_t from, until;
+};
+
 struct stage {
     struct jr_raw_status status;
     struct known *known;
     uint64_t counts[JR_EVENT_KINDS];
     JR_ARRAY(struct jr_event) definitions, events;
     JR_ARRAY(struct actor) actors;
+    JR_ARRAY(struct lost_stretch) lost;
 };
 
 static void must(bool done)
@@ -238,6 +244,21 @@ void stage_end(struct stage *stage, uint64_t time, enum jr_ending ending)
     stage->status.ending = ending;
 }
 
+void stage_lose(struct stage *stage, uint64_t thread, uint64_t from, uint64_t until)
+{
+    must(JR_PUSH(stage->lost, (struct lost_stretch){thread % STREAMS, from, until}));
+}
+
+static const struct lost_stretch *loss_at(const struct stage *stage, size_t stream, uint64_t time)
+{
+    for (size_t i = 0; i < stage->lost.count; i++) {
+        const struct lost_stretch *lost = &stage->lost.items[i];
+        if (lost->stream == stream && lost->from <= time && time < lost->until)
+            return lost;
+    }
+    return NULL;
+}
+
 static int create(const char *directory, const char *name)
 {
     char path[2 * PATH_MAX];
@@ -287,7 +308,9 @@ static void write_streams(struct stage *stage, const char *directory)
         if (stream != actor->stream)
             writers[stream].author = 0;
         actor->stream = stream;
-        must(jr_raw_write(&writers[stream], &actor->author, event));
+        const struct lost_stretch *lost = loss_at(stage, stream, event->time);
+        must(lost != NULL ? jr_raw_skip(&writers[stream], &actor->author, event, lost->from == 0)
+                          : jr_raw_write(&writers[stream], &actor->author, event));
         free((char *)event->text);
     }
     for (size_t i = 0; i < STREAMS; i++) {
@@ -323,6 +346,11 @@ void stage_close(struct stage *stage, const char *parent)
     (void)mkdir(directory, 0700);
     write_streams(stage, directory);
     write_names(stage, directory);
+    /* A copy of a running JVM has the status first, and each stream later. */
+    for (size_t i = 0; i < stage->lost.count; i++)
+        if (stage->lost.items[i].until == UINT64_MAX)
+            stage_end(stage, JR_MIN(stage->status.last_ticks, stage->lost.items[i].from - 1),
+                      JR_ENDING_KILLED);
     const int status = create(directory, JR_STATUS_FILE);
     must(jr_write_all(status, &stage->status, sizeof stage->status) && close(status) == 0);
 
@@ -336,5 +364,6 @@ void stage_close(struct stage *stage, const char *parent)
     free(stage->definitions.items);
     free(stage->events.items);
     free(stage->actors.items);
+    free(stage->lost.items);
     free(stage);
 }

@@ -13,6 +13,8 @@ uint64_t stage_id(struct stage *stage, enum jr_field_type type, const char *word
 uint64_t stage_method(struct stage *stage, const char *word, const char *descriptor);
 void stage_add(struct stage *stage, struct jr_event event);
 void stage_end(struct stage *stage, uint64_t time, enum jr_ending ending);
+/* Leaves out what the thread's stream has from `from` to just before `until`. */
+void stage_lose(struct stage *stage, uint64_t thread, uint64_t from, uint64_t until);
 /* Writes its directory under `parent`, and frees it. */
 void stage_close(struct stage *stage, const char *parent);
 

@@ -17,16 +17,34 @@ STORED=$BATS_TEST_DIRNAME
     done
 }
 
-# only_fields_of EXPECTED: the dump on stdin, less the events and fields that EXPECTED never has.
-only_fields_of() {
-    awk -F '\t' '
-        function name(field) { return substr(field, 1, index(field, "=")) }
-        NR == FNR { events[$5]; for (i = 6; i <= NF; i++) fields[$5, name($i)]; next }
-        $5 in events {
-            line = $1
-            for (i = 2; i <= NF; i++) if (i <= 5 || ($5, name($i)) in fields) line = line FS $i
-            print line
-        }' "$1" -
+# The expected files show that nothing has changed. These values, worked out from the lines of
+# every-event.scene, show that it was right.
+@test "the stored scene gives the times and sites that its script has" {
+    local form report columns key expected
+    for form in d rst; do
+        while read -r report columns key expected; do
+            assert_equal "$report $(report_cell "$STORED/every-event.$form" "$report" "$columns" "$key" | sort | xargs)" \
+                "$report $expected"
+        done <<'END'
+methods total_ns,self_ns method=Shop.main 440 370
+methods total_ns,thrown method=Shop.serve 120 0 60 1
+locks wait_ns,holder,holder_method waiter=main 30 clerk Shop.serve
+locks wait_ns,holder,waiter_site,holder_site waiter=pool-1 40 acceptor Order.run:7 Server.accept:17
+deadlocks lock,holder,since_ns thread=left Till@1 right 470
+threads blocked_ns,waiting_ns,sleeping_ns thread=main 30 20 40
+time thread,time_ns activity=file pool-1 30
+io total_ns,bytes,site operation=read 40 12 Server.accept:12
+tasks site,count,queue_ns,run_ns,rejected task=Order.run Server.accept:14 1 20 170 0 Server.accept:15 0 0 0 1
+tasks queue_ns,run_ns task=Audit.run 10 10
+values duration_ns method=Order.run 150
+hot self_ns method=Ledger.add 60
+gc duration_ns start_ns=270 10
+classes load_ns,init_ns class=Shop 10 8
+probes total_ns probe=checkout 30
+probes messages,latency_ns probe=order 1 20
+alloc objects,bytes class=byte[] 16 524288
+END
+    done
 }
 
 @test "every kind of event reads the same, raw and merged" {

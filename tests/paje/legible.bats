@@ -65,10 +65,9 @@ pool-1-thread-1 pool-1-thread-2 pool-2-thread-1 pool-2-thread-2 Finalizer Gate@1
 @test "a worker that is parked for want of work shows as idle" {
     scene run <<'END'
 0 worker thread_start
+0 worker worker
 10 worker park
-10 worker activity activity=idle wait=idle
 50 worker wake
-50 worker activity activity=running wait=running
 60 exit
 END
     draw run

@@ -23,6 +23,7 @@ enum {
 struct tasks {
     struct jr_collector collector;
     struct jr_aggregates others;
+    struct jr_aggregates unknown; /* hand-overs whose start may have been lost */
     uint64_t unpaired;
 };
 
@@ -50,8 +51,10 @@ static void count_not_run(struct tasks *tasks, const struct jr_event *event)
         jr_query_site(query, event->task_not_run.frame, (uint32_t)event->task_not_run.method));
     const uint64_t reason = event->task_not_run.reason;
     (void)jr_sums(&tasks->collector.sink, key);
-    jr_aggregate_at(&tasks->others, key, query->error)
-        ->sum[reason <= JR_TASK_CANCELLED ? reason : JR_TASK_PENDING]++;
+    if (reason <= JR_TASK_CANCELLED)
+        jr_aggregate_at(&tasks->others, key, query->error)->sum[reason]++;
+    else
+        jr_aggregate_at(&tasks->unknown, key, query->error)->sum[COUNT]++;
 }
 
 static void count_task(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -69,13 +72,16 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
     const struct jr_query *query = collector->query;
     const uint64_t *others =
         jr_aggregate_at(&((struct tasks *)collector)->others, row->key, query->error)->sum;
+    const uint64_t unknown =
+        jr_aggregate_at(&((struct tasks *)collector)->unknown, row->key, query->error)->sum[COUNT];
     const uint32_t *id = row->key.id;
     JR_ADD_ROW(collector->table, jr_name_cell(query, id[EXECUTOR]), jr_name_cell(query, id[TASK]),
                jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT]),
                jr_time_cell(row->sum[QUEUE_NS]), jr_time_cell(row->sum[MAX_QUEUE_NS]),
                jr_time_cell(row->sum[RUN_NS]), jr_count_cell(others[BY_SUBMITTER]),
                jr_count_cell(others[JR_TASK_REJECTED]), jr_count_cell(others[JR_TASK_CANCELLED]),
-               jr_count_cell(others[JR_TASK_PENDING]));
+               jr_count_cell(others[JR_TASK_PENDING]),
+               jr_minor_if(unknown == 0, jr_count_cell(unknown)));
 }
 
 static void warn_of_gaps(struct jr_collector *collector)
@@ -98,6 +104,7 @@ static void warn_of_gaps(struct jr_collector *collector)
 static void close_tasks(struct jr_collector *collector)
 {
     jr_aggregates_free(&((struct tasks *)collector)->others);
+    jr_aggregates_free(&((struct tasks *)collector)->unknown);
 }
 
 const struct jr_report jr_tasks_report = {
@@ -113,7 +120,8 @@ const struct jr_report jr_tasks_report = {
                  {"by_submitter", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"rejected", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"cancelled", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
-                 {"not_started", JR_ROLE_MEASURE, .type = JR_CELL_COUNT}},
+                 {"not_started", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+                 {"unknown", JR_ROLE_MEASURE, .type = JR_CELL_COUNT, .is_appended = true}},
     .order = {{"queue_ns", JR_DESCENDING}, {"run_ns", JR_DESCENDING}},
     .nothing = "The program handed no task to an executor.",
     .needs = JR_IN(TASKS),

@@ -15,7 +15,7 @@ struct range {
 struct solver {
     struct jr_estimate *hosts;
     size_t count;
-    const jr_links *links;
+    const jr_host_links *links;
     double *transits; /* by link: the least, with no offsets */
     /* What each offset may be, given the hosts placed so far, and given the references alone. */
     struct range *open, *possible;
@@ -28,7 +28,7 @@ static double corrected(const struct jr_estimate *host, double time)
 }
 
 /* How long the link's quickest message took by these estimates; negative if it went backwards. */
-static double least_transit(const struct jr_link *link, const struct jr_estimate *hosts)
+static double least_transit(const struct jr_host_link *link, const struct jr_estimate *hosts)
 {
     double least = INFINITY;
     for (size_t i = 0; i < link->transits.count; i++) {
@@ -45,7 +45,7 @@ static bool narrow_once(const struct solver *solver, struct range *ranges)
 {
     bool narrowed = false;
     for (size_t i = 0; i < solver->links->count; i++) {
-        const struct jr_link *link = &solver->links->items[i];
+        const struct jr_host_link *link = &solver->links->items[i];
         struct range *from = &ranges[link->from];
         struct range *to = &ranges[link->to];
         const double transit = solver->transits[i] + solver->slack;
@@ -120,7 +120,7 @@ enum {
 struct fit {
     struct jr_estimate *hosts;
     uint32_t host;
-    jr_links links;             /* borrowed: those between it and the hosts that are placed */
+    jr_host_links links;        /* borrowed: those between it and the hosts that are placed */
     double least_in, least_out; /* transits, at the drift last tried */
 };
 
@@ -174,10 +174,10 @@ static double choose_drift(struct fit *fit)
     return is_unbounded ? least_drift_towards(fit, best) : best;
 }
 
-static bool fit_host(struct fit *fit, const jr_links *links, const bool *placed)
+static bool fit_host(struct fit *fit, const jr_host_links *links, const bool *placed)
 {
     fit->links.count = 0;
-    for (const struct jr_link *link = links->items; link < links->items + links->count; link++)
+    for (const struct jr_host_link *link = links->items; link < links->items + links->count; link++)
         if (((link->to == fit->host && placed[link->from]) ||
              (link->from == fit->host && placed[link->to])) &&
             !JR_PUSH(fit->links, *link))
@@ -191,9 +191,9 @@ static bool fit_host(struct fit *fit, const jr_links *links, const bool *placed)
 }
 
 /* A neighbour of a placed host, or else the first that is left; `count` when none is. */
-static size_t next_host(const jr_links *links, const bool *placed, size_t count)
+static size_t next_host(const jr_host_links *links, const bool *placed, size_t count)
 {
-    for (const struct jr_link *link = links->items; link < links->items + links->count; link++)
+    for (const struct jr_host_link *link = links->items; link < links->items + links->count; link++)
         if (placed[link->from] != placed[link->to])
             return placed[link->from] ? link->to : link->from;
     size_t host = 0;
@@ -203,7 +203,7 @@ static size_t next_host(const jr_links *links, const bool *placed, size_t count)
 }
 
 /* Gives a drift to each host that no offset alone would suit. False when out of memory. */
-static bool estimate_drifts(struct jr_estimate *hosts, size_t count, const jr_links *links)
+static bool estimate_drifts(struct jr_estimate *hosts, size_t count, const jr_host_links *links)
 {
     bool *placed = calloc(count, sizeof *placed);
     struct fit fit = {.hosts = hosts};
@@ -219,7 +219,7 @@ static bool estimate_drifts(struct jr_estimate *hosts, size_t count, const jr_li
     return has_memory;
 }
 
-bool jr_estimate_clocks(struct jr_estimate *hosts, size_t count, const jr_links *links)
+bool jr_estimate_clocks(struct jr_estimate *hosts, size_t count, const jr_host_links *links)
 {
     struct solver solver = {.hosts = hosts,
                             .count = count,

@@ -16,6 +16,6 @@ struct jr_estimate {
  * Takes zeroed estimates, by host. One that agrees with the hosts before it stays where it is;
  * any other goes to the middle of what the messages allow. False when out of memory.
  */
-bool jr_estimate_clocks(struct jr_estimate *hosts, size_t count, const jr_links *links);
+bool jr_estimate_clocks(struct jr_estimate *hosts, size_t count, const jr_host_links *links);
 
 #endif

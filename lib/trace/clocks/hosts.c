@@ -107,7 +107,8 @@ static void apply(const struct setter *setter, struct jr_jvm_clock *timing,
                                                     : JR_MAX_TIME;
 }
 
-static bool estimate_from(const struct setter *setter, const jr_links *links, __int128_t origin)
+static bool estimate_from(const struct setter *setter, const jr_host_links *links,
+                          __int128_t origin)
 {
     struct jr_estimate *estimates = calloc(setter->hosts.count, sizeof *estimates);
     if (estimates == NULL)
@@ -132,7 +133,7 @@ static bool consult_messages(const struct setter *setter, __int128_t origin)
         setter->evidence->open_messages(setter->evidence->context, setter->error);
     if (messages == NULL)
         return false;
-    jr_links links = {0};
+    jr_host_links links = {0};
     const bool done =
         jr_links_find(&links, messages, setter->clocks, setter->catalogue, setter->error) &&
         (estimate_from(setter, &links, origin) || jr_fail_memory(setter->error)) &&

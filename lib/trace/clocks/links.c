@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct finder {
-    jr_links *links;
+    jr_host_links *links;
     const jr_jvm_clocks *clocks;
     const struct jr_catalogue *catalogue;
     struct jr_mailbox mailbox;
@@ -22,7 +22,7 @@ static bool is_hidden(struct jr_transit first, struct jr_transit middle, struct 
                (last.received - first.received) * (middle.sent - first.sent);
 }
 
-static bool extend_hull(struct jr_link *link, struct jr_transit transit)
+static bool extend_hull(struct jr_host_link *link, struct jr_transit transit)
 {
     while (link->transits.count >= 2 &&
            is_hidden(link->transits.items[link->transits.count - 2],
@@ -36,11 +36,10 @@ static uint32_t host_of(const struct finder *finder, uint32_t thread)
     return finder->clocks->items[finder->catalogue->threads.items[thread].jvm - 1].host;
 }
 
-/* The marks are times. */
 static bool add_message(struct finder *finder, struct jr_message_end send,
                         struct jr_message_end receive)
 {
-    const struct jr_link link = {
+    const struct jr_host_link link = {
         host_of(finder, send.thread), host_of(finder, receive.thread), {0}};
     if (link.from == link.to)
         return true;
@@ -49,14 +48,14 @@ static bool add_message(struct finder *finder, struct jr_message_end send,
         !(JR_PUSH(*finder->links, link) && jr_map_set(&finder->numbers, key, finder->links->count)))
         return false;
     return extend_hull(&finder->links->items[jr_map_get(&finder->numbers, key) - 1],
-                       (struct jr_transit){(double)send.mark, (double)receive.mark});
+                       (struct jr_transit){(double)send.time, (double)receive.time});
 }
 
 static bool add_socket_pair(void *finder, const struct jr_socket_pair *pair)
 {
     return pair->is_reused ||
-           add_message(finder, (struct jr_message_end){pair->write_time, pair->writer},
-                       (struct jr_message_end){pair->read_time, pair->reader});
+           add_message(finder, (struct jr_message_end){0, pair->write_time, pair->writer},
+                       (struct jr_message_end){0, pair->read_time, pair->reader});
 }
 
 static bool take_event(struct finder *finder, const struct jr_event *event)
@@ -65,16 +64,17 @@ static bool take_event(struct finder *finder, const struct jr_event *event)
         return jr_routes_take(&finder->routes, event, 0);
     if (event->kind != JR_EVENT_SEND && event->kind != JR_EVENT_RECEIVE)
         return true;
-    const struct jr_message_end own = {event->time, event->thread};
+    const struct jr_message_end own = {0, event->time, event->thread};
     struct jr_message_end other;
     if (!jr_mailbox_take(&finder->mailbox, event, &other))
-        return jr_mailbox_leave(&finder->mailbox, event, event->time);
+        return jr_mailbox_leave(&finder->mailbox, event, 0);
     return event->kind == JR_EVENT_SEND ? add_message(finder, own, other)
                                         : add_message(finder, other, own);
 }
 
-bool jr_links_find(jr_links *links, struct jr_slice_source *messages, const jr_jvm_clocks *clocks,
-                   const struct jr_catalogue *catalogue, struct jr_error *error)
+bool jr_links_find(jr_host_links *links, struct jr_slice_source *messages,
+                   const jr_jvm_clocks *clocks, const struct jr_catalogue *catalogue,
+                   struct jr_error *error)
 {
     struct finder finder = {.links = links, .clocks = clocks, .catalogue = catalogue};
     finder.routes = (struct jr_routes){catalogue, add_socket_pair, .context = &finder};
@@ -86,12 +86,12 @@ bool jr_links_find(jr_links *links, struct jr_slice_source *messages, const jr_j
     jr_slice_free(&slice);
     if (!jr_routes_close(&finder.routes))
         jr_fail_memory(error);
-    jr_mailbox_empty(&finder.mailbox, NULL, NULL);
+    jr_mailbox_empty(&finder.mailbox);
     jr_map_free(&finder.numbers);
     return !jr_failed(error);
 }
 
-void jr_links_free(jr_links *links)
+void jr_links_free(jr_host_links *links)
 {
     for (size_t i = 0; i < links->count; i++)
         free(links->items[i].transits.items);

@@ -14,16 +14,17 @@ struct jr_transit {
  * It keeps only the messages that could be the quickest under some drift. Those are the lower
  * convex hull of the points (sent, received).
  */
-struct jr_link {
+struct jr_host_link {
     uint32_t from, to; /* hosts */
     JR_ARRAY(struct jr_transit) transits;
 };
 
-typedef JR_ARRAY(struct jr_link) jr_links;
+typedef JR_ARRAY(struct jr_host_link) jr_host_links;
 
 /* Reads `messages` to its end. */
-bool jr_links_find(jr_links *links, struct jr_slice_source *messages, const jr_jvm_clocks *clocks,
-                   const struct jr_catalogue *catalogue, struct jr_error *error);
-void jr_links_free(jr_links *links);
+bool jr_links_find(jr_host_links *links, struct jr_slice_source *messages,
+                   const jr_jvm_clocks *clocks, const struct jr_catalogue *catalogue,
+                   struct jr_error *error);
+void jr_links_free(jr_host_links *links);
 
 #endif

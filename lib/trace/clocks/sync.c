@@ -11,11 +11,15 @@
 /* Far beyond any real clock, so more than this is a mistake in the file. */
 #define MOST_DRIFT 0.5
 
+#define LATEST_TIME 1e16L
+#define DIGITS "0123456789"
+
 #define REMEDY "give Unix microseconds, as date +%%s%%6N does"
 
 enum {
     LONGEST_HOST = 255,
-    MOST_DIGITS = 16,
+    /* So many digits give a time to the millisecond. */
+    LEAST_DIGITS = 13,
 };
 
 struct host_key {
@@ -102,23 +106,36 @@ static const char *other_unit(uint64_t number)
     return NULL;
 }
 
-static bool parse_time(const char *word, bool may_be_small, __int128_t *nanoseconds,
+/* A spreadsheet may write 1.79819910708300E+15, or round that to 1.7982E+15. */
+static bool is_rounded(const char *word)
+{
+    const size_t mantissa = strcspn(word, "eE");
+    return word[mantissa] != '\0' && mantissa <= LEAST_DIGITS;
+}
+
+static bool parse_time(char *word, bool may_be_small, __int128_t *nanoseconds,
                        struct jr_error *error)
 {
-    const uint64_t number = strtoull(word, NULL, 10);
-    const size_t digits = strspn(word, "0123456789");
-    const bool is_number = digits <= MOST_DIGITS && word[digits] == '\0';
-    const char *unit = digits > 0 && !(is_number && may_be_small) ? other_unit(number) : NULL;
+    char *end = NULL;
+    const long double number = strtold(jr_replace(word, ',', '.'), &end);
+    const bool is_number = isdigit((unsigned char)*word) && *end == '\0' &&
+                           strpbrk(word, "xX") == NULL && number < (long double)UINT64_MAX;
+    const bool fits = is_number && number < LATEST_TIME;
+    const char *unit = is_number && !(fits && may_be_small) ? other_unit((uint64_t)number) : NULL;
     if (unit != NULL)
         return jr_fail(error, JR_ERROR_FOREIGN, "'%.100s' is a time in %s; " REMEDY, word, unit);
-    if (!is_number)
+    if (!fits)
         return jr_fail(error, JR_ERROR_FOREIGN, "'%.100s' is no time; " REMEDY, word);
-    *nanoseconds = (__int128_t)number * JR_MICROSECOND;
+    if (number >= (long double)JR_YEAR_2001 * 1e6L && is_rounded(word))
+        return jr_fail(error, JR_ERROR_FOREIGN,
+                       "'%.100s' may have been rounded, as by a spreadsheet; give all its digits",
+                       word);
+    *nanoseconds = (__int128_t)(number * JR_MICROSECOND + 0.5L);
     return true;
 }
 
 /* A line with a time of 0 gives a plain offset, which may be any number. */
-static bool parse_times(const struct jr_sync *sync, const char *const words[4],
+static bool parse_times(const struct jr_sync *sync, char *const words[4],
                         __int128_t *reference_time, __int128_t *time, struct jr_error *error)
 {
     const bool may_be_small =
@@ -133,13 +150,31 @@ static bool parse_times(const struct jr_sync *sync, const char *const words[4],
                    words[1], words[3]);
 }
 
+/* Takes the next cell off the line, without its quotes. The result is NULL if there is none. */
+static char *next_cell(char **rest, const char *separators)
+{
+    char *cell = *rest + strspn(*rest, separators);
+    if (*cell == '\0')
+        return NULL;
+    const bool is_quoted = *cell == '"' || *cell == '\'';
+    char *end = is_quoted ? strchrnul(cell + 1, *cell) : cell + strcspn(cell, separators);
+    *rest = end + (*end != '\0');
+    *end = '\0';
+    return jr_trim(cell + is_quoted);
+}
+
 static bool take_line(void *context, char *line, struct jr_error *error)
 {
-    const char *words[5];
-    char *rest = NULL;
+    char *words[5];
     line[strcspn(line, "#")] = '\0';
+    /* Where semicolons or tabs part the cells, a comma is a decimal point. */
+    const char *separators = strpbrk(line, ";\t") != NULL ? ";" JR_BLANKS : "," JR_BLANKS;
     for (size_t i = 0; i < JR_COUNT(words); i++)
-        words[i] = strtok_r(i == 0 ? line : NULL, JR_BLANKS, &rest);
+        words[i] = next_cell(&line, separators);
+    const bool is_header = words[3] != NULL && ((struct jr_sync *)context)->hosts == NULL &&
+                           strpbrk(words[1], DIGITS) == NULL && strpbrk(words[3], DIGITS) == NULL;
+    if (words[0] == NULL || is_header)
+        return true;
     if (words[3] == NULL || words[4] != NULL)
         return jr_fail(error, JR_ERROR_FOREIGN,
                        "not four items; give REFERENCE_HOST TIME HOST TIME");

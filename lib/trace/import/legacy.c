@@ -3,7 +3,6 @@
 #include "stages/muxer.h"
 #include "trace/import/importer.h"
 #include "trace/legacy/stream.h"
-#include "trace/raw/slicer.h"
 #include "trace/resolve/resolver.h"
 
 #include <stdlib.h>
@@ -101,7 +100,7 @@ static bool open_slices(struct jr_importer *importer, jr_slice_sources *sources,
         close_source(&self->source);
         return false;
     }
-    const struct jr_resolver_input input = {&self->source, importer->first_jvm, 1, NULL};
+    const struct jr_resolver_input input = {&self->source, importer->first_jvm, 1};
     return jr_slice_sources_add(
         sources, jr_resolver_open(input, import->catalogue, import->progress, error), error);
 }

@@ -30,8 +30,7 @@ static bool open_slices(struct jr_importer *importer, jr_slice_sources *sources,
 {
     const struct jr_import *import = importer->import;
     const struct jr_resolver_input input = {open_slicer(importer, error), importer->first_jvm,
-                                            importer->jvm_count,
-                                            ((struct raw_importer *)importer)->directories.items};
+                                            importer->jvm_count};
     return input.slices != NULL &&
            jr_slice_sources_add(
                sources, jr_resolver_open(input, import->catalogue, import->progress, error), error);

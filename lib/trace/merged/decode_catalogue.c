@@ -27,7 +27,9 @@ static bool add_thread(struct jr_catalogue *catalogue, const struct jr_event *re
                                      .end = record->thread_def.end,
                                      .calls = record->thread_def.calls,
                                      .jvm = (uint32_t)record->thread_def.jvm,
-                                     .kind = (enum jr_thread_kind)record->thread_def.kind};
+                                     .kind = (enum jr_thread_kind)record->thread_def.kind,
+                                     .role = (enum jr_thread_role)record->thread_def.role,
+                                     .gaps = (uint32_t)record->thread_def.gaps};
     if (thread.kind == JR_THREAD_SYSTEM)
         catalogue->jvms.items[thread.jvm].system_thread = (uint32_t)catalogue->threads.count;
     if (!JR_PUSH(catalogue->threads, thread))
@@ -45,6 +47,8 @@ static void set_span(struct jr_jvm *jvm, const struct jr_event *record)
     jvm->monotonic = record->jvm_span.monotonic;
     jvm->ending = (enum jr_ending)record->jvm_span.ending;
     jvm->flaws = (uint32_t)record->jvm_span.flaws;
+    jvm->partial_head_ns = record->jvm_span.partial_head_ns;
+    jvm->partial_tail_ns = record->jvm_span.partial_tail_ns;
 }
 
 static void set_totals(struct jr_jvm *jvm, const struct jr_event *record)

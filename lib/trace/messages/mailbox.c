@@ -43,7 +43,15 @@ bool jr_mailbox_take(struct jr_mailbox *mailbox, const struct jr_event *event,
     struct jr_message_queue *queue = find(mailbox, event);
     if (queue == NULL || queue->kind == event->kind || queue->ends.count == 0)
         return false;
-    *other = queue->ends.items[queue->paired++];
+    /* Of several ends that waited while records were lost, any may be the next. */
+    const bool are_several = queue->ends.count - queue->paired > 1;
+    bool is_found = false;
+    while (!is_found && queue->paired < queue->ends.count) {
+        *other = queue->ends.items[queue->paired++];
+        is_found = !are_several || other->time >= mailbox->whole_from;
+        if (!is_found && mailbox->unmatched != NULL)
+            mailbox->unmatched(mailbox->context, other->thread);
+    }
     if (queue->paired == queue->ends.count) {
         HASH_DEL(mailbox->queues, queue);
         free(queue->ends.items);
@@ -51,7 +59,7 @@ bool jr_mailbox_take(struct jr_mailbox *mailbox, const struct jr_event *event,
     } else {
         JR_DROP_FRONT(queue->ends, &queue->paired);
     }
-    return true;
+    return is_found;
 }
 
 bool jr_mailbox_leave(struct jr_mailbox *mailbox, const struct jr_event *event, uint64_t mark)
@@ -59,18 +67,19 @@ bool jr_mailbox_leave(struct jr_mailbox *mailbox, const struct jr_event *event, 
     struct jr_message_queue *queue = find(mailbox, event);
     if (queue == NULL)
         queue = add(mailbox, event);
-    return queue != NULL && JR_PUSH(queue->ends, (struct jr_message_end){mark, event->thread});
+    return queue != NULL &&
+           JR_PUSH(queue->ends, (struct jr_message_end){mark, event->time, event->thread});
 }
 
-void jr_mailbox_empty(struct jr_mailbox *mailbox, void (*unmatched)(void *context, uint32_t thread),
-                      void *context)
+void jr_mailbox_empty(struct jr_mailbox *mailbox)
 {
     struct jr_message_queue *queue = mailbox->queues;
+    mailbox->whole_from = 0;
     HASH_CLEAR(hh, mailbox->queues);
     while (queue != NULL) {
         struct jr_message_queue *next = queue->hh.next;
-        for (size_t i = queue->paired; unmatched != NULL && i < queue->ends.count; i++)
-            unmatched(context, queue->ends.items[i].thread);
+        for (size_t i = queue->paired; mailbox->unmatched != NULL && i < queue->ends.count; i++)
+            mailbox->unmatched(mailbox->context, queue->ends.items[i].thread);
         free(queue->ends.items);
         free(queue);
         queue = next;

@@ -1,6 +1,7 @@
 #include "trace/messages/pairing.h"
 
 #include "stages/questions.h"
+#include "trace/messages/callers.h"
 #include "trace/messages/mailbox.h"
 #include "trace/messages/routes.h"
 
@@ -17,6 +18,7 @@ struct pairing {
     JR_ARRAY(bool) is_live; /* by thread */
     bool has_work;
     struct jr_mailbox mailbox;
+    struct jr_callers callers;
     /* These two serve the first pass. */
     struct jr_routes routes;
     JR_ARRAY(int64_t) unpaired_writes; /* by JVM */
@@ -86,6 +88,8 @@ static bool pair_transfer(struct pairing *pairing, const struct jr_event *event)
     struct jr_answer answer = {0};
     const struct jr_question question = {JR_QUESTION_MESSAGE, event->time, event->thread};
     const uint64_t id = sends ? jr_question_ask(&pairing->questions, question, &answer) : 0;
+    if (answer.is_known)
+        jr_callers_take_write(&pairing->callers, event, answer.value, answer.time);
     if (!pairing->questions.is_first_pass)
         return !answer.is_known || draw(pairing, event, answer.value, answer.time);
     if (is_write)
@@ -97,10 +101,17 @@ static bool pair_transfer(struct pairing *pairing, const struct jr_event *event)
 static bool take_event(struct pairing *pairing, const struct jr_event *event)
 {
     bool *is_live = &pairing->is_live.items[event->thread];
+    struct jr_event caller;
+    if (!pairing->questions.is_first_pass && jr_callers_take(&pairing->callers, event, &caller))
+        return JR_PUSH(pairing->with_arrows, caller);
     switch (event->kind) {
     case JR_EVENT_THREAD_START:
     case JR_EVENT_THREAD_END:
         *is_live = event->kind == JR_EVENT_THREAD_START;
+        return true;
+    case JR_EVENT_GAP:
+        pairing->mailbox.whole_from =
+            JR_MAX(pairing->mailbox.whole_from, event->time + event->gap.length_ns);
         return true;
     case JR_EVENT_SEND:
     case JR_EVENT_RECEIVE:
@@ -143,7 +154,8 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
 {
     struct pairing *pairing = (struct pairing *)source;
     (void)time;
-    jr_mailbox_empty(&pairing->mailbox, NULL, NULL);
+    jr_mailbox_empty(&pairing->mailbox);
+    jr_callers_free(&pairing->callers);
     jr_questions_rewind(&pairing->questions);
     memset(pairing->is_live.items, 0, pairing->is_live.count * sizeof *pairing->is_live.items);
     const bool restarted = pairing->input->seek(pairing->input, 0, error);
@@ -155,7 +167,8 @@ static void close_pairing(struct jr_slice_source *source)
 {
     struct pairing *pairing = (struct pairing *)source;
     pairing->input->close(pairing->input);
-    jr_mailbox_empty(&pairing->mailbox, NULL, NULL);
+    jr_mailbox_empty(&pairing->mailbox);
+    jr_callers_free(&pairing->callers);
     jr_questions_close(&pairing->questions);
     free(pairing->is_live.items);
     free(pairing->unpaired_writes.items);
@@ -182,10 +195,13 @@ static void count_unpaired(const struct pairing *pairing)
 static bool run_first_pass(struct pairing *pairing, struct jr_error *error)
 {
     struct jr_slice slice = {0};
+    pairing->mailbox =
+        (struct jr_mailbox){.unmatched = count_unmatched, .context = pairing->catalogue};
     while (next(&pairing->source, &slice, error))
         jr_slice_clear(&slice);
     jr_slice_free(&slice);
-    jr_mailbox_empty(&pairing->mailbox, count_unmatched, pairing->catalogue);
+    jr_mailbox_empty(&pairing->mailbox);
+    pairing->mailbox.unmatched = NULL;
     if (!jr_routes_close(&pairing->routes))
         jr_fail_memory(error);
     count_unpaired(pairing);
@@ -207,6 +223,7 @@ struct jr_slice_source *jr_pairing_open(struct jr_slice_source *input,
     pairing->catalogue = catalogue;
     pairing->has_work = jr_may_have_messages(catalogue);
     pairing->routes = (struct jr_routes){catalogue, answer_write, .context = pairing};
+    pairing->callers = (struct jr_callers){catalogue, .error = &pairing->error};
     jr_questions_init(&pairing->questions, &pairing->error);
     if (((JR_EXTEND(pairing->is_live, catalogue->threads.count) &&
           JR_EXTEND(pairing->unpaired_writes, catalogue->jvms.count)) ||

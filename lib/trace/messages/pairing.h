@@ -1,6 +1,6 @@
 /*
- * Draws the arrows that may cross from one JVM to another. Their two ends can be in different
- * inputs, so this comes after the muxer.
+ * Draws the arrows that may cross from one JVM to another, and finds the request that made another.
+ * The two ends can be in different inputs, so this comes after the muxer.
  */
 #ifndef JR_TRACE_MESSAGES_PAIRING_H
 #define JR_TRACE_MESSAGES_PAIRING_H
@@ -22,13 +22,15 @@ static inline bool jr_pairing_needs(const struct jr_event *event)
 {
     return event->kind == JR_EVENT_SEND || event->kind == JR_EVENT_RECEIVE ||
            event->kind == JR_EVENT_SOCKET_WRITE || event->kind == JR_EVENT_SOCKET_READ ||
-           event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END;
+           event->kind == JR_EVENT_THREAD_START || event->kind == JR_EVENT_THREAD_END ||
+           event->kind == JR_EVENT_GAP;
 }
 
 /* The events that pairing adds. A source must leave out those of an earlier merge. */
 static inline bool jr_pairing_makes(const struct jr_event *event)
 {
-    return event->kind == JR_EVENT_ARROW && jr_arrow_crosses_jvms(event->arrow.kind);
+    return event->kind == JR_EVENT_REQUEST_CALLER ||
+           (event->kind == JR_EVENT_ARROW && jr_arrow_crosses_jvms(event->arrow.kind));
 }
 
 /*

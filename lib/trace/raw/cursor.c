@@ -13,13 +13,14 @@ enum progress {
 };
 
 struct jr_cursor jr_cursor_start(const struct jr_raw_directory *directory, struct jr_raw_file *file,
-                                 const struct jr_catalogue *catalogue)
+                                 const struct jr_catalogue *catalogue, uint32_t stream)
 {
     const uint64_t first_ticks = file->blocks.count > 0 ? file->blocks.items[0].ticks : 0;
     return (struct jr_cursor){.next_time = jr_clock_time(&directory->clock, first_ticks),
                               .directory = directory,
                               .catalogue = catalogue,
                               .file = file,
+                              .stream = stream,
                               .piece = directory->clock.items,
                               .ticks = directory->clock.items[0].ticks};
 }
@@ -154,7 +155,7 @@ static bool is_full(const struct jr_batch *batch)
 {
     return batch->call_count >= JR_BATCH_CALLS || batch->event_count == JR_BATCH_EVENTS ||
            batch->segment_count + 2 >= JR_BATCH_EVENTS ||
-           batch->text_size + JR_MAX_TEXT > JR_BATCH_TEXT;
+           batch->text_size + sizeof(uint32_t) * JR_MAX_TEXT > JR_BATCH_TEXT;
 }
 
 static bool add_long_call(struct jr_cursor *cursor, const struct jr_event *event,
@@ -175,6 +176,22 @@ static bool add_long_call(struct jr_cursor *cursor, const struct jr_event *event
     return true;
 }
 
+/* Writes a STACK's methods as the catalogue's ids, up to any that is not defined. */
+static uint32_t decode_stack(const struct jr_cursor *cursor, const struct jr_event *stack,
+                             char *out)
+{
+    const jr_id_table *methods = &cursor->directory->method_ids;
+    uint32_t size = 0;
+    for (struct jr_reader reader = jr_reader_of(stack->text, stack->text_length);
+         reader.at < reader.end; size += sizeof(uint32_t)) {
+        const uint64_t method = jr_get_varint(&reader);
+        if (method >= methods->count || methods->items[method] == 0)
+            break;
+        memcpy(out + size, &methods->items[method], sizeof(uint32_t));
+    }
+    return size;
+}
+
 static bool add_record(struct jr_cursor *cursor, struct jr_event *event, struct jr_batch *batch)
 {
     if (event->kind == JR_EVENT_ENTER || event->kind == JR_EVENT_EXIT)
@@ -184,17 +201,23 @@ static bool add_record(struct jr_cursor *cursor, struct jr_event *event, struct 
                              ? (uint32_t)event->switch_to.thread
                              : cursor->directory->thread_ids.items[JR_RAW_SYSTEM_THREAD];
         cursor->sequence = event->switch_to.sequence;
+        event->switch_to.stream = cursor->stream;
         end_segment(batch);
         begin_segment(cursor, batch);
         if (is_system_thread(cursor))
             return true;
     }
-    cursor->unknown.records += jr_is_definition(event->kind);
-    if (event->kind == 0 || jr_is_definition(event->kind))
+    cursor->unknown.records += event->kind != 0 && !jr_is_recorded(event->kind);
+    if (!jr_is_recorded(event->kind))
         return true;
     event->thread = cursor->thread;
     event->position = (uint32_t)batch->call_count;
-    event->text = memcpy(batch->text + batch->text_size, event->text, event->text_length);
+    char *text = batch->text + batch->text_size;
+    if (event->kind == JR_EVENT_STACK)
+        event->text_length = decode_stack(cursor, event, text);
+    else
+        memcpy(text, event->text, event->text_length);
+    event->text = text;
     batch->text_size += event->text_length;
     if (cursor->thread != 0)
         batch->events[batch->event_count++] = *event;
@@ -224,8 +247,35 @@ static enum progress take_record(struct jr_cursor *cursor, uint64_t horizon, str
     return GOING;
 }
 
-static enum progress enter_next_block(struct jr_cursor *cursor)
+/* Says that the stream is not whole from its last good record to its next block. */
+static void add_loss(struct jr_cursor *cursor, uint64_t horizon, struct jr_batch *batch)
 {
+    const jr_clock *clock = &cursor->directory->clock;
+    const uint64_t from = JR_MIN(jr_clock_time(clock, cursor->ticks), horizon - 1);
+    const uint64_t until =
+        cursor->next_block < cursor->file->blocks.count
+            ? jr_clock_time(clock, cursor->file->blocks.items[cursor->next_block].ticks)
+            : JR_MAX_TIME;
+    struct jr_event loss = {.time = from,
+                            .text = "",
+                            .kind = JR_EVENT_LOSS,
+                            .loss = {cursor->stream, until - JR_MIN(from, until)}};
+    (void)add_record(cursor, &(struct jr_event){.kind = JR_EVENT_SWITCH}, batch);
+    (void)add_record(cursor, &loss, batch);
+}
+
+static enum progress enter_next_block(struct jr_cursor *cursor, uint64_t horizon,
+                                      struct jr_batch *batch)
+{
+    const struct jr_block_place *blocks = cursor->file->blocks.items;
+    const size_t next = cursor->next_block;
+    if (cursor->met_damage || (next > 0 && next < cursor->file->blocks.count &&
+                               blocks[next].sequence != blocks[next - 1].sequence + 1)) {
+        if (is_full(batch))
+            return BATCH_FULL;
+        add_loss(cursor, horizon, batch);
+        cursor->met_damage = false;
+    }
     if (cursor->next_block == cursor->file->blocks.count) {
         cursor->next_time = UINT64_MAX;
         return AT_HORIZON;
@@ -248,7 +298,7 @@ bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batc
     enum progress progress = GOING;
     while (progress == GOING) {
         if (cursor->reader.at >= cursor->reader.end || *cursor->reader.at == 0)
-            progress = enter_next_block(cursor);
+            progress = enter_next_block(cursor, horizon, batch);
         else if (jr_raw_get_call(cursor->reader.at).size != 0)
             progress = take_calls(cursor, horizon, batch);
         else
@@ -257,6 +307,7 @@ bool jr_cursor_decode(struct jr_cursor *cursor, uint64_t horizon, struct jr_batc
             jr_raw_file_mark_damaged(cursor->file, JR_ERROR_DAMAGED,
                                      (size_t)(cursor->reader.at - cursor->file->bytes));
             cursor->reader.at = cursor->reader.end;
+            cursor->met_damage = true;
             progress = GOING;
         }
     }

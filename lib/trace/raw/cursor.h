@@ -33,7 +33,9 @@ struct jr_cursor {
     const struct jr_raw_directory *directory;
     const struct jr_catalogue *catalogue;
     struct jr_raw_file *file;
+    uint32_t stream; /* its number among all the slicer's, from 1 */
     size_t next_block;
+    bool met_damage; /* in the present block */
     struct jr_reader reader;
     const struct jr_clock_piece *piece;
     uint64_t ticks;
@@ -46,7 +48,7 @@ struct jr_cursor {
 };
 
 struct jr_cursor jr_cursor_start(const struct jr_raw_directory *directory, struct jr_raw_file *file,
-                                 const struct jr_catalogue *catalogue);
+                                 const struct jr_catalogue *catalogue, uint32_t stream);
 
 /*
  * Adds the records that are earlier than `horizon`, and returns false if the batch filled first.

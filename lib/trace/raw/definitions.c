@@ -91,6 +91,7 @@ static enum outcome define_thread(struct jr_raw_directory *directory,
     struct jr_thread *thread = &catalogue->threads.items[id];
     thread->java_id = record->thread_def.java_id;
     thread->kind = (enum jr_thread_kind)record->thread_def.kind;
+    thread->role = (enum jr_thread_role)record->thread_def.role;
     free(thread->name);
     const bool is_named = record->text_length > 0 && record->text[0] != '\0';
     thread->name = is_named ? strndup(record->text, record->text_length) : NULL;
@@ -125,7 +126,8 @@ static enum outcome define_late(struct jr_raw_directory *directory,
     if (!jr_record_get(&reader, &event, &delta, &directory->names.unknown) ||
         !jr_directory_translate(directory, catalogue, &event))
         return INVALID;
-    const bool is_event = jr_is_event(event.kind) || event.kind == JR_EVENT_END;
+    const bool is_event =
+        jr_event_infos[event.kind].record_class == JR_CLASS_EVENT || event.kind == JR_EVENT_END;
     directory->names.unknown.records += !is_event && event.kind != 0;
     return stored(!is_event || JR_PUSH(directory->late, event));
 }

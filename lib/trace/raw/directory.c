@@ -227,14 +227,6 @@ bool jr_directory_check(const struct jr_raw_directory *directory, struct jr_erro
     return is_whole;
 }
 
-struct jr_unknown jr_directory_unknown(const struct jr_raw_directory *directory)
-{
-    struct jr_unknown sum = directory->names.unknown;
-    for (size_t i = 0; i < directory->streams.count; i++)
-        jr_unknown_add(&sum, directory->streams.items[i].unknown);
-    return sum;
-}
-
 void jr_directories_free(jr_raw_directories *directories)
 {
     for (size_t i = 0; i < directories->count; i++) {

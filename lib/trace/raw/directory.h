@@ -58,9 +58,6 @@ bool jr_directory_translate(const struct jr_raw_directory *directory,
 /* Fails if one of its files has been shortened since it was opened. */
 bool jr_directory_check(const struct jr_raw_directory *directory, struct jr_error *error);
 
-/* What was skipped in its files, once they have been read to their ends. */
-struct jr_unknown jr_directory_unknown(const struct jr_raw_directory *directory);
-
 void jr_directories_free(jr_raw_directories *directories);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/heap.h"
 #include "format/limits.h"
 #include "trace/raw/cursor.h"
+#include "trace/raw/losses.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -22,10 +23,11 @@ typedef JR_ARRAY(struct jr_heap_entry) sort_keys;
 struct slicer {
     struct jr_slice_source source;
     jr_raw_directories *directories;
-    const struct jr_catalogue *catalogue;
+    struct jr_catalogue *catalogue;
+    bool has_reported;
     JR_ARRAY(struct jr_cursor) cursors;  /* those not yet at their end */
     JR_ARRAY(struct saved_cursor) saved; /* those that the last trial moved, as they were */
-    jr_events timed;                     /* late events and JVM ends, in time order */
+    jr_events timed;                     /* late events, losses and JVM ends, in time order */
     size_t next_timed;
     uint64_t time;
     uint64_t slice_length; /* how long the next slice may be */
@@ -43,31 +45,30 @@ static int compare_timed(const void *a, const void *b)
     return order != 0 ? order : jr_compare(first->position, second->position);
 }
 
-static bool add_timed(struct slicer *slicer, struct jr_event event)
-{
-    event.position = (uint32_t)slicer->timed.count;
-    return JR_PUSH(slicer->timed, event);
-}
-
 static bool list_timed(struct slicer *slicer)
 {
+    jr_events *timed = &slicer->timed;
+    uint32_t streams = 0;
     for (size_t i = 0; i < slicer->directories->count; i++) {
         const struct jr_raw_directory *directory = &slicer->directories->items[i];
-        const struct jr_jvm *jvm = &slicer->catalogue->jvms.items[directory->jvm];
+        struct jr_jvm *jvm = &slicer->catalogue->jvms.items[directory->jvm];
         for (size_t late = 0; late < directory->late.count; late++) {
             struct jr_event event = directory->late.items[late];
             event.time =
                 JR_MIN(jr_clock_time_of_monotonic(&directory->clock, event.time), jvm->end);
-            if (!add_timed(slicer, event))
+            if (!JR_PUSH(*timed, event))
                 return false;
         }
-        if (!add_timed(slicer, (struct jr_event){.time = jvm->end,
-                                                 .kind = JR_EVENT_JVM_END,
-                                                 .thread = jvm->system_thread}))
+        const struct jr_event end = {
+            .time = jvm->end, .kind = JR_EVENT_JVM_END, .thread = jvm->system_thread};
+        if (!jr_list_losses(directory, streams, jvm, timed) || !JR_PUSH(*timed, end))
             return false;
+        streams += (uint32_t)directory->streams.count;
     }
-    if (slicer->timed.count > 0)
-        qsort(slicer->timed.items, slicer->timed.count, sizeof *slicer->timed.items, compare_timed);
+    for (uint32_t i = 0; i < timed->count; i++)
+        timed->items[i].position = i;
+    if (timed->count > 0)
+        qsort(timed->items, timed->count, sizeof *timed->items, compare_timed);
     return true;
 }
 
@@ -75,15 +76,21 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
 {
     struct slicer *slicer = (struct slicer *)source;
     (void)time;
+    const bool reports = slicer->next_timed > 0 && !slicer->has_reported;
+    slicer->has_reported |= reports;
     slicer->cursors.count = slicer->next_timed = slicer->time = 0;
     slicer->slice_length = JR_MILLISECOND;
     for (size_t i = 0; i < slicer->directories->count; i++) {
         struct jr_raw_directory *directory = &slicer->directories->items[i];
-        for (size_t stream = 0; stream < directory->streams.count; stream++)
-            if (!JR_PUSH(slicer->cursors,
-                         jr_cursor_start(directory, &directory->streams.items[stream],
-                                         slicer->catalogue)))
+        if (reports)
+            jr_report_damage(directory, slicer->catalogue, &source->damage);
+        for (size_t stream = 0; stream < directory->streams.count; stream++) {
+            const struct jr_cursor cursor =
+                jr_cursor_start(directory, &directory->streams.items[stream], slicer->catalogue,
+                                (uint32_t)slicer->cursors.count + 1);
+            if (!JR_PUSH(slicer->cursors, cursor))
                 return jr_fail_memory(error);
+        }
     }
     return JR_RESERVE(slicer->saved, slicer->cursors.count) || jr_fail_memory(error);
 }
@@ -231,7 +238,7 @@ static bool add_segments(struct slicer *slicer, struct jr_slice *slice)
     return true;
 }
 
-/* At one instant, events stay as they were added, but for a JVM's end, which goes last. */
+/* At one instant, events stay as they were added, but for losses and then a JVM's end. */
 static bool sort_events(struct slicer *slicer, struct jr_slice *slice)
 {
     const size_t count = slice->events.count;
@@ -241,8 +248,8 @@ static bool sort_events(struct slicer *slicer, struct jr_slice *slice)
         return false;
     for (size_t i = 0; i < count; i++) {
         const struct jr_event *event = &slice->events.items[i];
-        slicer->order.items[i] =
-            (struct jr_heap_entry){2 * event->time + (event->kind == JR_EVENT_JVM_END), i};
+        const uint64_t rank = event->kind == JR_EVENT_JVM_END ? 2 : event->kind == JR_EVENT_LOSS;
+        slicer->order.items[i] = (struct jr_heap_entry){4 * event->time + rank, i};
     }
     sort_order(slicer, count);
     jr_events sorted = slicer->sorted;
@@ -321,7 +328,7 @@ static void close_slicer(struct jr_slice_source *source)
 }
 
 struct jr_slice_source *jr_slicer_open(jr_raw_directories *directories,
-                                       const struct jr_catalogue *catalogue, struct jr_error *error)
+                                       struct jr_catalogue *catalogue, struct jr_error *error)
 {
     struct slicer *slicer = calloc(1, sizeof *slicer);
     if (slicer == NULL) {

@@ -6,7 +6,7 @@
  */
 #include "base/units.h"
 #include "format/limits.h"
-#include "trace/resolve/rules.h"
+#include "trace/resolve/cpus.h"
 
 /* So little time off the CPU is as likely to be an error of reading, and waits until it adds up. */
 #define LEAST_MISSING_NS (200 * JR_MICROSECOND)
@@ -53,7 +53,7 @@ static void count_busy_time(struct clock_interval *clock, uint64_t time)
     }
 }
 
-void jr_resolve_clock_calls(struct os_thread *os_thread, const struct jr_call *calls, size_t count)
+void jr_cpu_clock_calls(struct os_thread *os_thread, const struct jr_call *calls, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         count_busy_time(&os_thread->clock, calls[i].time);
@@ -97,8 +97,8 @@ static void place_missing_time(struct clock_interval *clock, const struct jr_ans
     clock->runs_out = missing > negligible;
 }
 
-void jr_resolve_clock_start(struct jr_resolver *resolver, struct os_thread *os_thread,
-                            const struct jr_event *reading)
+void jr_cpu_clock_start(struct jr_resolver *resolver, struct os_thread *os_thread,
+                        const struct jr_event *reading)
 {
     struct clock_interval *clock = &os_thread->clock;
     const int64_t carried = JR_MAX(JR_MIN(clock->cpu_left, MOST_CARRIED_NS), -MOST_CARRIED_NS);
@@ -137,8 +137,8 @@ static void answer(struct jr_resolver *resolver, const struct clock_interval *cl
                            saturate(clock->gaps[i].length / JR_MICROSECOND));
 }
 
-void jr_resolve_clock_ready(struct jr_resolver *resolver, struct os_thread *os_thread,
-                            uint64_t ready_ns)
+void jr_cpu_clock_ready(struct jr_resolver *resolver, struct os_thread *os_thread,
+                        uint64_t ready_ns)
 {
     if (os_thread->clock.earlier_question != 0)
         jr_question_answer(&resolver->questions, os_thread->clock.earlier_question + ASK_NEXT,
@@ -146,8 +146,8 @@ void jr_resolve_clock_ready(struct jr_resolver *resolver, struct os_thread *os_t
     os_thread->clock.earlier_question = 0;
 }
 
-void jr_resolve_clock_end(struct jr_resolver *resolver, struct os_thread *os_thread,
-                          const struct jr_event *reading)
+void jr_cpu_clock_end(struct jr_resolver *resolver, struct os_thread *os_thread,
+                      const struct jr_event *reading)
 {
     struct clock_interval *clock = &os_thread->clock;
     catch_up(resolver, os_thread);
@@ -156,10 +156,10 @@ void jr_resolve_clock_end(struct jr_resolver *resolver, struct os_thread *os_thr
         return;
     if (reading != NULL && clock->has_reading) {
         const uint64_t cpu_ns = growth(clock->cpu_ns, reading->cpu_time.cpu_ns);
-        os_thread->owner->activity.jvm->clocked_ns += cpu_ns;
+        os_thread->owner->jvm->scheduling->clocked_ns += cpu_ns;
         const uint64_t ready_ns = growth(clock->ready_ns, reading->cpu_time.ready_ns);
         answer(resolver, clock, cpu_ns, ready_ns);
-        jr_resolve_clock_ready(resolver, os_thread, ready_ns);
+        jr_cpu_clock_ready(resolver, os_thread, ready_ns);
         clock->ran_before = cpu_ns > clock->busy_ns / 2;
     } else if (length <= SHORT_INTERVAL_NS) {
         answer(resolver, clock, clock->ran_before ? clock->busy_ns : 0, 0);
@@ -185,14 +185,14 @@ static uint64_t infer_while_busy(struct os_thread *os_thread, uint64_t now)
     return next;
 }
 
-uint64_t jr_resolve_clock(struct jr_resolver *resolver, struct os_thread *os_thread)
+uint64_t jr_cpu_clock_infer(struct jr_resolver *resolver, struct os_thread *os_thread)
 {
     struct clock_interval *clock = &os_thread->clock;
-    const struct resolver_thread *thread = running_on(os_thread);
+    const struct resolved_thread *thread = running_on(os_thread);
     catch_up(resolver, os_thread);
     const bool was_busy = clock->is_busy;
-    clock->is_busy = thread->state == JR_RUNNING && !thread->activity.is_in_io &&
-                     !thread->activity.jvm->is_paused;
+    clock->is_busy = jr_state_of(thread)->state == JR_RUNNING && !jr_io_of(thread)->is_open &&
+                     !thread->jvm->scheduling->is_paused;
     const bool begins_wait = was_busy && !clock->is_busy;
     if (!clock->is_known) {
         clock->waits += begins_wait;
@@ -205,7 +205,7 @@ uint64_t jr_resolve_clock(struct jr_resolver *resolver, struct os_thread *os_thr
         clock->waits -= clock->waits > 0;
         clock->wait_has_cpu_until =
             resolver->now +
-            (thread->state == JR_RUNNING ? part : JR_MIN(part, MOST_CPU_IN_A_WAIT_NS));
+            (jr_state_of(thread)->state == JR_RUNNING ? part : JR_MIN(part, MOST_CPU_IN_A_WAIT_NS));
     }
     const bool has_cpu = resolver->now < clock->wait_has_cpu_until;
     os_thread->how = has_cpu ? JR_SWITCH_IN : JR_SWITCH_BLOCKED;

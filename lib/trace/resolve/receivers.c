@@ -1,5 +1,15 @@
-/* A constructor's receiver is known only after super(); it is put back on the entry. */
-#include "trace/resolve/rules.h"
+#include "trace/resolve/receivers.h"
+
+/* The first pass lists the receivers that it learnt in a later slice than their entry. */
+struct late_receiver {
+    struct jr_call entry;
+    uint32_t thread;
+};
+
+struct resolver_receivers {
+    JR_ARRAY(struct late_receiver) late;
+    size_t placed;
+};
 
 /* The innermost call open at `position`, if its entry is in this run. */
 static struct jr_call *open_entry(const struct jr_slice *slice, uint32_t thread, uint32_t position)
@@ -32,7 +42,7 @@ static void place_late(const struct late_receiver *late, struct jr_slice *raw)
     }
 }
 
-void jr_resolve_place_receivers(struct jr_resolver *resolver, struct jr_slice *raw)
+void jr_place_receivers(struct jr_resolver *resolver, struct jr_slice *raw)
 {
     for (size_t i = 0; i < raw->events.count; i++) {
         const struct jr_event *event = &raw->events.items[i];
@@ -42,22 +52,22 @@ void jr_resolve_place_receivers(struct jr_resolver *resolver, struct jr_slice *r
         if (entry != NULL)
             entry->receiver = (uint32_t)event->constructed.receiver;
     }
-    while (!is_first_pass(resolver) &&
-           resolver->next_late_receiver < resolver->late_receivers.count &&
-           resolver->late_receivers.items[resolver->next_late_receiver].entry.time < raw->end)
-        place_late(&resolver->late_receivers.items[resolver->next_late_receiver++], raw);
+    struct resolver_receivers *receivers = resolver->receivers;
+    while (!is_first_pass(resolver) && receivers->placed < receivers->late.count &&
+           receivers->late.items[receivers->placed].entry.time < raw->end)
+        place_late(&receivers->late.items[receivers->placed++], raw);
 }
 
-void jr_resolve_constructed(struct jr_resolver *resolver, const struct resolver_thread *thread,
-                            const struct jr_event *event)
+static void take_constructed(struct jr_resolver *resolver, struct resolved_thread *thread,
+                             const struct jr_event *event)
 {
-    if (!is_first_pass(resolver) || thread->is_lost || thread->stack.count == 0)
+    if (!is_first_pass(resolver) || thread->stack.count == 0)
         return;
     struct late_receiver late = {thread->stack.items[thread->stack.count - 1], thread->id};
     if (late.entry.receiver != 0)
         return;
     late.entry.receiver = (uint32_t)event->constructed.receiver;
-    check_memory(resolver, JR_PUSH(resolver->late_receivers, late));
+    check_memory(resolver, JR_PUSH(resolver->receivers->late, late));
 }
 
 static int compare_receivers(const void *a, const void *b)
@@ -68,9 +78,19 @@ static int compare_receivers(const void *a, const void *b)
     return order != 0 ? order : jr_compare(first->entry.receiver, second->entry.receiver);
 }
 
-void jr_resolve_sort_receivers(struct jr_resolver *resolver)
+static void end_pass(struct jr_resolver *resolver, bool is_last)
 {
-    if (resolver->late_receivers.count > 0)
-        qsort(resolver->late_receivers.items, resolver->late_receivers.count,
-              sizeof(struct late_receiver), compare_receivers);
+    struct resolver_receivers *receivers = resolver->receivers;
+    receivers->placed = 0;
+    if (is_last)
+        free(receivers->late.items);
+    else if (is_first_pass(resolver) && receivers->late.count > 0)
+        qsort(receivers->late.items, receivers->late.count, sizeof(struct late_receiver),
+              compare_receivers);
 }
+
+const struct jr_stage jr_receivers_stage = {
+    sizeof(struct resolver_receivers),
+    .rules = {{take_constructed, .kinds = {JR_EVENT_CONSTRUCTED}}},
+    .end_pass = end_pass,
+};

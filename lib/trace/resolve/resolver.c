@@ -1,26 +1,34 @@
-/* Runs the passes. dispatch.c says what each event does. */
+/* Runs the passes, and hands each raw event to the stages' rules. */
 #include "trace/resolve/resolver.h"
 
 #include "stages/prefetch.h"
 #include "stages/prune.h"
 #include "trace/messages/pairing.h"
-#include "trace/resolve/rules.h"
+#include "trace/resolve/receivers.h"
+#include "trace/resolve/scheduling.h"
+#include "trace/resolve/spans.h"
+#include "trace/resolve/threads.h"
+
+#include <assert.h>
 
 /* One raw slice can make very many shares of lock waits, and is then split. */
 enum {
     MOST_EVENTS_A_SLICE = 1 << 15
 };
 
+#define STAGE_ADDRESS(name) &jr_##name##_stage,
+const struct jr_stage *const jr_stages[JR_STAGE_COUNT] = {JR_STAGES(STAGE_ADDRESS)};
+
 struct resolver_source {
     struct jr_slice_source source;
-    struct jr_resolver_input input;
+    struct jr_slice_source *input;
     jr_progress *progress;
     bool has_ended;
 
     /* Resolved calls and events go through the pruner to the output. */
     struct jr_pruner pruner;
     uint64_t *dropped_calls; /* by JVM */
-    struct output {
+    struct resolver_output {
         struct jr_gatherer gatherer;
         struct jr_catalogue *catalogue;
     } output;
@@ -34,10 +42,78 @@ struct resolver_source {
     struct jr_resolver resolver;
 };
 
+void *jr_new_with_parts(struct jr_resolver *resolver, size_t size, bool is_thread)
+{
+    size_t offsets[JR_STAGE_COUNT];
+    for (size_t i = 0; i < JR_STAGE_COUNT; i++) {
+        offsets[i] = size;
+        size += ((is_thread ? jr_stages[i]->thread_size : jr_stages[i]->jvm_size) + 7) / 8 * 8;
+    }
+    void **parts = calloc(1, size);
+    check_memory(resolver, parts != NULL);
+    for (size_t i = 0; parts != NULL && i < JR_STAGE_COUNT; i++)
+        parts[i] = (char *)parts + offsets[i];
+    return parts;
+}
+
+static void add_rule(struct jr_kind_rules *rules, const struct jr_rule *rule)
+{
+    assert(rules->count < JR_RULES_A_KIND);
+    rules->items[rules->count++] = rule;
+    rules->is_taken |= rule->takes_event;
+}
+
+static void add_stage(struct jr_resolver *resolver, size_t number)
+{
+    const struct jr_stage *stage = jr_stages[number];
+    check_memory(resolver, (resolver->parts[number] = calloc(1, stage->size + 1)) != NULL);
+    for (const struct jr_rule *rule = stage->rules; rule < stage->rules + JR_RULES_A_STAGE; rule++)
+        for (uint32_t kind = 1; kind < JR_EVENT_KINDS; kind++)
+            for (size_t i = 0; i < JR_COUNT(rule->kinds) && rule->kinds[i] != 0; i++)
+                if (rule->kinds[i] == kind || rule->kinds[i] == JR_EVERY_KIND)
+                    add_rule(&resolver->rules[kind], rule);
+}
+
+static void take_event(struct jr_flow *flow, const struct jr_event *event)
+{
+    struct jr_resolver *resolver = (struct jr_resolver *)flow;
+    if (jr_failed(&resolver->error) || event->time > jvm_of(resolver, event->thread)->entry->end)
+        return;
+    resolver->now = event->time;
+    const struct jr_kind_rules *rules = &resolver->rules[event->kind];
+    if (!rules->is_taken && jr_is_event(event->kind))
+        (jr_event_is_span(event) ? jr_resolve_span : pass_on)(resolver, event);
+    /* A rule may begin or end the thread. */
+    struct resolved_thread *thread = NULL;
+    for (uint32_t i = 0; i < rules->count; i++) {
+        thread = is_hidden(resolver, event->thread) ? NULL : live_thread(resolver, event->thread);
+        if (thread != NULL || rules->items[i]->needs_no_thread)
+            rules->items[i]->apply(resolver, thread, event);
+    }
+    if ((thread = live_thread(resolver, event->thread)) != NULL)
+        thread->last_record = event->time;
+}
+
+static void take_calls(struct jr_flow *flow, uint32_t id, const struct jr_call *calls, size_t count)
+{
+    struct jr_resolver *resolver = (struct jr_resolver *)flow;
+    if (jr_resolve_calls(resolver, id, calls, count) && is_first_pass(resolver))
+        jr_scheduling_see_calls(live_thread(resolver, id), calls, count);
+}
+
+static void run_timers(struct jr_resolver *resolver, uint64_t until)
+{
+    while (resolver->timers.count > 0 && resolver->timers.items[0].key < until) {
+        const struct jr_heap_entry timer = jr_heap_pop(&resolver->timers);
+        resolver->now = JR_MAX(resolver->now, timer.key);
+        jr_stages[(uint32_t)timer.value]->timer(resolver, (uint32_t)(timer.value >> 32));
+    }
+}
+
 static void count_calls(struct jr_flow *flow, uint32_t thread, const struct jr_call *calls,
                         size_t count)
 {
-    ((struct output *)flow)->catalogue->threads.items[thread].calls +=
+    ((struct resolver_output *)flow)->catalogue->threads.items[thread].calls +=
         jr_count_entries(calls, count);
 }
 
@@ -52,16 +128,23 @@ static void start_pass(struct resolver_source *self)
 {
     struct jr_resolver *resolver = &self->resolver;
     self->is_mid_slice = self->has_ended = false;
-    self->output = (struct output){jr_gather(NULL, &resolver->error), resolver->catalogue};
+    self->output = (struct resolver_output){jr_gather(NULL, &resolver->error), resolver->catalogue};
     struct jr_flow *output = &self->output.gatherer.flow;
     if (is_first_pass(resolver)) {
         output->calls = count_calls;
         output->event = gather_for_pairing;
     }
     struct jr_threshold threshold = {.is_per_jvm = true};
-    for (uint32_t i = 0; i < self->input.jvm_count; i++) {
-        const struct jr_jvm *jvm = &resolver->catalogue->jvms.items[self->input.first_jvm + i];
-        threshold.duration = JR_MAX(threshold.duration, jvm->min_duration);
+    const uint32_t end = resolver->first_jvm + resolver->jvm_count;
+    check_memory(resolver, JR_EXTEND(resolver->jvms, end));
+    for (uint32_t id = resolver->first_jvm; id < end && !jr_failed(&resolver->error); id++) {
+        struct resolved_jvm *jvm = resolver->jvms.items[id] =
+            jr_new_with_parts(resolver, sizeof *jvm, false);
+        if (jvm == NULL)
+            break;
+        jvm->id = id;
+        jvm->entry = &resolver->catalogue->jvms.items[id];
+        threshold.duration = JR_MAX(threshold.duration, jvm->entry->min_duration);
     }
     jr_pruner_free(&self->pruner);
     resolver->next = jr_pruner_init(&self->pruner, resolver->catalogue, threshold,
@@ -71,7 +154,7 @@ static void start_pass(struct resolver_source *self)
 /* NULL at the end or on failure. */
 static struct jr_slice *next_raw(struct resolver_source *self, struct jr_error *error)
 {
-    struct jr_slice_source *slices = self->input.slices;
+    struct jr_slice_source *slices = self->input;
     if (!is_first_pass(&self->resolver)) {
         jr_slice_clear(&self->raw);
         return slices->next(slices, &self->raw, error) ? &self->raw : NULL;
@@ -84,7 +167,7 @@ static struct jr_slice *next_raw(struct resolver_source *self, struct jr_error *
         self->prefetch = NULL;
     } else if (self->progress != NULL) {
         self->entries_and_exits += raw->calls.count;
-        self->progress("Surveying", (double)raw->end / (double)(self->resolver.catalogue->end + 1),
+        self->progress("First pass", (double)raw->end / (double)(self->resolver.catalogue->end + 1),
                        self->entries_and_exits / 2);
     }
     return raw;
@@ -97,13 +180,13 @@ static uint64_t resolve_some(struct resolver_source *self, const struct jr_slice
     const jr_events *events = &walk->slice->events;
     for (; walk->next_event < events->count; jr_walk_event(walk)) {
         const uint64_t time = events->items[walk->next_event].time;
-        jr_resolve_timers(&self->resolver, time);
+        run_timers(&self->resolver, time);
         if (slice->events.count >= MOST_EVENTS_A_SLICE && time > self->resolver.now) {
             jr_walk_until(walk, time);
             return time;
         }
     }
-    jr_resolve_timers(&self->resolver, walk->slice->end);
+    run_timers(&self->resolver, walk->slice->end);
     jr_walk_until(walk, UINT64_MAX);
     self->is_mid_slice = false;
     return walk->slice->end;
@@ -120,8 +203,10 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
     if (!self->is_mid_slice) {
         struct jr_slice *raw = next_raw(self, error);
         self->is_mid_slice = raw != NULL;
-        if (raw != NULL)
-            jr_resolve_slice(resolver, raw);
+        if (raw != NULL) {
+            jr_place_receivers(resolver, raw);
+            check_memory(resolver, jr_walk_start(&resolver->walk, raw, &resolver->flow));
+        }
     }
     if (!jr_pass_on(error, &resolver->error))
         return false;
@@ -135,47 +220,51 @@ static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct 
     return (jr_slice_seal(slice) || jr_fail_memory(error)) && jr_pass_on(error, &resolver->error);
 }
 
-static bool report_damage(const struct jr_raw_directory *directory, struct jr_error *damage)
+static void free_jvm(void *jvm)
 {
-    bool is_damaged = jr_raw_file_report(&directory->names, damage);
-    for (size_t i = 0; i < directory->streams.count; i++)
-        is_damaged |= jr_raw_file_report(&directory->streams.items[i], damage);
-    return is_damaged;
+    JR_TELL_STAGES(free_jvm, jvm);
+    free(jvm);
 }
 
-static void complete_catalogue(struct resolver_source *self)
+static void end_pass(struct jr_resolver *resolver, bool is_last)
 {
-    const struct jr_resolver_input *input = &self->input;
-    jr_resolve_conclude(&self->resolver);
-    for (uint32_t i = 0; i < input->jvm_count; i++) {
-        struct jr_jvm *jvm = &self->resolver.catalogue->jvms.items[input->first_jvm + i];
-        jvm->dropped_calls += self->dropped_calls[input->first_jvm + i];
-        if (input->directories == NULL)
-            continue;
-        jr_unknown_add(&self->resolver.catalogue->unknown,
-                       jr_directory_unknown(&input->directories[i]));
-        if (report_damage(&input->directories[i], &self->source.damage))
-            jvm->flaws |= JR_FLAW_DAMAGED;
-    }
+    jr_slots_free(&resolver->live_threads, jr_free_thread);
+    resolver->timers.count = resolver->now = 0;
+    for (size_t i = 0; i < JR_STAGE_COUNT; i++)
+        if (jr_stages[i]->end_pass != NULL && resolver->parts[i] != NULL)
+            jr_stages[i]->end_pass(resolver, is_last);
+    jr_slots_free(&resolver->jvms, free_jvm);
 }
 
 static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
 {
     struct resolver_source *self = (struct resolver_source *)source;
-    if (is_first_pass(&self->resolver))
-        complete_catalogue(self);
-    jr_resolve_rewind(&self->resolver);
+    struct jr_resolver *resolver = &self->resolver;
+    for (uint32_t i = 0; is_first_pass(resolver) && i < resolver->jvm_count; i++) {
+        struct resolved_jvm *jvm = resolver->jvms.items[resolver->first_jvm + i];
+        jvm->entry->dropped_calls += self->dropped_calls[jvm->id];
+        JR_TELL_STAGES(conclude, resolver, jvm);
+    }
+    end_pass(resolver, false);
+    jr_questions_rewind(&resolver->questions);
     start_pass(self);
-    return self->input.slices->seek(self->input.slices, time, error) &&
-           jr_pass_on(error, &self->resolver.error);
+    const bool restarted = self->input->seek(self->input, time, error);
+    jr_pass_on(&source->damage, &self->input->damage);
+    return restarted && jr_pass_on(error, &resolver->error);
 }
 
 static void close_source(struct jr_slice_source *source)
 {
     struct resolver_source *self = (struct resolver_source *)source;
+    struct jr_resolver *resolver = &self->resolver;
     jr_prefetch_stop(self->prefetch);
-    self->input.slices->close(self->input.slices);
-    jr_resolve_free(&self->resolver);
+    self->input->close(self->input);
+    end_pass(resolver, true);
+    for (size_t i = 0; i < JR_STAGE_COUNT; i++)
+        free(resolver->parts[i]);
+    free(resolver->timers.items);
+    jr_questions_close(&resolver->questions);
+    jr_walk_free(&resolver->walk);
     jr_pruner_free(&self->pruner);
     jr_slice_free(&self->raw);
     free(self->dropped_calls);
@@ -187,19 +276,27 @@ struct jr_slice_source *jr_resolver_open(struct jr_resolver_input input,
                                          struct jr_error *error)
 {
     struct resolver_source *self = calloc(1, sizeof *self);
-    uint64_t *dropped_calls = calloc(catalogue->jvms.count, sizeof *dropped_calls);
-    if (self == NULL || dropped_calls == NULL) {
+    if (self == NULL) {
         input.slices->close(input.slices);
-        free(self);
-        free(dropped_calls);
         jr_fail_memory(error);
         return NULL;
     }
+    struct jr_resolver *resolver = &self->resolver;
     self->source = (struct jr_slice_source){.next = next, .seek = restart, .close = close_source};
-    self->input = input;
+    self->input = input.slices;
     self->progress = progress;
-    self->dropped_calls = dropped_calls;
-    jr_resolve_init(&self->resolver, catalogue, input.directories);
+    self->dropped_calls = calloc(catalogue->jvms.count, sizeof *self->dropped_calls);
+    check_memory(resolver, self->dropped_calls != NULL);
+    resolver->flow = (struct jr_flow){.calls = take_calls, .event = take_event};
+    resolver->catalogue = catalogue;
+    resolver->first_jvm = input.first_jvm;
+    resolver->jvm_count = input.jvm_count;
+    jr_questions_init(&resolver->questions, &resolver->error);
+    for (size_t i = 0; i < JR_STAGE_COUNT; i++)
+        add_stage(resolver, i);
     start_pass(self);
-    return &self->source;
+    if (jr_pass_on(error, &resolver->error))
+        return &self->source;
+    close_source(&self->source);
+    return NULL;
 }

@@ -1,21 +1,18 @@
 /*
  * Turns raw slices into resolved ones, which every later stage can take as given: stacks are
  * balanced, each thread has a state and each lock wait a holder to blame, wake-ups are arrows, and
- * spans know their duration. It works within each JVM; trace/messages pairs what crosses them.
+ * spans know their duration. A thread is live only while its records are whole. The resolver works
+ * within each JVM; trace/messages pairs what crosses them.
  */
 #ifndef JR_TRACE_RESOLVE_RESOLVER_H
 #define JR_TRACE_RESOLVE_RESOLVER_H
 
-#include "model/source.h"
-#include "trace/raw/directory.h"
+#include "model/catalogue.h"
+#include "model/raw_slices.h"
 
 struct jr_resolver_input {
-    /* Raw slices, as trace/raw/slicer.h makes them. */
-    struct jr_slice_source *slices;
-    /* The JVMs that they come from. */
+    struct jr_slice_source *slices; /* as model/raw_slices.h describes them */
     uint32_t first_jvm, jvm_count;
-    /* Those JVMs' raw directories, in the same order. NULL for files of 2006. */
-    const struct jr_raw_directory *directories;
 };
 
 /*

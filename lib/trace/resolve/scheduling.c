@@ -1,7 +1,8 @@
-/* Which thread is on a CPU or a carrier, and which has been woken and waits for one. */
-#include "base/units.h"
+#include "trace/resolve/scheduling.h"
+
 #include "model/activity.h"
-#include "trace/resolve/rules.h"
+#include "trace/resolve/cpus.h"
+#include "trace/resolve/threads.h"
 
 #include <utlist.h>
 
@@ -13,156 +14,189 @@
 /* The agent has written each switch by so long after it. */
 #define LONGEST_POLL_GAP_NS (120 * JR_MILLISECOND)
 
-static void expect_last_poll(struct jr_resolver *resolver, struct resolver_jvm *jvm, uint32_t id)
+void jr_scheduling_see_calls(const struct resolved_thread *thread, const struct jr_call *calls,
+                             size_t count)
 {
-    const struct jr_jvm *entry = &resolver->catalogue->jvms.items[id];
+    struct os_thread *os_thread = thread->scheduling->os_thread;
+    if (os_thread != NULL && !os_thread->has_switches && running_on(os_thread) == thread)
+        jr_cpu_clock_calls(os_thread, calls, count);
+}
+
+uint64_t jr_cpu_time_of(const struct jr_resolver *resolver, const struct resolved_thread *thread)
+{
+    const struct thread_scheduling *own = thread->scheduling;
+    const uint64_t now =
+        thread->is_hidden ? JR_MAX(thread->end, own->activity_since) : resolver->now;
+    return own->earlier_cpu_ns + (own->activity == JR_ACTIVITY_CPU ? now - own->activity_since : 0);
+}
+
+uint64_t jr_awaited_carrier_since(const struct resolved_thread *thread)
+{
+    return thread->jvm->scheduling->has_cpu ? thread->scheduling->awaited_carrier_since
+                                            : UINT64_MAX;
+}
+
+static bool has_cpu(struct jr_resolver *resolver, const struct resolved_jvm *jvm)
+{
+    const struct jr_jvm *entry = jvm->entry;
+    if (jvm->scheduling->has_cpu || !jr_jvm_has_cpu(resolver->catalogue, jvm->id))
+        return jvm->scheduling->has_cpu;
     struct jr_answer last;
-    jvm->poll_question = ask(resolver, JR_QUESTION_POLL, entry->system_thread, &last);
-    if (!last.is_known || entry->ending == JR_ENDING_EXITED || entry->ending == JR_ENDING_STOPPED)
-        return;
-    const uint64_t time = JR_MAX(last.time, entry->end - JR_MIN(LONGEST_POLL_GAP_NS, entry->end));
-    check_memory(resolver, jr_heap_push(&resolver->timers, time, entry->system_thread));
+    jvm->scheduling->poll_question = ask(resolver, JR_QUESTION_POLL, entry->system_thread, &last);
+    if (last.is_known && entry->ending != JR_ENDING_EXITED && entry->ending != JR_ENDING_STOPPED)
+        set_timer(resolver, JR_STAGE_scheduling,
+                  JR_MAX(last.time, entry->end - JR_MIN(LONGEST_POLL_GAP_NS, entry->end)),
+                  entry->system_thread);
+    return jvm->scheduling->has_cpu = true;
 }
 
-static struct resolver_jvm *jvm_with_cpu(struct jr_resolver *resolver, uint32_t id)
-{
-    struct resolver_jvm *jvm = jr_slot_find(&resolver->jvms, id);
-    if (jvm != NULL || !jr_jvm_has_cpu(resolver->catalogue, id))
-        return jvm;
-    jvm = jr_slot_get(&resolver->jvms, id, sizeof *jvm);
-    check_memory(resolver, jvm != NULL);
-    if (jvm != NULL)
-        expect_last_poll(resolver, jvm, id);
-    return jvm;
-}
-
-void jr_resolve_scheduling_begin(struct jr_resolver *resolver, struct resolver_thread *thread)
+static void begin_thread(struct jr_resolver *resolver, struct resolved_thread *thread)
 {
     const struct jr_thread *entry = &resolver->catalogue->threads.items[thread->id];
-    struct thread_activity *activity = &thread->activity;
-    activity->is_service = activity->has_service_name = jr_is_service_thread(entry);
-    activity->jvm = jvm_with_cpu(resolver, thread->jvm);
-    if (activity->jvm == NULL || entry->kind != JR_THREAD_PLATFORM)
+    struct thread_scheduling *own = thread->scheduling;
+    own->is_service = own->has_service_role = jr_is_service_thread(entry);
+    if (!has_cpu(resolver, thread->jvm) || entry->kind != JR_THREAD_PLATFORM)
         return;
-    struct os_thread *os_thread = activity->os_thread = calloc(1, sizeof *os_thread);
+    struct os_thread *os_thread = own->os_thread = calloc(1, sizeof *os_thread);
     check_memory(resolver, os_thread != NULL);
     if (os_thread == NULL)
         return;
     os_thread->owner = thread;
-    activity->owns_os_thread = true;
-    DL_APPEND(activity->jvm->os_threads, os_thread);
-    jr_resolve_clock_start(resolver, os_thread, NULL);
-    jr_resolve_activity(resolver, thread);
+    own->owns_os_thread = true;
+    DL_APPEND(thread->jvm->scheduling->os_threads, os_thread);
+    jr_cpu_clock_start(resolver, os_thread, NULL);
+    jr_update_activity(resolver, thread);
+}
+
+/* A virtual thread waits for its first carrier, unless a ring has lost its first records. */
+static void take_spawn(struct jr_resolver *resolver, struct resolved_thread *thread,
+                       const struct jr_event *event)
+{
+    const uint32_t id = (uint32_t)event->spawn.child;
+    if (resolver->catalogue->threads.items[id].kind != JR_THREAD_VIRTUAL ||
+        !thread->jvm->scheduling->has_cpu || thread->jvm->entry->flaws & JR_FLAW_WRAPPED ||
+        jr_has_ended(resolver, id) || live_thread(resolver, id) != NULL)
+        return;
+    struct resolved_thread *child = jr_begin_thread(resolver, id, false);
+    if (child == NULL)
+        return;
+    child->scheduling->is_unmounted = true;
+    jr_update_activity(resolver, child);
 }
 
 /* Ends the stretch since its last switch or reading. `reading` may be NULL. */
-static void settle(struct jr_resolver *resolver, struct os_thread *os_thread,
-                   const struct jr_event *reading)
+static void end_stretch(struct jr_resolver *resolver, struct os_thread *os_thread,
+                        const struct jr_event *reading)
 {
     if (!os_thread->has_switches)
-        jr_resolve_clock_end(resolver, os_thread, reading);
+        jr_cpu_clock_end(resolver, os_thread, reading);
     else if (os_thread->how == JR_SWITCH_IN)
-        os_thread->owner->activity.jvm->switched_ns += resolver->now - os_thread->since;
+        os_thread->owner->jvm->scheduling->switched_ns += resolver->now - os_thread->since;
     os_thread->since = resolver->now;
     os_thread->ready_question = os_thread->woken_at = os_thread->paused_until = 0;
 }
 
-static void unmount(struct jr_resolver *resolver, struct resolver_thread *thread)
+static void unmount(struct jr_resolver *resolver, struct resolved_thread *thread)
 {
-    struct os_thread *carrier = thread->activity.os_thread;
+    struct os_thread *carrier = thread->scheduling->os_thread;
     if (carrier == NULL || carrier->mounted != thread)
         return;
     /* Its calls so far belong to the carrier's time. */
     jr_walk_thread(&resolver->walk, thread->id, resolver->now);
     carrier->mounted = NULL;
-    thread->activity.os_thread = NULL;
-    jr_resolve_activity(resolver, carrier->owner);
+    thread->scheduling->os_thread = NULL;
+    jr_update_activity(resolver, carrier->owner);
 }
 
-static void mount(struct jr_resolver *resolver, struct resolver_thread *thread,
-                  struct resolver_thread *carrier)
+static void mount(struct jr_resolver *resolver, struct resolved_thread *thread,
+                  struct resolved_thread *carrier)
 {
+    struct thread_scheduling *own = thread->scheduling;
+    const bool has_waited = own->is_unmounted && own->activity == JR_ACTIVITY_READY;
+    own->awaited_carrier_since = has_waited ? own->activity_since : resolver->now;
     unmount(resolver, thread);
-    thread->activity.is_unmounted = false;
-    struct os_thread *os_thread = carrier != NULL ? carrier->activity.os_thread : NULL;
-    if (os_thread == NULL || os_thread->owner != carrier || thread->activity.os_thread != NULL)
+    own->is_unmounted = false;
+    struct os_thread *os_thread = carrier != NULL ? carrier->scheduling->os_thread : NULL;
+    if (os_thread == NULL || os_thread->owner != carrier || thread->scheduling->os_thread != NULL)
         return;
-    struct resolver_thread *earlier = os_thread->mounted;
+    struct resolved_thread *earlier = os_thread->mounted;
     if (earlier != NULL) {
         unmount(resolver, earlier);
-        jr_resolve_activity(resolver, earlier);
+        jr_update_activity(resolver, earlier);
     }
     os_thread->mounted = thread;
-    thread->activity.os_thread = os_thread;
-    carrier->activity.is_service = true;
-    jr_resolve_activity(resolver, carrier);
+    thread->scheduling->os_thread = os_thread;
+    carrier->scheduling->is_service = true;
+    jr_update_activity(resolver, carrier);
 }
 
 /* The first pass notes the earliest cause in `woken_at`, and answers when the wait ends. */
-static void note_wake(struct jr_resolver *resolver, struct resolver_thread *thread, uint64_t time)
+static void note_wake(struct jr_resolver *resolver, struct resolved_thread *thread, uint64_t time)
 {
-    struct thread_activity *activity = &thread->activity;
-    time = JR_MAX(time, thread->since);
-    if (is_first_pass(resolver) && activity->wake_question != 0)
-        activity->woken_at = activity->woken_at == 0 ? time : JR_MIN(activity->woken_at, time);
+    struct thread_scheduling *own = thread->scheduling;
+    time = JR_MAX(time, jr_state_of(thread)->since);
+    if (is_first_pass(resolver) && own->wake_question != 0)
+        own->woken_at = own->woken_at == 0 ? time : JR_MIN(own->woken_at, time);
 }
 
-static void end_wait(struct jr_resolver *resolver, struct thread_activity *activity)
+static void end_wait(struct jr_resolver *resolver, struct thread_scheduling *own)
 {
-    if (activity->woken_at != 0)
-        jr_question_answer(
-            &resolver->questions, activity->wake_question, activity->woken_at,
-            (uint32_t)JR_MIN(resolver->now - activity->woken_at, (uint64_t)UINT32_MAX));
-    activity->wake_question = activity->woken_at = 0;
+    if (own->woken_at != 0)
+        jr_question_answer(&resolver->questions, own->wake_question, own->woken_at,
+                           (uint32_t)JR_MIN(resolver->now - own->woken_at, (uint64_t)UINT32_MAX));
+    own->wake_question = own->woken_at = 0;
 }
 
-static void begin_wait(struct jr_resolver *resolver, struct resolver_thread *thread)
+static void begin_wait(struct jr_resolver *resolver, struct resolved_thread *thread)
 {
-    struct thread_activity *activity = &thread->activity;
-    end_wait(resolver, activity);
+    struct thread_scheduling *own = thread->scheduling;
+    end_wait(resolver, own);
     struct jr_answer answer;
-    activity->wake_question = ask(resolver, JR_QUESTION_WAKE, thread->id, &answer);
-    activity->woken_at = answer.time;
-    activity->wake_delay = answer.value;
+    own->wake_question = ask(resolver, JR_QUESTION_WAKE, thread->id, &answer);
+    own->woken_at = answer.time;
+    own->wake_delay = answer.value;
 }
 
-void jr_resolve_scheduling_end(struct jr_resolver *resolver, struct resolver_thread *thread)
+static void end_thread(struct jr_resolver *resolver, struct resolved_thread *thread)
 {
-    end_wait(resolver, &thread->activity);
+    if (thread->end == resolver->now)
+        end_wait(resolver, thread->scheduling);
     unmount(resolver, thread);
-    struct os_thread *os_thread = thread->activity.os_thread;
+    struct os_thread *os_thread = thread->scheduling->os_thread;
     if (os_thread == NULL)
         return;
-    settle(resolver, os_thread, NULL);
+    end_stretch(resolver, os_thread, NULL);
     if (os_thread->mounted != NULL)
-        os_thread->mounted->activity.os_thread = NULL;
-    DL_DELETE(thread->activity.jvm->os_threads, os_thread);
+        os_thread->mounted->scheduling->os_thread = NULL;
+    DL_DELETE(thread->jvm->scheduling->os_threads, os_thread);
 }
 
 /*
  * A woken waiter that has yet to run is no holder's fault, and a virtual thread that waits for a
  * carrier is Running.
  */
-static void update(struct jr_resolver *resolver, struct resolver_thread *thread)
+static void update(struct jr_resolver *resolver, struct resolved_thread *thread)
 {
-    const struct thread_activity *activity = &thread->activity;
-    const struct os_thread *os_thread = activity->os_thread;
-    uint64_t woken_at = activity->woken_at;
-    uint64_t delay = activity->wake_delay;
-    if (woken_at == 0 && os_thread != NULL && thread->state == JR_BLOCKED) {
+    const struct thread_scheduling *own = thread->scheduling;
+    const struct os_thread *os_thread = own->os_thread;
+    const struct thread_state *state = jr_state_of(thread);
+    uint64_t woken_at = own->woken_at;
+    uint64_t delay = own->wake_delay;
+    if (woken_at == 0 && os_thread != NULL && state->state == JR_BLOCKED) {
         woken_at = os_thread->woken_at;
         delay = os_thread->wake_delay;
     }
     const bool is_woken =
         !is_first_pass(resolver) && woken_at != 0 && woken_at <= resolver->now &&
-        delay >= (is_in_lock_wait(thread) ? DELAY_WORTH_A_SHARE_NS : DELAY_WORTH_A_STATE_NS);
-    /* Once it has its CPU it will mostly win the lock, and only if not is a holder to blame again.
-     */
-    const bool is_blocked_again = os_thread != NULL && thread->state == JR_BLOCKED &&
+        delay >= (jr_is_contending(state) ? DELAY_WORTH_A_SHARE_NS : DELAY_WORTH_A_STATE_NS);
+    /* A woken waiter mostly wins the lock. Only if it blocks again is a holder to blame. */
+    const bool is_blocked_again = os_thread != NULL && state->state == JR_BLOCKED &&
                                   os_thread->has_switches && os_thread->how == JR_SWITCH_BLOCKED;
-    if (is_woken != activity->state_shows_wake && (is_woken || is_blocked_again))
-        jr_resolve_show_wake(resolver, thread, is_woken);
-    jr_resolve_activity(resolver, thread);
+    const bool can_show =
+        jr_is_contending(state) || (own->is_unmounted && state->state != JR_RUNNING);
+    if (can_show && is_woken != state->shows_wake && (is_woken || is_blocked_again))
+        jr_show_wake(resolver, thread, is_woken);
+    jr_update_activity(resolver, thread);
 }
 
 static void take_switch(struct jr_resolver *resolver, struct os_thread *os_thread,
@@ -177,9 +211,9 @@ static void take_switch(struct jr_resolver *resolver, struct os_thread *os_threa
                            (uint32_t)JR_MIN(ready, (uint64_t)UINT32_MAX));
     /* The first switch only says how things stand. */
     if (os_thread->has_switches)
-        jr_resolve_clock_ready(resolver, os_thread, ready);
-    settle(resolver, os_thread, NULL);
-    os_thread->has_switches = os_thread->owner->activity.jvm->has_switches = true;
+        jr_cpu_clock_ready(resolver, os_thread, ready);
+    end_stretch(resolver, os_thread, NULL);
+    os_thread->has_switches = os_thread->owner->jvm->scheduling->has_switches = true;
     os_thread->how = how;
     if (how != JR_SWITCH_BLOCKED)
         return;
@@ -189,62 +223,89 @@ static void take_switch(struct jr_resolver *resolver, struct os_thread *os_threa
     os_thread->wake_delay = answer.value;
 }
 
-static void take_cpu_event(struct jr_resolver *resolver, const struct jr_event *event)
+static void take_cpu_event(struct jr_resolver *resolver, struct resolved_thread *owner,
+                           const struct jr_event *event)
 {
-    const struct resolver_thread *owner = live_thread(resolver, event->field[0]);
-    struct os_thread *os_thread = owner != NULL ? owner->activity.os_thread : NULL;
+    owner = live_thread(resolver, event->field[0]);
+    struct os_thread *os_thread = owner != NULL ? owner->scheduling->os_thread : NULL;
     if (os_thread == NULL || os_thread->owner != owner)
         return;
-    owner->activity.jvm->last_poll = resolver->now;
+    owner->jvm->scheduling->last_poll = resolver->now;
     if (event->kind == JR_EVENT_CPU_SWITCH) {
         take_switch(resolver, os_thread, event);
     } else {
-        settle(resolver, os_thread, event);
+        end_stretch(resolver, os_thread, event);
         os_thread->has_switches = false;
-        owner->activity.jvm->overflows += event->cpu_time.dropped;
-        jr_resolve_clock_start(resolver, os_thread, event);
+        owner->jvm->scheduling->overflows += event->cpu_time.dropped;
+        jr_cpu_clock_start(resolver, os_thread, event);
     }
     update(resolver, running_on(os_thread));
 }
 
-static void set_paused(struct jr_resolver *resolver, uint32_t system_thread, bool is_paused)
+static void set_paused(struct jr_resolver *resolver, const struct resolved_jvm *of, bool is_paused)
 {
-    struct resolver_jvm *jvm =
-        jvm_with_cpu(resolver, resolver->catalogue->threads.items[system_thread].jvm);
-    if (jvm == NULL || jvm->is_paused == is_paused)
+    struct jvm_scheduling *jvm = of->scheduling;
+    if (!has_cpu(resolver, of) || jvm->is_paused == is_paused)
         return;
     jvm->is_paused = is_paused;
     for (struct os_thread *os_thread = jvm->os_threads; os_thread != NULL;
          os_thread = os_thread->next) {
-        struct resolver_thread *thread = running_on(os_thread);
-        if (!is_paused && thread->activity.shown == JR_ACTIVITY_GC &&
+        struct resolved_thread *thread = running_on(os_thread);
+        if (!is_paused && thread->scheduling->activity == JR_ACTIVITY_GC &&
             os_thread->woken_at <= resolver->now + LONGEST_RESUMPTION_NS)
             os_thread->paused_until = os_thread->woken_at;
-        if (thread->state == JR_RUNNING || thread->activity.shown == JR_ACTIVITY_READY ||
-            thread->activity.shown == JR_ACTIVITY_GC)
-            jr_resolve_activity(resolver, thread);
+        if (jr_state_of(thread)->state == JR_RUNNING ||
+            thread->scheduling->activity == JR_ACTIVITY_READY ||
+            thread->scheduling->activity == JR_ACTIVITY_GC)
+            jr_update_activity(resolver, thread);
     }
     if (!is_paused)
         jvm->last_pause_end = resolver->now;
 }
 
-static void take_thread_event(struct jr_resolver *resolver, struct resolver_thread *thread,
-                              const struct jr_event *event)
+static void take_pause(struct jr_resolver *resolver, struct resolved_thread *thread,
+                       const struct jr_event *event)
 {
-    struct resolver_thread *target = NULL;
-    switch (event->kind) {
-    case JR_EVENT_IO:
-    case JR_EVENT_IO_END:
-        thread->activity.is_in_io =
-            event->kind == JR_EVENT_IO && event->io.duration == JR_UNTIL_END;
-        break;
+    (void)thread;
+    if (event->kind == JR_EVENT_GC ? event->gc.duration == JR_UNTIL_END
+                                   : event->end.kind == JR_EVENT_GC)
+        set_paused(resolver, jvm_of(resolver, event->thread), event->kind == JR_EVENT_GC);
+}
+
+/* The records that are missing may be any thread's switches, or the end of a pause. */
+static void take_loss(struct jr_resolver *resolver, struct resolved_thread *thread,
+                      const struct jr_event *event)
+{
+    const struct resolved_jvm *jvm = jvm_of(resolver, event->thread);
+    (void)thread;
+    if (event->thread != jvm->entry->system_thread && event->loss.stream == 0)
+        return;
+    set_paused(resolver, jvm, false);
+    for (struct os_thread *os_thread = jvm->scheduling->os_threads;
+         os_thread != NULL && event->time < jr_jvm_whole_until(jvm->entry);
+         os_thread = os_thread->next) {
+        if (!os_thread->has_switches && !os_thread->clock.has_reading)
+            continue;
+        end_stretch(resolver, os_thread, NULL);
+        os_thread->has_switches = false;
+        jr_cpu_clock_start(resolver, os_thread, NULL);
+        update(resolver, running_on(os_thread));
+    }
+}
+
+/* Any event of a thread may change its activity, and bounds a gap in which it lacked a CPU. */
+static void take_any(struct jr_resolver *resolver, struct resolved_thread *thread,
+                     const struct jr_event *event)
+{
+    struct resolved_thread *target = NULL;
+    switch (thread->jvm->scheduling->has_cpu ? event->kind : 0) {
     case JR_EVENT_PARK:
     case JR_EVENT_SLEEP:
         begin_wait(resolver, thread);
         break;
     case JR_EVENT_UNPARK:
         target = live_thread(resolver, event->unpark.target);
-        if (target != NULL && target->state == JR_PARKED)
+        if (target != NULL && jr_state_of(target)->state == JR_PARKED)
             note_wake(resolver, target, resolver->now);
         break;
     case JR_EVENT_OVERDUE:
@@ -256,82 +317,61 @@ static void take_thread_event(struct jr_resolver *resolver, struct resolver_thre
     case JR_EVENT_END:
         if (event->end.kind == JR_EVENT_MOUNT) {
             unmount(resolver, thread);
-            thread->activity.is_unmounted = thread->activity.os_thread == NULL;
+            thread->scheduling->is_unmounted = thread->scheduling->os_thread == NULL;
         }
         break;
     default:
         break;
     }
-    if (thread->state != JR_PARKED && thread->state != JR_SLEEPING)
-        end_wait(resolver, &thread->activity);
-}
-
-void jr_resolve_scheduling(struct jr_resolver *resolver, const struct jr_event *event)
-{
-    struct resolver_thread *thread = live_thread(resolver, event->thread);
-    if (event->kind == JR_EVENT_CPU_SWITCH || event->kind == JR_EVENT_CPU_TIME)
-        take_cpu_event(resolver, event);
-    else if (event->kind == JR_EVENT_GC && event->gc.duration == JR_UNTIL_END)
-        set_paused(resolver, event->thread, true);
-    else if (event->kind == JR_EVENT_END && event->end.kind == JR_EVENT_GC)
-        set_paused(resolver, event->thread, false);
-    if (thread == NULL)
-        return;
-    if (event->kind == JR_EVENT_ACTIVITY) {
-        thread->activity.is_given = true;
-        resolver->next->event(resolver->next, event);
-    }
-    if (thread->activity.jvm != NULL)
-        take_thread_event(resolver, thread, event);
+    if (jr_state_of(thread)->state != JR_PARKED && jr_state_of(thread)->state != JR_SLEEPING)
+        end_wait(resolver, thread->scheduling);
     update(resolver, thread);
 }
 
-static void run_out_of_switches(struct jr_resolver *resolver, uint32_t id, uint64_t time)
+/* A system thread's timer says that its JVM has no switches from here on. */
+static void take_timer(struct jr_resolver *resolver, uint32_t id)
 {
-    struct resolver_jvm *jvm = jr_slot_find(&resolver->jvms, id);
-    resolver->now = JR_MAX(resolver->now, time);
-    jvm->lacks_switches = true;
-    for (struct os_thread *os_thread = jvm->os_threads; os_thread != NULL;
-         os_thread = os_thread->next)
-        jr_resolve_activity(resolver, running_on(os_thread));
-}
-
-void jr_resolve_timers(struct jr_resolver *resolver, uint64_t time)
-{
-    while (resolver->timers.count > 0 && resolver->timers.items[0].key < time) {
-        const struct jr_heap_entry timer = jr_heap_pop(&resolver->timers);
-        const struct jr_thread *entry = &resolver->catalogue->threads.items[timer.value];
-        if (entry->kind == JR_THREAD_SYSTEM) {
-            run_out_of_switches(resolver, entry->jvm, timer.key);
-            continue;
-        }
-        struct resolver_thread *thread = live_thread(resolver, timer.value);
-        if (thread == NULL || thread->activity.timer != timer.key)
-            continue;
-        resolver->now = timer.key;
+    const struct resolved_jvm *jvm = jvm_of(resolver, id);
+    struct resolved_thread *thread = live_thread(resolver, id);
+    if (thread != NULL && thread->scheduling->timer == resolver->now)
         update(resolver, thread);
-    }
+    if (id != jvm->entry->system_thread)
+        return;
+    jvm->scheduling->lacks_switches = true;
+    for (struct os_thread *at = jvm->scheduling->os_threads; at != NULL; at = at->next)
+        jr_update_activity(resolver, running_on(at));
 }
 
-static void add_remark(struct jr_resolver *resolver, uint32_t jvm, enum jr_remark_kind kind,
-                       uint64_t count)
+static void conclude(struct jr_resolver *resolver, struct resolved_jvm *jvm)
 {
-    const struct jr_event remark = {.kind = JR_EVENT_REMARK,
-                                    .remark = {.kind = kind, .count = count}};
-    check_memory(resolver, jr_catalogue_add_remark(resolver->catalogue, jvm, &remark));
+    const struct jvm_scheduling *own = jvm->scheduling;
+    jr_question_answer(&resolver->questions, own->poll_question, own->last_poll, 0);
+    if (own->has_cpu)
+        add_remark(resolver, jvm, JR_REMARK_CPU_CLOCK, own->clocked_ns);
+    if (own->has_switches)
+        add_remark(resolver, jvm, JR_REMARK_CPU_SWITCHES, own->switched_ns);
+    if (own->overflows > 0)
+        add_remark(resolver, jvm, JR_REMARK_SWITCH_OVERFLOWS, own->overflows);
 }
 
-void jr_resolve_remark_on_cpu(struct jr_resolver *resolver)
+static void free_thread(struct resolved_thread *thread)
 {
-    for (uint32_t id = 0; id < resolver->jvms.count; id++) {
-        const struct resolver_jvm *jvm = resolver->jvms.items[id];
-        if (jvm == NULL)
-            continue;
-        jr_question_answer(&resolver->questions, jvm->poll_question, jvm->last_poll, 0);
-        add_remark(resolver, id, JR_REMARK_CPU_CLOCK, jvm->clocked_ns);
-        if (jvm->has_switches)
-            add_remark(resolver, id, JR_REMARK_CPU_SWITCHES, jvm->switched_ns);
-        if (jvm->overflows > 0)
-            add_remark(resolver, id, JR_REMARK_SWITCH_OVERFLOWS, jvm->overflows);
-    }
+    if (thread->scheduling->owns_os_thread)
+        free(thread->scheduling->os_thread);
 }
+
+const struct jr_stage jr_scheduling_stage = {
+    .jvm_size = sizeof(struct jvm_scheduling),
+    .thread_size = sizeof(struct thread_scheduling),
+    {{take_spawn, .kinds = {JR_EVENT_SPAWN}},
+     {take_cpu_event, {JR_EVENT_CPU_SWITCH, JR_EVENT_CPU_TIME}, .needs_no_thread = true},
+     {take_pause, {JR_EVENT_GC, JR_EVENT_END}, .needs_no_thread = true},
+     {take_loss, {JR_EVENT_LOSS}, .needs_no_thread = true},
+     {take_any, .kinds = {JR_EVERY_KIND}}},
+    .begin_thread = begin_thread,
+    .change_state = jr_update_activity_of_state,
+    .end_thread = end_thread,
+    .timer = take_timer,
+    .conclude = conclude,
+    .free_thread = free_thread,
+};

@@ -1,143 +1,156 @@
-/*
- * Stacks are taken once a wait has proved long, and are wanted from its start. So each wait asks
- * for its own stack and its waker's, and each contended lock for the next stack of a holder.
- * Only raw events may ask, since states and blame depend on other answers.
- */
-#include "trace/resolve/rules.h"
+#include "trace/resolve/stacks.h"
+
+struct thread_stacks {
+    /* These three are zero once the wait has ended. */
+    uint64_t own_question, waker_question;
+    uint32_t contended; /* the lock that the thread is trying to get */
+    uint32_t first_waker_stack;
+    /* The rest are the answers. */
+    uint32_t own, waker;
+    uint64_t end;
+};
 
 struct holder_stack {
-    uint32_t holder, frame;
+    uint32_t holder, stack;
     uint64_t time;
 };
 
-/* A hold lasts from a holder's first stack until a wait for the lock ends. Its last stack counts.
+/* A hold lasts from a holder's first stack until a wait for the lock ends. The last stack counts.
  */
 struct lock_stacks {
     struct holder_stack present; /* zeros between holds */
     struct holder_stack next;    /* zeros in the first pass */
-    uint64_t present_frame_question;
-    uint64_t next_holder_question, next_frame_question;
+    uint64_t present_stack_question;
+    uint64_t next_holder_question, next_stack_question;
 };
 
-static bool has_stacks(const struct jr_resolver *resolver)
-{
-    return resolver->catalogue->stack_frames.count > 1;
-}
-
-uint32_t jr_resolve_ask_stack(struct jr_resolver *resolver, struct resolver_thread *thread)
-{
-    struct jr_answer answer = {0};
-    if (has_stacks(resolver))
-        thread->stacks.own_question = ask(resolver, JR_QUESTION_OWN_STACK, thread->id, &answer);
-    return answer.value;
-}
+struct resolver_stacks {
+    jr_slots locks;
+};
 
 static void ask_for_next_hold(struct jr_resolver *resolver, struct lock_stacks *lock)
 {
     struct jr_answer holder;
-    struct jr_answer frame;
+    struct jr_answer stack;
     lock->next_holder_question = ask(resolver, JR_QUESTION_HOLDER_STACK, 0, &holder);
-    lock->next_frame_question = ask(resolver, JR_QUESTION_HOLDER_STACK, 0, &frame);
-    lock->next = (struct holder_stack){holder.value, frame.value, holder.time};
+    lock->next_stack_question = ask(resolver, JR_QUESTION_HOLDER_STACK, 0, &stack);
+    lock->next = (struct holder_stack){holder.value, stack.value, holder.time};
 }
 
-void jr_resolve_stacks_begin(struct jr_resolver *resolver, struct resolver_thread *thread,
-                             uint32_t contended)
+static void begin_wait(struct jr_resolver *resolver, struct resolved_thread *thread,
+                       const struct jr_event *event)
 {
-    if (!has_stacks(resolver))
+    if (resolver->catalogue->stack_frames.count <= 1)
         return;
-    struct wait_stacks *stacks = &thread->stacks;
+    struct thread_stacks *stacks = thread->stacks;
+    struct jr_answer own;
     struct jr_answer waker;
-    *stacks = (struct wait_stacks){.contended = contended};
-    stacks->frame = jr_resolve_ask_stack(resolver, thread);
+    const bool may_contend = event->kind == JR_EVENT_BLOCK || event->kind == JR_EVENT_PARK;
+    *stacks = (struct thread_stacks){.contended = may_contend ? (uint32_t)event->block.lock : 0};
+    stacks->own_question = ask(resolver, JR_QUESTION_OWN_STACK, thread->id, &own);
     stacks->waker_question = ask(resolver, JR_QUESTION_WAKER_STACK, thread->id, &waker);
-    stacks->waker_frame = waker.value;
+    stacks->own = own.value;
+    stacks->waker = waker.value;
     stacks->end = waker.is_known ? waker.time : UINT64_MAX;
 
-    if (contended == 0 || jr_slot_find(&resolver->lock_stacks, contended) != NULL)
+    jr_slots *locks = &resolver->stacks->locks;
+    if (stacks->contended == 0 || jr_slot_find(locks, stacks->contended) != NULL)
         return;
-    struct lock_stacks *lock = jr_slot_get(&resolver->lock_stacks, contended, sizeof *lock);
+    struct lock_stacks *lock = jr_slot_get(locks, stacks->contended, sizeof *lock);
     check_memory(resolver, lock != NULL);
     if (lock != NULL)
         ask_for_next_hold(resolver, lock);
 }
 
-void jr_resolve_stacks_end(struct jr_resolver *resolver, struct resolver_thread *thread,
-                           bool was_woken)
+static void end_wait(struct jr_resolver *resolver, struct resolved_thread *thread,
+                     const struct jr_event *event)
 {
-    struct wait_stacks *stacks = &thread->stacks;
-    jr_question_answer(&resolver->questions, stacks->waker_question, resolver->now,
-                       was_woken ? stacks->first_waker_frame : 0);
-    struct lock_stacks *lock = jr_slot_find(&resolver->lock_stacks, stacks->contended);
+    struct thread_stacks *stacks = thread->stacks;
+    const bool was_woken = event->kind == JR_EVENT_ACQUIRE || event->wake.cause == JR_WAKE_OTHER;
+    answer_now(resolver, stacks->waker_question, was_woken ? stacks->first_waker_stack : 0);
+    struct lock_stacks *lock = jr_slot_find(&resolver->stacks->locks, stacks->contended);
     if (lock != NULL)
         lock->present = (struct holder_stack){0};
     stacks->own_question = stacks->waker_question = stacks->contended = 0;
 }
 
 static void see_holder(struct jr_resolver *resolver, struct lock_stacks *lock, uint32_t holder,
-                       uint32_t frame)
+                       uint32_t stack)
 {
     if (lock->present.holder != holder) {
-        jr_question_answer(&resolver->questions, lock->next_holder_question, resolver->now, holder);
-        lock->present = (struct holder_stack){holder, lock->next.frame, resolver->now};
-        lock->present_frame_question = lock->next_frame_question;
+        answer_now(resolver, lock->next_holder_question, holder);
+        lock->present = (struct holder_stack){holder, lock->next.stack, resolver->now};
+        lock->present_stack_question = lock->next_stack_question;
         ask_for_next_hold(resolver, lock);
     }
-    jr_question_answer(&resolver->questions, lock->present_frame_question, resolver->now, frame);
+    answer_now(resolver, lock->present_stack_question, stack);
 }
 
-void jr_resolve_waker_stack(struct jr_resolver *resolver, const struct resolver_thread *waker,
-                            struct resolver_thread *waiter, uint32_t frame)
+void jr_see_waker(struct jr_resolver *resolver, const struct resolved_thread *waker,
+                  struct resolved_thread *waiter, uint32_t stack)
 {
-    if (frame == 0 || waiter == NULL || waiter->stacks.waker_question == 0)
+    struct thread_stacks *stacks = waiter->stacks;
+    if (stack == 0 || stacks->waker_question == 0)
         return;
-    if (waiter->stacks.first_waker_frame == 0)
-        waiter->stacks.first_waker_frame = frame;
-    /* Where the holder let go will do, if it was not seen while it held the lock. */
-    struct lock_stacks *lock = jr_slot_find(&resolver->lock_stacks, waiter->stacks.contended);
+    if (stacks->first_waker_stack == 0)
+        stacks->first_waker_stack = stack;
+    /* The place where a holder let go will do, if it was not seen while it held the lock. */
+    struct lock_stacks *lock = jr_slot_find(&resolver->stacks->locks, stacks->contended);
     if (lock != NULL && lock->present.holder != waker->id)
-        see_holder(resolver, lock, waker->id, frame);
+        see_holder(resolver, lock, waker->id, stack);
 }
 
-uint32_t jr_resolve_waker_frame(const struct jr_resolver *resolver,
-                                const struct resolver_thread *thread)
+void jr_add_stacks(const struct jr_resolver *resolver, const struct resolved_thread *thread,
+                   uint32_t holder, struct jr_event *state)
 {
-    if (thread->blamed == 0 || thread->blamed == thread->notifier)
-        return thread->stacks.waker_frame;
-    const struct lock_stacks *lock = jr_slot_find(&resolver->lock_stacks, thread->lock);
-    if (lock == NULL)
-        return 0;
-    if (lock->present.holder == thread->blamed)
-        return lock->present.frame;
-    return lock->next.holder == thread->blamed && lock->next.time <= thread->stacks.end
-               ? lock->next.frame
-               : 0;
+    const struct lock_stacks *lock = jr_slot_find(&resolver->stacks->locks, state->state.lock);
+    uint32_t other = 0;
+    if (holder == 0)
+        other = thread->stacks->waker;
+    else if (lock != NULL && lock->present.holder == holder)
+        other = lock->present.stack;
+    else if (lock != NULL && lock->next.holder == holder && lock->next.time <= thread->stacks->end)
+        other = lock->next.stack;
+    jr_put_stack(thread->stacks->own, &state->state.frame, &state->state.inferred);
+    jr_put_stack(other, &state->state.waker_frame, &state->state.waker_inferred);
 }
 
 /* The sampler writes as the JVM, and names the thread that it means. */
-static struct resolver_thread *subject(const struct jr_resolver *resolver,
-                                       const struct jr_event *event, uint64_t named)
-{
-    return live_thread(resolver, named != 0 ? named : event->thread);
-}
-
-void jr_resolve_stack_event(struct jr_resolver *resolver, const struct jr_event *event)
+static void take_stack(struct jr_resolver *resolver, struct resolved_thread *thread,
+                       const struct jr_event *event)
 {
     if (event->kind == JR_EVENT_HOLDER_STACK) {
-        struct lock_stacks *lock = jr_slot_find(&resolver->lock_stacks, event->holder_stack.lock);
+        struct lock_stacks *lock = jr_slot_find(&resolver->stacks->locks, event->holder_stack.lock);
         if (lock != NULL && event->holder_stack.holder != 0)
             see_holder(resolver, lock, (uint32_t)event->holder_stack.holder,
                        (uint32_t)event->holder_stack.frame);
-    } else if (event->kind == JR_EVENT_WAIT_STACK) {
-        const struct resolver_thread *thread = subject(resolver, event, event->wait_stack.thread);
-        if (thread != NULL)
-            jr_question_answer(&resolver->questions, thread->stacks.own_question, resolver->now,
-                               (uint32_t)event->wait_stack.frame);
-    } else {
-        const struct resolver_thread *thread = subject(resolver, event, event->sample.thread);
-        if (thread != NULL)
-            emit(resolver, thread->id,
-                 (struct jr_event){.kind = JR_EVENT_SAMPLE,
-                                   .sample = {event->sample.frame, event->sample.cpu_ns}});
+        return;
+    }
+    const bool is_sample = event->kind == JR_EVENT_SAMPLE;
+    const uint64_t named = is_sample ? event->sample.thread : event->wait_stack.thread;
+    if ((thread = live_thread(resolver, named != 0 ? named : event->thread)) == NULL)
+        return;
+    if (is_sample) {
+        struct jr_event sample = *event;
+        sample.sample.thread = 0;
+        emit(resolver, thread->id, &sample);
+    } else if (!thread->is_hidden) {
+        answer_now(resolver, thread->stacks->own_question,
+                   jr_stack_from(event->wait_stack.frame, event->wait_stack.inferred));
     }
 }
+
+static void end_pass(struct jr_resolver *resolver, bool is_last)
+{
+    (void)is_last;
+    jr_slots_free(&resolver->stacks->locks, free);
+}
+
+const struct jr_stage jr_stacks_stage = {
+    .size = sizeof(struct resolver_stacks),
+    .thread_size = sizeof(struct thread_stacks),
+    {{begin_wait, .kinds = {JR_EVENT_BLOCK, JR_EVENT_WAIT, JR_EVENT_PARK, JR_EVENT_SLEEP}},
+     {end_wait, .kinds = {JR_EVENT_ACQUIRE, JR_EVENT_WAKE}},
+     {take_stack, {JR_EVENT_SAMPLE, JR_EVENT_WAIT_STACK, JR_EVENT_HOLDER_STACK}, true, true}},
+    .end_pass = end_pass,
+};

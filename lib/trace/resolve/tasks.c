@@ -1,80 +1,119 @@
 /*
- * Pairs each hand-over with the start of its task. The agent numbers the task's object, so the
- * hand-overs of one object to one executor wait in a line, and the oldest starts first.
+ * The agent numbers a task's object, so the hand-overs of one object to one executor wait in a
+ * queue, and the oldest starts first.
  */
+#include "trace/resolve/tasks.h"
+
 #include "base/hash.h"
 #include "format/limits.h"
 #include "model/site.h"
-#include "trace/resolve/rules.h"
+#include "trace/resolve/coverage.h"
+#include "trace/resolve/stacks.h"
+#include "trace/resolve/states.h"
+#include "trace/resolve/threads.h"
 
-/* In the place of a frame: the task was handed over from several sites. */
+#include <utlist.h>
+
+/* This takes the place of a frame if the task was handed over from several sites. */
 #define SEVERAL_SITES UINT64_MAX
 
-/* In an answer's value, beside the worker or the reason. */
+/* An answer's value has this beside the fate, or else is the worker. */
 #define NEVER_RAN (UINT32_C(1) << 31)
 
-/* One that has not started. Each line is a circle, which the map holds by its newest. */
+/* `from` is zero if the task's hand-over is not in the trace. */
+struct task_origin {
+    uint32_t from, stack, method;
+    uint32_t executor, task;  /* names */
+    uint64_t parent, request; /* the task that asked for this one, and the request that it served */
+};
+
 struct hand_over {
-    struct hand_over *older, *newer;
+    struct hand_over *prev, *next;
     uint64_t question;
-    uint64_t due;
+    uint64_t time, due;
     struct task_origin origin;
 };
 
-static uint64_t in_jvm(const struct resolver_thread *thread, uint64_t key)
+struct running_task {
+    struct task_run run;
+    uint64_t question, depth;
+    struct task_origin origin;
+};
+
+struct thread_tasks {
+    JR_ARRAY(struct running_task) running; /* outermost first */
+    bool is_worker;
+};
+
+struct jvm_tasks {
+    struct jr_map queues; /* of hand-overs, by task and executor */
+    uint64_t last_id, without_stack;
+};
+
+/* The first pass learns these for the later ones. */
+struct resolver_tasks {
+    struct jr_map executor_names; /* by JVM and executor */
+    struct jr_map idle_since;     /* by a worker that an attach found waiting */
+    struct jr_map frames;         /* by JVM, task and traced method */
+};
+
+bool jr_is_idle_worker(const struct resolved_thread *thread)
 {
-    return jr_digest(thread->jvm, key);
+    return thread->tasks->is_worker && thread->tasks->running.count == 0;
 }
 
-static struct hand_over *as_hand_over(uint64_t value)
+const struct task_run *jr_task_of(const struct resolved_thread *thread, size_t nesting)
 {
-    return (struct hand_over *)(uintptr_t)value; /* NOLINT(performance-no-int-to-ptr) */
+    return nesting < thread->tasks->running.count ? &thread->tasks->running.items[nesting].run
+                                                  : NULL;
 }
 
-static void join_line(struct jr_resolver *resolver, uint64_t line, struct hand_over contents)
+static const struct running_task *innermost_task(const struct resolved_thread *thread)
 {
-    struct hand_over *older = as_hand_over(jr_map_get(&resolver->tasks.lines, line));
-    struct hand_over *newest = malloc(sizeof *newest);
-    if (newest == NULL || !jr_map_set(&resolver->tasks.lines, line, (uintptr_t)newest)) {
-        free(newest);
-        jr_fail_memory(&resolver->error);
-        return;
-    }
-    *newest = contents;
-    newest->older = older != NULL ? older : newest;
-    newest->newer = older != NULL ? older->newer : newest;
-    newest->older->newer = newest->newer->older = newest;
+    const size_t count = thread->tasks->running.count;
+    return count > 0 ? &thread->tasks->running.items[count - 1] : NULL;
 }
 
-/* Zeros if the line is empty. */
-static struct hand_over leave_line(struct jr_resolver *resolver, uint64_t line, bool takes_newest)
+/* The result is zeros if the queue is empty. */
+static struct hand_over dequeue(struct jr_resolver *resolver, struct jvm_tasks *tasks, uint64_t key,
+                                bool takes_newest)
 {
-    struct hand_over *newest = as_hand_over(jr_map_get(&resolver->tasks.lines, line));
-    if (newest == NULL)
+    struct hand_over *queue = jr_map_pointer(jr_map_take(&tasks->queues, key));
+    if (queue == NULL)
         return (struct hand_over){0};
-    struct hand_over *leaving = takes_newest ? newest : newest->newer;
-    if (leaving->older == leaving)
-        (void)jr_map_take(&resolver->tasks.lines, line);
-    else if (leaving == newest)
-        check_memory(resolver, jr_map_set(&resolver->tasks.lines, line, (uintptr_t)newest->older));
-    leaving->older->newer = leaving->newer;
-    leaving->newer->older = leaving->older;
+    struct hand_over *leaving = takes_newest ? queue->prev : queue;
+    DL_DELETE(queue, leaving);
+    check_memory(resolver, queue == NULL || jr_map_set(&tasks->queues, key, (uintptr_t)queue));
     const struct hand_over contents = *leaving;
     free(leaving);
     return contents;
 }
 
-static uint64_t line_of(const struct resolver_thread *thread, uint64_t key, uint64_t executor)
+/*
+ * Where starts may be missing, there is no telling which of several hand-overs is the next. A lone
+ * one may have had others after it too, if its own thread's record has a gap.
+ */
+static struct hand_over dequeue_oldest(struct jr_resolver *resolver, const struct resolved_jvm *jvm,
+                                       uint64_t key)
 {
-    return jr_digest(in_jvm(thread, key), executor);
+    struct hand_over oldest = dequeue(resolver, jvm->tasks, key, false);
+    const struct resolved_thread *from = live_thread(resolver, oldest.origin.from);
+    if (jr_map_get(&jvm->tasks->queues, key) == 0 &&
+        (from == NULL || from->is_virtual || (!from->is_hidden && from->start <= oldest.time)))
+        return oldest;
+    for (; oldest.question != 0 && !jr_is_whole_since(jvm, oldest.time);
+         oldest = dequeue(resolver, jvm->tasks, key, false))
+        answer_now(resolver, oldest.question, NEVER_RAN | JR_UNKNOWN_VALUE);
+    return oldest;
 }
 
 /* Only a worker knows what an executor is called, so the first pass learns that for all. */
 static uint32_t name_executor(const struct jr_resolver *resolver,
-                              const struct resolver_thread *thread, uint64_t executor,
+                              const struct resolved_thread *thread, uint64_t executor,
                               uint64_t name)
 {
-    const uint64_t known = jr_map_get(&resolver->tasks.executor_names, in_jvm(thread, executor));
+    const uint64_t known =
+        jr_map_get(&resolver->tasks->executor_names, jr_digest(thread->jvm->id, executor));
     return (uint32_t)(known != 0 ? known : name);
 }
 
@@ -84,231 +123,243 @@ static bool is_same_site(const struct jr_resolver *resolver, uint64_t a, uint64_
                          jr_site_key(jr_site_of(resolver->catalogue, b, 0, NULL));
 }
 
-/* The agent cannot afford every stack. One that it left out is that of its like, if they agree. */
-static uint32_t frame_of(struct jr_resolver *resolver, const struct resolver_thread *thread,
-                         struct task_origin origin)
-{
-    struct resolver_tasks *tasks = &resolver->tasks;
-    const uint64_t kind = in_jvm(thread, jr_map_pair(origin.task, origin.method));
-    const uint64_t known = jr_map_get(&tasks->frames, kind);
-    if (!is_first_pass(resolver))
-        return origin.frame != 0 || known == SEVERAL_SITES ? origin.frame : (uint32_t)known;
-    if (origin.frame == 0 && tasks->frames.count > 0)
-        check_memory(resolver, JR_EXTEND(tasks->without_stack, thread->jvm + 1U) &&
-                                   ++tasks->without_stack.items[thread->jvm] > 0);
-    if (origin.frame != 0 && known == 0)
-        check_memory(resolver, jr_map_set(&tasks->frames, kind, origin.frame));
-    else if (origin.frame != 0 && known != SEVERAL_SITES &&
-             !is_same_site(resolver, known, origin.frame))
-        check_memory(resolver, jr_map_set(&tasks->frames, kind, SEVERAL_SITES));
-    return origin.frame;
-}
-
+/* A hand-over with no stack borrows that of the same task's others, if they agree on their site. */
 static struct task_origin origin_here(struct jr_resolver *resolver,
-                                      const struct resolver_thread *thread, uint64_t task,
+                                      const struct resolved_thread *thread, uint64_t task,
                                       uint64_t frame)
 {
-    struct task_origin origin = {
-        .from = thread->id, .task = (uint32_t)task, .frame = (uint32_t)frame};
-    if (!thread->is_lost && thread->stack.count > 0)
-        origin.method = thread->stack.items[thread->stack.count - 1].step - JR_STEP_ENTRY;
-    origin.frame = frame_of(resolver, thread, origin);
+    struct task_origin origin = {thread->id, (uint32_t)frame, innermost_method(thread),
+                                 .task = (uint32_t)task, .request = thread->request};
+    origin.parent = innermost_task(thread) != NULL ? innermost_task(thread)->run.id : 0;
+    struct jr_map *frames = &resolver->tasks->frames;
+    const uint64_t key = jr_digest(thread->jvm->id, jr_map_pair(task, origin.method));
+    const uint64_t known = jr_map_get(frames, key);
+    thread->jvm->tasks->without_stack += frame == 0 && frames->count > 0;
+    if (frame == 0 && known != SEVERAL_SITES)
+        origin.stack = jr_stack_from(known, true);
+    else if (frame != 0 && is_first_pass(resolver) && known != SEVERAL_SITES &&
+             (known == 0 || !is_same_site(resolver, known, frame)))
+        check_memory(resolver, jr_map_set(frames, key, known == 0 ? frame : SEVERAL_SITES));
     return origin;
 }
 
-static void hand_over(struct jr_resolver *resolver, const struct resolver_thread *thread,
-                      uint64_t line, struct hand_over contents, bool has_arrow)
+static void hand_over(struct jr_resolver *resolver, const struct resolved_thread *thread,
+                      uint64_t key, struct hand_over contents, bool has_arrow)
 {
-    const struct task_origin origin = contents.origin;
-    struct jr_answer answer;
-    contents.question = ask(resolver, JR_QUESTION_TASK, thread->id, &answer);
-    join_line(resolver, line, contents);
-    if (!answer.is_known || (answer.value & NEVER_RAN) != 0)
-        emit(resolver, thread->id,
-             (struct jr_event){.kind = JR_EVENT_TASK_NOT_RUN,
-                               .task_not_run = {origin.executor, answer.value & ~NEVER_RAN,
-                                                origin.task, origin.frame, origin.method}});
-    else if (has_arrow && answer.value != thread->id)
-        jr_resolve_arrow(resolver, JR_ARROW_TASK, thread->id, answer.value, answer.time);
+    struct jr_answer start;
+    struct jr_map *queues = &thread->jvm->tasks->queues;
+    struct hand_over *queue = jr_map_pointer(jr_map_get(queues, key));
+    struct hand_over *newest = malloc(sizeof *newest);
+    if (newest == NULL || (queue == NULL && !jr_map_set(queues, key, (uintptr_t)newest))) {
+        free(newest);
+        jr_fail_memory(&resolver->error);
+        return;
+    }
+    *newest = contents;
+    newest->time = resolver->now;
+    newest->question = ask(resolver, JR_QUESTION_TASK, thread->id, &start);
+    DL_APPEND(queue, newest);
+    if ((start.value & NEVER_RAN) != 0) {
+        const struct task_origin *origin = &contents.origin;
+        struct jr_event event = {.kind = JR_EVENT_TASK_NOT_RUN,
+                                 .task_not_run = {origin->executor, start.value & ~NEVER_RAN,
+                                                  origin->task, .method = origin->method}};
+        jr_put_stack(origin->stack, &event.task_not_run.frame, &event.task_not_run.inferred);
+        emit(resolver, thread->id, &event);
+    } else if (start.is_known && has_arrow && start.value != thread->id) {
+        jr_emit_arrow(resolver, JR_ARROW_TASK, thread->id, start.value, start.time);
+    }
 }
 
-static void submit(struct jr_resolver *resolver, struct resolver_thread *thread,
-                   const struct jr_event *event)
+static void take_submit(struct jr_resolver *resolver, struct resolved_thread *thread,
+                        const struct jr_event *event)
 {
     const bool repeats = event->task_submit.repeats != 0;
     struct task_origin origin = {.task = (uint32_t)event->task_submit.task};
     if (!repeats)
         origin = origin_here(resolver, thread, event->task_submit.task, event->task_submit.frame);
-    else if (thread->tasks.count > 0)
-        origin = thread->tasks.items[thread->tasks.count - 1].origin;
+    else if (innermost_task(thread) != NULL)
+        origin = innermost_task(thread)->origin;
+    /* Only the first run of a periodic task is for the request that scheduled it. */
+    origin.request = repeats ? 0 : origin.request;
     origin.executor = name_executor(resolver, thread, event->task_submit.executor,
                                     event->task_submit.executor_name);
     const uint64_t due = event->time + JR_MIN(event->task_submit.delay_ns, JR_MAX_TIME);
-    hand_over(resolver, thread,
-              line_of(thread, event->task_submit.key, event->task_submit.executor),
+    hand_over(resolver, thread, jr_digest(event->task_submit.key, event->task_submit.executor),
               (struct hand_over){.due = due, .origin = origin}, !repeats);
 }
 
-/* No executor has the id zero. */
-static uint64_t line_of_child(const struct resolver_thread *thread, uint64_t child)
-{
-    return line_of(thread, child, 0);
-}
+/* No executor has this id, so it stands for a thread that is made for one task. */
+#define NEW_THREAD UINT64_MAX
 
-static void spawn(struct jr_resolver *resolver, const struct resolver_thread *thread,
-                  const struct jr_event *event)
+static void take_spawn(struct jr_resolver *resolver, struct resolved_thread *thread,
+                       const struct jr_event *event)
 {
     struct task_origin origin =
         origin_here(resolver, thread, event->task_spawn.task, event->task_spawn.frame);
     origin.executor = (uint32_t)event->task_spawn.executor_name;
-    hand_over(resolver, thread, line_of_child(thread, event->task_spawn.child),
+    hand_over(resolver, thread, jr_digest(event->task_spawn.child, NEW_THREAD),
               (struct hand_over){.due = event->time, .origin = origin}, true);
 }
 
-void jr_resolve_end_tasks(struct jr_resolver *resolver, struct resolver_thread *thread,
-                          uint64_t depth)
+static void end_tasks(struct jr_resolver *resolver, struct resolved_thread *thread, uint64_t depth,
+                      uint64_t time)
 {
-    while (thread->tasks.count > 0 && thread->tasks.items[thread->tasks.count - 1].depth >= depth)
-        jr_question_answer(&resolver->questions,
-                           thread->tasks.items[--thread->tasks.count].question, resolver->now, 0);
-    thread->is_idle = thread->is_worker && thread->tasks.count == 0;
+    for (const struct running_task *task;
+         (task = innermost_task(thread)) != NULL && task->depth >= depth;
+         thread->tasks->running.count--)
+        jr_question_answer(&resolver->questions, task->question, time, 0);
 }
 
-static void run(struct jr_resolver *resolver, struct resolver_thread *thread,
+static void run(struct jr_resolver *resolver, struct resolved_thread *thread,
                 const struct hand_over *source, uint64_t depth)
 {
-    const struct task_origin origin = source->origin;
+    const struct task_origin *origin = &source->origin;
+    const uint64_t now = resolver->now;
     struct jr_answer end;
-    jr_question_answer(&resolver->questions, source->question, resolver->now, thread->id);
-    const struct running_task task = {ask(resolver, JR_QUESTION_SPAN, thread->id, &end), depth,
-                                      origin};
-    check_memory(resolver, JR_PUSH(thread->tasks, task));
-    thread->is_idle = false;
-    const uint64_t end_time = end.is_known ? end.time : jvm_of(resolver, thread->id)->end;
-    const uint64_t due = source->question != 0 ? JR_MIN(source->due, resolver->now) : resolver->now;
-    emit(
-        resolver, thread->id,
-        (struct jr_event){.kind = JR_EVENT_TASK,
-                          .task = {origin.executor, end_time - resolver->now, origin.task,
-                                   origin.from, resolver->now - due, origin.frame, origin.method}});
+    answer_now(resolver, source->question, thread->id);
+    struct running_task task = {.depth = depth, .origin = *origin};
+    task.question = ask(resolver, JR_QUESTION_SPAN, thread->id, &end);
+    task.run = (struct task_run){++thread->jvm->tasks->last_id, origin->request,
+                                 source->question != 0 ? JR_MIN(source->due, now) : now, now,
+                                 JR_MAX(end.time, now)};
+    check_memory(resolver, JR_PUSH(thread->tasks->running, task));
+    struct jr_event event = {.kind = JR_EVENT_TASK,
+                             .task = {origin->executor, task.run.end - now, origin->task,
+                                      origin->from, now - task.run.due, .method = origin->method,
+                                      .id = task.run.id, .parent = origin->parent}};
+    jr_put_stack(origin->stack, &event.task.frame, &event.task.inferred);
+    emit(resolver, thread->id, &event);
 }
 
-static void start(struct jr_resolver *resolver, struct resolver_thread *thread,
-                  const struct jr_event *event)
+static void take_start(struct jr_resolver *resolver, struct resolved_thread *thread,
+                       const struct jr_event *event)
 {
     const uint64_t executor = event->task_start.executor;
     const uint64_t name = event->task_start.executor_name;
-    thread->is_worker |= event->task_start.by_worker != 0;
+    thread->tasks->is_worker |= event->task_start.by_worker != 0;
     if (event->task_start.by_worker != 0 && name != 0 && is_first_pass(resolver))
-        check_memory(resolver,
-                     jr_map_set(&resolver->tasks.executor_names, in_jvm(thread, executor), name));
-    jr_resolve_end_tasks(resolver, thread, event->task_start.depth);
+        check_memory(resolver, jr_map_set(&resolver->tasks->executor_names,
+                                          jr_digest(thread->jvm->id, executor), name));
+    end_tasks(resolver, thread, event->task_start.depth, event->time);
     struct hand_over source =
-        leave_line(resolver, line_of(thread, event->task_start.key, executor), false);
+        dequeue_oldest(resolver, thread->jvm, jr_digest(event->task_start.key, executor));
     source.origin.task = (uint32_t)event->task_start.task;
     source.origin.executor = name_executor(resolver, thread, executor, name);
     run(resolver, thread, &source, event->task_start.depth);
 }
 
-void jr_resolve_task_of_thread(struct jr_resolver *resolver, struct resolver_thread *thread)
+static void take_end(struct jr_resolver *resolver, struct resolved_thread *thread,
+                     const struct jr_event *event)
 {
-    const struct hand_over source = leave_line(resolver, line_of_child(thread, thread->id), false);
+    end_tasks(resolver, thread, event->task_end.depth, event->time);
+}
+
+static void take_drop(struct jr_resolver *resolver, struct resolved_thread *thread,
+                      const struct jr_event *event)
+{
+    const uint64_t key = jr_digest(event->task_drop.key, event->task_drop.executor);
+    const struct hand_over dropped = event->task_drop.reason == JR_TASK_REJECTED
+                                         ? dequeue(resolver, thread->jvm->tasks, key, true)
+                                         : dequeue_oldest(resolver, thread->jvm, key);
+    answer_now(resolver, dropped.question, NEVER_RAN | (uint32_t)event->task_drop.reason);
+}
+
+/* A virtual thread may have begun earlier, and waited for a carrier until its first switch. */
+static void take_switch(struct jr_resolver *resolver, struct resolved_thread *thread,
+                        const struct jr_event *event)
+{
+    if (event->switch_to.sequence != 0)
+        return;
+    const struct hand_over source =
+        dequeue(resolver, thread->jvm->tasks, jr_digest(thread->id, NEW_THREAD), false);
     if (source.question != 0)
         run(resolver, thread, &source, 0);
 }
 
-static void drop(struct jr_resolver *resolver, const struct resolver_thread *thread,
-                 const struct jr_event *event)
+/* An attach finds a worker idle once the hooks are in, but it has been since its wait began. */
+static void take_worker(struct jr_resolver *resolver, struct resolved_thread *thread,
+                        const struct jr_event *event)
 {
-    const uint64_t reason = event->task_drop.reason;
-    const struct hand_over dropped =
-        leave_line(resolver, line_of(thread, event->task_drop.key, event->task_drop.executor),
-                   reason == JR_TASK_REJECTED);
-    jr_question_answer(&resolver->questions, dropped.question, resolver->now,
-                       NEVER_RAN | (uint32_t)reason);
-}
-
-static void become_worker(struct resolver_thread *thread)
-{
-    if (thread == NULL)
+    if (event->kind != JR_EVENT_WORKER) {
+        const uint64_t since = jr_map_get(&resolver->tasks->idle_since, thread->id);
+        thread->tasks->is_worker |= since != 0 && since <= event->time;
         return;
-    thread->is_worker = true;
-    thread->is_idle = thread->tasks.count == 0;
-}
-
-/* An attach finds it idle once the hooks are in, but it has been since its wait began. */
-static void find_idle(struct jr_resolver *resolver, struct resolver_thread *thread)
-{
-    become_worker(thread);
-    if (thread != NULL && thread->state != JR_RUNNING && is_first_pass(resolver))
-        check_memory(resolver, jr_map_set(&resolver->tasks.idle_since, thread->id, thread->since));
-}
-
-void jr_resolve_wait_for_work(const struct jr_resolver *resolver, struct resolver_thread *thread)
-{
-    const uint64_t since = jr_map_get(&resolver->tasks.idle_since, thread->id);
-    if (since != 0 && since <= resolver->now)
-        become_worker(thread);
-}
-
-void jr_resolve_task_event(struct jr_resolver *resolver, struct resolver_thread *thread,
-                           const struct jr_event *event)
-{
-    switch (event->kind) {
-    case JR_EVENT_TASK_SUBMIT:
-        submit(resolver, thread, event);
-        break;
-    case JR_EVENT_TASK_SPAWN:
-        spawn(resolver, thread, event);
-        break;
-    case JR_EVENT_TASK_START:
-        start(resolver, thread, event);
-        break;
-    case JR_EVENT_TASK_END:
-        jr_resolve_end_tasks(resolver, thread, event->task_end.depth);
-        break;
-    case JR_EVENT_TASK_DROP:
-        drop(resolver, thread, event);
-        break;
-    default:
-        if (event->worker.thread != 0)
-            find_idle(resolver, live_thread(resolver, event->worker.thread));
-        else
-            become_worker(thread);
     }
+    if (event->worker.thread != 0 && (thread = live_thread(resolver, event->worker.thread)) == NULL)
+        return;
+    thread->tasks->is_worker = true;
+    const struct thread_state *state = jr_state_of(thread);
+    if (event->worker.thread != 0 && state->state != JR_RUNNING && is_first_pass(resolver))
+        check_memory(resolver, jr_map_set(&resolver->tasks->idle_since, thread->id, state->since));
 }
 
-void jr_resolve_remark_on_tasks(struct jr_resolver *resolver)
+static void end_thread(struct jr_resolver *resolver, struct resolved_thread *thread)
 {
-    for (uint32_t jvm = 0; jvm < resolver->tasks.without_stack.count; jvm++) {
-        const struct jr_event remark = {
-            .kind = JR_EVENT_REMARK,
-            .remark = {JR_REMARK_TASK_STACKS, .count = resolver->tasks.without_stack.items[jvm]}};
-        if (remark.remark.count > 0)
-            check_memory(resolver, jr_catalogue_add_remark(resolver->catalogue, jvm, &remark));
-    }
+    end_tasks(resolver, thread, 0, thread->end);
 }
 
-void jr_resolve_forget_hand_overs(struct jr_resolver *resolver)
+/* A task is known not to have started only if every thread's record covers its whole wait. */
+static void end_jvm(struct jr_resolver *resolver, struct resolved_jvm *jvm)
 {
-    struct jr_map *lines = &resolver->tasks.lines;
-    for (size_t i = 0; i < lines->capacity; i++) {
-        struct hand_over *next = as_hand_over(lines->slots[i].value);
-        if (next != NULL)
-            next->older->newer = NULL;
-        while (next != NULL) {
-            struct hand_over *done = next;
-            next = next->newer;
-            free(done);
+    const struct jr_map *queues = &jvm->tasks->queues;
+    for (size_t i = 0; i < queues->capacity; i++)
+        for (struct hand_over *at = jr_map_pointer(queues->slots[i].value); at != NULL;
+             at = at->next)
+            answer_now(resolver, at->question,
+                       NEVER_RAN | (jr_jvm_is_whole_at(jvm->entry, at->time) ? JR_TASK_PENDING
+                                                                             : JR_UNKNOWN_VALUE));
+}
+
+static void conclude(struct jr_resolver *resolver, struct resolved_jvm *jvm)
+{
+    if (jvm->tasks->without_stack > 0)
+        add_remark(resolver, jvm, JR_REMARK_TASK_STACKS, jvm->tasks->without_stack);
+}
+
+static void free_thread(struct resolved_thread *thread)
+{
+    free(thread->tasks->running.items);
+}
+
+static void free_jvm(struct resolved_jvm *jvm)
+{
+    struct jr_map *queues = &jvm->tasks->queues;
+    for (size_t i = 0; i < queues->capacity; i++) {
+        for (struct hand_over *at = jr_map_pointer(queues->slots[i].value), *next; at != NULL;
+             at = next) {
+            next = at->next;
+            free(at);
         }
     }
-    jr_map_free(lines);
+    jr_map_free(queues);
 }
 
-void jr_resolve_free_tasks(struct jr_resolver *resolver)
+static void end_pass(struct jr_resolver *resolver, bool is_last)
 {
-    jr_map_free(&resolver->tasks.executor_names);
-    jr_map_free(&resolver->tasks.frames);
-    jr_map_free(&resolver->tasks.idle_since);
-    free(resolver->tasks.without_stack.items);
+    if (!is_last)
+        return;
+    jr_map_free(&resolver->tasks->executor_names);
+    jr_map_free(&resolver->tasks->frames);
+    jr_map_free(&resolver->tasks->idle_since);
 }
+
+const struct jr_stage jr_tasks_stage = {
+    sizeof(struct resolver_tasks),
+    sizeof(struct jvm_tasks),
+    sizeof(struct thread_tasks),
+    {{take_submit, .kinds = {JR_EVENT_TASK_SUBMIT}},
+     {take_spawn, .kinds = {JR_EVENT_TASK_SPAWN}},
+     {take_start, .kinds = {JR_EVENT_TASK_START}},
+     {take_end, .kinds = {JR_EVENT_TASK_END}},
+     {take_drop, .kinds = {JR_EVENT_TASK_DROP}},
+     {take_switch, .kinds = {JR_EVENT_SWITCH}},
+     {take_worker,
+      .kinds = {JR_EVENT_WORKER, JR_EVENT_BLOCK, JR_EVENT_WAIT, JR_EVENT_PARK, JR_EVENT_SLEEP}}},
+    .end_thread = end_thread,
+    .end_jvm = end_jvm,
+    .conclude = conclude,
+    .free_thread = free_thread,
+    .free_jvm = free_jvm,
+    .end_pass = end_pass,
+};

@@ -1,0 +1,15 @@
+/* Which thread is on a CPU or a carrier, which waits for one, and so each thread's activity. */
+#ifndef JR_TRACE_RESOLVE_SCHEDULING_H
+#define JR_TRACE_RESOLVE_SCHEDULING_H
+
+#include "trace/resolve/stage.h"
+
+/* The first pass gives this the calls, whose gaps show where a thread may have lacked a CPU. */
+void jr_scheduling_see_calls(const struct resolved_thread *thread, const struct jr_call *calls,
+                             size_t count);
+/* The time for which the thread has had the activity cpu. The first pass does not know it. */
+uint64_t jr_cpu_time_of(const struct jr_resolver *resolver, const struct resolved_thread *thread);
+/* When a virtual thread began to wait for the carrier that it mounted last. */
+uint64_t jr_awaited_carrier_since(const struct resolved_thread *thread);
+
+#endif
