@@ -15,10 +15,11 @@ uint32_t jr_link_add(struct jr_link_table *table, struct jr_link link)
     uint64_t hash = jr_digest(link.via, jr_map_pair(link.parent, link.thread));
     hash = jr_digest(hash, jr_map_pair(link.wait.frame, link.wait.lock));
     hash = jr_digest(jr_digest(hash, link.wait.object), jr_site_key(link.wait.site));
-    for (uint64_t id = 0; (id = jr_map_get(&table->ids, hash)) != 0; hash++)
-        if (are_equal(&table->links->items[id], &link))
-            return (uint32_t)id;
-    const size_t id = table->links->count;
+    uint64_t id = 0;
+    JR_MAP_SEARCH(&table->ids, hash, id, are_equal(&table->links->items[id], &link));
+    if (id != 0)
+        return (uint32_t)id;
+    id = table->links->count;
     if (JR_PUSH(*table->links, link) && jr_map_set(&table->ids, hash, id))
         return (uint32_t)id;
     jr_fail_memory(table->error);

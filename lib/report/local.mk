@@ -17,6 +17,9 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/methods.c \
 	lib/report/kinds/parallelism.c \
 	lib/report/kinds/probes.c \
+	lib/report/kinds/queries.c \
+	lib/report/kinds/requests.c \
+	lib/report/kinds/routes.c \
 	lib/report/kinds/skipped.c \
 	lib/report/kinds/slowest.c \
 	lib/report/kinds/stacks.c \

@@ -21,7 +21,7 @@ refused() {
     assert_equal "$(refused --to 15ns)" 'jvms skipped'
     assert_equal "$(refused --jvm 1)" ''
     assert_equal "$(refused --thread t)" 'gc jit jvms skipped'
-    assert_equal "$(refused -i A)" 'alloc classes gc jvms parallelism probes time'
+    assert_equal "$(refused -i A)" 'alloc classes gc jvms parallelism probes requests routes time'
     assert_equal "$(refused -x A)" "$(refused -i A)"
     assert_equal "$(comm -3 <(refused --min-duration 5ns | xargs -n 1) <(report_names | xargs -n 1 | sort) | xargs)" \
         'callers jvms methods slowest stacks summary threads values'

@@ -7,7 +7,7 @@
 
 struct summary {
     struct jr_collector collector;
-    uint64_t threads, calls;
+    uint64_t threads, calls, requests;
     bool holds_values;
     struct jr_gaps gaps;
     struct jr_unknown unknown;
@@ -15,7 +15,7 @@ struct summary {
     const char *started_at;
     uint64_t deadlocks;
     uint64_t counted_calls;
-    bool lacks_locks;
+    bool lacks_locks, lacks_requests;
 };
 
 struct key {
@@ -82,6 +82,8 @@ static size_t list_keys(const struct summary *summary, struct key keys[JR_MOST_K
         {"switches_refused", jr_text_cell(gaps->switches_refused), .needs = JR_IN(CPU),
          .is_hidden = lacks_cpu},
         {"started_at", .value = jr_text_cell(summary->started_at)},
+        {"requests", jr_known_if(!summary->lacks_requests, jr_count_cell(summary->requests)),
+         .needs = JR_IN(REQUESTS), .is_about_program = true},
         {"unknown_records", jr_count_cell(unknown->records), .is_hidden = all_known},
         {"unknown_fields", jr_count_cell(unknown->fields), .is_hidden = all_known},
         {"unknown_values", jr_count_cell(unknown->values), .is_hidden = all_known},
@@ -118,6 +120,12 @@ static void count_event(struct jr_sink *sink, struct jr_live_thread *thread,
     ((struct summary *)sink)->holds_values |= event->kind == JR_EVENT_VALUE;
 }
 
+static void count_request(struct jr_sink *sink, const struct jr_request *request)
+{
+    ((struct summary *)sink)->requests++;
+    ((struct summary *)sink)->holds_values |= request->target != NULL;
+}
+
 /* A gate must see the keys that are left out for being zero, too. */
 static void finish(struct jr_collector *collector)
 {
@@ -129,6 +137,7 @@ static void finish(struct jr_collector *collector)
             query, strdup(jr_format_wall_time(query->catalogue->origin + summary->period.start -
                                               summary->period.attach)
                               .text));
+    summary->lacks_requests = !jr_query_has(query, JR_IN(REQUESTS));
     summary->lacks_locks = !jr_query_has(query, JR_IN(LOCKS));
     summary->counted_calls = jr_query_all_counted_calls(query);
     summary->gaps = jr_gaps_find(query);
@@ -149,6 +158,6 @@ const struct jr_report jr_summary_report = {
     .describe_keys = describe_keys,
     .filters = JR_BY_CALLS,
     .size = sizeof(struct summary),
-    .sink = {.thread_end = count_thread, .event = count_event},
+    .sink = {.thread_end = count_thread, .request_end = count_request, .event = count_event},
     .finish = finish,
 };
