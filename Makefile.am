@@ -27,6 +27,7 @@ include lib/trace/local.mk
 include lib/filter/local.mk
 include lib/replay/local.mk
 include lib/path/local.mk
+include lib/gains/local.mk
 include lib/timeline/local.mk
 include lib/merge/local.mk
 include lib/paje/local.mk

@@ -8,6 +8,7 @@ include tests/survival/local.mk
 include tests/paje/local.mk
 include tests/report/local.mk
 include tests/explain/local.mk
+include tests/gains/local.mk
 include tests/vm/local.mk
 include tests/io/local.mk
 include tests/platform/local.mk

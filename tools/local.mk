@@ -8,7 +8,8 @@ tools_common_libcommon_a_SOURCES = \
 # Each layer comes before those that it uses. A program takes only what it needs of them.
 READER_LIBS = lib/html/libhtml.a \
 	lib/export/libexport.a lib/report/libreport.a lib/paje/libjrpaje.a \
-	lib/explain/libexplain.a lib/path/libpath.a lib/analysis/libanalysis.a \
+	lib/explain/libexplain.a lib/path/libpath.a lib/gains/libgains.a \
+	lib/analysis/libanalysis.a \
 	lib/table/libtable.a lib/merge/libmerge.a \
 	lib/timeline/libtimeline.a lib/replay/libreplay.a lib/filter/libfilter.a \
 	lib/trace/libtrace.a lib/stages/libstages.a \

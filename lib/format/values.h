@@ -251,6 +251,8 @@ enum jr_remark_kind {
     JR_REMARK_SOCKETS,
     /* Resolved: `count` hand-overs have no stack of their own. */
     JR_REMARK_TASK_STACKS,
+    /* The JVM could run on `count` CPUs. */
+    JR_REMARK_CPUS,
 };
 
 /* What a report lacks of a throttled method's calls. No record holds this. */
@@ -312,7 +314,8 @@ enum {
     E(CODE_CHANGE, KEEP, "unloaded", "deoptimised", "stub", "bound") \
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
       "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
-      "switch overflows", "switches refused", "probe-cost", "sockets", "task stacks") \
+      "switch overflows", "switches refused", "probe-cost", "sockets", "task stacks", \
+      "cpus") \
     E(GROUP, KEEP, "always", "methods", "threads", "locks", "exceptions", "gc", "probes", "cpu", \
       "stacks", "io", "tasks", "classes", "jit", "alloc", "objects", "requests", "values", "watch") \
     E(EXTENT, KEEP, "unstated", "whole", "part", "detail") \

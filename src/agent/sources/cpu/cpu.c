@@ -3,6 +3,7 @@
 #include "agent/recording/thread.h"
 #include "agent/sources/cpu/poll.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -78,6 +79,9 @@ static bool follow_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvm
 {
     (void)jvmti;
     (void)jni;
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        jr_names_remark(&recording->names, JR_REMARK_CPUS, (uint64_t)CPU_COUNT(&cpus), "");
     uint64_t delay = 0;
     if (!jr_kernel_run_delay(gettid(), &delay))
         jr_names_remark(&recording->names, JR_REMARK_UNAVAILABLE, 0,
