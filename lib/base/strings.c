@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\u00a0"
@@ -88,4 +89,19 @@ bool jr_is_shell_word(const char *text)
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./@%+=:,-";
     return text[strspn(text, plain)] == '\0';
+}
+
+char *jr_quote(const char *text)
+{
+    char *quoted = malloc((2 * strlen(text)) + sizeof "\"\"");
+    if (quoted == NULL)
+        return NULL;
+    char *out = stpcpy(quoted, "\"");
+    for (; *text != '\0'; text++) {
+        if (*text == '"' || *text == '\\')
+            *out++ = '\\';
+        *out++ = *text;
+    }
+    memcpy(out, "\"", sizeof "\"");
+    return quoted;
 }

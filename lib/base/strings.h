@@ -24,6 +24,9 @@ static inline bool jr_has_prefix(const char *text, const char *prefix)
 /* Also skips no-break spaces, which come with text that is copied from a page. */
 const char *jr_skip_blanks(const char *text);
 
+/* In double quotes, with a backslash before each of those and itself. As for jr_sprintf. */
+char *jr_quote(const char *text);
+
 /* These two work in place. */
 char *jr_trim(char *text);
 char *jr_replace(char *text, char from, char to);

@@ -84,20 +84,33 @@ static char *put_code(char *out, uint32_t code, enum jr_text_style style)
     return put_utf8(out, code);
 }
 
+/* A spreadsheet may also start a cell at these, and then honours no quote that came before. */
+#define CELL_BREAKS ";\t\r\n"
+
+static bool starts_a_formula(const char *cell)
+{
+    cell += strspn(cell, "\"");
+    return *cell != '\0' && strchr("=+-@", *cell) != NULL;
+}
+
 char *jr_text_escape(const char *text, enum jr_text_style style)
 {
     char *escaped = malloc(LONGEST_ESCAPE * strlen(text) + sizeof "\"'\"");
     if (escaped == NULL)
         return NULL;
     const bool csv = style == JR_TEXT_CSV || style == JR_TEXT_CSV_PRINTABLE;
-    const bool quoted = csv && strpbrk(text, "\",\r\n") != NULL;
+    const bool quoted = csv && strpbrk(text, "\"," CELL_BREAKS) != NULL;
     char *out = escaped;
     if (quoted)
         *out++ = '"';
-    if (csv && *text != '\0' && strchr("=+-@\t\r", *text) != NULL)
+    if (csv && (*text == '\t' || *text == '\r'))
         *out++ = '\'';
-    while (*text != '\0')
+    for (bool starts_cell = true; *text != '\0';) {
+        if (csv && starts_cell && starts_a_formula(text))
+            *out++ = '\'';
+        starts_cell = strchr(CELL_BREAKS, *text) != NULL;
         out = put_code(out, jr_text_next(&text), style);
+    }
     if (quoted)
         *out++ = '"';
     *out++ = '\0';

@@ -15,7 +15,10 @@ enum jr_text_style {
     JR_TEXT_PRINTABLE,
     /* The inside of a JSON string. */
     JR_TEXT_JSON,
-    /* A whole RFC 4180 field that no spreadsheet runs as a formula. Tabs and line breaks stay. */
+    /*
+     * A whole RFC 4180 field in which no spreadsheet finds a formula, wherever it splits cells.
+     * Tabs and line breaks stay.
+     */
     JR_TEXT_CSV,
     /* The same for a terminal, with tabs and line breaks escaped too. */
     JR_TEXT_CSV_PRINTABLE,

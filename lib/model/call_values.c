@@ -1,5 +1,6 @@
 #include "model/call_values.h"
 
+#include "base/strings.h"
 #include "format/limits.h"
 
 #include <stdlib.h>
@@ -44,6 +45,17 @@ static bool append(jr_bytes *bytes, const char *text)
     return *text == '\0' || jr_bytes_append(bytes, text, strlen(text));
 }
 
+/* The agent quotes a string that holds the separator, but that of release 1.1 did not. */
+static bool append_value(jr_bytes *bytes, const char *text)
+{
+    if (*text == '"' || strstr(text, "; ") == NULL)
+        return append(bytes, text);
+    char *quoted = jr_quote(text);
+    const bool fits = quoted != NULL && append(bytes, quoted);
+    free(quoted);
+    return fits;
+}
+
 char *jr_call_values_text(const struct jr_catalogue *catalogue, const jr_call_values *values,
                           size_t depth)
 {
@@ -53,7 +65,7 @@ char *jr_call_values_text(const struct jr_catalogue *catalogue, const jr_call_va
          i++)
         is_whole = is_whole && append(&text, text.count > 0 ? "; " : "") &&
                    append(&text, jr_name(catalogue, values->items[i].name)) && append(&text, "=") &&
-                   append(&text, values->items[i].text);
+                   append_value(&text, values->items[i].text);
     if (is_whole && JR_PUSH(text, '\0'))
         return (char *)text.items;
     free(text.items);

@@ -9,7 +9,7 @@ values_of() {
 
 # shellcheck disable=SC2016 # names of nested classes
 @test "values of each kind are text, and no code of the program runs or loads for them" {
-    traced 'values=Counter::primitives,values=Counter::objects,values=Counter::fail,values=*::echo,'\
+    traced 'values=Counter::primitives,values=Counter::objects,values=Counter::fail,values=*::echo,values=*::check,'\
 'values=Counter::serve=arg1.name,arg1.customer.name,arg1.lines.length,THIS.size,return,'\
 'values=Counter::serve=return,values=Counter$Order::<init>=arg1' \
         -Xcheck:jni -Xverify:all -verbose:class Counter >out 2>err
@@ -25,6 +25,13 @@ arg1.name=<arg1 is null>; arg1.customer.name=<arg1 is null>; arg1.lines.length=<
 END
     assert_equal "$(values_of 'Counter$Order.<init>' | xargs)" 'arg1=first arg1=second'
     assert_equal "$(values_of Counter.fail)" arg1=why
+    diff - <(values_of Counter.check) <<'END'
+arg1=null
+arg1="null"
+arg1="eve; return=true"
+arg1="\"a\\"
+arg1="<arg1 is null>"
+END
     local odd=$'a "b",\tc\n<d>\\ %s 😀' long
     long=$(printf 'x%.0s' {1..256})...
     assert_equal "$(values_of Counter.echo)" "arg1=$odd; return=$odd"$'\n'"arg1=$long; return=$long"

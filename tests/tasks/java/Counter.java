@@ -56,6 +56,8 @@ public final class Counter {
         throw new IllegalStateException(why);
     }
 
+    static void check(String text) {}
+
     static String echo(String text) {
         return text;
     }
@@ -94,5 +96,8 @@ public final class Counter {
             echo("a \"b\",\tc\n<d>\\ %s \ud83d\ude00");
         }
         echo(new String(new char[1000]).replace('\0', 'x'));
+        for (String text : new String[] {null, "null", "eve; return=true", "\"a\\", "<arg1 is null>"}) {
+            check(text);
+        }
     }
 }

@@ -68,6 +68,14 @@ static bool is_reference(char type)
     return type == 'L' || type == '[';
 }
 
+/* Bare, such a string could pass for null, for a note such as <no field x>, or for several values.
+ */
+static bool could_mislead(const char *text)
+{
+    return strcmp(text, "null") == 0 || *text == '"' || strstr(text, "; ") != NULL ||
+           jr_has_prefix(text, "<no field ") || (*text == '<' && strstr(text, " is ") != NULL);
+}
+
 static char *string_text(JNIEnv *jni, jstring string)
 {
     if (string == NULL)
@@ -84,7 +92,7 @@ static char *string_text(JNIEnv *jni, jstring string)
     (*jni)->GetStringUTFRegion(jni, string, 0, length, text);
     if (is_cut)
         memcpy(text + strlen(text), CUT_MARK, sizeof CUT_MARK);
-    return strdup(text);
+    return could_mislead(text) ? jr_quote(text) : strdup(text);
 }
 
 /* In modified UTF-8, where no byte is zero. */
