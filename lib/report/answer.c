@@ -5,8 +5,10 @@
 #include "output/print.h"
 #include "report/gate.h"
 #include "table/diff.h"
+#include "table/medians.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 enum {
     DEFAULT_TABLE_ROWS = 30
@@ -46,15 +48,28 @@ static bool parse_conditions(struct jr_report_options *options, const struct jr_
     return true;
 }
 
-bool jr_report_options_check(struct jr_report_options *options, bool is_diff,
-                             struct jr_error *error)
+/* Starts the table that is written, where that is more than one run's own. */
+static void init_answer(struct jr_table *answer, const struct jr_report_options *options,
+                        const struct jr_table *run)
 {
-    struct jr_table plain;
-    struct jr_table diff;
-    jr_table_init(&plain, options->report->headings, error);
-    jr_diff_init(&diff, &plain);
-    const struct jr_table *table = is_diff ? &diff : &plain;
-    return check_sort(options, table, error) && parse_conditions(options, table, error);
+    if (options->is_diff) {
+        (options->is_for_each ? jr_medians_init : jr_diff_init)(answer, run);
+        return;
+    }
+    jr_table_init_like(answer, run);
+    if (options->is_for_each)
+        answer->columns[answer->column_count++] = (struct jr_column){
+            JR_INPUT_COLUMN, JR_ROLE_KEY, JR_CELL_TEXT, .origin = (uint32_t)run->column_count};
+}
+
+bool jr_report_options_check(struct jr_report_options *options, struct jr_error *error)
+{
+    struct jr_table run;
+    struct jr_table answer;
+    jr_table_init(&run, options->report->headings, error);
+    init_answer(&answer, options, &run);
+    return check_sort(options, options->is_diff ? &answer : &run, error) &&
+           parse_conditions(options, &answer, error);
 }
 
 /* Where a report ranks by an amount, its diff ranks by how much that changed. */
@@ -79,31 +94,43 @@ static size_t most_rows(const struct jr_report_options *options)
 }
 
 /* A diff and a gate need every row; otherwise the table keeps only those that will be written. */
-static struct jr_result result_for(const struct jr_report_options *options, bool is_diff)
+static struct jr_result result_for(const struct jr_report_options *options)
 {
-    if (is_diff || options->condition_count > 0)
-        return (struct jr_result){options->report,
-                                  options->condition_count > 0 ? JR_FOR_GATE : JR_FOR_PROGRAMS,
-                                  .sort = is_diff ? NULL : options->sort, .top = options->top};
-    return (struct jr_result){options->report,
-                              options->format == JR_REPORT_TABLE ? JR_FOR_PEOPLE : JR_FOR_PROGRAMS,
-                              options->sort, options->top, .limit = most_rows(options)};
+    struct jr_result result = {options->report, .sort = options->is_diff ? NULL : options->sort,
+                               .top = options->top};
+    if (options->condition_count > 0) {
+        result.audience = JR_FOR_GATE;
+    } else if (!options->is_diff) {
+        result.audience = options->format == JR_REPORT_TABLE ? JR_FOR_PEOPLE : JR_FOR_PROGRAMS;
+        result.limit = most_rows(options);
+    }
+    return result;
 }
 
-/* The result's warnings go to its query. */
-static bool run_report(const struct jr_report_options *options, const char *trace_name,
-                       struct jr_query *query, struct jr_result *result, struct jr_error *doubt)
+bool jr_runs_add(struct jr_report_runs *runs, struct jr_query *query, const char *input,
+                 bool is_base)
 {
-    const struct jr_gate gate = {options->conditions, options->condition_count, trace_name};
-    if (!jr_gate_run(&gate, query, result, doubt))
+    const struct jr_report_options *options = runs->options;
+    const char *name = is_base ? "the base" : "the trace";
+    const struct jr_gate gate = {options->conditions, options->condition_count,
+                                 options->is_for_each ? input : name};
+    if (!JR_PUSH(runs->list, (struct jr_named_result){input, result_for(options)}))
+        return jr_fail_memory(query->error);
+    runs->bases += is_base;
+    struct jr_result *result = &runs->list.items[runs->list.count - 1].result;
+    if (!jr_gate_run(&gate, query, result, &runs->doubt))
         return false;
     for (size_t i = 0; i < result->warnings.count; i++)
         jr_query_warn(query, "%s", result->warnings.items[i]);
-    return true;
+    if (options->is_diff)
+        jr_diff_fold_targets(&result->table);
+    if (runs->list.count > 1)
+        jr_table_own_text(&result->table);
+    return !jr_failed(query->error);
 }
 
 static void keep_failing_rows(const struct jr_report_options *options, struct jr_table *table,
-                              struct jr_verdict *verdict)
+                              size_t *rows_met)
 {
     size_t kept = 0;
     for (size_t row = 0; row < table->row_count; row++) {
@@ -111,7 +138,7 @@ static void keep_failing_rows(const struct jr_report_options *options, struct jr
         bool fails = false;
         for (size_t i = 0; i < options->condition_count; i++) {
             const bool is_met = jr_condition_is_met(&options->conditions[i], cells);
-            verdict->rows_met[i] += is_met;
+            rows_met[i] += is_met;
             fails |= is_met;
         }
         if (fails)
@@ -122,22 +149,31 @@ static void keep_failing_rows(const struct jr_report_options *options, struct jr
     table->cells.count = kept * table->column_count;
 }
 
-/* The columns that were sorted by or tested. */
+/* The columns that rank the rows or are tested. */
 static uint64_t focus_of(const struct jr_report_options *options, const struct jr_table *table)
 {
+    const struct jr_sort_key lead = options->report->order[0];
     uint64_t focus = 0;
     if (options->sort != NULL)
         focus = UINT64_C(1) << table->columns[jr_table_find(table, options->sort)].origin;
     for (size_t i = 0; i < options->condition_count; i++)
         focus |= UINT64_C(1) << table->columns[options->conditions[i].column].origin;
-    return focus;
+    if (focus != 0 || lead.column == NULL || lead.direction != JR_DESCENDING)
+        return focus;
+    return UINT64_C(1) << jr_table_find(table, lead.column);
+}
+
+/* A limit of zero is none. */
+static size_t first_rows(const struct jr_table *table, size_t limit)
+{
+    return limit > 0 ? JR_MIN(limit, table->row_count) : table->row_count;
 }
 
 static void write_rows(struct jr_output *output, const struct jr_report_options *options,
                        const struct jr_table *table)
 {
-    const size_t most = most_rows(options);
-    const size_t rows = most > 0 ? JR_MIN(most, table->row_count) : table->row_count;
+    const bool is_cut_by_input = options->is_for_each && result_for(options).limit > 0;
+    const size_t rows = first_rows(table, is_cut_by_input ? 0 : most_rows(options));
     const size_t all = table->row_count + table->omitted_rows;
     if (options->format == JR_REPORT_CSV)
         jr_write_csv(output, table, rows);
@@ -163,17 +199,16 @@ static void write_warnings(struct jr_output *output, struct jr_query *query)
     jr_warnings_free(&query->warnings);
 }
 
-static void write_table(struct jr_output *output, const struct jr_report_options *options,
-                        struct jr_query *query, struct jr_table *table, struct jr_verdict *verdict)
+static void write_closing(struct jr_output *output, const struct jr_report_runs *runs,
+                          struct jr_query *query, size_t rows, size_t rows_shown)
 {
+    const struct jr_report_options *options = runs->options;
     const jr_group_set needs = options->report->needs & ~JR_OPTION_GROUPS;
-    const size_t rows = table->row_count;
-    if (options->condition_count > 0)
-        keep_failing_rows(options, table, verdict);
-    write_rows(output, options, table);
-    if (options->format != JR_REPORT_TABLE)
-        return;
-    if (options->condition_count > 0 && table->row_count == 0 && !jr_failed(&verdict->doubt) &&
+    if (options->is_diff && options->is_for_each)
+        jr_print(output, "Medians of %s, against %s.\n",
+                 jr_format_counted(runs->list.count - runs->bases, "run").text,
+                 jr_format_counted(runs->bases, "base run").text);
+    if (options->condition_count > 0 && rows_shown == 0 && !jr_failed(&runs->doubt) &&
         !jr_failed(jr_trace_damage(query->trace)))
         jr_print(output, "Passed: tested %s.\n", jr_format_counted(rows, "row").text);
     else if (options->condition_count == 0 && rows == 0 &&
@@ -182,13 +217,40 @@ static void write_table(struct jr_output *output, const struct jr_report_options
     write_warnings(output, query);
 }
 
-static void compare(struct jr_table *diff, const struct jr_report_options *options,
-                    struct jr_table *run, struct jr_table *base)
+static void list_runs(struct jr_table *answer, const struct jr_report_runs *runs)
 {
-    jr_diff_fold_targets(run);
-    jr_diff_fold_targets(base);
-    jr_diff_init(diff, run);
-    jr_diff_join(diff, run, base);
+    for (const struct jr_named_result *run = runs->list.items;
+         run < runs->list.items + runs->list.count; run++) {
+        const struct jr_table *table = &run->result.table;
+        const size_t rows = first_rows(table, run->result.limit);
+        answer->omitted_rows += table->omitted_rows + table->row_count - rows;
+        for (size_t row = 0; row < rows; row++) {
+            struct jr_cell cells[JR_MOST_HEADINGS + 1];
+            memcpy(cells, jr_table_row(table, row), table->column_count * sizeof *cells);
+            cells[table->column_count] = jr_text_cell(run->input);
+            jr_table_add(answer, cells);
+        }
+    }
+}
+
+static void join_sets(struct jr_table *answer, const struct jr_report_runs *runs)
+{
+    JR_ARRAY(const struct jr_table *) tables = {0};
+    for (size_t i = 0; i < runs->list.count; i++)
+        if (!JR_PUSH(tables, &runs->list.items[i].result.table))
+            jr_fail_memory(answer->error);
+    if (!jr_failed(answer->error))
+        jr_medians_join(answer, tables.items, tables.count, tables.count - runs->bases);
+    free((void *)tables.items);
+}
+
+static void compare(struct jr_table *diff, const struct jr_report_runs *runs)
+{
+    const struct jr_report_options *options = runs->options;
+    if (options->is_for_each)
+        join_sets(diff, runs);
+    else
+        jr_diff_join(diff, &runs->list.items[0].result.table, &runs->list.items[1].result.table);
     const struct jr_sort_key asked = {options->sort, JR_DESCENDING};
     const struct jr_sort_keys order = jr_report_order(
         options->report, asked.column != NULL ? asked : largest_change(diff, options->report));
@@ -196,20 +258,29 @@ static void compare(struct jr_table *diff, const struct jr_report_options *optio
         jr_table_sort(diff, order.keys);
 }
 
-struct jr_verdict jr_report_write(struct jr_output *output, const struct jr_report_options *options,
-                                  struct jr_query *query, struct jr_query *base)
+void jr_runs_write(struct jr_report_runs *runs, struct jr_output *output, struct jr_query *first)
 {
-    struct jr_verdict verdict = {0};
-    struct jr_result run = result_for(options, base != NULL);
-    struct jr_result before = run;
-    struct jr_table diff = {0};
-    if (run_report(options, "the trace", query, &run, &verdict.doubt) && base != NULL &&
-        run_report(options, "the base", base, &before, &verdict.doubt))
-        compare(&diff, options, &run.table, &before.table);
-    if (!jr_failed(query->error))
-        write_table(output, options, query, base != NULL ? &diff : &run.table, &verdict);
-    jr_table_free(&diff);
-    jr_result_free(&before);
-    jr_result_free(&run);
-    return verdict;
+    const struct jr_report_options *options = runs->options;
+    struct jr_table *table = &runs->list.items->result.table;
+    struct jr_table answer = {0};
+    if (options->is_diff || options->is_for_each) {
+        init_answer(&answer, options, table);
+        (options->is_diff ? compare : list_runs)(&answer, runs);
+        table = &answer;
+    }
+    const size_t rows = table->row_count;
+    if (options->condition_count > 0)
+        keep_failing_rows(options, table, runs->rows_met);
+    if (!jr_failed(first->error))
+        write_rows(output, options, table);
+    if (!jr_failed(first->error) && options->format == JR_REPORT_TABLE)
+        write_closing(output, runs, first, rows, table->row_count);
+    jr_table_free(&answer);
+}
+
+void jr_runs_free(struct jr_report_runs *runs)
+{
+    for (size_t i = 0; i < runs->list.count; i++)
+        jr_result_free(&runs->list.items[i].result);
+    free(runs->list.items);
 }

@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "table/medians.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -175,9 +176,19 @@ bool jr_condition_parse(struct jr_condition *condition, const char *text,
         return false;
     if (condition->heading.type == JR_CELL_WALL_TIME)
         return REFUSE(error, condition, "%s cannot be tested; give --from or --to", name);
+    const bool has_medians =
+        scope->table->columns[scope->table->column_count - 1].role == JR_ROLE_RANGE;
+    if (condition->heading.type == JR_CELL_TEXT && has_medians &&
+        condition->heading.role == JR_ROLE_FLAG)
+        return REFUSE(error, condition, "%s has no median; test it with --each alone", name);
     if (condition->heading.type == JR_CELL_TEXT)
         return parse_text(condition, value, error);
     condition->is_delta = scope->table->columns[condition->column].role == JR_ROLE_DELTA;
+    const struct jr_column *columns = scope->table->columns;
+    for (size_t i = scope->table->column_count; condition->is_delta && i-- > 0;)
+        if (columns[i].role == JR_ROLE_RANGE &&
+            columns[i].origin == columns[condition->column].origin)
+            condition->ranges = i;
     return parse_number(condition, name, value, error);
 }
 
@@ -193,11 +204,21 @@ static int compare_number(const struct jr_condition *condition, const struct jr_
     return (left > right) - (left < right);
 }
 
+/* Times differ from run to run, so a change is sure only if the two sets lie apart. */
+static bool may_be_noise(const struct jr_condition *condition, const struct jr_cell *row)
+{
+    const struct jr_cell *range = &row[condition->ranges];
+    return condition->ranges != 0 &&
+           (range->type == JR_CELL_TIME || range->type == JR_CELL_INSTANT) &&
+           range[JR_RANGE_MIN].number <= range[JR_RANGE_BASE_MAX].number &&
+           range[JR_RANGE_MAX].number >= range[JR_RANGE_BASE_MIN].number;
+}
+
 bool jr_condition_is_met(const struct jr_condition *condition, const struct jr_cell *row)
 {
     const struct jr_cell *cell = &row[condition->column];
     if ((condition->is_key && strcmp(row->text, condition->heading.name) != 0) ||
-        cell->type == JR_CELL_NONE)
+        cell->type == JR_CELL_NONE || may_be_noise(condition, row))
         return false;
     if (cell->type == JR_CELL_TEXT)
         return jr_glob_match(condition->glob, cell->text) == condition->if_equal;

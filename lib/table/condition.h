@@ -9,6 +9,7 @@ struct jr_condition {
     struct jr_heading heading; /* of the column, or the key, without _base or _delta */
     bool is_key, is_delta;
     size_t column;
+    size_t ranges; /* for a change between medians, the first column of the ranges; or zero */
     bool if_less, if_equal, if_greater;
     /* For a column of text: a glob. */
     char glob[512];
@@ -30,7 +31,7 @@ struct jr_condition_scope {
 bool jr_condition_parse(struct jr_condition *condition, const char *text,
                         const struct jr_condition_scope *scope, struct jr_error *error);
 
-/* A number that is not known meets no condition. */
+/* A number that is not known meets no condition, nor does a change of time within the ranges. */
 bool jr_condition_is_met(const struct jr_condition *condition, const struct jr_cell *row);
 
 #endif

@@ -7,12 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void derive_column(struct jr_table *diff, size_t origin, const char *suffix,
-                          enum jr_role role)
+void jr_diff_derive_column(struct jr_table *diff, size_t origin, const char *suffix,
+                           enum jr_role role)
 {
-    struct jr_column column = {
-        .role = role, .origin = (uint32_t)origin, .run_column = diff->columns[origin].run_column};
-    (void)snprintf(column.name, sizeof column.name, "%.24s_%s", diff->columns[origin].name, suffix);
+    struct jr_column column = {.role = role,
+                               .type = diff->columns[origin].type,
+                               .origin = (uint32_t)origin,
+                               .run_column = diff->columns[origin].run_column};
+    (void)snprintf(column.name, sizeof column.name, "%.22s_%.8s", diff->columns[origin].name,
+                   suffix);
     diff->columns[diff->column_count++] = column;
 }
 
@@ -20,9 +23,9 @@ static void derive_columns(struct jr_table *diff, size_t first)
 {
     for (size_t i = first, end = diff->column_count; i < end; i++) {
         if (diff->columns[i].role >= JR_ROLE_FLAG)
-            derive_column(diff, i, "base", JR_ROLE_BASE);
+            jr_diff_derive_column(diff, i, "base", JR_ROLE_BASE);
         if (diff->columns[i].role >= JR_ROLE_MEASURE)
-            derive_column(diff, i, "delta", JR_ROLE_DELTA);
+            jr_diff_derive_column(diff, i, "delta", JR_ROLE_DELTA);
     }
 }
 
@@ -77,7 +80,7 @@ struct side {
     struct jr_table keys; /* the rows again, with stable names */
     size_t *unpaired;     /* row numbers, in the order of their keys */
     size_t unpaired_count;
-    const struct jr_cell **partners; /* by row */
+    size_t *partners; /* by row: the other's row, or JR_NO_ROW */
 };
 
 static int compare_keys(const struct jr_table *table, const struct jr_cell *a,
@@ -133,7 +136,7 @@ static void sort_unpaired(struct side *side, bool any_pool)
     struct jr_table *keys = &side->keys;
     side->unpaired_count = 0;
     for (size_t row = 0; row < keys->row_count; row++)
-        if (side->partners[row] == NULL)
+        if (side->partners[row] == JR_NO_ROW)
             side->unpaired[side->unpaired_count++] = row;
     for (size_t column = 0; column < keys->column_count; column++) {
         const enum jr_role role = keys->columns[column].role;
@@ -152,16 +155,15 @@ static void sort_unpaired(struct side *side, bool any_pool)
 
 static bool side_init(struct side *side, const struct jr_table *table)
 {
-    *side = (struct side){
-        .table = table,
-        .keys = {.column_count = table->column_count, .error = table->error},
-        .unpaired = calloc(table->row_count + 1, sizeof(size_t)),
-        .partners = (const struct jr_cell **)calloc(table->row_count + 1, sizeof(void *))};
+    *side = (struct side){table, .unpaired = calloc(table->row_count + 1, sizeof(size_t)),
+                          .partners = calloc(table->row_count + 1, sizeof(size_t))};
+    jr_table_init_like(&side->keys, table);
     if (side->unpaired == NULL || side->partners == NULL)
         return jr_fail_memory(table->error);
-    memcpy(side->keys.columns, table->columns, sizeof table->columns);
-    for (size_t row = 0; row < table->row_count; row++)
+    for (size_t row = 0; row < table->row_count; row++) {
+        side->partners[row] = JR_NO_ROW;
         jr_table_add(&side->keys, jr_table_row(table, row));
+    }
     return !jr_failed(table->error);
 }
 
@@ -169,7 +171,7 @@ static void side_free(struct side *side)
 {
     jr_table_free(&side->keys);
     free(side->unpaired);
-    free((void *)side->partners);
+    free(side->partners);
 }
 
 static void pair_up(struct side *run, struct side *base, bool any_pool)
@@ -184,16 +186,32 @@ static void pair_up(struct side *run, struct side *base, bool any_pool)
         const int order = compare_keys(&run->keys, jr_table_row(&run->keys, now),
                                        jr_table_row(&base->keys, before));
         if (order == 0) {
-            run->partners[now] = jr_table_row(base->table, before);
-            base->partners[before] = jr_table_row(run->table, now);
+            run->partners[now] = before;
+            base->partners[before] = now;
         }
         i += order <= 0;
         j += order >= 0;
     }
 }
 
-/* What stands for a cell of a missing row, given the cell of the row that is there. */
-static struct jr_cell absent(struct jr_cell present, enum jr_role role)
+size_t *jr_diff_partners(const struct jr_table *run, const struct jr_table *base)
+{
+    struct side now = {0};
+    struct side before = {0};
+    size_t *partners = NULL;
+    if (side_init(&now, run) && side_init(&before, base)) {
+        /* A program may number its own threads on purpose, so equal names go first. */
+        pair_up(&now, &before, false);
+        pair_up(&now, &before, true);
+        partners = now.partners;
+        now.partners = NULL;
+    }
+    side_free(&now);
+    side_free(&before);
+    return partners;
+}
+
+struct jr_cell jr_diff_absent(struct jr_cell present, enum jr_role role)
 {
     if (role < JR_ROLE_FLAG)
         return present;
@@ -202,8 +220,10 @@ static struct jr_cell absent(struct jr_cell present, enum jr_role role)
     return jr_number_cell(present.type == JR_CELL_INSTANT ? JR_CELL_NONE : present.type, 0);
 }
 
-static struct jr_cell difference(struct jr_cell now, struct jr_cell before)
+struct jr_cell jr_diff_cell(enum jr_role role, struct jr_cell now, struct jr_cell before)
 {
+    if (role != JR_ROLE_DELTA)
+        return role == JR_ROLE_BASE ? before : now;
     if (!jr_cell_is_number(now) || !jr_cell_is_number(before))
         return (struct jr_cell){0};
     return jr_number_cell(now.type, (uint64_t)now.number - (uint64_t)before.number);
@@ -217,31 +237,32 @@ static void add_pair(struct jr_table *diff, const struct jr_cell *own,
     for (size_t i = 0; i < diff->column_count; i++) {
         const size_t place = diff->columns[i].run_column;
         const enum jr_role role = diff->columns[diff->columns[i].origin].role;
-        const struct jr_cell other = partner != NULL ? partner[place] : absent(own[place], role);
+        const struct jr_cell other =
+            partner != NULL ? partner[place] : jr_diff_absent(own[place], role);
         const struct jr_cell now = own_is_base ? other : own[place];
         const struct jr_cell before = own_is_base ? own[place] : other;
-        if (diff->columns[i].role == JR_ROLE_DELTA)
-            row[i] = difference(now, before);
-        else
-            row[i] = diff->columns[i].role == JR_ROLE_BASE ? before : now;
+        row[i] = jr_diff_cell(diff->columns[i].role, now, before);
     }
     jr_table_add(diff, row);
 }
 
 void jr_diff_join(struct jr_table *diff, const struct jr_table *run, const struct jr_table *base)
 {
-    struct side now = {0};
-    struct side before = {0};
-    if (side_init(&now, run) && side_init(&before, base)) {
-        /* A program may number its own threads on purpose, so equal names go first. */
-        pair_up(&now, &before, false);
-        pair_up(&now, &before, true);
-        for (size_t row = 0; row < run->row_count; row++)
-            add_pair(diff, jr_table_row(run, row), now.partners[row], false);
+    size_t *partners = jr_diff_partners(run, base);
+    bool *is_joined = calloc(base->row_count + 1, sizeof(bool));
+    if (partners == NULL || is_joined == NULL) {
+        jr_fail_memory(diff->error);
+    } else {
+        for (size_t row = 0; row < run->row_count; row++) {
+            const bool has_partner = partners[row] != JR_NO_ROW;
+            is_joined[has_partner ? partners[row] : base->row_count] = true;
+            add_pair(diff, jr_table_row(run, row),
+                     has_partner ? jr_table_row(base, partners[row]) : NULL, false);
+        }
         for (size_t row = 0; row < base->row_count; row++)
-            if (before.partners[row] == NULL)
+            if (!is_joined[row])
                 add_pair(diff, jr_table_row(base, row), NULL, true);
     }
-    side_free(&now);
-    side_free(&before);
+    free(partners);
+    free(is_joined);
 }

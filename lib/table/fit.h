@@ -4,13 +4,17 @@
 
 #include "output/output.h"
 
-/* The columns that the printable form of `text` takes. */
-size_t jr_fit_width(const char *text, struct jr_error *error);
+/* The columns that printable text takes. */
+size_t jr_text_width(const char *printable);
 
 /*
- * Prints it in at most `room` columns, and returns how many it took. A name is cut at its start,
- * since its end says the most.
+ * Shortens printable texts in place to `room` columns. A name loses its start, since its end says
+ * the most, and text with blanks loses its middle. Texts that would then look alike keep the part
+ * in which they differ instead, or else stay whole. False when out of memory.
  */
-size_t jr_print_fitted(struct jr_output *output, const char *text, size_t room);
+bool jr_fit_texts(char **texts, size_t count, size_t room);
+
+/* Prints one text, shortened in the same way. */
+void jr_print_fitted(struct jr_output *output, const char *text, size_t room);
 
 #endif

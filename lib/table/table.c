@@ -23,6 +23,12 @@ void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
     }
 }
 
+void jr_table_init_like(struct jr_table *table, const struct jr_table *other)
+{
+    *table = (struct jr_table){.column_count = other->column_count, .error = other->error};
+    memcpy(table->columns, other->columns, other->column_count * sizeof *other->columns);
+}
+
 void jr_table_free(struct jr_table *table)
 {
     for (size_t i = 0; i < table->kept.count; i++)
@@ -73,6 +79,29 @@ const char *jr_table_keep(struct jr_table *table, char *text)
     free(text);
     jr_fail_memory(table->error);
     return "";
+}
+
+void jr_table_own_text(struct jr_table *table)
+{
+    struct jr_map copies = {0};
+    for (size_t i = 0; i < table->cells.count; i++) {
+        struct jr_cell *cell = &table->cells.items[i];
+        if (cell->type != JR_CELL_TEXT)
+            continue;
+        const char *copy = (const char *)(uintptr_t)jr_map_get(&copies, (uintptr_t)cell->text);
+        if (copy == NULL) {
+            copy = jr_table_keep(table, strdup(cell->text));
+            if (!jr_map_set(&copies, (uintptr_t)cell->text, (uintptr_t)copy))
+                jr_fail_memory(table->error);
+        }
+        cell->text = copy;
+    }
+    jr_map_free(&copies);
+}
+
+uint64_t jr_cell_hash(struct jr_cell cell)
+{
+    return cell.type == JR_CELL_TEXT ? jr_hash_text(cell.text, 0) : (uint64_t)cell.number;
 }
 
 static uint64_t rank(struct jr_cell cell)
@@ -154,7 +183,7 @@ void jr_table_add(struct jr_table *table, const struct jr_cell *cells)
     for (size_t i = 0; i < table->column_count; i++)
         table->totals[i] += jr_cell_is_number(cells[i]) ? (uint64_t)cells[i].number : 0;
     /* Once rows were dropped, a new one must beat the last that was left. */
-    if (table->omitted_rows > 0 &&
+    if (table->limit > 0 && table->omitted_rows > 0 &&
         compare_rows(cells, jr_table_row(table, table->limit - 1), &table->order) >= 0) {
         table->omitted_rows++;
         return;
@@ -173,11 +202,8 @@ void jr_table_add(struct jr_table *table, const struct jr_cell *cells)
 static uint64_t hash_of_keys(const struct jr_order *keys, const struct jr_cell *cells)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < keys->count; i++) {
-        const struct jr_cell cell = cells[keys->steps[i].column];
-        hash = jr_digest(hash, cell.type == JR_CELL_TEXT ? jr_hash_text(cell.text, 0)
-                                                         : (uint64_t)cell.number);
-    }
+    for (size_t i = 0; i < keys->count; i++)
+        hash = jr_digest(hash, jr_cell_hash(cells[keys->steps[i].column]));
     return hash;
 }
 
@@ -195,8 +221,7 @@ static void add_amounts(const struct jr_table *table, struct jr_cell *sums,
 
 void jr_table_fold(struct jr_table *folded, const struct jr_table *table, uint64_t keys)
 {
-    *folded = (struct jr_table){.column_count = table->column_count, .error = table->error};
-    memcpy(folded->columns, table->columns, sizeof table->columns);
+    jr_table_init_like(folded, table);
     struct jr_order order = {0};
     for (size_t column = 0; column < table->column_count; column++)
         if ((keys >> column & 1) != 0)

@@ -43,6 +43,7 @@ enum jr_role {
     JR_ROLE_HEADLINE, /* the same, and people see it */
     JR_ROLE_BASE,
     JR_ROLE_DELTA,
+    JR_ROLE_RANGE, /* the least or greatest of several runs */
 };
 
 struct jr_column {
@@ -56,9 +57,12 @@ struct jr_column {
 };
 
 enum {
-    JR_MOST_COLUMNS = 40,
+    JR_MOST_COLUMNS = 128,
     JR_NO_COLUMN = JR_MOST_COLUMNS
 };
+
+/* In a table of several runs, this column names the run. */
+#define JR_INPUT_COLUMN "input"
 
 /* This is for numbers. Text always ascends, and what is not known comes last. */
 enum jr_direction {
@@ -114,6 +118,8 @@ struct jr_heading {
 
 void jr_table_init(struct jr_table *table, const struct jr_heading *headings,
                    struct jr_error *error);
+/* Starts an empty table with the columns of another. */
+void jr_table_init_like(struct jr_table *table, const struct jr_table *other);
 void jr_table_free(struct jr_table *table);
 
 /* Letter case and "_ns" do not matter. */
@@ -131,12 +137,16 @@ void jr_table_add(struct jr_table *table, const struct jr_cell *cells);
 /* Takes over allocated text, or NULL from an allocation that failed. */
 const char *jr_table_keep(struct jr_table *table, char *text);
 
+/* Copies the text that the table borrows, so that it can outlive its trace. */
+void jr_table_own_text(struct jr_table *table);
+
 struct jr_sort_key {
     const char *column;
     enum jr_direction direction;
 };
 
 int jr_cell_compare(struct jr_cell a, struct jr_cell b, enum jr_direction direction);
+uint64_t jr_cell_hash(struct jr_cell cell);
 
 /*
  * `keys` name columns of the table, and end with a NULL name. Ties go to each column in turn, so

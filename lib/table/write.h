@@ -16,10 +16,13 @@ void jr_write_json(struct jr_output *output, const struct jr_table *table, size_
 
 struct jr_screen {
     size_t width;   /* names are shortened towards this */
-    uint64_t focus; /* a bit for each measure that a diff shows besides the headlines */
+    uint64_t focus; /* a bit for each column that ranks the rows or is tested: it stays in view */
 };
 
-/* For people: aligned, with units, and without the columns that would tell them nothing. */
+/*
+ * For people: aligned, with units, and without the columns that would tell them nothing. Rows that
+ * differ never look alike. A line under the table names any amounts that had no room.
+ */
 void jr_write_aligned(struct jr_output *output, const struct jr_table *table, size_t rows,
                       struct jr_screen page);
 

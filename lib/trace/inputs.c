@@ -9,6 +9,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -67,7 +68,8 @@ static size_t search(jr_inputs *inputs, const char *directory, size_t depth, str
     size_t found = 0;
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX];
-        if (snprintf(path, sizeof path, "%s/%s", directory, entries[i]->d_name) < PATH_MAX)
+        if (snprintf(path, sizeof path, "%s%s%s", directory,
+                     jr_has_suffix(directory, "/") ? "" : "/", entries[i]->d_name) < PATH_MAX)
             found += is_trace_file(path) ? add_file(inputs, path, error)
                                          : search(inputs, path, depth + 1, error);
         free(entries[i]);
@@ -125,4 +127,49 @@ int jr_input_open(const struct jr_input *input, bool rewindable, struct jr_error
     const int copy = jr_scratch_spool(descriptor, jr_input_name(input), error);
     (void)close(descriptor);
     return copy;
+}
+
+bool jr_run_paths_add(jr_run_paths *runs, const char *path, struct jr_error *error)
+{
+    char *copy = strdup(path);
+    if (copy != NULL && JR_PUSH(*runs, copy))
+        return true;
+    free(copy);
+    return jr_fail_memory(error);
+}
+
+/* A run is a merged file, or else the directory that holds its JVMs' own. */
+static void add_runs_in(jr_run_paths *runs, const jr_inputs *inputs, const char *path,
+                        struct jr_error *error)
+{
+    const size_t first = runs->count;
+    for (size_t i = 0; i < inputs->count; i++) {
+        char *run = inputs->items[i].path;
+        if (inputs->items[i].kind != JR_INPUT_MERGED && strlen(run) > strlen(path))
+            run = dirname(run);
+        if (runs->count == first || strcmp(run, runs->items[runs->count - 1]) != 0)
+            jr_run_paths_add(runs, run, error);
+    }
+}
+
+bool jr_run_paths_search(jr_run_paths *runs, const char *path, struct jr_error *error)
+{
+    glob_t matches = {0};
+    const bool is_pattern = access(path, F_OK) != 0 && glob(path, 0, NULL, &matches) == 0;
+    for (size_t i = 0; i < (is_pattern ? matches.gl_pathc : 1); i++) {
+        const char *match = is_pattern ? matches.gl_pathv[i] : path;
+        jr_inputs inputs = {0};
+        if (jr_inputs_add(&inputs, match, error))
+            add_runs_in(runs, &inputs, match, error);
+        jr_inputs_free(&inputs);
+    }
+    globfree(&matches);
+    return !jr_failed(error);
+}
+
+void jr_run_paths_free(jr_run_paths *runs)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        free(runs->items[i]);
+    free((void *)runs->items);
 }

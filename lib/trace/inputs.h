@@ -30,4 +30,15 @@ int jr_input_open(const struct jr_input *input, bool rewindable, struct jr_error
 /* What messages call it. */
 const char *jr_input_name(const struct jr_input *input);
 
+/* The inputs of several runs, each of which is read by itself. */
+typedef JR_ARRAY(char *) jr_run_paths;
+
+bool jr_run_paths_add(jr_run_paths *runs, const char *path, struct jr_error *error);
+/*
+ * Adds the merged files and raw directories in a folder. A raw directory is one run, however many
+ * JVMs it has. A path that does not exist is taken as a pattern, as the shell has them.
+ */
+bool jr_run_paths_search(jr_run_paths *runs, const char *path, struct jr_error *error);
+void jr_run_paths_free(jr_run_paths *runs);
+
 #endif

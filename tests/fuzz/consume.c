@@ -76,7 +76,10 @@ static void write_report(struct fuzz_reading *reading, uint64_t choice)
     struct jr_report_options request = {.format = (enum jr_report_format)pick(&choice, 3),
                                         .width = 100};
     request.report = fuzz_report(choice);
-    jr_report_write(reading->output, &request, &reading->query, NULL);
+    struct jr_report_runs runs = {.options = &request};
+    if (jr_runs_add(&runs, &reading->query, "", false))
+        jr_runs_write(&runs, reading->output, &reading->query);
+    jr_runs_free(&runs);
 }
 
 static void write_overview(struct fuzz_reading *reading, uint64_t choice)

@@ -132,6 +132,61 @@ START_TEST(an_unknown_number_is_null_or_empty)
 }
 END_TEST
 
+static const struct jr_heading statement_headings[] = {
+    {"sql", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+    {"descriptor", JR_ROLE_KEY, .type = JR_CELL_TEXT},
+    {"trace_id", JR_ROLE_DETAIL, .type = JR_CELL_TEXT},
+    {"count", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
+    {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
+    {0},
+};
+
+static void add_statement(const char *sql, const char *descriptor, const char *id)
+{
+    if (run.row_count == 0)
+        jr_table_init(&run, statement_headings, &error);
+    JR_ADD_ROW(&run, jr_text_cell(sql), jr_minor_if(true, jr_text_cell(descriptor)),
+               jr_text_cell(id), jr_count_cell(1), jr_time_cell(2));
+}
+
+START_TEST(long_texts_keep_what_tells_them_apart)
+{
+    add_statement("SELECT a, b, c, d, e, f FROM orders WHERE some_long_column = ?", "", "");
+    add_statement("SELECT a, b, c, d, e, f FROM people WHERE some_long_column = ?", "", "");
+    add_statement("UPDATE a_table_with_a_long_name SET price = ? WHERE id = ?", "", "");
+    ck_assert_str_eq(written(write_narrow, &run),
+                     "sql                                   count  total\n"
+                     "..., e, f FROM orders WHERE some_...      1   2 ns\n"
+                     "..., e, f FROM people WHERE some_...      1   2 ns\n"
+                     "UPDATE a_table_with_a_...HERE id = ?      1   2 ns\n");
+}
+END_TEST
+
+START_TEST(a_hidden_column_shows_where_rows_would_look_alike)
+{
+    add_statement("f", "(I)V", "");
+    add_statement("f", "(J)V", "");
+    ck_assert_str_eq(written(write_narrow, &run), "sql  descriptor  count  total\n"
+                                                  "f    (I)V            1   2 ns\n"
+                                                  "f    (J)V            1   2 ns\n");
+}
+END_TEST
+
+static void write_ranked(struct jr_output *output, const struct jr_table *table, size_t rows)
+{
+    jr_write_aligned(output, table, rows, (struct jr_screen){.width = 40, .focus = 1U << 4});
+}
+
+START_TEST(an_id_stays_whole_and_the_main_figure_stays_in_view)
+{
+    add_statement("COMMIT", "", "4bf92f3577b34da6a3ce929d0e0e4736");
+    ck_assert_str_eq(written(write_ranked, &run),
+                     "total  sql     trace_id\n"
+                     " 2 ns  COMMIT  4bf92f3577b34da6a3ce929d0e0e4736\n"
+                     "No room for count; --format csv has every column.\n");
+}
+END_TEST
+
 void unit_add_cases(Suite *suite)
 {
     TCase *cases = tcase_create("table");
@@ -142,5 +197,8 @@ void unit_add_cases(Suite *suite)
     tcase_add_test(cases, a_diff_joins_across_pids_and_keeps_unpaired_rows);
     tcase_add_test(cases, people_see_a_diffs_headlines_with_signs);
     tcase_add_test(cases, an_unknown_number_is_null_or_empty);
+    tcase_add_test(cases, long_texts_keep_what_tells_them_apart);
+    tcase_add_test(cases, a_hidden_column_shows_where_rows_would_look_alike);
+    tcase_add_test(cases, an_id_stays_whole_and_the_main_figure_stays_in_view);
     suite_add_tcase(suite, cases);
 }
