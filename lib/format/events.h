@@ -39,7 +39,8 @@
  */
 #define JR_PLAIN_TABLES(T) \
     T(PROBE, probe, JR_MAX_PROBES) \
-    T(FRAME, stack_frame, JR_MAX_FRAMES)
+    T(FRAME, stack_frame, JR_MAX_FRAMES) \
+    T(CONNECTION, connection, JR_MAX_CONNECTIONS)
 
 #define JR_RECORDS(X, F) \
     /* Text. Names, methods, threads, locks and probes each count from 1, in the order defined. */ \
@@ -204,6 +205,17 @@
     /* Ends the thread's IO. A WAIT_STACK before it gives the frame. The last two are a poll's. */ \
     X(0x58, IO_END, io_end, F(IO_RESULT, result) F(NUMBER, bytes) F(POLL_END, ended_by) \
       F(NUMBER, channel), STREAM_ONLY()) \
+    /* What SOCKET_READ and SOCKET_WRITE would repeat. Each of its two routes is in two halves. */ \
+    X(0x5c, CONNECTION, connection, F(NUMBER, id) F(NAME, target) F(NUMBER, socket) \
+      F(NUMBER, read_high) F(NUMBER, read_low) F(NUMBER, write_high) F(NUMBER, write_low), \
+      DEFINITION(CONNECTION)) \
+    /* Short forms: an open IO, and a whole read or write that began so many ticks ago. */ \
+    X(0x5d, IO_BEGIN, io_begin, F(IO_OPERATION, operation) F(IO_KIND, kind) F(NAME, target), \
+      STREAM_ONLY()) \
+    X(0x5e, RECEIVED, received, F(CONNECTION, connection) F(NUMBER, ticks) F(NUMBER, offset) \
+      F(NUMBER, bytes) F(NUMBER, waited_us), STREAM_ONLY()) \
+    X(0x5f, SENT, sent, F(CONNECTION, connection) F(NUMBER, ticks) F(NUMBER, offset) \
+      F(NUMBER, bytes), STREAM_ONLY()) \
     /* The thread wakes the selector that watches this channel. */ \
     X(0x59, WAKEUP, wakeup, F(NUMBER, channel), STREAM_ONLY()) \
     /* Quick operations that have no IO of their own. Raw, the JVM writes it and names the thread. */ \

@@ -18,6 +18,7 @@ enum {
     JR_MAX_LOCKS = 1 << 26,
     JR_MAX_PROBES = 1 << 20,
     JR_MAX_FRAMES = 1 << 26,
+    JR_MAX_CONNECTIONS = 1 << 26,
     /* Of one stack. Readers look no further out. */
     JR_MAX_STACK_FRAMES = 512,
     /* Of one call. Readers show no more. */

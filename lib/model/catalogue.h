@@ -84,6 +84,10 @@ struct jr_stack_frame {
     uint32_t parent, method, line, in_jdk;
 };
 
+struct jr_connection {
+    uint32_t target, socket, read_high, read_low, write_high, write_low;
+};
+
 struct jr_remark {
     enum jr_remark_kind kind;
     uint32_t jvm;

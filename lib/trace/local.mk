@@ -32,6 +32,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/raw/file.c lib/trace/raw/file.h \
 	lib/trace/raw/directory.c lib/trace/raw/directory.h \
 	lib/trace/raw/losses.c lib/trace/raw/losses.h \
+	lib/trace/raw/short_io.c lib/trace/raw/short_io.h \
 	lib/trace/raw/slicer.c lib/trace/raw/slicer.h \
 	lib/trace/raw/status.c lib/trace/raw/status.h \
 	lib/trace/resolve/activities.c \

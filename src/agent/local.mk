@@ -57,12 +57,18 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/cpu/cpu.c \
 	src/agent/sources/cpu/kernel.c src/agent/sources/cpu/kernel.h \
 	src/agent/sources/cpu/poll.c src/agent/sources/cpu/poll.h \
+	src/agent/sources/io/arrivals.c src/agent/sources/io/arrivals.h \
 	src/agent/sources/io/descriptors.c src/agent/sources/io/descriptors.h \
 	src/agent/sources/io/earlier.c \
 	src/agent/sources/io/imports.c src/agent/sources/io/imports.h \
 	src/agent/sources/io/io.c \
+	src/agent/sources/io/libraries.c src/agent/sources/io/libraries.h \
 	src/agent/sources/io/operation.c src/agent/sources/io/operation.h \
+	src/agent/sources/io/selectors.c src/agent/sources/io/selectors.h \
+	src/agent/sources/io/state.h \
+	src/agent/sources/io/sums.c src/agent/sources/io/sums.h \
 	src/agent/sources/io/tcp.c src/agent/sources/io/tcp.h \
+	src/agent/sources/io/transfer.c src/agent/sources/io/transfer.h \
 	src/agent/sources/io/wrappers.c src/agent/sources/io/wrappers.h \
 	src/agent/sources/samples/running.c \
 	src/agent/sources/samples/sampler.c \

@@ -170,12 +170,65 @@ imports() {
     end_jvm
 }
 
-@test "the report says that Netty's native transport is not seen" {
+# What Copies does, in `raw`.
+copied() {
+    assert_equal "$(amount socket write "$(peer file)")" '100 100000'
+    assert_equal "$(amount file write "$PWD/appended")" '1 1000'
+    assert_equal "$(amount file write "$PWD/copy")" '1 1000'
+    assert_equal "$(amount socket write "$(peer first)")" '2 11'
+    assert_equal "$(amount socket write "$(peer second)")" '4 22'
+    assert_equal "$(events_in raw io outcome=error)" ''
+    assert_equal "$(events_in raw io operation=connect | wc -l)" 7
+}
+
+@test "a refused way of copying is no write, and a datagram goes to its socket's present peer" {
+    traced events=io Copies >out
+    copied
+}
+
+@test "I/O is seen in a program that embeds the JVM and is not position-independent" {
     only_on_ends
-    cp "$BUILD/tests/io/fast_clock.so" libnetty_transport_native_epoll_x86_64.so
-    LD_PRELOAD=$PWD/libnetty_transport_native_epoll_x86_64.so traced events=io Disk
-    run -0 jrastro-stat --report io raw
-    assert_contains "$output" "I/O through Netty's native transport"
+    "$BUILD/tests/io/embedder" "$(find "$JDK/" -path '*/server/libjvm.so' -print -quit)" Copies \
+        "-Djava.class.path=$CLASSES" "-agentpath:$AGENT=out=raw,events=io" >out 2>errors
+    assert_equal "$(<errors)" ''
+    copied
+}
+
+@test "the trace says so if another tool takes the JDK's imports during the recording" {
+    only_on_ends
+    traced events=io Displaced "$BUILD/tests/io/displacer.so"
+    assert_equal "$(amount file write "$PWD/data")" '10 10'
+    assert_contains "$(summary_value raw unavailable)" 'some I/O (another tool redirected'
+    run ! jrastro-stat --report io --fail-if 'count>50' raw
+}
+
+@test "under light, bursts of tiny reads and writes are counted exactly, and few are listed" {
+    only_on_ends
+    traced light Bursts >out
+    assert_equal "$(amount file write "$PWD/bytes")" '100000 100000'
+    assert_equal "$(amount socket write "$(peer server)")" '100000 100000'
+    assert_equal "$(amount socket read "$(peer client)")" '100001 100000'
+    assert_between "$(events_in raw io | wc -l)" 12 30000
+    assert_contains "$(socket_arrows raw)" 'feeder>main'
+}
+
+# has_filled_pipe BYTES: and the next write has not ended.
+has_filled_pipe() {
+    [[ $(amount file write "$PWD/pipe" 2>/dev/null) == "$(($1 + 1)) $1" ]]
+}
+
+@test "under light, a write that hangs in the middle of a burst shows after kill -9" {
+    only_on_ends
+    local reader room F_GETPIPE_SZ=1032
+    mkfifo pipe
+    exec {reader}<>pipe
+    room=$(perl -e "print 0 + fcntl(STDIN, $F_GETPIPE_SZ, 0)" <&"$reader")
+    start_jvm "-agentpath:$AGENT=out=raw,light" Bursts pipe
+    wait_until has_filled_pipe "$room"
+    kill -KILL "$JVM"
+    wait "$JVM" || true
+    has_filled_pipe "$room"
+    assert_equal "$(events_in raw io "target=$PWD/pipe" outcome=none | wc -l)" 1
 }
 
 @test "a socket alone corrects clocks that differ by seconds" {

@@ -14,10 +14,25 @@ enum {
     MAX_NS
 };
 
+/* In the place of a site, for the operations of bursts, which have no records of their own. */
+#define SUMMED UINT32_MAX
+
+static void count_burst(struct jr_sink *sink, const struct jr_event *event)
+{
+    uint64_t *sum =
+        jr_sums(sink, JR_KEY((uint32_t)event->io_sum.kind, (uint32_t)event->io_sum.operation,
+                             (uint32_t)event->io_sum.target, SUMMED));
+    sum[COUNT] += event->io_sum.count;
+    sum[BYTES] += event->io_sum.bytes;
+    sum[TOTAL_NS] += event->io_sum.total_ns;
+}
+
 static void count_operation(struct jr_sink *sink, struct jr_live_thread *thread,
                             const struct jr_event *event)
 {
     jr_count_skipped_stacks(sink, thread, event);
+    if (event->kind == JR_EVENT_IO_SUM)
+        count_burst(sink, event);
     if (event->kind != JR_EVENT_IO)
         return;
     const uint32_t site =
@@ -34,11 +49,13 @@ static void add_operations(struct jr_collector *collector, const struct jr_aggre
 {
     struct jr_query *query = collector->query;
     const uint32_t *id = row->key.id;
+    const bool is_summed = id[SITE] == SUMMED;
     JR_ADD_ROW(collector->table, jr_word_cell(JR_FIELD_IO_KIND, id[KIND]),
                jr_word_cell(JR_FIELD_IO_OPERATION, id[OPERATION]), jr_name_cell(query, id[TARGET]),
-               jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT]),
-               jr_number_cell(JR_CELL_SIZE, row->sum[BYTES]), jr_time_cell(row->sum[TOTAL_NS]),
-               jr_time_cell(row->sum[MAX_NS]));
+               is_summed ? jr_text_cell("[summed]") : jr_site_cell(query, id[SITE]),
+               jr_count_cell(row->sum[COUNT]), jr_number_cell(JR_CELL_SIZE, row->sum[BYTES]),
+               jr_time_cell(row->sum[TOTAL_NS]),
+               is_summed ? jr_number_cell(JR_CELL_NONE, 0) : jr_time_cell(row->sum[MAX_NS]));
 }
 
 const struct jr_report jr_io_report = {

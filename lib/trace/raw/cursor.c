@@ -1,6 +1,7 @@
 #include "trace/raw/cursor.h"
 
 #include "format/limits.h"
+#include "trace/raw/short_io.h"
 
 /* Under this, a short form's delta times the scale fits 63 bits. It is 128 ns a tick. */
 #define LARGEST_SCALE (UINT64_C(1) << 39)
@@ -232,15 +233,23 @@ static enum progress take_record(struct jr_cursor *cursor, uint64_t horizon, str
     struct jr_unknown unknown = {0};
     if (!jr_record_get(&reader, &event, &delta, &unknown))
         return BAD_RECORD;
-    const enum progress progress = peek(cursor, delta, horizon);
+    const uint32_t part = cursor->part;
+    const bool has_more_parts = part + 1 < jr_record_parts(&event);
+    const enum progress progress =
+        peek(cursor, delta - JR_MIN(jr_part_lead(&event, part), delta), horizon);
     if (progress != GOING)
         return progress;
     if (is_full(batch))
         return BATCH_FULL;
     event.time = cursor->next_time;
-    if (!jr_directory_translate(cursor->directory, cursor->catalogue, &event) ||
-        !add_record(cursor, &event, batch))
+    if (!jr_directory_translate(cursor->directory, cursor->catalogue, &event))
         return BAD_RECORD;
+    jr_expand_record(cursor->catalogue, &event, part);
+    if (!add_record(cursor, &event, batch))
+        return BAD_RECORD;
+    cursor->part = has_more_parts ? part + 1 : 0;
+    if (has_more_parts)
+        return GOING;
     jr_unknown_add(&cursor->unknown, unknown);
     cursor->reader = reader;
     cursor->ticks += delta;
@@ -282,7 +291,7 @@ static enum progress enter_next_block(struct jr_cursor *cursor, uint64_t horizon
     }
     const uint64_t ticks = cursor->file->blocks.items[cursor->next_block].ticks;
     cursor->reader = jr_block_reader(cursor->file, cursor->next_block++);
-    cursor->thread = 0;
+    cursor->thread = cursor->part = 0;
     /* Only damage sends this back in time; the slicer then holds the records to the present. */
     cursor->ticks = JR_MAX(ticks, cursor->directory->clock.items[0].ticks);
     while (cursor->ticks < cursor->piece->ticks)

@@ -40,6 +40,7 @@ struct jr_cursor {
     const struct jr_clock_piece *piece;
     uint64_t ticks;
     uint32_t thread; /* zero until the block's first switch */
+    uint32_t part;   /* of the next record: see short_io.h */
     uint64_t sequence;
     struct jr_unknown unknown;
     const uint8_t *unmapped_at; /* where it last gave back its pages */

@@ -1,6 +1,9 @@
 #include "agent/sources/io/descriptors.h"
 
+#include "base/strings.h"
+
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +15,9 @@ enum {
     /* Outside a ring, clients' ports and temporary files would make new names for ever. */
     MOST_EXACT_TARGETS = 100000,
     MOST_TARGETS = 2 * MOST_EXACT_TARGETS,
+    MOST_CONNECTIONS = MOST_EXACT_TARGETS,
+    /* A connection that serves one request would spend more on its definition than it saves. */
+    TRANSFERS_BEFORE_DEFINITION = 4,
 };
 
 struct address {
@@ -35,6 +41,7 @@ void jr_descriptors_renew_targets(struct jr_descriptors *descriptors)
         for (size_t i = 0; files != NULL && i < JR_FILES_A_PAGE; i++) {
             const struct jr_description description = files[i].description;
             (void)jr_names_renew(descriptors->names, JR_TABLE_NAME, description.target);
+            (void)jr_names_renew(descriptors->names, JR_TABLE_CONNECTION, files[i].connection);
         }
     }
 }
@@ -95,17 +102,33 @@ uint32_t jr_target_of_address(struct jr_descriptors *descriptors, const struct s
     return jr_target_of_text(descriptors, text);
 }
 
-/* A pipe or a socket pair is named as the kernel names it: pipe:[1234]. */
+struct link {
+    char text[PATH_MAX];
+};
+
+/* A pipe or a socket pair is named as the kernel names it: pipe:[1234]. Empty on failure. */
+static void read_link(int number, struct link *link)
+{
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", number);
+    const ssize_t length = readlink(path, link->text, sizeof link->text - 1);
+    link->text[JR_MAX(length, 0)] = '\0';
+}
+
 static uint32_t target_of_link(struct jr_descriptors *descriptors, int number)
 {
-    char link[32];
-    char path[PATH_MAX];
-    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", number);
-    const ssize_t length = readlink(link, path, sizeof path - 1);
-    if (length <= 0)
-        return 0;
-    path[length] = '\0';
-    return jr_target_of_text(descriptors, path);
+    struct link link;
+    read_link(number, &link);
+    return *link.text != '\0' ? jr_target_of_text(descriptors, link.text) : 0;
+}
+
+static enum jr_file_type type_of_anonymous(int number)
+{
+    struct link link;
+    read_link(number, &link);
+    if (jr_has_suffix(link.text, "[eventfd]"))
+        return JR_FILE_EVENTFD;
+    return jr_has_suffix(link.text, "[timerfd]") ? JR_FILE_TIMERFD : JR_FILE_OTHER;
 }
 
 static int socket_option(int number, int option)
@@ -148,15 +171,19 @@ static struct jr_description ask_kernel(struct jr_descriptors *descriptors,
                                         struct jr_description description)
 {
     struct stat status;
-    description.type = JR_FILE_OTHER;
+    if (fstat(number, &status) != 0)
+        return (struct jr_description){.generation = description.generation};
     /* An eventfd or an epoll set has no type. */
-    if (fstat(number, &status) != 0 || (status.st_mode & S_IFMT) == 0)
+    if ((status.st_mode & S_IFMT) == 0) {
+        description.type = (uint16_t)type_of_anonymous(number);
         return description;
+    }
+    file->inode = (uint32_t)status.st_ino;
+    file->is_nonblocking = (fcntl(number, F_GETFL) & O_NONBLOCK) != 0;
     if (S_ISSOCK(status.st_mode)) {
-        file->inode = (uint32_t)status.st_ino;
         describe_socket(descriptors, file, number, &description);
     } else {
-        description.type = JR_FILE_PLAIN;
+        description.type = S_ISFIFO(status.st_mode) ? JR_FILE_PIPE : JR_FILE_PLAIN;
         description.target = target_of_link(descriptors, number);
     }
     return description;
@@ -195,6 +222,26 @@ struct jr_description jr_descriptors_describe(struct jr_descriptors *descriptors
     return learnt;
 }
 
+uint32_t jr_descriptors_connection(struct jr_descriptors *descriptors, struct jr_open_file *file,
+                                   struct jr_description description)
+{
+    uint32_t id = atomic_load_explicit(&file->connection, memory_order_relaxed);
+    if (id != 0 || ++file->transfers != TRANSFERS_BEFORE_DEFINITION ||
+        (descriptors->names->ring_size == 0 && ++descriptors->connection_count > MOST_CONNECTIONS))
+        return id;
+    const uint64_t reading = file->reading.route;
+    const uint64_t writing = file->writing.route;
+    file->connection = id = jr_names_define(
+        descriptors->names,
+        (struct jr_event){.kind = JR_EVENT_CONNECTION,
+                          .connection = {0, description.target, file->inode, reading >> 32,
+                                         (uint32_t)reading, writing >> 32, (uint32_t)writing}});
+    /* Another thread may have closed the socket meanwhile. */
+    if (atomic_load(&file->description).generation != description.generation)
+        file->connection = id = 0;
+    return id;
+}
+
 static void reset(struct jr_open_file *file, enum jr_file_type type, uint32_t target)
 {
     const struct jr_description old = file->description;
@@ -202,6 +249,9 @@ static void reset(struct jr_open_file *file, enum jr_file_type type, uint32_t ta
     jr_tcp_forget(&file->writing);
     file->description =
         (struct jr_description){target, (uint16_t)type, (uint16_t)(old.generation + 1)};
+    file->connection = 0;
+    file->transfers = 0;
+    file->socket.ready_at = file->socket.read_at = 0;
 }
 
 void jr_descriptors_forget(struct jr_descriptors *descriptors, int number)

@@ -7,10 +7,13 @@
 
 enum jr_file_type {
     JR_FILE_UNKNOWN,
-    /* An eventfd, an epoll set or the like, or no open descriptor. */
+    /* An epoll set or the like, or no open descriptor. */
     JR_FILE_OTHER,
-    /* A file, a pipe or a device. */
+    JR_FILE_EVENTFD,
+    JR_FILE_TIMERFD,
+    /* A file or a device. */
     JR_FILE_PLAIN,
+    JR_FILE_PIPE,
     JR_FILE_LISTENER,
     /* Two kinds of socket that have moved no byte. Only their peer is known. */
     JR_FILE_CONNECTING,
@@ -29,8 +32,36 @@ struct jr_description {
 struct jr_open_file {
     _Alignas(uint64_t) _Atomic struct jr_description description;
     _Atomic uint32_t inode;
+    /* Of a socket or a pipe: its reads and writes cannot wait. */
+    atomic_bool is_nonblocking;
+    /* The rest is for a TCP connection. */
+    atomic_bool last_wrote;
+    /* How many transfers it has made, until it gets a CONNECTION record with this id. */
+    _Atomic uint8_t transfers;
+    _Atomic uint32_t connection;
     struct jr_tcp_direction reading, writing;
+    /* In ticks, or zero. See arrivals.h. */
+    union {
+        struct {
+            _Atomic uint64_t ready_at, read_at;
+            atomic_bool may_be_older;
+        } socket;
+        struct {
+            _Atomic uint64_t returned_at, came_back_at;
+        } selector;
+    };
 };
+
+static inline bool jr_is_socket(struct jr_description description)
+{
+    return description.type >= JR_FILE_LISTENER;
+}
+
+/* Whether reads and writes of it are operations. */
+static inline bool jr_carries_data(struct jr_description description)
+{
+    return description.type >= JR_FILE_PLAIN;
+}
 
 enum {
     JR_FILES_A_PAGE = 512,
@@ -42,10 +73,7 @@ struct jr_descriptors {
     struct jr_names *names;
     uint64_t network; /* the inode of the network namespace */
     atomic_flag has_tcp;
-    /* These two are for the agent's thread. */
-    bool has_netty;
-    uint32_t ticks;
-    _Atomic uint32_t target_count;
+    _Atomic uint32_t target_count, connection_count;
     struct jr_open_file *_Atomic pages[JR_FILE_PAGES];
 };
 
@@ -63,6 +91,13 @@ struct jr_description jr_descriptors_describe(struct jr_descriptors *descriptors
 void jr_descriptors_forget(struct jr_descriptors *descriptors, int number);
 void jr_descriptors_connect(struct jr_descriptors *descriptors, int number, enum jr_file_type type,
                             uint32_t peer);
+
+/*
+ * The id of a CONNECTION that describes this TCP socket; zero if it is not yet worth one. Call it
+ * once for each transfer.
+ */
+uint32_t jr_descriptors_connection(struct jr_descriptors *descriptors, struct jr_open_file *file,
+                                   struct jr_description description);
 
 /* Names of targets; zero if there is none. */
 uint32_t jr_target_of_text(struct jr_descriptors *descriptors, const char *text);

@@ -1,5 +1,4 @@
-/* Operations that began before an attach, and so in no wrapper. The kernel says what each one is.
- */
+/* Operations that began before an attach, and so in no wrapper. The kernel tells what they are. */
 #include "agent/hotspot/threads.h"
 #include "agent/sources/io/operation.h"
 #include "agent/stacks/stacks.h"
@@ -134,7 +133,7 @@ static bool identify_wait(struct jr_descriptors *descriptors, const struct syste
         jr_awaited_operation(description, (file.events & POLLIN) == 0);
     candidate->event = jr_operation_event(what, jr_io_kind_of(description), description.target);
     candidate->result = JR_IO_UNFINISHED;
-    return description.type != JR_FILE_OTHER;
+    return jr_carries_data(description);
 }
 
 /* False if the call is no I/O. */
@@ -152,6 +151,7 @@ static bool identify(struct jr_descriptors *descriptors, const struct system_cal
     case SYS_epoll_wait:
 #endif
     case SYS_epoll_pwait:
+    case SYS_epoll_pwait2:
         candidate->event = jr_operation_event(JR_IO_POLL, JR_IO_SOCKET, 0);
         return true;
     case SYS_read:
@@ -185,7 +185,7 @@ static bool identify(struct jr_descriptors *descriptors, const struct system_cal
     }
     const struct jr_description description = describe(descriptors, (int)call->first);
     candidate->event = jr_operation_event(what, jr_io_kind_of(description), description.target);
-    return description.type != JR_FILE_OTHER;
+    return jr_carries_data(description);
 }
 
 static bool list_if_in_native(struct jr_java_thread *thread, void *list)
@@ -214,8 +214,8 @@ static bool find_operations(struct jr_recording *recording, jvmtiEnv *jvmti, JNI
 {
     (void)jvmti;
     (void)jni;
-    struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
-    if (!recording->attached || descriptors == NULL)
+    struct jr_io *io = jr_source_state(recording, JR_SOURCE_io);
+    if (!recording->attached || io == NULL)
         return true;
     if (!jr_hotspot_knows_threads())
         return jr_source_fail(recording, JR_SOURCE_earlier_io, JR_THREADS_UNKNOWN);
@@ -227,7 +227,8 @@ static bool find_operations(struct jr_recording *recording, jvmtiEnv *jvmti, JNI
     for (size_t i = 0; i < list.count; i++) {
         struct candidate *candidate = &list.items[i];
         struct system_call call;
-        if (read_system_call(candidate->os_id, &call) && identify(descriptors, &call, candidate))
+        if (read_system_call(candidate->os_id, &call) &&
+            identify(&io->descriptors, &call, candidate))
             (void)jr_threads_visit_one(&recording->threads, candidate->java_id, begin, candidate);
     }
     free(list.items);

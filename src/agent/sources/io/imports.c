@@ -1,8 +1,11 @@
 #include "agent/sources/io/imports.h"
 
+#include "base/array.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -42,15 +45,51 @@ static int find_segments(struct dl_phdr_info *info, size_t size, void *context)
     return true;
 }
 
-bool jr_library_open(struct jr_library *library, const char *name)
+static bool describe(struct jr_library *library, void *handle)
 {
-    struct search search = {.name = name};
-    void *handle = dl_iterate_phdr(find_path, &search) ? dlopen(search.path, RTLD_LAZY) : NULL;
     const struct link_map *map = NULL;
     if (handle == NULL || dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) != 0)
         return false;
-    library->base = map->l_addr;
+    *library = (struct jr_library){handle, map->l_addr, NULL, 0};
     return dl_iterate_phdr(find_segments, library);
+}
+
+bool jr_library_open(struct jr_library *library, const char *name)
+{
+    struct search search = {.name = name};
+    return dl_iterate_phdr(find_path, &search) && describe(library, dlopen(search.path, RTLD_LAZY));
+}
+
+struct listing {
+    const char *part;
+    JR_ARRAY(char *) paths;
+};
+
+static int list_path(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct listing *listing = context;
+    char *path = strstr(info->dlpi_name, listing->part) != NULL ? strdup(info->dlpi_name) : NULL;
+    if (path != NULL && !JR_PUSH(listing->paths, path))
+        free(path);
+    return false;
+}
+
+/* The paths are listed first, since a dlopen from dl_iterate_phdr could deadlock with another. */
+void jr_libraries_visit(const char *part, jr_library_visitor *visit, void *context)
+{
+    struct listing listing = {.part = part};
+    (void)dl_iterate_phdr(list_path, &listing);
+    for (size_t i = 0; i < listing.paths.count; i++) {
+        void *handle = dlopen(listing.paths.items[i], RTLD_LAZY | RTLD_NOLOAD);
+        struct jr_library library;
+        if (describe(&library, handle))
+            visit(context, &library);
+        if (handle != NULL)
+            (void)dlclose(handle);
+        free(listing.paths.items[i]);
+    }
+    free((void *)listing.paths.items);
 }
 
 static const Elf64_Phdr *segment_at(const struct jr_library *library, uint32_t type,
@@ -119,7 +158,7 @@ static bool for_each_slot(const struct jr_library *library, const struct jr_impo
                 continue;
             const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
             for (const struct jr_import *import = imports; import->name != NULL; import++)
-                if (strcmp(import->name, name) == 0)
+                if (*import->name == *name && strcmp(import->name, name) == 0)
                     done &= act(library, (uintptr_t *)(library->base + relocations[i].r_offset),
                                 import);
         }
@@ -127,22 +166,57 @@ static bool for_each_slot(const struct jr_library *library, const struct jr_impo
     return done;
 }
 
+/*
+ * Whether the address is where some library defines a function of this name. A global search cannot
+ * tell: it finds a stub in a program that is not position-independent and takes that address.
+ */
+static bool is_definition(uintptr_t address, const char *name)
+{
+    Dl_info place;
+    void *handle = dladdr((void *)address, &place) != 0
+                       ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                       : NULL;
+    if (handle == NULL)
+        return false;
+    const bool is_defined = (uintptr_t)dlsym(handle, name) == address;
+    (void)dlclose(handle);
+    return is_defined;
+}
+
+/* A weak import that libc lacks is null, and must stay so. */
+static bool is_redirected(const struct jr_library *library, uintptr_t *slot,
+                          const struct jr_import *import)
+{
+    (void)library;
+    const uintptr_t present = __atomic_load_n(slot, __ATOMIC_RELAXED);
+    return present == (uintptr_t)import->wrapper || present == 0;
+}
+
 /* A slot that is not yet bound leads into its own library. */
 static bool redirect(const struct jr_library *library, uintptr_t *slot,
                      const struct jr_import *import)
 {
     const uintptr_t present = __atomic_load_n(slot, __ATOMIC_RELAXED);
-    return present == (uintptr_t)import->wrapper ||
-           ((present == (uintptr_t)dlsym(RTLD_DEFAULT, import->name) ||
-             segment_at(library, PT_LOAD, present) != NULL) &&
+    return is_redirected(library, slot, import) ||
+           ((segment_at(library, PT_LOAD, present) != NULL ||
+             present == (uintptr_t)dlsym(RTLD_DEFAULT, import->name) ||
+             is_definition(present, import->name)) &&
             store(library, slot, (uintptr_t)import->wrapper));
 }
 
+/* It searches as the loader does: globally, and then in what the library depends on. */
 static bool restore(const struct jr_library *library, uintptr_t *slot,
                     const struct jr_import *import)
 {
-    const uintptr_t function = (uintptr_t)dlsym(RTLD_DEFAULT, import->name);
-    return *slot == (uintptr_t)import->wrapper && function != 0 && store(library, slot, function);
+    void *global = dlsym(RTLD_DEFAULT, import->name);
+    void *function = global != NULL ? global : dlsym(library->handle, import->name);
+    return *slot == (uintptr_t)import->wrapper && function != NULL &&
+           store(library, slot, (uintptr_t)function);
+}
+
+bool jr_library_is_redirected(const struct jr_library *library, const struct jr_import *imports)
+{
+    return for_each_slot(library, imports, is_redirected);
 }
 
 bool jr_library_redirect(const struct jr_library *library, const struct jr_import *imports)

@@ -12,6 +12,7 @@ struct jr_import {
 };
 
 struct jr_library {
+    void *handle;
     uintptr_t base;
     const Elf64_Phdr *segments;
     size_t segment_count;
@@ -20,8 +21,15 @@ struct jr_library {
 /* One of the JDK's own, such as "libnio.so". It is loaded if need be, and stays. */
 bool jr_library_open(struct jr_library *library, const char *name);
 
+typedef void jr_library_visitor(void *context, const struct jr_library *library);
+
+/* Visits each loaded library whose path has this part. It cannot be unloaded meanwhile. */
+void jr_libraries_visit(const char *part, jr_library_visitor *visit, void *context);
+
 /* False if a slot cannot be written, or another tool has redirected it. Some may be done. */
 bool jr_library_redirect(const struct jr_library *library, const struct jr_import *imports);
+/* Whether every slot still leads to its wrapper. It takes no lock. */
+bool jr_library_is_redirected(const struct jr_library *library, const struct jr_import *imports);
 /* Puts back what still leads to a wrapper. */
 void jr_library_restore(const struct jr_library *library, const struct jr_import *imports);
 

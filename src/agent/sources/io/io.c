@@ -1,20 +1,24 @@
 /* Sockets, files and pipes. The JDK's calls to libc show all but a virtual thread's waits. */
 #include "agent/probes/probe.h"
+#include "agent/sources/io/libraries.h"
 #include "agent/sources/io/operation.h"
-#include "agent/sources/io/wrappers.h"
+#include "agent/sources/io/sums.h"
 #include "agent/sources/waits/wait.h"
+#include "agent/writer/clock.h"
 
-#include <link.h>
 #include <poll.h>
 #include <sys/stat.h>
 
-/* A virtual thread waits in sun.nio.ch.Poller. That operation is the thread's state. */
+enum {
+    TICKS_BETWEEN_CHECKS = 25
+};
+
+/* A virtual thread waits in sun.nio.ch.Poller. */
 static void begin_wait(int file, bool to_write)
 {
     const struct jr_operation operation = jr_operation_await(file, to_write);
-    struct jr_operation *wait = jr_source_thread_state(operation.thread, JR_SOURCE_io);
-    if (wait != NULL)
-        *wait = operation;
+    if (operation.thread != NULL)
+        jr_thread_io_of(operation.thread)->wait = operation;
 }
 
 JR_PROBE(void, polling, jint file, jint event)
@@ -43,12 +47,11 @@ static enum jr_io_result result_of(const struct jr_operation *wait)
 JR_PROBE(void, polled)
 {
     (void)jni;
-    struct jr_operation *wait =
-        jr_source_thread_state(jr_wait_known_thread(JR_SOURCE_io), JR_SOURCE_io);
-    if (wait == NULL || wait->thread == NULL)
+    struct jr_thread_io *own = jr_thread_io_of(jr_wait_known_thread(JR_SOURCE_io));
+    if (own == NULL || own->wait.thread == NULL)
         return;
-    jr_operation_end(wait, result_of(wait), 0);
-    wait->thread = NULL;
+    jr_operation_end(&own->wait, result_of(&own->wait), 0);
+    own->wait.thread = NULL;
 }
 
 static bool is_poller(struct jr_recording *recording, const struct jr_class *class)
@@ -73,10 +76,14 @@ static void hook_poller(struct jr_recording *recording, const struct jr_class *c
 static bool load(struct jr_recording *recording, jvmtiEnv *jvmti)
 {
     (void)jvmti;
-    struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
+    struct jr_io *io = jr_source_state(recording, JR_SOURCE_io);
     struct stat network;
-    descriptors->names = &recording->names;
-    descriptors->network = stat("/proc/self/ns/net", &network) == 0 ? network.st_ino : 0;
+    struct timespec jiffy = {0};
+    io->descriptors.names = &recording->names;
+    io->descriptors.network = stat("/proc/self/ns/net", &network) == 0 ? network.st_ino : 0;
+    io->ticks_per_ms = jr_clock_ticks_in(JR_MILLISECOND);
+    (void)clock_getres(CLOCK_MONOTONIC_COARSE, &jiffy);
+    io->jiffy_ns = (uint64_t)jiffy.tv_nsec;
     return true;
 }
 
@@ -84,37 +91,40 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
     (void)jni;
-    const char *failure = jr_wrappers_install();
+    const char *failure = jr_io_libraries_redirect(recording);
     return failure == NULL || jr_source_fail(recording, JR_SOURCE_io, failure);
 }
 
-static int is_netty(struct dl_phdr_info *library, size_t size, void *unused)
+/* The other tool may or may not call the wrappers in turn, so the loss cannot be counted. */
+static void check_imports(struct jr_recording *recording)
 {
-    (void)size;
-    (void)unused;
-    return strstr(library->dlpi_name, "netty_transport_native_") != NULL;
-}
-
-/* Its sockets bypass the JDK, and many programs do not know that they use it. */
-static void look_for_netty(struct jr_recording *recording)
-{
-    struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
-    if (descriptors->has_netty || dl_iterate_phdr(is_netty, NULL) == 0)
+    struct jr_io *io = jr_source_state(recording, JR_SOURCE_io);
+    if (io->is_displaced || jr_io_libraries_are_redirected())
         return;
-    descriptors->has_netty = true;
-    jr_names_remark(&recording->names, JR_REMARK_UNAVAILABLE, 0,
-                    "I/O through Netty's native transport "
-                    "(-Dio.netty.transport.noNative=true makes Netty use the JDK's)");
+    io->is_displaced = true;
+    jr_recording_lacks(recording, "some I/O (another tool redirected the JDK's calls to libc "
+                                  "during the recording)");
 }
 
 static void tick(struct jr_recording *recording)
 {
-    enum {
-        TICKS_A_LOOK = 50
-    };
-    struct jr_descriptors *descriptors = jr_source_state(recording, JR_SOURCE_io);
-    if (descriptors->ticks++ % TICKS_A_LOOK == 0)
-        look_for_netty(recording);
+    struct jr_io *io = jr_source_state(recording, JR_SOURCE_io);
+    jr_sums_write(recording, 0);
+    if (++io->agent_ticks % TICKS_BETWEEN_CHECKS == 0)
+        check_imports(recording);
+}
+
+static void stop(struct jr_recording *recording)
+{
+    jr_sums_write(recording, 0);
+    check_imports(recording);
+}
+
+static void end_thread(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    (void)jni;
+    if (jr_thread_io_of(thread)->has_sums)
+        jr_sums_write(thread->recording, thread->java_id);
 }
 
 static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
@@ -122,30 +132,35 @@ static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     (void)recording;
     (void)jvmti;
     (void)jni;
-    jr_wrappers_remove();
+    jr_io_libraries_restore();
 }
 
 static void renew_targets(struct jr_recording *recording)
 {
-    jr_descriptors_renew_targets(jr_source_state(recording, JR_SOURCE_io));
+    struct jr_io *io = jr_source_state(recording, JR_SOURCE_io);
+    jr_descriptors_renew_targets(&io->descriptors);
 }
 
 static void close_descriptors(void *state, JNIEnv *jni)
 {
     (void)jni;
-    jr_descriptors_close(state);
+    jr_descriptors_close(&((struct jr_io *)state)->descriptors);
 }
+
+static const struct jr_hook_table *const hook_tables[] = {&jr_native_transport_hooks, NULL};
 
 const struct jr_source jr_source_io = {
     .name = "I/O",
     .group = JR_GROUP_IO,
     .follows = JR_SOURCE_SET(earlier_waits),
-    .state_size = sizeof(struct jr_descriptors),
-    .thread_state_size = sizeof(struct jr_operation),
+    .state_size = sizeof(struct jr_io),
+    .thread_state_size = sizeof(struct jr_thread_io),
     .load = load,
     .start = start,
     .tick = tick,
-    .stop = look_for_netty,
+    .stop = stop,
+    .thread_end = end_thread,
+    .hook_tables = hook_tables,
     .renew_ids = renew_targets,
     .finish = finish,
     .close = close_descriptors,

@@ -1,7 +1,7 @@
 #include "agent/sources/io/wrappers.h"
 
-#include "agent/sources/io/imports.h"
-#include "agent/sources/io/operation.h"
+#include "agent/sources/io/selectors.h"
+#include "agent/sources/io/transfer.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,24 +9,17 @@
 #include <netdb.h>
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum {
-    LIBJAVA,
-    LIBNET,
-    LIBNIO,
-    LIBRARY_COUNT
-};
-
-static struct jr_library libraries[LIBRARY_COUNT];
-
-typedef ssize_t copy_function(int from, off64_t *from_offset, int to, off64_t *to_offset,
-                              size_t size, unsigned flags);
-/* NULL before glibc 2.27. */
-static copy_function *libc_copy_file_range;
+/* These are NULL before glibc 2.27 and 2.35. */
+static ssize_t (*libc_copy_file_range)(int from, off64_t *from_offset, int to, off64_t *to_offset,
+                                       size_t size, unsigned flags);
+static int (*libc_epoll_pwait2)(int set, struct epoll_event *events, int count,
+                                const struct timespec *timeout, const sigset_t *signals);
 
 static enum jr_io_result result_of(ssize_t returned)
 {
@@ -37,9 +30,24 @@ static enum jr_io_result result_of(ssize_t returned)
     return errno == EINTR || errno == EINPROGRESS ? JR_IO_UNFINISHED : JR_IO_FAILED;
 }
 
-static ssize_t end_transfer(const struct jr_operation *operation, ssize_t bytes)
+static ssize_t end_transfer(struct jr_transfer *transfer, ssize_t bytes)
 {
-    jr_operation_end(operation, result_of(bytes), (uint64_t)JR_MAX(bytes, 0));
+    jr_transfer_end(transfer, result_of(bytes), (uint64_t)JR_MAX(bytes, 0));
+    return bytes;
+}
+
+/*
+ * The JDK tries one way of copying after another, until the kernel takes the two descriptors. A
+ * refusal is no write, and neither is finding the end of the source.
+ */
+static ssize_t end_copy(struct jr_transfer *transfer, ssize_t bytes)
+{
+    const bool is_refused =
+        bytes < 0 && (errno == EINVAL || errno == EXDEV || errno == ENOSYS || errno == EOPNOTSUPP ||
+                      errno == ETXTBSY || errno == EBADF);
+    if (bytes != 0 && !is_refused)
+        return end_transfer(transfer, bytes);
+    jr_transfer_end(transfer, JR_IO_WOULD_BLOCK, 0);
     return bytes;
 }
 
@@ -50,11 +58,12 @@ static int end_call(const struct jr_operation *operation, int returned)
 }
 
 /* The arguments of `call` and `message` are the wrapper's own parameters. */
-#define TRANSFER(name, what, message, call, ...)                                    \
-    static ssize_t wrap_##name(int file, __VA_ARGS__)                               \
-    {                                                                               \
-        const struct jr_operation operation = jr_operation_on(file, what, message); \
-        return end_transfer(&operation, call);                                      \
+#define TRANSFER(name, what, message, call, ...)           \
+    static ssize_t wrap_##name(int file, __VA_ARGS__)      \
+    {                                                      \
+        struct jr_transfer transfer;                       \
+        jr_transfer_begin(&transfer, file, what, message); \
+        return end_transfer(&transfer, call);              \
     }
 #define MESSAGE(...) ((struct jr_message){__VA_ARGS__})
 #define FLAGS(flags) MESSAGE(flags, NULL, 0)
@@ -85,8 +94,6 @@ TRANSFER(sendto, JR_IO_WRITE, MESSAGE(flags, to, to_size),
          const void *bytes, size_t size, int flags, const struct sockaddr *to, socklen_t to_size)
 TRANSFER(sendmsg, JR_IO_WRITE, MESSAGE(flags, header->msg_name, header->msg_namelen),
          sendmsg(file, header, flags), const struct msghdr *header, int flags)
-TRANSFER(sendfile, JR_IO_WRITE, PLAIN, sendfile64(file, from, at, size),
-         int from, off64_t *at, size_t size)
 /* clang-format on */
 
 /* What _FORTIFY_SOURCE calls. The JDK keeps `size` within `room`. */
@@ -101,12 +108,38 @@ static ssize_t wrap_checked_recvfrom(int file, void *bytes, size_t size, size_t 
     return wrap_recvfrom(file, bytes, JR_MIN(size, room), flags, from, from_size);
 }
 
+static ssize_t wrap_sendfile(int to, int from, off64_t *at, size_t size)
+{
+    struct jr_transfer transfer;
+    jr_transfer_begin(&transfer, to, JR_IO_WRITE, PLAIN);
+    return end_copy(&transfer, sendfile64(to, from, at, size));
+}
+
 static ssize_t wrap_copy_file_range(int from, off64_t *from_offset, int to, off64_t *to_offset,
                                     size_t size, unsigned flags)
 {
-    const struct jr_operation operation = jr_operation_on(to, JR_IO_WRITE, PLAIN);
-    return end_transfer(&operation,
-                        libc_copy_file_range(from, from_offset, to, to_offset, size, flags));
+    struct jr_transfer transfer;
+    jr_transfer_begin(&transfer, to, JR_IO_WRITE, PLAIN);
+    return end_copy(&transfer, libc_copy_file_range(from, from_offset, to, to_offset, size, flags));
+}
+
+static ssize_t wrap_splice(int from, off64_t *from_offset, int to, off64_t *to_offset, size_t size,
+                           unsigned flags)
+{
+    struct jr_transfer transfer;
+    jr_transfer_begin(&transfer, to, JR_IO_WRITE, PLAIN);
+    const ssize_t bytes =
+        end_copy(&transfer, splice(from, from_offset, to, to_offset, size, flags));
+    /* The source may be a socket, whose count of bytes must then come from the kernel again. */
+    jr_operations_forget(from);
+    return bytes;
+}
+
+static int wrap_eventfd_write(int file, eventfd_t value)
+{
+    struct jr_transfer transfer;
+    jr_transfer_begin(&transfer, file, JR_IO_WRITE, PLAIN);
+    return (int)end_transfer(&transfer, eventfd_write(file, value));
 }
 
 /* libnio finds copy_file_range this way. It never passes RTLD_NEXT, which depends on the caller. */
@@ -120,13 +153,13 @@ static void *wrap_dlsym(void *handle, const char *name)
 
 static int wrap_fsync(int file)
 {
-    const struct jr_operation operation = jr_operation_on(file, JR_IO_SYNC, PLAIN);
+    const struct jr_operation operation = jr_operation_on(file, JR_IO_SYNC);
     return end_call(&operation, fsync(file));
 }
 
 static int wrap_fdatasync(int file)
 {
-    const struct jr_operation operation = jr_operation_on(file, JR_IO_SYNC, PLAIN);
+    const struct jr_operation operation = jr_operation_on(file, JR_IO_SYNC);
     return end_call(&operation, fdatasync(file));
 }
 
@@ -138,15 +171,33 @@ static int wrap_msync(void *start, size_t size, int flags)
 
 static int wrap_connect(int socket, const struct sockaddr *to, socklen_t size)
 {
+    /* This is how a datagram socket leaves its peer. */
+    if (to->sa_family == AF_UNSPEC) {
+        const int result = connect(socket, to, size);
+        jr_operations_forget(socket);
+        return result;
+    }
     const struct jr_operation operation = jr_operation_connect(socket, to, size);
     return end_call(&operation, connect(socket, to, size));
 }
 
-static int wrap_accept(int listener, struct sockaddr *peer, socklen_t *size)
+/* JDK 8 makes a few calls through the JVM, which repeats them after a signal. */
+static int wrap_jvm_connect(int socket, const struct sockaddr *to, socklen_t size)
 {
-    const struct jr_operation operation = jr_operation_on(listener, JR_IO_ACCEPT, PLAIN);
+    return (int)TEMP_FAILURE_RETRY(wrap_connect(socket, to, size));
+}
+
+static int wrap_jvm_send(int socket, const void *bytes, int size, int flags)
+{
+    return (int)TEMP_FAILURE_RETRY(wrap_send(socket, bytes, (size_t)size, flags));
+}
+
+static int wrap_accept4(int listener, struct sockaddr *peer, socklen_t *size, int flags)
+{
+    const struct jr_operation operation = jr_operation_on(listener, JR_IO_ACCEPT);
     const socklen_t room = peer != NULL ? *size : 0;
-    const int socket = end_call(&operation, accept(listener, peer, size));
+    const int socket = end_call(&operation, flags != 0 ? accept4(listener, peer, size, flags)
+                                                       : accept(listener, peer, size));
     const int error = errno;
     struct jr_descriptors *descriptors = socket >= 0 ? jr_operations_descriptors() : NULL;
     if (descriptors != NULL)
@@ -157,8 +208,12 @@ static int wrap_accept(int listener, struct sockaddr *peer, socklen_t *size)
     return socket;
 }
 
-/* It cannot wait, and so is no operation. But it is how the JDK finds that a connect was refused.
- */
+static int wrap_accept(int listener, struct sockaddr *peer, socklen_t *size)
+{
+    return wrap_accept4(listener, peer, size, 0);
+}
+
+/* A poll that cannot wait is no operation, but the JDK finds a refused connect with one. */
 static int poll_now(struct pollfd *files, nfds_t count)
 {
     const int ready = poll(files, count, 0);
@@ -187,10 +242,17 @@ static int wrap_poll(struct pollfd *files, nfds_t count, int timeout)
 
 static int wrap_epoll_wait(int set, struct epoll_event *events, int count, int timeout)
 {
-    if (timeout == 0)
-        return epoll_wait(set, events, count, timeout);
-    const struct jr_operation operation = jr_operation_named(JR_IO_SOCKET, JR_IO_POLL, NULL);
-    return end_call(&operation, epoll_wait(set, events, count, timeout));
+    const struct jr_operation operation = jr_selector_begin(timeout != 0);
+    return jr_selector_end(&operation, set, events, epoll_wait(set, events, count, timeout));
+}
+
+static int wrap_epoll_pwait2(int set, struct epoll_event *events, int count,
+                             const struct timespec *timeout, const sigset_t *signals)
+{
+    const struct jr_operation operation =
+        jr_selector_begin(timeout == NULL || timeout->tv_sec != 0 || timeout->tv_nsec != 0);
+    return jr_selector_end(&operation, set, events,
+                           libc_epoll_pwait2(set, events, count, timeout, signals));
 }
 
 static int end_lookup(const struct jr_operation *operation, int failure)
@@ -234,6 +296,19 @@ static int wrap_socket(int family, int type, int protocol)
     return opened(socket(family, type, protocol));
 }
 
+static int wrap_fcntl(int file, int command, intptr_t argument)
+{
+    const int result = fcntl(file, command, argument);
+    const int error = errno;
+    struct jr_descriptors *descriptors =
+        command == F_SETFL && result == 0 ? jr_operations_descriptors() : NULL;
+    struct jr_open_file *known = descriptors != NULL ? jr_descriptors_get(descriptors, file) : NULL;
+    if (known != NULL)
+        known->is_nonblocking = (argument & O_NONBLOCK) != 0;
+    errno = error;
+    return result;
+}
+
 static int wrap_close(int file)
 {
     jr_operations_forget(file);
@@ -255,50 +330,44 @@ static int wrap_dup2(int from, int to)
     }
 
 /* clang-format off */
-static const struct jr_import imports[] = {
+const struct jr_import jr_wrappers[] = {
     WRAP(close, close), WRAP(dup2, dup2), WRAP(open, open), WRAP(open64, open),
-    WRAP(socket, socket),
+    WRAP(socket, socket), WRAP(fcntl, fcntl), WRAP(fcntl64, fcntl),
     WRAP(read, read), WRAP(__read_chk, read), WRAP(readv, readv),
     WRAP(pread, pread), WRAP(pread64, pread), WRAP(__pread64_chk, pread),
     WRAP(recv, recv), WRAP(__recv_chk, checked_recv), WRAP(recvmsg, recvmsg),
     WRAP(recvfrom, recvfrom), WRAP(__recvfrom_chk, checked_recvfrom),
     WRAP(write, write), WRAP(writev, writev), WRAP(pwrite, pwrite), WRAP(pwrite64, pwrite),
     WRAP(send, send), WRAP(sendto, sendto), WRAP(sendmsg, sendmsg),
-    WRAP(sendfile, sendfile), WRAP(sendfile64, sendfile),
+    WRAP(sendfile, sendfile), WRAP(sendfile64, sendfile), WRAP(splice, splice),
     WRAP(fsync, fsync), WRAP(fdatasync, fdatasync), WRAP(msync, msync),
-    WRAP(connect, connect), WRAP(accept, accept),
+    WRAP(connect, connect), WRAP(accept, accept), WRAP(accept4, accept4),
     WRAP(poll, poll), WRAP(__poll_chk, poll), WRAP(epoll_wait, epoll_wait),
+    WRAP(epoll_pwait2, epoll_pwait2), WRAP(eventfd_write, eventfd_write),
     WRAP(getaddrinfo, getaddrinfo), WRAP(getnameinfo, getnameinfo),
+    WRAP(JVM_Socket, socket), WRAP(JVM_SocketClose, close), WRAP(JVM_Connect, jvm_connect),
+    WRAP(JVM_Send, jvm_send),
     {0},
 };
 /* clang-format on */
 static const struct jr_import nio_imports[] = {WRAP(dlsym, dlsym), {0}};
 
-void jr_wrappers_remove(void)
+void jr_wrappers_open(void)
 {
-    for (size_t i = 0; i < LIBRARY_COUNT; i++)
-        jr_library_restore(&libraries[i], imports);
-    jr_library_restore(&libraries[LIBNIO], nio_imports);
-    jr_library_replace_pointer(&libraries[LIBNIO], (uintptr_t)wrap_copy_file_range,
-                               (uintptr_t)libc_copy_file_range);
+    *(void **)&libc_copy_file_range = dlsym(RTLD_DEFAULT, "copy_file_range");
+    *(void **)&libc_epoll_pwait2 = dlsym(RTLD_DEFAULT, "epoll_pwait2");
 }
 
-const char *jr_wrappers_install(void)
+void jr_wrappers_follow_copies(const struct jr_library *libnio)
 {
-    static const char *const names[LIBRARY_COUNT] = {"libjava.so", "libnet.so", "libnio.so"};
-    for (size_t i = 0; i < LIBRARY_COUNT; i++)
-        if (!jr_library_open(&libraries[i], names[i]))
-            return "the JDK's native libraries cannot be opened";
-    jr_operations_open();
-    for (size_t i = 0; i < LIBRARY_COUNT; i++) {
-        if (!jr_library_redirect(&libraries[i], imports)) {
-            jr_wrappers_remove();
-            return "another tool has redirected the JDK's calls to libc";
-        }
-    }
-    *(void **)&libc_copy_file_range = dlsym(RTLD_DEFAULT, "copy_file_range");
-    if (libc_copy_file_range != NULL && jr_library_redirect(&libraries[LIBNIO], nio_imports))
-        jr_library_replace_pointer(&libraries[LIBNIO], (uintptr_t)libc_copy_file_range,
+    if (libc_copy_file_range != NULL && jr_library_redirect(libnio, nio_imports))
+        jr_library_replace_pointer(libnio, (uintptr_t)libc_copy_file_range,
                                    (uintptr_t)wrap_copy_file_range);
-    return NULL;
+}
+
+void jr_wrappers_leave_copies(const struct jr_library *libnio)
+{
+    jr_library_restore(libnio, nio_imports);
+    jr_library_replace_pointer(libnio, (uintptr_t)wrap_copy_file_range,
+                               (uintptr_t)libc_copy_file_range);
 }
