@@ -38,3 +38,10 @@ main field=Watched.total write=no method=Watched.main"
     assert_contains "$(summary_value raw unavailable)" 'beside a debugger'
     assert_equal "$(report_cell raw methods calls method=Watched.add)" 2
 }
+
+@test "a gate on a field that nobody touched passes only if it was watched" {
+    traced out=watched,watch=java.lang.Thread.priority -version
+    traced out=plain -version
+    jrastro-stat --report fields --to 0 --fail-if 'writes>0' watched
+    run -1 jrastro-stat --report fields --to 0 --fail-if 'writes>0' plain
+}

@@ -2,6 +2,7 @@
 
 #include "agent/probes/probe.h"
 #include "agent/recording/sources.h"
+#include "agent/recording/unavailable.h"
 #include "base/hash.h"
 #include "classfile/hooks.h"
 
@@ -253,8 +254,7 @@ static void give_up(struct jr_recording *recording, const struct table_cursor *c
     char text[512];
     (void)snprintf(text, sizeof text, "%s (the agent does not know this version: %s.%.*s differs)",
                    table->name, class_name, (int)strcspn(method, "("), method);
-    (void)cursor;
-    jr_recording_lacks(recording, text);
+    jr_say_unavailable(recording, cursor->source->group, JR_EXTENT_PART, text);
 }
 
 jr_class_hooks jr_hooks_choose(struct jr_recording *recording, JNIEnv *jni, const char *name,

@@ -216,6 +216,8 @@ static void remove_probes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEn
 
 const struct jr_source jr_source_transformer = {
     .name = "probes in classes",
+    .extent = JR_EXTENT_WHOLE,
+    .serves = JR_GROUP_METHODS,
     .stage = JR_STAGE_PROBES,
     .capabilities = {.can_retransform_classes = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on_class_file)},

@@ -6,11 +6,13 @@
 #include "agent/recording/lifetimes.h"
 #include "agent/recording/sources.h"
 #include "agent/recording/thread.h"
+#include "agent/recording/unavailable.h"
 #include "agent/writer/blocks.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "agent/writer/sweep.h"
 #include "base/lines.h"
+#include "base/strings.h"
 #include "base/units.h"
 
 #include <signal.h>
@@ -72,7 +74,14 @@ static void write_identity(struct jr_recording *recording, JNIEnv *jni)
     record.jvm.boot = jr_names_text(names, jr_host_read(BOOT_ID).text);
     record.jvm.main_class = main_class(names);
     record.jvm.version = jni != NULL ? java_version(recording, jni) : 0;
-    record.jvm.groups = jr_names_text(names, jr_options_group_names(&recording->options, "+").text);
+    struct jr_name_list groups = jr_options_group_names(&recording->options, "+");
+    if (recording->options.value_globs.count > 0)
+        jr_list_add(groups.text, sizeof groups.text, "+",
+                    jr_value_name(JR_FIELD_GROUP, JR_GROUP_VALUES));
+    if (recording->options.watches.count > 0)
+        jr_list_add(groups.text, sizeof groups.text, "+",
+                    jr_value_name(JR_FIELD_GROUP, JR_GROUP_WATCH));
+    record.jvm.groups = jr_names_text(names, groups.text);
     record.jvm.min_duration = recording->options.min_duration;
     jr_names_put(names, &record);
 }
@@ -386,10 +395,12 @@ void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
     if (recording->attached)
         mark_end_of_attach(recording);
     if (recording->options.ring != 0 && !start_thread(run_collector, recording))
-        jr_recording_lacks(recording, "dropping old names (the agent could not start its thread)");
+        jr_say_unavailable(recording, JR_GROUP_ALWAYS, JR_EXTENT_DETAIL,
+                           "dropping old names (the agent could not start its thread)");
     if (start_thread(run_agent_thread, recording))
         return;
-    jr_recording_lacks(recording, "periodic readings (the agent could not start its thread)");
+    jr_say_unavailable(recording, JR_GROUP_ALWAYS, JR_EXTENT_PART,
+                       "periodic readings (the agent could not start its thread)");
     /* Nothing would ever stop it. */
     if (recording->attached && jr_recording_end(recording, JR_ENDING_STOPPED))
         jr_recording_withdraw(jni);

@@ -46,6 +46,12 @@ struct jr_source {
     /* What users are told is missing, such as "heap use". */
     const char *name;
     enum jr_group_id group;
+    /*
+     * How much of its group is missing without it; a part, unless this says otherwise. A source
+     * that has no group, since it is always loaded, may name the one that it serves.
+     */
+    enum jr_extent extent;
+    enum jr_group_id serves;
     /* A service has no group. It is loaded only if a chosen source needs it. */
     bool is_service;
     /*

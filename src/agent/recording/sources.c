@@ -1,5 +1,6 @@
 #include "agent/recording/sources.h"
 
+#include "agent/recording/unavailable.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -102,7 +103,10 @@ static void give_up(struct jr_recording *recording, struct jr_source_instance *i
     char text[256];
     (void)snprintf(text, sizeof text, "%s (%s)", instance->source->name,
                    instance->cause != NULL ? instance->cause : "the JVM refused a request");
-    jr_recording_lacks(recording, text);
+    const struct jr_source *source = instance->source;
+    jr_say_unavailable(recording, source->group != JR_GROUP_ALWAYS ? source->group : source->serves,
+                       source->extent != JR_EXTENT_UNSTATED ? source->extent : JR_EXTENT_PART,
+                       text);
     if (instance->jvmti != NULL)
         (void)set_events(instance, JVMTI_DISABLE);
     instance->source = NULL;

@@ -2,6 +2,7 @@
 #include "agent/jvm/loaded.h"
 #include "agent/jvm/members.h"
 #include "agent/recording/intern.h"
+#include "agent/recording/unavailable.h"
 #include "base/strings.h"
 #include "format/varint.h"
 
@@ -163,8 +164,8 @@ static void bind_if_recorder(void *unused, JNIEnv *jni, jclass class)
     jr_vm_drop_own_failure(jni);
     struct jr_recording *recording = jr_recording_current();
     if (recording != NULL)
-        jr_recording_lacks(
-            recording,
+        jr_say_unavailable(
+            recording, JR_GROUP_PROBES, JR_EXTENT_PART,
             "the probes of an altered jrastro.jar (its native methods are not this agent's)");
 }
 
@@ -199,6 +200,7 @@ static void free_ids(void *state, JNIEnv *jni)
 const struct jr_source jr_source_probes = {
     .name = "application probes",
     .group = JR_GROUP_PROBES,
+    .extent = JR_EXTENT_WHOLE,
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_PREPARE, on_prepare)},
     .state_size = sizeof(struct probes),
     .start = start,

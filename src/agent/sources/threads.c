@@ -96,6 +96,7 @@ static void hook_set_name(struct jr_recording *recording, const struct jr_class 
 const struct jr_source jr_source_thread_names = {
     .name = "thread renaming",
     .group = JR_GROUP_THREADS,
+    .extent = JR_EXTENT_DETAIL,
     .wants_class = is_thread_class,
     .plan = hook_set_name,
 };

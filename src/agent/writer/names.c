@@ -311,6 +311,16 @@ void jr_names_remark(struct jr_names *names, enum jr_remark_kind kind, uint64_t 
     jr_names_put(names, &remark);
 }
 
+void jr_names_unavailable(struct jr_names *names, enum jr_group_id group, enum jr_extent extent,
+                          const char *text)
+{
+    const struct jr_event remark = jr_with_text(
+        (struct jr_event){.kind = JR_EVENT_REMARK,
+                          .remark = {JR_REMARK_UNAVAILABLE, .group = group, .extent = extent}},
+        text);
+    jr_names_put(names, &remark);
+}
+
 void jr_names_skip(struct jr_names *names, uint32_t method, const char *reason)
 {
     const struct jr_event remark = jr_with_text(

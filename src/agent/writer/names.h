@@ -45,6 +45,8 @@ void jr_holds_release(jr_holds *holds);
 
 void jr_names_remark(struct jr_names *names, enum jr_remark_kind kind, uint64_t count,
                      const char *text);
+void jr_names_unavailable(struct jr_names *names, enum jr_group_id group, enum jr_extent extent,
+                          const char *text);
 /* Lists a method as skipped, once however often its class is loaded. */
 void jr_names_skip(struct jr_names *names, uint32_t method, const char *reason);
 

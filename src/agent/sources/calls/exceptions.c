@@ -124,6 +124,7 @@ static void plan_exceptions(struct jr_recording *recording, const struct jr_clas
 const struct jr_source jr_source_exceptions = {
     .name = "exceptions",
     .group = JR_GROUP_EXCEPTIONS,
+    .extent = JR_EXTENT_WHOLE,
     .follows = JR_SOURCE_SET(methods),
     .thread_state_size = sizeof(struct thread_exceptions),
     .start = find_backtrace,

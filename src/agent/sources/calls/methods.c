@@ -69,6 +69,7 @@ static bool choose_leaves(struct jr_recording *recording, jvmtiEnv *jvmti)
 const struct jr_source jr_source_methods = {
     .name = "method calls",
     .group = JR_GROUP_METHODS,
+    .extent = JR_EXTENT_WHOLE,
     .state_size = sizeof(struct methods),
     .load = choose_leaves,
     .wants_class = jr_methods_want_class,

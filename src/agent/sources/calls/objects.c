@@ -158,6 +158,7 @@ static void plan_objects(struct jr_recording *recording, const struct jr_class *
 const struct jr_source jr_source_objects = {
     .name = "objects",
     .group = JR_GROUP_OBJECTS,
+    .extent = JR_EXTENT_WHOLE,
     .follows = JR_SOURCE_SET(throttling) | JR_SOURCE_SET(exceptions),
     .capabilities = {.can_tag_objects = 1, .can_generate_object_free_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_OBJECT_FREE, on_free)},

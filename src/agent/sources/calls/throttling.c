@@ -242,6 +242,7 @@ static void stop_counting(struct jr_recording *recording)
 const struct jr_source jr_source_throttling = {
     .name = "throttling",
     .group = JR_GROUP_METHODS,
+    .extent = JR_EXTENT_DETAIL,
     .follows = JR_SOURCE_SET(methods) | JR_SOURCE_SET(modes),
     .state_size = sizeof(struct throttling),
     .load = make_throttle,

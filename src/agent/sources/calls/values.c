@@ -1,6 +1,7 @@
 /* The arguments, fields and results that `values=` asks for. */
 #include "agent/probes/probe.h"
 #include "agent/recording/thread.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/calls/paths.h"
 #include "base/glob.h"
 #include "base/strings.h"
@@ -250,7 +251,7 @@ static void report_misfits(struct jr_recording *recording)
                              wanted->text, reason)
                 : NULL;
         if (text != NULL)
-            jr_recording_lacks(recording, text);
+            jr_say_unavailable(recording, JR_GROUP_VALUES, JR_EXTENT_PART, text);
         free(text);
     }
 }
@@ -267,6 +268,8 @@ static void close_paths(void *state, JNIEnv *jni)
 
 const struct jr_source jr_source_values = {
     .name = "the values of calls",
+    .extent = JR_EXTENT_WHOLE,
+    .serves = JR_GROUP_VALUES,
     .follows = JR_SOURCE_SET(methods) | JR_SOURCE_SET(objects) | JR_SOURCE_SET(executors),
     .state_size = sizeof(struct values),
     .start = start,

@@ -1,6 +1,7 @@
 /* When each thread is on a CPU. A program's thread only reads its clock as it starts and ends. */
 #include "agent/hotspot/threads.h"
 #include "agent/recording/thread.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/cpu/poll.h"
 
 #include <sched.h>
@@ -84,14 +85,15 @@ static bool follow_earlier_threads(struct jr_recording *recording, jvmtiEnv *jvm
         jr_names_remark(&recording->names, JR_REMARK_CPUS, (uint64_t)CPU_COUNT(&cpus), "");
     uint64_t delay = 0;
     if (!jr_kernel_run_delay(gettid(), &delay))
-        jr_names_remark(&recording->names, JR_REMARK_UNAVAILABLE, 0,
-                        "some waits for a CPU (/proc has no schedstat, so they show as `other` "
-                        "or as the wait before them)");
+        jr_names_unavailable(
+            &recording->names, JR_GROUP_CPU, JR_EXTENT_PART,
+            "some waits for a CPU (/proc has no schedstat, so they show as `other` "
+            "or as the wait before them)");
     if (jr_hotspot_knows_threads())
         (void)jr_threads_search(&recording->threads, follow_earlier_thread, NULL);
     else
-        jr_recording_lacks(
-            recording,
+        jr_say_unavailable(
+            recording, JR_GROUP_CPU, JR_EXTENT_PART,
             "CPU time of earlier threads before their first event (" JR_THREADS_UNKNOWN ")");
     return true;
 }

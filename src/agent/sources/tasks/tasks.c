@@ -65,6 +65,7 @@ static void close_table(void *state, JNIEnv *jni)
 const struct jr_source jr_source_tasks = {
     .name = "tasks",
     .group = JR_GROUP_TASKS,
+    .extent = JR_EXTENT_WHOLE,
     .follows = JR_SOURCE_SET(pauses),
     .state_size = sizeof(struct jr_tasks),
     .thread_state_size = sizeof(struct jr_thread_tasks),

@@ -51,6 +51,7 @@ static void JNICALL on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobj
 const struct jr_source jr_source_alloc = {
     .name = "allocation samples",
     .group = JR_GROUP_ALLOC,
+    .extent = JR_EXTENT_WHOLE,
     .newer_capabilities = JR_CAN_SAMPLE_ALLOCATION,
     .callbacks = {JR_CALLBACK(JR_JVMTI_SAMPLED_OBJECT_ALLOC, on_sample)},
     .state_size = sizeof(struct allocation),

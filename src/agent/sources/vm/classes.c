@@ -218,6 +218,7 @@ JR_PROBE(void, initialisationFailed)
 const struct jr_source jr_source_classes = {
     .name = "class loading and initialisation",
     .group = JR_GROUP_CLASSES,
+    .extent = JR_EXTENT_WHOLE,
     .capabilities = {.can_tag_objects = 1, .can_generate_object_free_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on_class_file),
                   JR_CALLBACK(JVMTI_EVENT_CLASS_LOAD, on_load),

@@ -1,6 +1,7 @@
 /* A data dump request, such as SIGQUIT: every platform thread's state, lock and stack. */
 #include "agent/jvm/members.h"
 #include "agent/recording/intern.h"
+#include "agent/recording/unavailable.h"
 #include "base/strings.h"
 
 #include <stdio.h>
@@ -81,8 +82,9 @@ static void JNICALL on_request(jvmtiEnv *jvmti)
     if (dumps == NULL || jni == NULL)
         return;
     if (atomic_exchange(&dumps->owes_warning, false))
-        jr_recording_lacks(recording, "data dump requests with their monitors (the JVM names those "
-                                      "only to an agent that it started with)");
+        jr_say_unavailable(recording, JR_GROUP_THREADS, JR_EXTENT_DETAIL,
+                           "data dump requests with their monitors (the JVM names those "
+                           "only to an agent that it started with)");
     jint count = 0;
     jvmtiStackInfo *stacks = NULL;
     if ((*jni)->PushLocalFrame(jni, 1) != JNI_OK) {
@@ -115,6 +117,7 @@ static bool ask_for_monitors(struct jr_recording *recording, jvmtiEnv *jvmti)
 const struct jr_source jr_source_dump = {
     .name = "data dump requests",
     .group = JR_GROUP_THREADS,
+    .extent = JR_EXTENT_DETAIL,
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_DATA_DUMP_REQUEST, on_request)},
     .state_size = sizeof(struct dumps),
     .load = ask_for_monitors,

@@ -85,6 +85,7 @@ static void unmute(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 
 const struct jr_source jr_source_exhaustion = {
     .name = "resource exhaustion",
+    .extent = JR_EXTENT_DETAIL,
     .capabilities = {.can_generate_resource_exhaustion_heap_events = 1,
                      .can_generate_resource_exhaustion_threads_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_RESOURCE_EXHAUSTED, on_exhausted)},

@@ -3,6 +3,7 @@
 
 #include "agent/hotspot/heap.h"
 #include "agent/recording/thread.h"
+#include "agent/recording/unavailable.h"
 
 struct heap_use {
     struct jr_heap heap;
@@ -60,6 +61,8 @@ static void JNICALL on_resume(jvmtiEnv *jvmti)
 
 const struct jr_source jr_source_pauses = {
     .name = "GC pauses",
+    .extent = JR_EXTENT_WHOLE,
+    .serves = JR_GROUP_GC,
     .state_size = sizeof(_Atomic uint32_t),
     .capabilities = {.can_generate_garbage_collection_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_GARBAGE_COLLECTION_START, on_pause),
@@ -75,8 +78,9 @@ static bool find_heap(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
         return jr_source_fail(recording, JR_SOURCE_heap,
                               "the JVM keeps no counters, as under -XX:-UsePerfData");
     if (state->heap.is_stale)
-        jr_recording_lacks(recording, "heap use between collections (this collector updates its "
-                                      "counters only at a collection)");
+        jr_say_unavailable(recording, JR_GROUP_ALWAYS, JR_EXTENT_DETAIL,
+                           "heap use between collections (this collector updates its "
+                           "counters only at a collection)");
     state->is_found = true;
     write_heap_use(recording);
     return true;
@@ -85,6 +89,7 @@ static bool find_heap(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
 const struct jr_source jr_source_heap = {
     .name = "heap use",
     .group = JR_GROUP_GC,
+    .extent = JR_EXTENT_DETAIL,
     .follows = JR_SOURCE_SET(pauses),
     .needs_tested_jdk = true,
     .state_size = sizeof(struct heap_use),

@@ -3,6 +3,7 @@
  * later; one that is missing from the log is written as an instant.
  */
 #include "agent/recording/intern.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/vm/log.h"
 #include "agent/writer/host.h"
 
@@ -214,7 +215,7 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
         char text[256];
         (void)snprintf(text, sizeof text,
                        "the times and tiers of compilations, or deoptimisations (%s)", cause);
-        jr_recording_lacks(recording, text);
+        jr_say_unavailable(recording, JR_GROUP_JIT, JR_EXTENT_PART, text);
     }
     pthread_mutex_lock(&jit->mutex);
     jit->log = log;
@@ -257,6 +258,7 @@ static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 const struct jr_source jr_source_jit = {
     .name = "compilations",
     .group = JR_GROUP_JIT,
+    .extent = JR_EXTENT_WHOLE,
     .capabilities = {.can_generate_compiled_method_load_events = 1,
                      .can_generate_native_method_bind_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_COMPILED_METHOD_LOAD, on_compiled),

@@ -338,6 +338,7 @@ static void free_queue(void *state, JNIEnv *jni)
 const struct jr_source jr_source_class_phases = {
     .name = "the phases of class initialisation",
     .group = JR_GROUP_CLASSES,
+    .extent = JR_EXTENT_DETAIL,
     .follows = JR_SOURCE_SET(classes),
     .state_size = sizeof(struct phases),
     .load = load,

@@ -197,6 +197,8 @@ static void dispose_of_environment(void *state, JNIEnv *jni)
 
 const struct jr_source jr_source_watch = {
     .name = "watched fields",
+    .extent = JR_EXTENT_WHOLE,
+    .serves = JR_GROUP_WATCH,
     .state_size = sizeof(struct watches),
     .load = load,
     .start = start,

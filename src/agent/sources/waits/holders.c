@@ -1,5 +1,6 @@
 #include "agent/sources/waits/holders.h"
 
+#include "agent/recording/unavailable.h"
 #include "agent/sources/waits/owner.h"
 #include "agent/sources/waits/synchronizer.h"
 
@@ -235,8 +236,9 @@ static void sample_long_waits(struct jr_recording *recording)
         }
     }
     if (!holders->has_reported_delay)
-        jr_recording_lacks(recording, "holders during long waits every 20 ms (so many threads "
-                                      "waited at once that their locks were read in turn)");
+        jr_say_unavailable(recording, JR_GROUP_LOCKS, JR_EXTENT_DETAIL,
+                           "holders during long waits every 20 ms (so many threads "
+                           "waited at once that their locks were read in turn)");
     holders->has_reported_delay = true;
 }
 
@@ -259,6 +261,7 @@ static void forget_all(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *
 const struct jr_source jr_source_holders = {
     .name = "holders during long waits",
     .group = JR_GROUP_LOCKS,
+    .extent = JR_EXTENT_DETAIL,
     .follows = JR_SOURCE_SET(earlier_waits),
     .state_size = sizeof(struct holders),
     .thread_state_size = sizeof(struct waiter),

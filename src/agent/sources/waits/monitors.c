@@ -2,6 +2,7 @@
 #include "agent/hotspot/structs.h"
 #include "agent/probes/natives.h"
 #include "agent/recording/intern.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/waits/holders.h"
 #include "agent/sources/waits/owner.h"
 #include "agent/sources/waits/wait.h"
@@ -172,7 +173,8 @@ static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
     const char *name = jr_vm.version >= JR_FIRST_JDK_WITH_CARRIERS ? "wait0" : "wait";
     if (!jr_native_wrap(jni, &(struct jr_native){"java/lang/Object", name, "(J)V", false,
                                                  (void (*)(void))wait_and_reenter, &jvm_wait}))
-        jr_recording_lacks(recording, "re-entry after Object.wait (" JR_NATIVE_UNKNOWN ")");
+        jr_say_unavailable(recording, JR_GROUP_LOCKS, JR_EXTENT_PART,
+                           "re-entry after Object.wait (" JR_NATIVE_UNKNOWN ")");
     return true;
 }
 

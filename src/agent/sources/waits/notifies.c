@@ -48,6 +48,7 @@ static bool wrap_notifies(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEn
 const struct jr_source jr_source_notifies = {
     .name = "notifications",
     .group = JR_GROUP_LOCKS,
+    .extent = JR_EXTENT_DETAIL,
     .follows = JR_SOURCE_SET(monitors),
     .start = wrap_notifies,
 };

@@ -220,6 +220,7 @@ uint64_t jr_monitor_holder(struct jr_recording *recording, const uint8_t *monito
 const struct jr_source jr_source_monitor_owners = {
     .name = "monitor holders",
     .group = JR_GROUP_LOCKS,
+    .extent = JR_EXTENT_DETAIL,
     .needs_tested_jdk = true,
     .capabilities = {.can_tag_objects = 1},
     .load = find_offsets,

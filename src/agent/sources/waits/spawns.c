@@ -45,6 +45,7 @@ static bool wrap_start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *
 const struct jr_source jr_source_spawns = {
     .name = "who starts each thread",
     .group = JR_GROUP_THREADS,
+    .extent = JR_EXTENT_DETAIL,
     .follows = JR_SOURCE_SET(waits),
     .start = wrap_start,
     .wants_class = jr_wait_is_virtual_class,

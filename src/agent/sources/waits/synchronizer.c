@@ -4,6 +4,7 @@
 #include "agent/jvm/members.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/intern.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/waits/wait.h"
 #include "base/glob.h"
 
@@ -110,9 +111,10 @@ uint64_t jr_synchronizer_peek_owner(struct jr_recording *recording, jobject sync
     struct synchronizers *state = recording->sources[JR_SOURCE_synchronizers].state;
     if (!state->can_peek) {
         if (!state->has_reported)
-            jr_recording_lacks(recording, "holders during long waits for locks of "
-                                          "java.util.concurrent (the heap cannot be read under "
-                                          "generational ZGC, or without process_vm_readv)");
+            jr_say_unavailable(recording, JR_GROUP_LOCKS, JR_EXTENT_DETAIL,
+                               "holders during long waits for locks of "
+                               "java.util.concurrent (the heap cannot be read under "
+                               "generational ZGC, or without process_vm_readv)");
         state->has_reported = true;
         return 0;
     }

@@ -102,9 +102,10 @@ static void report_if_continuation(void *recording, JNIEnv *jni, jclass class)
     (void)jni;
     char *name = jr_vm_class_name(class);
     if (name != NULL && strcmp(name, "java/lang/VirtualThread$VThreadContinuation") == 0)
-        jr_names_remark(&((struct jr_recording *)recording)->names, JR_REMARK_UNAVAILABLE, 0,
-                        "waits that began before the recording, of virtual threads (the JVM does "
-                        "not list them, so each appears when it next runs)");
+        jr_names_unavailable(
+            &((struct jr_recording *)recording)->names, JR_GROUP_LOCKS, JR_EXTENT_PART,
+            "waits that began before the recording, of virtual threads (the JVM does "
+            "not list them, so each appears when it next runs)");
     jr_vm_free(name);
 }
 
