@@ -1,5 +1,6 @@
 #include "explain/explain.h"
 
+#include "explain/advice.h"
 #include "explain/command.h"
 #include "output/print.h"
 #include "path/history_reader.h"
@@ -44,6 +45,11 @@ bool jr_explain_choose(struct jr_chosen *chosen, const struct jr_explain_options
         options->choice != JR_CHOOSE_THREADS)
         rank_by_replay(chosen, query);
     jr_ranking_finish(&chosen->ranking);
+    if (chosen->ranking.count > 0 && options->rank > chosen->ranking.count)
+        return jr_fail(query->error, JR_ERROR_USAGE,
+                       "--rank %zu is past the last: the trace has %s such %s%s", options->rank,
+                       jr_format_count(chosen->ranking.count).text, jr_explain_noun(options),
+                       chosen->ranking.count == 1 ? "" : "s");
     if (chosen->ranking.count > 0)
         return !jr_failed(query->error);
     if (options->choice == JR_CHOOSE_THREADS)
@@ -161,7 +167,18 @@ static void print_share(struct jr_output *output, uint64_t part, uint64_t whole)
              100.0 * (double)part / (double)whole);
 }
 
-static void print_causes(struct jr_output *output, const struct jr_causes *causes, uint64_t whole)
+/* The sentence may be NULL. */
+static void print_line(struct jr_output *output, const char *before, const char *sentence)
+{
+    if (sentence == NULL)
+        return;
+    jr_print_text(output, before);
+    print_name(output, sentence);
+    jr_print_text(output, "\n");
+}
+
+static void print_causes(struct jr_output *output, const struct jr_causes *causes,
+                         const struct jr_advice *advice, uint64_t whole)
 {
     for (size_t i = 0; i < causes->count; i++) {
         const struct jr_cause *cause = &causes->largest[i];
@@ -172,6 +189,8 @@ static void print_causes(struct jr_output *output, const struct jr_causes *cause
             print_name(output, cause->lines.items[line]);
             jr_print_text(output, "\n");
         }
+        jr_print(output, "%*s", advice->gains[i] != NULL ? INDENT : 0, "");
+        print_line(output, "", advice->gains[i]);
     }
     if (causes->smaller_count > 0) {
         jr_print_text(output, "\n");
@@ -187,12 +206,14 @@ static void print_causes(struct jr_output *output, const struct jr_causes *cause
                 strcmp(remedy, causes->largest[earlier].remedy) == 0)
                 remedy = NULL;
         if (remedy != NULL) {
-            jr_print_text(output, gap);
-            print_name(output, remedy);
-            jr_print_text(output, "\n");
+            print_line(output, gap, remedy);
             gap = "";
         }
     }
+    print_line(output, gap,
+               advice->is_skipped
+                   ? "Too much led up to it to work out gains unasked; --gains does that."
+                   : advice->doubt);
 }
 
 static void print_drawing_command(struct jr_output *output,
@@ -218,7 +239,10 @@ static void write_table(struct jr_output *output, const struct jr_explain_option
         print_execution(output, query, paths->executions);
         print_rank(output, options, ranking);
         print_queue_time(output, &causes, paths->executions->duration);
-        print_causes(output, &causes, paths->executions->duration);
+        const struct jr_advice advice = jr_advice_for(paths->executions, &causes, query);
+        print_line(output, "", advice.best);
+        print_line(output, "", advice.pair);
+        print_causes(output, &causes, &advice, paths->executions->duration);
         if (causes.count > 0)
             print_drawing_command(output, options, query, paths);
     }
@@ -274,12 +298,7 @@ void jr_explain_write(struct jr_output *output, const struct jr_explain_options 
 {
     struct jr_chosen chosen;
     const struct jr_ranking *ranking = &chosen.ranking;
-    if (jr_explain_choose(&chosen, options, options->rank, query) && options->rank > ranking->count)
-        jr_fail(query->error, JR_ERROR_USAGE,
-                "--rank %zu is past the last: the trace has %s such %s%s", options->rank,
-                jr_format_count(ranking->count).text, jr_explain_noun(options),
-                ranking->count == 1 ? "" : "s");
-    if (!jr_failed(query->error)) {
+    if (jr_explain_choose(&chosen, options, options->rank, query)) {
         struct jr_paths paths = {&ranking->slowest.items[options->rank - 1], .count = 1,
                                  .earlier = jr_chosen_history(&chosen)};
         const bool is_found = jr_paths_find(&paths, query->trace, query->selection, query->error);

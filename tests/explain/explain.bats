@@ -37,6 +37,7 @@ END
     run -0 jrastro-explain --call '*::serve' run.d
     assert_contains "$output" "shop.Orders.serve took 1.00 us on victim of shop.Server 1@host"
     assert_contains "$output" 'Values: arg1=item\u001b
+The best single change, method:db.Table::scan=0%, would gain at best 820 ns (82%).
 
    790 ns   79%  It waited on a SynchronousQueue in pool.Pool.borrow:12
                      called from shop.Orders.serve:7
