@@ -317,7 +317,7 @@ static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
     (void)thread;
     struct perfetto *perfetto = (struct perfetto *)sink;
     const enum jr_shape shape = jr_event_shape(event);
-    if (shape == JR_SHAPE_SPAN || event->kind == JR_EVENT_IO || event->kind == JR_EVENT_TASK) {
+    if (shape == JR_SHAPE_SPAN) {
         write_span(perfetto, event);
     } else if (shape == JR_SHAPE_ARROW) {
         write_flow(perfetto, event);

@@ -201,7 +201,7 @@
     /* An operation on a socket, file or pipe. What follows `target` is resolved. */ \
     X(57, IO, io, F(IO_OPERATION, operation) F(DURATION, duration) F(IO_KIND, kind) \
       F(NAME, target) F(NUMBER, bytes) F(FRAME, frame) F(OUTCOME, outcome) F(FLAG, inferred), \
-      EVENT(NONE)) \
+      EVENT(SPAN)) \
     /* Ends the thread's IO. A WAIT_STACK before it gives the frame. The last two are a poll's. */ \
     X(0x58, IO_END, io_end, F(IO_RESULT, result) F(NUMBER, bytes) F(POLL_END, ended_by) \
       F(NUMBER, channel), STREAM_ONLY()) \
@@ -241,7 +241,7 @@
     /* A task's run. `from`, `frame`, `method` and `parent` say where it was handed over. */ \
     X(0x6d, TASK, task, F(NAME, executor) F(DURATION, duration) F(NAME, task) F(THREAD, from) \
       F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method) F(FLAG, inferred) F(NUMBER, id) \
-      F(NUMBER, parent), RESOLVED(NONE)) \
+      F(NUMBER, parent), RESOLVED(SPAN)) \
     /* A hand-over whose task does not start. */ \
     X(0x6e, TASK_NOT_RUN, task_not_run, F(NAME, executor) F(TASK_FATE, reason) F(NAME, task) \
       F(FRAME, frame) F(METHOD, method) F(FLAG, inferred), RESOLVED(NONE)) \
@@ -262,10 +262,10 @@
     /* `transaction` is the one that stays open after the query. */ \
     X(0x95, QUERY, query, F(NAME, sql) F(DURATION, duration) F(NUMBER, request) F(NAME, route) \
       F(FRAME, frame) F(METHOD, method) F(FLAG, inferred) F(OUTCOME, outcome) \
-      F(NUMBER, transaction), RESOLVED(NONE)) \
+      F(NUMBER, transaction), RESOLVED(SPAN)) \
     /* It has the request and the site of its first query. */ \
     X(0x96, TRANSACTION, transaction, F(NUMBER, id) F(DURATION, duration) F(NUMBER, request) \
-      F(NAME, route) F(FRAME, frame) F(METHOD, method) F(FLAG, inferred), RESOLVED(NONE)) \
+      F(NAME, route) F(FRAME, frame) F(METHOD, method) F(FLAG, inferred), RESOLVED(SPAN)) \
     /* Text: an argument, field or result of the innermost call. */ \
     X(60, VALUE, value, F(NAME, name), EVENT(NONE)) \
     /* Raw only: the method whose calls a counter in the counts file counts. */ \

@@ -32,6 +32,9 @@ static uint32_t span_row(struct jr_paje_writer *writer, const struct jr_event *s
 
 static void draw_span(struct jr_paje_writer *writer, const struct jr_event *span)
 {
+    /* The later bands have no rows, since a thread's own states and activities show them. */
+    if (jr_band_kind_of(span) >= JR_COUNT(band_rows))
+        return;
     const enum jr_row_type type = band_rows[jr_band_kind_of(span)];
     if (!jr_view_has(writer->view, type))
         return;

@@ -74,11 +74,12 @@ static enum jr_activity activity_on_top(const struct jr_live_thread *thread)
     return wait == JR_ACTIVITY_IDLE || wait == JR_ACTIVITY_SOCKET ? wait : JR_ACTIVITY_RUNNING;
 }
 
-void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
-                           uint64_t time)
+static void draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
+                          enum jr_activity activity, uint64_t time)
 {
     struct track *track = track_of(writer, thread);
-    const enum jr_activity activity = activity_on_top(thread);
+    if (writer->just_woken == thread)
+        writer->just_woken = NULL;
     if (track == NULL || activity == track->activity)
         return;
     end_activity(writer, thread, time);
@@ -94,6 +95,30 @@ void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_t
     writer->canvas.defines_activity[activity] = true;
     jr_canvas_line(&writer->canvas, JR_LINE_PUSH_STATE, time,
                    writer->threads.items[thread->id].thread, "TS", " t%u\n", activity);
+}
+
+void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
+                           uint64_t time)
+{
+    draw_activity(writer, thread, activity_on_top(thread), time);
+}
+
+void jr_paje_draw_just_woken(struct jr_paje_writer *writer)
+{
+    if (writer->just_woken != NULL)
+        draw_activity(writer, writer->just_woken, writer->woken_activity,
+                      writer->just_woken->state_since);
+}
+
+/* An activity outlasts a change of state, unless an ACTIVITY of the same instant replaces it. */
+static void carry_activity_over(struct jr_paje_writer *writer, const struct jr_live_thread *thread)
+{
+    if (jr_activity_caption(thread->activity) == NULL)
+        return;
+    jr_paje_draw_just_woken(writer);
+    writer->just_woken = thread;
+    writer->woken_activity = thread->activity;
+    writer->next_due = JR_MIN(writer->next_due, thread->state_since + 1);
 }
 
 static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -112,8 +137,9 @@ static void begin_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
             jr_canvas_pop(&writer->canvas, time, rows->thread);
         if (jr_is_drawn(track->state_ticket) && thread->state != JR_RUNNING)
             rows->wait_drawn_until = UINT64_MAX;
-        if (thread->state != JR_RUNNING && thread->current_wait != NULL &&
-            thread->current_wait->activity == JR_ACTIVITY_IDLE)
+        if (thread->state == JR_RUNNING)
+            carry_activity_over(writer, thread);
+        else if (thread->current_wait != NULL && thread->current_wait->activity == JR_ACTIVITY_IDLE)
             jr_paje_draw_activity(writer, thread, time);
     }
     if (jr_in_lock_wait(thread))
@@ -125,6 +151,8 @@ static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint6
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     const struct track *track = track_of(writer, thread);
     jr_paje_catch_up(writer, time);
+    if (writer->just_woken == thread)
+        writer->just_woken = NULL;
     if (track != NULL) {
         end_activity(writer, thread, time);
         jr_budget_end(writer->budget, track->state_ticket, time - thread->state_since, thread->id,

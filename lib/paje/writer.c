@@ -79,7 +79,7 @@ void jr_paje_schedule(struct jr_paje_writer *writer, uint64_t time, struct jr_du
         return;
     }
     writer->due_lines.items[index] = line;
-    writer->next_due = writer->due_times.items[0].key;
+    writer->next_due = JR_MIN(writer->next_due, writer->due_times.items[0].key);
 }
 
 /* An arrow joins it to the part before. */
@@ -118,6 +118,8 @@ void jr_paje_arrow_line(struct jr_paje_writer *writer, int number, uint64_t time
 
 void jr_paje_write_due(struct jr_paje_writer *writer, uint64_t time)
 {
+    if (writer->just_woken != NULL && writer->just_woken->state_since < time)
+        jr_paje_draw_just_woken(writer);
     while (writer->due_times.count > 0 && writer->due_times.items[0].key <= time) {
         const struct jr_heap_entry due = jr_heap_pop(&writer->due_times);
         write_line(writer, due.key, &writer->due_lines.items[due.value]);
@@ -125,4 +127,6 @@ void jr_paje_write_due(struct jr_paje_writer *writer, uint64_t time)
             jr_paje_fail_memory(writer);
     }
     writer->next_due = writer->due_times.count > 0 ? writer->due_times.items[0].key : UINT64_MAX;
+    if (writer->just_woken != NULL)
+        writer->next_due = JR_MIN(writer->next_due, time + 1);
 }

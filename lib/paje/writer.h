@@ -55,6 +55,9 @@ struct jr_paje_writer {
     struct jr_paje_monitors *monitors;
     struct jr_paje_objects *objects;
 
+    /* A thread that began to run at this instant. Its activity is drawn if no other follows. */
+    const struct jr_live_thread *just_woken;
+    enum jr_activity woken_activity;
     uint64_t next_due;
     jr_heap due_times; /* times, with indexes into due_lines */
     JR_ARRAY(struct jr_due_line) due_lines;
@@ -107,6 +110,7 @@ uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t t
 
 /* threads.c: sets the callbacks for threads and states, and for calls in the threads view. */
 void jr_paje_follow_threads(struct jr_paje_writer *writer);
+void jr_paje_draw_just_woken(struct jr_paje_writer *writer);
 /* For each ACTIVITY event. */
 void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
                            uint64_t time);

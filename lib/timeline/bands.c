@@ -17,6 +17,9 @@ enum jr_band_kind jr_band_kind_of(const struct jr_event *span)
         return JR_BAND_PROBES;
     case JR_EVENT_TASK:
         return JR_BAND_TASKS;
+    case JR_EVENT_QUERY:
+    case JR_EVENT_TRANSACTION:
+        return JR_BAND_DATABASE;
     case JR_EVENT_IO:
         return JR_BAND_IO;
     default:
@@ -49,6 +52,8 @@ char *jr_band_caption(const struct jr_catalogue *catalogue, const struct jr_even
         return jr_sprintf("%s classes", thread);
     case JR_BAND_TASKS:
         return jr_sprintf("%s tasks", thread);
+    case JR_BAND_DATABASE:
+        return jr_sprintf("%s queries", thread);
     case JR_BAND_IO:
         return jr_sprintf("%s I/O", thread);
     default:
@@ -84,8 +89,8 @@ uint32_t *jr_bands_place(struct jr_bands *bands, const struct jr_catalogue *cata
     struct jr_band *band =
         band_at(bands, thread != 0 ? key_of(kind, 0, thread) : key_of(kind, jvm, compiler));
     /* Two compilations that overlap are on two threads: neither is part of the other. */
-    const bool nestable =
-        kind == JR_BAND_CLASSES || kind == JR_BAND_PROBES || kind == JR_BAND_TASKS;
+    const bool nestable = kind == JR_BAND_CLASSES || kind == JR_BAND_PROBES ||
+                          kind == JR_BAND_TASKS || kind == JR_BAND_DATABASE;
     size_t lane = 0;
     if (band == NULL ||
         !jr_lanes_place(&band->lanes, span->time, jr_event_end(span), nestable, &lane) ||

@@ -15,6 +15,7 @@ enum jr_band_kind {
     JR_BAND_CLASSES,
     JR_BAND_PROBES,
     JR_BAND_TASKS,
+    JR_BAND_DATABASE,
     JR_BAND_IO,
 };
 

@@ -112,6 +112,8 @@ char *jr_event_caption(const struct jr_catalogue *catalogue, const struct jr_eve
     case JR_EVENT_IO:
         return jr_sprintf("%s%s%s", jr_value_name(JR_FIELD_IO_OPERATION, event->io.operation),
                           event->io.target != 0 ? " " : "", jr_name(catalogue, event->io.target));
+    case JR_EVENT_QUERY:
+        return strdup(jr_name(catalogue, event->query.sql));
     case JR_EVENT_TASK:
         return act(catalogue, "task", event->task.task);
     case JR_EVENT_THROTTLE:

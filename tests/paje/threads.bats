@@ -237,3 +237,16 @@ END
     assert_equal "$(instants Exception | cut -d '|' -f 3 | sort -u | wc -l)" 4
     iconv -f UTF-8 -t UTF-8 run.paje >/dev/null
 }
+
+@test "an activity that outlasts a change of state is drawn on the new one" {
+    scene run <<'END'
+0 - jvm pid=1 groups=threads+locks+cpu
+1 t sleep
+2 - cpu_switch thread=t how=preempted
+10 t wake
+30 - cpu_switch thread=t how=in
+40 exit
+END
+    draw run
+    assert_equal "$(states "Thread state" | grep Ready)" "t|10|30|1|Ready"
+}

@@ -128,8 +128,5 @@ void jr_update_activity_of_state(struct jr_resolver *resolver, struct resolved_t
                                      own->has_service_role);
     if (!own->has_activity)
         own->activity = own->wait;
-    else if (shows_running(thread) && own->activity != JR_ACTIVITY_CPU &&
-             own->activity != JR_ACTIVITY_RUNNING)
-        own->wait = own->activity;
     jr_update_activity(resolver, thread);
 }
