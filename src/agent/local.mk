@@ -27,7 +27,7 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/unsafe.c src/agent/jvm/unsafe.h \
 	src/agent/jvm/weak_table.c src/agent/jvm/weak_table.h \
 	src/agent/kernel/memory.c src/agent/kernel/memory.h \
-	src/agent/kernel/seccomp.h \
+	src/agent/kernel/seccomp.c src/agent/kernel/seccomp.h \
 	src/agent/options/selection.c src/agent/options/selection.h \
 	src/agent/probes/cache.c src/agent/probes/cache.h \
 	src/agent/probes/hooks.c src/agent/probes/hooks.h \
@@ -70,6 +70,12 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/io/tcp.c src/agent/sources/io/tcp.h \
 	src/agent/sources/io/transfer.c src/agent/sources/io/transfer.h \
 	src/agent/sources/io/wrappers.c src/agent/sources/io/wrappers.h \
+	src/agent/sources/samples/code_map.c src/agent/sources/samples/code_map.h \
+	src/agent/sources/samples/history.c src/agent/sources/samples/history.h \
+	src/agent/sources/samples/join.c src/agent/sources/samples/join.h \
+	src/agent/sources/samples/pointer.h \
+	src/agent/sources/samples/pointer_perf.c \
+	src/agent/sources/samples/pointer_timer.c \
 	src/agent/sources/samples/running.c \
 	src/agent/sources/samples/sampler.c \
 	src/agent/sources/samples/sampling.c src/agent/sources/samples/sampling.h \
@@ -104,6 +110,7 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/waits/virtual.c \
 	src/agent/sources/waits/wait.c src/agent/sources/waits/wait.h \
 	src/agent/stacks/frames.c src/agent/stacks/frames.h \
+	src/agent/stacks/source_map.c src/agent/stacks/source_map.h \
 	src/agent/stacks/stacks.c src/agent/stacks/stacks.h \
 	src/agent/stacks/state.h \
 	src/agent/writer/blocks.c src/agent/writer/blocks.h \

@@ -12,6 +12,7 @@
     X(alloc) \
     X(class_phases) \
     X(classes) \
+    X(code_map) \
     X(cpu) \
     X(critical_probes) \
     X(dump) \
@@ -35,6 +36,7 @@
     X(parks) \
     X(pauses) \
     X(probes) \
+    X(running_threads) \
     X(sleeps) \
     X(spawns) \
     X(stack_sampler) \

@@ -12,4 +12,5 @@ load errand
 @test "a filter that kills for unusual system calls leaves the JVM and every group working" {
     run_errand "$FORBID" all
     assert_errand raw
+    assert_contains "$(cat err)" 'a seccomp filter forbids timers'
 }

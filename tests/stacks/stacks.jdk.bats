@@ -38,7 +38,7 @@ catalogue_of() {
 }
 
 has_samples() {
-    (($(report_cell raw hot samples method=Sites.work) >= 50))
+    (($(report_cell raw hot samples method=Sites.work) >= 200))
 }
 
 @test "a wait has its own line, and its holder's or waker's, with and without probes" {
@@ -87,7 +87,7 @@ has_samples() {
     end_jvm
     heavy=$(report_cell raw hot total_ns method=Sites.heavy)
     light=$(report_cell raw hot total_ns method=Sites.light)
-    assert_between $((100 * heavy / (heavy + light))) 45 98
+    assert_between $((100 * heavy / (heavy + light))) 65 85
     assert_equal "$(rows_of raw hot method,site --top 1)" "Sites.work $(at work work)"
     assert_between "$(events_in raw sample | grep -c acceptor || true)" 0 2
     run -0 jrastro-export --format folded --samples --thread worker raw

@@ -21,6 +21,8 @@ struct hot {
     struct jr_collector collector; /* its sums are by method and site */
     struct samples *stacks;        /* by innermost frame */
     struct sampled_method *methods;
+    /* The kernel's figure for the selected threads, and how much of it samples stand for. */
+    uint64_t cpu_ns, sampled_ns;
 };
 
 static void count_sample(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -32,6 +34,13 @@ static void count_sample(struct jr_sink *sink, struct jr_live_thread *thread,
     struct samples *stack = &((struct hot *)sink)->stacks[event->sample.frame];
     stack->count++;
     stack->cpu_ns += event->sample.cpu_ns;
+    ((struct hot *)sink)->sampled_ns += event->sample.cpu_ns;
+}
+
+static void count_cpu(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    if (thread->activity == JR_ACTIVITY_CPU)
+        ((struct hot *)sink)->cpu_ns += time - thread->activity_since;
 }
 
 /* The time of a method that -i or -x leaves out goes to its caller, as with calls. */
@@ -73,6 +82,19 @@ static void add_row(struct jr_collector *collector, uint32_t id,
                jr_site_cell(query, method->site), jr_descriptor_cell(query, id));
 }
 
+/* Under -i or -x, the rows are not meant to add up. */
+static void add_unsampled(struct hot *hot)
+{
+    struct jr_collector *collector = &hot->collector;
+    const struct jr_query *query = collector->query;
+    if (hot->cpu_ns <= hot->sampled_ns || query->catalogue->stack_frames.count <= 1 ||
+        !query->selection->all_methods || jr_is_for_overview(collector))
+        return;
+    const struct jr_cell time = jr_time_cell(hot->cpu_ns - hot->sampled_ns);
+    JR_ADD_ROW(collector->table, jr_text_cell("[no sample]"), time, time, jr_count_cell(0),
+               jr_site_cell(query, 0), jr_descriptor_cell(query, 0));
+}
+
 /* The overview names lines, so it gets a row for each site of a method. */
 static void finish(struct jr_collector *collector)
 {
@@ -90,6 +112,7 @@ static void finish(struct jr_collector *collector)
          id++)
         if (hot->methods[id].last_stack != 0)
             add_row(collector, id, &hot->methods[id]);
+    add_unsampled(hot);
 }
 
 static void open_hot(struct jr_collector *collector)
@@ -120,7 +143,7 @@ const struct jr_report jr_hot_report = {
     .needs = JR_IN(STACKS),
     .filters = JR_BY_WINDOW | JR_BY_THREAD | JR_BY_METHOD,
     .size = sizeof(struct hot),
-    .sink.event = count_sample,
+    .sink = {.event = count_sample, .activity_end = count_cpu},
     .open = open_hot,
     .finish = finish,
     .close = close_hot,

@@ -22,7 +22,9 @@ struct jr_java_thread {
 
     /* The rest is for a platform thread. */
     const uint8_t *vm_thread; /* HotSpot's JavaThread */
-    uint32_t os_id;           /* zero if the JVM does not tell */
+    /* A hash of its first name without the digits, which the threads of one pool share. */
+    uint32_t pool_key;
+    uint32_t os_id; /* zero if the JVM does not tell */
     /* Whose its monitors are: the last virtual thread that it mounted, or else its own. */
     _Atomic uint64_t locking_java_id;
     _Atomic bool is_carrying; /* that virtual thread is on it still */

@@ -2,6 +2,7 @@
 
 #include "agent/hotspot/threads.h"
 #include "agent/recording/sources.h"
+#include "base/hash.h"
 #include "format/record.h"
 
 #include <stdlib.h>
@@ -253,6 +254,14 @@ jthread jr_threads_find_object(struct jr_threads *threads, JNIEnv *jni, uint64_t
     return thread;
 }
 
+static uint32_t pool_key_of(const char *name)
+{
+    uint64_t key = 0;
+    for (; name != NULL && *name != '\0'; name++)
+        key = *name >= '0' && *name <= '9' ? key : jr_digest(key, (uint8_t)*name);
+    return (uint32_t)key;
+}
+
 static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_id,
                                   const uint8_t *vm_thread, const char *name)
 {
@@ -266,6 +275,7 @@ static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_
                                 .java_id = java_id,
                                 .kind = vm_thread != NULL ? JR_THREAD_PLATFORM : JR_THREAD_VIRTUAL,
                                 .vm_thread = vm_thread,
+                                .pool_key = pool_key_of(name),
                                 .locking_java_id = java_id};
     if (vm_thread != NULL && jr_hotspot_knows_threads())
         thread->os_id = jr_hotspot_os_id(vm_thread);

@@ -1,6 +1,7 @@
 #include "agent/stacks/frames.h"
 
 #include "agent/jvm/members.h"
+#include "agent/stacks/source_map.h"
 #include "agent/writer/clock.h"
 #include "base/hash.h"
 #include "base/units.h"
@@ -50,20 +51,15 @@ static bool starts_with(const char *text, const char *start)
 }
 
 /* By its loader, since libraries use javax and com.sun too. */
-static bool is_in_jdk(JNIEnv *jni, jmethodID method, const char *class_name)
+static bool is_in_jdk(JNIEnv *jni, jclass class, const char *class_name)
 {
-    jvmtiEnv *jvmti = jr_vm.jvmti;
-    jclass class = NULL;
-    jobject loader = NULL;
     if (starts_with(class_name, "jdk/") || starts_with(class_name, "sun/"))
         return true;
-    if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
-        return false;
-    (void)(*jvmti)->GetClassLoader(jvmti, class, &loader);
+    jobject loader = NULL;
+    (void)(*jr_vm.jvmti)->GetClassLoader(jr_vm.jvmti, class, &loader);
     /* HotSpot allows this call with an exception pending, as after an interrupted wait. */
     const bool in_jdk = loader == NULL || (*jni)->IsSameObject(jni, loader, jr_vm.platform_loader);
     (*jni)->DeleteLocalRef(jni, loader);
-    (*jni)->DeleteLocalRef(jni, class);
     return in_jdk;
 }
 
@@ -92,18 +88,22 @@ static uint64_t line_of(jvmtiEnv *jvmti, const jvmtiFrameInfo *frame)
 static uint64_t read_place(struct jr_recording *recording, JNIEnv *jni, const jvmtiFrameInfo *frame)
 {
     struct jr_method_names names;
+    jvmtiEnv *jvmti = recording->sources[JR_SOURCE_frames].jvmti;
+    jclass class = NULL;
     uint64_t place = 0;
     if (!jr_method_names_read(&names, jni, frame->method))
         place = 0;
-    else if (starts_with(names.class_name, "java/lang/JRastro"))
+    else if (starts_with(names.class_name, "java/lang/JRastro") ||
+             starts_with(names.class_name, "java/lang/invoke/JRastro"))
         place = PROBE;
     else if (strstr(names.class_name, "$$Lambda") != NULL ||
              starts_with(names.class_name, "java/lang/invoke/LambdaForm$"))
         place = HIDDEN;
-    else
+    else if ((*jvmti)->GetMethodDeclaringClass(jvmti, frame->method, &class) == JVMTI_ERROR_NONE)
         place = jr_names_method(&recording->names, names.class_name, names.name, names.descriptor) |
-                line_of(recording->sources[JR_SOURCE_frames].jvmti, frame) << LINE_SHIFT |
-                (is_in_jdk(jni, frame->method, names.class_name) ? IN_JDK : 0);
+                (jr_source_line(jvmti, class, line_of(jvmti, frame)) & LINE_MASK) << LINE_SHIFT |
+                (is_in_jdk(jni, class, names.class_name) ? IN_JDK : 0);
+    (*jni)->DeleteLocalRef(jni, class);
     jr_method_names_free(&names);
     return place;
 }
@@ -167,28 +167,46 @@ static uint32_t frame_id(struct jr_recording *recording, uint32_t parent, uint64
     return id;
 }
 
-/* The outermost frame of a stack that was cut has no method. */
 static uint32_t define_stack(struct jr_recording *recording, JNIEnv *jni,
                              const struct jr_stack_trace *trace, uint64_t epoch)
 {
-    const jint most = (jint)JR_COUNT(trace->frames);
-    uint32_t id = trace->count >= most ? frame_id(recording, 0, 0) : 0;
-    for (jint i = JR_MIN(trace->count, most); i-- > 0;) {
-        const uint64_t place = place_of(recording, jni, &trace->frames[i], epoch);
+    uint32_t id = 0;
+    for (jint i = trace->count; i-- > 0;) {
+        const bool is_gap = trace->frames[i].method == NULL;
+        const uint64_t place = is_gap ? 0 : place_of(recording, jni, &trace->frames[i], epoch);
         if (place == PROBE)
             break;
-        if (place != HIDDEN && (place == 0 || (id = frame_id(recording, id, place)) == 0))
+        if (place != HIDDEN &&
+            ((place == 0 && !is_gap) || (id = frame_id(recording, id, place)) == 0))
             return 0;
     }
     return id;
 }
 
+uint32_t jr_frames_add_named(struct jr_recording *recording, uint32_t parent, const char *kind,
+                             const char *name)
+{
+    const uint32_t method = jr_names_method(&recording->names, kind, name, "");
+    return method != 0 ? frame_id(recording, parent, method | IN_JDK) : 0;
+}
+
+/* A negative depth counts from the outermost frame. A thread that has left those frames fails it.
+ */
 bool jr_frames_read(struct jr_recording *recording, jthread thread, struct jr_stack_trace *trace)
 {
+    const jint most = JR_INNER_FRAMES + 1 + JR_OUTER_FRAMES;
     jvmtiEnv *jvmti = recording->sources[JR_SOURCE_frames].jvmti;
-    return (*jvmti)->GetStackTrace(jvmti, thread, 0, (jint)JR_COUNT(trace->frames), trace->frames,
-                                   &trace->count) == JVMTI_ERROR_NONE &&
-           trace->count > 0;
+    if ((*jvmti)->GetStackTrace(jvmti, thread, 0, most, trace->frames, &trace->count) !=
+        JVMTI_ERROR_NONE)
+        return false;
+    if (trace->count < most)
+        return trace->count > 0;
+    jint outer = 0;
+    trace->frames[JR_INNER_FRAMES] = (jvmtiFrameInfo){0};
+    return (*jvmti)->GetStackTrace(jvmti, thread, -JR_OUTER_FRAMES, JR_OUTER_FRAMES,
+                                   trace->frames + JR_INNER_FRAMES + 1,
+                                   &outer) == JVMTI_ERROR_NONE &&
+           outer == JR_OUTER_FRAMES;
 }
 
 uint32_t jr_frames_intern(struct jr_recording *recording, JNIEnv *jni,
@@ -214,6 +232,15 @@ uint32_t jr_frames_intern(struct jr_recording *recording, JNIEnv *jni,
 static void stop_caching(struct jr_recording *recording)
 {
     frames_of(recording)->uncached_until = jr_clock_ns(CLOCK_MONOTONIC) + REDEFINITION_NS;
+}
+
+/* The JVM offers this only at its start. */
+static bool ask_for_source_maps(struct jr_recording *recording, jvmtiEnv *jvmti)
+{
+    (void)recording;
+    (void)(*jvmti)->AddCapabilities(jvmti,
+                                    &(jvmtiCapabilities){.can_get_source_debug_extension = 1});
+    return true;
 }
 
 /* The recording's own probes are in by now. */
@@ -245,8 +272,11 @@ const struct jr_source jr_source_frames = {
     .name = "stacks",
     .group = JR_GROUP_STACKS,
     .stage = JR_STAGE_AFTER_PROBES,
-    .capabilities = {.can_get_line_numbers = 1},
+    .capabilities = {.can_get_line_numbers = 1,
+                     .can_get_source_file_name = 1,
+                     .can_get_constant_pool = 1},
     .state_size = sizeof(struct frames),
+    .load = ask_for_source_maps,
     .start = start_caching,
     .expect_redefinition = stop_caching,
     .renew_ids = forget_old_frames,

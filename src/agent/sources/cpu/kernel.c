@@ -30,11 +30,15 @@ struct record {
     uint64_t time;
 };
 
+clockid_t jr_kernel_cpu_clock(pid_t tid)
+{
+    return (clockid_t)(~(uint32_t)tid << CLOCK_KIND_BITS | THREAD_CPU_CLOCK);
+}
+
 bool jr_kernel_cpu_time(pid_t tid, uint64_t *nanoseconds)
 {
     struct timespec time;
-    if (clock_gettime((clockid_t)(~(uint32_t)tid << CLOCK_KIND_BITS | THREAD_CPU_CLOCK), &time) !=
-        0)
+    if (clock_gettime(jr_kernel_cpu_clock(tid), &time) != 0)
         return false;
     *nanoseconds = (uint64_t)time.tv_sec * JR_SECOND + (uint64_t)time.tv_nsec;
     return true;

@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* The id of its CPU clock, made as in pthread_getcpuclockid. */
+clockid_t jr_kernel_cpu_clock(pid_t tid);
 /* Its CPU time. False once it has exited. */
 bool jr_kernel_cpu_time(pid_t tid, uint64_t *nanoseconds);
 /* The sum of its finished waits for a CPU. This holds a descriptor for a moment. */

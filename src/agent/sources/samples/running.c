@@ -1,17 +1,95 @@
 /*
  * Samples of running threads. JVMTI calls a thread runnable while it waits in a system call, so
  * HotSpot's own state of it decides, and for native code the kernel does.
+ *
+ * A sample stands for CPU time that the kernel has counted. A thread that keeps running is given
+ * its own. Most short bursts end unseen, so their time is kept for their pool, and goes to the next
+ * burst in that pool that is seen.
  */
 #include "agent/hotspot/threads.h"
+#include "agent/sources/cpu/kernel.h"
+#include "agent/sources/samples/join.h"
 #include "agent/sources/samples/sampling.h"
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 enum {
     MOST_SAMPLES_A_ROUND = 16,
+    /* Of the threads that are not running, so many have their clocks read in a round. */
+    RESTING_THREADS_A_ROUND = 16,
+    /* A burst stands for at most so many times the mean gap between two samples. */
+    HEAVIEST_BURST = 32,
+    /* Under `light`, after so many samples, only one burst in so many has its stack taken. */
+    SAMPLES_UNTIL_WARM = 500,
+    WARM_BURSTS_A_STACK = 8,
+    POOLS = 256,
+};
+
+/* The CPU time of bursts that has no sample yet. Pools whose keys collide share theirs. */
+struct pools {
+    _Atomic uint64_t unsampled_ns[POOLS];
+};
+
+/* What the sampler saw of a thread at its last look. */
+struct sighting {
+    uint64_t cpu_ns, monotonic;
+    bool was_running;
+    uint64_t ticks; /* of its last event */
+    jmethodID innermost;
+    uint64_t stayed_since; /* as in jr_join */
+};
+
+struct running_thread {
+    /* Its CPU time up to here has gone to a sample, or to its pool. Zero until that is first read.
+     */
+    _Atomic uint64_t counted_ns;
+    const struct jr_stream *_Atomic stream;
+    struct sighting last;
+};
+
+static struct running_thread *state_of(struct jr_java_thread *thread)
+{
+    return jr_source_thread_state(thread, JR_SOURCE_running_threads);
+}
+
+static _Atomic uint64_t *pool_of(const struct jr_java_thread *thread)
+{
+    struct pools *pools = thread->recording->sources[JR_SOURCE_running_threads].state;
+    return &pools->unsampled_ns[thread->pool_key % POOLS];
+}
+
+/* Returns the CPU time that is new. The thread itself comes here too, as it starts and ends. */
+static uint64_t count_up_to(struct jr_java_thread *thread, uint64_t cpu_ns)
+{
+    uint64_t counted = state_of(thread)->counted_ns;
+    while (counted < cpu_ns)
+        if (atomic_compare_exchange_weak(&state_of(thread)->counted_ns, &counted, cpu_ns))
+            return counted != 0 ? cpu_ns - counted : 0;
+    return 0;
+}
+
+static void give_own_time_to_pool(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    (void)jni;
+    if (thread->kind == JR_THREAD_PLATFORM)
+        *pool_of(thread) += count_up_to(thread, jr_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+static void start_counting(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    state_of(thread)->stream = jr_self.stream;
+    give_own_time_to_pool(jni, thread);
+}
+
+const struct jr_source jr_source_running_threads = {
+    .name = "samples",
+    .is_service = true,
+    .state_size = sizeof(struct pools),
+    .thread_state_size = sizeof(struct running_thread),
+    .first_event = start_counting,
+    .thread_end = give_own_time_to_pool,
 };
 
 static bool may_be_running(int32_t state)
@@ -20,70 +98,66 @@ static bool may_be_running(int32_t state)
            state == JR_HOTSPOT_IN_NATIVE;
 }
 
-static bool list_candidate(struct jr_java_thread *thread, void *context)
-{
-    struct jr_sampling *sampling = context;
-    return may_be_running(jr_hotspot_state_of(thread->vm_thread)) &&
-           !JR_PUSH(sampling->candidates, thread->java_id);
-}
-
 /* A platform thread at one moment. */
 struct look {
     int32_t state;
-    uint32_t os_id;
+    pid_t tid;
     uint64_t running; /* the Java id of the virtual thread on it, or its own */
-    uint64_t sampled_cpu_ns, seen_cpu_ns, seen_at;
+    struct sighting now, last;
+    /* Whether its new CPU time goes to a sample, whether that is of a burst, and what it then gets.
+     */
+    bool is_sampled, is_burst;
+    uint64_t weight_ns;
 };
 
 static bool read_look(struct jr_java_thread *thread, void *context)
 {
-    const struct jr_sampled_thread *sampled = jr_sampled_thread_of(thread);
-    *(struct look *)context =
-        (struct look){jr_hotspot_state_of(thread->vm_thread),
-                      thread->os_id,
-                      thread->is_carrying ? thread->locking_java_id : thread->java_id,
-                      sampled->sampled_cpu_ns,
-                      sampled->seen_cpu_ns,
-                      sampled->seen_at};
+    const struct jr_stream *stream = state_of(thread)->stream;
+    *(struct look *)context = (struct look){
+        .state = jr_hotspot_state_of(thread->vm_thread),
+        .tid = (pid_t)thread->os_id,
+        .running = thread->is_carrying ? thread->locking_java_id : thread->java_id,
+        .now.ticks = stream != NULL ? __atomic_load_n(&stream->ticks, __ATOMIC_RELAXED) : 0,
+        .last = state_of(thread)->last};
     return thread->os_id != 0;
 }
 
-static bool keep_look(struct jr_java_thread *thread, void *context)
+static bool finish_look(struct jr_java_thread *thread, void *context)
 {
-    const struct look *look = context;
-    jr_sampled_thread_of(thread)->sampled_cpu_ns = look->sampled_cpu_ns;
-    jr_sampled_thread_of(thread)->seen_cpu_ns = look->seen_cpu_ns;
-    jr_sampled_thread_of(thread)->seen_at = look->seen_at;
+    struct look *look = context;
+    state_of(thread)->last = look->now;
+    if (look->is_sampled || look->is_burst)
+        look->weight_ns = count_up_to(thread, look->now.cpu_ns);
+    if (look->is_sampled && look->is_burst)
+        look->weight_ns += atomic_exchange(pool_of(thread), 0);
+    else if (look->is_burst)
+        *pool_of(thread) += look->weight_ns;
     return true;
 }
 
-/* The clock's id is made as in pthread_getcpuclockid. Zero once the thread has gone. */
-static uint64_t cpu_time(uint32_t os_id)
-{
-    struct timespec time;
-    return clock_gettime((clockid_t)(~os_id << 3 | 6), &time) == 0
-               ? (uint64_t)time.tv_sec * JR_SECOND + (uint64_t)time.tv_nsec
-               : 0;
-}
-
-static bool is_runnable(uint32_t os_id)
+static bool is_runnable(pid_t tid)
 {
     char path[64];
-    (void)snprintf(path, sizeof path, "/proc/self/task/%" PRIu32 "/stat", os_id);
+    (void)snprintf(path, sizeof path, "/proc/self/task/%d/stat", tid);
     const struct jr_host_text line = jr_host_read(path);
     const char *name_end = strrchr(line.text, ')');
     return name_end != NULL && strncmp(name_end, ") R", strlen(") R")) == 0;
 }
 
 /*
- * It is on a CPU, or has lost it, perhaps to the sampler. But one that has just been woken is
- * runnable too, so that counts only for a thread that has been busy.
+ * In native code, it is on a CPU, or has lost it, perhaps to the sampler. But one that has just
+ * been woken is runnable too, so that counts only for a thread that has been busy.
  */
-static bool runs_native_code(const struct look *look, uint64_t cpu_ns, uint64_t now)
+static bool is_running(const struct look *look)
 {
-    return cpu_ns > look->seen_cpu_ns &&
-           (cpu_time(look->os_id) > cpu_ns ||
-            (cpu_ns - look->seen_cpu_ns >= (now - look->seen_at) / 4 && is_runnable(look->os_id)));
+    if (!may_be_running(look->state) || look->now.cpu_ns == look->last.cpu_ns)
+        return false;
+    uint64_t later_ns = 0;
+    return look->state != JR_HOTSPOT_IN_NATIVE ||
+           (jr_kernel_cpu_time(look->tid, &later_ns) && later_ns > look->now.cpu_ns) ||
+           (look->now.cpu_ns - look->last.cpu_ns >=
+                (look->now.monotonic - look->last.monotonic) / 4 &&
+            is_runnable(look->tid));
 }
 
 /* A stack comes a little after the look, by when the thread may have begun to wait. */
@@ -98,51 +172,96 @@ static bool has_moved_on(struct jr_sampling *sampling, uint64_t java_id, const s
            later.state != JR_HOTSPOT_IN_JAVA && later.state != JR_HOTSPOT_IN_VM;
 }
 
-/*
- * Says whether it took a stack. That stands for the time since the thread's last turn, but for no
- * more than the CPU time that the thread has had since its last sample.
- */
-static bool sample(struct jr_sampling *sampling, uint64_t java_id, uint64_t turn_ns)
+bool jr_sampling_is_warm(const struct jr_sampling *sampling)
+{
+    return sampling->recording->options.light && sampling->samples >= SAMPLES_UNTIL_WARM;
+}
+
+static void write_sample(struct jr_sampling *sampling, const struct look *look)
+{
+    const uint64_t heaviest = HEAVIEST_BURST * sampling->turn_ns *
+                              (jr_sampling_is_warm(sampling) ? WARM_BURSTS_A_STACK : 1);
+    const uint64_t cpu_ns = look->is_burst ? JR_MIN(look->weight_ns, heaviest) : look->weight_ns;
+    if (cpu_ns == 0)
+        return;
+    jr_history_update(&sampling->history, look->tid);
+    const struct jr_join join = {look->tid, cpu_ns, look->now.stayed_since};
+    const uint32_t frame =
+        jr_join_pointer(&sampling->history, sampling->jni, &sampling->trace, join);
+    if (frame != 0)
+        jr_emit_system(
+            sampling->recording,
+            &(struct jr_event){.kind = JR_EVENT_SAMPLE, .sample = {frame, cpu_ns, look->running}});
+    sampling->samples++;
+}
+
+/* Says whether the thread was running. On a warm server, any event ends a burst. */
+static bool look_at(struct jr_sampling *sampling, uint64_t java_id)
 {
     struct jr_threads *threads = &sampling->recording->threads;
     struct look look;
-    if (!jr_threads_visit_one(threads, java_id, read_look, &look) || !may_be_running(look.state))
+    if (!jr_threads_visit_one(threads, java_id, read_look, &look) ||
+        !jr_kernel_cpu_time(look.tid, &look.now.cpu_ns))
         return false;
-    const uint64_t cpu_ns = cpu_time(look.os_id);
-    const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
-    if (look.seen_cpu_ns == 0)
-        look.seen_cpu_ns = cpu_ns;
-    const bool is_running = cpu_ns > look.sampled_cpu_ns && (look.state != JR_HOTSPOT_IN_NATIVE ||
-                                                             runs_native_code(&look, cpu_ns, now));
-    const uint32_t frame = is_running ? jr_sampling_take(sampling, look.running) : 0;
-    if (frame != 0 && !has_moved_on(sampling, java_id, &look)) {
-        jr_emit_system(
-            sampling->recording,
-            &(struct jr_event){
-                .kind = JR_EVENT_SAMPLE,
-                .sample = {frame, JR_MIN(cpu_ns - look.sampled_cpu_ns, turn_ns), look.running}});
-        look.sampled_cpu_ns = cpu_ns;
+    look.now.monotonic = jr_clock_ns(CLOCK_MONOTONIC);
+    look.now.was_running = is_running(&look);
+    const bool is_warm = jr_sampling_is_warm(sampling);
+    look.is_burst = !look.now.was_running || !look.last.was_running ||
+                    (is_warm && look.now.ticks != look.last.ticks);
+    look.is_sampled =
+        look.now.was_running &&
+        (!is_warm || !look.is_burst || ++sampling->warm_bursts % WARM_BURSTS_A_STACK == 0) &&
+        jr_sampling_read(sampling, look.running) && !has_moved_on(sampling, java_id, &look);
+    /* A thread that wrote no event has only lost its CPU for a while. */
+    if (look.now.ticks == look.last.ticks || (look.now.was_running && look.last.was_running)) {
+        look.now.innermost = look.last.innermost;
+        look.now.stayed_since = look.last.stayed_since;
     }
-    look.seen_cpu_ns = cpu_ns;
-    look.seen_at = now;
-    (void)jr_threads_visit_one(threads, java_id, keep_look, &look);
-    return is_running;
+    if (look.is_sampled) {
+        if (look.now.innermost != sampling->trace.frames[0].method)
+            look.now.stayed_since = sampling->history.round;
+        look.now.innermost = sampling->trace.frames[0].method;
+        /* A loop with no safepoint may have run for long since the look. */
+        (void)jr_kernel_cpu_time(look.tid, &look.now.cpu_ns);
+    }
+    if (jr_threads_visit_one(threads, java_id, finish_look, &look) && look.is_sampled)
+        write_sample(sampling, &look);
+    return look.now.was_running;
+}
+
+/* The threads that rest take turns, by their place in the search. */
+static bool list_candidate(struct jr_java_thread *thread, void *context)
+{
+    struct jr_sampling *sampling = context;
+    if (!may_be_running(jr_hotspot_state_of(thread->vm_thread))) {
+        state_of(thread)->last.was_running = false;
+        const size_t most = jr_sampling_is_warm(sampling) ? 2 : RESTING_THREADS_A_ROUND;
+        if (sampling->resting_seen++ - sampling->next_resting >= most)
+            return false;
+        sampling->resting_listed++;
+    }
+    return !JR_PUSH(sampling->candidates, thread->java_id);
 }
 
 /* Where too many run for one round, they take turns. */
 bool jr_sample_running(struct jr_sampling *sampling)
 {
     const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
-    const uint64_t turn_ns = (now - sampling->round_start) * JR_MAX(sampling->rounds_a_turn, 1);
+    sampling->turn_ns = (now - sampling->round_start) * JR_MAX(sampling->rounds_a_turn, 1);
     sampling->round_start = now;
-    sampling->candidates.count = 0;
+    jr_history_advance(&sampling->history);
+    sampling->candidates.count = sampling->resting_seen = sampling->resting_listed = 0;
     (void)jr_threads_search(&sampling->recording->threads, list_candidate, sampling);
+    sampling->next_resting += sampling->resting_listed;
+    if (sampling->next_resting >= sampling->resting_seen)
+        sampling->next_resting = 0;
+
     const size_t count = sampling->candidates.count;
     size_t looks = 0;
-    size_t taken = 0;
-    for (; looks < count && taken < MOST_SAMPLES_A_ROUND; looks++)
-        taken +=
-            sample(sampling, sampling->candidates.items[sampling->next_running++ % count], turn_ns);
+    size_t running = 0;
+    for (; looks < count && running < MOST_SAMPLES_A_ROUND; looks++)
+        running += look_at(sampling, sampling->candidates.items[sampling->next_running++ % count]);
     sampling->rounds_a_turn = looks > 0 ? (count + looks - 1) / looks : 1;
-    return taken > 0;
+    sampling->several_run = running > 1;
+    return running > 0;
 }

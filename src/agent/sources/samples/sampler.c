@@ -7,18 +7,19 @@
 #include "agent/writer/clock.h"
 #include "base/hash.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SHORTEST_INTERVAL_NS (10 * JR_MILLISECOND)
 #define LONGEST_INTERVAL_NS JR_SECOND
 /* Merely to wake costs time, so the rounds slow down to this while they find nothing running. */
 #define IDLE_INTERVAL_NS (50 * JR_MILLISECOND)
+/* How far the budget may be overdrawn, in the time that it takes to pay that back. */
+#define CREDIT_NS (10 * JR_SECOND)
 
 enum {
     /* Rounds are so far apart that samples take at most this fraction of one CPU. */
     BUDGET_DIVISOR = 100,
-    /* The cost of a round is averaged over about so many. */
-    SMOOTHING = 4,
     MOST_MILLISECONDS_TO_END = 2000,
 };
 
@@ -72,21 +73,38 @@ static void rest(struct jr_sampling *sampling, uint64_t nanoseconds)
 
 static void sample_until_end(struct jr_sampling *sampling)
 {
-    uint64_t mean_cost = 0;
+    uint64_t paid_until = 0;
     uint64_t least = SHORTEST_INTERVAL_NS;
     while (goes_on(sampling->recording)) {
         const uint64_t before = jr_sampling_cost(sampling);
-        least = jr_sample_running(sampling) ? SHORTEST_INTERVAL_NS
-                                            : JR_MIN(2 * least, IDLE_INTERVAL_NS);
-        const uint64_t cost = jr_sampling_cost(sampling) - before;
+        if (!jr_sample_running(sampling))
+            least = JR_MIN(2 * least, IDLE_INTERVAL_NS);
+        else
+            least = jr_sampling_is_warm(sampling) ? 2 * SHORTEST_INTERVAL_NS : SHORTEST_INTERVAL_NS;
+        const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
+        paid_until =
+            JR_MAX(paid_until, now) + (jr_sampling_cost(sampling) - before) * BUDGET_DIVISOR;
         jr_sample_waits(sampling);
 
-        mean_cost = (mean_cost * (SMOOTHING - 1) + cost) / SMOOTHING;
-        const uint64_t interval =
-            JR_MIN(JR_MAX(mean_cost * BUDGET_DIVISOR, least), LONGEST_INTERVAL_NS);
+        const uint64_t owed = paid_until - JR_MIN(paid_until, now + CREDIT_NS);
+        const uint64_t interval = JR_MIN(JR_MAX(owed, least), LONGEST_INTERVAL_NS);
         /* An uneven pace cannot fall into step with the program's own timers. */
         rest(sampling, interval * 3 / 4 + jr_digest(0, before) % (interval / 2));
     }
+}
+
+static void start_pointers(struct jr_sampling *sampling)
+{
+    struct jr_recording *recording = sampling->recording;
+    sampling->history.recording = recording;
+    const char *cause = jr_recording_has(recording, JR_SOURCE_code_map)
+                            ? jr_history_open(&sampling->history, recording)
+                            : NULL;
+    if (cause == NULL)
+        return;
+    char text[256];
+    (void)snprintf(text, sizeof text, "%s (%s)", jr_source_code_map.name, cause);
+    jr_recording_lacks(recording, text);
 }
 
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *started_for)
@@ -98,7 +116,9 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *started_for)
     sampler_of(recording)->is_alive = true;
     struct jr_sampling sampling = {
         .recording = recording, .jni = jni, .round_start = jr_clock_ns(CLOCK_MONOTONIC)};
+    start_pointers(&sampling);
     sample_until_end(&sampling);
+    jr_history_close(&sampling.history);
     free(sampling.candidates.items);
     jr_map_free(&sampling.locks);
     sampler_of(recording)->is_alive = false;
@@ -160,8 +180,8 @@ const struct jr_source jr_source_stack_sampler = {
     .name = "samples, and the stacks of holders and open waits",
     .group = JR_GROUP_STACKS,
     .stage = JR_STAGE_AFTER_PROBES,
-    .needs = JR_SOURCE_SET(frames) | JR_SOURCE_SET(stacks),
-    .follows = JR_SOURCE_SET(holders),
+    .needs = JR_SOURCE_SET(frames) | JR_SOURCE_SET(stacks) | JR_SOURCE_SET(running_threads),
+    .follows = JR_SOURCE_SET(holders) | JR_SOURCE_SET(code_map),
     .state_size = sizeof(struct stack_sampler),
     .thread_state_size = sizeof(struct jr_sampled_thread),
     .load = prepare,

@@ -2,33 +2,39 @@
 
 #include "agent/writer/clock.h"
 
+/* While a safepoint waits for the only running thread, it holds nobody up. The rest takes this
+ * long. */
+#define LONE_SAFEPOINT_NS (200 * JR_MICROSECOND)
+
 enum {
     /* Before these, the JVM stops all threads to read one's stack, or an unmounted one's. */
     FIRST_JDK_WITH_HANDSHAKES = 16,
     FIRST_JDK_THAT_READS_UNMOUNTED = 23,
-    LOCAL_REFERENCES = 16,
 };
+
+bool jr_sampling_read(struct jr_sampling *sampling, uint64_t java_id)
+{
+    JNIEnv *jni = sampling->jni;
+    jthread thread = jr_threads_find_object(&sampling->recording->threads, jni, java_id);
+    if (thread == NULL)
+        return false;
+    const bool may_stop_all =
+        jr_vm.version < FIRST_JDK_WITH_HANDSHAKES ||
+        (jr_vm.version < FIRST_JDK_THAT_READS_UNMOUNTED && jr_vm_vm_thread(jni, thread) == NULL);
+    const uint64_t start = jr_clock_ns(CLOCK_MONOTONIC);
+    const bool is_read = jr_frames_read(sampling->recording, thread, &sampling->trace);
+    const uint64_t took = jr_clock_ns(CLOCK_MONOTONIC) - start;
+    if (may_stop_all)
+        sampling->stopped_ns += sampling->several_run ? took : JR_MIN(took, LONE_SAFEPOINT_NS);
+    (*jni)->DeleteLocalRef(jni, thread);
+    return is_read;
+}
 
 uint32_t jr_sampling_take(struct jr_sampling *sampling, uint64_t java_id)
 {
-    JNIEnv *jni = sampling->jni;
-    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) {
-        (void)jr_vm_caught(jni);
-        return 0;
-    }
-    jthread thread = jr_threads_find_object(&sampling->recording->threads, jni, java_id);
-    const bool may_stop_all = jr_vm.version < FIRST_JDK_WITH_HANDSHAKES ||
-                              (jr_vm.version < FIRST_JDK_THAT_READS_UNMOUNTED && thread != NULL &&
-                               jr_vm_vm_thread(jni, thread) == NULL);
-    const uint64_t start = jr_clock_ns(CLOCK_MONOTONIC);
-    const bool is_read =
-        thread != NULL && jr_frames_read(sampling->recording, thread, &sampling->trace);
-    if (may_stop_all)
-        sampling->stopped_ns += jr_clock_ns(CLOCK_MONOTONIC) - start;
-    const uint32_t frame =
-        is_read ? jr_frames_intern(sampling->recording, jni, &sampling->trace) : 0;
-    (void)(*jni)->PopLocalFrame(jni, NULL);
-    return frame;
+    return jr_sampling_read(sampling, java_id)
+               ? jr_frames_intern(sampling->recording, sampling->jni, &sampling->trace)
+               : 0;
 }
 
 /* The other threads run on for part of a safepoint's wait, so it counts for a quarter. */

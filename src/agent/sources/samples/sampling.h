@@ -2,6 +2,7 @@
 #ifndef JR_AGENT_SOURCES_SAMPLES_SAMPLING_H
 #define JR_AGENT_SOURCES_SAMPLES_SAMPLING_H
 
+#include "agent/sources/samples/history.h"
 #include "agent/stacks/frames.h"
 #include "agent/stacks/state.h"
 
@@ -17,18 +18,21 @@ struct jr_sampling {
     JR_ARRAY(uint64_t) candidates;
     /* Where the next round goes on: among the running threads, and in the table of all threads. */
     size_t next_running, next_slot;
-    /* When the last round began, and how many like it would look at every thread. */
-    uint64_t round_start, rounds_a_turn;
+    /* Among the threads that rest: where the next round goes on, and this round's counts. */
+    size_t next_resting, resting_seen, resting_listed;
+    /* When the last round began, how many like it look at every thread, and how long they take. */
+    uint64_t round_start, rounds_a_turn, turn_ns;
+    bool several_run; /* in the last round */
+    uint64_t samples, warm_bursts;
+    struct jr_history history;
     /* When their budgets will have covered the stacks of open waits, and of holders. */
     uint64_t waits_paid_until, holders_paid_until;
     /* The locks that this round has looked at. */
     struct jr_map locks;
 };
 
-/* What it keeps for each thread. Read and write it only within a jr_thread_visitor. */
+/* What it keeps of each thread's wait. Read and write it only within a jr_thread_visitor. */
 struct jr_sampled_thread {
-    /* Its CPU time at its last sample, and at the last look, and when that was. */
-    uint64_t sampled_cpu_ns, seen_cpu_ns, seen_at;
     /* The wait that the rest is about, by its start. */
     uint64_t since;
     /* When its own stack is due, and its holder's. The latter is due at once for a new holder. */
@@ -41,13 +45,16 @@ static inline struct jr_sampled_thread *jr_sampled_thread_of(struct jr_java_thre
     return jr_source_thread_state(thread, JR_SOURCE_stack_sampler);
 }
 
-/* sampling.c: takes a thread's stack into `trace`, and gives its FRAME or zero. */
+/* sampling.c: takes a thread's stack into `trace`. The second also gives its FRAME, or zero. */
+bool jr_sampling_read(struct jr_sampling *sampling, uint64_t java_id);
 uint32_t jr_sampling_take(struct jr_sampling *sampling, uint64_t java_id);
 /* What sampling has cost so far: this thread's CPU time, and the time of its safepoints. */
 uint64_t jr_sampling_cost(const struct jr_sampling *sampling);
 
 /* running.c: says if any thread ran. It needs jr_hotspot_knows_threads. */
 bool jr_sample_running(struct jr_sampling *sampling);
+/* Whether a light recording has so many samples that it takes fewer from now on. */
+bool jr_sampling_is_warm(const struct jr_sampling *sampling);
 
 /* waiting.c: writes the stacks that are due for some more of the open waits, or for one. */
 void jr_sample_waits(struct jr_sampling *sampling);

@@ -1,0 +1,108 @@
+#include "agent/sources/samples/history.h"
+
+#include "agent/sources/cpu/kernel.h"
+#include "agent/sources/samples/code_map.h"
+#include "base/units.h"
+
+/* A thread may end before the next round, so until then its pointers are this close together. */
+#define FIRST_PERIOD_NS (300 * JR_MICROSECOND)
+
+enum {
+    /* A thread that was not found running for so many rounds gives its channel up. */
+    ROUNDS_TO_KEEP = 200
+};
+
+const char *jr_history_open(struct jr_history *history, struct jr_recording *recording)
+{
+    history->recording = recording;
+    history->method = &jr_pointers_by_perf;
+    const char *cause = history->method->check();
+    if (cause != NULL) {
+        history->method = &jr_pointers_by_timer;
+        cause = history->method->check();
+    }
+    if (cause != NULL)
+        history->method = NULL;
+    return cause;
+}
+
+static void add(struct jr_history *history, const struct jr_followed_thread *thread,
+                const struct jr_pointer *sample)
+{
+    struct jr_past_pointer *past = &history->pointers[history->count++ % JR_HISTORY_SIZE];
+    *past = (struct jr_past_pointer){
+        .tid = thread->tid,
+        .round = history->round,
+        .credit_ns = thread->period_ns,
+        .at = {sample->address, jr_code_map_root(history->recording, sample->address)}};
+    size_t callers = 0;
+    for (size_t i = 0; i < JR_COUNT(sample->stack) && callers < JR_CALLERS_KEPT; i++) {
+        /* A call is the instruction before the one that it returns to. */
+        const uint64_t call = sample->stack[i] - 1;
+        jmethodID root = jr_code_map_root(history->recording, call);
+        if (root != NULL && root != past->at.root)
+            past->callers[callers++] = (struct jr_code_address){call, root};
+    }
+}
+
+static void read_channel(struct jr_history *history, size_t channel)
+{
+    struct jr_pointer samples[JR_POINTERS_KEPT];
+    const size_t count = history->method->read(channel, samples);
+    for (size_t i = 0; i < count; i++)
+        add(history, &history->followed[channel], &samples[i]);
+}
+
+static void open_channel(struct jr_history *history, size_t channel, pid_t tid, uint64_t period_ns)
+{
+    if (history->method->open(channel, tid, period_ns))
+        history->followed[channel] = (struct jr_followed_thread){tid, period_ns, history->round};
+}
+
+static void close_channel(struct jr_history *history, size_t channel)
+{
+    history->method->close(channel);
+    history->followed[channel].tid = 0;
+}
+
+void jr_history_advance(struct jr_history *history)
+{
+    history->round++;
+    for (size_t channel = 0; channel < JR_POINTER_CHANNELS; channel++) {
+        const struct jr_followed_thread thread = history->followed[channel];
+        const bool is_new = thread.period_ns == FIRST_PERIOD_NS;
+        if (thread.tid == 0 || (!is_new && history->round - thread.last_round < ROUNDS_TO_KEEP))
+            continue;
+        if (is_new)
+            read_channel(history, channel);
+        close_channel(history, channel);
+        if (is_new && jr_kernel_cpu_time(thread.tid, &(uint64_t){0}))
+            open_channel(history, channel, thread.tid, JR_POINTER_PERIOD_NS);
+    }
+}
+
+void jr_history_update(struct jr_history *history, pid_t tid)
+{
+    size_t unused = JR_POINTER_CHANNELS;
+    for (size_t channel = 0; channel < JR_POINTER_CHANNELS; channel++) {
+        if (history->followed[channel].tid == tid) {
+            history->followed[channel].last_round = history->round;
+            read_channel(history, channel);
+            return;
+        }
+        if (history->followed[channel].tid == 0)
+            unused = channel;
+    }
+    if (history->method != NULL && unused < JR_POINTER_CHANNELS &&
+        history->last_opening != history->round) {
+        history->last_opening = history->round;
+        open_channel(history, unused, tid, FIRST_PERIOD_NS);
+    }
+}
+
+void jr_history_close(struct jr_history *history)
+{
+    for (size_t channel = 0; channel < JR_POINTER_CHANNELS; channel++)
+        if (history->followed[channel].tid != 0)
+            close_channel(history, channel);
+}

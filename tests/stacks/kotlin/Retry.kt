@@ -1,0 +1,4 @@
+inline fun <T> patiently(step: () -> T): T {
+    Thread.sleep(30)
+    return step()
+}
