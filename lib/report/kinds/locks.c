@@ -62,8 +62,9 @@ static int compare_shares(const void *left, const void *right)
 static struct vote vote_for(struct locks *locks, const struct jr_live_thread *thread, uint64_t time)
 {
     struct jr_query *query = locks->collector.query;
-    const uint32_t waiter = jr_query_site(query, thread->wait_frame, 0);
-    const uint32_t holder = thread->holder != 0 ? jr_query_site(query, thread->waker_frame, 0) : 0;
+    const uint32_t waiter = jr_query_site(query, thread->current_wait->frame, 0);
+    const uint32_t holder =
+        thread->holder != 0 ? jr_query_site(query, thread->current_wait->waker_frame, 0) : 0;
     const struct jr_aggregate *sites =
         jr_aggregate_at(&locks->sites, JR_KEY(waiter, holder), query->error);
     if (jr_failed(query->error) || (waiter == 0 && holder == 0))
