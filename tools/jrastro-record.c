@@ -12,6 +12,7 @@ static int stays_raw;
 static int waits;
 static const char *pid_text;
 static const char *duration_text;
+static uint64_t most_snapshots;
 
 static struct poptOption options[] = {
     {NULL, '\0', POPT_ARG_INCLUDE_TABLE, NULL, 0, "What to record:", NULL},
@@ -35,6 +36,7 @@ static const struct command command = {
         "  jrastro-record -o run.rst -- java -jar app.jar\n"
         "  jrastro-record -i 'com.acme.*' -x '*::get*' -- mvn test\n"
         "  jrastro-record -e threads,locks,gc --wait -- ./start-server.sh\n"
+        "  jrastro-record --light --trigger 500ms -- java -jar server.jar\n"
         "  jrastro-record --pid 4242 --duration 10s -i 'com.acme.*'\n"
         "\n"
         "GLOB is CLASS or CLASS::METHOD, where * stands for any text.\n"
@@ -53,10 +55,11 @@ static int record_command(const char *const *operands, const char *agent, const 
     if (!session_open(&session, output, !stays_raw, settings, error))
         return EXIT_NOT_RECORDED;
     struct jr_error failure = {0};
-    const struct launch_result result =
-        launch_command(&(struct launch){operands, agent, session.config, waits}, &failure);
+    struct snapshots snapshots = {&session, .most_kept = most_snapshots};
+    const struct launch_result result = launch_command(
+        &(struct launch){operands, agent, session.config, waits, &snapshots}, &failure);
     (void)command_report(&failure);
-    const bool recorded = finish_recording(&session, &result);
+    const bool recorded = finish_recording(&snapshots, &result);
     return recorded || result.status != EXIT_SUCCESS ? result.status : EXIT_NOT_RECORDED;
 }
 
@@ -65,14 +68,15 @@ static int record_process(pid_t pid, uint64_t duration, const char *agent, const
 {
     struct process process;
     struct session session;
+    struct snapshots snapshots = {&session, .most_kept = most_snapshots};
     const bool is_ready = process_open(&process, pid, error) &&
                           session_open(&session, output, !stays_raw, settings, error);
     const enum attach_outcome outcome =
-        is_ready ? attach_record(&process, agent, &session, duration) : ATTACH_FAILED;
+        is_ready ? attach_record(&process, agent, &snapshots, duration) : ATTACH_FAILED;
     process_close(&process);
     if (outcome != ATTACH_FAILED)
-        return finish_recording(&session, NULL) && outcome == ATTACH_DONE ? EXIT_SUCCESS
-                                                                          : EXIT_NOT_RECORDED;
+        return finish_recording(&snapshots, NULL) && outcome == ATTACH_DONE ? EXIT_SUCCESS
+                                                                            : EXIT_NOT_RECORDED;
     if (is_ready && !session_remove(&session))
         command_say("warning: %s: cannot remove: %m", session.raw);
     return EXIT_NOT_RECORDED;
@@ -114,7 +118,7 @@ int main(int argc, char **argv)
     const uint64_t duration = chosen_duration();
 
     struct jr_error error = {0};
-    char *settings = flags_config(&error);
+    char *settings = flags_config(&most_snapshots, &error);
     char *agent = agent_file_locate(&error);
     int status = EXIT_NOT_RECORDED;
     if (!jr_failed(&error))

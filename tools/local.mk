@@ -42,7 +42,9 @@ jrastro_record_SOURCES = \
 	tools/record/forward.c tools/record/forward.h \
 	tools/record/jvms.c tools/record/jvms.h \
 	tools/record/launch.c tools/record/launch.h \
+	tools/record/merging.c tools/record/merging.h \
 	tools/record/session.c tools/record/session.h \
+	tools/record/snapshots.c tools/record/snapshots.h \
 	tools/record/tiny.c tools/record/tiny.h
 jrastro_record_LDADD = lib/attach/libattach.a src/agent/liboptions.a $(TOOL_LIBS)
 

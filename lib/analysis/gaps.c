@@ -55,6 +55,8 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
         gaps->jvms_with_switches += kind == JR_REMARK_CPU_SWITCHES ? sum[JR_REMARK_JVMS] : 0;
         gaps->cpu_by_clock_ns += kind == JR_REMARK_CPU_CLOCK ? sum[JR_REMARK_COUNT] : 0;
         gaps->switch_overflows += kind == JR_REMARK_SWITCH_OVERFLOWS ? sum[JR_REMARK_COUNT] : 0;
+        gaps->skipped_triggers += kind == JR_REMARK_SKIPPED_TRIGGERS ? sum[JR_REMARK_COUNT] : 0;
+        gaps->failed_snapshots += kind == JR_REMARK_FAILED_SNAPSHOTS ? sum[JR_REMARK_COUNT] : 0;
         gaps->skipped_methods += kind == JR_REMARK_SKIPPED;
         gaps->throttled_methods += kind == JR_REMARK_THROTTLED;
         gaps->jvms_with_critical_probes +=

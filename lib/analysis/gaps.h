@@ -12,6 +12,7 @@ struct jr_gaps {
     uint64_t lost_events, dropped_calls, inferred_exits, repairs, unmatched_messages;
     uint64_t skipped_methods, throttled_methods, ignored_log_lines, unblamed_holders;
     uint64_t jvms_with_critical_probes;
+    uint64_t skipped_triggers, failed_snapshots;
     /* Those with the group `cpu`, and of them those that had context switches. */
     uint64_t jvms_with_cpu, jvms_with_switches;
     uint64_t cpu_by_clock_ns, switch_overflows;

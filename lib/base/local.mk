@@ -1,6 +1,7 @@
 noinst_LIBRARIES += lib/base/libbase.a
 lib_base_libbase_a_SOURCES = \
 	lib/base/array.c lib/base/array.h \
+	lib/base/disk.c lib/base/disk.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/files.c lib/base/files.h \
 	lib/base/glob.c lib/base/glob.h \

@@ -105,3 +105,18 @@ char *jr_quote(const char *text)
     memcpy(out, "\"", sizeof "\"");
     return quoted;
 }
+
+char *jr_shell_word(const char *text)
+{
+    static const char quote[] = "'\\''";
+    if (jr_is_shell_word(text))
+        return strdup(text);
+    char *word = malloc(strlen(text) * strlen(quote) + sizeof "''");
+    if (word == NULL)
+        return NULL;
+    char *end = stpcpy(word, "'");
+    for (; *text != '\0'; text++)
+        end = *text == '\'' ? stpcpy(end, quote) : mempcpy(end, text, 1);
+    (void)stpcpy(end, "'");
+    return word;
+}

@@ -42,5 +42,8 @@ bool jr_has_word(const char *list, const char *word);
 
 /* Whether a shell would take it as one word, unquoted and unchanged. */
 bool jr_is_shell_word(const char *text);
+/* The text as one word of a shell, quoted if need be. For the caller to free; NULL if out of
+ * memory. */
+char *jr_shell_word(const char *text);
 
 #endif

@@ -9,23 +9,13 @@
 /* A space and a word of a command, quoted for the shell if need be. */
 static void print_argument(struct jr_output *output, const char *word)
 {
-    if (jr_is_shell_word(word)) {
-        jr_print(output, " %s", word);
-        return;
-    }
-    char *printable = jr_text_escape(word, JR_TEXT_PRINTABLE);
-    if (printable == NULL) {
+    char *quoted = jr_shell_word(word);
+    jr_print_text(output, " ");
+    if (quoted != NULL)
+        jr_print_escaped(output, quoted, JR_TEXT_PRINTABLE);
+    else
         jr_fail_memory(output->error);
-        return;
-    }
-    jr_print_text(output, " '");
-    for (const char *at = printable; *at != '\0'; at++)
-        if (*at == '\'')
-            jr_print_text(output, "'\\''");
-        else
-            jr_output_write(output, at, 1);
-    jr_print_text(output, "'");
-    free(printable);
+    free(quoted);
 }
 
 void jr_print_inputs(struct jr_output *output, const struct jr_trace_options *source)

@@ -74,7 +74,7 @@ static void print_name(struct jr_output *output, const char *name)
     jr_print_escaped(output, name, JR_TEXT_PRINTABLE);
 }
 
-static const char *label_of(struct jr_query *query, const struct jr_execution *execution)
+const char *jr_explain_label(struct jr_query *query, const struct jr_execution *execution)
 {
     switch (execution->kind) {
     case JR_EXECUTION_CALL:
@@ -104,7 +104,7 @@ static void print_execution(struct jr_output *output, struct jr_query *query,
                             const struct jr_execution *execution)
 {
     const bool is_thread = execution->kind == JR_EXECUTION_THREAD;
-    print_name(output, label_of(query, execution));
+    print_name(output, jr_explain_label(query, execution));
     if (!is_thread)
         print_duration(output, execution);
     jr_print_text(output, is_thread ? " " : " on ");

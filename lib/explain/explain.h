@@ -37,6 +37,9 @@ static inline const struct jr_history *jr_chosen_history(const struct jr_chosen 
     return chosen->ranking.options.choice != JR_CHOOSE_THREADS ? &chosen->history : NULL;
 }
 
+/* Its method, span or route, in text that the query keeps. */
+const char *jr_explain_label(struct jr_query *query, const struct jr_execution *execution);
+
 /* What one of the chosen is called in a sentence: "call", "request" or "thread". */
 const char *jr_explain_noun(const struct jr_explain_options *options);
 

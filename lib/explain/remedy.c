@@ -20,7 +20,8 @@ static const char *advice_on_groups(const struct jr_catalogue *catalogue, uint32
         !step->action.is_query)
         return "If a peer is a JVM, record it too, and the path will go on there.";
     if (!is_large || step->action.site.method != 0 || activity == JR_ACTIVITY_READY ||
-        activity == JR_ACTIVITY_GC || activity == JR_ACTIVITY_IDLE)
+        activity == JR_ACTIVITY_GC || activity == JR_ACTIVITY_SAFEPOINT ||
+        activity == JR_ACTIVITY_IDLE)
         return NULL;
     return jr_has_word(groups, "stacks")
                ? "Some time has no place in the code, as no stack was taken in it: record its "

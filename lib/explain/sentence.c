@@ -133,6 +133,7 @@ static const struct phrase {
     [JR_ACTIVITY_CPU] = {"ran on a CPU", NULL},
     [JR_ACTIVITY_READY] = {"was ready to run, but had no CPU", NULL},
     [JR_ACTIVITY_GC] = {"was stopped by the garbage collector", NULL},
+    [JR_ACTIVITY_SAFEPOINT] = {"was stopped by the JVM at a safepoint", NULL},
     [JR_ACTIVITY_SOCKET] = {"waited on a socket", "waited on the socket to "},
     [JR_ACTIVITY_FILE] = {"waited on a file", "waited on the file "},
     [JR_ACTIVITY_LOCK] = {"waited for a lock", "waited for the lock "},

@@ -67,7 +67,8 @@ static void take_step(struct jr_paths *paths, size_t execution, const struct jr_
     if (is_work && via != JR_VIA_QUEUE)
         key.id[DETAIL] = 0;
     /* The method has no part in these. */
-    if (action->activity == JR_ACTIVITY_READY || action->activity == JR_ACTIVITY_GC)
+    if (action->activity == JR_ACTIVITY_READY || action->activity == JR_ACTIVITY_GC ||
+        action->activity == JR_ACTIVITY_SAFEPOINT)
         key.id[METHOD] = 0;
     struct jr_aggregate *cause = jr_aggregate_at(&comparison->causes, key, query->error);
     if (jr_failed(query->error))

@@ -1,8 +1,10 @@
 #include "format/blocks.h"
 
+#include "base/disk.h"
 #include "base/files.h"
 #include "format/limits.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -176,6 +178,7 @@ static bool copy_stream(struct copier *copier, const struct jr_listed_block *blo
 {
     const struct jr_block_copy *copy = copier->copy;
     const struct jr_raw_block *latest = &blocks[count - 1].header;
+    const struct jr_raw_block *oldest = NULL;
     size_t end = end_of_longest_run(blocks, count);
     while (end > 0 && blocks[end - 1].header.ticks > copy->last_ticks)
         end--;
@@ -187,17 +190,24 @@ static bool copy_stream(struct copier *copier, const struct jr_listed_block *blo
                   : jr_block_read(copy->from, &blocks[i], &copier->bytes)))
             break;
         struct jr_raw_block *header = (struct jr_raw_block *)copier->bytes.items;
-        /* Blocks that are written over during the copy count too, though not exactly. */
         header->overwritten_events = latest->overwritten_events;
-        if (is_last && header->sequence + 1 > end && header->overwritten_events == 0)
-            header->overwritten_events = 1;
+        oldest = &blocks[i].header;
+        if (copy->spares_disk &&
+            (errno = jr_reserve_on_disk(copy->to, copier->size, header->size)) != 0)
+            return false;
         copier->size += header->size;
         if (header->identity.version > 1)
             header->file_size = copier->size;
         if (!jr_write_all(copy->to, header, copier->bytes.count))
             return false;
     }
-    return true;
+    if (oldest == NULL || oldest->sequence == 0 || latest->overwritten_events > 0)
+        return true;
+    /* The ring began to wrap during the copy, which a reader must not take for damage. */
+    const uint64_t some = 1;
+    return pwrite(copy->to, &some, sizeof some,
+                  (off_t)(copier->size - oldest->size +
+                          offsetof(struct jr_raw_block, overwritten_events))) == sizeof some;
 }
 
 bool jr_blocks_copy(const struct jr_block_copy *copy)

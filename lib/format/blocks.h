@@ -35,6 +35,8 @@ struct jr_block_copy {
     uint64_t last_ticks;
     /* The counts file has counters in the place of records. */
     bool holds_counters;
+    /* Whether it fails rather than take the last of the disk. */
+    bool spares_disk;
 };
 
 /*

@@ -167,6 +167,12 @@ static inline enum jr_shape jr_event_shape(const struct jr_event *event)
     return jr_event_end(event) > event->time ? JR_SHAPE_SPAN : JR_SHAPE_INSTANT;
 }
 
+/* The field of a CPU_USE that has a part's time. They are in order, around the duration. */
+static inline size_t jr_cpu_part_field(size_t part)
+{
+    return part + (part >= JR_DURATION_FIELD);
+}
+
 static inline bool jr_arrow_crosses_jvms(uint64_t kind)
 {
     return kind == JR_ARROW_MESSAGE || kind == JR_ARROW_SOCKET;

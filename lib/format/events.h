@@ -275,6 +275,14 @@
       DEFINITION(NONE)) \
     /* The thread's records are missing from here to its next SWITCH; the JVM's own, for so long. */ \
     X(0xb0, LOSS, loss, F(NUMBER, stream) F(DURATION, duration), EVENT(NONE)) \
+    /* A safepoint, from its request; or a thread's stall. `frame` and `method` are resolved. */ \
+    X(0xb1, PAUSE, pause, F(PAUSE_KIND, kind) F(DURATION, duration) F(NAME, cause) \
+      F(NUMBER, reach_ns) F(JAVA_THREAD, last_thread) F(FRAME, frame) F(METHOD, method), \
+      EVENT(NONE)) \
+    /* Who used the process's CPUs in a period, which a window may cut to a shorter duration. */ \
+    X(0xb2, CPU_USE, cpu_use, F(NUMBER, program_ns) F(DURATION, duration) F(NUMBER, compiler_ns) \
+      F(NUMBER, collector_ns) F(NUMBER, vm_ns) F(NUMBER, native_ns) F(NUMBER, jrastro_ns) \
+      F(NUMBER, others_ns) F(NUMBER, throttled_ns) F(NUMBER, period_ns), EVENT(NONE)) \
     /* An attach has put all its probes in. */ \
     X(0x48, ATTACHED, attached, F(NUMBER, took_ns), EVENT(INSTANT))
 

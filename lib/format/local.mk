@@ -8,5 +8,6 @@ lib_format_libformat_a_SOURCES = \
 	lib/format/merged.h \
 	lib/format/raw.h \
 	lib/format/record.c lib/format/record.h \
+	lib/format/snapshot.c lib/format/snapshot.h \
 	lib/format/values.h \
 	lib/format/varint.h

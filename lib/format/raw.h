@@ -81,6 +81,16 @@ struct jr_raw_status {
     } lost[JR_LOSS_COUNTERS];
     /* The file of all streams is at least this long, or else it was cut. */
     uint64_t streams_size;
+    /* Under `keep`, where the trace begins. Every stream is whole from here on. */
+    uint64_t first_ticks;
+    /* The time of day at `last_ticks`, in nanoseconds. */
+    uint64_t last_wall;
+    /* What passed the trigger's limit too soon after a snapshot, and the snapshots that failed. */
+    uint64_t skipped_triggers, failed_snapshots;
+    /* An agent that has no directory counts here the snapshots that jrastro-record is to take. */
+    uint32_t wanted_snapshots;
+    /* Set from outside: the agent then drops nothing for so long, as far as its size allows. */
+    uint32_t hold_ms;
 };
 
 struct jr_raw_block {

@@ -61,9 +61,35 @@ enum jr_activity {
     JR_ACTIVITY_SLEEP,
     JR_ACTIVITY_IDLE,
     JR_ACTIVITY_OTHER,
+    JR_ACTIVITY_SAFEPOINT,
 };
 enum {
-    JR_ACTIVITIES = JR_ACTIVITY_OTHER + 1
+    JR_ACTIVITIES = JR_ACTIVITY_SAFEPOINT + 1
+};
+
+enum jr_pause_kind {
+    /* For anything but a collection. */
+    JR_PAUSE_SAFEPOINT,
+    JR_PAUSE_YOUNG,
+    JR_PAUSE_MIXED,
+    JR_PAUSE_FULL,
+    /* Of a collection that mostly runs beside the program. */
+    JR_PAUSE_CYCLE,
+    /* One thread waits for memory, with no safepoint. */
+    JR_PAUSE_STALL,
+};
+
+/* Whose a process's CPU time is. */
+enum jr_cpu_part {
+    JR_PART_PROGRAM,
+    JR_PART_COMPILER,
+    JR_PART_COLLECTOR,
+    JR_PART_VM,
+    JR_PART_NATIVE,
+    JR_PART_JRASTRO,
+};
+enum {
+    JR_CPU_PARTS = JR_PART_JRASTRO + 1
 };
 
 enum jr_cpu_switch {
@@ -253,6 +279,9 @@ enum jr_remark_kind {
     JR_REMARK_TASK_STACKS,
     /* The JVM could run on `count` CPUs. */
     JR_REMARK_CPUS,
+    /* `count` things passed the trigger too soon after a snapshot; or so many snapshots failed. */
+    JR_REMARK_SKIPPED_TRIGGERS,
+    JR_REMARK_FAILED_SNAPSHOTS,
 };
 
 /* What a report lacks of a throttled method's calls. No record holds this. */
@@ -273,6 +302,8 @@ enum jr_ending {
     JR_ENDING_WRITE_FAILED,
     /* Resolved: the JVM was still recording when its files were read. */
     JR_ENDING_RUNNING,
+    /* This is a copy, in which every stream ends at one moment, and the JVM went on recording. */
+    JR_ENDING_SNAPSHOT,
 };
 
 /* Bits that say why a JVM's trace has holes. */
@@ -315,14 +346,17 @@ enum {
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
       "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
       "switch overflows", "switches refused", "probe-cost", "sockets", "task stacks", \
-      "cpus") \
+      "cpus", "skipped triggers", "failed snapshots") \
     E(GROUP, KEEP, "always", "methods", "threads", "locks", "exceptions", "gc", "probes", "cpu", \
       "stacks", "io", "tasks", "classes", "jit", "alloc", "objects", "requests", "values", "watch") \
     E(EXTENT, KEEP, "unstated", "whole", "part", "detail") \
     E(ACTIVITY, SKIP, "running", "cpu", "ready", "gc", "socket", "file", "lock", "wait", "sleep", \
-      "idle", "other") \
+      "idle", "other", "safepoint") \
+    E(PAUSE_KIND, SKIP, "safepoint", "young", "mixed", "full", "cycle", "stall") \
+    E(CPU_PART, KEEP, "program", "compiler", "collector", "vm", "native", "jrastro") \
     E(CPU_SWITCH, SKIP, "in", "blocked", "preempted") \
-    E(ENDING, KEEP, "killed", "exited", "stopped", "max-size", "write-failed", "running")
+    E(ENDING, KEEP, "killed", "exited", "stopped", "max-size", "write-failed", "running", \
+      "snapshot")
 /* clang-format on */
 
 #endif

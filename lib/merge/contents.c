@@ -11,7 +11,7 @@ bool jr_contents_init(struct jr_contents *contents, const struct jr_catalogue *c
     *contents = (struct jr_contents){.catalogue = catalogue, .selection = selection};
     contents->calls = calloc(catalogue->threads.count, sizeof *contents->calls);
     if (jr_selects_every_call(selection) && selection->from == catalogue->start &&
-        selection->to == catalogue->end)
+        !catalogue->has_earlier_records && selection->to == catalogue->end)
         return contents->calls != NULL;
     bool fits = contents->calls != NULL;
     for (enum jr_table_kind table = JR_TABLE_NONE + 1; fits && table < JR_TABLE_COUNT; table++) {

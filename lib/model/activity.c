@@ -57,7 +57,7 @@ bool jr_jvm_has_cpu(const struct jr_catalogue *catalogue, uint32_t jvm)
 
 static jr_activity_set set_named(const char *name)
 {
-    for (enum jr_activity activity = 0; activity <= JR_ACTIVITY_OTHER; activity++)
+    for (enum jr_activity activity = 0; activity <= JR_ACTIVITY_SAFEPOINT; activity++)
         if (strcasecmp(name, jr_activity_name(activity)) == 0)
             return 1U << activity;
     return strcasecmp(name, "active") == 0 ? JR_ACTIVE : 0;
@@ -66,7 +66,7 @@ static jr_activity_set set_named(const char *name)
 static bool refuse(const char *name, struct jr_error *error)
 {
     char choices[128] = "";
-    for (enum jr_activity activity = 0; activity <= JR_ACTIVITY_OTHER; activity++)
+    for (enum jr_activity activity = 0; activity <= JR_ACTIVITY_SAFEPOINT; activity++)
         jr_list_add(choices, sizeof choices, ", ", jr_activity_name(activity));
     return jr_fail(error, JR_ERROR_USAGE,
                    "--activity: unknown activity '%.200s'; choose from %s, or active for all but "

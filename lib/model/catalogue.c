@@ -38,6 +38,8 @@ const char *jr_jvm_shortfall(const struct jr_jvm *jvm)
         return "it ended at --max-size";
     case JR_ENDING_WRITE_FAILED:
         return "the agent could write no more";
+    case JR_ENDING_SNAPSHOT:
+        return "it is a snapshot of a longer recording";
     case JR_ENDING_RUNNING:
         return "the JVM was still recording";
     default:

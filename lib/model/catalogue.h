@@ -125,6 +125,8 @@ struct jr_catalogue {
     struct jr_unknown unknown;
     /* Hashes of the contents to ids, so that equal names, methods and plain rows are one. */
     struct jr_map name_ids, method_ids, row_ids[JR_TABLE_COUNT];
+    /* Under --keep, raw streams also have records from before `start`, which every reading cuts. */
+    bool has_earlier_records;
 };
 
 /* With the blank one, so every id of the table is under this. */

@@ -100,9 +100,10 @@ void jr_paje_define_path(struct jr_output *output)
 void jr_paje_define_activity(struct jr_output *output, enum jr_activity activity)
 {
     static const char *const colours[JR_ACTIVITIES] = {
-        [JR_ACTIVITY_READY] = "0.56 0.80 0.95",  [JR_ACTIVITY_GC] = COLLECTING,
-        [JR_ACTIVITY_SOCKET] = "0.94 0.89 0.26", [JR_ACTIVITY_FILE] = "0.80 0.47 0.65",
-        [JR_ACTIVITY_IDLE] = "0.42 0.42 0.46",   [JR_ACTIVITY_OTHER] = "0.15 0.15 0.18",
+        [JR_ACTIVITY_READY] = "0.56 0.80 0.95",     [JR_ACTIVITY_GC] = COLLECTING,
+        [JR_ACTIVITY_SOCKET] = "0.94 0.89 0.26",    [JR_ACTIVITY_FILE] = "0.80 0.47 0.65",
+        [JR_ACTIVITY_IDLE] = "0.42 0.42 0.46",      [JR_ACTIVITY_OTHER] = "0.15 0.15 0.18",
+        [JR_ACTIVITY_SAFEPOINT] = "0.80 0.60 0.90",
     };
     jr_print(output, "5 t%u TS \"%s\" \"%s\"\n", activity, jr_activity_caption(activity),
              colours[activity]);

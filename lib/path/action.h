@@ -36,7 +36,8 @@ static inline bool jr_actions_read_alike(const struct jr_action *a, const struct
 static inline bool jr_is_work(enum jr_activity activity)
 {
     return activity == JR_ACTIVITY_CPU || activity == JR_ACTIVITY_RUNNING ||
-           activity == JR_ACTIVITY_READY || activity == JR_ACTIVITY_GC;
+           activity == JR_ACTIVITY_READY || activity == JR_ACTIVITY_GC ||
+           activity == JR_ACTIVITY_SAFEPOINT;
 }
 
 #endif

@@ -45,6 +45,7 @@ static jr_group_set groups_of_activities(jr_activity_set activities)
         case JR_ACTIVITY_RUNNING:
             return 0;
         case JR_ACTIVITY_GC:
+        case JR_ACTIVITY_SAFEPOINT:
             groups |= JR_IN(GC);
             break;
         case JR_ACTIVITY_SOCKET:

@@ -5,6 +5,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/alloc.c \
 	lib/report/kinds/callers.c \
 	lib/report/kinds/classes.c \
+	lib/report/kinds/cpu.c \
 	lib/report/kinds/deadlocks.c \
 	lib/report/kinds/exceptions.c \
 	lib/report/kinds/fields.c \
@@ -16,6 +17,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/locks.c \
 	lib/report/kinds/methods.c \
 	lib/report/kinds/parallelism.c \
+	lib/report/kinds/pauses.c \
 	lib/report/kinds/probes.c \
 	lib/report/kinds/queries.c \
 	lib/report/kinds/requests.c \

@@ -81,7 +81,8 @@ struct jr_report {
 #define JR_REPORTS(X) \
     X(summary) X(methods) X(callers) X(slowest) X(threads) X(time) X(locks) X(stacks) X(deadlocks) \
     X(exceptions) X(gc) X(alloc) X(classes) X(jit) X(probes) X(io) X(fields) X(skipped) X(jvms) \
-    X(waits) X(hot) X(tasks) X(values) X(parallelism) X(requests) X(routes) X(queries)
+    X(waits) X(hot) X(tasks) X(values) X(parallelism) X(requests) X(routes) X(queries) X(cpu) \
+    X(pauses)
 /* clang-format on */
 
 #define JR_DECLARE_REPORT(name) extern const struct jr_report jr_##name##_report;

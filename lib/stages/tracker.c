@@ -320,6 +320,8 @@ static void restate_events(const jr_events *events, uint64_t time, struct jr_flo
         struct jr_event event = events->items[i];
         if (jr_event_is_span(&event))
             event.field[JR_DURATION_FIELD] = jr_event_end(&event) - time;
+        if (event.kind == JR_EVENT_PAUSE)
+            event.pause.reach_ns -= JR_MIN(event.pause.reach_ns, time - event.time);
         if (event.kind == JR_EVENT_TASK)
             event.task.queue_ns = 0;
         event.time = time;

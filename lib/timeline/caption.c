@@ -144,9 +144,10 @@ struct jr_short_text jr_event_word(uint32_t kind)
 const char *jr_activity_caption(enum jr_activity activity)
 {
     static const char *const captions[JR_ACTIVITIES] = {
-        [JR_ACTIVITY_READY] = "Ready",   [JR_ACTIVITY_GC] = "Collecting",
-        [JR_ACTIVITY_SOCKET] = "Socket", [JR_ACTIVITY_FILE] = "File",
-        [JR_ACTIVITY_IDLE] = "Idle",     [JR_ACTIVITY_OTHER] = "Off CPU",
+        [JR_ACTIVITY_READY] = "Ready",         [JR_ACTIVITY_GC] = "Collecting",
+        [JR_ACTIVITY_SOCKET] = "Socket",       [JR_ACTIVITY_FILE] = "File",
+        [JR_ACTIVITY_IDLE] = "Idle",           [JR_ACTIVITY_OTHER] = "Off CPU",
+        [JR_ACTIVITY_SAFEPOINT] = "Safepoint",
     };
     return captions[activity];
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/strings.h"
 #include "format/raw.h"
+#include "format/snapshot.h"
 #include "trace/legacy/records.h"
 #include "trace/raw/status.h"
 
@@ -62,6 +63,9 @@ static size_t search(jr_inputs *inputs, const char *directory, size_t depth, str
 {
     if (jr_status_has_begun(directory))
         return add(inputs, JR_INPUT_RAW, directory, error);
+    /* A run's snapshots repeat parts of it. */
+    if (depth > 0 && jr_is_snapshots_folder(directory))
+        return 0;
     struct dirent **entries = NULL;
     const int count =
         depth < DEEPEST_SEARCH ? scandir(directory, &entries, is_visible, versionsort) : 0;

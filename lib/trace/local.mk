@@ -40,6 +40,7 @@ lib_trace_libtrace_a_SOURCES = \
 	lib/trace/resolve/cpu_clock.c \
 	lib/trace/resolve/cpus.h \
 	lib/trace/resolve/io.c lib/trace/resolve/io.h \
+	lib/trace/resolve/pauses.c \
 	lib/trace/resolve/queries.c \
 	lib/trace/resolve/receivers.c lib/trace/resolve/receivers.h \
 	lib/trace/resolve/requests.c lib/trace/resolve/requests.h \

@@ -9,6 +9,8 @@ agentexec_PROGRAMS = libJRastro.so
 libJRastro_so_SOURCES = \
 	src/agent/agent.c \
 	src/agent/glibc/compat.c \
+	src/agent/hotspot/class_waits.c src/agent/hotspot/class_waits.h \
+	src/agent/hotspot/counters.c src/agent/hotspot/counters.h \
 	src/agent/hotspot/heap.c src/agent/hotspot/heap.h \
 	src/agent/hotspot/log_line.c src/agent/hotspot/log_line.h \
 	src/agent/hotspot/metadata.c src/agent/hotspot/metadata.h \
@@ -56,7 +58,9 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/calls/values.c \
 	src/agent/sources/cpu/cpu.c \
 	src/agent/sources/cpu/kernel.c src/agent/sources/cpu/kernel.h \
+	src/agent/sources/cpu/machine.c src/agent/sources/cpu/machine.h \
 	src/agent/sources/cpu/poll.c src/agent/sources/cpu/poll.h \
+	src/agent/sources/cpu/process.c \
 	src/agent/sources/io/arrivals.c src/agent/sources/io/arrivals.h \
 	src/agent/sources/io/descriptors.c src/agent/sources/io/descriptors.h \
 	src/agent/sources/io/earlier.c \
@@ -88,6 +92,8 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/tasks/runs.c \
 	src/agent/sources/tasks/tasks.c \
 	src/agent/sources/threads.c \
+	src/agent/sources/trigger/deadlocks.c src/agent/sources/trigger/deadlocks.h \
+	src/agent/sources/trigger/trigger.c src/agent/sources/trigger/trigger.h \
 	src/agent/sources/vm/alloc.c \
 	src/agent/sources/vm/classes.c \
 	src/agent/sources/vm/dump.c \
@@ -96,10 +102,13 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/vm/jit.c \
 	src/agent/sources/vm/log.c src/agent/sources/vm/log.h \
 	src/agent/sources/vm/phases.c src/agent/sources/vm/phases.h \
+	src/agent/sources/vm/safepoints.c src/agent/sources/vm/safepoints.h \
+	src/agent/sources/vm/stragglers.c src/agent/sources/vm/stragglers.h \
 	src/agent/sources/vm/value.c src/agent/sources/vm/value.h \
 	src/agent/sources/vm/watch.c \
-	src/agent/sources/waits/earlier.c \
+	src/agent/sources/waits/earlier.c src/agent/sources/waits/earlier.h \
 	src/agent/sources/waits/holders.c src/agent/sources/waits/holders.h \
+	src/agent/sources/waits/initialisation.c src/agent/sources/waits/initialisation.h \
 	src/agent/sources/waits/monitors.c \
 	src/agent/sources/waits/notifies.c \
 	src/agent/sources/waits/owner.c src/agent/sources/waits/owner.h \
@@ -124,7 +133,8 @@ libJRastro_so_SOURCES = \
 	src/agent/writer/store.c src/agent/writer/store.h \
 	src/agent/writer/stream.c src/agent/writer/stream.h \
 	src/agent/writer/sweep.c src/agent/writer/sweep.h \
-	src/agent/writer/throttle.h
+	src/agent/writer/throttle.h \
+	src/agent/writer/timers.h
 libJRastro_so_CPPFLAGS = $(AM_CPPFLAGS) $(JNI_CPPFLAGS)
 libJRastro_so_LDFLAGS = -shared -Wl,-z,defs -Wl,-z,now -Wl,-z,nodelete \
 	-Wl,-soname,libJRastro.so \

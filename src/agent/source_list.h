@@ -11,6 +11,7 @@
 #define JR_SOURCES(X) \
     X(alloc) \
     X(class_phases) \
+    X(class_waits) \
     X(classes) \
     X(code_map) \
     X(cpu) \
@@ -36,7 +37,9 @@
     X(parks) \
     X(pauses) \
     X(probes) \
+    X(process_cpu) \
     X(running_threads) \
+    X(safepoints) \
     X(sleeps) \
     X(spawns) \
     X(stack_sampler) \
@@ -47,6 +50,7 @@
     X(thread_names) \
     X(throttling) \
     X(transformer) \
+    X(trigger) \
     X(unmatched_globs) \
     X(untraced_api) \
     X(values) \

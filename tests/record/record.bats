@@ -235,3 +235,10 @@ setup() {
     assert_contains "$output" 'env -u JAVA_TOOL_OPTIONS'
     refute_contains "$(cat version)" 'Picked up'
 }
+
+@test "the command that the closing lines suggest only reads the trace, whatever its name" {
+    run -0 jrastro-record -o "-Bob's \$(touch ran) \"x\".rst" java Subject 1
+    bash -c "${output##*try: }" >overview
+    assert_contains "$(<overview)" Subject
+    [[ ! -e ran ]]
+}

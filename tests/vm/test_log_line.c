@@ -80,10 +80,56 @@ START_TEST(names_something_in_any_cut_line_that_it_takes)
 }
 END_TEST
 
+static const struct pause_example {
+    const char *message;
+    enum jr_log_kind kind;
+    enum jr_pause_kind pause_kind;
+    const char *name;
+    uint64_t duration, reach_ns;
+} pause_examples[] = {
+    {"Safepoint \"ThreadDump\", Time since last: 165 ns, Reaching safepoint: 1382 ns, Cleanup: 24 "
+     "ns, At safepoint: 26710 ns, Total: 30526 ns",
+     JR_LOG_SAFEPOINT, JR_PAUSE_SAFEPOINT, "ThreadDump", 30526, 1382},
+    {"Safepoint \"ZMarkEndOld\", Time since last: 1 ns, Reaching safepoint: 2 ns, At safepoint: 3 "
+     "ns, Leaving safepoint: 4 ns, Total: 9 ns, Threads: 1 runnable, 10 total",
+     JR_LOG_SAFEPOINT, JR_PAUSE_CYCLE, "ZMarkEndOld", 9, 2},
+    {"Total time for which application threads were stopped: 1,5003844 seconds, Stopping threads "
+     "took: 0,0000341 seconds",
+     JR_LOG_SAFEPOINT, JR_PAUSE_SAFEPOINT, NULL, 1500384400, 34100},
+    {"Entering safepoint region: RevokeBias", JR_LOG_OPERATION, .name = "RevokeBias"},
+    {"GC(5) Pause Young (Mixed) (G1 Evacuation Pause) (Evacuation Failure: Allocation) 7M->9M(40M) "
+     "1.085ms",
+     JR_LOG_COLLECTION, JR_PAUSE_MIXED, .name = "G1 Evacuation Pause"},
+    {"GC(30) Pause Full (System.gc()) 23M->19M(38M) 6.444ms", JR_LOG_COLLECTION, JR_PAUSE_FULL,
+     .name = "System.gc()"},
+    {"GC(71) Pause Remark 32M->28M(40M) 0.461ms", JR_LOG_COLLECTION, JR_PAUSE_CYCLE,
+     .name = "Remark"},
+    {"GC(0) Pause Degenerated GC (Mark) 9M->8M(40M) 1.1ms", JR_LOG_COLLECTION, JR_PAUSE_FULL,
+     .name = "Degenerated GC"},
+    {"Allocation Stall (a (b) 9ms) 13.639ms", JR_LOG_STALL, .name = "Allocation Stall",
+     .duration = 13639000},
+    {"GC(3) Concurrent Mark Cycle 7.992ms", .kind = JR_LOG_CHATTER},
+    {"Safepoint \"Later\", in other words", .kind = JR_LOG_UNKNOWN, .name = "Later"},
+};
+
+START_TEST(reads_safepoints_collections_and_stalls)
+{
+    const struct pause_example *example = &pause_examples[_i];
+    char *text = decorated(example->message);
+    const struct jr_log_line line = jr_pause_line_parse(text);
+    ck_assert(line.kind == example->kind && line.pause_kind == example->pause_kind);
+    ck_assert_pstr_eq(line.name, example->name);
+    ck_assert(line.duration == example->duration && line.reach_ns == example->reach_ns);
+    free(text);
+}
+END_TEST
+
 void unit_add_cases(Suite *suite)
 {
     TCase *cases = tcase_create("log lines");
     tcase_add_loop_test(cases, reads_each_kind_of_line, 0, (int)JR_COUNT(examples));
+    tcase_add_loop_test(cases, reads_safepoints_collections_and_stalls, 0,
+                        (int)JR_COUNT(pause_examples));
     tcase_add_test(cases, splits_an_installed_method);
     tcase_add_loop_test(cases, names_something_in_any_cut_line_that_it_takes, 0,
                         (int)JR_COUNT(examples));

@@ -25,6 +25,7 @@ static const char *const refusals[] = {
 struct attach {
     struct process *process;
     const struct session *session;
+    struct snapshots *snapshots;
     struct agent_file agent;
     struct server server;
     sigset_t signals;
@@ -88,7 +89,7 @@ static void await_end(const struct attach *attach, const jvm_folders *jvms, uint
                 duration > 0 ? " for " : "", duration > 0 ? jr_format_time(duration).text : "");
     while (monotonic_now() < deadline && jvms_are_writing(jvms) &&
            sigtimedwait(&attach->signals, NULL, &poll_interval) < 0)
-        continue;
+        snapshots_poll(attach->snapshots);
 }
 
 /*
@@ -134,9 +135,10 @@ static enum attach_outcome record(const struct attach *attach, uint64_t duration
 }
 
 enum attach_outcome attach_record(struct process *process, const char *agent,
-                                  const struct session *session, uint64_t duration)
+                                  struct snapshots *snapshots, uint64_t duration)
 {
-    struct attach attach = {process, session, .signals = block_ending_signals()};
+    struct attach attach = {process, snapshots->session, snapshots,
+                            .signals = block_ending_signals()};
     struct jr_error error = {0};
     enum attach_outcome outcome = ATTACH_FAILED;
     if (load_library(&attach, agent, &error) && start_recording(&attach, &error))

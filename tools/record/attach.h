@@ -3,7 +3,7 @@
 #define JR_RECORD_ATTACH_H
 
 #include "attach/process.h"
-#include "tools/record/session.h"
+#include "tools/record/snapshots.h"
 
 enum attach_outcome {
     ATTACH_FAILED,
@@ -18,6 +18,6 @@ enum attach_outcome {
  * trace. Says what goes wrong. The signals stay blocked, as after a command.
  */
 enum attach_outcome attach_record(struct process *process, const char *agent,
-                                  const struct session *session, uint64_t duration);
+                                  struct snapshots *snapshots, uint64_t duration);
 
 #endif

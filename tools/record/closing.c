@@ -7,7 +7,7 @@
 #include "tools/record/tiny.h"
 
 #include <ftw.h>
-#include <string.h>
+#include <stdlib.h>
 
 static uint64_t bytes_seen;
 
@@ -118,6 +118,8 @@ static void say_gaps(struct jr_trace *trace, const struct session *session)
         if (!session->merges)
             warn_of_shortfalls(catalogue, all.jvms);
         say_count(gaps.lost_events, "event", "lost");
+        say_count(gaps.skipped_triggers, "trigger", "skipped, within ten seconds of a snapshot");
+        say_count(gaps.failed_snapshots, "snapshot", "could not be saved; check the disk");
         say_dropped_calls(catalogue, gaps.dropped_calls);
         say_remarks(&query, gaps.jvms);
         say_count(gaps.skipped_methods, "method", "skipped: see --report skipped");
@@ -145,9 +147,11 @@ static void say_next_command(const struct jr_catalogue *catalogue, const char *p
 {
     const size_t deadlocked = catalogue->deadlocks.count;
     say_count(deadlocked, "thread", "in a deadlock");
-    const char *quote = jr_is_shell_word(path) ? "" : strchr(path, '\'') ? "\"" : "'";
-    command_say("try: jrastro-stat %s%s%s%s%s", deadlocked > 0 ? "--report deadlocks " : "", quote,
-                *path == '-' ? "./" : "", path, quote);
+    char *word = jr_shell_word(path);
+    if (word != NULL)
+        command_say("try: jrastro-stat %s%s%s", deadlocked > 0 ? "--report deadlocks " : "",
+                    *path == '-' ? "./" : "", word);
+    free(word);
 }
 
 void closing_lines(struct jr_trace *trace, const struct session *session,

@@ -1,55 +1,17 @@
 #include "tools/record/finish.h"
 
-#include "merge/merge.h"
-#include "tools/common/progress.h"
-#include "tools/common/reading.h"
+#include "base/units.h"
+#include "tools/common/command.h"
 #include "tools/record/closing.h"
 #include "tools/record/jvms.h"
+#include "tools/record/merging.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* For a JVM that is ending with the command, as after Ctrl-C in a script. */
 static const uint64_t time_to_exit = 500 * JR_MILLISECOND;
 static const uint64_t time_to_notice = 10 * JR_SECOND;
 static const uint64_t time_to_remove_probes = 120 * JR_SECOND;
-
-static bool sync_path(const char *path)
-{
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    /* Some file systems cannot sync a directory. */
-    const bool synced = fsync(descriptor) == 0 || errno == EINVAL;
-    return close(descriptor) == 0 && synced;
-}
-
-static bool make_durable(const char *path)
-{
-    char folder[PATH_MAX];
-    (void)snprintf(folder, sizeof folder, "%s", path);
-    if (sync_path(path) && sync_path(dirname(folder)))
-        return true;
-    command_say("%s: cannot write to the disk: %m; free some space, or write elsewhere", path);
-    return false;
-}
-
-static bool merge(const struct session *session)
-{
-    const char *const inputs[] = {session->raw};
-    struct reading reading = {
-        .source = {.inputs = inputs, .input_count = 1, .progress = progress_show},
-        .output_path = session->output,
-        .writes_a_trace = true,
-    };
-    if (reading_open(&reading))
-        jr_merge(reading.trace, &reading.selection, reading.output);
-    return reading_close(&reading) == EXIT_SUCCESS && make_durable(session->output);
-}
 
 /* Reading the result back also shows that the raw files are no longer needed. */
 static bool describe(const struct session *session, const struct launch_result *command)
@@ -103,16 +65,18 @@ static bool has_jvms(const struct session *session, const struct launch_result *
     return command_report(&error) == EXIT_SUCCESS;
 }
 
-bool finish_recording(const struct session *session, const struct launch_result *command)
+bool finish_recording(struct snapshots *snapshots, const struct launch_result *command)
 {
+    const struct session *session = snapshots->session;
     session_close(session);
     const bool stopped = command == NULL || stop_jvms(session);
     launch_release_signals();
+    snapshots_finish(snapshots);
     if (!has_jvms(session, command))
         return false;
     if (!session->merges)
         return describe(session, command);
-    if (!merge(session) || !describe(session, command)) {
+    if (!merge_durably(session->raw, session->output) || !describe(session, command)) {
         command_say("the raw files stay in %s, which jrastro-merge and the other commands read",
                     session->raw);
         return false;

@@ -3,12 +3,12 @@
 #define JR_RECORD_FINISH_H
 
 #include "tools/record/launch.h"
-#include "tools/record/session.h"
+#include "tools/record/snapshots.h"
 
 /*
  * `command` is NULL after an attach. Returns whether there is a trace, and says what went wrong if
  * anything did. The raw files stay unless all went well.
  */
-bool finish_recording(const struct session *session, const struct launch_result *command);
+bool finish_recording(struct snapshots *snapshots, const struct launch_result *command);
 
 #endif

@@ -23,6 +23,11 @@ static const struct flag {
     {"count", '\0', NULL, "as --throttle, but go on counting their calls"},
     {"max-size", '\0', "SIZE", "end each JVM's trace at this raw size (default: 4G)"},
     {"ring", '\0', "SIZE", "keep only the latest SIZE of each thread's stream"},
+    {"keep", '\0', "TIME", "keep only the latest TIME of every thread"},
+    {"trigger", '\0', "TIME",
+     "save a snapshot when a request, a span or a call that -i names has lasted TIME, or a "
+     "deadlock forms; implies --keep 30s"},
+    {"max-snapshots", '\0', "N", "keep the latest N snapshots (default: 10)"},
     {"values", '\0', "SPEC",
      "record these calls with their values; repeatable. SPEC is GLOB, or "
      "GLOB=PATH,... with paths like arg1, this.sql and return"},
@@ -70,7 +75,7 @@ static void add_line(FILE *config, struct jr_options *checked, const char *name,
         (void)fprintf(config, "%s\n", name);
 }
 
-char *flags_config(struct jr_error *error)
+char *flags_config(uint64_t *most_snapshots, struct jr_error *error)
 {
     char *text = NULL;
     size_t length = 0;
@@ -88,6 +93,10 @@ char *flags_config(struct jr_error *error)
         for (const char **value = given[i].values; value != NULL && *value != NULL; value++)
             add_line(config, &checked, flags[i].name, *value, error);
     }
+    struct jr_error cause = {0};
+    if (!jr_options_check(&checked, &cause))
+        jr_fail(error, cause.status, "--%s", cause.message);
+    *most_snapshots = checked.trigger != 0 ? jr_options_max_snapshots(&checked) : 0;
     jr_options_free(&checked);
     if (fclose(config) != 0)
         jr_fail_memory(error);

@@ -3,6 +3,7 @@
 #include "agent/options/option_string.h"
 #include "attach/proc.h"
 #include "base/strings.h"
+#include "base/units.h"
 #include "tools/common/command.h"
 #include "tools/record/forward.h"
 
@@ -117,7 +118,17 @@ struct run {
     /* Children that the shell gave this process, as for >(tee log), and the forwarder's. */
     pids others;
     bool was_interrupted;
+    struct snapshots *snapshots;
 };
+
+/* Returns the signal's number, or -1. */
+static int await_signal(const struct run *run, siginfo_t *signal)
+{
+    static const struct timespec between_polls = {.tv_nsec = 200 * JR_MILLISECOND};
+    snapshots_poll(run->snapshots);
+    return sigtimedwait(&run->signals, signal,
+                        run->snapshots->most_kept != 0 ? &between_polls : NULL);
+}
 
 static int await_command(struct run *run, pid_t command)
 {
@@ -128,7 +139,7 @@ static int await_command(struct run *run, pid_t command)
                 return WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status)
                                            : WEXITSTATUS(status);
         siginfo_t signal;
-        if (sigwaitinfo(&run->signals, &signal) < 0 || signal.si_signo == SIGCHLD)
+        if (await_signal(run, &signal) < 0 || signal.si_signo == SIGCHLD)
             continue;
         run->was_interrupted |= signal.si_signo == SIGINT || signal.si_signo == SIGTERM;
         const pid_t witness = run->forwarder.witness;
@@ -151,7 +162,9 @@ static void await_left_behind(const struct run *run)
         command_say("the command has ended; recording what it left running, until that ends or "
                     "Ctrl-C");
     for (; count > 0; count = count_left_behind(&run->others)) {
-        const int number = sigwaitinfo(&run->signals, NULL);
+        int number = -1;
+        while (number < 0)
+            number = await_signal(run, NULL);
         /* Ctrl-\ asks the JVMs for a thread dump. */
         if (number == SIGINT || number == SIGTERM || (number == SIGHUP && !is_ignored(SIGHUP)))
             return;
@@ -201,7 +214,7 @@ struct launch_result launch_command(const struct launch *launch, struct jr_error
     if (!set_variable(result.used_variable ? JR_JVM_OPTIONS_VARIABLE : JR_CHILD_OPTIONS_VARIABLE,
                       launch->agent, launch->config, error))
         return result;
-    struct run run = {.signals = awaited_signals()};
+    struct run run = {.signals = awaited_signals(), .snapshots = launch->snapshots};
     sigset_t old_mask;
     /* If it were ignored, as it may be on entry, the child's status would be thrown away. */
     (void)signal(SIGCHLD, SIG_DFL);

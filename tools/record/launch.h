@@ -2,7 +2,7 @@
 #ifndef JR_RECORD_LAUNCH_H
 #define JR_RECORD_LAUNCH_H
 
-#include "base/error.h"
+#include "tools/record/snapshots.h"
 
 #include <stddef.h>
 
@@ -19,6 +19,7 @@ struct launch {
     const char *config;
     /* Whether to wait for the processes that the command leaves behind, too. */
     bool waits;
+    struct snapshots *snapshots;
 };
 
 struct launch_result {

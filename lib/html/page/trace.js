@@ -111,6 +111,7 @@ export const activityMeanings = {
     sleep: 'sleeping',
     idle: 'waiting for work',
     other: 'off the CPU for another reason',
+    safepoint: 'stopped by the JVM at a safepoint',
 };
 
 /**

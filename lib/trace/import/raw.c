@@ -59,6 +59,7 @@ static struct jr_jvm_clock timing_of(struct jr_raw_directory *directory)
 {
     struct jr_jvm_clock timing = {.path = directory->names.path,
                                   .clock = &directory->clock,
+                                  .first_ticks = directory->first_ticks,
                                   .last_ticks = directory->last_ticks};
     for (size_t i = 0; i < directory->streams.count; i++)
         timing.last_ticks = JR_MAX(timing.last_ticks, directory->streams.items[i].last_ticks);
@@ -76,6 +77,7 @@ bool jr_import_raw(struct jr_import *import, const char *directory, struct jr_er
     if (self == NULL || !jr_directory_open(&self->directories, directory, &status,
                                            import->catalogue, import->damage, error))
         return false;
+    import->catalogue->has_earlier_records |= status.first_ticks != 0;
     /* The earlier directories may have moved. */
     for (uint32_t i = 0; i < self->importer.jvm_count; i++)
         import->clocks.items[self->importer.first_jvm - 1 + i].clock =

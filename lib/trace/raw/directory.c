@@ -81,6 +81,7 @@ static void add_totals(struct jr_raw_directory *directory, const struct jr_raw_s
     jvm->pid = status->pid;
     jvm->ending = (enum jr_ending)status->ending;
     directory->names.unknown.values += status->ending == JR_UNKNOWN_VALUE;
+    directory->first_ticks = status->first_ticks;
     directory->last_ticks = status->last_ticks;
     for (size_t i = 0; i < JR_LOSS_COUNTERS; i++)
         jvm->lost_events += status->lost[i].count;
@@ -96,6 +97,13 @@ static void add_totals(struct jr_raw_directory *directory, const struct jr_raw_s
             jr_raw_file_mark_damaged(stream, stream->size == 0 ? JR_ERROR_CUT : JR_ERROR_DAMAGED,
                                      0);
     }
+}
+
+static bool add_count(struct jr_catalogue *catalogue, uint32_t jvm, enum jr_remark_kind kind,
+                      uint64_t count)
+{
+    const struct jr_event remark = {.kind = JR_EVENT_REMARK, .remark = {kind, .count = count}};
+    return count == 0 || jr_catalogue_add_remark(catalogue, jvm, &remark);
 }
 
 /* Appends a directory with no files yet, and its JVM. NULL on failure. */
@@ -215,6 +223,10 @@ bool jr_directory_open(jr_raw_directories *directories, const char *path,
                 "%s: damaged: it has %zu of its %zu streams; copy the whole directory", path,
                 directory->streams.count, (size_t)status->streams);
     }
+    if (!add_count(catalogue, directory->jvm, JR_REMARK_SKIPPED_TRIGGERS,
+                   status->skipped_triggers) ||
+        !add_count(catalogue, directory->jvm, JR_REMARK_FAILED_SNAPSHOTS, status->failed_snapshots))
+        return jr_fail_memory(error);
     return directory->counters.count == 0 || add_counts(directory, path, catalogue, damage) ||
            jr_fail_memory(error);
 }

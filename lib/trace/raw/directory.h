@@ -12,7 +12,7 @@ typedef JR_ARRAY(uint32_t) jr_id_table;
 struct jr_raw_directory {
     struct jr_raw_file names;
     jr_raw_files streams;
-    uint64_t last_ticks;
+    uint64_t first_ticks, last_ticks;
     jr_clock clock;
 
     /* Its JVM in the catalogue, and for each table, the catalogue's id for each of its own. */

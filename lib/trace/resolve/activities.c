@@ -26,20 +26,21 @@ static enum jr_activity while_blocked(const struct jr_resolver *resolver,
 {
     const struct thread_scheduling *own = thread->scheduling;
     const struct os_thread *os_thread = own->os_thread;
-    const bool is_paused = thread->jvm->scheduling->is_paused;
+    const enum jr_activity stop = thread->jvm->scheduling->stop;
+    if (resolver->now < os_thread->stalled_until)
+        return JR_ACTIVITY_GC;
     /* What the thread's waker says is exact, and what the kernel says is an estimate. */
     if (has_come(resolver, own->woken_at != 0 ? own->woken_at : os_thread->woken_at))
-        return is_paused ? JR_ACTIVITY_GC : JR_ACTIVITY_READY;
+        return stop != JR_ACTIVITY_RUNNING ? stop : JR_ACTIVITY_READY;
     if (cause != JR_ACTIVITY_RUNNING)
         return cause;
     if (own->is_service)
         return JR_ACTIVITY_IDLE;
+    if (stop == JR_ACTIVITY_RUNNING)
+        return resolver->now < os_thread->paused_until ? os_thread->paused_as : JR_ACTIVITY_OTHER;
     /* A thread that has slept through a pause is blocked by something else. */
-    const bool is_stopped = is_paused
-                                ? !os_thread->has_switches ||
-                                      os_thread->since >= thread->jvm->scheduling->last_pause_end
-                                : resolver->now < os_thread->paused_until;
-    return is_stopped ? JR_ACTIVITY_GC : JR_ACTIVITY_OTHER;
+    const uint64_t last_end = thread->jvm->scheduling->last_pause_end;
+    return !os_thread->has_switches || os_thread->since >= last_end ? stop : JR_ACTIVITY_OTHER;
 }
 
 static enum jr_activity activity_of(const struct jr_resolver *resolver,
@@ -112,6 +113,8 @@ void jr_update_activity(struct jr_resolver *resolver, struct resolved_thread *th
         return;
     show(resolver, thread);
     next = sooner(resolver, sooner(resolver, next, jr_io_of(thread)->end), own->woken_at);
+    if (has_cpu)
+        next = sooner(resolver, next, os_thread->stalled_until);
     if (has_cpu)
         next =
             sooner(resolver, sooner(resolver, next, os_thread->woken_at), os_thread->paused_until);

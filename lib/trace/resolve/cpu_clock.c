@@ -192,7 +192,8 @@ uint64_t jr_cpu_clock_infer(struct jr_resolver *resolver, struct os_thread *os_t
     catch_up(resolver, os_thread);
     const bool was_busy = clock->is_busy;
     clock->is_busy = jr_state_of(thread)->state == JR_RUNNING && !jr_io_of(thread)->is_open &&
-                     !thread->jvm->scheduling->is_paused;
+                     !thread->jvm->scheduling->is_paused &&
+                     resolver->now >= os_thread->stalled_until;
     const bool begins_wait = was_busy && !clock->is_busy;
     if (!clock->is_known) {
         clock->waits += begins_wait;

@@ -42,6 +42,8 @@ struct os_thread {
     uint64_t since;
     /* While it is blocked: when the kernel woke it, or zero; and the end of its part in a pause. */
     uint64_t ready_question, woken_at, paused_until;
+    enum jr_activity paused_as;
+    uint64_t stalled_until;
     uint32_t wake_delay;
     struct clock_interval clock;
 };
@@ -49,8 +51,15 @@ struct os_thread {
 struct jvm_scheduling {
     bool has_cpu; /* the group `cpu`, without which the rest stays zero */
     struct os_thread *os_threads;
+    /* What the collector's own events and the safepoints each say. */
+    bool is_collecting, is_reached;
+    enum jr_activity safepoint;
+    /* From both: the activity of a thread that they stop, or running; and whether all are stopped.
+     */
+    enum jr_activity stop;
     bool is_paused, has_switches;
-    uint64_t last_pause_end;
+    /* When the latest stop ended, and when the one before this run of stops did. */
+    uint64_t resumed_at, last_pause_end;
     uint64_t switched_ns, clocked_ns, overflows;
     uint64_t poll_question, last_poll;
     /* The trace was cut short, and the switches from here on had yet to be written. */

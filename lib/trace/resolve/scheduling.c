@@ -242,25 +242,63 @@ static void take_cpu_event(struct jr_resolver *resolver, struct resolved_thread 
     update(resolver, running_on(os_thread));
 }
 
-static void set_paused(struct jr_resolver *resolver, const struct resolved_jvm *of, bool is_paused)
+static bool is_stopped(enum jr_activity activity)
+{
+    return activity == JR_ACTIVITY_GC || activity == JR_ACTIVITY_SAFEPOINT;
+}
+
+static void update_stop(struct jr_resolver *resolver, const struct resolved_jvm *of)
 {
     struct jvm_scheduling *jvm = of->scheduling;
-    if (!has_cpu(resolver, of) || jvm->is_paused == is_paused)
+    const enum jr_activity stop = jvm->is_collecting ? JR_ACTIVITY_GC : jvm->safepoint;
+    const bool is_paused = jvm->is_collecting || (stop != JR_ACTIVITY_RUNNING && jvm->is_reached);
+    if (!has_cpu(resolver, of) || (stop == jvm->stop && is_paused == jvm->is_paused))
         return;
+    /* Pauses that follow at once on one another are one to the threads that they stop. */
+    if (jvm->stop == JR_ACTIVITY_RUNNING && resolver->now > jvm->resumed_at + LONGEST_RESUMPTION_NS)
+        jvm->last_pause_end = jvm->resumed_at;
+    jvm->stop = stop;
     jvm->is_paused = is_paused;
     for (struct os_thread *os_thread = jvm->os_threads; os_thread != NULL;
          os_thread = os_thread->next) {
         struct resolved_thread *thread = running_on(os_thread);
-        if (!is_paused && thread->scheduling->activity == JR_ACTIVITY_GC &&
-            os_thread->woken_at <= resolver->now + LONGEST_RESUMPTION_NS)
+        const enum jr_activity activity = thread->scheduling->activity;
+        if (stop == JR_ACTIVITY_RUNNING && is_stopped(activity) &&
+            os_thread->woken_at <= resolver->now + LONGEST_RESUMPTION_NS) {
             os_thread->paused_until = os_thread->woken_at;
-        if (jr_state_of(thread)->state == JR_RUNNING ||
-            thread->scheduling->activity == JR_ACTIVITY_READY ||
-            thread->scheduling->activity == JR_ACTIVITY_GC)
+            os_thread->paused_as = activity;
+        }
+        if (jr_state_of(thread)->state == JR_RUNNING || activity == JR_ACTIVITY_READY ||
+            is_stopped(activity))
             jr_update_activity(resolver, thread);
     }
-    if (!is_paused)
-        jvm->last_pause_end = resolver->now;
+    if (stop == JR_ACTIVITY_RUNNING)
+        jvm->resumed_at = resolver->now;
+}
+
+static void set_collecting(struct jr_resolver *resolver, const struct resolved_jvm *jvm,
+                           bool is_collecting)
+{
+    jvm->scheduling->is_collecting = is_collecting;
+    update_stop(resolver, jvm);
+}
+
+void jr_scheduling_stop(struct jr_resolver *resolver, const struct resolved_jvm *jvm,
+                        enum jr_activity activity, bool is_reached)
+{
+    jvm->scheduling->safepoint = activity;
+    jvm->scheduling->is_reached = is_reached;
+    update_stop(resolver, jvm);
+}
+
+void jr_scheduling_stall(struct jr_resolver *resolver, struct resolved_thread *thread,
+                         uint64_t until)
+{
+    struct os_thread *os_thread = thread->scheduling->os_thread;
+    if (os_thread == NULL)
+        return;
+    os_thread->stalled_until = until;
+    jr_update_activity(resolver, running_on(os_thread));
 }
 
 static void take_pause(struct jr_resolver *resolver, struct resolved_thread *thread,
@@ -269,7 +307,7 @@ static void take_pause(struct jr_resolver *resolver, struct resolved_thread *thr
     (void)thread;
     if (event->kind == JR_EVENT_GC ? event->gc.duration == JR_UNTIL_END
                                    : event->end.kind == JR_EVENT_GC)
-        set_paused(resolver, jvm_of(resolver, event->thread), event->kind == JR_EVENT_GC);
+        set_collecting(resolver, jvm_of(resolver, event->thread), event->kind == JR_EVENT_GC);
 }
 
 /* The records that are missing may be any thread's switches, or the end of a pause. */
@@ -280,7 +318,7 @@ static void take_loss(struct jr_resolver *resolver, struct resolved_thread *thre
     (void)thread;
     if (event->thread != jvm->entry->system_thread && event->loss.stream == 0)
         return;
-    set_paused(resolver, jvm, false);
+    set_collecting(resolver, jvm, false);
     for (struct os_thread *os_thread = jvm->scheduling->os_threads;
          os_thread != NULL && event->time < jr_jvm_whole_until(jvm->entry);
          os_thread = os_thread->next) {

@@ -17,7 +17,7 @@
 /* clang-format off */
 #define JR_STAGES(S) \
     S(threads) S(coverage) S(receivers) S(spans) S(stacks) S(states) S(io) S(tasks) S(waits) \
-    S(scheduling) S(requests) S(work) S(queries)
+    S(scheduling) S(pauses) S(requests) S(work) S(queries)
 /* clang-format on */
 
 #define JR_STAGE_NUMBER(name) JR_STAGE_##name,

@@ -1,36 +1,10 @@
 #include "agent/hotspot/heap.h"
 
+#include "agent/hotspot/counters.h"
 #include "agent/hotspot/structs.h"
 #include "base/array.h"
-#include "base/glob.h"
-
-/* Version 2 of the layout of an hsperfdata file. */
-struct prologue {
-    uint32_t magic;
-    uint8_t byte_order;
-    uint8_t major_version;
-    uint8_t minor_version;
-    uint8_t accessible;
-    int32_t used;
-    int32_t overflow;
-    int64_t modified;
-    int32_t entry_offset;
-    int32_t entry_count;
-};
-
-struct entry {
-    int32_t length;
-    int32_t name_offset;
-    int32_t vector_length;
-    uint8_t type;
-    uint8_t flags;
-    uint8_t units;
-    uint8_t variability;
-    int32_t data_offset;
-};
 
 enum {
-    LAYOUT_VERSION = 2,
     /* The thread that refreshed the counters of Serial and Parallel is gone from this JDK on. */
     FIRST_JDK_WITHOUT_COUNTER_THREAD = 25,
     /* The distance between the copies that ZGC keeps of a value, one for each NUMA node. */
@@ -39,19 +13,10 @@ enum {
 
 static bool find_counters(struct jr_heap *heap)
 {
-    const uint8_t *field = jr_hotspot_static("PerfMemory", "_prologue");
-    const uint8_t *at = field != NULL ? jr_hotspot_pointer(field, 0) : NULL;
-    const struct prologue *prologue = (const struct prologue *)at;
-    if (prologue == NULL || prologue->major_version != LAYOUT_VERSION)
-        return false;
-    at += prologue->entry_offset;
-    for (int32_t i = 0; i < prologue->entry_count && heap->count < JR_MAX_HEAP_PARTS; i++) {
-        const struct entry *entry = (const struct entry *)at;
-        if (entry->type == 'J' && jr_glob_match("sun.gc.generation.*.space.*.used",
-                                                (const char *)at + entry->name_offset))
-            heap->parts[heap->count++] = (struct jr_heap_part){.top = at + entry->data_offset};
-        at += entry->length;
-    }
+    for (const uint8_t *used;
+         heap->count < JR_MAX_HEAP_PARTS &&
+         (used = jr_counter_find("sun.gc.generation.*.space.*.used", heap->count)) != NULL;)
+        heap->parts[heap->count++] = (struct jr_heap_part){.top = used};
     return heap->count > 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/strings.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -137,13 +138,119 @@ static enum jr_log_kind parse_message(char *at, struct jr_log_line *line)
                                                                            : JR_LOG_UNKNOWN;
 }
 
-struct jr_log_line jr_log_line_parse(char *text)
+/* The time that follows a word, such as 0.0003844 or 2725. The JVM's locale may use a comma. */
+static bool find_time(char *text, const char *word, uint64_t unit, uint64_t *nanoseconds)
+{
+    enum {
+        DECIMAL = 10
+    };
+    char *at = strstr(text, word);
+    if (at == NULL || !take(&at, word) || !take_number(&at, nanoseconds))
+        return false;
+    *nanoseconds *= unit;
+    if (take(&at, ".") || take(&at, ","))
+        for (; strspn(at, DIGITS) > 0; at++)
+            *nanoseconds += (uint64_t)(*at - '0') * (unit /= DECIMAL);
+    return true;
+}
+
+/* ZGC logs nothing else of its pauses. Its first form has an X for the Z in JDK 21 to 23. */
+static void name_operation(const char *name, struct jr_log_line *line)
+{
+    line->name = name;
+    if (name[0] == 'Z' || name[0] == 'X')
+        line->pause_kind = JR_PAUSE_CYCLE;
+}
+
+/* "G1CollectFull", Time since last: 6 ns, Reaching safepoint: 9 ns, ..., Total: 25 ns */
+static enum jr_log_kind parse_safepoint(char *at, struct jr_log_line *line)
+{
+    char *times = cut(at, "\"");
+    name_operation(at, line);
+    return times != NULL && find_time(times, "Reaching safepoint: ", 1, &line->reach_ns) &&
+                   find_time(times, "Total: ", 1, &line->duration)
+               ? JR_LOG_SAFEPOINT
+               : JR_LOG_UNKNOWN;
+}
+
+static const struct collection_phrase {
+    const char *start;
+    enum jr_pause_kind kind;
+} collection_phrases[] = {
+    {"Young (Normal) (", JR_PAUSE_YOUNG},
+    {"Young (Concurrent Start) (", JR_PAUSE_YOUNG},
+    {"Young (Prepare Mixed) (", JR_PAUSE_YOUNG},
+    {"Young (Mixed) (", JR_PAUSE_MIXED},
+    {"Young (", JR_PAUSE_YOUNG},
+    {"Full (", JR_PAUSE_FULL},
+};
+
+/* Young (Normal) (System.gc()) 6M->6M(40M) 9.179ms, or a phase such as Remark 32M->28M(40M) 1ms */
+static enum jr_log_kind parse_collection(char *at, struct jr_log_line *line)
+{
+    for (size_t i = 0; i < JR_COUNT(collection_phrases); i++) {
+        if (take(&at, collection_phrases[i].start)) {
+            line->pause_kind = collection_phrases[i].kind;
+            line->name = at;
+            return cut(at, ") ") != NULL ? JR_LOG_COLLECTION : JR_LOG_UNKNOWN;
+        }
+    }
+    /* Shenandoah gives no cause for the collections that stop the world. */
+    const bool is_full = jr_has_prefix(at, "Full") || jr_has_prefix(at, "Degenerated");
+    line->pause_kind = is_full ? JR_PAUSE_FULL : JR_PAUSE_CYCLE;
+    at[strcspn(at, "(" DIGITS)] = '\0';
+    line->name = jr_trim(at);
+    return JR_LOG_COLLECTION;
+}
+
+/* Allocation Stall (THREAD) 13.639ms, where the thread's name may be any text. */
+static enum jr_log_kind parse_stall(char *at, struct jr_log_line *line)
+{
+    char *thread = cut(at, " (");
+    char *end = thread != NULL ? strrchr(thread, ')') : NULL;
+    line->name = at;
+    return end != NULL && find_time(end, ") ", JR_MILLISECOND, &line->duration) ? JR_LOG_STALL
+                                                                                : JR_LOG_UNKNOWN;
+}
+
+/* The collectors log much else, in words that change from one JDK to the next. */
+static enum jr_log_kind parse_pause(char *at, struct jr_log_line *line)
+{
+    if (take(&at, "Safepoint \""))
+        return parse_safepoint(at, line);
+    if (take(&at, "GC(") && take_number(&at, &line->id) && take(&at, ") Pause "))
+        return parse_collection(at, line);
+    if (jr_has_prefix(at, "Allocation Stall (") || jr_has_prefix(at, "Relocation Stall ("))
+        return parse_stall(at, line);
+    /* JDK 11 takes two lines for a safepoint. */
+    if (take(&at, "Entering safepoint region: ")) {
+        name_operation(at, line);
+        return JR_LOG_OPERATION;
+    }
+    return find_time(at, "threads were stopped: ", JR_SECOND, &line->duration) &&
+                   find_time(at, "Stopping threads took: ", JR_SECOND, &line->reach_ns)
+               ? JR_LOG_SAFEPOINT
+               : JR_LOG_CHATTER;
+}
+
+static struct jr_log_line parse_line(char *text,
+                                     enum jr_log_kind (*parse)(char *, struct jr_log_line *))
 {
     struct jr_log_line line = {0};
     if (take(&text, "[") && take_number(&text, &line.monotonic) && take(&text, "ns")) {
         text += strspn(text, " ");
         if (take(&text, "][") && take_number(&text, &line.os_thread) && take(&text, "] "))
-            line.kind = parse_message(text, &line);
+            line.kind = parse(text, &line);
     }
     return line;
+}
+
+struct jr_log_line jr_log_line_parse(char *text)
+{
+    return parse_line(text, parse_message);
+}
+
+struct jr_log_line jr_pause_line_parse(char *text)
+{
+    return parse_line(text, parse_pause);
 }

@@ -20,7 +20,8 @@ void *jr_hotspot_symbol(const char *name)
     return jvm_library != NULL ? dlsym(jvm_library, name) : NULL;
 }
 
-/* `table` is Struct or Type, and `what` is how the name of one of its constants ends. */
+/* `table` is Struct, Type or IntConstant, and `what` is how the name of one of its constants ends.
+ */
 static const void *constant_of(const char *table, const char *what)
 {
     char name[64];
@@ -60,6 +61,20 @@ const uint8_t *jr_hotspot_static(const char *type, const char *field)
 {
     const uint8_t *cell = find_cell(type, field, "EntryAddressOffset");
     return cell != NULL ? jr_hotspot_pointer(cell, 0) : NULL;
+}
+
+int32_t jr_hotspot_constant(const char *name)
+{
+    const uint8_t *const *rows = constant_of("IntConstant", "s");
+    const ptrdiff_t *stride = constant_of("IntConstant", "EntryArrayStride");
+    const ptrdiff_t *name_at = constant_of("IntConstant", "EntryNameOffset");
+    const ptrdiff_t *value_at = constant_of("IntConstant", "EntryValueOffset");
+    if (rows == NULL || stride == NULL || name_at == NULL || value_at == NULL)
+        return -1;
+    for (const uint8_t *row = *rows; jr_hotspot_pointer(row, *name_at) != NULL; row += *stride)
+        if (cell_says(row, name_at, name))
+            return *(const int32_t *)(row + *value_at);
+    return -1;
 }
 
 ptrdiff_t jr_hotspot_thread_offset(const char *field)

@@ -18,6 +18,8 @@ ptrdiff_t jr_hotspot_thread_offset(const char *field);
 ptrdiff_t jr_hotspot_size(const char *type);
 /* The address of a static field; NULL if the table lacks it. */
 const uint8_t *jr_hotspot_static(const char *type, const char *field);
+/* An integer constant, such as InstanceKlass::linked; -1 if the table lacks it. */
+int32_t jr_hotspot_constant(const char *name);
 /* A boolean -XX option, such as UseZGC. False too if this JVM has none of that name. */
 bool jr_hotspot_flag_is_set(const char *name);
 /* The address of a flag's value, of any type; NULL if the JVM has none of that name. */

@@ -139,6 +139,7 @@ bool jr_options_parse(struct jr_options *options, const char *text, struct jr_er
     const char *session = jr_options_session(text);
     if (session != NULL)
         return jr_read_lines(session, jr_options_take_exact_line, options, error);
-    return is_of_2006(text) ? parse_2006(options, text, error)
-                            : jr_options_take_items(options, text, error);
+    return is_of_2006(text)
+               ? parse_2006(options, text, error)
+               : jr_options_take_items(options, text, error) && jr_options_check(options, error);
 }

@@ -11,6 +11,11 @@
 
 #define DEFAULT_OUT "run.rst.d"
 #define DEFAULT_MAX_SIZE (UINT64_C(4) << 30)
+#define DEFAULT_KEEP (30 * JR_SECOND)
+#define DEFAULT_MAX_SNAPSHOTS 10
+/* The agent looks at the clock for these about every 20 ms. */
+#define SHORTEST_KEEP (100 * JR_MILLISECOND)
+#define LONGEST_TIME (JR_SECOND * 3600 * 24 * 365)
 
 #define GROUP_ROW(CONSTANT, name, by_default) [JR_GROUP_##CONSTANT] = {name, by_default},
 static const struct {
@@ -225,6 +230,36 @@ static bool set_min_duration(struct jr_options *options, const char *value, stru
                    value);
 }
 
+static bool set_time(uint64_t *time, const char *option, const char *value, uint64_t least,
+                     struct jr_error *error)
+{
+    return (jr_parse_time(value, time) && *time >= least && *time <= LONGEST_TIME) ||
+           jr_fail(error, JR_ERROR_USAGE,
+                   "%s: cannot use '%.200s'; give " JR_TIME_HINT ", from %s to a year", option,
+                   value, jr_format_time(least).text);
+}
+
+static bool set_keep(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return set_time(&options->keep, "keep", value, SHORTEST_KEEP, error);
+}
+
+static bool set_trigger(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    return set_time(&options->trigger, "trigger", value, JR_MILLISECOND, error);
+}
+
+static bool set_max_snapshots(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    char *end = NULL;
+    const int64_t count = strtoll(value, &end, 10);
+    options->max_snapshots = (uint64_t)count;
+    return (*jr_skip_blanks(end) == '\0' && count >= 1 && count <= JR_MAX_VALUES) ||
+           jr_fail(error, JR_ERROR_USAGE,
+                   "max-snapshots: cannot use '%.200s'; give a whole number from 1 to %d", value,
+                   JR_MAX_VALUES);
+}
+
 static bool set_throttle(struct jr_options *options, const char *value, struct jr_error *error)
 {
     (void)value;
@@ -271,6 +306,9 @@ static const struct option {
     {"count", NULL, set_count},
     {"max-size", "SIZE", set_max_size},
     {"ring", "SIZE", set_ring},
+    {"keep", "TIME", set_keep},
+    {"trigger", "TIME", set_trigger},
+    {"max-snapshots", "N", set_max_snapshots},
     {"values", "SPEC", add_value_spec},
     {"watch", "CLASS.FIELD", add_watch},
     {"quiet", NULL, set_quiet},
@@ -391,6 +429,18 @@ bool jr_options_take_exact_line(void *options, char *line, struct jr_error *erro
     return jr_options_set(options, name, line != NULL ? jr_trim(line) : NULL, error);
 }
 
+bool jr_options_check(const struct jr_options *options, struct jr_error *error)
+{
+    if (options->max_snapshots != 0 && options->trigger == 0)
+        return jr_fail(
+            error, JR_ERROR_USAGE,
+            "max-snapshots: only a trigger makes snapshots; give one too, such as 500ms");
+    return options->keep == 0 || options->keep > options->trigger ||
+           jr_fail(error, JR_ERROR_USAGE,
+                   "keep: %s would lose the start of what passes a trigger of %s; keep more",
+                   jr_format_time(options->keep).text, jr_format_time(options->trigger).text);
+}
+
 static void free_strings(jr_strings *strings)
 {
     for (size_t i = 0; i < strings->count; i++)
@@ -417,6 +467,24 @@ const char *jr_options_out(const struct jr_options *options)
 uint64_t jr_options_max_size(const struct jr_options *options)
 {
     return options->max_size != 0 ? options->max_size : DEFAULT_MAX_SIZE;
+}
+
+uint64_t jr_options_keep(const struct jr_options *options)
+{
+    return options->keep != 0 || options->trigger == 0 || options->ring != 0
+               ? options->keep
+               : JR_MAX(DEFAULT_KEEP, 2 * options->trigger);
+}
+
+uint64_t jr_options_ring(const struct jr_options *options)
+{
+    return options->ring != 0 || jr_options_keep(options) == 0 ? options->ring
+                                                               : jr_options_max_size(options);
+}
+
+uint64_t jr_options_max_snapshots(const struct jr_options *options)
+{
+    return options->max_snapshots != 0 ? options->max_snapshots : DEFAULT_MAX_SNAPSHOTS;
 }
 
 bool jr_options_has_group(const struct jr_options *options, enum jr_group_id group)

@@ -44,7 +44,10 @@ struct jr_options {
     jr_value_paths value_paths;
     uint32_t groups; /* a bit for each jr_group_id */
     uint64_t max_size;
-    uint64_t ring;         /* bytes kept of each stream; zero for all */
+    uint64_t ring;    /* bytes kept of each stream; zero for all */
+    uint64_t keep;    /* ns kept of all streams; zero for all */
+    uint64_t trigger; /* ns; zero for no snapshots */
+    uint64_t max_snapshots;
     uint64_t min_duration; /* ns */
     bool light;            /* no method is selected unless it is named */
     bool throttle;
@@ -62,10 +65,17 @@ bool jr_options_take_items(struct jr_options *options, const char *text, struct 
 bool jr_options_take_line(void *options, char *line, struct jr_error *error);
 /* The same for a line that jrastro-record wrote, where quotes and `#` have no special meaning. */
 bool jr_options_take_exact_line(void *options, char *line, struct jr_error *error);
+/* Once all have been taken: fails if they do not go together. */
+bool jr_options_check(const struct jr_options *options, struct jr_error *error);
 void jr_options_free(struct jr_options *options);
 
 const char *jr_options_out(const struct jr_options *options);
 uint64_t jr_options_max_size(const struct jr_options *options);
+/* The past that a ring keeps, in nanoseconds; zero if it goes by size alone, or there is none. */
+uint64_t jr_options_keep(const struct jr_options *options);
+/* The most that one stream may hold; zero unless the recording is a ring. */
+uint64_t jr_options_ring(const struct jr_options *options);
+uint64_t jr_options_max_snapshots(const struct jr_options *options);
 bool jr_options_has_group(const struct jr_options *options, enum jr_group_id group);
 
 struct jr_name_list {

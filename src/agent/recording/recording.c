@@ -121,7 +121,7 @@ static bool open_store(struct jr_recording *recording, const char *session, stru
         .out = out,
         .recorder = recording->recorder.serves_files ? &recording->recorder : NULL,
         .max_size = jr_options_max_size(&recording->options),
-        .ring_size = recording->options.ring,
+        .ring_size = jr_options_ring(&recording->options),
         .has_counts = recording->options.count};
     /* Under -Xcheck:jni, the JVM would complain of the handler on the program's output. */
     if (!jr_hotspot_flag_is_set("CheckJNICalls"))
@@ -129,6 +129,8 @@ static bool open_store(struct jr_recording *recording, const char *session, stru
     if (!jr_store_open(&recording->store, &options, error))
         return false;
     recording->store.on_loss = record_loss;
+    if (jr_options_keep(&recording->options) != 0)
+        recording->store.modes.keep_ticks = jr_clock_ticks_in(jr_options_keep(&recording->options));
     if (session == NULL || access(session, F_OK) == 0)
         return true;
     /* jrastro-record may have looked for JVMs before this one had a directory. */
@@ -256,8 +258,8 @@ static void tick(struct jr_recording *recording)
     }
     if (jr_store_is(&recording->store, JR_STORE_PAUSED))
         try_to_resume(recording);
-    if (jr_store_is(&recording->store, JR_STORE_WRITING))
-        recording->store.status->last_ticks = jr_clock_ticks();
+    jr_store_show_life(&recording->store);
+    jr_blocks_age(&recording->store);
     if (jr_clock_ns(CLOCK_MONOTONIC) >= recording->next_clock_ns)
         write_clock(recording);
     jr_sources_tick(recording);
@@ -359,7 +361,7 @@ static void *run_collector(void *argument)
 }
 
 /* The JVM's handlers expect the JVM's threads, so it takes no signal but a fault in a raw file. */
-static bool start_thread(void *(*run)(void *), struct jr_recording *recording)
+bool jr_recording_start_thread(void *(*run)(void *), struct jr_recording *recording)
 {
     sigset_t all;
     sigset_t before;
@@ -394,10 +396,11 @@ void jr_recording_start(struct jr_recording *recording, JNIEnv *jni)
     jr_sources_start(recording, jni);
     if (recording->attached)
         mark_end_of_attach(recording);
-    if (recording->options.ring != 0 && !start_thread(run_collector, recording))
+    if (recording->store.modes.ring_size != 0 &&
+        !jr_recording_start_thread(run_collector, recording))
         jr_say_unavailable(recording, JR_GROUP_ALWAYS, JR_EXTENT_DETAIL,
                            "dropping old names (the agent could not start its thread)");
-    if (start_thread(run_agent_thread, recording))
+    if (jr_recording_start_thread(run_agent_thread, recording))
         return;
     jr_say_unavailable(recording, JR_GROUP_ALWAYS, JR_EXTENT_PART,
                        "periodic readings (the agent could not start its thread)");

@@ -19,4 +19,7 @@ bool jr_recording_end(struct jr_recording *recording, enum jr_ending ending);
 /* On a Java thread: if a stopped recording is still in the JVM, leaves the JVM as it was. */
 void jr_recording_withdraw(JNIEnv *jni);
 
+/* Starts a thread of the agent's own, which the JVM does not know. */
+bool jr_recording_start_thread(void *(*run)(void *recording), struct jr_recording *recording);
+
 #endif

@@ -45,6 +45,7 @@ static void release(JNIEnv *jni, struct jr_java_thread *thread)
         (*borrowed != object || !atomic_compare_exchange_strong(borrowed, &object, NULL)))
         (*jni)->DeleteWeakGlobalRef(jni, thread->object);
     free(thread->track.methods);
+    free((void *)thread->track.timers);
     free(thread);
 }
 

@@ -3,6 +3,7 @@
 #include "agent/jvm/members.h"
 #include "agent/recording/intern.h"
 #include "agent/recording/unavailable.h"
+#include "agent/sources/trigger/trigger.h"
 #include "base/strings.h"
 #include "format/varint.h"
 
@@ -106,6 +107,7 @@ static jlong JNICALL open_span(JNIEnv *jni, jclass recorder, jlong probe)
     struct probes *probes = jr_source_state(jr_recording_current(), JR_SOURCE_probes);
     const uint64_t count = probes != NULL ? atomic_fetch_add(&probes->span_count, 1) : 0;
     const uint64_t key = count % HANDLE_MASK + 1;
+    jr_trigger_begin(jr_recording_current(), JR_TIMED_SPAN, key, 0);
     put(jni, recorder, probe,
         (struct jr_event){.kind = JR_EVENT_PROBE_SPAN,
                           .probe_span = {key, JR_UNTIL_END, id_of(probe)}});
@@ -114,6 +116,7 @@ static jlong JNICALL open_span(JNIEnv *jni, jclass recorder, jlong probe)
 
 static void JNICALL close_span(JNIEnv *jni, jclass recorder, jlong span)
 {
+    jr_trigger_end(jr_recording_current(), JR_TIMED_SPAN, id_of(span));
     put(jni, recorder, span,
         (struct jr_event){.kind = JR_EVENT_END, .end = {JR_EVENT_PROBE_SPAN, id_of(span)}});
 }

@@ -1,6 +1,7 @@
 #include "agent/writer/blocks.h"
 
 #include "agent/writer/clock.h"
+#include "base/disk.h"
 #include "base/units.h"
 
 #include <errno.h>
@@ -62,34 +63,38 @@ static struct jr_range give_up_oldest(struct jr_store *store, struct jr_chain *c
     struct jr_kept_block *oldest = chain->oldest;
     const struct jr_range range = oldest->range;
     chain->block->overwritten_events += oldest->events;
+    if (store->modes.keep_ticks != 0 && !chain->holds_names)
+        store->status->first_ticks = JR_MAX(store->status->first_ticks, oldest->end_ticks);
     atomic_thread_fence(memory_order_seq_cst);
     memset(jr_range_start(range), 0, JR_MAGIC_SIZE);
     atomic_thread_fence(memory_order_seq_cst);
     chain->oldest = oldest->next_in_chain;
     chain->held -= range.size;
-    DL_DELETE(store->kept, oldest);
+    if (!chain->holds_names)
+        DL_DELETE(store->kept, oldest);
     free(oldest);
     return range;
 }
 
-/* Names are given up only by a collection. They are few, so the first stream's block is near. */
 static bool give_up_oldest_of_all(struct jr_store *store)
 {
-    const struct jr_kept_block *block = store->kept;
-    while (block != NULL && block->chain->holds_names)
-        block = block->next;
-    if (block != NULL)
-        jr_space_give(&store->streams, give_up_oldest(store, block->chain));
-    return block != NULL;
+    if (store->kept == NULL)
+        return false;
+    jr_space_give(&store->streams, give_up_oldest(store, store->kept->chain));
+    return true;
 }
 
 /* A stream at its ring's size writes over its own places, where a live reader looks for it. */
 static bool take_own_oldest(struct jr_store *store, struct jr_chain *chain, struct block_size size,
                             struct jr_range *range)
 {
-    while (chain->oldest != NULL && chain->held + size.least > store->modes.ring_size) {
+    const uint64_t ring = store->modes.ring_size;
+    for (size_t i = 0; i < MOST_BLOCKS_GIVEN_UP && store->held_until == 0 &&
+                       chain->oldest != NULL && chain->held + size.least > ring;
+         i++) {
         *range = give_up_oldest(store, chain);
-        if (range->size >= size.least)
+        /* One that has grown while it was held goes back to its size. */
+        if (range->size >= size.least && (chain->held < ring || chain->oldest == NULL))
             return true;
         jr_space_give(&store->streams, *range);
     }
@@ -139,18 +144,22 @@ static struct block_size size_of_next(const struct jr_store *store, const struct
         most = JR_MIN(most, (uint64_t)LARGEST_RING_BLOCK);
     if (is_ring(store) && !chain->holds_names) {
         const uint64_t ring = store->modes.ring_size;
-        most = JR_MIN(most, JR_MIN(ring / RING_STEPS, ring - JR_MIN(ring, chain->held)));
+        most = JR_MIN(most, ring / RING_STEPS);
+        if (store->held_until == 0)
+            most = JR_MIN(most, ring - JR_MIN(ring, chain->held));
     }
     return (struct block_size){least, JR_MAX(least, power_of_two_within(most))};
 }
 
-static void keep_latest(struct jr_store *store, struct jr_chain *chain, struct jr_kept_block *kept)
+static void keep_latest(struct jr_store *store, struct jr_chain *chain, struct jr_kept_block *kept,
+                        uint64_t ticks)
 {
     *kept = (struct jr_kept_block){chain->range, chain, .sequence = chain->blocks - 1,
-                                   .events = chain->events};
+                                   .events = chain->events, .end_ticks = ticks};
     *(chain->oldest != NULL ? &chain->newest->next_in_chain : &chain->oldest) = kept;
     chain->newest = kept;
-    DL_APPEND(store->kept, kept);
+    if (!chain->holds_names)
+        DL_APPEND(store->kept, kept);
 }
 
 static void begin_block(struct jr_store *store, struct jr_chain *chain, struct jr_range range,
@@ -247,7 +256,7 @@ static bool add_block(struct jr_store *store, struct jr_chain *chain, size_t roo
     }
     const struct jr_range full = chain->range;
     if (kept != NULL)
-        keep_latest(store, chain, kept);
+        keep_latest(store, chain, kept, ticks);
     begin_block(store, chain, range, ticks);
     if (kept == NULL && full.size > 0 && !jr_store_halted(store) &&
         (chain->holds_names || !leave_to_agent_thread(store, full)))
@@ -284,6 +293,37 @@ void jr_blocks_give_up_names(struct jr_store *store, struct jr_chain *names, uin
         is_spare = names->oldest != NULL && names->oldest->sequence < first_kept;
         if (is_spare)
             jr_space_give(&store->names, give_up_oldest(store, names));
+        pthread_mutex_unlock(&store->mutex);
+    }
+}
+
+void jr_blocks_forget_names(struct jr_chain *names)
+{
+    for (struct jr_kept_block *block = names->oldest, *next; block != NULL; block = next) {
+        next = block->next_in_chain;
+        free(block);
+    }
+}
+
+void jr_blocks_age(struct jr_store *store)
+{
+    struct jr_raw_status *status = store->status;
+    const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
+    const uint64_t ticks = jr_clock_ticks();
+    const uint32_t hold_ms = __atomic_load_n(&status->hold_ms, __ATOMIC_RELAXED) != 0
+                                 ? __atomic_exchange_n(&status->hold_ms, 0, __ATOMIC_RELAXED)
+                                 : 0;
+    for (bool is_old = is_ring(store); is_old;) {
+        pthread_mutex_lock(&store->mutex);
+        if (hold_ms != 0 || now >= store->held_until)
+            store->held_until = hold_ms != 0 ? now + hold_ms * JR_MILLISECOND : 0;
+        const uint64_t keep = store->modes.keep_ticks;
+        /* In a pause the trace does not go on, and may end where it is. */
+        is_old = keep != 0 && store->held_until == 0 && jr_store_is(store, JR_STORE_WRITING);
+        if (is_old)
+            status->first_ticks = JR_MAX(status->first_ticks, ticks - JR_MIN(keep, ticks));
+        is_old = is_old && store->kept != NULL && store->kept->end_ticks <= status->first_ticks &&
+                 give_up_oldest_of_all(store);
         pthread_mutex_unlock(&store->mutex);
     }
 }

@@ -38,9 +38,14 @@ bool jr_blocks_extend(struct jr_store *store, struct jr_chain *chain, size_t roo
 /* Frees the names' blocks that come before the one with this sequence. */
 void jr_blocks_give_up_names(struct jr_store *store, struct jr_chain *names, uint64_t first_kept);
 
+/* Frees what a ring's names still list, once the store is released. */
+void jr_blocks_forget_names(struct jr_chain *names);
+
 /* A zeroed page of counters in the counts file, which stays mapped. It fails as the first does. */
 uint64_t *jr_blocks_add_counters(struct jr_store *store, uint32_t page);
 
+/* At each tick: takes up a request to hold a ring's past, and drops what has grown too old. */
+void jr_blocks_age(struct jr_store *store);
 /* For the agent's thread, instead of sleeping that long. */
 void jr_blocks_prepare_for(struct jr_store *store, uint64_t nanoseconds);
 /* In a pause: whether there is free room enough to go on. */

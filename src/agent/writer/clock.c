@@ -1,6 +1,7 @@
 #include "agent/writer/clock.h"
 
 #include "agent/writer/host.h"
+#include "base/array.h"
 #include "base/units.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum {
 };
 
 struct jr_clock jr_clock;
+static struct jr_event first_reading;
 
 uint64_t jr_clock_ns(clockid_t clock)
 {
@@ -60,6 +62,18 @@ static double measure_rate(uint64_t nanoseconds)
            (double)(last.clock.monotonic - first.clock.monotonic);
 }
 
+uint64_t jr_clock_ticks_at(uint64_t monotonic)
+{
+    if (!jr_clock.uses_counter)
+        return monotonic;
+    const struct jr_event now = jr_clock_reading();
+    const double rate = (double)(now.clock.ticks - first_reading.clock.ticks) /
+                        (double)(now.clock.monotonic - first_reading.clock.monotonic);
+    const double ago =
+        (double)(now.clock.monotonic - JR_MIN(monotonic, now.clock.monotonic)) * rate;
+    return now.clock.ticks - JR_MIN((uint64_t)ago, now.clock.ticks);
+}
+
 uint64_t jr_clock_ticks_in(uint64_t nanoseconds)
 {
     return (uint64_t)((double)nanoseconds * measure_rate(FINE_CALIBRATION_NS));
@@ -85,4 +99,5 @@ void jr_clock_choose(void)
     const double rate = measure_rate(CALIBRATION_NS);
     while (rate > (double)(UINT64_C(1) << jr_clock.shift))
         jr_clock.shift++;
+    first_reading = jr_clock_reading();
 }

@@ -27,6 +27,8 @@ uint64_t jr_clock_ns(clockid_t clock);
 void jr_clock_pause(uint64_t nanoseconds);
 /* A CLOCK record of this moment. */
 struct jr_event jr_clock_reading(void);
+/* The ticks of a recent time on the monotonic clock. */
+uint64_t jr_clock_ticks_at(uint64_t monotonic);
 /* About how many ticks that time has. It spins for a moment to find out. */
 uint64_t jr_clock_ticks_in(uint64_t nanoseconds);
 

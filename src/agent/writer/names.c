@@ -36,6 +36,7 @@ void jr_names_close(struct jr_names *names)
     jr_map_free(&names->skipped_methods);
     free(names->free_methods.items);
     free(names->backlog.items);
+    jr_blocks_forget_names(&names->chain);
 }
 
 bool jr_names_resume(struct jr_names *names)

@@ -63,11 +63,6 @@ void jr_space_close(struct jr_space *space);
 
 /* The rest make system calls that may be slow, so they are for use without the mutex. */
 
-/* How far a file may still grow: passing the process's limit would raise SIGXFSZ. */
-uint64_t jr_room_under_limit(uint64_t file_size);
-/* Gets disk blocks for part of a file, but leaves the last ones to others. Returns 0 or an errno.
- */
-int jr_reserve_on_disk(int descriptor, uint64_t offset, size_t size);
 /* Takes the page faults in advance. Where the kernel cannot, they come one by one. */
 void jr_range_populate(struct jr_range range);
 /* Takes its pages out of the process's memory. They stay in the file. */

@@ -4,6 +4,7 @@
 #include "agent/writer/clock.h"
 #include "agent/writer/host.h"
 #include "base/array.h"
+#include "base/disk.h"
 #include "base/files.h"
 #include "base/strings.h"
 #include "base/units.h"
@@ -236,6 +237,14 @@ void jr_store_give_back(struct jr_store *store)
     pthread_mutex_lock(&store->mutex);
     store->users--;
     pthread_mutex_unlock(&store->mutex);
+}
+
+void jr_store_show_life(struct jr_store *store)
+{
+    if (!jr_store_is(store, JR_STORE_WRITING))
+        return;
+    store->status->last_ticks = jr_clock_ticks();
+    store->status->last_wall = jr_clock_ns(CLOCK_REALTIME);
 }
 
 void jr_store_fail(struct jr_store *store, enum jr_ending ending, int32_t failure)

@@ -21,9 +21,13 @@ enum jr_store_state {
 /* How streams record less. Set before the first one starts; zeroed, they record everything. */
 struct jr_modes {
     uint64_t ring_size;
+    /* Unless zero, a ring drops what is older than this, and all its streams begin alike. */
+    uint64_t keep_ticks;
     /* A call shorter than this is taken back, if nothing was written since its entry. */
     uint64_t min_ticks;
     struct jr_throttle *throttle;
+    /* NULL unless calls can trigger a snapshot. */
+    struct jr_timers *timers;
 };
 
 /* A full block that a ring may write over. blocks.c lists them. */
@@ -32,6 +36,7 @@ struct jr_kept_block {
     struct jr_chain *chain;
     uint64_t sequence;
     uint64_t events;
+    uint64_t end_ticks;
     struct jr_kept_block *next_in_chain;
     struct jr_kept_block *prev, *next;
 };
@@ -66,6 +71,8 @@ struct jr_store {
     uint32_t users;
     /* A ring's full blocks of all streams, oldest first. */
     struct jr_kept_block *kept;
+    /* While a snapshot is to come, a ring keeps them until this time on the monotonic clock. */
+    uint64_t held_until;
     /* For the agent's thread: full blocks to take out of memory, and a call for more free room. */
     JR_ARRAY(struct jr_range) full_blocks;
     pthread_cond_t has_work;
@@ -94,6 +101,8 @@ int jr_store_grow(struct jr_store *store, struct jr_space *space, size_t size);
 int jr_store_borrow(struct jr_store *store, struct jr_space *space);
 void jr_store_give_back(struct jr_store *store);
 
+/* Says in the status that every stream is whole up to now. It does nothing in a pause. */
+void jr_store_show_life(struct jr_store *store);
 /* Ends the trace. The first ending stands. */
 void jr_store_halt(struct jr_store *store, enum jr_ending ending);
 /* The same, with the errno behind it. */

@@ -186,10 +186,12 @@ void jr_stream_put_with_call(struct jr_stream *stream, const struct jr_event *ev
     stream->chain.events--;
 }
 
-static bool make_room_for_call(struct jr_track *track)
+static bool make_room_for_call(const struct jr_modes *modes, struct jr_track *track)
 {
     if (track->depth < track->capacity)
         return true;
+    if (modes->timers != NULL && track->timers == NULL)
+        track->timers = calloc(JR_TIMED_DEPTHS, sizeof(jr_timer));
     const uint32_t capacity = JR_MAX(2 * track->capacity, (uint32_t)FIRST_CAPACITY);
     uint32_t *methods =
         capacity > JR_MAX_DEPTH ? NULL : reallocarray(track->methods, capacity, sizeof *methods);
@@ -198,6 +200,12 @@ static bool make_room_for_call(struct jr_track *track)
     track->methods = methods;
     track->capacity = capacity;
     return true;
+}
+
+static inline jr_timer *timer_of(const struct jr_track *track, uint32_t depth)
+{
+    jr_timer *timers = atomic_load_explicit(&track->timers, memory_order_relaxed);
+    return timers != NULL && depth < JR_TIMED_DEPTHS ? &timers[depth] : NULL;
 }
 
 static void append_entry(struct jr_stream *stream, uint32_t method, uint64_t receiver,
@@ -221,7 +229,7 @@ static void append_entry(struct jr_stream *stream, uint32_t method, uint64_t rec
 int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t receiver)
 {
     struct jr_track *track = stream->track;
-    if (!make_room_for_call(track)) {
+    if (!make_room_for_call(&stream->store->modes, track)) {
         jr_store_lose(stream->store, 2); /* its exit too */
         return jr_unrecorded_call(method);
     }
@@ -233,6 +241,8 @@ int32_t jr_stream_enter(struct jr_stream *stream, uint32_t method, uint64_t rece
         jr_store_lose(stream->store, 1);
         return jr_unrecorded_call(method);
     }
+    if (timer_of(track, track->depth) != NULL)
+        jr_timer_start(timer_of(track, track->depth), ticks);
     track->methods[track->depth] = method;
     return (int32_t)track->depth++;
 }
@@ -275,6 +285,8 @@ void jr_stream_exit(struct jr_stream *stream, enum jr_exit how)
         take_back_entry(stream);
     else if (prepare(stream, 0, ticks))
         append_exit(stream, how, ticks);
+    if (timer_of(track, depth) != NULL)
+        (void)jr_timer_stop(modes->timers, timer_of(track, depth), ticks);
     jr_throttle_see_call(modes->throttle, track->methods[--track->depth], duration);
 }
 

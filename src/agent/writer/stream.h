@@ -4,12 +4,16 @@
 
 #include "agent/writer/blocks.h"
 #include "agent/writer/throttle.h"
+#include "agent/writer/timers.h"
 
 /* What follows a thread from stream to stream. Only the OS thread that runs it may use it. */
 struct jr_track {
     uint32_t depth;
     uint32_t capacity;
     uint32_t *methods; /* of the open calls, outermost first */
+    /* Of the outermost open calls, if they can trigger a snapshot. The agent's thread reads them.
+     */
+    jr_timer *_Atomic timers;
     uint32_t id;
     /* It has lost a record since its last SWITCH. */
     bool has_gap;

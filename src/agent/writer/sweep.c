@@ -15,6 +15,8 @@ enum {
     FEWEST_NEW_BYTES = 64 << 10,
     /* But it comes before new definitions take this fraction of the store's reserve. */
     RESERVE_DIVISOR = 16,
+    /* Events that were learnt late may take this fraction of it. */
+    LATE_DIVISOR = 4,
     STEPS_A_HOLD = 32,
     STEPS_A_DEFINITION = 4,
     /* Clock readings are thinned until the gap between them is this fraction of their age. */
@@ -27,6 +29,8 @@ struct jr_sweep {
     struct jr_definition **next;
     uint64_t first_block;
     uint64_t late_bytes;
+    /* The ticks of the latest clock reading that the sweep has passed. */
+    uint64_t clock_ticks;
     uint64_t newest_clock, kept_clock;
     /* Free again only once the file no longer defines them. */
     jr_ids dropped_methods;
@@ -99,6 +103,25 @@ static bool keeps_clock(struct jr_sweep *sweep, const struct jr_definition *defi
     return is_kept;
 }
 
+/*
+ * These events get as much room as one stream. Under `keep`, those that were written before its
+ * past go too, but for the starts and ends of waits and losses, which may last into that past.
+ */
+static bool keeps_late(const struct jr_names *names, const struct jr_definition *definition,
+                       const struct jr_event *record)
+{
+    struct jr_sweep *sweep = names->sweep;
+    struct jr_reader text = jr_reader_of(record->text, record->text_length);
+    struct jr_event event = {0};
+    (void)jr_record_get(&text, &event, &(uint64_t){0}, &(struct jr_unknown){0});
+    if (sweep->clock_ticks != 0 && sweep->clock_ticks < names->store->status->first_ticks &&
+        event.kind != JR_EVENT_BLOCK && event.kind != JR_EVENT_ACQUIRE &&
+        event.kind != JR_EVENT_LOSS)
+        return false;
+    sweep->late_bytes += definition->size;
+    return sweep->late_bytes <= JR_MIN(names->ring_size, names->store->reserve / LATE_DIVISOR);
+}
+
 static bool keeps(const struct jr_names *names, struct jr_definition *definition,
                   const struct jr_event *record)
 {
@@ -106,11 +129,10 @@ static bool keeps(const struct jr_names *names, struct jr_definition *definition
     const enum jr_table_kind table = jr_event_infos[record->kind].table;
     switch (record->kind) {
     case JR_EVENT_CLOCK:
+        sweep->clock_ticks = record->clock.ticks;
         return keeps_clock(sweep, definition, record->clock.monotonic);
     case JR_EVENT_LATE:
-        /* These events get as much room as one stream. */
-        sweep->late_bytes += definition->size;
-        return sweep->late_bytes <= names->ring_size;
+        return keeps_late(names, definition, record);
     case JR_EVENT_REMARK:
         return record->remark.method == 0 || method_is_used(names, record->remark.method);
     case JR_EVENT_THREAD:

@@ -123,7 +123,7 @@ static void look_at(struct jr_sampling *sampling, uint64_t java_id)
         const uint64_t before = jr_sampling_cost(sampling);
         take_own_stack(sampling, java_id, &wait);
         charge(&sampling->waits_paid_until, jr_sampling_cost(sampling) - before);
-        const bool repeats = wait.wants_lock && sampling->recording->options.ring != 0;
+        const bool repeats = wait.wants_lock && sampling->recording->store.modes.ring_size != 0;
         wait.sampled.own_due = repeats ? now + REPEAT_NS : UINT64_MAX;
     }
     (void)jr_threads_visit_one(threads, java_id, keep_wait, &wait);

@@ -207,10 +207,11 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     (void)jvmti;
     struct jit *jit = jr_source_state(recording, JR_SOURCE_jit);
     struct jr_log log = {0};
-    const char *cause = jr_vm.version < FIRST_JDK_WITH_LOG
-                            ? "they need JDK 17 or later"
-                            : jr_log_open(&log, recording, jni,
-                                          "jit+compilation=debug,nmethod+install=info", take_line);
+    const char *cause =
+        jr_vm.version < FIRST_JDK_WITH_LOG
+            ? "they need JDK 17 or later"
+            : jr_log_open(&log, recording, jni, "jit+compilation=debug,nmethod+install=info",
+                          jr_log_line_parse, take_line);
     if (cause != NULL) {
         char text[256];
         (void)snprintf(text, sizeof text,
@@ -251,7 +252,7 @@ static void stop(struct jr_recording *recording)
 static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
-    const struct jit *jit = jr_source_state(recording, JR_SOURCE_jit);
+    struct jit *jit = jr_source_state(recording, JR_SOURCE_jit);
     jr_log_close(&jit->log, jni);
 }
 

@@ -40,7 +40,7 @@ static int make_file(void)
 }
 
 const char *jr_log_open(struct jr_log *log, struct jr_recording *recording, JNIEnv *jni,
-                        const char *selections, jr_log_handler *handle)
+                        const char *selections, jr_log_parser *parse, jr_log_handler *handle)
 {
     if (files_are_limited())
         return "the JVM's log cannot be used under ulimit -f";
@@ -52,14 +52,18 @@ const char *jr_log_open(struct jr_log *log, struct jr_recording *recording, JNIE
         (void)close(descriptor);
         return "turning on the JVM's log needs the module jdk.management, and /proc";
     }
-    *log = (struct jr_log){.handle = handle, .recording = recording, .descriptor = descriptor};
+    *log = (struct jr_log){parse, handle, recording, .file = jr_descriptor_keep(descriptor)};
     return NULL;
 }
 
+/* If the program has closed the descriptor, its number may now stand for one of its own files. */
 off_t jr_log_length(const struct jr_log *log)
 {
     struct stat status;
-    return log->handle != NULL && fstat(log->descriptor, &status) == 0 ? status.st_size : 0;
+    return log->handle != NULL && fstat(log->file.number, &status) == 0 &&
+                   status.st_dev == log->file.device && status.st_ino == log->file.inode
+               ? status.st_size
+               : 0;
 }
 
 /* Returns how many bytes it has dealt with: all but an unfinished line. */
@@ -68,11 +72,11 @@ static size_t handle_lines(struct jr_log *log, char *buffer, size_t size)
     char *at = buffer;
     for (char *end; (end = memchr(at, '\n', size - (size_t)(at - buffer))) != NULL; at = end + 1) {
         *end = '\0';
-        struct jr_log_line line = jr_log_line_parse(at);
+        struct jr_log_line line = log->parse(at);
         line.monotonic -= jr_clock.namespace_offset;
         if (line.kind == JR_LOG_UNKNOWN)
             log->ignored++;
-        else
+        else if (line.kind != JR_LOG_CHATTER)
             log->handle(log->recording, &line);
     }
     return at == buffer && size == BUFFER_SIZE ? size : (size_t)(at - buffer);
@@ -80,16 +84,18 @@ static size_t handle_lines(struct jr_log *log, char *buffer, size_t size)
 
 void jr_log_read(struct jr_log *log, off_t end)
 {
-    char *buffer = end > log->consumed ? malloc(BUFFER_SIZE) : NULL;
+    char *buffer = end > log->consumed
+                       ? malloc((size_t)JR_MIN(end - log->consumed, (off_t)BUFFER_SIZE))
+                       : NULL;
     if (buffer == NULL)
         return;
     for (size_t done = 1; done > 0 && log->consumed < end; log->consumed += (off_t)done) {
         const size_t wanted = (size_t)JR_MIN(end - log->consumed, (off_t)BUFFER_SIZE);
-        const ssize_t size = pread(log->descriptor, buffer, wanted, log->consumed);
+        const ssize_t size = pread(log->file.number, buffer, wanted, log->consumed);
         done = size > 0 ? handle_lines(log, buffer, (size_t)size) : 0;
     }
     free(buffer);
-    (void)fallocate(log->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, log->consumed);
+    (void)fallocate(log->file.number, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, log->consumed);
 }
 
 void jr_log_write_count(const struct jr_log *log)
@@ -99,10 +105,10 @@ void jr_log_write_count(const struct jr_log *log)
                         "lines of the JVM's log");
 }
 
-void jr_log_close(const struct jr_log *log, JNIEnv *jni)
+void jr_log_close(struct jr_log *log, JNIEnv *jni)
 {
     if (log->handle == NULL)
         return;
-    (void)configure(jni, log->descriptor, "all=off", "");
-    (void)close(log->descriptor);
+    (void)configure(jni, log->file.number, "all=off", "");
+    jr_descriptor_close(&log->file);
 }

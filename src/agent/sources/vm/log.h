@@ -15,22 +15,23 @@ typedef void jr_log_handler(struct jr_recording *recording, const struct jr_log_
 
 /* A zeroed one is closed, and reads as empty. */
 struct jr_log {
+    jr_log_parser *parse;
     jr_log_handler *handle;
     struct jr_recording *recording;
-    int descriptor;
+    struct jr_descriptor file;
     off_t consumed;
     uint64_t ignored;
 };
 
 /* `selections` is as for -Xlog. Returns NULL, or the reason why the log stays closed. */
 const char *jr_log_open(struct jr_log *log, struct jr_recording *recording, JNIEnv *jni,
-                        const char *selections, jr_log_handler *handle);
+                        const char *selections, jr_log_parser *parse, jr_log_handler *handle);
 /* How much the JVM has written so far. Any thread may ask. */
 off_t jr_log_length(const struct jr_log *log);
 /* Hands over the lines before `end`, and counts those that are not understood. No JVM call. */
 void jr_log_read(struct jr_log *log, off_t end);
 /* Puts that count in the trace. */
 void jr_log_write_count(const struct jr_log *log);
-void jr_log_close(const struct jr_log *log, JNIEnv *jni);
+void jr_log_close(struct jr_log *log, JNIEnv *jni);
 
 #endif

@@ -303,7 +303,8 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     (void)jvmti;
     struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
     (void)jr_threads_search(&recording->threads, add_earlier_thread, phases);
-    const char *cause = jr_log_open(&phases->log, recording, jni, "class+init=debug", take_line);
+    const char *cause =
+        jr_log_open(&phases->log, recording, jni, "class+init=debug", jr_log_line_parse, take_line);
     phases->has_log = cause == NULL;
     return cause == NULL || jr_source_fail(recording, JR_SOURCE_class_phases, cause);
 }
@@ -325,7 +326,7 @@ static void stop(struct jr_recording *recording)
 static void finish(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
-    const struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
+    struct phases *phases = jr_source_state(recording, JR_SOURCE_class_phases);
     jr_log_close(&phases->log, jni);
 }
 
@@ -339,7 +340,7 @@ const struct jr_source jr_source_class_phases = {
     .name = "the phases of class initialisation",
     .group = JR_GROUP_CLASSES,
     .extent = JR_EXTENT_DETAIL,
-    .follows = JR_SOURCE_SET(classes),
+    .follows = JR_SOURCE_SET(classes) | JR_SOURCE_SET(class_waits),
     .state_size = sizeof(struct phases),
     .load = load,
     .start = start,

@@ -1,4 +1,6 @@
 /* Waits that began before the recording. */
+#include "agent/sources/waits/earlier.h"
+
 #include "agent/hotspot/threads.h"
 #include "agent/jvm/loaded.h"
 #include "agent/sources/waits/holders.h"
@@ -14,7 +16,7 @@ struct earlier_waits {
 /* A thread's state, which changes under that mutex. */
 struct earlier_wait {
     bool writes_itself;
-    bool is_open;
+    _Atomic bool is_open;
     /* Whether its end will come with no event, so that the agent's thread must look for it. */
     _Atomic bool is_polled;
 };
@@ -28,6 +30,11 @@ static pthread_mutex_t *mutex_of(const struct jr_java_thread *thread)
 static struct earlier_wait *wait_of(struct jr_java_thread *thread)
 {
     return jr_source_thread_state(thread, JR_SOURCE_earlier_waits);
+}
+
+bool jr_is_in_earlier_wait(struct jr_java_thread *thread)
+{
+    return wait_of(thread)->is_open;
 }
 
 static void wake(struct jr_java_thread *thread)

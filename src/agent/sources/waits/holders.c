@@ -19,6 +19,7 @@ enum {
 /* A thread's state. It changes under the mutex of `struct holders`. */
 struct waiter {
     struct jr_watch watch; /* its lock is zero unless it is listed */
+    uint64_t java_id;
     uint64_t first_tick;
     /* The holder that was last written for it, and its lock's count of changes at that time. */
     bool is_written;
@@ -88,7 +89,8 @@ void jr_holders_add(struct jr_java_thread *thread, struct jr_watch watch)
     if (holders == NULL || watch.lock == 0)
         return;
     pthread_mutex_lock(&holders->mutex);
-    *waiter = (struct waiter){.watch = watch, .first_tick = holders->ticks};
+    *waiter =
+        (struct waiter){.watch = watch, .java_id = thread->java_id, .first_tick = holders->ticks};
     DL_APPEND(holders->waiters, waiter);
     pthread_mutex_unlock(&holders->mutex);
     jr_holders_refresh(thread->recording, watch.lock);
@@ -141,6 +143,21 @@ static bool read_watch(struct jr_java_thread *thread, void *context)
         (struct reading){waiter->watch, jr_monitor_read_owner(waiter->watch.monitor)};
     pthread_mutex_unlock(&holders->mutex);
     return true;
+}
+
+size_t jr_holders_list_oldest(struct jr_recording *recording, uint64_t *waiters, size_t most)
+{
+    struct holders *holders = jr_source_state(recording, JR_SOURCE_holders);
+    size_t count = 0;
+    if (holders == NULL)
+        return 0;
+    pthread_mutex_lock(&holders->mutex);
+    for (const struct waiter *waiter = holders->waiters;
+         waiter != NULL && count < most && holders->ticks - waiter->first_tick >= TICKS_TO_BE_LONG;
+         waiter = waiter->next)
+        waiters[count++] = waiter->java_id;
+    pthread_mutex_unlock(&holders->mutex);
+    return count;
 }
 
 uint32_t jr_holders_lock_of(struct jr_recording *recording, uint64_t waiter)

@@ -22,6 +22,8 @@ void jr_holders_forget(JNIEnv *jni, struct jr_java_thread *thread);
 /* Says that a lock's waiters have changed, so that its holder is to be written again. */
 void jr_holders_refresh(struct jr_recording *recording, uint32_t lock);
 
+/* The Java ids of the threads whose waits are long, oldest first. Returns how many it gave. */
+size_t jr_holders_list_oldest(struct jr_recording *recording, uint64_t *waiters, size_t most);
 /* For any thread that holds no mutex: the lock that the thread with this Java id is watched for. */
 uint32_t jr_holders_lock_of(struct jr_recording *recording, uint64_t waiter);
 /* The same: who holds it now. Zero if that is unknown, or the thread no longer waits for it. */

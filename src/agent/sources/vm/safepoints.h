@@ -1,0 +1,9 @@
+#ifndef JR_AGENT_SOURCES_VM_SAFEPOINTS_H
+#define JR_AGENT_SOURCES_VM_SAFEPOINTS_H
+
+#include "agent/recording/state.h"
+
+/* From inside a collector's pause, at its start and at its end. */
+void jr_safepoints_see_collection(struct jr_recording *recording, bool starts);
+
+#endif
