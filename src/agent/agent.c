@@ -1,5 +1,6 @@
 /* The entry points, and the JVM's life as the agent sees it. */
 #include "agent/jvm/method_ids.h"
+#include "agent/jvm/roles.h"
 #include "agent/jvm/unsafe.h"
 #include "agent/options/option_string.h"
 #include "agent/probes/probe.h"
@@ -21,6 +22,7 @@ static bool has_probes(JNIEnv *jni)
     if (!defined && jr_vm_start(jni)) {
         jr_method_ids_start(jni);
         jr_unsafe_start(jni);
+        jr_roles_start(jni);
         defined = jr_probe_define(jni);
     }
     return defined;

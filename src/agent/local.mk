@@ -24,6 +24,7 @@ libJRastro_so_SOURCES = \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \
 	src/agent/jvm/members.c src/agent/jvm/members.h \
 	src/agent/jvm/method_ids.c src/agent/jvm/method_ids.h \
+	src/agent/jvm/roles.c src/agent/jvm/roles.h \
 	src/agent/jvm/snapshot.c src/agent/jvm/snapshot.h \
 	src/agent/jvm/tags.c src/agent/jvm/tags.h \
 	src/agent/jvm/unsafe.c src/agent/jvm/unsafe.h \

@@ -106,6 +106,18 @@ $(at napDeeply odd) 200
 $(at napDeeply even) 200
 END
     assert_contains "$(cat warning)" "of routine waits repeated"
+    events_in raw state state=Sleeping inferred=yes | grep -o 'frame=[^[:space:]]*' >repeated
+    assert_equal "$(sort -u repeated)" "frame=$(at napDeeply routine)"
+}
+
+@test "a thread's role comes from its code, and not from its name" {
+    traced events=threads+locks+cpu Roles
+    assert_contains "$(report_cell raw time activity thread=Cleaner-1)" wait
+    refute_contains "$(report_cell raw time activity thread=Cleaner-1)" idle
+    for thread in renamed undertaker 'Signal Dispatcher'; do
+        assert_contains "$(report_cell raw time activity "thread=$thread")" idle
+        refute_contains "$(report_cell raw time activity "thread=$thread")" wait
+    done
 }
 
 @test "the program cannot see the sampler" {

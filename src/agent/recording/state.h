@@ -18,6 +18,7 @@ struct jr_java_thread {
     struct jr_recording *recording;
     uint64_t java_id;
     enum jr_thread_kind kind;
+    enum jr_thread_role role;
     jweak object; /* NULL unless `keeps_objects` is set */
 
     /* The rest is for a platform thread. */

@@ -1,6 +1,7 @@
 #include "agent/recording/thread.h"
 
 #include "agent/hotspot/threads.h"
+#include "agent/jvm/roles.h"
 #include "agent/recording/sources.h"
 #include "base/hash.h"
 #include "format/record.h"
@@ -157,10 +158,10 @@ void jr_emit_late(struct jr_recording *recording, uint32_t thread, uint64_t mono
 
 static struct jr_event definition_of(const struct jr_java_thread *thread, const char *name)
 {
-    return jr_with_text(
-        (struct jr_event){.kind = JR_EVENT_THREAD,
-                          .thread_def = {thread->track.id, thread->java_id, thread->kind}},
-        name != NULL ? name : "");
+    return jr_with_text((struct jr_event){.kind = JR_EVENT_THREAD,
+                                          .thread_def = {thread->track.id, thread->java_id,
+                                                         thread->kind, .role = thread->role}},
+                        name != NULL ? name : "");
 }
 
 static struct jr_java_thread *find(const struct jr_threads *threads, uint64_t java_id)
@@ -264,7 +265,8 @@ static uint32_t pool_key_of(const char *name)
 }
 
 static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_id,
-                                  const uint8_t *vm_thread, const char *name)
+                                  const uint8_t *vm_thread, const char *name,
+                                  enum jr_thread_role role)
 {
     struct jr_java_thread *thread = calloc(1, sizeof *thread + recording->thread_states_size);
     if (thread == NULL || !jr_map_set(&recording->threads.by_java_id, java_id, (uintptr_t)thread)) {
@@ -275,6 +277,7 @@ static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_
         (struct jr_java_thread){.recording = recording,
                                 .java_id = java_id,
                                 .kind = vm_thread != NULL ? JR_THREAD_PLATFORM : JR_THREAD_VIRTUAL,
+                                .role = role,
                                 .vm_thread = vm_thread,
                                 .pool_key = pool_key_of(name),
                                 .locking_java_id = java_id};
@@ -299,11 +302,12 @@ struct jr_java_thread *jr_thread_of(struct jr_recording *recording, JNIEnv *jni,
 
     char *name = jr_vm_thread_name(jni, thread);
     const uint8_t *vm_thread = jr_vm_vm_thread(jni, thread);
+    const enum jr_thread_role role = jr_role_of(jni, thread, vm_thread == NULL);
     jweak object = threads->keeps_objects ? (*jni)->NewWeakGlobalRef(jni, thread) : NULL;
     pthread_mutex_lock(&threads->mutex);
     found = find(threads, java_id);
     if (found == NULL && jr_map_get(&threads->ended, java_id) == 0 &&
-        (found = add(recording, java_id, vm_thread, name)) != NULL) {
+        (found = add(recording, java_id, vm_thread, name, role)) != NULL) {
         found->object = object;
         object = NULL;
     }

@@ -271,6 +271,7 @@ static void free_ids(void *state, JNIEnv *jni)
 const struct jr_source jr_source_frames = {
     .name = "stacks",
     .group = JR_GROUP_STACKS,
+    .extent = JR_EXTENT_WHOLE,
     .stage = JR_STAGE_AFTER_PROBES,
     .capabilities = {.can_get_line_numbers = 1,
                      .can_get_source_file_name = 1,

@@ -17,11 +17,12 @@
 /* A routine stack is taken again after this long. */
 #define ROUTINE_LIFE_NS (5 * JR_SECOND)
 /* A stack that took longer was waiting for a CPU or a collection. */
-#define DEAREST_STACK_NS (200 * JR_MICROSECOND)
+#define LONGEST_STACK_NS (200 * JR_MICROSECOND)
 
 enum {
-    /* The stacks of waits and wakers may take this fraction of one CPU, and routine ones that. */
+    /* The stacks of waits and wakers may take this fraction of one CPU. */
     BUDGET_DIVISOR = 50,
+    /* Routine stacks may take this fraction, and are repeated beyond it. */
     ROUTINE_BUDGET_DIVISOR = 1000,
     /* So many equal stacks, and no other, make a routine. */
     ROUTINE_STACKS = 4,
@@ -59,13 +60,14 @@ static __attribute__((noinline)) uint32_t take(JNIEnv *jni, struct jr_recording 
 
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
 {
-    struct jr_stacks *stacks =
-        self != NULL ? jr_source_state(self->recording, JR_SOURCE_stacks) : NULL;
-    if (stacks == NULL || jr_store_halted(&self->recording->store))
+    if (self == NULL || !jr_recording_has(self->recording, JR_SOURCE_frames) ||
+        jr_store_halted(&self->recording->store))
         return 0;
     if (jr_self.platform == NULL ||
         jr_hotspot_stack_room(jr_self.platform->vm_thread) < NATIVE_STACK_NEEDED) {
-        stacks->skipped++;
+        struct jr_stacks *stacks = jr_source_state(self->recording, JR_SOURCE_stacks);
+        if (stacks != NULL)
+            stacks->skipped++;
         return 0;
     }
     const int error = errno;
@@ -74,7 +76,10 @@ uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
     return frame;
 }
 
-/* Or else the oldest. NULL for a virtual thread, whose stack pointer says nothing of its stack. */
+/*
+ * The entry with this key, or else the oldest. NULL for a virtual thread, whose stack pointer says
+ * nothing of its stack.
+ */
 static struct jr_routine *routine_of(struct jr_java_thread *self, uint64_t key)
 {
     struct jr_routine **routines = &jr_thread_stacks_of(self)->routines;
@@ -120,13 +125,13 @@ static void charge(_Atomic uint64_t *paid_until, uint64_t now, uint64_t time)
 }
 
 /* For a wait that began at `since`. An unusually long one always has its stack taken. */
-static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t since,
-                             uint64_t awaited)
+static struct jr_wait_stack take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t since,
+                                         uint64_t awaited)
 {
     struct jr_stacks *stacks = jr_source_state(self->recording, JR_SOURCE_stacks);
     const uint64_t now = since != 0 ? jr_clock_ns(CLOCK_MONOTONIC) : 0;
     if (now < since + JR_LONG_WAIT_NS)
-        return 0;
+        return (struct jr_wait_stack){0};
     const uint64_t waited = now - since;
     const uint64_t key = jr_digest(jr_digest(0, (uintptr_t)__builtin_frame_address(0)), awaited);
     struct jr_routine *routine = routine_of(self, key);
@@ -137,21 +142,21 @@ static uint32_t take_if_long(JNIEnv *jni, struct jr_java_thread *self, uint64_t 
     if (is_routine && stacks->routine_paid_until > now + CREDIT_NS / 2 &&
         jr_names_renew(&self->recording->names, JR_TABLE_FRAME, routine->frame)) {
         stacks->inferred++;
-        return routine->frame;
+        return (struct jr_wait_stack){routine->frame, true};
     }
     if (stacks->paid_until > now + (waited >= VERY_LONG_WAIT_NS ? 2 * CREDIT_NS : CREDIT_NS)) {
         stacks->skipped++;
-        return 0;
+        return (struct jr_wait_stack){0};
     }
     const uint32_t frame = jr_stack_take(jni != NULL ? jni : jr_vm_jni(), self);
     const uint64_t took = jr_clock_ns(CLOCK_MONOTONIC) - now;
-    const uint64_t cost = JR_MIN(took, DEAREST_STACK_NS);
+    const uint64_t cost = JR_MIN(took, LONGEST_STACK_NS);
     charge(&stacks->paid_until, now, cost * BUDGET_DIVISOR);
     if (is_routine)
         charge(&stacks->routine_paid_until, now, cost * ROUTINE_BUDGET_DIVISOR);
     if (routine != NULL)
         learn(stacks, routine, (struct jr_routine){key, frame, 1, waited, now});
-    return frame;
+    return (struct jr_wait_stack){frame, false};
 }
 
 /* NULL unless stacks are recorded. */
@@ -222,10 +227,14 @@ void jr_stack_follow_wait(struct jr_java_thread *thread, const struct jr_event *
 void jr_stack_write_wait(struct jr_java_thread *self)
 {
     struct jr_thread_stacks *state = state_of(self);
-    const uint32_t frame =
-        state != NULL ? take_if_long(NULL, self, close_wait(self, state), state->awaited) : 0;
-    if (frame != 0)
-        jr_emit(self, &(struct jr_event){.kind = JR_EVENT_WAIT_STACK, .wait_stack = {frame}});
+    if (state == NULL)
+        return;
+    const struct jr_wait_stack stack =
+        take_if_long(NULL, self, close_wait(self, state), state->awaited);
+    if (stack.frame != 0)
+        jr_emit(self,
+                &(struct jr_event){.kind = JR_EVENT_WAIT_STACK,
+                                   .wait_stack = {stack.frame, .inferred = stack.is_inferred}});
 }
 
 void jr_stack_forget_wait(struct jr_java_thread *thread)
@@ -241,20 +250,20 @@ static bool read_since(struct jr_java_thread *thread, void *since)
     return true;
 }
 
-uint32_t jr_stack_of_unparker(JNIEnv *jni, struct jr_java_thread *self, uint64_t target)
+struct jr_wait_stack jr_stack_of_unparker(JNIEnv *jni, struct jr_java_thread *self, uint64_t target)
 {
     uint64_t since = 0;
     /* A virtual thread that is waiting runs only the scheduler, as it leaves its carrier. */
     if (state_of(self) == NULL || jr_thread_stacks_of(self)->since != 0)
-        return 0;
+        return (struct jr_wait_stack){0};
     (void)jr_threads_visit_one(&self->recording->threads, target, read_since, &since);
     return take_if_long(jni, self, since, 0);
 }
 
-uint32_t jr_stack_of_notifier(JNIEnv *jni, struct jr_java_thread *self, uint32_t lock)
+struct jr_wait_stack jr_stack_of_notifier(JNIEnv *jni, struct jr_java_thread *self, uint32_t lock)
 {
     if (state_of(self) == NULL || lock == 0 || wait_set_of(self, lock)->count == 0)
-        return 0;
+        return (struct jr_wait_stack){0};
     return take_if_long(jni, self, wait_set_of(self, lock)->since, lock);
 }
 

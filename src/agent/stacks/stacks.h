@@ -10,6 +10,12 @@
 
 #include "agent/recording/thread.h"
 
+/* A stack for a record. One that is inferred was not taken, but repeats an earlier one. */
+struct jr_wait_stack {
+    uint32_t frame;
+    bool is_inferred;
+};
+
 /* It costs about 1 us, and 0.1 us more for each frame. */
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self);
 
@@ -23,7 +29,8 @@ void jr_stack_write_wait(struct jr_java_thread *self);
 /* Ends it with no stack, and no call to the JVM. */
 void jr_stack_forget_wait(struct jr_java_thread *thread);
 /* The running thread's stack, if it is about to end a long wait. `target` is a Java id. */
-uint32_t jr_stack_of_unparker(JNIEnv *jni, struct jr_java_thread *self, uint64_t target);
-uint32_t jr_stack_of_notifier(JNIEnv *jni, struct jr_java_thread *self, uint32_t lock);
+struct jr_wait_stack jr_stack_of_unparker(JNIEnv *jni, struct jr_java_thread *self,
+                                          uint64_t target);
+struct jr_wait_stack jr_stack_of_notifier(JNIEnv *jni, struct jr_java_thread *self, uint32_t lock);
 
 #endif

@@ -338,6 +338,7 @@ static void free_codes(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *
 const struct jr_source jr_source_code_map = {
     .name = "inlined methods, stubs and native code in samples",
     .group = JR_GROUP_STACKS,
+    .extent = JR_EXTENT_DETAIL,
     .capabilities = {.can_generate_compiled_method_load_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_COMPILED_METHOD_LOAD, on_compiled),
                   JR_CALLBACK(JVMTI_EVENT_COMPILED_METHOD_UNLOAD, on_unloaded),

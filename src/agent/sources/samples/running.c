@@ -86,6 +86,7 @@ static void start_counting(JNIEnv *jni, struct jr_java_thread *thread)
 const struct jr_source jr_source_running_threads = {
     .name = "samples",
     .is_service = true,
+    .serves = JR_GROUP_STACKS,
     .state_size = sizeof(struct pools),
     .thread_state_size = sizeof(struct running_thread),
     .first_event = start_counting,

@@ -3,6 +3,7 @@
  * that it has started itself from the program.
  */
 #include "agent/hotspot/threads.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/samples/sampling.h"
 #include "agent/writer/clock.h"
 #include "base/hash.h"
@@ -104,7 +105,7 @@ static void start_pointers(struct jr_sampling *sampling)
         return;
     char text[256];
     (void)snprintf(text, sizeof text, "%s (%s)", jr_source_code_map.name, cause);
-    jr_recording_lacks(recording, text);
+    jr_say_unavailable(recording, JR_GROUP_STACKS, JR_EXTENT_DETAIL, text);
 }
 
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *started_for)

@@ -16,8 +16,9 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
     if (self == NULL)
         return;
     const uint32_t lock = jr_intern_find_lock(self->recording, object, JR_LOCK_MONITOR);
-    const uint32_t frame = jr_stack_of_notifier(jni, self, lock);
-    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY, .notify = {lock, all, frame}});
+    const struct jr_wait_stack stack = jr_stack_of_notifier(jni, self, lock);
+    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY,
+                                     .notify = {lock, all, stack.frame, stack.is_inferred}});
     if (lock != 0)
         jr_holders_refresh(self->recording, lock);
 }

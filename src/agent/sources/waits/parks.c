@@ -68,8 +68,9 @@ static void write_unpark(JNIEnv *jni, jthread target)
     if (self == NULL || target == NULL)
         return;
     const uint64_t java_id = jr_vm_thread_id(jni, target);
-    const uint32_t frame = jr_stack_of_unparker(jni, self, java_id);
-    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_UNPARK, .unpark = {java_id, frame}});
+    const struct jr_wait_stack stack = jr_stack_of_unparker(jni, self, java_id);
+    jr_emit(self, &(struct jr_event){.kind = JR_EVENT_UNPARK,
+                                     .unpark = {java_id, stack.frame, stack.is_inferred}});
 }
 
 static void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)
