@@ -3,11 +3,13 @@
 #include "explain/tail.h"
 #include "tools/common/reading.h"
 
-static char *call_glob, *rank_text, *format_text;
+static char *call_glob, *request_glob, *rank_text, *format_text;
 static const char **what_ifs;
 static int tail, gains;
 
 static struct poptOption options[] = {
+    {"request", '\0', POPT_ARG_STRING, &request_glob, 0,
+     "the slowest request of this route, such as 'GET /orders/*', or with this trace id", "GLOB"},
     {"call", 'c', POPT_ARG_STRING, &call_glob, 0,
      "the slowest call of CLASS::METHOD, or span of PROVIDER:PROBE (default: the main thread)",
      "GLOB"},
@@ -28,11 +30,13 @@ static struct poptOption options[] = {
 static const struct command command = {
     .name = "jrastro-explain",
     .usage = "[OPTION...] [INPUT...]",
-    .summary = "Says why a call took so long, following its waits into other threads and JVMs.",
+    .summary =
+        "Says why a request or a call was slow, following its waits across threads and JVMs.",
     .examples =
         "  jrastro-explain run.rst\n"
+        "  jrastro-explain --request 'GET /orders/{id}' run.rst\n"
+        "  jrastro-explain --request '*' --tail run.rst\n"
         "  jrastro-explain --call '*Orders::serve' run.rst\n"
-        "  jrastro-explain --call '*Orders::serve' --tail run.rst\n"
         "  jrastro-explain --call shop:request --rank 3 --format csv run.rst\n"
         "  jrastro-explain --gains run.rst\n"
         "  jrastro-explain --call '*Orders::serve' --tail --what-if 'method:*::reload=0%' run.rst\n"
@@ -53,20 +57,26 @@ static struct jr_explain_options parse_options(const struct reading *reading)
                                         JR_REPORT_TABLE,
                                         reading_width(reading),
                                         &reading->source};
+    if (call_glob != NULL && request_glob != NULL)
+        command_misuse("give --request or --call, but not both");
+    if (request_glob != NULL) {
+        chosen.choice = JR_CHOOSE_REQUESTS;
+        chosen.glob = request_glob;
+    }
     if (format_text != NULL)
         chosen.format = (enum jr_report_format)command_choice("--format", format_text, formats);
     if (rank_text != NULL)
         chosen.rank = command_count("--rank", rank_text);
     if (tail && rank_text != NULL)
         command_misuse("--tail compares many calls, so it takes no --rank");
-    if (tail && call_glob == NULL && reading->filter.threads == NULL)
-        command_misuse("--tail needs --call, to say which calls to compare");
+    if (tail && chosen.glob == NULL && reading->filter.threads == NULL)
+        command_misuse("--tail needs --request or --call, to say what to compare");
     return chosen;
 }
 
 static bool check_call(const struct jr_catalogue *catalogue, struct jr_error *error)
 {
-    return call_glob == NULL || jr_glob_names_a_call(catalogue, call_glob) ||
+    return call_glob == NULL || jr_mark_named_calls(catalogue, call_glob, NULL, NULL) ||
            reading_refuse_unmatched(call_glob, catalogue, error);
 }
 

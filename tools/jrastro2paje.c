@@ -14,6 +14,7 @@ enum {
 };
 
 static char *view_text, *max_states_text, *max_rows_text, *arrows_text, *path_text;
+static char *request_glob, *call_glob, *rank_text;
 static int rebase, short_names;
 
 static struct poptOption own_options[] = {
@@ -29,6 +30,11 @@ static struct poptOption own_options[] = {
      "drop the start that a row's name shares with its neighbours'", NULL},
     {"path", '\0', POPT_ARG_STRING, &path_text, 0,
      "draw only this thread's critical path through the window, and mark it", "PID:THREAD_ID"},
+    {"request", '\0', POPT_ARG_STRING, &request_glob, 0,
+     "the same for the slowest request of this route, or with this trace id", "GLOB"},
+    {"call", '\0', POPT_ARG_STRING, &call_glob, 0, "the same for the slowest such call or span",
+     "GLOB"},
+    {"rank", '\0', POPT_ARG_STRING, &rank_text, 0, "with those two: the Nth slowest instead", "N"},
     {"rebase", '\0', POPT_ARG_NONE, &rebase, 0,
      "count time from the window's start, so that it fills ViTE's screen", NULL},
     POPT_TABLEEND,
@@ -59,6 +65,24 @@ static void parse_path(struct jr_paje_options *options)
     options->path_thread = strtoull(colon + 1, NULL, 10);
 }
 
+static void parse_choice(struct jr_paje_options *options)
+{
+    if ((request_glob != NULL) + (call_glob != NULL) + (path_text != NULL) > 1)
+        command_misuse("give only one of --request, --call and --path");
+    if (request_glob == NULL && call_glob == NULL) {
+        if (rank_text != NULL)
+            command_misuse("--rank needs --request or --call");
+        return;
+    }
+    if (options->view != JR_VIEW_THREADS)
+        command_misuse("--request and --call need the threads view");
+    options->has_path = true;
+    options->chosen =
+        (struct jr_ranking_options){request_glob != NULL ? JR_CHOOSE_REQUESTS : JR_CHOOSE_NAMED,
+                                    rank_text != NULL ? command_count("--rank", rank_text) : 1,
+                                    .glob = request_glob != NULL ? request_glob : call_glob};
+}
+
 static struct jr_paje_options parse_options(void)
 {
     static const char *const views[] = {"threads", "objects", "classes", "carriers", NULL};
@@ -75,6 +99,7 @@ static struct jr_paje_options parse_options(void)
         command_misuse("--max-rows needs --max-states");
     if (path_text != NULL)
         parse_path(&options);
+    parse_choice(&options);
     if (options.view == JR_VIEW_CARRIERS)
         reading_refuse_call_filters("--view carriers");
     if (arrows_text != NULL && options.view != JR_VIEW_THREADS)

@@ -32,6 +32,20 @@ static inline uint64_t jr_execution_end(const struct jr_execution *execution)
 /* The glob that chooses its like, for the caller to free; NULL for a thread or without memory. */
 char *jr_execution_glob(const struct jr_catalogue *catalogue, const struct jr_execution *execution);
 
+/*
+ * Whether CLASS::METHOD, a method as reports print it, or PROVIDER:PROBE names anything. It marks
+ * those by id, unless the marks are NULL.
+ */
+bool jr_mark_named_calls(const struct jr_catalogue *catalogue, const char *glob, bool *methods,
+                         bool *probes);
+/* The glob may leave the HTTP method out, or give it in any letter case. */
+bool jr_glob_names_route(const char *glob, const char *route);
+/* The glob has eight of the id's digits or more, in any letter case, or is a whole traceparent. */
+bool jr_glob_names_trace(const char *glob, const char *trace_id);
+
+/* What tells a request from others of its route, for the caller to free; NULL without memory. */
+char *jr_request_values(const struct jr_request *request);
+
 bool jr_methods_may_bridge(const struct jr_catalogue *catalogue, uint32_t caller, uint32_t callee);
 
 /*

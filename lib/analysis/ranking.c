@@ -1,8 +1,6 @@
 #include "analysis/ranking.h"
 
-#include "base/glob.h"
 #include "base/hash.h"
-#include "base/strings.h"
 
 #include <stdlib.h>
 
@@ -20,7 +18,8 @@ enum {
 enum {
     TIER_PLAIN_CALL,
     TIER_CALL_WITH_VALUES,
-    TIER_SPAN
+    TIER_SPAN,
+    TIER_REQUEST
 };
 
 struct idle_time {
@@ -32,48 +31,6 @@ struct ranked_thread {
     uint64_t cut_at;
     JR_ARRAY(struct idle_time) idle; /* by depth; an entry counts if its call's start matches */
 };
-
-static bool matches_probe(const struct jr_catalogue *catalogue, size_t id, const char *glob)
-{
-    const char *provider = jr_name(catalogue, catalogue->probes.items[id].provider);
-    const char *name = jr_name(catalogue, catalogue->probes.items[id].name);
-    char *label = jr_sprintf("%s:%s", provider, name);
-    const bool matches = jr_glob_match_method(glob, provider, name) || jr_glob_match(glob, name) ||
-                         (label != NULL && jr_glob_match(glob, label));
-    free(label);
-    return matches;
-}
-
-/* The marks may be NULL. A method's label counts only if the usual form matches nothing. */
-static bool mark_matches(const struct jr_catalogue *catalogue, const char *glob, bool *methods,
-                         bool *probes)
-{
-    bool has_match = false;
-    for (int by_label = 0; by_label <= 1 && !has_match; by_label++) {
-        for (size_t id = 1; id < catalogue->methods.count; id++) {
-            const struct jr_method *method = &catalogue->methods.items[id];
-            const bool matches =
-                by_label ? jr_glob_match(glob, method->label)
-                         : jr_glob_match_method(glob, jr_name(catalogue, method->class_name),
-                                                jr_name(catalogue, method->name));
-            has_match |= matches;
-            if (methods != NULL)
-                methods[id] = matches;
-        }
-    }
-    for (size_t id = 1; id < catalogue->probes.count; id++) {
-        const bool matches = matches_probe(catalogue, id, glob);
-        has_match |= matches;
-        if (probes != NULL)
-            probes[id] = matches;
-    }
-    return has_match;
-}
-
-bool jr_glob_names_a_call(const struct jr_catalogue *catalogue, const char *glob)
-{
-    return mark_matches(catalogue, glob, NULL, NULL);
-}
 
 /* The order is total, since the calls of different threads come in no fixed one. */
 static int slowest_first(const void *left, const void *right, void *context)
@@ -124,20 +81,20 @@ static void add_to_sample(struct jr_ranking *ranking, struct jr_execution execut
     sample->count = kept;
 }
 
-/* `caller` is the thread, if the execution is its innermost call. */
-static void add(struct jr_ranking *ranking, struct jr_execution execution,
-                const struct jr_live_thread *caller)
+/* Counts an execution, and says whether it may be among the slowest. */
+static bool count_in(struct jr_ranking *ranking, const struct jr_execution *execution)
 {
-    if (execution.duration < ranking->selection->min_duration)
-        return;
+    if (execution->duration < ranking->selection->min_duration)
+        return false;
     ranking->count++;
-    if (is_sampled(ranking, execution.start, execution.duration, execution.thread))
-        add_to_sample(ranking, execution);
-    if (execution.duration < ranking->shortest_kept)
-        return;
-    const bool has_values = caller != NULL && jr_call_has_values(&caller->values, caller->depth);
-    if (has_values)
-        execution.values = jr_call_values_text(ranking->catalogue, &caller->values, caller->depth);
+    if (is_sampled(ranking, execution->start, execution->duration, execution->thread))
+        add_to_sample(ranking, *execution);
+    return execution->duration >= ranking->shortest_kept;
+}
+
+/* Takes over the execution's values. */
+static void keep(struct jr_ranking *ranking, struct jr_execution execution, bool has_values)
+{
     if ((has_values && execution.values == NULL) || !JR_PUSH(ranking->slowest, execution)) {
         free(execution.values);
         jr_fail_memory(ranking->error);
@@ -149,6 +106,12 @@ static void add(struct jr_ranking *ranking, struct jr_execution execution,
         ranking->sink.shortest_call = JR_MAX(ranking->sink.shortest_call, ranking->shortest_kept);
 }
 
+static void add(struct jr_ranking *ranking, struct jr_execution execution)
+{
+    if (count_in(ranking, &execution))
+        keep(ranking, execution, false);
+}
+
 /* This stays out of line, so that the callbacks for `leave` need no stack frame. */
 __attribute__((noinline)) static void add_call(struct jr_ranking *ranking,
                                                struct jr_live_thread *thread,
@@ -156,13 +119,20 @@ __attribute__((noinline)) static void add_call(struct jr_ranking *ranking,
                                                enum jr_exit how)
 {
     const struct ranked_thread *state = jr_thread_state_of(&ranking->sink, thread);
-    if (!jr_call_is_bridge(ranking->catalogue, frame, time))
-        add(ranking,
-            (struct jr_execution){frame->start, time - frame->start, thread->id, JR_EXECUTION_CALL,
-                                  frame->method, thread->depth,
-                                  .starts_earlier = frame->start == state->cut_at,
-                                  .ends_later = how == JR_EXIT_OPEN},
-            thread);
+    struct jr_execution call = {frame->start,
+                                time - frame->start,
+                                thread->id,
+                                JR_EXECUTION_CALL,
+                                frame->method,
+                                thread->depth,
+                                .starts_earlier = frame->start == state->cut_at,
+                                .ends_later = how == JR_EXIT_OPEN};
+    if (jr_call_is_bridge(ranking->catalogue, frame, time) || !count_in(ranking, &call))
+        return;
+    const bool has_values = jr_call_has_values(&thread->values, thread->depth);
+    if (has_values)
+        call.values = jr_call_values_text(ranking->catalogue, &thread->values, thread->depth);
+    keep(ranking, call, has_values);
 }
 
 static void leave_any(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
@@ -267,19 +237,63 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
     const struct jr_catalogue *catalogue = ranking->catalogue;
     const struct jr_jvm *jvm = &catalogue->jvms.items[catalogue->threads.items[thread->id].jvm];
     const struct ranked_thread *state = jr_thread_state_of(sink, thread);
-    add(ranking,
-        (struct jr_execution){
-            event->time, event->probe_span.duration, thread->id, JR_EXECUTION_SPAN,
-            (uint32_t)event->probe_span.probe, .starts_earlier = event->time == state->cut_at,
-            .ends_later = jr_event_end(event) >= JR_MIN(ranking->selection->to, jvm->end)},
-        NULL);
+    const uint64_t end = jr_event_end(event);
+    const bool is_cut = end >= ranking->selection->to && end < jvm->end;
+    const bool may_lack_end =
+        end >= jr_jvm_whole_until(jvm) || !jr_jvm_is_whole_at(jvm, event->time);
+    add(ranking, (struct jr_execution){
+                     event->time, event->probe_span.duration, thread->id, JR_EXECUTION_SPAN,
+                     (uint32_t)event->probe_span.probe,
+                     .end_thread = is_cut ? 0 : (uint32_t)event->probe_span.closer,
+                     .starts_earlier = event->time == state->cut_at,
+                     .ends_later = is_cut || (event->probe_span.closer == 0 && may_lack_end)});
+}
+
+static bool matches_request(struct jr_ranking *ranking, const struct jr_request *request)
+{
+    const char *glob = ranking->options.glob;
+    if (jr_map_get(&ranking->route_matches, request->route) == 0 &&
+        !(JR_PUSH(ranking->routes, request->route) &&
+          jr_map_set(&ranking->route_matches, request->route,
+                     1U + jr_glob_names_route(glob, jr_name(ranking->catalogue, request->route)))))
+        jr_fail_memory(ranking->error);
+    return jr_map_get(&ranking->route_matches, request->route) > 1 ||
+           (request->target != NULL && jr_glob_names_route(glob, request->target)) ||
+           ((request->trace_high | request->trace_low) != 0 &&
+            jr_glob_names_trace(glob, jr_request_trace_id(request).text));
+}
+
+/* A request keeps its true length where a window cuts it, as far as the trace reaches. */
+static void end_request(struct jr_sink *sink, const struct jr_request *request)
+{
+    struct jr_ranking *ranking = (struct jr_ranking *)sink;
+    if (!(ranking->options.choice == JR_CHOOSE_REQUESTS ? matches_request(ranking, request)
+                                                        : reaches_tier(ranking, TIER_REQUEST)))
+        return;
+    const uint64_t start = JR_MAX(request->start, ranking->catalogue->start);
+    const uint64_t end = JR_MAX(start, JR_MIN(request->end, ranking->catalogue->end));
+    struct jr_execution execution = {start,
+                                     end - start,
+                                     request->thread,
+                                     JR_EXECUTION_REQUEST,
+                                     request->route,
+                                     .end_thread = end == request->end ? request->closer : 0,
+                                     .starts_earlier = start > request->start,
+                                     .ends_later =
+                                         end < request->end || jr_request_is_open(request),
+                                     .request = request->id};
+    if (!count_in(ranking, &execution))
+        return;
+    execution.values = jr_request_values(request);
+    keep(ranking, execution, true);
 }
 
 static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
     const struct jr_ranking *ranking = (struct jr_ranking *)sink;
     const struct jr_thread *entry = &ranking->catalogue->threads.items[thread->id];
-    const bool is_cut = time > entry->start || (time > 0 && time == ranking->catalogue->start);
+    const bool is_cut = time > entry->start || (entry->gaps & JR_THREAD_BEGINS_LATE) != 0 ||
+                        (time > 0 && time == ranking->catalogue->start);
     ((struct ranked_thread *)jr_thread_state_of(sink, thread))->cut_at = is_cut ? time : UINT64_MAX;
 }
 
@@ -325,7 +339,8 @@ static void open_named(struct jr_ranking *ranking)
     if (ranking->methods == NULL || ranking->probes == NULL)
         jr_fail_memory(ranking->error);
     else
-        mark_matches(ranking->catalogue, ranking->options.glob, ranking->methods, ranking->probes);
+        jr_mark_named_calls(ranking->catalogue, ranking->options.glob, ranking->methods,
+                            ranking->probes);
 }
 
 static void open_notable(struct jr_ranking *ranking)
@@ -334,6 +349,7 @@ static void open_notable(struct jr_ranking *ranking)
     ranking->top.wanted = CANDIDATES;
     sink->leave = leave_notable;
     sink->event = take_event;
+    sink->request_end = end_request;
     sink->activity_end = count_idle_time;
     sink->marks_calls = ranking->options.skips_phases;
     sink->enter = sink->marks_calls ? mark_call_count : NULL;
@@ -358,13 +374,16 @@ bool jr_ranking_open(struct jr_ranking *ranking, struct jr_ranking_options optio
     case JR_CHOOSE_NAMED:
         open_named(ranking);
         break;
+    case JR_CHOOSE_REQUESTS:
+        ranking->sink.request_end = end_request;
+        break;
     case JR_CHOOSE_NOTABLE:
         open_notable(ranking);
         break;
     case JR_CHOOSE_THREADS:
         for (uint32_t id = 1; id < catalogue->threads.count; id++)
             if (is_chosen_thread(catalogue, selection, id))
-                add(ranking, jr_thread_execution(catalogue, selection, id), NULL);
+                add(ranking, jr_thread_execution(catalogue, selection, id));
         break;
     default:
         ranking->sink.leave = leave_any;
@@ -439,4 +458,6 @@ void jr_ranking_free(struct jr_ranking *ranking)
     free(ranking->sample.items);
     free(ranking->methods);
     free(ranking->probes);
+    free(ranking->routes.items);
+    jr_map_free(&ranking->route_matches);
 }

@@ -10,11 +10,14 @@ enum jr_choice {
     JR_CHOOSE_CALLS_WITH_VALUES,
     /* These are the calls and spans that the glob names. */
     JR_CHOOSE_NAMED,
+    /* These are the requests whose route, path or trace id the glob matches. */
+    JR_CHOOSE_REQUESTS,
     /* These are the threads that were selected by name, or else each JVM's main thread. */
     JR_CHOOSE_THREADS,
     /*
-     * These are what best stands for the program's units of work: its spans, or else its calls that
-     * have values, or else the calls that neither mostly wait for work nor repeat their caller.
+     * These are what best stands for the program's units of work: its requests, or else its spans,
+     * or else its calls that have values, or else the calls that neither mostly wait for work nor
+     * repeat their caller.
      */
     JR_CHOOSE_NOTABLE,
 };
@@ -42,6 +45,8 @@ struct jr_ranking {
     /* This has all of them, or an even sample of JR_LEAST_SAMPLED or more, without values. */
     jr_executions sample;
     uint64_t count;
+    /* With JR_CHOOSE_REQUESTS, these are the names of all routes, whether they match or not. */
+    JR_ARRAY(uint32_t) routes;
 
     /* The rest is private. */
     struct jr_ranking_options options;
@@ -49,7 +54,8 @@ struct jr_ranking {
     const struct jr_selection *selection;
     struct jr_error *error;
     struct jr_top top;
-    bool *methods, *probes; /* by id, those that match */
+    bool *methods, *probes;      /* by id, those that match */
+    struct jr_map route_matches; /* by name: one more than whether it does */
     uint64_t shortest_kept;
     uint64_t sample_mask; /* the sample has those whose hash has none of these bits */
     uint32_t tier;        /* of the notable executions so far */
@@ -81,11 +87,10 @@ const struct jr_execution *jr_ranking_outlier(struct jr_ranking *ranking,
 /* The choice under which jr_execution_glob names the execution. */
 static inline enum jr_choice jr_choice_of(const struct jr_execution *execution)
 {
-    return execution->kind == JR_EXECUTION_THREAD ? JR_CHOOSE_THREADS : JR_CHOOSE_NAMED;
+    return execution->kind == JR_EXECUTION_THREAD    ? JR_CHOOSE_THREADS
+           : execution->kind == JR_EXECUTION_REQUEST ? JR_CHOOSE_REQUESTS
+                                                     : JR_CHOOSE_NAMED;
 }
-
-/* Whether CLASS::METHOD, a method as reports print it, or PROVIDER:PROBE names anything. */
-bool jr_glob_names_a_call(const struct jr_catalogue *catalogue, const char *glob);
 
 /* The selected part of a thread's life; its duration is zero if there is none. */
 struct jr_execution jr_thread_execution(const struct jr_catalogue *catalogue,

@@ -32,6 +32,8 @@ enum way {
 struct cause_finder {
     struct jr_sentence sentence;
     const jr_steps *steps;
+    struct jr_aggregate_key *causes; /* by step */
+    /* This has the work in each method, and in each method for each job. */
     struct jr_aggregates method_work;
     struct jr_error *error;
 };
@@ -84,20 +86,41 @@ static enum way way_of(const struct cause_finder *finder, const struct jr_step *
                                         : WAY_QUEUE;
 }
 
+static struct jr_site caller_of(const struct cause_finder *finder, const struct jr_step *step)
+{
+    return jr_callers_of(finder->sentence.callers, link_of(finder, step)->thread, &step->action)
+        .outer;
+}
+
+/* A helper does a different job for each method that calls it. A lambda is only a way to call it.
+ */
+static uint32_t job_of(const struct cause_finder *finder, const struct jr_step *step)
+{
+    const struct jr_catalogue *catalogue = finder->sentence.catalogue;
+    const uint32_t caller = caller_of(finder, step).method;
+    return jr_has_prefix(jr_name(catalogue, catalogue->methods.items[caller].name), "lambda$")
+               ? 0
+               : caller;
+}
+
+static bool is_large(struct cause_finder *finder, struct jr_aggregate_key work)
+{
+    return jr_aggregate_at(&finder->method_work, work, finder->error)->sum[TOTAL_NS] >=
+           finder->sentence.execution->duration / LEAST_METHOD_PART;
+}
+
 /* Work that is spread over many methods is one cause for each JVM and way. */
 static struct jr_aggregate_key cause_of_work(struct cause_finder *finder,
                                              const struct jr_step *step)
 {
     const uint32_t method = step->action.site.method;
-    const struct jr_sentence *sentence = &finder->sentence;
     if (!is_in_methods(step))
         return JR_KEY(step->action.activity);
-    if (method != 0 &&
-        jr_aggregate_at(&finder->method_work, JR_KEY(method), finder->error)->sum[TOTAL_NS] >=
-            sentence->execution->duration / LEAST_METHOD_PART)
-        return JR_KEY(step->action.activity, method);
-    return JR_KEY(step->action.activity, 0, way_of(finder, step),
-                  sentence->catalogue->threads.items[link_of(finder, step)->thread].jvm);
+    if (method == 0 || !is_large(finder, JR_KEY(method)))
+        return JR_KEY(step->action.activity, 0, way_of(finder, step),
+                      finder->sentence.catalogue->threads.items[link_of(finder, step)->thread].jvm);
+    const uint32_t job = job_of(finder, step);
+    return JR_KEY(step->action.activity, method, is_large(finder, JR_KEY(method, job)) ? job : 0);
 }
 
 /* One cause is one entry however it was reached, so no key has a thread or a chain in it. */
@@ -108,26 +131,30 @@ static struct jr_aggregate_key cause_of(struct cause_finder *finder, const struc
         return cause_of_work(finder, step);
     const bool is_apart = step->reason == JR_REASON_WOKEN || step->reason == JR_REASON_TIMER ||
                           step->reason == JR_REASON_UNRECORDED;
-    const bool needs_object = action->site.line == 0 || action->is_query;
     return JR_KEY(action->activity, action->site.method, action->site.line,
-                  needs_object ? action->object : 0, is_apart ? step->reason : 0);
+                  action->site.line == 0 || action->is_query ? action->object
+                                                             : job_of(finder, step),
+                  is_apart ? step->reason : 0);
 }
 
 /* What the steps of one cause have in common, and where they differ. */
 struct details {
-    /* A part is a method for work, and for a wait the caller of the helper that it lies in. */
-    struct jr_aggregates parts, ways;
+    /* The cause is work in any methods, which are then its parts. Else its parts are its callers.
+     */
+    bool is_spread;
+    struct jr_aggregates parts, ways, sites;
     /* These are of the largest part. */
-    struct jr_aggregates sites, chains, threads;
+    struct jr_aggregates chains, threads;
 };
 
 static struct jr_aggregate_key part_of(const struct cause_finder *finder,
-                                       const struct jr_step *step)
+                                       const struct details *details, const struct jr_step *step)
 {
-    if (jr_is_work(step->action.activity))
-        return JR_KEY(is_in_methods(step) ? step->action.site.method : 0);
-    const struct jr_site caller =
-        jr_callers_of(&finder->sentence, link_of(finder, step)->thread, &step->action).outer;
+    if (details->is_spread)
+        return JR_KEY(step->action.site.method);
+    const struct jr_site caller = jr_is_work(step->action.activity) && !is_in_methods(step)
+                                      ? (struct jr_site){0}
+                                      : caller_of(finder, step);
     return JR_KEY(caller.method, caller.line);
 }
 
@@ -141,9 +168,9 @@ static void find_details(struct cause_finder *finder, struct jr_aggregate_key ca
 {
     const struct jr_step *end = finder->steps->items + finder->steps->count;
     for (const struct jr_step *step = finder->steps->items; step < end; step++) {
-        if (!equal_keys(cause_of(finder, step), cause))
+        if (!equal_keys(finder->causes[step - finder->steps->items], cause))
             continue;
-        add(finder, &details->parts, part_of(finder, step), step);
+        add(finder, &details->parts, part_of(finder, details, step), step);
         add(finder, &details->ways, JR_KEY(way_of(finder, step)), step);
         if (step->action.site.line != 0)
             add(finder, &details->sites, JR_KEY(step->action.site.method, step->action.site.line),
@@ -155,8 +182,8 @@ static void find_details(struct cause_finder *finder, struct jr_aggregate_key ca
     for (const struct jr_step *step = finder->steps->items; step < end && !jr_failed(finder->error);
          step++) {
         const struct jr_link *link = link_of(finder, step);
-        if (!equal_keys(cause_of(finder, step), cause) ||
-            !equal_keys(part_of(finder, step), details->parts.list.items->key))
+        if (!equal_keys(finder->causes[step - finder->steps->items], cause) ||
+            !equal_keys(part_of(finder, details, step), details->parts.list.items->key))
             continue;
         const uint32_t way = way_of(finder, step);
         add(finder, &details->chains,
@@ -168,14 +195,12 @@ static void find_details(struct cause_finder *finder, struct jr_aggregate_key ca
 }
 
 /* A method's longest step may have no line, though others do. */
-static struct jr_action busiest_line(const struct cause_finder *finder,
-                                     const struct details *details,
-                                     const struct jr_aggregate *method)
+static struct jr_site busiest_line(const struct details *details, uint32_t method)
 {
     for (size_t i = 0; i < details->sites.list.count; i++)
-        if (details->sites.list.items[i].key.id[0] == method->key.id[0])
-            return longest_of(finder, &details->sites.list.items[i])->action;
-    return longest_of(finder, method)->action;
+        if (details->sites.list.items[i].key.id[0] == method)
+            return (struct jr_site){method, details->sites.list.items[i].key.id[1]};
+    return (struct jr_site){method, 0};
 }
 
 static size_t count_notable(const struct jr_aggregates *sums, uint64_t whole)
@@ -198,7 +223,7 @@ static size_t count_other_threads(const struct details *details, enum way way)
 static void write_parts(const struct cause_finder *finder, const struct details *details,
                         const struct jr_cause *cause)
 {
-    const bool are_methods = is_in_methods(&cause->step);
+    const bool are_methods = details->is_spread;
     const size_t shown = count_notable(&details->parts, cause->duration);
     uint64_t rest = cause->duration;
     for (size_t i = 0; i < shown; i++) {
@@ -206,7 +231,7 @@ static void write_parts(const struct cause_finder *finder, const struct details 
         rest -= part->sum[TOTAL_NS];
         jr_write_part(&finder->sentence, part->sum[TOTAL_NS], are_methods ? "in " : "called from ");
         jr_write_site(&finder->sentence, are_methods
-                                             ? busiest_line(finder, details, part).site
+                                             ? busiest_line(details, part->key.id[0])
                                              : (struct jr_site){part->key.id[0], part->key.id[1]});
     }
     if (rest > cause->duration / LEAST_PART)
@@ -231,16 +256,16 @@ static void write_cause(const struct cause_finder *finder, const struct details 
                         struct jr_cause *cause)
 {
     const struct jr_sentence *sentence = &finder->sentence;
-    const struct jr_aggregate *parts = details->parts.list.items;
     struct jr_step step = *longest_of(finder, details->chains.list.items);
-    if (jr_is_work(step.action.activity))
-        step.action = is_in_methods(&step) ? busiest_line(finder, details, parts)
-                                           : (struct jr_action){.activity = step.action.activity};
+    if (is_in_methods(&step))
+        step.action.site = busiest_line(details, step.action.site.method);
+    else if (jr_is_work(step.action.activity))
+        step.action = (struct jr_action){.activity = step.action.activity};
     const struct jr_callers callers =
-        jr_callers_of(sentence, link_of(finder, &step)->thread, &step.action);
+        jr_callers_of(sentence->callers, link_of(finder, &step)->thread, &step.action);
     cause->step = step;
     cause->caller = callers.outer;
-    const bool lists_methods = is_in_methods(&step) && details->parts.list.count > 1;
+    const bool lists_methods = details->is_spread && details->parts.list.count > 1;
     if (lists_methods)
         step.action = (struct jr_action){.activity = step.action.activity};
     jr_write_chain(sentence, &step, count_other_threads(details, way_of(finder, &step)));
@@ -280,7 +305,8 @@ static void write_lines(struct cause_finder *finder, const struct details *detai
 static void describe(struct cause_finder *finder, const struct jr_aggregate *sum,
                      struct jr_cause *cause)
 {
-    struct details details = {0};
+    struct details details = {.is_spread =
+                                  is_in_methods(longest_of(finder, sum)) && sum->key.id[1] == 0};
     cause->duration = sum->sum[TOTAL_NS];
     find_details(finder, sum->key, &details);
     if (!jr_failed(finder->error) && details.chains.list.count > 0) {
@@ -307,27 +333,45 @@ static void add_queue_time(struct jr_causes *causes, const jr_links *links,
     causes->carrier_ns += link->via == JR_VIA_CARRIER ? step->duration : 0;
 }
 
+static void sum_causes(struct cause_finder *finder, struct jr_aggregates *sums)
+{
+    const jr_steps *steps = finder->steps;
+    for (const struct jr_step *step = steps->items; step < steps->items + steps->count; step++) {
+        if (!is_in_methods(step))
+            continue;
+        const uint32_t job = job_of(finder, step);
+        add(finder, &finder->method_work, JR_KEY(step->action.site.method), step);
+        if (job != 0)
+            add(finder, &finder->method_work, JR_KEY(step->action.site.method, job), step);
+    }
+    for (size_t i = 0; i < steps->count; i++) {
+        finder->causes[i] = cause_of(finder, &steps->items[i]);
+        add(finder, sums, finder->causes[i], &steps->items[i]);
+    }
+}
+
 bool jr_causes_find(struct jr_causes *causes, const struct jr_catalogue *catalogue,
                     const struct jr_paths *paths, size_t execution, struct jr_error *error)
 {
     *causes = (struct jr_causes){0};
-    uint32_t *callers = jr_find_callers(catalogue);
-    if (callers == NULL)
-        return jr_fail_memory(error);
-    struct cause_finder finder = {{NULL, catalogue, paths, &paths->executions[execution], callers},
-                                  &paths->steps[execution],
+    const struct jr_execution *explained = &paths->executions[execution];
+    const jr_steps *steps = &paths->steps[execution];
+    for (size_t i = 0; i < steps->count; i++)
+        add_queue_time(causes, &paths->links, &steps->items[i]);
+    struct jr_call_graph graph;
+    struct cause_finder finder = {{NULL, catalogue, paths, explained, &graph},
+                                  steps,
+                                  calloc(steps->count + 1, sizeof *finder.causes),
                                   .error = error};
-    const struct jr_step *end = finder.steps->items + finder.steps->count;
-    for (const struct jr_step *step = finder.steps->items; step < end; step++) {
-        add_queue_time(causes, &paths->links, step);
-        if (is_in_methods(step))
-            add(&finder, &finder.method_work, JR_KEY(step->action.site.method), step);
-    }
     struct jr_aggregates sums = {0};
-    for (const struct jr_step *step = finder.steps->items; step < end; step++)
-        add(&finder, &sums, cause_of(&finder, step), step);
+    if (jr_call_graph_init(&graph, catalogue,
+                           explained->kind == JR_EXECUTION_CALL ? explained->name : 0) &&
+        finder.causes != NULL)
+        sum_causes(&finder, &sums);
+    else
+        jr_fail_memory(error);
     sort_sums(&sums);
-    const size_t least = paths->executions[execution].duration / LEAST_PART;
+    const uint64_t least = explained->duration / LEAST_PART;
     for (size_t i = 0; i < sums.list.count && !jr_failed(error); i++) {
         const struct jr_aggregate *sum = &sums.list.items[i];
         if (i == 0 || (i < JR_MOST_CAUSES && sum->sum[TOTAL_NS] >= least)) {
@@ -339,7 +383,8 @@ bool jr_causes_find(struct jr_causes *causes, const struct jr_catalogue *catalog
     }
     jr_aggregates_free(&sums);
     jr_aggregates_free(&finder.method_work);
-    free(callers);
+    free(graph.callers);
+    free(finder.causes);
     return !jr_failed(error);
 }
 

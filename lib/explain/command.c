@@ -49,11 +49,10 @@ static void print_time(struct jr_output *output, const char *option, bool is_giv
         jr_print(output, " %s %juns", option, (uintmax_t)time);
 }
 
-void jr_print_explain_command(struct jr_output *output, enum jr_choice choice, const char *glob,
-                              const struct jr_selection *selection)
+void jr_print_choice(struct jr_output *output, enum jr_choice choice, const char *glob,
+                     const struct jr_selection *selection)
 {
     const struct jr_filter *filter = &selection->filter;
-    jr_print_text(output, "jrastro-explain");
     print_options(output, choice == JR_CHOOSE_NAMED ? "--call" : "--request",
                   (const char *const[]){glob, NULL});
     print_options(output, "--jvm", filter->jvms);
@@ -63,4 +62,11 @@ void jr_print_explain_command(struct jr_output *output, enum jr_choice choice, c
     print_time(output, "--from", filter->from.given, selection->from);
     print_time(output, "--to", filter->to.given, selection->to);
     print_time(output, "--min-duration", filter->min_duration > 0, filter->min_duration);
+}
+
+void jr_print_explain_command(struct jr_output *output, enum jr_choice choice, const char *glob,
+                              const struct jr_selection *selection)
+{
+    jr_print_text(output, "jrastro-explain");
+    jr_print_choice(output, choice, glob, selection);
 }

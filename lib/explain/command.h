@@ -5,7 +5,10 @@
 #include "analysis/ranking.h"
 #include "output/output.h"
 
-/* Starts a command, with the same filters so that its ranks are the same. `glob` may be NULL. */
+/* The options that choose, with the same filters so that ranks are the same. `glob` may be NULL. */
+void jr_print_choice(struct jr_output *output, enum jr_choice choice, const char *glob,
+                     const struct jr_selection *selection);
+/* Starts a command of jrastro-explain with those. */
 void jr_print_explain_command(struct jr_output *output, enum jr_choice choice, const char *glob,
                               const struct jr_selection *selection);
 /* Ends a command with its inputs. */

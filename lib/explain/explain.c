@@ -3,7 +3,6 @@
 #include "explain/advice.h"
 #include "explain/command.h"
 #include "output/print.h"
-#include "path/history_reader.h"
 #include "timeline/caption.h"
 
 #include <inttypes.h>
@@ -14,60 +13,6 @@ enum {
     /* Where a cause's sentence starts. */
     INDENT = 17
 };
-
-const char *jr_explain_noun(const struct jr_explain_options *options)
-{
-    return options->choice == JR_CHOOSE_THREADS ? "thread" : "call";
-}
-
-/* -i, -x and --min-duration leave no call out here: a history needs them all. */
-static void rank_by_replay(struct jr_chosen *chosen, struct jr_query *query)
-{
-    struct jr_selection every_call = *query->selection;
-    every_call.all_methods = true;
-    every_call.min_duration = 0;
-    struct jr_history_reader reader;
-    jr_history_reader_open(&reader, &chosen->history, query->catalogue, &every_call,
-                           query->selection, query->error);
-    struct jr_sink *const sinks[] = {&chosen->ranking.sink, &reader.sink};
-    jr_replay_all(query->trace, &every_call, sinks, JR_COUNT(sinks), query->error);
-    jr_history_reader_close(&reader);
-}
-
-bool jr_explain_choose(struct jr_chosen *chosen, const struct jr_explain_options *options,
-                       size_t wanted, struct jr_query *query)
-{
-    const struct jr_ranking_options ranked = {options->choice, wanted, options->glob,
-                                              .keeps_sample = true};
-    chosen->history = (struct jr_history){0};
-    if (jr_ranking_open(&chosen->ranking, ranked, query->catalogue, query->selection,
-                        query->error) &&
-        options->choice != JR_CHOOSE_THREADS)
-        rank_by_replay(chosen, query);
-    jr_ranking_finish(&chosen->ranking);
-    if (chosen->ranking.count > 0 && options->rank > chosen->ranking.count)
-        return jr_fail(query->error, JR_ERROR_USAGE,
-                       "--rank %zu is past the last: the trace has %s such %s%s", options->rank,
-                       jr_format_count(chosen->ranking.count).text, jr_explain_noun(options),
-                       chosen->ranking.count == 1 ? "" : "s");
-    if (chosen->ranking.count > 0)
-        return !jr_failed(query->error);
-    if (options->choice == JR_CHOOSE_THREADS)
-        return jr_fail(query->error, JR_ERROR_USAGE,
-                       "no %s thread lives in this part of the trace; choose one with --thread, "
-                       "or a call with --call",
-                       query->selection->filter.threads != NULL ? "such" : "main");
-    return jr_fail(query->error, JR_ERROR_USAGE,
-                   "no call of '%.200s' is in the chosen threads and window; a method has calls "
-                   "only if it was recorded, as with jrastro-record -i or --values",
-                   options->glob);
-}
-
-void jr_chosen_free(struct jr_chosen *chosen)
-{
-    jr_ranking_free(&chosen->ranking);
-    jr_history_free(&chosen->history);
-}
 
 static void print_name(struct jr_output *output, const char *name)
 {
@@ -135,7 +80,7 @@ static void print_rank(struct jr_output *output, const struct jr_explain_options
     else
         jr_print(output, "It is number %s among the slowest", jr_format_count(options->rank).text);
     jr_print(output, " of %s; the median took %s.\n",
-             jr_format_counted(ranking->count, jr_explain_noun(options)).text,
+             jr_format_counted(ranking->count, jr_noun_of(options->choice)).text,
              jr_format_time(ranking->sample.items[ranking->sample.count / 2].duration).text);
 }
 
@@ -221,12 +166,18 @@ static void print_drawing_command(struct jr_output *output,
                                   const struct jr_paths *paths)
 {
     const struct jr_execution *execution = paths->executions;
-    jr_print(output, "\nTo draw it: jrastro2paje --from %" PRIu64 "ns --to %" PRIu64 "ns --rebase",
-             execution->start, jr_execution_end(execution));
     const struct jr_thread *thread = &query->catalogue->threads.items[execution->thread];
-    jr_print(output, " --path %" PRIu64 ":%" PRIu64 " --short-names",
-             query->catalogue->jvms.items[thread->jvm].pid, thread->java_id);
-    jr_print(output, " --max-states %d -o path.paje", STATES_DRAWN);
+    jr_print_text(output, "\nTo draw it: jrastro2paje");
+    if (execution->kind == JR_EXECUTION_CALL || execution->kind == JR_EXECUTION_THREAD) {
+        jr_print(output,
+                 " --from %" PRIu64 "ns --to %" PRIu64 "ns --rebase --path %" PRIu64 ":%" PRIu64,
+                 execution->start, jr_execution_end(execution),
+                 query->catalogue->jvms.items[thread->jvm].pid, thread->java_id);
+    } else {
+        jr_print_choice(output, options->choice, options->glob, query->selection);
+        jr_print(output, " --rank %zu --rebase", options->rank);
+    }
+    jr_print(output, " --short-names --max-states %d -o path.paje", STATES_DRAWN);
     jr_print_inputs(output, options->source);
 }
 

@@ -3,8 +3,8 @@
 #define JR_EXPLAIN_EXPLAIN_H
 
 #include "analysis/query.h"
-#include "analysis/ranking.h"
 #include "explain/causes.h"
+#include "path/chosen.h"
 #include "table/write.h"
 
 struct jr_explain_options {
@@ -20,27 +20,17 @@ struct jr_explain_options {
 void jr_explain_write(struct jr_output *output, const struct jr_explain_options *options,
                       struct jr_query *query);
 
-/* The executions that the options choose, and what was learnt for their paths on the way. */
-struct jr_chosen {
-    struct jr_ranking ranking;
-    struct jr_history history;
-};
-
-/* This fails with JR_ERROR_USAGE if there is nothing to rank. Free `chosen` even then. */
-bool jr_explain_choose(struct jr_chosen *chosen, const struct jr_explain_options *options,
-                       size_t wanted, struct jr_query *query);
-void jr_chosen_free(struct jr_chosen *chosen);
-
-/* For jr_paths. Threads are chosen without a replay, so they have none. */
-static inline const struct jr_history *jr_chosen_history(const struct jr_chosen *chosen)
+/* As jr_choose, for the options' glob. */
+static inline bool jr_explain_choose(struct jr_chosen *chosen,
+                                     const struct jr_explain_options *options, size_t wanted,
+                                     struct jr_query *query)
 {
-    return chosen->ranking.options.choice != JR_CHOOSE_THREADS ? &chosen->history : NULL;
+    return jr_choose(chosen,
+                     (struct jr_ranking_options){options->choice, wanted, .glob = options->glob},
+                     options->rank, query->trace, query->selection, query->error);
 }
 
 /* Its method, span or route, in text that the query keeps. */
 const char *jr_explain_label(struct jr_query *query, const struct jr_execution *execution);
-
-/* What one of the chosen is called in a sentence: "call", "request" or "thread". */
-const char *jr_explain_noun(const struct jr_explain_options *options);
 
 #endif

@@ -1,6 +1,7 @@
 noinst_LIBRARIES += lib/explain/libexplain.a
 lib_explain_libexplain_a_SOURCES = \
 	lib/explain/advice.c lib/explain/advice.h \
+	lib/explain/callers.c lib/explain/callers.h \
 	lib/explain/causes.c lib/explain/causes.h \
 	lib/explain/command.c lib/explain/command.h \
 	lib/explain/explain.c lib/explain/explain.h \

@@ -1,10 +1,14 @@
 #include "explain/sentence.h"
 
+#include "base/heap.h"
 #include "base/strings.h"
-#include "format/limits.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    MOST_TRANSACTIONS = 3
+};
 
 static void put(const struct jr_sentence *sentence, const char *text)
 {
@@ -15,93 +19,6 @@ static void begin_line(const struct jr_sentence *sentence, const char *text)
 {
     (void)fputc('\0', sentence->text);
     put(sentence, text);
-}
-
-static const char *class_of(const struct jr_catalogue *catalogue, uint32_t method)
-{
-    return jr_name(catalogue, catalogue->methods.items[method].class_name);
-}
-
-static size_t package_length(const char *class_name)
-{
-    const char *dot = strrchr(class_name, '.');
-    return dot != NULL ? (size_t)(dot - class_name) + 1 : 0;
-}
-
-static bool is_in_package_of(const char *class_name, const char *model)
-{
-    const size_t length = package_length(model);
-    return length == 0 ? *model != '\0' && package_length(class_name) == 0
-                       : strncmp(class_name, model, length) == 0;
-}
-
-/* The program's own code is taken to be the package of the call, or of the JVM's main class. */
-static bool is_own_code(const struct jr_sentence *sentence, uint32_t thread, uint32_t method)
-{
-    const struct jr_catalogue *catalogue = sentence->catalogue;
-    const struct jr_jvm *jvm = &catalogue->jvms.items[catalogue->threads.items[thread].jvm];
-    const char *class_name = class_of(catalogue, method);
-    return (sentence->execution->kind == JR_EXECUTION_CALL &&
-            is_in_package_of(class_name, class_of(catalogue, sentence->execution->name))) ||
-           is_in_package_of(class_name, jr_name(catalogue, jvm->main_class));
-}
-
-/* The innermost frame, from this one outwards, that is outside the JDK and not in `method`. */
-static const struct jr_stack_frame *frame_outside(const struct jr_catalogue *catalogue,
-                                                  uint32_t frame, uint32_t method)
-{
-    for (uint32_t depth = 0; frame != 0 && depth < JR_MAX_STACK_FRAMES; depth++) {
-        const struct jr_stack_frame *row = &catalogue->stack_frames.items[frame];
-        if (!row->in_jdk && row->method != 0 && row->method != method)
-            return row;
-        frame = row->parent;
-    }
-    return NULL;
-}
-
-uint32_t *jr_find_callers(const struct jr_catalogue *catalogue)
-{
-    uint32_t *callers = calloc(catalogue->methods.count, sizeof *callers);
-    for (size_t id = 1; callers != NULL && id < catalogue->stack_frames.count; id++) {
-        const struct jr_stack_frame *row = &catalogue->stack_frames.items[id];
-        const struct jr_stack_frame *parent = &catalogue->stack_frames.items[row->parent];
-        uint32_t *known = &callers[row->method];
-        if (!parent->in_jdk && parent->method != 0 && parent->method != row->method)
-            *known = *known == 0 || *known == parent->method ? parent->method : JR_SEVERAL_CALLERS;
-    }
-    return callers;
-}
-
-/* A helper's line says little by itself: it has several callers, or one in another of our classes.
- */
-static bool is_helper_of(const struct jr_sentence *sentence, uint32_t thread, uint32_t method,
-                         uint32_t caller)
-{
-    const struct jr_method *methods = sentence->catalogue->methods.items;
-    return sentence->callers[method] == JR_SEVERAL_CALLERS ||
-           (methods[method].class_name != methods[caller].class_name &&
-            is_own_code(sentence, thread, caller));
-}
-
-struct jr_callers jr_callers_of(const struct jr_sentence *sentence, uint32_t thread,
-                                const struct jr_action *action)
-{
-    const struct jr_catalogue *catalogue = sentence->catalogue;
-    struct jr_callers callers = {0};
-    const struct jr_stack_frame *site = frame_outside(catalogue, action->frame, 0);
-    while (site != NULL && site->method != action->site.method)
-        site = frame_outside(catalogue, site->parent, 0);
-    const struct jr_stack_frame *own = site;
-    while (own != NULL && !is_own_code(sentence, thread, own->method))
-        own = frame_outside(catalogue, own->parent, 0);
-    if (own != NULL && own != site)
-        callers.own = (struct jr_site){own->method, own->line};
-    const struct jr_stack_frame *inner = own != NULL ? own : site;
-    const struct jr_stack_frame *outer =
-        inner != NULL ? frame_outside(catalogue, inner->parent, inner->method) : NULL;
-    if (outer != NULL && is_helper_of(sentence, thread, inner->method, outer->method))
-        callers.outer = (struct jr_site){outer->method, outer->line};
-    return callers;
 }
 
 void jr_write_site(const struct jr_sentence *sentence, struct jr_site site)
@@ -150,7 +67,7 @@ static void put_blocker(const struct jr_sentence *sentence, const char *class_na
         put(sentence, class_name);
         return;
     }
-    const char *name = class_name + package_length(class_name);
+    const char *name = strrchr(class_name, '.') + 1;
     if (strstr(name, "$ConditionObject") != NULL)
         name = "Condition";
     (void)fprintf(sentence->text, "a %.*s", (int)strcspn(name, "$"), name);
@@ -173,6 +90,10 @@ static void put_action(const struct jr_sentence *sentence, const struct jr_actio
     char *detail = jr_action_detail(sentence->catalogue, action);
     if (detail == NULL || *detail == '\0' || phrase->before_detail == NULL) {
         put(sentence, phrase->alone);
+    } else if (action->is_query) {
+        (void)fprintf(sentence->text, "waited for the query \"%s\"", detail);
+        if (action->site.method != 0)
+            begin_line(sentence, "   ");
     } else {
         put(sentence, phrase->before_detail);
         (action->activity == JR_ACTIVITY_WAIT && action->lock == 0 ? put_blocker : put)(sentence,
@@ -192,7 +113,8 @@ static void put_wait(const struct jr_sentence *sentence, const struct jr_link *l
             parent->parent == 0 || link->via == JR_VIA_CARRIER ? "waited" : "had the task waiting");
         put(sentence, link->via == JR_VIA_CARRIER ? " for a carrier"
                       : link->via == JR_VIA_LOOP  ? " for the event loop"
-                                                  : " in the queue of ");
+                      : wait.object != 0          ? " in the queue of "
+                                                  : " in a queue");
         put(sentence, link->via == JR_VIA_QUEUE ? jr_name(sentence->catalogue, wait.object) : "");
         return;
     }
@@ -201,7 +123,7 @@ static void put_wait(const struct jr_sentence *sentence, const struct jr_link *l
         wait.lock = wait.object = 0;
     }
     put_action(sentence, &wait);
-    jr_write_caller(sentence, jr_callers_of(sentence, parent->thread, &wait).own);
+    jr_write_caller(sentence, jr_callers_of(sentence->callers, parent->thread, &wait).own);
 }
 
 static void put_thread(const struct jr_sentence *sentence, uint32_t id, uint32_t known_thread)
@@ -218,8 +140,13 @@ static void put_thread(const struct jr_sentence *sentence, uint32_t id, uint32_t
 static void put_work(const struct jr_sentence *sentence, uint32_t thread, uint64_t time,
                      bool names_task)
 {
-    const struct jr_past_task *task = jr_history_task(&sentence->paths->history, thread, time);
-    if (names_task && task != NULL && task->name != 0)
+    const struct jr_history *history = &sentence->paths->history;
+    const struct jr_past_work *work = jr_history_work(history, thread, time);
+    const struct jr_past_task *task = jr_history_task(history, thread, time);
+    if (work != NULL &&
+        !jr_works_for(history, sentence->catalogue, sentence->execution, thread, time))
+        (void)fprintf(sentence->text, "%s on ", jr_name(sentence->catalogue, work->route));
+    else if (names_task && task != NULL && task->name != 0)
         (void)fprintf(sentence->text, "the task %s on ", jr_name(sentence->catalogue, task->name));
 }
 
@@ -243,8 +170,11 @@ static void put_subject(const struct jr_sentence *sentence, const struct jr_link
                         uint64_t time, size_t others)
 {
     begin_line(sentence, lead_of(link));
-    put_work(sentence, link->thread, time, jr_via_is_queue(link->via));
-    put_thread(sentence, link->thread, sentence->paths->links.items[link->parent].thread);
+    const struct jr_thread *threads = sentence->catalogue->threads.items;
+    const uint32_t waiter = sentence->paths->links.items[link->parent].thread;
+    if (link->contention != JR_VIA_NOTHING || threads[link->thread].jvm != threads[waiter].jvm)
+        put_work(sentence, link->thread, time, jr_via_is_queue(link->via));
+    put_thread(sentence, link->thread, waiter);
     if (others > 0)
         (void)fprintf(sentence->text, " and %s", jr_format_counted(others, "other").text);
     put(sentence, others > 0 ? ", each of which " : ", which ");
@@ -289,7 +219,7 @@ static const char *words_for(const struct jr_step *step)
     case JR_REASON_NO_WAKER:
         if (step->action.activity == JR_ACTIVITY_LOCK)
             return "whose holder the trace does not show";
-        if (step->action.activity == JR_ACTIVITY_IDLE)
+        if (step->action.activity == JR_ACTIVITY_IDLE || step->action.is_query)
             return NULL;
         return is_read ? "for data that no traced thread is known to have sent"
                        : "until a timeout, an interrupt, or something that the trace does not show";
@@ -316,11 +246,63 @@ static void put_holder(const struct jr_sentence *sentence, uint32_t thread, uint
     const struct jr_past_wait *holders = jr_history_wait(history, wait->at.other, time);
     if (holders == NULL)
         return;
-    const struct jr_callers callers = jr_callers_of(sentence, wait->at.other, &holders->action);
+    const struct jr_callers callers =
+        jr_callers_of(sentence->callers, wait->at.other, &holders->action);
     put(sentence, ", which ");
     put_action(sentence, &holders->action);
     jr_write_caller(sentence, callers.own);
     jr_write_caller(sentence, callers.outer);
+}
+
+static void put_transaction(const struct jr_sentence *sentence,
+                            const struct jr_past_transaction *transaction, uint64_t query_ns,
+                            uint64_t query_end)
+{
+    const uint64_t apart =
+        JR_MAX(transaction->at.end, query_end) - JR_MIN(transaction->at.end, query_end);
+    begin_line(sentence, "while ");
+    if (transaction->route != 0)
+        put(sentence, jr_name(sentence->catalogue, transaction->route));
+    else
+        put_thread(sentence, transaction->at.thread, transaction->at.thread);
+    put(sentence, " had a transaction open");
+    put(sentence, apart <= query_ns / 10 ? " until just then" : "");
+    put_site_of(sentence, ", begun in ", &transaction->action);
+    const struct jr_callers callers =
+        jr_callers_of(sentence->callers, transaction->at.thread, &transaction->action);
+    jr_write_caller(sentence, callers.own);
+    jr_write_caller(sentence, callers.outer);
+}
+
+/* The database is not traced, but a transaction that was open before a query may have held it up.
+ */
+static void put_open_transactions(const struct jr_sentence *sentence, uint32_t thread,
+                                  uint64_t time)
+{
+    const struct jr_history *history = &sentence->paths->history;
+    const struct jr_past_query *query = JR_LAST_BEFORE(history->queries, thread, time + 1);
+    const struct jr_past_work *work = jr_history_work(history, thread, time);
+    const struct jr_thread *threads = sentence->catalogue->threads.items;
+    jr_heap nearest = {0};
+    for (size_t i = 0; query != NULL && i < history->transactions.count; i++) {
+        const struct jr_past_transaction *each = &history->transactions.items[i];
+        const bool is_own =
+            threads[each->at.thread].jvm == threads[thread].jvm &&
+            (each->id == query->transaction ||
+             (work != NULL ? each->request == work->request : each->at.thread == thread));
+        if (!is_own && each->at.start <= query->at.start && each->at.end > time)
+            (void)jr_heap_push(
+                &nearest, JR_MAX(each->at.end, query->at.end) - JR_MIN(each->at.end, query->at.end),
+                i);
+    }
+    for (size_t shown = 0; shown < MOST_TRANSACTIONS && nearest.count > 0; shown++)
+        put_transaction(sentence, &history->transactions.items[jr_heap_pop(&nearest).value],
+                        query->at.end - query->at.start, query->at.end);
+    if (nearest.count > 0) {
+        begin_line(sentence, "and ");
+        put(sentence, jr_format_counted(nearest.count, "more open transaction").text);
+    }
+    free(nearest.items);
 }
 
 void jr_write_reason(const struct jr_sentence *sentence, const struct jr_step *step)
@@ -328,6 +310,8 @@ void jr_write_reason(const struct jr_sentence *sentence, const struct jr_step *s
     const struct jr_link *link = &sentence->paths->links.items[step->link];
     if (words_for(step) != NULL)
         begin_line(sentence, words_for(step));
+    else if (step->action.is_query && step->action.activity == JR_ACTIVITY_SOCKET)
+        put_open_transactions(sentence, link->thread, middle_of(step));
     else if (jr_via_is_queue(link->via) && step->action.activity == JR_ACTIVITY_LOCK)
         put_holder(sentence, link->thread, middle_of(step));
 }

@@ -188,7 +188,7 @@ static void write_table(struct jr_output *output, const struct jr_explain_option
     const struct jr_table *table = &comparison->table;
     jr_print(output, "The slowest %s of %s took %s on average, and the middle half %s.\n",
              jr_format_count(comparison->counts[TAIL_NS]).text,
-             jr_format_counted(count, jr_explain_noun(options)).text,
+             jr_format_counted(count, jr_noun_of(options->choice)).text,
              jr_format_time(mean_duration(comparison, TAIL_NS)).text,
              jr_format_time(mean_duration(comparison, TYPICAL_NS)).text);
     if (rows == 0) {
@@ -196,7 +196,7 @@ static void write_table(struct jr_output *output, const struct jr_explain_option
         return;
     }
     jr_print(output, "These causes add most to them; the times are means for a %s.\n\n",
-             jr_explain_noun(options));
+             jr_noun_of(options->choice));
     jr_write_aligned(output, table, rows, (struct jr_screen){.width = options->width});
     if (rows < table->row_count)
         jr_print(output, "\nShowing %zu of %s; --format csv has all.", rows,
@@ -275,7 +275,7 @@ void jr_tail_write(struct jr_output *output, const struct jr_explain_options *op
     comparison.paths.earlier = jr_chosen_history(&chosen);
     if (is_chosen && choose_executions(&comparison, &chosen.ranking) &&
         jr_paths_find(&comparison.paths, query->trace, query->selection, query->error)) {
-        count_executions(&comparison, &chosen.ranking, jr_explain_noun(options));
+        count_executions(&comparison, &chosen.ranking, jr_noun_of(options->choice));
         const size_t rows = fill_table(&comparison);
         if (options->format != JR_REPORT_TABLE)
             (options->format == JR_REPORT_CSV ? jr_write_csv : jr_write_json)(

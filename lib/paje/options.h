@@ -2,6 +2,8 @@
 #ifndef JR_PAJE_OPTIONS_H
 #define JR_PAJE_OPTIONS_H
 
+#include "analysis/ranking.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -30,6 +32,8 @@ struct jr_paje_options {
     /* Draws only the critical path of the thread with this Java id in this process. */
     bool has_path;
     uint64_t path_pid, path_thread;
+    /* With a glob, the path is that of a request, call or span, and the window becomes its time. */
+    struct jr_ranking_options chosen;
 };
 
 /* If so, the trace must be rewindable. */

@@ -1,6 +1,7 @@
-/* --path: a white line that runs above each thread while the critical path is in it. */
-#include "analysis/ranking.h"
+/* --path and --request: a white line that runs above each thread while the critical path is in it.
+ */
 #include "paje/writer.h"
+#include "path/chosen.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,10 +34,42 @@ static void select_path(struct jr_selection *selection, const struct jr_catalogu
     }
 }
 
+static bool find_outline(jr_intervals *outline, struct jr_paths paths, struct jr_trace *trace,
+                         struct jr_selection *selection, struct jr_error *error)
+{
+    if (jr_paths_find(&paths, trace, selection, error) &&
+        (jr_path_outline(outline, &paths, 0) || jr_fail_memory(error))) {
+        select_path(selection, jr_trace_catalogue(trace), outline);
+        if (paths.executions->kind != JR_EXECUTION_THREAD) {
+            selection->from = paths.executions->start;
+            selection->to = jr_execution_end(paths.executions);
+        }
+    }
+    jr_paths_free(&paths);
+    return !jr_failed(error);
+}
+
+static bool find_chosen_path(jr_intervals *outline, struct jr_trace *trace,
+                             struct jr_selection *selection, const struct jr_paje_options *options,
+                             struct jr_error *error)
+{
+    struct jr_chosen chosen;
+    const size_t rank = options->chosen.wanted;
+    if (jr_choose(&chosen, options->chosen, rank, trace, selection, error))
+        find_outline(outline,
+                     (struct jr_paths){&chosen.ranking.slowest.items[rank - 1], 1,
+                                       .earlier = &chosen.history},
+                     trace, selection, error);
+    jr_chosen_free(&chosen);
+    return !jr_failed(error);
+}
+
 bool jr_paje_find_path(jr_intervals *outline, struct jr_trace *trace,
                        struct jr_selection *selection, const struct jr_paje_options *options,
                        struct jr_error *error)
 {
+    if (options->chosen.glob != NULL)
+        return find_chosen_path(outline, trace, selection, options, error);
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
     const uint32_t id = find_thread(catalogue, selection, options);
     if (id == 0)
@@ -46,12 +79,8 @@ bool jr_paje_find_path(jr_intervals *outline, struct jr_trace *trace,
                        "lists them",
                        options->path_pid, options->path_thread);
     const struct jr_execution execution = jr_thread_execution(catalogue, selection, id);
-    struct jr_paths paths = {&execution, .count = 1};
-    if (jr_paths_find(&paths, trace, selection, error) &&
-        (jr_path_outline(outline, &paths, 0) || jr_fail_memory(error)))
-        select_path(selection, catalogue, outline);
-    jr_paths_free(&paths);
-    return !jr_failed(error);
+    return find_outline(outline, (struct jr_paths){&execution, .count = 1}, trace, selection,
+                        error);
 }
 
 void jr_paje_mark_path(struct jr_paje_writer *writer)

@@ -17,6 +17,24 @@ struct jr_action {
     bool is_inferred; /* the frame is that of an earlier wait */
 };
 
+/* A thread's latest query, which names the waits on a socket that lie within it. */
+struct jr_query_in_progress {
+    uint64_t start, end;
+    uint32_t sql, frame;
+    bool is_inferred;
+};
+
+static inline struct jr_query_in_progress jr_query_in_progress(const struct jr_event *query)
+{
+    return (struct jr_query_in_progress){query->time, jr_event_end(query),
+                                         (uint32_t)query->query.sql, (uint32_t)query->query.frame,
+                                         query->query.inferred != 0};
+}
+
+/* The action of a part of a wait, but for its site. */
+struct jr_action jr_action_of_wait(const struct jr_wait *wait, enum jr_activity activity,
+                                   const struct jr_query_in_progress *query);
+
 /* The lock or the object, for the caller to free; NULL when out of memory. */
 char *jr_action_detail(const struct jr_catalogue *catalogue, const struct jr_action *action);
 

@@ -43,9 +43,14 @@ void jr_chain_pop(struct jr_follower *follower)
     follower->places[last->thread] = last->hidden_place;
 }
 
-bool jr_chain_can_return(const struct jr_follower *follower, uint32_t thread)
+/* A request that was left off goes on in whichever thread works for it. */
+size_t jr_chain_return_length(const struct jr_follower *follower, uint32_t thread, uint64_t time)
 {
-    return follower->places[thread] >= jr_chain_last(follower)->least_length;
+    const uint32_t least = jr_chain_last(follower)->least_length;
+    if (least == 1 && follower->chain.items->is_suspended &&
+        jr_works_for(follower->history, follower->catalogue, follower->execution, thread, time))
+        return 1;
+    return follower->places[thread] >= least ? follower->places[thread] : 0;
 }
 
 const struct jr_chain_entry *jr_chain_waiter(const struct jr_follower *follower, uint32_t thread)
@@ -61,9 +66,8 @@ void jr_chain_move(struct jr_follower *follower, uint32_t thread, uint64_t acted
                    enum jr_via via)
 {
     const struct jr_past_task *left_task = jr_chain_last(follower)->task;
-    const size_t length =
-        jr_chain_can_return(follower, thread) ? follower->places[thread] : follower->chain.count;
-    while (follower->chain.count > length)
+    const size_t length = jr_chain_return_length(follower, thread, acted_at);
+    while (length != 0 && follower->chain.count > length)
         jr_chain_pop(follower);
     struct jr_chain_entry entry = *jr_chain_last(follower);
     if (entry.thread != thread)

@@ -66,8 +66,8 @@ void jr_chain_pop(struct jr_follower *follower);
  */
 void jr_chain_move(struct jr_follower *follower, uint32_t thread, uint64_t acted_at,
                    enum jr_via via);
-/* Whether the chain can be shortened to an entry of the thread. */
-bool jr_chain_can_return(const struct jr_follower *follower, uint32_t thread);
+/* The length that the chain has on going back to what the thread did then; zero if it cannot. */
+size_t jr_chain_return_length(const struct jr_follower *follower, uint32_t thread, uint64_t time);
 /* The thread's entry if it is waiting for the last one right now, or NULL. */
 const struct jr_chain_entry *jr_chain_waiter(const struct jr_follower *follower, uint32_t thread);
 

@@ -28,12 +28,22 @@ static bool borrows_from_a_pool(const struct jr_catalogue *catalogue, uint32_t f
     return false;
 }
 
+static bool are_rivals(const struct jr_catalogue *catalogue, const struct jr_history *history,
+                       const struct jr_past_wait *wait)
+{
+    const struct jr_past_work *own = jr_history_work(history, wait->at.thread, wait->at.start);
+    const struct jr_past_work *other = jr_history_work(history, wait->at.other, wait->woken_at);
+    return own != NULL && other != NULL && own->request != other->request &&
+           catalogue->threads.items[wait->at.thread].jvm ==
+               catalogue->threads.items[wait->at.other].jvm;
+}
+
 bool jr_wait_is_contention(const struct jr_catalogue *catalogue, const struct jr_history *history,
                            const struct jr_past_wait *wait)
 {
-    (void)history;
     if (wait->action.activity != JR_ACTIVITY_WAIT)
         return wait->action.activity == JR_ACTIVITY_LOCK;
     return hands_out_permits(jr_name(catalogue, wait->action.object)) ||
-           borrows_from_a_pool(catalogue, wait->action.frame);
+           borrows_from_a_pool(catalogue, wait->action.frame) ||
+           are_rivals(catalogue, history, wait);
 }

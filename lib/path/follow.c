@@ -1,7 +1,6 @@
 /* The rules by which a path moves from thread to thread. docs/explain.md gives them in words. */
 #include "path/follow.h"
 
-#include "base/strings.h"
 #include "path/contention.h"
 
 enum {
@@ -26,12 +25,43 @@ static bool is_traced(const struct jr_follower *follower, uint32_t thread)
     return thread != 0 && thread_of(follower, thread)->kind != JR_THREAD_SYSTEM;
 }
 
+/* The last work for the request that is being explained, or NULL. */
+static const struct jr_interval *last_own_work(const struct jr_follower *follower)
+{
+    return jr_history_last_work(follower->history, follower->catalogue, follower->execution,
+                                follower->now);
+}
+
+/* Whether the path is in a request's first thread, at a time when that had yet to take it up. */
+static bool is_before_request(const struct jr_follower *follower)
+{
+    return follower->chain.count == 1 && follower->execution->kind == JR_EXECUTION_REQUEST &&
+           !follower->execution->starts_earlier && last_own_work(follower) == NULL;
+}
+
+/* With no waiter to go back to, the path goes to the request's own last work, if there is any. */
+static void lose_track(struct jr_follower *follower, enum jr_reason reason)
+{
+    const struct jr_chain_entry *first = jr_chain_last(follower);
+    const struct jr_interval *work = last_own_work(follower);
+    if (is_before_request(follower) &&
+        jr_map_get(&follower->history->pollers, first->thread) != 0) {
+        jr_chain_add_queueing(follower, 0, JR_VIA_LOOP, 0);
+    } else if (work != NULL && work->end >= follower->now && work->other == first->thread) {
+        jr_chain_add_segment(follower, work->start, first->link, reason);
+    } else {
+        jr_chain_add_step(follower, work != NULL ? work->end : 0, first->link, reason,
+                          &(struct jr_action){.activity = JR_ACTIVITY_WAIT});
+        if (work != NULL)
+            jr_chain_move(follower, work->other, follower->now, JR_VIA_TASK);
+    }
+}
+
 /* The trace does not show what came before, so the time goes back to the thread that waited. */
 static void give_up(struct jr_follower *follower, enum jr_reason reason)
 {
     if (follower->chain.count == 1) {
-        jr_chain_add_step(follower, 0, jr_chain_last(follower)->link, reason,
-                          &(struct jr_action){.activity = JR_ACTIVITY_WAIT});
+        lose_track(follower, reason);
         return;
     }
     jr_chain_pop(follower);
@@ -79,17 +109,11 @@ static bool is_deadlocked(const struct jr_follower *follower, const struct jr_pa
     return false;
 }
 
-static bool is_timer(const struct jr_thread *thread)
-{
-    return thread->name != NULL &&
-           (jr_has_prefix(thread->name, "Timer-") || jr_has_suffix(thread->name, "elayScheduler"));
-}
-
 static bool is_wait_for_work(const struct jr_follower *follower, const struct jr_past_wait *wait)
 {
     return wait->action.activity == JR_ACTIVITY_IDLE ||
            (wait->action.activity == JR_ACTIVITY_WAIT && wait->at.other == 0 &&
-            is_timer(thread_of(follower, wait->at.thread)));
+            jr_thread_role(thread_of(follower, wait->at.thread)) == JR_THREAD_ROLE_TIMER);
 }
 
 /* Whether the thread's present work was set going within the execution, and so may be for it. */
@@ -122,7 +146,7 @@ static void go_to_waker(struct jr_follower *follower)
     const struct jr_chain_entry *last = jr_chain_last(follower);
     const struct jr_past_wait *wait = &last->wait;
     const bool is_contention = jr_wait_is_contention(follower->catalogue, follower->history, wait);
-    if (!is_contention && jr_chain_can_return(follower, wait->at.other)) {
+    if (!is_contention && jr_chain_return_length(follower, wait->at.other, wait->woken_at) != 0) {
         jr_chain_move(follower, wait->at.other, wait->woken_at, via_of(wait));
         return;
     }
@@ -225,7 +249,9 @@ static void leave_suspension(struct jr_follower *follower)
 static void cross_read(struct jr_follower *follower, const struct jr_past_read *read)
 {
     jr_chain_add_queueing(follower, read->sent, JR_VIA_LOOP, 0);
-    if (read->asker == 0)
+    if (is_before_request(follower))
+        give_up(follower, JR_REASON_NO_WAKER);
+    else if (read->asker == 0)
         go_to_origin(follower, read->at.other, read->sent, JR_VIA_SOCKET);
     else
         enter_suspension(follower, (struct jr_past_wait){
@@ -244,9 +270,10 @@ static void cross_queue(struct jr_follower *follower, const struct jr_past_task 
     else
         jr_chain_add_queueing(follower, task->due, task->is_on_loop ? JR_VIA_LOOP : JR_VIA_QUEUE,
                               task->executor);
-    jr_chain_add_step(follower, task->submitted, last->link, JR_REASON_TIMER,
-                      &(struct jr_action){JR_ACTIVITY_SLEEP, .object = task->executor,
-                                          .frame = task->frame, .site = task->site});
+    struct jr_action timer = task->hand_over;
+    timer.activity = JR_ACTIVITY_SLEEP;
+    timer.object = task->executor;
+    jr_chain_add_step(follower, task->submitted, last->link, JR_REASON_TIMER, &timer);
 }
 
 /* A selector hands a channel to a worker, which reads what had been waiting for the selector. */
@@ -269,6 +296,11 @@ static void cross_thread_start(struct jr_follower *follower)
 {
     const struct jr_chain_entry *last = jr_chain_last(follower);
     const struct jr_interval *start = JR_FIRST_FROM(follower->history->starts, last->thread, 0);
+    if ((thread_of(follower, last->thread)->gaps & JR_THREAD_BEGINS_LATE) != 0) {
+        jr_chain_add_segment(follower, follower->chain.count > 1 ? last[-1].wait.first_start : 0,
+                             last->link, JR_REASON_UNRECORDED);
+        start = NULL;
+    }
     if (start == NULL || last->stays) {
         give_up(follower, JR_REASON_NO_WAKER);
         return;
@@ -305,6 +337,38 @@ static void pass_read(struct jr_follower *follower, const struct jr_past_read *r
     cross_read(follower, read);
 }
 
+/* The request's thread is at work for another, which either set it going again or was in its way.
+ */
+static void leave_other_request(struct jr_follower *follower)
+{
+    const uint32_t thread = jr_chain_last(follower)->thread;
+    const struct jr_interval *work = last_own_work(follower);
+    const bool is_loop = jr_map_get(&follower->history->pollers, thread) != 0;
+    if (work == NULL || (work->other == thread && is_loop))
+        jr_chain_add_queueing(follower, work != NULL ? work->end : 0,
+                              is_loop ? JR_VIA_LOOP : JR_VIA_QUEUE, 0);
+    if (work != NULL)
+        enter_suspension(follower,
+                         (struct jr_past_wait){{work->end, follower->now, work->other, thread},
+                                               follower->now,
+                                               .action.activity = JR_ACTIVITY_WAIT,
+                                               .ending = JR_ENDED_BY_TASK});
+}
+
+/* The path of a request stops at each change of what its thread works for, to look at that. */
+static uint64_t last_change_of_work(const struct jr_follower *follower, bool *is_for_another)
+{
+    if (follower->chain.count > 1 || follower->execution->kind != JR_EXECUTION_REQUEST)
+        return 0;
+    const struct jr_past_work *work =
+        JR_LAST_BEFORE(follower->history->work, jr_chain_last(follower)->thread, follower->now);
+    if (work == NULL || work->at.end < follower->now)
+        return work != NULL ? work->at.end : 0;
+    *is_for_another = !jr_works_for(follower->history, follower->catalogue, follower->execution,
+                                    work->at.thread, follower->now);
+    return work->at.start;
+}
+
 static void step_back(struct jr_follower *follower)
 {
     const struct jr_chain_entry *last = jr_chain_last(follower);
@@ -313,7 +377,9 @@ static void step_back(struct jr_follower *follower)
     const uint64_t work_start = last->task != NULL        ? last->task->at.start
                                 : is_first && last->stays ? 0
                                                           : thread->start;
-    const uint64_t limit = JR_MAX(last->earliest, work_start);
+    bool is_for_another = false;
+    const uint64_t work_change = last_change_of_work(follower, &is_for_another);
+    const uint64_t limit = JR_MAX(JR_MAX(last->earliest, work_start), work_change);
     const struct jr_past_wait *wait =
         JR_LAST_BEFORE(follower->history->waits, last->thread, follower->now);
     const struct jr_past_read *read = next_read(follower, wait, limit);
@@ -322,11 +388,15 @@ static void step_back(struct jr_follower *follower)
     else if (last->is_suspended)
         leave_suspension(follower);
     else if (!is_first && follower->now > thread->end && follower->now > last[-1].wait.first_start)
-        jr_chain_add_waiting(follower, last - 1, thread->end, JR_REASON_NO_WAKER);
+        (thread->gaps & JR_THREAD_ENDS_EARLY) != 0
+            ? jr_chain_add_segment(follower, thread->end, last->link, JR_REASON_UNRECORDED)
+            : jr_chain_add_waiting(follower, last - 1, thread->end, JR_REASON_NO_WAKER);
     else if (read != NULL)
         pass_read(follower, read, wait);
     else if (follower->now <= work_start)
         (last->task != NULL ? cross_task_start : cross_thread_start)(follower);
+    else if (is_for_another)
+        leave_other_request(follower);
     else if (wait != NULL && wait->at.end >= follower->now)
         enter_wait(follower, wait, JR_MAX(limit, wait->at.start));
     else
@@ -336,9 +406,12 @@ static void step_back(struct jr_follower *follower)
 
 void jr_follow(struct jr_follower *follower, const struct jr_execution *execution)
 {
-    const uint32_t thread = execution->end_thread != 0 ? execution->end_thread : execution->thread;
     follower->execution = execution;
     follower->now = jr_execution_end(execution);
+    const struct jr_interval *work = last_own_work(follower);
+    const uint32_t thread = execution->end_thread != 0 ? execution->end_thread
+                            : work != NULL             ? work->other
+                                                       : execution->thread;
     jr_chain_push(
         follower,
         (struct jr_chain_entry){jr_link_add(&follower->links, (struct jr_link){.thread = thread}),

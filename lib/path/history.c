@@ -80,6 +80,26 @@ const struct jr_past_wait *jr_history_wait(const struct jr_history *history, uin
     return last != NULL && last->at.end > time ? last : NULL;
 }
 
+const struct jr_past_work *jr_history_work(const struct jr_history *history, uint32_t thread,
+                                           uint64_t time)
+{
+    const struct jr_past_work *last = JR_LAST_BEFORE(history->work, thread, time);
+    return last != NULL && last->at.end >= time ? last : NULL;
+}
+
+const struct jr_interval *jr_history_last_work(const struct jr_history *history,
+                                               const struct jr_catalogue *catalogue,
+                                               const struct jr_execution *request, uint64_t time)
+{
+    const uint32_t jvm = catalogue->threads.items[request->thread].jvm;
+    const struct jr_interval *last =
+        JR_LAST_BEFORE(history->request_work, (uint32_t)request->request, time);
+    while (last != NULL && catalogue->threads.items[last->other].jvm != jvm)
+        last =
+            last > history->request_work.items && last[-1].thread == last->thread ? last - 1 : NULL;
+    return last;
+}
+
 static const struct jr_past_task *task_around(const struct jr_past_task *task, uint64_t time)
 {
     while (task->at.end < time && task->outer != 0)
@@ -90,8 +110,11 @@ static const struct jr_past_task *task_around(const struct jr_past_task *task, u
 const struct jr_past_task *jr_history_task(const struct jr_history *history, uint32_t thread,
                                            uint64_t time)
 {
-    const struct jr_past_task *last = JR_LAST_BEFORE(history->tasks, thread, time + 1);
-    return last != NULL ? task_around(last, time) : NULL;
+    const struct jr_past_task *last = JR_LAST_BEFORE(history->tasks, thread, time);
+    if (last != NULL && task_around(last, time) != NULL)
+        return task_around(last, time);
+    const struct jr_past_task *next = JR_FIRST_FROM(history->tasks, thread, time);
+    return next != NULL && next->at.start == time ? next : NULL;
 }
 
 static void nest_tasks(struct jr_history *history)
@@ -119,17 +142,34 @@ static void separate_waits(struct jr_history *history)
     history->waits.count = kept;
 }
 
-void jr_history_sort(struct jr_history *history)
+bool jr_history_sort(struct jr_history *history)
 {
+    if (!JR_EXTEND(history->carried, history->mounts.count) ||
+        !JR_EXTEND(history->request_work, history->work.count))
+        return false;
+    for (size_t i = 0; i < history->mounts.count; i++) {
+        const struct jr_interval *at = &history->mounts.items[i];
+        history->carried.items[i] = (struct jr_interval){at->start, at->end, at->other, at->thread};
+    }
+    for (size_t i = 0; i < history->work.count; i++) {
+        const struct jr_past_work *work = &history->work.items[i];
+        history->request_work.items[i] = (struct jr_interval){
+            work->at.start, work->at.end, (uint32_t)work->request, work->at.thread};
+    }
     JR_HISTORY_LISTS(SORT)
+    SORT(struct jr_interval, carried)
+    SORT(struct jr_interval, request_work)
     separate_waits(history);
     nest_tasks(history);
+    return true;
 }
 
 void jr_history_free(struct jr_history *history)
 {
 #define FREE(type, name) free(history->name.items);
     JR_HISTORY_LISTS(FREE)
+    free(history->carried.items);
+    free(history->request_work.items);
     jr_map_free(&history->pollers);
     memset(history, 0, sizeof *history);
 }

@@ -5,6 +5,7 @@
 #ifndef JR_PATH_HISTORY_H
 #define JR_PATH_HISTORY_H
 
+#include "analysis/execution.h"
 #include "path/action.h"
 
 /* Each record starts with this, and each list is sorted by thread and then by start. */
@@ -33,10 +34,9 @@ struct jr_past_wait {
 /* `other` is the thread that handed the task over, or that released it. */
 struct jr_past_task {
     struct jr_interval at;
-    uint64_t submitted, due; /* they differ for a timer's task */
-    uint32_t executor, name; /* names */
-    uint32_t frame;          /* of the hand-over */
-    struct jr_site site;
+    uint64_t submitted, due;    /* they differ for a timer's task */
+    uint32_t executor, name;    /* names */
+    struct jr_action hand_over; /* only its place in the code */
     uint32_t outer; /* how many places before it is the task that it ran within, or zero */
     bool is_on_loop;
 };
@@ -55,6 +55,26 @@ struct jr_past_read {
     bool is_on_loop;
 };
 
+/* A time in which a thread worked for one request, whose id counts within the thread's JVM. */
+struct jr_past_work {
+    struct jr_interval at;
+    uint64_t request;
+    uint32_t route; /* a name */
+};
+
+/* A transaction is listed under the thread of its first query, and has that one's site. */
+struct jr_past_transaction {
+    struct jr_interval at;
+    uint64_t id, request;
+    uint32_t route;
+    struct jr_action action;
+};
+
+struct jr_past_query {
+    struct jr_interval at;
+    uint64_t transaction; /* the one that stays open after it */
+};
+
 enum jr_polling {
     JR_POLLS_SOMETIMES = 1,
     JR_POLLS_BETWEEN_TASKS
@@ -67,17 +87,21 @@ typedef JR_ARRAY(struct jr_interval) jr_intervals;
     X(struct jr_past_wait, waits) \
     X(struct jr_past_task, tasks) \
     X(struct jr_past_read, reads) \
+    X(struct jr_past_work, work) \
+    X(struct jr_past_query, queries) \
+    X(struct jr_past_transaction, transactions) \
     /* These last from Thread.start, by `other`, until the thread runs. */ \
     X(struct jr_interval, starts) \
-    /* A virtual thread is mounted on the carrier `other`; and the same by carrier. */ \
-    X(struct jr_interval, mounts) \
-    X(struct jr_interval, carried)
+    /* A virtual thread is mounted on the carrier `other`. */ \
+    X(struct jr_interval, mounts)
 /* clang-format on */
 
 struct jr_history {
 #define JR_HISTORY_LIST(type, name) JR_ARRAY(type) name;
     JR_HISTORY_LISTS(JR_HISTORY_LIST)
 #undef JR_HISTORY_LIST
+    /* Sorting makes these: the mounts by carrier, and the work by request, in `thread`'s place. */
+    jr_intervals carried, request_work;
     /* For each thread that ever polls or accepts, an enum jr_polling. */
     struct jr_map pollers;
     /* It has all of the trace, and its lists are not sorted yet. */
@@ -92,8 +116,8 @@ void jr_periods_join(jr_intervals *periods);
 /* Copies what overlaps the periods. False when out of memory. */
 bool jr_history_copy(struct jr_history *history, const struct jr_history *whole,
                      const jr_intervals *periods);
-/* Sorts the lists, after which they can be searched. */
-void jr_history_sort(struct jr_history *history);
+/* Sorts the lists, after which they can be searched. False when out of memory. */
+bool jr_history_sort(struct jr_history *history);
 void jr_history_free(struct jr_history *history);
 
 /* In any list, these give the thread's last record that starts before `time`, or its next; or NULL.
@@ -109,7 +133,23 @@ const void *jr_history_find(const void *items, size_t count, size_t size, uint32
 /* The wait that the thread was in at `time`, or NULL. */
 const struct jr_past_wait *jr_history_wait(const struct jr_history *history, uint32_t thread,
                                            uint64_t time);
-/* The innermost task that the thread was running at `time`, or NULL. */
+/* The work that the thread had been doing just before `time`, or NULL. */
+const struct jr_past_work *jr_history_work(const struct jr_history *history, uint32_t thread,
+                                           uint64_t time);
+static inline bool jr_works_for(const struct jr_history *history,
+                                const struct jr_catalogue *catalogue,
+                                const struct jr_execution *request, uint32_t thread, uint64_t time)
+{
+    const struct jr_past_work *work = jr_history_work(history, thread, time);
+    return work != NULL && work->request == request->request &&
+           catalogue->threads.items[thread].jvm == catalogue->threads.items[request->thread].jvm;
+}
+
+/* The last work for a request that began before `time`, with its thread in `other`; or NULL. */
+const struct jr_interval *jr_history_last_work(const struct jr_history *history,
+                                               const struct jr_catalogue *catalogue,
+                                               const struct jr_execution *request, uint64_t time);
+/* The innermost task that the thread had been running at `time`, or else began then; or NULL. */
 const struct jr_past_task *jr_history_task(const struct jr_history *history, uint32_t thread,
                                            uint64_t time);
 

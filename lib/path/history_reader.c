@@ -19,6 +19,8 @@ struct watched_thread {
     /* This is its longest time with no call or wait, since it last sent or received a message. */
     struct jr_past_wait quietest;
     uint64_t quiet_since;
+    struct jr_past_work work;
+    struct jr_query_in_progress query;
     uint64_t task_end;   /* of the outermost */
     uint64_t loop_end;   /* it is an event loop until then */
     uint64_t turn_start; /* when it last polled or began a task */
@@ -67,6 +69,15 @@ static uint32_t recall(struct jr_instants *instants, uint64_t key, uint64_t *tim
     if (thread != 0)
         *time = jr_map_take(&instants->times, key) - 1;
     return thread;
+}
+
+static struct jr_action action_at(const struct jr_history_reader *reader, uint64_t frame,
+                                  uint64_t method, uint64_t is_inferred)
+{
+    return (struct jr_action){.frame = (uint32_t)frame,
+                              .site = jr_selected_site(reader->catalogue, reader->naming,
+                                                       (uint32_t)frame, (uint32_t)method),
+                              .is_inferred = is_inferred != 0};
 }
 
 static uint32_t naming_method(const struct jr_history_reader *reader,
@@ -239,14 +250,14 @@ static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
     }
     if (!is_worth_keeping(reader->catalogue, thread, wait))
         return;
-    struct jr_past_wait past = {
-        {wait->start, wait->end, thread->id, wait->waker},
-        JR_MIN(wait->woken_at, wait->end),
-        wait->start,
-        {wait->activity, wait->lock, wait->object, wait->frame,
-         .site = jr_selected_site(reader->catalogue, reader->naming, wait->frame, wait->method)},
-        wait->ending,
-        needs_no_waker(wait)};
+    struct jr_past_wait past = {{wait->start, wait->end, thread->id, wait->waker},
+                                JR_MIN(wait->woken_at, wait->end),
+                                wait->start,
+                                jr_action_of_wait(wait, wait->activity, &watched->query),
+                                wait->ending,
+                                needs_no_waker(wait)};
+    past.action.site =
+        jr_selected_site(reader->catalogue, reader->naming, past.action.frame, wait->method);
     if (past.at.other != 0 && wait->state == JR_PARKED &&
         is_shared(reader->catalogue, &past.action))
         skip_cascade(reader, &past, wait->waker_frame);
@@ -284,9 +295,7 @@ static void take_task(struct jr_history_reader *reader, struct watched_thread *w
         due,
         (uint32_t)event->task.executor,
         (uint32_t)event->task.task,
-        (uint32_t)event->task.frame,
-        jr_selected_site(reader->catalogue, reader->naming, (uint32_t)event->task.frame,
-                         (uint32_t)event->task.method),
+        action_at(reader, event->task.frame, event->task.method, event->task.inferred),
         .is_on_loop = event->time < watched->loop_end};
     watched->task_end = JR_MAX(watched->task_end, task.at.end);
     watched->turn_start = event->time;
@@ -328,7 +337,7 @@ static void take_read(struct jr_history_reader *reader, const struct watched_thr
     const uint32_t earlier_asker = recall(&reader->asked_earlier, socket, &read.asked_at);
     const uint32_t asker = recall(&reader->asked, socket, &read.asked_at);
     read.asker = asker != 0 ? asker : earlier_asker;
-    const bool is_synchronous = read.asker == event->thread && read.asked_at >= watched->turn_start;
+    const bool is_synchronous = read.asker == event->thread && read.asked_at > watched->turn_start;
     if (!is_synchronous && (read.at.other != 0 || read.asker != 0 || read.sent < event->time))
         KEEP(reader, reads, read.at, read);
 }
@@ -346,11 +355,38 @@ static void take_arrow(struct jr_history_reader *reader, const struct jr_event *
 
 static void take_mount(struct jr_history_reader *reader, const struct jr_event *event)
 {
-    const uint32_t carrier = (uint32_t)event->mount.carrier;
-    const struct jr_interval mount = {event->time, jr_event_end(event), event->thread, carrier};
-    const struct jr_interval carried = {mount.start, mount.end, carrier, event->thread};
+    const struct jr_interval mount = {event->time, jr_event_end(event), event->thread,
+                                      (uint32_t)event->mount.carrier};
     KEEP(reader, mounts, mount, mount);
-    KEEP(reader, carried, carried, carried);
+}
+
+static void end_work(struct jr_history_reader *reader, struct watched_thread *watched,
+                     uint64_t time)
+{
+    watched->work.at.end = time;
+    if (watched->work.request != 0 && watched->work.at.start < time)
+        KEEP(reader, work, watched->work.at, watched->work);
+}
+
+static void take_query(struct jr_history_reader *reader, struct watched_thread *watched,
+                       const struct jr_event *event)
+{
+    const struct jr_past_query query = {{event->time, jr_event_end(event), .thread = event->thread},
+                                        event->query.transaction};
+    watched->query = jr_query_in_progress(event);
+    KEEP(reader, queries, query.at, query);
+}
+
+static void take_transaction(struct jr_history_reader *reader, const struct jr_event *event)
+{
+    const struct jr_past_transaction transaction = {
+        {event->time, jr_event_end(event), .thread = event->thread},
+        event->transaction.id,
+        event->transaction.request,
+        (uint32_t)event->transaction.route,
+        action_at(reader, event->transaction.frame, event->transaction.method,
+                  event->transaction.inferred)};
+    KEEP(reader, transactions, transaction.at, transaction);
 }
 
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -359,6 +395,8 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
     struct jr_history_reader *reader = reader_of(sink);
     if (event->kind == JR_EVENT_ARROW)
         take_arrow(reader, event);
+    if (event->kind == JR_EVENT_TRANSACTION)
+        take_transaction(reader, event);
     if (thread == NULL)
         return;
     struct watched_thread *watched = jr_thread_state_of(sink, thread);
@@ -377,6 +415,14 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
         break;
     case JR_EVENT_MOUNT:
         take_mount(reader, event);
+        break;
+    case JR_EVENT_WORK:
+        end_work(reader, watched, event->time);
+        watched->work = (struct jr_past_work){
+            {event->time, .thread = thread->id}, event->work.request, (uint32_t)event->work.route};
+        break;
+    case JR_EVENT_QUERY:
+        take_query(reader, watched, event);
         break;
     case JR_EVENT_SEND:
     case JR_EVENT_RECEIVE:
@@ -397,8 +443,9 @@ static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, ui
 
 static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    (void)time;
-    free(((struct watched_thread *)jr_thread_state_of(sink, thread))->shares.items);
+    struct watched_thread *watched = jr_thread_state_of(sink, thread);
+    end_work(reader_of(sink), watched, time);
+    free(watched->shares.items);
 }
 
 void jr_history_reader_open(struct jr_history_reader *reader, struct jr_history *history,
@@ -475,6 +522,5 @@ bool jr_history_read(struct jr_history *history, const struct jr_history *earlie
         replay_periods(history, periods, reads_to_end, trace, naming, error);
     else if (!jr_history_copy(history, earlier, periods))
         jr_fail_memory(error);
-    jr_history_sort(history);
-    return !jr_failed(error);
+    return (jr_history_sort(history) || jr_fail_memory(error)) && !jr_failed(error);
 }

@@ -2,6 +2,7 @@ noinst_LIBRARIES += lib/path/libpath.a
 lib_path_libpath_a_SOURCES = \
 	lib/path/action.c lib/path/action.h \
 	lib/path/chain.c lib/path/chain.h \
+	lib/path/chosen.c lib/path/chosen.h \
 	lib/path/contention.c lib/path/contention.h \
 	lib/path/follow.c lib/path/follow.h \
 	lib/path/history.c lib/path/history.h \

@@ -38,6 +38,7 @@ struct segmented_thread {
     /* These are its stretches since the last call, sample or wait for work. */
     JR_ARRAY(struct stretch) batch;
     struct sample last_sample;
+    struct jr_query_in_progress query;
 
     const struct jr_segment *next_segment, *segments_end;
     JR_ARRAY(struct open_segment) open;
@@ -185,12 +186,10 @@ static void add_stretch(const struct segment_replay *replay, const struct jr_liv
         return;
     const struct jr_wait *wait = live->current_wait;
     struct stretch stretch = {
-        thread->since, time, {live->activity, .site = {method, 0}}, .needs_sample = wait == NULL};
-    if (wait != NULL) {
-        stretch.action.lock = wait->lock;
-        stretch.action.object = wait->object;
-        stretch.action.frame = wait->frame;
-    }
+        thread->since, time, {.activity = live->activity}, .needs_sample = wait == NULL};
+    if (wait != NULL)
+        stretch.action = jr_action_of_wait(wait, live->activity, &thread->query);
+    stretch.action.site.method = method;
     thread->since = time;
     if (!JR_PUSH(thread->batch, stretch))
         jr_fail_memory(replay->error);
@@ -248,6 +247,10 @@ static void end_stretch(struct jr_sink *sink, struct jr_live_thread *live, uint6
 static void take_event(struct jr_sink *sink, struct jr_live_thread *live,
                        const struct jr_event *event)
 {
+    if (live != NULL && event->kind == JR_EVENT_QUERY) {
+        catch_up(sink, live, event->time, jr_innermost(live));
+        thread_of(sink, live)->query = jr_query_in_progress(event);
+    }
     if (live == NULL || event->kind != JR_EVENT_SAMPLE || live->state != JR_RUNNING)
         return;
     catch_up(sink, live, event->time, jr_innermost(live));

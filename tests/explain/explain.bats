@@ -246,24 +246,36 @@ END
     assert_contains "$(jrastro-explain --call Main::get run.d)" "waited for a carrier"
 }
 
-@test "one sleep is one cause however it was reached, and its callers are listed" {
-    scene run.d <<'END'
+# helper_scene STACK: the call sleeps in a helper, and then waits for a holder that sleeps at STACK.
+helper_scene() {
+    scene run.d <<END
 0 main enter Main::get
 0 main sleep
-300 main wait_stack frame=Main::get:3;Util::pause:9
+300 main wait_stack frame=Main::get:3;Cache::load:5;Util::pause:9
 300 main wake cause=timeout
 300 holder sleep
 300 main block lock=L@1 holder=holder
-1000 holder wait_stack frame=Cache::load:5;Util::pause:9
+1000 holder wait_stack frame=$1;Util::pause:9
 1000 holder wake cause=timeout
 1000 main acquire lock=L@1
 1000 main return
 END
+}
+
+@test "one sleep is one cause however it was reached" {
+    helper_scene 'Cron::run:2;Cache::load:5'
     assert_contains "$(jrastro-explain --call Main::get run.d)" "1.00 us  100%  It waited for the lock L@1 in Main.get
                  held by holder, which slept in Util.pause:9
-                     700 ns called from Cache.load:5
-                     300 ns called from Main.get:3
+                     called from Cache.load:5
                      300 ns of this was its own"
+}
+
+@test "a helper's sleep is a cause for each method that calls it" {
+    helper_scene Cache::evict:8
+    run -0 jrastro-explain --call Main::get run.d
+    assert_contains "$output" "called from Cache.evict:8"
+    assert_contains "$output" "300 ns   30%  It slept in Util.pause:9
+                     called from Cache.load:5"
 }
 
 @test "a bridge and its target are one call, and an overload that does more is not" {

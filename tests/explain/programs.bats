@@ -62,6 +62,10 @@ job() {
     leads_to Permit "a Semaphore"
 }
 
+@test "a span is put down to the thread that closes it" {
+    leads_to Span "It slept"
+}
+
 @test "a method that the compiler bridged has as many calls as the program made" {
     require_jdk 21
     assert_contains "$(jrastro-explain --call '*::accept' "$WAITS")" "the slowest of 10 calls"

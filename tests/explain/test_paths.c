@@ -77,7 +77,7 @@ static void explain(const char *glob, size_t wanted)
     ck_assert(jr_select(&selection, &(struct jr_filter){.threads = all}, catalogue, &error));
     ck_assert(jr_query_init(&query, trace, &selection, &error));
     const struct jr_explain_options options = {glob != NULL ? JR_CHOOSE_NAMED : JR_CHOOSE_THREADS,
-                                               .glob = glob};
+                                               .glob = glob, .rank = 1};
     ck_assert(jr_explain_choose(&chosen, &options, wanted, &query));
     paths = (struct jr_paths){chosen.ranking.slowest.items, .count = chosen.ranking.slowest.count,
                               .earlier = jr_chosen_history(&chosen)};

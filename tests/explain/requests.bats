@@ -1,0 +1,166 @@
+# jrastro-explain --request, on scenes with exact times.
+load ../helpers
+
+TRACE_ID=000000000000abcd0000000000001234
+
+# steps OPTION...: of run.d.
+steps() {
+    jrastro-explain --format csv "$@" run.d |
+        csv_cell start_ns,duration_ns,thread,method,activity,detail,via | sed -E 's/ +/ /g; s/ $//'
+}
+
+# /report blocks the loop. /item lies in its socket meanwhile, and then asks a peer that is not traced.
+loop_scene() {
+    scene run.d <<'END'
+0 loop io operation=poll duration=10 kind=socket
+10 loop request_begin key=1 route=GET%20/report
+10 loop sleep
+500 loop wait_stack frame=Gateway::sign:48
+500 loop wake cause=timeout
+500 loop request_end key=1 status=200
+500 loop request_begin key=2 route=GET%20/item/{id} waited_ns=400 trace_high=43981 trace_low=4660
+510 loop socket_write socket=7
+510 loop request_turn key=0
+510 loop io operation=poll duration=190 kind=socket
+700 loop io operation=read duration=open kind=socket target=stock:80
+700 loop socket_read socket=7 bytes=1
+700 loop io_end bytes=1
+720 loop request_end key=2 status=200
+800 exit
+END
+}
+
+@test "a victim's path goes to the request that held its loop, and to the peer that it asked" {
+    loop_scene
+    assert_equal "$(steps --request '/item/*')" "100 400 loop Gateway.sign:48 sleep loop
+500 10 loop running
+510 190 loop socket stock:80
+700 20 loop running"
+    assert_contains "$(jrastro-explain --request '/item/*' run.d)" "GET /item/{id} took 620 ns on loop, from 0.000000 s.
+Values: status=200, trace_id=$TRACE_ID
+It spent 400 ns (65%) in queues, waiting for an event loop.
+
+   400 ns   65%  It waited for the event loop
+                 behind GET /report on loop, which slept in Gateway.sign:48"
+}
+
+@test "a request is chosen by its route, its path or its trace id, as people type them" {
+    local glob
+    loop_scene
+    for glob in 'GET /item/{id}' 'get /item/*' '*item*' $TRACE_ID "${TRACE_ID^^}" '*abcd0000*' \
+        "00-$TRACE_ID-00000000000000ff-01"; do
+        assert_contains "$(jrastro-explain --request "$glob" run.d)" "GET /item/{id} took"
+    done
+    assert_contains "$(jrastro-explain --request '*' --rank 2 run.d)" "GET /report took 490 ns"
+    run -2 jrastro-explain --request '*a*' run.d
+    assert_contains "$output" "the routes are GET /report, GET /item/{id}"
+    run -2 jrastro-explain --request '*' --rank 3 run.d
+    assert_contains "$output" "has 2 such requests"
+    run -2 jrastro-explain --request '*' --call '*' run.d
+}
+
+@test "a request keeps its length and its path in a window that cuts it" {
+    loop_scene
+    assert_equal "$(steps --request '/item/*' --from 550ns --to 600ns)" "$(steps --request '/item/*')"
+}
+
+@test "the overview's command names the route of the slowest request" {
+    loop_scene
+    assert_contains "$(jrastro-stat run.d)" "jrastro-explain --request 'GET /item/{id}' run.d"
+}
+
+# /settle has a transaction open while /pay's update waits. /late waits for the one free worker.
+database_scene() {
+    scene run.d <<'END'
+0 one request_begin key=1 route=/settle
+10 one query_begin sql=select%20for%20update frame=Shop::settle:63
+20 one query_end transaction=1
+90 selector task_submit key=1 executor=1
+100 two task_start key=1 executor=1 executor_name=workers by_worker=yes
+100 two request_begin key=2 route=/pay
+110 two query_begin sql=update%20account frame=Shop::pay:70
+110 two io operation=read duration=790 kind=socket target=db:5432
+200 selector task_submit key=2 executor=1
+890 one transaction_end transaction=1
+890 one request_end key=1 status=200
+900 two query_end
+910 two request_end key=2 status=200
+910 two task_start key=2 executor=1 executor_name=workers by_worker=yes
+910 two request_begin key=3 route=/late
+920 two request_end key=3 status=200
+1000 exit
+END
+}
+
+@test "a wait for a database is named by its statement, with the transaction that was open" {
+    database_scene
+    assert_contains "$(steps --request /pay)" "110 790 two Shop.pay:70 socket update account"
+    assert_contains "$(jrastro-explain --request /pay run.d)" 'It waited for the query "update account"
+                     in Shop.pay:70
+                 while /settle had a transaction open until just then, begun in Shop.settle:63'
+}
+
+@test "a request's time in a pool's queue names the request that had the worker" {
+    database_scene
+    assert_contains "$(jrastro-explain --request /late run.d)" 'It waited in the queue of workers
+                 behind /pay on two, which waited for the query "update account"'
+    assert_contains "$(jrastro-explain --request /late run.d)" \
+        "It spent $(report_cell run.d requests queue_ns route=/late) ns"
+}
+
+@test "a request that another one wakes is held up only while it waits" {
+    scene run.d <<'END'
+0 one request_begin key=1 route=/load
+0 one enter Cache::load
+100 two request_begin key=2 route=/get
+300 two park blocker=Future
+900 one unpark target=two
+905 two wake
+910 two request_end key=2 status=200
+1000 exit
+END
+    assert_equal "$(steps --request /get | sed -n 1,2p)" "100 200 two running
+300 600 one Cache.load running wake"
+    assert_contains "$(jrastro-explain --request /get run.d)" "for /load on one"
+    assert_contains "$(jrastro-explain --request /load run.d)" "took at least 1.00 us and had not ended"
+}
+
+@test "a request goes back through each hand-over from the thread that answered" {
+    scene run.d <<'END'
+0 front request_begin key=1 route=/quote
+10 front task_submit key=1 executor=1
+10 front request_turn key=0
+10 front enter Other::work
+20 store task_start key=1 executor=1 executor_name=stores by_worker=yes
+20 store enter Store::price
+500 store task_submit key=2 executor=2
+510 writer task_start key=2 executor=2 executor_name=writers by_worker=yes
+520 writer request_end key=1 status=200
+600 exit
+END
+    assert_equal "$(steps --request /quote | cut -d ' ' -f 2-4)" "10 front running
+10 store ready
+480 store Store.price
+10 writer ready
+10 writer running"
+}
+
+@test "the command at the table's end draws the request's path and time, and no other" {
+    database_scene
+    eval "$(jrastro-explain --request '*' --rank 3 run.d | sed -n 's/^To draw it: //p')"
+    jrastro-check path.paje
+    assert_equal "$(pj_dump -l 9 path.paje | awk -F ', ' '$8 == "On the path" { print $2, $6 }')" \
+        "two path 0.000000720"
+}
+
+@test "--tail compares requests" {
+    awk 'BEGIN {
+        for (i = 1; i <= 100; i++) {
+            print 1000 * i, "main request_begin route=/a key=" i
+            if (i <= 5) print 1000 * i, "main sleep\n" 1000 * i + 300, "main wake cause=timeout"
+            print 1000 * i + (i <= 5 ? 310 : 10), "main request_end status=200 key=" i
+        }
+    }' | scene run.d
+    assert_equal "$(jrastro-explain --request /a --tail -f csv run.d | sed -n 2p)" "sleep,,,,5,300,0,1"
+    assert_contains "$(jrastro-explain --request /a --tail run.d)" "jrastro-explain --request /a --rank 1 run.d"
+}
