@@ -13,10 +13,7 @@ static const struct jr_export html_export = {"html", "a page for a browser", .re
                                              .write = export_page};
 
 static const struct jr_export *const exports[] = {
-    &html_export,
-    &jr_perfetto_export,
-    &jr_folded_export,
-    &jr_csv_export,
+    &html_export, &jr_perfetto_export, &jr_folded_export, &jr_csv_export, &jr_jfr_export,
 };
 
 static char *format_text;
@@ -36,12 +33,14 @@ static struct poptOption options[] = {
 static const struct command command = {
     .name = "jrastro-export",
     .usage = "--format FORMAT [OPTION...] [INPUT...]",
-    .summary = "Convert a trace for a browser, Perfetto, a flame graph or a database.",
+    .summary =
+        "Convert a trace for a browser, Perfetto, a flame graph, a database or Flight Recorder.",
     .examples =
         "  jrastro-export --format html -o run.html run.rst\n"
         "  jrastro-export --format perfetto --min-duration 50us -o run.json run.rst\n"
         "  jrastro-export --format folded run.rst | flamegraph.pl --countname ns > run.svg\n"
-        "  jrastro-export --format csv -o run.csv.gz run.rst\n",
+        "  jrastro-export --format csv -o run.csv.gz run.rst\n"
+        "  jrastro-export --format jfr -o run.jfr run.rst\n",
     .options = options,
 };
 

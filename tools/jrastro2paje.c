@@ -9,15 +9,18 @@ enum {
     DEFAULT_MAX_ROWS = 100,
     /* How many of its own lengths a window may start after zero, and still be seen. */
     LATE_WINDOW = 4,
-    /* Lines. Past this, ViTE needs gigabytes and seconds for each zoom. */
-    COMFORTABLE_FOR_VITE = 1000000
+    /* What --fit means for a path, or for another view than the threads'. */
+    FITTED_STATES = 20000,
+    FITTED_ROWS = 12
 };
 
 static char *view_text, *max_states_text, *max_rows_text, *arrows_text, *path_text;
 static char *request_glob, *call_glob, *rank_text;
-static int rebase, short_names;
+static int fit, rebase, short_names;
 
 static struct poptOption own_options[] = {
+    {"fit", '\0', POPT_ARG_NONE, &fit, 0,
+     "draw what reads well on one screen of ViTE, from a trace of any size", NULL},
     {"view", '\0', POPT_ARG_STRING, &view_text, 0,
      "what gets rows: threads (default), objects, classes or carriers", "VIEW"},
     {"max-states", '\0', POPT_ARG_STRING, &max_states_text, 0,
@@ -44,8 +47,8 @@ static const struct command command = {
     .name = "jrastro2paje",
     .usage = "[OPTION...] [INPUT...]",
     .summary = "Convert a trace to a Pajé timeline, for ViTE and PajeNG.",
-    .examples = "  jrastro2paje run.rst > run.paje && vite run.paje\n"
-                "  jrastro2paje --max-states 100000 --short-names -o overview.paje run.rst\n"
+    .examples = "  jrastro2paje --fit run.rst > run.paje && vite run.paje\n"
+                "  jrastro2paje run.rst | pj_dump -l 9\n"
                 "  jrastro2paje --from 1.5s --to 1.502s --rebase -o window.paje run.rst\n"
                 "  jrastro2paje --view objects -i com.acme.Account -o objects.paje run.rst\n",
     .options = own_options,
@@ -83,25 +86,46 @@ static void parse_choice(struct jr_paje_options *options)
                                     .glob = request_glob != NULL ? request_glob : call_glob};
 }
 
-static struct jr_paje_options parse_options(void)
+static void warn_of_size(void)
+{
+    command_say("warning: this picture is too large for ViTE; --fit gives one that reads well");
+}
+
+static void apply_fit(struct jr_paje_options *options)
+{
+    if (max_states_text != NULL || max_rows_text != NULL || arrows_text != NULL)
+        command_misuse("--fit chooses the states, rows and arrows itself; leave out --max-states, "
+                       "--max-rows and --arrows");
+    options->rebase = options->short_names = true;
+    options->fits_screen = options->view == JR_VIEW_THREADS && !options->has_path;
+    options->max_states = options->fits_screen ? 0 : FITTED_STATES;
+    options->max_subjects = FITTED_ROWS;
+}
+
+static struct jr_paje_options parse_options(const struct jr_filter *filter)
 {
     static const char *const views[] = {"threads", "objects", "classes", "carriers", NULL};
     static const char *const arrows[] = {"all", "long", "none", NULL};
-    struct jr_paje_options options = {
-        .rebase = rebase != 0, .short_names = short_names != 0, .max_subjects = DEFAULT_MAX_ROWS};
+    struct jr_paje_options options = {.rebase = rebase != 0,
+                                      .short_names = short_names != 0,
+                                      .max_subjects = DEFAULT_MAX_ROWS,
+                                      .warn_of_size = warn_of_size};
     if (view_text != NULL)
         options.view = (enum jr_paje_view)command_choice("--view", view_text, views);
     if (max_states_text != NULL)
         options.max_states = command_count("--max-states", max_states_text);
     if (max_rows_text != NULL)
         options.max_subjects = command_count("--max-rows", max_rows_text);
-    if (max_rows_text != NULL && max_states_text == NULL)
+    if (max_rows_text != NULL && max_states_text == NULL && fit == 0)
         command_misuse("--max-rows needs --max-states");
     if (path_text != NULL)
         parse_path(&options);
     parse_choice(&options);
-    if (options.view == JR_VIEW_CARRIERS)
-        reading_refuse_call_filters("--view carriers");
+    if (fit != 0)
+        apply_fit(&options);
+    const char *of_calls = jr_filter_beyond(filter, JR_BY_WINDOW | JR_BY_THREAD);
+    if (options.view == JR_VIEW_CARRIERS && of_calls != NULL)
+        command_misuse("--view carriers shows no calls, so it cannot apply %s", of_calls);
     if (arrows_text != NULL && options.view != JR_VIEW_THREADS)
         command_misuse("--arrows needs the threads view");
     if (arrows_text != NULL)
@@ -123,12 +147,17 @@ static void say_left_out(struct jr_paje_count count, const char *what, const cha
 static void advise(const struct jr_paje_options *options, const struct jr_paje_counts *counts)
 {
     static const char *const subjects[] = {"threads", "objects", "objects", "carriers"};
-    const uint64_t lines = 2 * (counts->states.drawn + counts->arrows.drawn) + counts->points.drawn;
+    if (options->fits_screen) {
+        say_left_out(counts->subjects, "threads", "; --thread chooses others");
+        say_left_out(counts->arrows, "arrows", "");
+        say_left_out(counts->points, "instants", "");
+        command_say("left out the calls within each phase, and spans; states under %s are drawn by "
+                    "their shares",
+                    jr_format_time(counts->shortest_state).text);
+        return;
+    }
     if (options->view == JR_VIEW_CARRIERS && counts->subjects.of == 0)
         command_say("warning: no virtual thread ran here, so there are no carrier rows");
-    if (options->max_states == 0 && lines > COMFORTABLE_FOR_VITE)
-        command_say("%s states are too many for ViTE: try --max-states 100000, or --from and --to",
-                    jr_format_count(counts->states.of).text);
     if (options->arrows != JR_ARROWS_NONE)
         say_left_out(counts->arrows, "arrows",
                      options->arrows == JR_ARROWS_LONG ? "; see --arrows" : "");
@@ -148,7 +177,7 @@ int main(int argc, char **argv)
     struct reading reading;
     struct jr_paje_counts counts;
     reading_parse(&reading, &command, argc, argv);
-    const struct jr_paje_options options = parse_options();
+    const struct jr_paje_options options = parse_options(&reading.filter);
     reading.source.rewindable = jr_paje_reads_twice(&options);
     const bool written = reading_open(&reading) && jr_paje_write(reading.trace, &reading.selection,
                                                                  &options, reading.output, &counts);

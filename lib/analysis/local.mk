@@ -6,4 +6,5 @@ lib_analysis_libanalysis_a_SOURCES = \
 	lib/analysis/gaps.c lib/analysis/gaps.h \
 	lib/analysis/histogram.c lib/analysis/histogram.h \
 	lib/analysis/query.c lib/analysis/query.h \
-	lib/analysis/ranking.c lib/analysis/ranking.h
+	lib/analysis/ranking.c lib/analysis/ranking.h \
+	lib/analysis/stack_tree.c lib/analysis/stack_tree.h

@@ -24,10 +24,12 @@ struct jr_export {
     const char *summary; /* a few words for --help */
     uint32_t options;    /* those that it takes */
     bool rewinds;        /* it reads the trace more than once */
+    bool is_binary;
     /* Failures go to the output's error. */
     void (*write)(const struct jr_export_job *job);
 };
 
-extern const struct jr_export jr_dump_export, jr_perfetto_export, jr_folded_export, jr_csv_export;
+extern const struct jr_export jr_dump_export, jr_perfetto_export, jr_folded_export, jr_csv_export,
+    jr_jfr_export;
 
 #endif

@@ -4,5 +4,8 @@ lib_export_libexport_a_SOURCES = \
 	lib/export/dump.c \
 	lib/export/export.h \
 	lib/export/folded.c \
+	lib/export/jfr/chunk.c lib/export/jfr/chunk.h \
+	lib/export/jfr/events.c \
+	lib/export/jfr/types.c lib/export/jfr/types.h \
 	lib/export/printer.c lib/export/printer.h \
 	lib/export/perfetto.c

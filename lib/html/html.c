@@ -4,49 +4,22 @@
 #include "base/strings.h"
 #include "html/flame.h"
 #include "html/slow.h"
-#include "output/print.h"
+#include "html/tables.h"
 #include "path/history_reader.h"
-#include "report/report.h"
 
 #include <libgen.h>
 #include <stdlib.h>
 
-enum {
-    MOST_TABLE_ROWS = 200
-};
-
-static const struct jr_report *const reports[] = {
-    &jr_summary_report, &jr_time_report,      &jr_hot_report,        &jr_waits_report,
-    &jr_methods_report, &jr_slowest_report,   &jr_values_report,     &jr_locks_report,
-    &jr_io_report,      &jr_tasks_report,     &jr_threads_report,    &jr_gc_report,
-    &jr_probes_report,  &jr_deadlocks_report, &jr_exceptions_report, &jr_skipped_report,
-    &jr_jvms_report,
-};
-
-/* Where a thread is in the flame graph of calls. */
-struct position {
-    uint32_t node;      /* of its innermost call */
-    uint32_t uncharted; /* the open calls that a full tree had no node for */
-};
-
 struct page {
     struct jr_sink sink;
     struct jr_query query;
-    struct jr_result results[JR_COUNT(reports)];
+    struct jr_result results[JR_PAGE_TABLES];
     struct jr_rows rows;
     struct jr_spans spans;
-    struct jr_flame calls, samples;
+    struct jr_stack_tree calls, samples;
     struct jr_slow_calls slow;
     uint64_t activity_ns[JR_ACTIVITIES];
 };
-
-static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
-{
-    (void)time;
-    struct page *page = (struct page *)sink;
-    ((struct position *)jr_thread_state_of(sink, thread))->node =
-        jr_flame_root(&page->calls, thread->id);
-}
 
 static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
                      const struct jr_wait *wait)
@@ -54,39 +27,10 @@ static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
     jr_spans_add_wait(&((struct page *)sink)->spans, thread->id, wait);
 }
 
-static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
-{
-    struct position *position = jr_thread_state_of(sink, thread);
-    const uint32_t parent = position->node;
-    if (position->uncharted == 0)
-        position->node = jr_flame_child(&((struct page *)sink)->calls, parent, frame->method);
-    position->uncharted += position->node == parent;
-}
-
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
-    struct page *page = (struct page *)sink;
-    struct position *position = jr_thread_state_of(sink, thread);
-    struct jr_flame_node *node = &page->calls.nodes.items[position->node];
-    node->self_ns += time - frame->start - frame->child_ns;
-    if (position->uncharted > 0)
-        position->uncharted--;
-    else
-        position->node = node->parent;
-    jr_spans_add_call(&page->spans, thread, frame, time, how);
-}
-
-static void add_to_samples(struct page *page, uint32_t thread, uint32_t frame,
-                           enum jr_activity activity, uint64_t time)
-{
-    const struct jr_query *query = &page->query;
-    if (query->catalogue->stack_frames.count <= 1)
-        return;
-    const uint32_t node = jr_flame_stack(&page->samples, jr_flame_root(&page->samples, thread),
-                                         frame, query->catalogue, query->selection);
-    page->samples.nodes.items[node].self_ns += time;
-    jr_flame_classify(&page->samples, node, activity, time);
+    jr_spans_add_call(&((struct page *)sink)->spans, thread, frame, time, how);
 }
 
 static void end_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -97,33 +41,20 @@ static void end_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uin
     if (thread->activity != JR_ACTIVITY_IDLE)
         page->rows.all.items[page->rows.numbers[thread->id]].active_ns += duration;
     jr_spans_add_stretch(&page->spans, thread, time);
-    if (thread->depth > 0 && !jr_runs_freely(thread))
-        jr_flame_classify(&page->calls, ((struct position *)jr_thread_state_of(sink, thread))->node,
-                          thread->activity, duration);
-    if (thread->activity != JR_ACTIVITY_CPU && thread->activity != JR_ACTIVITY_RUNNING)
-        add_to_samples(page, thread->id,
-                       thread->current_wait != NULL ? thread->current_wait->frame : 0,
-                       thread->activity, duration);
 }
 
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
-    struct page *page = (struct page *)sink;
-    if (event->kind == JR_EVENT_SAMPLE && thread != NULL)
-        add_to_samples(page, event->thread, (uint32_t)event->sample.frame,
-                       thread->has_cpu ? JR_ACTIVITY_CPU : JR_ACTIVITY_RUNNING,
-                       event->sample.cpu_ns);
-    jr_spans_add_event(&page->spans, event);
+    (void)thread;
+    jr_spans_add_event(&((struct page *)sink)->spans, event);
 }
 
 static bool collect(struct page *page, struct jr_trace *trace, struct jr_selection *selection,
                     struct jr_error *error)
 {
     const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
-    for (size_t i = 0; i < JR_COUNT(reports); i++)
-        page->results[i] =
-            (struct jr_result){reports[i], .top = MOST_TABLE_ROWS, .limit = MOST_TABLE_ROWS};
+    jr_tables_prepare(page->results);
     if (!jr_query_init(&page->query, trace, selection, error))
         return false;
     if (!jr_rows_choose(&page->rows, catalogue, selection))
@@ -132,69 +63,18 @@ static bool collect(struct page *page, struct jr_trace *trace, struct jr_selecti
                                                .skips_phases = true};
     struct jr_history_reader reader;
     jr_history_reader_open(&reader, &page->slow.history, catalogue, selection, selection, error);
-    struct jr_sink *const sinks[] = {&page->sink, &page->slow.ranking.sink, &reader.sink, NULL};
+    struct jr_sink *const sinks[] = {&page->sink,         &page->calls.sink,
+                                     &page->samples.sink, &page->slow.ranking.sink,
+                                     &reader.sink,        NULL};
     if (jr_ranking_open(&page->slow.ranking, notable, catalogue, selection, error) &&
         jr_spans_init(&page->spans, catalogue, &page->rows, true, error) &&
-        jr_flame_init(&page->calls, catalogue, &page->rows, error) &&
-        jr_flame_init(&page->samples, catalogue, &page->rows, error) &&
-        jr_reports_run(&page->query, page->results, JR_COUNT(reports), sinks))
+        jr_flame_open(&page->calls, JR_STACKS_OF_CALLS, catalogue, &page->rows, error) &&
+        jr_flame_open(&page->samples, JR_STACKS_OF_SAMPLES_AND_WAITS, catalogue, &page->rows,
+                      error) &&
+        jr_reports_run(&page->query, page->results, JR_PAGE_TABLES, sinks))
         jr_spans_finish(&page->spans);
     jr_history_reader_close(&reader);
     return !jr_failed(error);
-}
-
-/* Each row has its cells' values, and then their types as one text of digits. */
-static void write_row(struct jr_json *json, const struct jr_cell *cells, size_t count)
-{
-    char types[JR_MOST_COLUMNS + 1] = "";
-    jr_json_open(json, NULL, '[');
-    for (size_t i = 0; i < count; i++) {
-        struct jr_short_text spare;
-        const struct jr_cell cell = jr_cell_as_text(cells[i], &spare);
-        types[i] = (char)('0' + cell.type);
-        if (cell.type == JR_CELL_TEXT)
-            jr_json_text(json, NULL, cell.text);
-        else if (cell.type == JR_CELL_NONE)
-            jr_json_null(json, NULL);
-        else
-            jr_json_number(json, NULL, cell.number);
-    }
-    jr_json_text(json, NULL, types);
-    jr_json_close(json, ']');
-}
-
-static void write_table(struct jr_json *json, const struct jr_result *result)
-{
-    const struct jr_report *report = result->report;
-    const struct jr_table *table = &result->table;
-    const size_t rows = JR_MIN(table->row_count, (size_t)MOST_TABLE_ROWS);
-    jr_json_open(json, NULL, '{');
-    jr_json_text(json, "name", report->name);
-    jr_json_text(json, "nothing", report->nothing);
-    jr_json_count(json, "rowCount", table->row_count + table->omitted_rows);
-    jr_json_open(json, "columns", '[');
-    for (size_t i = 0; i < table->column_count; i++) {
-        bool matters = false;
-        for (size_t row = 0; row < rows; row++) {
-            const struct jr_cell cell = jr_table_row(table, row)[i];
-            matters |= !cell.minor && cell.type != JR_CELL_NONE &&
-                       (cell.type != JR_CELL_TEXT || *cell.text != '\0');
-        }
-        jr_json_open(json, NULL, '{');
-        jr_json_text(json, "name", table->columns[i].name);
-        jr_json_number(json, "matters", matters);
-        jr_json_close(json, '}');
-    }
-    jr_json_close(json, ']');
-    jr_json_open(json, "rows", '[');
-    for (size_t row = 0; row < rows; row++)
-        write_row(json, jr_table_row(table, row), table->column_count);
-    jr_json_close(json, ']');
-    jr_json_open(json, "warnings", '[');
-    for (size_t i = 0; i < result->warnings.count; i++)
-        jr_json_text(json, NULL, result->warnings.items[i]);
-    jr_json_close(json, ']');
-    jr_json_close(json, '}');
 }
 
 static void write_globs(struct jr_json *json, const char *option, const char *const *globs)
@@ -275,10 +155,7 @@ static void write_run(struct jr_json *json, const struct page *page)
     jr_json_open(json, "activityTimes", '[');
     jr_json_counts(json, page->activity_ns, JR_ACTIVITIES);
     jr_json_close(json, ']');
-    jr_json_open(json, "tables", '[');
-    for (size_t i = 0; i < JR_COUNT(reports); i++)
-        write_table(json, &page->results[i]);
-    jr_json_close(json, ']');
+    jr_tables_write(page->results, json);
 }
 
 static void write_page(struct page *page, const struct jr_trace_options *source,
@@ -308,23 +185,20 @@ static void write_page(struct page *page, const struct jr_trace_options *source,
 bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
                     const struct jr_trace_options *source, struct jr_output *output)
 {
-    struct page page = {.sink = {.thread_state_size = sizeof(struct position),
-                                 .thread_begin = begin_thread,
-                                 .wants_whole_waits = true,
+    struct page page = {.sink = {.wants_whole_waits = true,
                                  .wait_end = end_wait,
-                                 .enter = enter,
                                  .leave = leave,
                                  .activity_end = end_stretch,
                                  .event = take_event}};
     if (collect(&page, trace, selection, output->error))
         write_page(&page, source, output);
-    jr_flame_free(&page.samples);
-    jr_flame_free(&page.calls);
+    jr_stack_tree_free(&page.samples);
+    jr_stack_tree_free(&page.calls);
     jr_ranking_free(&page.slow.ranking);
     jr_history_free(&page.slow.history);
     jr_spans_free(&page.spans);
     jr_rows_free(&page.rows);
-    for (size_t i = 0; i < JR_COUNT(reports); i++)
+    for (size_t i = 0; i < JR_PAGE_TABLES; i++)
         jr_result_free(&page.results[i]);
     jr_query_free(&page.query);
     return !jr_failed(output->error);

@@ -7,7 +7,8 @@ lib_html_libhtml_a_SOURCES = \
 	lib/html/rows.c lib/html/rows.h \
 	lib/html/slow.c lib/html/slow.h \
 	lib/html/spans.c lib/html/spans.h \
-	lib/html/spans_json.c
+	lib/html/spans_json.c \
+	lib/html/tables.c lib/html/tables.h
 nodist_lib_html_libhtml_a_SOURCES = lib/html/page.c
 
 # Each module comes after those that it imports.

@@ -32,9 +32,9 @@ static void number_rows(struct jr_rows *rows, const members *chosen)
             end++;
         for (size_t i = first; i < end; i++) {
             const size_t flame = end - first > LARGE_POOL ? first : i;
-            rows->all.items[i + 1] = (struct jr_row){.thread = chosen->items[i].thread,
-                                                     .pool = (uint32_t)first + 1,
-                                                     .flame_row = (uint32_t)flame + 1};
+            rows->all.items[i + 1] =
+                (struct jr_row){.thread = chosen->items[i].thread, .pool = (uint32_t)first + 1};
+            rows->flame_rows[chosen->items[i].thread] = (uint32_t)flame + 1;
             rows->numbers[chosen->items[i].thread] = (uint32_t)i + 1;
         }
     }
@@ -46,7 +46,8 @@ bool jr_rows_choose(struct jr_rows *rows, const struct jr_catalogue *catalogue,
     members chosen = {0};
     rows->selection = selection;
     rows->numbers = calloc(catalogue->threads.count, sizeof *rows->numbers);
-    bool fits = rows->numbers != NULL;
+    rows->flame_rows = calloc(catalogue->threads.count, sizeof *rows->flame_rows);
+    bool fits = rows->numbers != NULL && rows->flame_rows != NULL;
     for (uint32_t id = 1; id < catalogue->threads.count && fits; id++) {
         const struct jr_thread *thread = &catalogue->threads.items[id];
         if (selection->threads[id] && thread->kind != JR_THREAD_SYSTEM &&
@@ -76,10 +77,10 @@ void jr_rows_write(const struct jr_rows *rows, const struct jr_catalogue *catalo
         const struct jr_row *row = &rows->all.items[i];
         const struct jr_thread *thread = &catalogue->threads.items[row->thread];
         struct jr_short_text spare;
-        /* Older traces show a service thread's wait for work as `running`. */
         jr_json_open(json, NULL, '[');
         jr_json_text(json, NULL, jr_thread_label(thread, &spare));
-        JR_JSON_COUNTS(json, thread->java_id, thread->jvm, row->pool, row->flame_row,
+        /* Older traces show a service thread's wait for work as `running`. */
+        JR_JSON_COUNTS(json, thread->java_id, thread->jvm, row->pool, rows->flame_rows[row->thread],
                        jr_is_service_thread(thread) ? 0 : row->active_ns);
         jr_json_close(json, ']');
     }
@@ -90,4 +91,5 @@ void jr_rows_free(struct jr_rows *rows)
 {
     free(rows->all.items);
     free(rows->numbers);
+    free(rows->flame_rows);
 }

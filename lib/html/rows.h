@@ -7,9 +7,7 @@
 
 struct jr_row {
     uint32_t thread;
-    uint32_t pool; /* the first row of its pool */
-    /* The row whose flame graph it adds to: its own, or in a large pool the first. */
-    uint32_t flame_row;
+    uint32_t pool;      /* the first row of its pool */
     uint64_t active_ns; /* not idle */
 };
 
@@ -17,6 +15,8 @@ struct jr_rows {
     const struct jr_selection *selection;
     JR_ARRAY(struct jr_row) all; /* the first is blank, and stands for the threads left out */
     uint32_t *numbers;           /* by thread */
+    /* By thread, the row whose flame graph it adds to: its own, or in a large pool the first. */
+    uint32_t *flame_rows;
     size_t left_out;
 };
 

@@ -201,6 +201,8 @@ static void describe_wait(const struct jr_spans *spans, struct jr_stretch *stret
     stretch->wait.waker_site =
         jr_site_of(catalogue, wait->waker_frame, wait->waker_method, methods);
     stretch->wait.ending = (uint8_t)wait->ending;
+    stretch->wait.is_inferred = wait->is_inferred;
+    stretch->wait.is_waker_inferred = wait->is_waker_inferred;
     stretch->wait.is_longer = wait->starts_earlier || wait->ends_later;
 }
 

@@ -38,7 +38,7 @@ struct jr_stretch {
             uint32_t lock, object, waker, holder;
             struct jr_site site, waker_site;
             uint8_t ending;
-            bool is_longer, is_inferred;
+            bool is_longer, is_inferred, is_waker_inferred;
         } wait;
     };
 };

@@ -82,8 +82,9 @@ static void write_wait(const struct jr_spans *spans, const struct jr_stretch *st
                    end - stretch->start - stretch->duration,
                    jr_label_of_object(labels, stretch->wait.lock, stretch->wait.object),
                    jr_label_of_site(labels, stretch->wait.site),
-                   (uint64_t)stretch->wait.ending << 2 | (uint64_t)stretch->wait.is_inferred << 1 |
-                       stretch->wait.is_longer);
+                   (uint64_t)stretch->wait.ending << 3 |
+                       (uint64_t)stretch->wait.is_waker_inferred << 2 |
+                       (uint64_t)stretch->wait.is_inferred << 1 | stretch->wait.is_longer);
     if ((stretch->wait.waker | stretch->wait.holder) != 0) {
         write_thread(spans, stretch->wait.waker, json);
         JR_JSON_COUNTS(json, jr_label_of_site(labels, stretch->wait.waker_site),

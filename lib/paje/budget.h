@@ -27,6 +27,8 @@ struct jr_budget {
     const struct jr_paje_options *options;
     struct jr_error *error;
     uint64_t begun;
+    /* The value of `begun` at which to call warn_of_size. Other lines bring it nearer. */
+    uint64_t warns_at;
     JR_ARRAY(struct jr_candidate) candidates;
     uint64_t shortest; /* no shorter state can still be chosen */
     size_t next;       /* the candidate that will begin next */
@@ -39,6 +41,8 @@ struct jr_budget {
 static inline uint64_t jr_budget_begin(struct jr_budget *budget)
 {
     const uint64_t number = budget->begun++;
+    if (__builtin_expect(number == budget->warns_at, 0))
+        budget->options->warn_of_size();
     if (budget->pass != JR_PASS_CHOSEN)
         return number << 1 | (budget->pass == JR_PASS_COMPLETE);
     if (budget->next == budget->candidates.count ||

@@ -112,52 +112,69 @@ static void avoid_aliases(struct jr_paje_name *name)
         memcpy(name->text + 1 + digits, "_", sizeof "_");
 }
 
-static struct jr_short_text alias_of(uint64_t number)
+static struct jr_short_text alias_of(char letter, uint64_t number)
 {
-    struct jr_short_text alias = {"v"};
+    struct jr_short_text alias = {{letter}};
     *jr_put_decimal(alias.text + 1, number) = '\0';
     return alias;
 }
 
 /* `line` is the number of the definition: of a value, or of a variable type. */
 static void define(struct jr_canvas *canvas, int line, uint64_t number, const char *type,
-                   char *text)
+                   char *text, const char *colour)
 {
     struct jr_paje_name name;
     if (!clean(canvas, &name, text, false))
         return;
     avoid_aliases(&name);
-    const struct jr_paje_colour colour = jr_paje_colour_of(name.text);
+    const struct jr_paje_colour own = jr_paje_colour_of(name.text);
     if (claim(canvas, &name, scope_of(type)))
-        jr_print(canvas->output, "%d %s %s \"%s\" \"%s\"\n", line, alias_of(number).text, type,
-                 name.text, colour.text);
+        jr_print(canvas->output, "%d %s %s \"%s\" \"%s\"\n", line, alias_of('v', number).text, type,
+                 name.text, colour != NULL ? colour : own.text);
 }
 
 static struct jr_short_text define_once(struct jr_canvas *canvas, int line, const char *type,
-                                        char *text)
+                                        char *text, const char *colour)
 {
     const uint64_t key = jr_hash_text(text != NULL ? text : "", scope_of(type));
     uint64_t number = jr_map_get(&canvas->values, key);
     if (number != 0 && text != NULL) {
         free(text);
-        return alias_of(number);
+        return alias_of('v', number);
     }
     /* The lower numbers are the methods'. */
     number = canvas->methods.count + canvas->values.count;
     if (!jr_map_set(&canvas->values, key, number))
         jr_fail_memory(canvas->output->error);
-    define(canvas, line, number, type, text);
-    return alias_of(number);
+    define(canvas, line, number, type, text, colour);
+    return alias_of('v', number);
 }
 
-struct jr_short_text jr_canvas_value(struct jr_canvas *canvas, const char *type, char *text)
+struct jr_short_text jr_canvas_coloured_value(struct jr_canvas *canvas, const char *type,
+                                              char *text, const char *colour)
 {
-    return define_once(canvas, 5, type, text);
+    return define_once(canvas, 5, type, text, colour);
+}
+
+struct jr_short_text jr_canvas_activity(struct jr_canvas *canvas, enum jr_activity activity)
+{
+    if (!canvas->defines_activity[activity])
+        jr_paje_define_activity(canvas->output, activity);
+    canvas->defines_activity[activity] = true;
+    return alias_of('t', activity);
+}
+
+struct jr_short_text jr_canvas_arrow_type(struct jr_canvas *canvas, enum jr_arrow_kind kind)
+{
+    if (kind > JR_ARROW_MESSAGE && !canvas->defines_arrow[kind])
+        jr_paje_define_arrow(canvas->output, kind);
+    canvas->defines_arrow[kind] = true;
+    return alias_of('L', kind);
 }
 
 struct jr_short_text jr_canvas_variable(struct jr_canvas *canvas, char *name)
 {
-    return define_once(canvas, 1, jr_row_infos[JR_ROW_VARIABLE].alias, name);
+    return define_once(canvas, 1, jr_row_infos[JR_ROW_VARIABLE].alias, name, NULL);
 }
 
 static struct jr_snippet snippet_of(const char *before, uint32_t number, const char *after)
@@ -176,7 +193,7 @@ struct jr_snippet jr_canvas_call_place(uint32_t row)
 
 void jr_canvas_define_method(struct jr_canvas *canvas, uint32_t method)
 {
-    define(canvas, 5, method, "ME", jr_method_caption(canvas->catalogue, method));
+    define(canvas, 5, method, "ME", jr_method_caption(canvas->catalogue, method), NULL);
     canvas->methods.items[method] = snippet_of(" v", method, "\n");
 }
 

@@ -11,6 +11,10 @@
 #include "paje/edge.h"
 #include "paje/schema.h"
 
+enum {
+    JR_PROGRAM_ROW = 1
+};
+
 /* Part of a line, copied whole and then advanced over by its length. */
 struct jr_snippet {
     char text[15];
@@ -43,7 +47,19 @@ uint32_t jr_canvas_create(struct jr_canvas *canvas, uint64_t time, enum jr_row_t
 void jr_canvas_destroy(struct jr_canvas *canvas, uint64_t time, uint32_t row);
 
 /* The alias of a value of a state or event type, which is defined if it is new. */
-struct jr_short_text jr_canvas_value(struct jr_canvas *canvas, const char *type, char *text);
+struct jr_short_text jr_canvas_coloured_value(struct jr_canvas *canvas, const char *type,
+                                              char *text, const char *colour);
+
+/* The same, in the colour that its text has in every trace. */
+static inline struct jr_short_text jr_canvas_value(struct jr_canvas *canvas, const char *type,
+                                                   char *text)
+{
+    return jr_canvas_coloured_value(canvas, type, text, NULL);
+}
+
+/* These too give an alias, which they define at its first use. */
+struct jr_short_text jr_canvas_activity(struct jr_canvas *canvas, enum jr_activity activity);
+struct jr_short_text jr_canvas_arrow_type(struct jr_canvas *canvas, enum jr_arrow_kind kind);
 /* Defines a variable type for Variable rows if it is new, and returns its alias. */
 struct jr_short_text jr_canvas_variable(struct jr_canvas *canvas, char *name);
 

@@ -82,10 +82,6 @@ static void draw_arrow(struct jr_paje_writer *writer, const struct jr_event *eve
         return;
     const uint32_t jvm = jr_paje_jvm_of(writer, event->arrow.from);
     const uint32_t jvm_row = jr_paje_jvm_rows(writer, jvm, event->time)->jvm;
-    bool *is_defined = &writer->canvas.defines_arrow[event->arrow.kind];
-    if (event->arrow.kind > JR_ARROW_MESSAGE && !*is_defined)
-        jr_paje_define_arrow(writer->canvas.output, (enum jr_arrow_kind)event->arrow.kind);
-    *is_defined = true;
     const struct jr_due_line arrow = {
         .row = jr_arrow_crosses_jvms(event->arrow.kind) ? JR_PROGRAM_ROW : jvm_row,
         .arrow_kind = (uint32_t)event->arrow.kind,
@@ -173,6 +169,9 @@ static void draw_event(struct jr_sink *sink, struct jr_live_thread *thread,
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     const enum jr_shape shape = jr_event_shape(event);
     jr_paje_catch_up(writer, event->time);
+    if (shape != JR_SHAPE_NONE && shape != JR_SHAPE_SPAN &&
+        writer->budget->warns_at > writer->budget->begun)
+        writer->budget->warns_at--;
     if (writer->objects != NULL)
         jr_paje_track_object(writer, event);
     if (event->kind == JR_EVENT_ACTIVITY && thread != NULL)

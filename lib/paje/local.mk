@@ -5,6 +5,8 @@ lib_paje_libjrpaje_a_SOURCES = \
 	lib/paje/canvas.c lib/paje/canvas.h \
 	lib/paje/edge.c lib/paje/edge.h \
 	lib/paje/events.c \
+	lib/paje/fit/choose.c lib/paje/fit/draw.c lib/paje/fit/fill.c lib/paje/fit/fit.h \
+	lib/paje/fit/strip.c lib/paje/fit/strip.h \
 	lib/paje/monitors.c \
 	lib/paje/names.c lib/paje/names.h \
 	lib/paje/objects.c \

@@ -4,6 +4,7 @@
 #include "base/strings.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,19 +49,63 @@ bool jr_paje_name_claim(struct jr_paje_name *name, struct jr_map *taken, uint32_
     return jr_map_set(taken, plain, bearers) && jr_map_set(taken, suffixed, 1);
 }
 
+enum {
+    /* ViTE cuts a row's name by its width, which leaves ten narrow letters or eight wide ones. */
+    SHOWN_LETTERS = 10,
+    SURE_LETTERS = 8,
+    MOST_DIGITS = 5
+};
+
+/* The name's start, and its final number or else `attempt`, within SURE_LETTERS. */
+static char *abbreviate(const char *name, const char *suffix, uint32_t attempt)
+{
+    size_t end = strlen(name);
+    while (end > 0 && strchr(")]", name[end - 1]) != NULL)
+        end--;
+    size_t digits = 0;
+    while (digits < JR_MIN(end, (size_t)MOST_DIGITS) &&
+           isdigit((unsigned char)name[end - 1 - digits]))
+        digits++;
+    const bool fits = strlen(name) <= (*suffix != '\0' ? SURE_LETTERS : SHOWN_LETTERS);
+    if (attempt == 1 && (fits || (digits == 0 && *suffix == '\0')))
+        return jr_sprintf("%s%s", name, suffix);
+    char tail[SURE_LETTERS + 1] = "";
+    if (attempt > 1)
+        (void)snprintf(tail, sizeof tail, "#%u", (uint16_t)attempt);
+    else if (digits > 0)
+        (void)snprintf(tail, sizeof tail, "~%.*s", (int)digits, name + end - digits);
+    size_t head = jr_length_within(name, SURE_LETTERS - strlen(tail));
+    while (head > 1 && *tail != '\0' && strchr(" -_.0123456789", name[head - 1]) != NULL)
+        head--;
+    return jr_sprintf("%.*s%s%s", (int)head, name, tail, suffix);
+}
+
+char *jr_paje_legible_name(struct jr_map *taken, const char *name, const char *suffix)
+{
+    for (uint32_t attempt = 1;; attempt++) {
+        char *legible = abbreviate(name, suffix, attempt);
+        if (legible == NULL)
+            return NULL;
+        const uint64_t key = jr_hash_bytes(legible, strnlen(legible, SHOWN_LETTERS), 0);
+        const bool is_free = jr_map_get(taken, key) == 0;
+        if (is_free && jr_map_set(taken, key, true))
+            return legible;
+        free(legible);
+        if (is_free)
+            return NULL;
+    }
+}
+
 struct jr_paje_colour jr_paje_colour_of(const char *text)
 {
-    /* In hundredths. Middle tones, since ViTE's background is dark and its arrows are white. */
+    /* In hundredths: greens and turquoises, and strong magentas, none of which any state has. */
     const uint64_t hash = jr_hash_text(text, 0) * UINT64_C(0x9e3779b97f4a7c15) >> 24;
-    const uint32_t high = 65 + (uint32_t)(hash & 0xff) % 30;
-    const uint32_t low = 15 + (uint32_t)(hash >> 8 & 0xff) % 30;
-    const size_t strongest = (hash >> 16 & 0xff) % 3;
-    const size_t turn = 1 + (hash >> 24 & 1);
-    uint32_t parts[3] = {low, low, low};
-    parts[strongest] = high;
-    parts[(strongest + turn) % 3] += (uint32_t)(hash >> 25) % (high - low);
+    const bool is_green = (hash & 3) != 0;
+    const uint32_t high = 55 + (uint32_t)(hash >> 2 & 0xff) % 45;
+    const uint32_t some = (uint32_t)(hash >> 10 & 0xff) % (high / 2 + 1);
+    const uint32_t other = (uint32_t)(hash >> 18 & 0xff) % (high * 3 / 4);
     struct jr_paje_colour colour;
-    (void)sprintf(colour.text, "0.%02u 0.%02u 0.%02u", parts[0] % 100, parts[1] % 100,
-                  parts[2] % 100);
+    (void)sprintf(colour.text, "0.%02u 0.%02u 0.%02u", (is_green ? some : high) % 100,
+                  (is_green ? high : some / 5) % 100, (is_green ? other : high - other / 4) % 100);
     return colour;
 }

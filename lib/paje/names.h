@@ -19,6 +19,12 @@ bool jr_paje_name_clean(struct jr_paje_name *name, const char *text, bool of_row
 /* Adds a suffix if `taken` has the name in that scope, then takes it. */
 bool jr_paje_name_claim(struct jr_paje_name *name, struct jr_map *taken, uint32_t scope);
 
+/*
+ * ViTE shows ten letters of a row's name. The result differs within those from each name in
+ * `taken`, and keeps a final number there. The caller frees it; NULL when out of memory.
+ */
+char *jr_paje_legible_name(struct jr_map *taken, const char *name, const char *suffix);
+
 struct jr_paje_colour {
     char text[sizeof "0.00 0.00 0.00"];
 };

@@ -29,6 +29,11 @@ struct jr_paje_options {
     uint64_t max_subjects;
     enum jr_paje_arrows arrows;
     bool short_names;
+    /* Draws only what reads well on one screen, and takes none of the options above. */
+    bool fits_screen;
+    /* If given, it is called once, as soon as a complete picture is known to be too large for ViTE.
+     */
+    void (*warn_of_size)(void);
     /* Draws only the critical path of the thread with this Java id in this process. */
     bool has_path;
     uint64_t path_pid, path_thread;
@@ -39,7 +44,8 @@ struct jr_paje_options {
 /* If so, the trace must be rewindable. */
 static inline bool jr_paje_reads_twice(const struct jr_paje_options *options)
 {
-    return options->max_states != 0 || options->arrows == JR_ARROWS_LONG || options->has_path;
+    return options->fits_screen || options->max_states != 0 || options->arrows == JR_ARROWS_LONG ||
+           options->has_path;
 }
 
 struct jr_paje_count {
@@ -50,7 +56,7 @@ struct jr_paje_counts {
     struct jr_paje_count states, arrows;
     struct jr_paje_count points;   /* instants, and the values of variables */
     struct jr_paje_count subjects; /* threads, objects or carriers */
-    uint64_t shortest_state;       /* of those drawn; with max_states only */
+    uint64_t shortest_state; /* with max_states, of those drawn; when fitted, of those exact */
 };
 
 #endif

@@ -1,5 +1,6 @@
 #include "paje/paje.h"
 
+#include "paje/fit/fit.h"
 #include "paje/writer.h"
 
 #include <stdlib.h>
@@ -30,10 +31,7 @@ static bool begin_picture(struct jr_paje_writer *writer)
         if (selection->jvms[id] && jvm->start <= selection->to && jvm->end >= selection->from)
             jr_paje_jvm_rows(writer, id, selection->from);
     }
-    /* In a complete picture, which scripts read, a thread's rows last as long as the thread. */
-    const struct jr_paje_options *options = writer->budget->options;
-    const bool orders = options->max_states != 0 || options->short_names || options->has_path;
-    if (orders && writer->view == JR_VIEW_THREADS && !jr_paje_order_threads(writer))
+    if (writer->view == JR_VIEW_THREADS && !jr_paje_order_threads(writer))
         return false;
     jr_paje_mark_path(writer);
     return true;
@@ -99,10 +97,75 @@ static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
     return done;
 }
 
+static bool write_fitted(struct jr_trace *trace, struct jr_selection *selection,
+                         struct jr_output *output, struct jr_paje_counts *counts)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(trace);
+    *counts = (struct jr_paje_counts){.shortest_state =
+                                          (selection->to - selection->from) / JR_FIT_COLUMNS + 1};
+    struct jr_fit fit = {
+        trace,
+        catalogue,
+        selection,
+        output->error,
+        counts,
+        counts->shortest_state,
+        .threads = calloc(catalogue->threads.count, sizeof *fit.threads),
+        .samples = {.catalogue = catalogue, .selection = selection, .error = output->error}};
+    if ((fit.threads != NULL || jr_fail_memory(fit.error)) && jr_fit_choose_rows(&fit) &&
+        jr_fit_fill_rows(&fit))
+        jr_fit_draw(&fit, output);
+    for (size_t i = 0; i < fit.row_count; i++) {
+        free(fit.rows[i].strip.states.items);
+        free(fit.rows[i].levels);
+    }
+    free(fit.threads);
+    free(fit.sample_phases);
+    jr_map_free(&fit.long_calls);
+    jr_stack_tree_free(&fit.samples);
+    return !jr_failed(fit.error);
+}
+
+/*
+ * The catalogue counts calls and lock waits, so a picture that is too large is mostly known before
+ * its first line. A window or a filter of calls may make it small, so then the lines are counted.
+ */
+static uint64_t plan_warning(const struct jr_catalogue *catalogue,
+                             const struct jr_selection *selection,
+                             const struct jr_paje_options *options)
+{
+    enum {
+        /* Past these, ViTE needs gigabytes and seconds for each zoom, or its rows are hairlines. */
+        MOST_STATES = 500000,
+        MOST_THREADS = 500
+    };
+    if (options->warn_of_size == NULL || options->max_states != 0)
+        return UINT64_MAX;
+    const bool is_whole = selection->from == catalogue->start && selection->to == catalogue->end;
+    const bool has_every_call = is_whole && selection->all_methods &&
+                                selection->min_duration == 0 && options->view != JR_VIEW_CARRIERS;
+    uint64_t states = 0;
+    size_t threads = 0;
+    for (size_t id = 1; id < catalogue->threads.count; id++) {
+        const struct jr_thread *thread = &catalogue->threads.items[id];
+        states += has_every_call && selection->threads[id] ? thread->calls : 0;
+        threads += selection->threads[id] && options->view == JR_VIEW_THREADS &&
+                   thread->start <= selection->to && thread->end >= selection->from;
+    }
+    for (size_t id = 1; is_whole && selection->all_threads && id < catalogue->locks.count; id++)
+        states += catalogue->locks.items[id].waits;
+    if (states <= MOST_STATES && threads <= MOST_THREADS)
+        return MOST_STATES;
+    options->warn_of_size();
+    return UINT64_MAX;
+}
+
 bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
                    const struct jr_paje_options *options, struct jr_output *output,
                    struct jr_paje_counts *counts)
 {
+    if (options->fits_screen)
+        return write_fitted(trace, selection, output, counts);
     const bool thins = options->max_states != 0;
     struct jr_budget budget = {.pass = thins ? JR_PASS_MEASURE : JR_PASS_COMPLETE,
                                .options = options,
@@ -115,6 +178,7 @@ bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
         free(found.path.items);
         return false;
     }
+    budget.warns_at = plan_warning(jr_trace_catalogue(trace), selection, options);
     if (thins && jr_paje_is_partial(selection, jr_trace_catalogue(trace)))
         found.lock_waits = jr_paje_measure_locks(trace, selection, output->error);
     const bool chooses_arrows =

@@ -65,6 +65,7 @@ const struct jr_row_info jr_row_infos[JR_ROW_TYPES] = {
     [JR_ROW_CLASS] = {"C", "Class", NULL, NULL, CLASSES},
     [JR_ROW_OBJECT] = {"O", "Object", "ME", "Method", OBJECTS},
     [JR_ROW_PATH] = {"Q", "Path", "QS", "Path state", 0},
+    [JR_ROW_LEGEND] = {"Y", "Legend", "YS", "Colour", 0},
 };
 
 static const char *parent_alias(enum jr_row_type type, enum jr_paje_view view)
@@ -87,11 +88,16 @@ void jr_paje_define_arrow(struct jr_output *output, enum jr_arrow_kind kind)
              jr_arrow_crosses_jvms(kind) ? "P" : "J", name, kind, kind, name, colours[kind]);
 }
 
-void jr_paje_define_path(struct jr_output *output)
+void jr_paje_define_row(struct jr_output *output, enum jr_row_type type)
 {
-    const struct jr_row_info *row = &jr_row_infos[JR_ROW_PATH];
+    const struct jr_row_info *row = &jr_row_infos[type];
     jr_print(output, "0 %s J \"%s\"\n2 %s %s \"%s\"\n", row->alias, row->name, row->state_alias,
              row->alias, row->state_name);
+}
+
+void jr_paje_define_path(struct jr_output *output)
+{
+    jr_paje_define_row(output, JR_ROW_PATH);
     jr_print_text(output, "5 on QS \"On the path\" \"1.00 1.00 1.00\"\n"
                           "4 LP P Q Q \"Critical path\"\n"
                           "5 ap LP \"Critical path\" \"1.00 1.00 1.00\"\n");

@@ -25,6 +25,7 @@ enum jr_row_type {
     JR_ROW_CLASS,
     JR_ROW_OBJECT,
     JR_ROW_PATH,
+    JR_ROW_LEGEND,
     JR_ROW_TYPES,
 };
 
@@ -46,6 +47,8 @@ static inline bool jr_view_has(enum jr_paje_view view, enum jr_row_type type)
 void jr_paje_write_schema(struct jr_output *output, enum jr_paje_view view);
 /* The schema has the kinds up to JR_ARROW_MESSAGE. Each later one is defined at its first use. */
 void jr_paje_define_arrow(struct jr_output *output, enum jr_arrow_kind kind);
+/* For a type of row that no view has in its schema. */
+void jr_paje_define_row(struct jr_output *output, enum jr_row_type type);
 /* The types of --path, whose state is aliased `on`, and whose arrows LP and ap. */
 void jr_paje_define_path(struct jr_output *output);
 

@@ -90,11 +90,8 @@ static void draw_activity(struct jr_paje_writer *writer, const struct jr_live_th
     track->activity_ticket = jr_budget_begin(writer->budget);
     if (!jr_is_drawn(track->activity_ticket) || !jr_is_drawn(track->state_ticket))
         return;
-    if (!writer->canvas.defines_activity[activity])
-        jr_paje_define_activity(writer->canvas.output, activity);
-    writer->canvas.defines_activity[activity] = true;
-    jr_canvas_line(&writer->canvas, JR_LINE_PUSH_STATE, time,
-                   writer->threads.items[thread->id].thread, "TS", " t%u\n", activity);
+    jr_canvas_push(&writer->canvas, time, writer->threads.items[thread->id].thread,
+                   jr_canvas_activity(&writer->canvas, activity).text);
 }
 
 void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,

@@ -111,9 +111,10 @@ void jr_paje_arrow_line(struct jr_paje_writer *writer, int number, uint64_t time
                         const struct jr_due_line *arrow, uint32_t thread)
 {
     const uint32_t row = jr_paje_thread_rows(writer, thread, time)->thread;
-    const char type[] = {'L', (char)('0' + arrow->arrow_kind), '\0'};
-    jr_canvas_line(&writer->canvas, number, time, arrow->row, type, " c%u a%u k%" PRIu64 "\n", row,
-                   arrow->arrow_kind, arrow->arrow_key);
+    const struct jr_short_text type =
+        jr_canvas_arrow_type(&writer->canvas, (enum jr_arrow_kind)arrow->arrow_kind);
+    jr_canvas_line(&writer->canvas, number, time, arrow->row, type.text, " c%u a%u k%" PRIu64 "\n",
+                   row, arrow->arrow_kind, arrow->arrow_key);
 }
 
 void jr_paje_write_due(struct jr_paje_writer *writer, uint64_t time)

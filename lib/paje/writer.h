@@ -9,10 +9,6 @@
 #include "replay/replay.h"
 #include "timeline/bands.h"
 
-enum {
-    JR_PROGRAM_ROW = 1
-};
-
 /* Rows are made when first needed, and are zero until then. */
 struct jr_jvm_rows {
     uint32_t jvm, heap, gc, events;

@@ -2,7 +2,7 @@
 #ifndef JR_TABLE_WRITE_H
 #define JR_TABLE_WRITE_H
 
-#include "output/output.h"
+#include "output/json.h"
 #include "table/table.h"
 
 enum jr_report_format {
@@ -12,6 +12,7 @@ enum jr_report_format {
 };
 
 void jr_write_csv(struct jr_output *output, const struct jr_table *table, size_t rows);
+void jr_write_json_cell(struct jr_json *json, const char *key, struct jr_cell cell);
 void jr_write_json(struct jr_output *output, const struct jr_table *table, size_t rows);
 
 struct jr_screen {

@@ -31,32 +31,30 @@ void jr_write_csv(struct jr_output *output, const struct jr_table *table, size_t
     }
 }
 
-static void put_json_value(struct jr_output *output, struct jr_cell cell)
+void jr_write_json_cell(struct jr_json *json, const char *key, struct jr_cell cell)
 {
     struct jr_short_text spare;
     cell = jr_cell_as_text(cell, &spare);
-    if (cell.type == JR_CELL_TEXT) {
-        jr_print_text(output, "\"");
-        jr_print_escaped(output, cell.text, JR_TEXT_JSON);
-        jr_print_text(output, "\"");
-    } else if (cell.type == JR_CELL_NONE) {
-        jr_print_text(output, "null");
-    } else {
-        put_number(output, cell);
-    }
+    if (cell.type == JR_CELL_TEXT)
+        jr_json_text(json, key, cell.text);
+    else if (cell.type == JR_CELL_NONE)
+        jr_json_null(json, key);
+    else
+        jr_json_number(json, key, cell.number);
 }
 
 void jr_write_json(struct jr_output *output, const struct jr_table *table, size_t rows)
 {
-    jr_print_text(output, rows > 0 ? "[\n" : "[");
+    struct jr_json json = {.output = output};
+    jr_json_open(&json, NULL, '[');
     for (size_t row = 0; row < rows && !jr_failed(output->error); row++) {
-        for (size_t i = 0; i < table->column_count; i++) {
-            jr_print_text(output, i == 0 ? "{\"" : ",\"");
-            jr_print_text(output, table->columns[i].name);
-            jr_print_text(output, "\":");
-            put_json_value(output, jr_table_row(table, row)[i]);
-        }
-        jr_print_text(output, row + 1 < rows ? "},\n" : "}\n");
+        jr_json_new_line(&json);
+        jr_json_open(&json, NULL, '{');
+        for (size_t i = 0; i < table->column_count; i++)
+            jr_write_json_cell(&json, table->columns[i].name, jr_table_row(table, row)[i]);
+        jr_json_close(&json, '}');
+        jr_json_new_line(&json);
     }
-    jr_print_text(output, "]\n");
+    jr_json_close(&json, ']');
+    jr_print_text(output, "\n");
 }

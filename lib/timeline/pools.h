@@ -20,4 +20,11 @@ size_t jr_pool_name_length(const char *label);
 void jr_pools_sort(struct jr_pool_member *members, size_t count,
                    const struct jr_catalogue *catalogue);
 
+/*
+ * For threads in that order: how many bytes each name loses at its start, which are the words that
+ * it shares with a neighbour's and does not need to be told apart. False when out of memory.
+ */
+bool jr_shorten_names(const struct jr_catalogue *catalogue, const struct jr_pool_member *members,
+                      size_t count, size_t *cuts);
+
 #endif

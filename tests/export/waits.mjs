@@ -65,10 +65,11 @@ function agree(output, actual, expected) {
     assert.deepEqual(sorted(actual), sorted(expected), `${output}, seed ${seed}, from ${from} to ${to}`);
 }
 
-if (process.env.ALL) agree('the report',
+// It sums the operations of a site, whatever their targets.
+agree('the report',
     JSON.parse(read('jrastro-stat', '--report', 'waits', '--format', 'json'))
         .map((row) => [row.activity, row.object, row.site, row.waker_site, row.total_ns]),
-    shown.map((wait) => [wait.activity, wait.object, wait.site, wait.waker && `App.wake:${wait.line}`, wait.length]));
+    shown.map((wait) => [wait.activity, wait.state && wait.object, wait.site, wait.waker && `App.wake:${wait.line}`, wait.length]));
 
 agree('folded stacks',
     read('jrastro-export', '--format', 'folded', '--samples', '--activity', 'active').trim().split('\n').map((line) => line.split(' ')),

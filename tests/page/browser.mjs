@@ -1,18 +1,21 @@
-// Opens a page from disk in Chromium. Any console message, error or request for the network fails.
+// Opens a page from disk in Chromium, or with BROWSER=firefox in Firefox.
+// Any console message, error or request for the network fails.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
 import {createRequire} from 'node:module';
 import {pathToFileURL} from 'node:url';
 
-const {chromium} = createRequire(import.meta.url)(process.env.PLAYWRIGHT_DIR);
 const PATIENCE_MS = 30000;
+const isFirefox = process.env.BROWSER === 'firefox';
+const {chromium, firefox} = createRequire(import.meta.url)(process.env[isFirefox ? 'FIREFOX_PLAYWRIGHT_DIR' : 'PLAYWRIGHT_DIR']);
+
+const pathOf = (program) => execFileSync('sh', ['-c', `command -v ${program}`], {encoding: 'utf8'}).trim();
 
 // `use` gets a function that opens FILE or FILE#VIEW in a new tab.
 export async function withBrowser(use) {
-    const browser = await chromium.launch({
-        executablePath: execFileSync('sh', ['-c', 'command -v chromium'], {encoding: 'utf8'}).trim(),
-        args: ['--disable-gpu', '--disable-background-networking'],
-    });
+    const browser = await (isFirefox
+        ? firefox.launch({executablePath: pathOf('firefox-esr'), channel: 'moz-firefox'})
+        : chromium.launch({executablePath: pathOf('chromium'), args: ['--disable-gpu', '--disable-background-networking']}));
     const complaints = [];
     try {
         await use(async (place, options = {}) => {

@@ -1,4 +1,4 @@
-# The HTML export, in Chromium.
+# The HTML export, in Chromium and in Firefox.
 
 load ../helpers
 
@@ -33,7 +33,7 @@ END
 
 @test "the page's figures are jrastro-stat's, under the same filters" {
     scene --random 7 6 3000 run
-    local window=(--from 10us --to -10us --min-duration 20ns)
+    local window=(--from 10us --to -10us)
     jrastro-export --format html "${window[@]}" -o run.html run
     visit figures "${window[@]}" run
 }
@@ -63,6 +63,50 @@ END
     visit flame
 }
 
+@test "each command that the page prints gives what its view shows" {
+    scene --random 7 6 3000 run
+    jrastro-export --format html --from 10us -x pkg.Class2 -o run.html run
+    visit commands
+}
+
+@test "a cut table has each column's true top and says what it lacks, and no cell is cut" {
+    awk 'BEGIN {
+        long = "org.example.a.very.long.package.name.that.goes.on.and.on.for.a.while.Account"
+        for (i = 1; i <= 8; i++) print 0, "teller-of-the-branch-office-in-the-north-number-" i, "thread_start"
+        for (i = 1; i <= 8; i++)
+            print 1, "teller-of-the-branch-office-in-the-north-number-" i, "block lock=" long "@" i, "holder=teller-of-the-branch-office-in-the-north-number-" i % 8 + 1
+        for (i = 1; i <= 300; i++) {
+            print t += 10, "main enter " long "::m" i
+            print t += 1000 - i, "main enter App::leaf"
+            print t += 10 * i, "main return\n" t, "main return"
+        }
+        print t + 1, "- owner lock=" long "@1 holder=teller-of-the-branch-office-in-the-north-number-2"
+        print t + 10, "exit" }' | scene run
+    jrastro-export --format html -o run.html run
+    visit cutTables
+}
+
+export_forty_requests() {
+    awk 'BEGIN {
+        for (i = 1; i <= 40; i++) print 0, "worker-" i, "thread_start"
+        for (i = 1; i <= 40; i++) print 10e6, "worker-" i, "enter Shop::serve\n" 10e6, "worker-" i, "value name=order text=" i "\n" 10e6, "worker-" i, "sleep"
+        for (i = 1; i <= 40; i++) print 10e6 + i * 1e6, "worker-" i, "wake\n" 10e6 + i * 1e6, "worker-" i, "return"
+        print "100000000 kill" }' | scene run
+    jrastro-export --format html -o run.html run
+}
+
+@test "the timeline keeps its focus, its explanation and its tab in step" {
+    export_forty_requests
+    visit traps
+}
+
+@test "Firefox shows and does the same" {
+    require firefox-esr "$FIREFOX_PLAYWRIGHT_DIR"
+    export BROWSER=firefox
+    export_the_slow_request
+    visit sorting+mouse+keyboard+explanation+flame
+}
+
 @test "names stay text" {
     local name='</script><img src=x onerror=alert(1)><!--"\&amp;'
     local spelled=${name// /%20}
@@ -83,7 +127,11 @@ END
     scene light <<'END'
 0 main thread_start
 5000000 main sample frame=App::main:3;App::spin:9 cpu_ns=5000000
-9000000 exit
+6000000 main sample frame=App::main:3;App::spin:9 cpu_ns=1000000
+7000000 main sample frame=App::main:3;App::spin:9 cpu_ns=1000000
+8000000 main sample frame=App::main:3;App::spin:9 cpu_ns=1000000
+9000000 main sample frame=App::main:3;App::spin:9 cpu_ns=1000000
+10000000 exit
 END
     awk 'BEGIN { for (i = 1; i <= 13000; i++) print i, "~task-" i, "enter A::run"; print "20000 exit" }' |
         scene crowded

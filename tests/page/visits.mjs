@@ -1,4 +1,4 @@
-// Usage: node visits.mjs VISIT [ARGUMENT...]. Each visit uses run.html as a person would.
+// Usage: node visits.mjs VISIT[+VISIT...] [ARGUMENT...]. Each visit uses run.html as a person would.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
 import {painted, withBrowser} from './browser.mjs';
@@ -54,7 +54,8 @@ const visits = {
     // Every report, and the time of each activity, equal jrastro-stat's with the same arguments.
     async figures(open, ...selection) {
         const stat = (report) =>
-            JSON.parse(run('jrastro-stat', '--report', report, '--format', 'json', '--top', '200', ...selection));
+            JSON.parse(run('jrastro-stat', '--report', report, '--format', 'json', '--top', '200',
+                ...['jvms', 'skipped'].includes(report) ? selection.slice(-1) : selection));
         const page = await open('run.html');
         const times = {};
         for (const {activity, time_ns: time} of stat('time'))
@@ -66,7 +67,7 @@ const visits = {
         assert.ok(['summary', 'methods', 'slowest', 'threads', 'locks'].every((name) => names.includes(name)), names);
         for (const name of names) {
             await goTo(page, name, 'Reports');
-            const expected = stat(name);
+            const expected = stat(name).filter((row) => name !== 'waits' || row.activity !== 'idle');
             if (expected.length === 0)
                 continue;
             const [titles, ...rows] = await shownRows(page);
@@ -135,6 +136,7 @@ const visits = {
         await sees(page, '1 of 1');
         await sees(region(page, 'Selection'), 'Shop.parse');
         await page.keyboard.press('Escape');
+        assert.equal(await page.getByRole('searchbox').inputValue(), '');
         const fitted = await press('f');
         assert.ok(fitted.from < 11e6 && fitted.to > 15e6 && fitted.length < 5e6);
 
@@ -179,8 +181,12 @@ const visits = {
         await sees(page, 'Shop.parse: 4.00 ms, 20%');
         await page.getByRole('application').press('ArrowUp');
         await sees(page, 'Shop.serve: 20.0 ms');
+        await sees(page, 'self: 16.0 ms');
         await page.keyboard.type('/PARSE');
         await sees(page, 'matches: 4.00 ms');
+        await page.getByRole('checkbox', {name: 'running'}).uncheck();
+        await page.getByRole('checkbox', {name: 'sleep'}).check();
+        await sees(page, 'The chosen threads have no traced calls in the ticked activities.');
     },
 
     // FILE=TEXT...: every view of each file opens, and its overview has the text.
@@ -215,11 +221,94 @@ const visits = {
         assert.doesNotMatch(policy, /unsafe|http|\*/);
     },
 
+    // Each command of the reports and the flame graph gives what its view shows.
+    async commands(open) {
+        const page = await open('run.html#view=reports');
+        const printed = async () => run('sh', '-c', await page.locator('.note code').textContent()).trim().split('\n');
+        for (const name of await page.getByRole('navigation', {name: 'Reports'}).getByRole('link').allTextContents()) {
+            await goTo(page, name, 'Reports');
+            const shown = await page.locator('tbody tr').count();
+            const promised = (await page.locator('.note').textContent()).match(/ of (?:at least )?([\d,]+) rows/)?.[1].replace(',', '') ?? shown;
+            const lines = (await printed()).filter((line) => name !== 'waits' || !line.startsWith('idle,'));
+            assert.equal(lines.length - 1, Number(promised), name);
+        }
+        await goTo(page, 'Flame graph');
+        for (const change of [
+            () => {},
+            () => page.getByRole('combobox', {name: 'Thread'}).selectOption({index: 1}),
+            () => page.getByRole('combobox', {name: 'Thread'}).selectOption('t1'),
+            () => page.getByRole('checkbox', {name: 'lock'}).uncheck(),
+        ]) {
+            await change();
+            await painted(page);
+            const total = (await printed()).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+            const [, value, unit] = (await page.getByRole('status').textContent()).match(/^all: ([\d.]+) (\w+)/);
+            assert.ok(Math.abs(value * 1000 ** ['ns', 'us', 'ms', 's'].indexOf(unit) / total - 1) < 0.006, `${value} ${unit}, ${total}`);
+        }
+    },
+
+    // The methods App.m1 to App.m300 have the less time of their own, the more they call.
+    async cutTables(open) {
+        const page = await open('run.html#view=reports&report=methods');
+        await sees(page, 'These are the first 200 of 301 rows');
+        await page.getByRole('button', {name: 'total', exact: true}).click();
+        await sees(page, /These are the largest \d+ of 301 rows/);
+        const [, ...rows] = await shownRows(page);
+        const [, ...lines] = run('sh', '-c', await page.locator('.note code').textContent()).split('\n');
+        assert.deepEqual(rows.map(([method]) => method), lines.slice(0, rows.length).map((line) => line.split(',')[0]));
+
+        await goTo(page, 'Overview');
+        assert.equal(await region(page, 'Deadlocks').locator('tbody tr').count(), 8);
+        await sees(region(page, 'Traced methods'), '295 more in the whole report');
+        for (const place of ['', '#view=reports&report=deadlocks', '#view=reports&report=methods']) {
+            const tab = await open(`run.html${place}`);
+            const hidden = await tab.locator('td').evaluateAll((cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth + 1 ||
+                (cell.cellIndex < 3 && cell.getBoundingClientRect().right > window.innerWidth)).map((cell) => cell.title));
+            assert.deepEqual(hidden, []);
+        }
+    },
+
+    // Forty workers serve a request each, of which the last took longest.
+    async traps(open) {
+        const page = await open('run.html');
+        await sees(page.getByRole('banner'), 'the trace is incomplete');
+        await page.keyboard.press('2');
+        await page.waitForURL(/from=/);
+        const picture = async () => {
+            await painted(page);
+            return page.locator('canvas').evaluate((canvas) => canvas.toDataURL());
+        };
+        const open40 = await picture();
+        await page.keyboard.press('p');
+        assert.notEqual(await picture(), open40);
+        await page.keyboard.press('p');
+        assert.equal(await picture(), open40);
+
+        // The first click of two opens the panel over the lowest rows.
+        const {x, y, width, height} = await page.locator('canvas').boundingBox();
+        const fitted = await windowAfter(page, () => page.mouse.dblclick(x + TITLE_WIDTH + (width - TITLE_WIDTH) * 0.105, y + height - 12));
+        assert.ok(fitted.length < 90e6);
+        await sees(page, 'Enter: who ended a wait');
+
+        const explained = await open('run.html#view=timeline&call=1&threads=all');
+        await sees(region(explained, 'Explanation'), 'order=40');
+        await explained.keyboard.type('/order=39\n');
+        await sees(region(explained, 'Explanation'), 'order=39');
+        await goTo(explained, 'Reports');
+        await goTo(explained, 'Timeline');
+        await sees(region(explained, 'Explanation'), 'order=39');
+        await explained.getByRole('button', {name: 'Close'}).click();
+        await region(explained, 'Explanation').waitFor({state: 'detached'});
+        await windowAfter(explained, () => explained.keyboard.press('w'));
+    },
+
     async omissions(open) {
         const page = await open('run.html#view=timeline&from=1000000&to=1100000&search=Busy.tick');
         await sees(page, /Left out.*calls under/);
         run('sh', '-c', await page.locator('.note code').textContent());
-        await sees(await open('window.html#view=timeline&search=Busy.tick'), '1,000 found');
+        await sees(await open('window-1000000-1100000.html#view=timeline&search=Busy.tick'), '1,000 found');
+        await page.getByRole('button', {name: 'Whole run'}).click();
+        await sees(page, 'Zoom in for a command that shows more');
 
         const slow = await open('run.html');
         await region(slow, 'Slowest calls').getByRole('link', {name: 'Shop.serve'}).click();
@@ -230,4 +319,7 @@ const visits = {
     },
 };
 
-await withBrowser((open) => visits[process.argv[2]](open, ...process.argv.slice(3)));
+await withBrowser(async (open) => {
+    for (const name of process.argv[2].split('+'))
+        await visits[name](open, ...process.argv.slice(3));
+});

@@ -31,8 +31,6 @@ END
 @test "a pool's threads lie together, and threads before monitors" {
     record_two_pools
     draw run
-    assert_equal "$(rows_as_made | sed -n 2,4p | xargs)" "Finalizer http-80-exec-10 Gate@1"
-    draw --max-states 100000 run
     assert_equal "$(rows_as_made | xargs)" "main http-80-exec-9 http-80-exec-10 http-80-Poller \
 pool-1-thread-1 pool-1-thread-2 pool-2-thread-1 pool-2-thread-2 Finalizer Gate@1"
 }

@@ -127,15 +127,6 @@ durations() {
     assert_equal "$(row_names Thread | paste -s -d ' ')" "main t1 t2"
 }
 
-@test "output too large for ViTE gets one line of advice" {
-    awk 'BEGIN { for (n = 0; n < 510000; n++) print 2 * n, "t enter A::a\n" 2 * n + 1, "t return" }' |
-        scene run
-    run --separate-stderr jrastro2paje -o /dev/null run
-    # shellcheck disable=SC2154 # set by run
-    assert_equal "$stderr" \
-        "jrastro2paje: 510,001 states are too many for ViTE: try --max-states 100000, or --from and --to"
-}
-
 @test "wrong usage is refused" {
     run -2 jrastro2paje --view methods run
     assert_contains "$output" "threads, objects, classes, carriers"

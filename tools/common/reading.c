@@ -99,15 +99,6 @@ void reading_take_activities(struct reading *reading, const char *const *lists)
             command_misuse("%s", reading->error.message);
 }
 
-void reading_refuse_call_filters(const char *what)
-{
-    if (include_globs != NULL || exclude_globs != NULL || min_duration_text != NULL)
-        command_misuse("%s shows no calls, so it cannot apply %s; leave that out", what,
-                       include_globs != NULL   ? "-i"
-                       : exclude_globs != NULL ? "-x"
-                                               : "--min-duration");
-}
-
 static const char *volatile unfinished_path;
 
 static void remove_unfinished(int signal_number)
@@ -202,8 +193,8 @@ bool reading_open(struct reading *reading)
     unfinished_path = jr_output_temporary_path(reading->output);
     for (size_t i = 0; i < reading->source.input_count; i++)
         jr_output_restrict(reading->output, reading->source.inputs[i]);
-    if (reading->writes_a_trace && reading->output->is_terminal)
-        return jr_fail(error, JR_ERROR_USAGE, "a trace is binary: give -o FILE, or redirect it");
+    if ((reading->writes_a_trace || reading->is_binary) && reading->output->is_terminal)
+        return jr_fail(error, JR_ERROR_USAGE, "the output is binary: give -o FILE, or redirect it");
 
     reading->trace = jr_trace_open(&reading->source, error);
     if (reading->trace == NULL || !jr_select(&reading->selection, &reading->filter,
@@ -244,6 +235,7 @@ int reading_close(struct reading *reading)
 int reading_export(struct reading *reading, const struct jr_export *export, uint32_t options)
 {
     reading->source.rewindable = export->rewinds;
+    reading->is_binary = export->is_binary;
     if (reading_open(reading))
         export->write(&(struct jr_export_job){reading->trace, &reading->source, &reading->selection,
                                               options, reading->output});

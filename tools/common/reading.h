@@ -10,7 +10,8 @@ struct reading {
     struct jr_filter filter;
     const char *output_path;
     bool writes_a_trace; /* so the output is for its owner only, and never for a terminal */
-    bool needs_matches;  /* a glob that matches nothing is an error, and not a warning */
+    bool is_binary;
+    bool needs_matches; /* a glob that matches nothing is an error, and not a warning */
     struct jr_error error;
     /* Set by reading_open. */
     struct jr_trace *trace;
@@ -25,8 +26,6 @@ struct reading {
 void reading_parse(struct reading *reading, const struct command *command, int argc, char **argv);
 /* For a command that has --activity. `lists` ends with NULL, or is NULL. */
 void reading_take_activities(struct reading *reading, const char *const *lists);
-/* Exits if -i, -x or --min-duration was given. `what` names an output that has no calls. */
-void reading_refuse_call_filters(const char *what);
 bool reading_open(struct reading *reading);
 
 /* The columns that a table for people may take. */

@@ -4,6 +4,8 @@
 
 export let address = new URLSearchParams(window.location.hash.slice(1));
 let pendingWrite = 0;
+let knownHash = window.location.hash;
+let noteChange = () => {};
 
 /**
  * @param {Changes} changes
@@ -28,7 +30,11 @@ export const linkTo = (keys) => `#${changed(keys, new URLSearchParams())}`;
 
 function writeAddress() {
     window.clearTimeout(pendingWrite);
+    // A link may have been followed already, though the page has not heard of it yet.
+    if (window.location.hash !== knownHash)
+        return;
     window.history.replaceState(null, '', `#${address}`);
+    knownHash = window.location.hash;
 }
 
 /**
@@ -37,6 +43,7 @@ function writeAddress() {
  */
 export function remember(changes) {
     address = changed(changes, address);
+    noteChange();
     window.clearTimeout(pendingWrite);
     pendingWrite = window.setTimeout(writeAddress, 150);
 }
@@ -59,12 +66,19 @@ export function addressNumber(key, fallback) {
     return Number.isFinite(value) ? value : fallback;
 }
 
-/** @param {() => void} show Called now, and whenever the address changes. */
-export function followAddress(show) {
+/**
+ * @param {() => void} note Called after any change, a small move too.
+ * @param {() => void} show Called now, and after each move that Back undoes or makes.
+ */
+export function followAddress(note, show) {
+    noteChange = note;
     window.addEventListener('hashchange', () => {
         window.clearTimeout(pendingWrite);
         address = new URLSearchParams(window.location.hash.slice(1));
+        knownHash = window.location.hash;
+        note();
         show();
     });
+    note();
     show();
 }

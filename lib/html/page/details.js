@@ -30,7 +30,7 @@ export function describeSpan({kind, start, end, row, label, activity, mix, wait}
         [wait?.isInferred ? 'Probably at' : 'At', trace.labels[wait?.site ?? 0]],
         [wait?.waker ? 'Held longest by' : 'Held by', wait?.holder === wait?.waker ? '' : otherThread(wait?.holder)],
         [wait?.holder && wait.holder === wait.waker ? 'Held by' : 'Ended by', otherThread(wait?.waker) || (ENDINGS[wait?.ending ?? 0] ?? '')],
-        ['Which was at', trace.labels[wait?.wakerSite ?? 0]],
+        [wait?.isWakerInferred ? 'Which was probably at' : 'Which was at', trace.labels[wait?.wakerSite ?? 0]],
     ];
     return {title: titles[kind], facts: facts.filter(([, value]) => value !== '')};
 }
@@ -70,9 +70,9 @@ export function explanationPanel({method, duration, isOpen, row, values, causes,
         ...[...remedies].map((remedy) => element('p', {class: 'faint'}, remedy)));
 }
 
-export const helpPanel = () => element('p', {class: 'faint'},
-    'Zoom: W, S, Ctrl+wheel, or drag the axis · Pan: A, D, or drag · Select: click, or arrow keys · ' +
-    'Enter: who ended a wait · F: fit · 0: whole run');
+export const helpLine = () => element('p', {class: 'note'},
+    'Zoom: W, S, Ctrl+wheel, drag the axis · Pan: A, D, drag · Select: click, arrows · Enter: who ended a wait · ' +
+    'F: fit · 0: whole run · Space: calls · P: pool · Esc: close · 1 to 4: views');
 
 /**
  * @param {{from: number, to: number}} window
@@ -90,8 +90,10 @@ export function omissionNote(window) {
     ].filter(Boolean);
     if (omitted.length === 0)
         return [isDetailed && 'This part has every call and activity.'];
-    return [
-        `Left out${detailed.length > 0 && !isDetailed ? ', except where the axis is underlined' : ''}: ${omitted.join('; ')}. For this window: `,
-        element('code', {}, commandFor(['jrastro-export', '--format', 'html', '-o', 'window.html'], window)),
-    ];
+    const start = `Left out${detailed.length > 0 && !isDetailed ? ', except where the axis is underlined' : ''}: ${omitted.join('; ')}.`;
+    // A page of nearly the same window would leave out as much.
+    if (window.to - window.from > (trace.to - trace.from) / 2)
+        return [`${start} Zoom in for a command that shows more.`];
+    return [`${start} For this window: `, element('code', {},
+        commandFor(['jrastro-export', '--format', 'html', '-o', `window-${window.from}-${window.to}.html`], window))];
 }

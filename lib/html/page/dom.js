@@ -45,6 +45,24 @@ export function checkbox(text, action) {
     return {input, label: element('label', {}, input, ' ', ...text)};
 }
 
+/**
+ * A search box. Esc empties it, and gives the keys back to `area`.
+ * @param {HTMLElement} area
+ * @param {() => void} search
+ */
+export function searchBox(area, search) {
+    const input = element('input', {type: 'search', placeholder: 'Search (/)', 'aria-label': 'Search'});
+    input.addEventListener('input', search);
+    input.addEventListener('keydown', (event) => {
+        if (event.key === 'Escape') {
+            input.value = '';
+            search();
+            area.focus();
+        }
+    });
+    return input;
+}
+
 /** @param {string} activity */
 export function swatch(activity) {
     const made = element('span', {class: 'swatch'});

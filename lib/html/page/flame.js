@@ -1,7 +1,7 @@
 // The flame graph, with callers on top. It adds up the stacks of the chosen threads and activities.
 import {address, navigate, remember} from './address.js';
 import {Board, colour, methodColour, writeWithin} from './canvas.js';
-import {button, checkbox, element, fill, showTooltip, swatch} from './dom.js';
+import {button, checkbox, element, fill, searchBox, showTooltip, swatch} from './dom.js';
 import {formatShare, formatTime, withoutPackage} from './format.js';
 import {commandFor, poolName, presentActivities, threadAt, threads, threadTitle, trace} from './trace.js';
 
@@ -13,14 +13,18 @@ import {commandFor, poolName, presentActivities, threadAt, threads, threadTitle,
  * @property {Map<number, Frame>} byLabel
  * @property {Frame[]} children Largest first.
  * @property {number} total
+ * @property {number} self
+ * @property {Map<number, number>} lines By line, the time in it and in what it calls.
  * @property {number} offset The time that lies to its left.
  */
 
 const FRAME_HEIGHT = 18;
+const MOST_LINES = 4;
 
 /** @type {(label: number, parent?: Frame) => Frame} */
 const newFrame = (label, parent) =>
-    ({label, depth: parent ? parent.depth + 1 : 0, parent, byLabel: new Map(), children: [], total: 0, offset: 0});
+    ({label, depth: parent ? parent.depth + 1 : 0, parent, byLabel: new Map(), children: [], total: 0, self: 0,
+        lines: new Map(), offset: 0});
 
 /**
  * Returns the frames, each after its parent.
@@ -31,20 +35,29 @@ const newFrame = (label, parent) =>
 function mergeStacks({nodes, times}, wantsRow, activities) {
     const frames = [newFrame(0)];
     const ofNode = [0, ...threads.map(({row}) => row)].map((row) => wantsRow(row) ? frames[0] : undefined);
-    for (let at = 0; at < nodes.length; at += 2) {
+    for (let at = 0; at < nodes.length; at += 3) {
         const [parent, label] = [ofNode[nodes[at]], nodes[at + 1]];
         if (parent && !parent.byLabel.has(label))
             parent.byLabel.set(label, frames[frames.push(newFrame(label, parent)) - 1]);
         ofNode.push(parent?.byLabel.get(label));
     }
+    const totals = ofNode.map(() => 0);
     for (let at = 0; at < times.length; at += 3) {
         const frame = ofNode[times[at]];
-        if (frame && activities.includes(trace.activities[times[at + 1]]))
-            frame.total += times[at + 2];
+        if (frame && activities.includes(trace.activities[times[at + 1]])) {
+            frame.self += times[at + 2];
+            totals[times[at]] += times[at + 2];
+        }
     }
-    for (const {parent, total} of [...frames].reverse()) {
-        if (parent)
-            parent.total += total;
+    for (let node = ofNode.length - 1, at = nodes.length - 3; node >= 0; node--, at -= 3) {
+        const [frame, line] = [ofNode[node], nodes[at + 2]];
+        if (frame === undefined || totals[node] === 0)
+            continue;
+        frame.total += totals[node];
+        if (at >= 0)
+            totals[nodes[at]] += totals[node];
+        if (at >= 0 && line > 0)
+            frame.lines.set(line, (frame.lines.get(line) ?? 0) + totals[node]);
     }
     for (const frame of frames) {
         frame.children = [...frame.byLabel.values()].filter(({total}) => total > 0).sort((a, b) => b.total - a.total);
@@ -76,6 +89,21 @@ function threadOptions() {
     return options;
 }
 
+/**
+ * The options that give a command the threads of a choice.
+ * @param {string} chosen
+ */
+function threadWords(chosen) {
+    const members = threads.filter(({row, pool}) => chosen === String(row) || chosen === `pool${pool}`);
+    if (members.length === 0)
+        return [];
+    const glob = poolName(members[0]);
+    const isGlobExact = members.length > 1 && !trace.filters.includes('--thread') &&
+        threads.filter(({name, jvm}) => jvm === members[0].jvm && name.startsWith(glob.slice(0, -1))).length === members.length;
+    const jvm = trace.jvms.length > 1 ? ['--jvm', trace.jvms.find(({id}) => id === members[0].jvm)?.label ?? ''] : [];
+    return [...jvm, ...(isGlobExact ? [glob] : members.map(({javaId}) => String(javaId))).flatMap((each) => ['--thread', each])];
+}
+
 export class FlameView {
     constructor() {
         this.frames = [newFrame(0)];
@@ -85,13 +113,21 @@ export class FlameView {
             trace.sampleFlame.nodes.length > 0 && element('option', {value: 'samples'}, 'Sampled stacks'),
             trace.callFlame.nodes.length > 0 && element('option', {value: 'calls'}, 'Traced calls'));
         this.thread = element('select', {'aria-label': 'Thread'}, ...threadOptions());
-        this.search = element('input', {type: 'search', placeholder: 'Search (/)', 'aria-label': 'Search'});
+        this.search = searchBox(this.board.element, () => {
+            remember({search: this.search.value});
+            this.choose(this.current);
+        });
+        /** The time of all threads and activities but idleness, if less is chosen. */
+        this.whole = 0;
         this.boxes = presentActivities.map((i) => trace.activities[i]).map((name) =>
             ({name, ...checkbox([swatch(name), name], () => this.narrow())}));
         this.status = element('p', {class: 'toolbar', role: 'status'});
         this.note = element('p', {class: 'note'});
         this.toolbar = element('div', {class: 'toolbar'}, this.source, this.thread, this.search,
-            button('Reset zoom', () => this.zoomTo(this.frames[0])),
+            button('Reset zoom', () => {
+                this.zoomTo(this.frames[0]);
+                this.board.element.focus();
+            }),
             element('span', {class: 'legend'}, ...this.boxes.map(({label}) => label)));
         this.listen();
     }
@@ -99,15 +135,11 @@ export class FlameView {
     listen() {
         const {canvas, element: area} = this.board;
         this.source.addEventListener('change',
-            () => navigate({stacks: this.source.value, activity: undefined, zoom: undefined}));
-        this.thread.addEventListener('change', () => this.narrow());
-        this.search.addEventListener('input', () => {
-            remember({search: this.search.value});
-            this.choose(this.current);
-        });
+            () => navigate({stacks: this.source.value, zoom: undefined}));
+        this.thread.addEventListener('change', () => navigate({thread: this.thread.value, zoom: undefined}));
         canvas.addEventListener('pointermove', (event) => {
             const frame = this.frameAt(event);
-            showTooltip(event, frame ? [frameName(frame), this.amountOf(frame)] : []);
+            showTooltip(event, frame ? [frameName(frame), this.amountOf(frame), ...this.partsOf(frame)] : []);
         });
         canvas.addEventListener('click', (event) => this.zoomTo(this.frameAt(event) ?? this.zoomed));
         area.addEventListener('keydown', (event) => this.takeKey(event));
@@ -115,7 +147,7 @@ export class FlameView {
 
     narrow() {
         const activity = this.boxes.filter(({input}) => input.checked).map(({name}) => name).join(',');
-        navigate({stacks: this.source.value, thread: this.thread.value, activity: activity || 'none', zoom: undefined});
+        navigate({stacks: this.source.value, activity: activity || 'none', zoom: undefined});
     }
 
     /** @param {HTMLElement} main */
@@ -141,28 +173,52 @@ export class FlameView {
         const chosen = this.thread.value;
         this.frames = mergeStacks(flame,
             (row) => chosen === '' || chosen === String(row) || chosen === `pool${threadAt(row)?.pool}`, activities);
+        this.whole = flame.times.reduce((sum, time, at) => at % 3 === 2 &&
+            (activities.includes('idle') || trace.activities[flame.times[at - 1]] !== 'idle') ? sum + time : sum, 0);
         this.zoomed = (address.get('zoom')?.split('.') ?? [])
             .reduce((frame, label) => frame.children.find((child) => child.label === Number(label)) ?? frame, this.frames[0]);
         this.board.setContentHeight(FRAME_HEIGHT * this.frames.reduce((most, {depth}) => Math.max(most, depth + 2), 0));
         this.choose(this.zoomed);
-        this.writeNote(flame);
+        this.writeNote(flame, activities.filter((name) => this.boxes.some((box) => box.name === name)));
     }
 
-    /** @param {import('./trace.js').Flame} flame */
-    writeNote(flame) {
+    /**
+     * @param {import('./trace.js').Flame} flame
+     * @param {string[]} activities
+     */
+    writeNote(flame, activities) {
         const gaps = [
             flame.smallest > 0 && `Frames with under ${formatTime(flame.smallest)} in a thread count in their callers.`,
             flame.isFull > 0 && 'There were too many stacks, so the later ones count in their callers.',
         ].filter(Boolean).join(' ');
         const samples = flame === trace.sampleFlame ? ['--samples'] : [];
-        fill(this.note, 'Click or Enter zooms, Esc zooms out, and the arrow keys move. ',
-            gaps !== '' && `${gaps} For all: `,
-            gaps !== '' && element('code', {}, commandFor(['jrastro-export', '--format', 'folded', ...samples])));
+        const hasCommand = this.frames[0].total > 0 && !(samples.length > 0 && trace.filters.includes('--min-duration'));
+        fill(this.note, 'Click or Enter zooms, Esc zooms out, the arrow keys move, and 1 to 4 change the view. ', gaps,
+            hasCommand && (gaps !== '' ? ' For all: ' : 'As text: '),
+            hasCommand && element('code', {}, commandFor(['jrastro-export', '--format', 'folded', ...samples,
+                '--activity', activities.join(','), ...threadWords(this.thread.value)])));
     }
 
     /** @param {Frame} frame */
-    amountOf(frame) {
-        return `${formatTime(frame.total)}, ${formatShare(frame.total, this.frames[0].total)}`;
+    amountOf({total, parent}) {
+        const chosen = this.frames[0].total;
+        const ofAll = `${formatShare(total, this.whole)} of all threads and activities`;
+        if (chosen === this.whole)
+            return `${formatTime(total)}, ${formatShare(total, chosen)}`;
+        return parent ? `${formatTime(total)}, ${formatShare(total, chosen)} of what is chosen` : `${formatTime(total)}, ${ofAll}`;
+    }
+
+    /** @param {Frame} frame */
+    partsOf({self, lines, parent}) {
+        const largest = [...lines].sort((a, b) => b[1] - a[1]).map(([line, time]) => `line ${line}: ${formatTime(time)}`);
+        return parent ? [`self: ${formatTime(self)}`, ...largest.slice(0, MOST_LINES),
+            ...largest.length > MOST_LINES ? [`${largest.length - MOST_LINES} more lines`] : []] : [];
+    }
+
+    whyBlank() {
+        if (!this.boxes.some(({input}) => input.checked))
+            return 'No activity is ticked.';
+        return `The chosen threads have no ${this.source.value === 'calls' ? 'traced calls' : 'sampled stacks'} in the ticked activities.`;
     }
 
     /** @param {Frame} frame */
@@ -181,8 +237,9 @@ export class FlameView {
                 inside.add(each);
             matched += inside.has(each) && !inside.has(each.parent) ? each.total : 0;
         }
-        fill(this.status, `${frameName(frame)}: ${this.amountOf(frame)}`,
-            this.search.value !== '' && ` · matches: ${this.amountOf({...frame, total: matched})}`);
+        fill(this.status, this.frames[0].total === 0 ? this.whyBlank()
+            : [`${frameName(frame)}: ${this.amountOf(frame)}`, ...this.partsOf(frame)].join(' · '),
+            this.search.value !== '' && ` · matches: ${this.amountOf({...frame, parent: frame, total: matched})}`);
         this.board.reveal(frame.depth * FRAME_HEIGHT, (frame.depth + 1) * FRAME_HEIGHT);
         this.board.redraw();
     }

@@ -1,13 +1,15 @@
 // The first view: what was recorded, what was lost, where the time went, and the slow calls.
 import {linkTo} from './address.js';
 import {element, fill, swatch} from './dom.js';
-import {formatCount, formatCounted, formatInstant, formatShare, formatTime, withoutPackage, withoutPackages} from './format.js';
-import {columnTitle, isNumeric, tableCell, tableNamed, warningLine} from './tables.js';
+import {formatCount, formatCounted, formatShare, formatTime, withoutPackage, withoutPackages} from './format.js';
+import {columnTitle, isNumeric, tableCell, tableNamed, textCell, warningLine} from './tables.js';
 import {activityMeanings, presentActivities, threadAt, threadTitle, trace} from './trace.js';
 
 const FIRST_SLOW_CALLS = 8;
 const EXCERPT_ROWS = 6;
 const MOST_JVMS = 4;
+/** A method with fewer samples may be there by chance. */
+const LEAST_SAMPLES = 5;
 /** The activity and the operations that are only a wait for work. */
 const IDLE_KINDS = ['idle', 'accept', 'poll'];
 
@@ -25,7 +27,7 @@ const LOSSES = {
 
 /** @type {[string, string, string[]][]} The title, the report and its columns. */
 const EXCERPTS = [
-    ['Hot methods, from samples', 'hot', ['method', 'self_ns', 'total_ns']],
+    ['Hot methods, from samples', 'hot', ['method', 'samples', 'self_ns', 'total_ns']],
     ['Waits', 'waits', ['site', 'activity', 'count', 'total_ns']],
     ['Traced methods', 'methods', ['method', 'calls', 'self_ns', 'total_ns']],
     ['Locks', 'locks', ['lock', 'holder', 'count', 'wait_ns']],
@@ -45,14 +47,9 @@ function recordedSection() {
         ].filter(Boolean).join(' · ')));
     const facts = [formatTime(summary.duration_ns), formatCounted(summary.jvms, 'JVM'),
         formatCounted(summary.threads, 'thread'), formatCounted(summary.calls, 'traced call')];
-    const narrowing = [
-        trace.isWindow && `from ${formatInstant(trace.from)} to ${formatInstant(trace.to)}`,
-        trace.filters.join(' '),
-    ].filter(Boolean).join(', ');
     return element('section', {class: 'wide', 'aria-label': 'Recorded'},
         element('p', {class: 'facts'}, facts.join(' · ')),
         ...jvms,
-        narrowing !== '' && element('p', {class: 'faint'}, `Only a part of the trace: ${narrowing}`),
         ...lossLines());
 }
 
@@ -102,14 +99,15 @@ function timeSection() {
 }
 
 /**
- * A cause's last step is the one to act on. A line that starts with a space belongs to the one before.
+ * A cause's first step and its last two, in their own words. A line that starts with a space belongs
+ * to the step before it.
+ * @param {string} share
  * @param {string[]} lines
  */
-function chainEnd(lines) {
-    const last = lines.map((line) => !line.startsWith(' ')).lastIndexOf(true);
-    const steps = lines.filter((line) => !line.startsWith(' '));
-    const start = steps.length > 1 ? `${steps[0].split(' in ')[0].replace(/ to \S+$/, '')} … ` : '';
-    return withoutPackages(`${start}${lines.slice(Math.max(0, last)).join(' ')}`).replace(/(?<=[^:]) {2,}(?=\d)/g, ', ');
+function causeCell(share, lines) {
+    const steps = lines.join('\n').split(/\n(?! )/).map((step) => withoutPackages(step.replace(/\s+/g, ' ')));
+    const shown = steps.length > 4 ? [steps[0], `… ${steps.length - 3} more steps …`, ...steps.slice(-2)] : steps;
+    return element('td', {class: 'story'}, element('b', {}, share), ' ', shown.join(' '));
 }
 
 function slowSection() {
@@ -124,20 +122,18 @@ function slowSection() {
         return section;
     }
     const hasValues = trace.slowCalls.some(({values}) => values !== '');
-    /** @type {(text: string, kind?: string, title?: string) => HTMLElement} */
-    const cell = (text, kind = '', title = text) => element('td', {class: kind, title}, text);
     const rows = trace.slowCalls.map((call, i) => element('tr', i < FIRST_SLOW_CALLS ? {} : {hidden: ''},
-        cell(`${call.isOpen ? 'over ' : ''}${formatTime(call.duration)}`, 'number', String(call.duration)),
-        element('td', {class: 'name', title: trace.labels[call.method]},
+        element('td', {class: 'number', title: String(call.duration)}, `${call.isOpen ? 'over ' : ''}${formatTime(call.duration)}`),
+        element('td', {class: 'long', title: trace.labels[call.method]},
             element('a', {href: linkTo({view: 'timeline', call: i + 1})}, withoutPackage(trace.labels[call.method]))),
-        hasValues && cell(call.values),
-        cell(threadAt(call.row).name.replace(/^.{2,}(.{16})$/u, '…$1'), 'thread', threadTitle(call.row)),
-        cell(call.causes.slice(0, 1).map(({duration, lines}) =>
-            `${formatShare(duration, call.duration)} ${chainEnd(lines)}`).join(), 'story')));
+        hasValues && textCell(call.values),
+        textCell(threadAt(call.row).name, threadTitle(call.row)),
+        ...call.causes.slice(0, 1).map(({duration, lines}) => causeCell(formatShare(duration, call.duration), lines))));
     const more = element('button', {}, `Show all ${rows.length}`);
     more.hidden = rows.length <= FIRST_SLOW_CALLS;
     more.addEventListener('click', () => {
         rows.forEach((row) => row.removeAttribute('hidden'));
+        rows[FIRST_SLOW_CALLS].querySelector('a')?.focus();
         more.hidden = true;
     });
     const titles = ['call', ...hasValues ? ['values'] : [], 'thread', 'largest cause'];
@@ -149,34 +145,55 @@ function slowSection() {
 }
 
 /**
+ * The named columns, and any others that it takes to tell the rows apart.
+ * @param {import('./trace.js').Table} table
+ * @param {import('./trace.js').Table['rows']} rows
+ * @param {string[]} names
+ */
+function excerptColumns(table, rows, names) {
+    const named = names.map((name) => table.columns.findIndex((column) => column.name === name)).filter((i) => i >= 0);
+    const texts = named.filter((i) => !isNumeric(table, i));
+    const count = (/** @type {number[]} */ columns) => new Set(rows.map((row) => JSON.stringify(columns.map((i) => row[i])))).size;
+    for (const [i, {role}] of table.columns.entries()) {
+        if (role === 'key' && count([...texts, i]) > count(texts))
+            texts.push(i);
+    }
+    return [...texts, ...named.filter((i) => !texts.includes(i))];
+}
+
+/**
  * @param {string} title
  * @param {string} report
  * @param {string[]} names
  */
-function excerptSection(title, report, names, className = '') {
+function excerptSection(title, report, names, className = '', most = EXCERPT_ROWS) {
     const table = tableNamed(report);
-    if (table === undefined || table.rows.length === 0)
+    if (table === undefined)
         return false;
-    const columns = names.map((name) => table.columns.findIndex((column) => column.name === name));
-    const kind = table.columns.findIndex(({name}) => name === 'activity' || name === 'operation');
-    const rows = table.rows.filter((row) => !IDLE_KINDS.includes(String(row[kind]))).slice(0, EXCERPT_ROWS).map((row) => {
-        const cells = columns.map((column) => tableCell(row, column, withoutPackage));
-        cells[0].className = 'name';
-        return element('tr', {}, ...cells);
-    });
+    const [kind, samples] = [['activity', 'operation'], ['samples']]
+        .map((choices) => table.columns.findIndex(({name}) => choices.includes(name)));
+    const rows = table.rows.slice(0, table.leading)
+        .filter((row) => !IDLE_KINDS.includes(String(row[kind])) && !(Number(row[samples]) < LEAST_SAMPLES)).slice(0, most);
+    const columns = excerptColumns(table, rows, names);
+    /** @type {(column: number, shorten: (text: string) => string) => number} */
+    const distinct = (column, shorten) => new Set(rows.map((row) => shorten(String(row[column])))).size;
+    const shorteners = columns.map((column) => distinct(column, withoutPackage) === distinct(column, String) ? withoutPackage : String);
+    const more = table.rowCount - rows.length;
     return rows.length > 0 && element('section', {class: className, 'aria-label': title},
-        element('h2', {}, title, element('a', {href: linkTo({view: 'reports', report})}, 'whole report')),
+        element('h2', {}, title, element('a', {href: linkTo({view: 'reports', report})},
+            more > 0 ? `${formatCount(more)} more in the whole report` : 'whole report')),
         element('table', {},
-            element('thead', {}, element('tr', {}, ...columns.map((column, i) =>
-                element('th', isNumeric(table, column) ? {class: 'number'} : {}, columnTitle(names[i]))))),
-            element('tbody', {}, ...rows)));
+            element('thead', {}, element('tr', {}, ...columns.map((column) =>
+                element('th', isNumeric(table, column) ? {class: 'number'} : {}, columnTitle(table.columns[column].name))))),
+            element('tbody', {}, ...rows.map((row) =>
+                element('tr', {}, ...columns.map((column, i) => tableCell(row, column, shorteners[i])))))));
 }
 
 /** @param {HTMLElement} main */
 export function showOverview(main) {
-    fill(main, element('div', {class: 'scroll'}, element('div', {class: 'overview'},
+    fill(main, element('div', {class: 'scroll', tabindex: '0'}, element('div', {class: 'overview'},
         recordedSection(),
-        excerptSection('Deadlocks', 'deadlocks', ['thread', 'lock', 'holder'], 'wide warning'),
+        excerptSection('Deadlocks', 'deadlocks', ['thread', 'lock', 'holder'], 'wide warning', Infinity),
         timeSection(),
         slowSection(),
         ...EXCERPTS.map(([title, report, names]) => excerptSection(title, report, names)))));

@@ -15,6 +15,7 @@ import {trace} from './trace.js';
  * @property {import('./spans.js').Span} [picked]
  * @property {import('./trace.js').SlowCall} [call]
  * @property {Set<number>} [matchingLabels]
+ * @property {Set<import('./spans.js').Span>} [matchingCalls] Those whose values match.
  * @property {[number, number]} [dragged] The times that are being selected on the axis.
  */
 
@@ -129,7 +130,7 @@ export class Painter {
             const left = Math.floor(this.clampedX(span.start));
             const right = Math.max(left + 1, Math.floor(this.clampedX(span.end)));
             const label = trace.labels[span.label];
-            const isMatch = matchingLabels?.has(span.label);
+            const isMatch = matchingLabels?.has(span.label) || this.scene.matchingCalls?.has(span);
             const style = span.kind === 'pause' ? colour('gc') : isMatch ? colour('socket') : methodColour(label);
             this.box(style, left, y, right - left - (right - left > 3 ? 1 : 0), height);
             if (right - left > 30) {
@@ -186,7 +187,7 @@ export class Painter {
      * Fades what is off the path, and runs a line along it.
      * @param {import('./trace.js').SlowCall} call
      */
-    paintPath({steps}) {
+    paintPath({steps, row, depth, start, duration}) {
         const {context} = this;
         const faded = new window.Path2D();
         const course = new window.Path2D();
@@ -205,6 +206,10 @@ export class Painter {
         context.fillStyle = colour('back');
         context.fill(faded, 'evenodd');
         context.globalAlpha = 1;
+        // The chosen call itself is never faded.
+        const own = this.scene.lines.find(({spans}) => spans[0]?.kind === 'call' && spans[0].row === row && spans[0].depth === depth);
+        if (own)
+            this.paintCalls({...own, spans: own.spans.filter((span) => span.start >= start && span.end <= start + duration)});
         context.strokeStyle = colour('text');
         context.lineWidth = 2;
         context.stroke(course);

@@ -20,6 +20,7 @@ import {threads, trace} from './trace.js';
  * @property {number} ending Its enum jr_wait_ending.
  * @property {boolean} isLonger Its true start or end is not in the trace.
  * @property {boolean} isInferred Its site is that of an earlier wait.
+ * @property {boolean} isWakerInferred
  * @property {number | string} waker A row, or the name of a thread that has none, or zero.
  * @property {number} wakerSite
  * @property {number} woken
@@ -40,7 +41,8 @@ function readWait(span, items) {
     const end = span.end + after;
     span.label = label;
     span.wait = {
-        start: span.start - before, end, site, ending: flags >> 2, isInferred: (flags & 2) > 0, isLonger: (flags & 1) > 0,
+        start: span.start - before, end, site, ending: flags >> 3,
+        isWakerInferred: (flags & 4) > 0, isInferred: (flags & 2) > 0, isLonger: (flags & 1) > 0,
         waker: items[5] ?? 0, wakerSite, woken: end - woken,
         holder: items[8] ?? 0, hold: {start: end - holdStart, end: end - holdEnd},
     };

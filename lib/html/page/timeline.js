@@ -1,21 +1,41 @@
 // The timeline: its window, selection and search, and the mouse and keys that change them.
 import {address, addressNumber, navigate, remember} from './address.js';
 import {Board} from './canvas.js';
-import {describeSpan, explanationPanel, helpPanel, omissionNote, spanPanel} from './details.js';
-import {button, checkbox, element, fill, hideTooltip, showTooltip, swatch} from './dom.js';
+import {describeSpan, explanationPanel, helpLine, omissionNote, spanPanel} from './details.js';
+import {button, checkbox, element, fill, hideTooltip, searchBox, showTooltip, swatch} from './dom.js';
 import {clamp, formatCount} from './format.js';
 import {AXIS_HEIGHT, isQuiet, layOut, lineAt} from './layout.js';
 import {Painter, TITLE_WIDTH} from './painter.js';
 import {mainSpan, readSpans, rowOf, spanNear} from './spans.js';
+import {tableNamed} from './tables.js';
 import {activityMeanings, presentActivities, threadAt, threads, threadTitle, trace} from './trace.js';
 
 /** @typedef {import('./spans.js').Span} Span */
 
 const NARROWEST_NS = 50;
 const ZOOM_STEP = 1.4;
+const DOUBLE_CLICK_MS = 450;
 
 /** @param {Span} span */
 const spanKey = ({kind, row, depth, start}) => `${kind === 'pause' ? 'gc' : depth}.${row}.${start}`;
+
+/** @param {Span | undefined} span */
+const slowCallOf = (span) => trace.slowCalls.find(({row, depth, start}) =>
+    span?.kind === 'call' && row === span.row && depth === span.depth && start === span.start);
+
+/**
+ * The starts and durations of the calls whose values match, of those that the page has values for.
+ * @param {(text: string) => boolean} matches
+ */
+function callsWithValues(matches) {
+    const table = tableNamed('values');
+    const [values, start, duration] = ['values', 'start_ns', 'duration_ns']
+        .map((name) => table?.columns.findIndex((column) => column.name === name) ?? -1);
+    return new Set([
+        ...trace.slowCalls.filter((call) => matches(call.values)).map((call) => `${call.start} ${call.duration}`),
+        ...(table?.rows ?? []).filter((row) => matches(String(row[values]))).map((row) => `${row[start]} ${row[duration]}`),
+    ]);
+}
 
 export class TimelineView {
     constructor() {
@@ -30,9 +50,13 @@ export class TimelineView {
         this.pointerAt = undefined;
         /** @type {{x: number, y: number, isOnAxis: boolean, hasMoved: boolean} | undefined} */
         this.drag = undefined;
+        this.lastClick = {time: -Infinity, x: 0, y: 0};
 
         this.board = new Board('Timeline', (context) => new Painter(context, this.board, this.scene).paint());
-        this.search = element('input', {type: 'search', placeholder: 'Search (/)', 'aria-label': 'Search'});
+        this.search = searchBox(this.board.element, () => {
+            remember({search: this.search.value});
+            this.find();
+        });
         this.hitCount = element('span', {class: 'faint', role: 'status'});
         this.showAll = checkbox(['All threads'], (checked) => {
             remember({threads: checked ? 'all' : undefined});
@@ -64,23 +88,23 @@ export class TimelineView {
         canvas.addEventListener('pointerup', (event) => this.release(event));
         canvas.addEventListener('pointercancel', () => (this.drag = undefined));
         canvas.addEventListener('pointerleave', () => (this.pointerAt = undefined));
-        canvas.addEventListener('dblclick', (event) => event.offsetX > TITLE_WIDTH && this.fit(this.scene.picked));
-        this.search.addEventListener('input', () => {
-            remember({search: this.search.value});
-            this.find();
-        });
-        this.search.addEventListener('keydown', (event) => {
-            if (event.key === 'Enter')
-                this.goToHit(event.shiftKey ? -1 : 1);
-            else if (event.key === 'Escape')
-                area.focus();
-        });
+        // The first click may open the panel over the place of the second.
+        document.addEventListener('pointerup', (event) => this.isSecondClick(event) && this.fit(this.scene.picked), true);
+        this.search.addEventListener('keydown', (event) => event.key === 'Enter' && this.goToHit(event.shiftKey ? -1 : 1));
+        this.toolbar.addEventListener('click', (event) =>
+            event.target instanceof window.HTMLButtonElement && event.detail > 0 && area.focus());
+    }
+
+    /** @param {PointerEvent} event */
+    isSecondClick({timeStamp, clientX, clientY}) {
+        const {time, x, y} = this.lastClick;
+        return timeStamp - time < DOUBLE_CLICK_MS && Math.hypot(clientX - x, clientY - y) < 4;
     }
 
     /** @param {HTMLElement} main */
     show(main) {
         if (this.toolbar.parentNode !== main)
-            fill(main, this.toolbar, this.board.element, this.note, this.details);
+            fill(main, this.toolbar, this.board.element, this.note, helpLine(), this.details);
         const {scene} = this;
         const call = scene.call = trace.slowCalls[addressNumber('call', 0) - 1];
         const [depth, row, start] = address.get('pick')?.split('.') ?? [];
@@ -97,8 +121,8 @@ export class TimelineView {
             this.fit({start: call.start, end: call.start + call.duration});
         else
             this.setWindow(addressNumber('from', trace.from), addressNumber('to', trace.to));
-        if (scene.picked && !address.has('top'))
-            this.pick(scene.picked);
+        if (scene.picked)
+            this.pick(scene.picked, !address.has('top'));
         this.board.element.focus();
     }
 
@@ -117,11 +141,9 @@ export class TimelineView {
 
     describe() {
         const {call, picked} = this.scene;
-        this.details.classList.toggle('brief', !call && !picked);
         fill(this.details,
             call !== undefined && explanationPanel(call, () => navigate({call: undefined})),
-            picked !== undefined && spanPanel(picked, () => this.followWaker()),
-            !call && !picked && helpPanel());
+            picked !== undefined && spanPanel(picked, () => this.followWaker()));
     }
 
     /**
@@ -185,8 +207,13 @@ export class TimelineView {
      * Selects a span, and brings it into view.
      * @param {Span | undefined} span
      */
-    pick(span) {
+    pick(span, mayPan = true) {
         const {scene} = this;
+        const slow = slowCallOf(span);
+        if (span && slow && scene.call && slow !== scene.call && span !== scene.picked) {
+            navigate({call: slow.rank + 1, pick: spanKey(span), top: undefined});
+            return;
+        }
         scene.picked = span;
         remember({pick: span && spanKey(span)});
         this.describe();
@@ -202,8 +229,17 @@ export class TimelineView {
         if (!findLine())
             this.toggle(`t${span.row}`);
         this.board.reveal((findLine()?.top ?? 0) - AXIS_HEIGHT, findLine()?.end ?? 0);
-        if (span.end <= scene.from || span.start >= scene.to)
+        if (mayPan && (span.end <= scene.from || span.start >= scene.to))
             this.pan((span.start + span.end - scene.from - scene.to) / 2);
+    }
+
+    /** Opens or closes the selection's pool, or else every pool. */
+    togglePools() {
+        const {picked, lines} = this.scene;
+        const keys = lines.filter(({kind}) => kind === 'pool').map(({key}) => key);
+        const own = picked && picked.kind !== 'pause' && `p${threadAt(picked.row).pool}`;
+        for (const key of own && keys.includes(own) ? [own] : keys)
+            this.toggle(key);
     }
 
     followWaker() {
@@ -220,10 +256,13 @@ export class TimelineView {
         const matches = (/** @type {string} */ name) => name.toLowerCase().includes(text);
         const labels = new Set(text === '' ? [] : [...trace.labels.keys()].filter((i) => matches(trace.labels[i])));
         const named = text === '' ? [] : threads.filter(({name}) => matches(name));
+        const valued = text === '' ? new Set() : callsWithValues(matches);
+        this.scene.matchingCalls = new Set((valued.size > 0 ? this.spans.levels.flat(2) : [])
+            .filter(({kind, start, end}) => kind === 'call' && valued.has(`${start} ${end - start}`)));
         this.hits = [
             ...named.flatMap(({row}) => this.spans.levels[row][0].slice(0, 1)),
-            ...(labels.size > 0 ? this.spans.levels.flat(2) : [])
-                .filter(({label, wait}) => labels.has(label) || labels.has(wait?.site ?? 0))
+            ...(labels.size + valued.size > 0 ? this.spans.levels.flat(2) : [])
+                .filter((span) => labels.has(span.label) || labels.has(span.wait?.site ?? 0) || this.scene.matchingCalls?.has(span))
                 .sort((a, b) => a.start - b.start),
         ];
         this.scene.matchingLabels = labels.size > 0 ? labels : undefined;
@@ -282,7 +321,8 @@ export class TimelineView {
             'arrowdown': () => this.move(0, 1),
             'enter': () => this.followWaker(),
             ' ': () => picked && picked.kind !== 'pause' && this.toggle(`t${picked.row}`),
-            'escape': () => this.pick(undefined),
+            'p': () => this.togglePools(),
+            'escape': () => picked || !this.scene.call ? this.pick(undefined) : navigate({call: undefined}),
         };
         const action = actions[event.key.toLowerCase()];
         if (action && !event.altKey && !event.ctrlKey && !event.metaKey) {
@@ -345,16 +385,20 @@ export class TimelineView {
     release(event) {
         const {dragged} = this.scene;
         const {line, isTitle, span} = this.targetOf(event);
-        const isClick = this.drag?.hasMoved === false;
+        const isClick = this.drag?.hasMoved === false && !this.isSecondClick(event);
         this.drag = this.scene.dragged = undefined;
-        const slow = trace.slowCalls.findIndex(({row, depth, start}) =>
-            span?.kind === 'call' && row === span.row && depth === span.depth && start === span.start);
+        const slow = slowCallOf(span);
+        if (isClick && span) {
+            this.lastClick = {time: event.timeStamp, x: event.clientX, y: event.clientY};
+            this.details.classList.add('opening');
+            window.setTimeout(() => this.details.classList.remove('opening'), DOUBLE_CLICK_MS);
+        }
         if (dragged)
             this.setWindow(...dragged);
         else if (isClick && isTitle && line?.key)
             this.toggle(line.key);
-        else if (isClick && span && slow >= 0 && !this.scene.call)
-            navigate({call: slow + 1, pick: spanKey(span), top: undefined});
+        else if (isClick && span && slow && slow !== this.scene.call)
+            navigate({call: slow.rank + 1, pick: spanKey(span), top: undefined});
         else if (isClick && !isTitle)
             this.pick(span);
     }

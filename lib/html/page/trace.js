@@ -1,13 +1,17 @@
 // The data that lib/html wrote into the page. Times are nanoseconds since the trace began, a `row`
 // is a thread's number, counted from 1, and a label is a place in `labels`.
-import {formatCommand} from './format.js';
+import {formatCommand, formatInstant} from './format.js';
 
 /**
  * @typedef {object} Table
  * @property {string} name
  * @property {string} nothing What to say when it has no rows.
+ * @property {number} filters The kinds that it applies, as the bits of enum jr_filter_kind.
  * @property {number} rowCount With those that were left out.
- * @property {{name: string, matters: number}[]} columns
+ * @property {number} mayHaveMore The rows after `rowCount` were not counted.
+ * @property {number} leading So many rows come first in its order. The rest are a column's largest.
+ * @property {number} topSize So many of each amount's largest are among the rows.
+ * @property {{name: string, matters: number, role: 'key' | 'detail' | 'headline' | 'measure'}[]} columns
  * @property {(string | number | null)[][]} rows The cells, and then a digit for the type of each.
  * @property {string[]} warnings
  *
@@ -22,7 +26,7 @@ import {formatCommand} from './format.js';
  * @property {number[]} arrows
  *
  * @typedef {object} Flame The first nodes, which are not listed, are row 0 and the threads' rows.
- * @property {number[]} nodes A parent and a label for each.
+ * @property {number[]} nodes A parent, a label and a line for each.
  * @property {number[]} times A node, an activity and its self time.
  * @property {number} smallest Frames with less time were left out.
  * @property {number} isFull
@@ -110,16 +114,30 @@ export const activityMeanings = {
     wait: 'waiting for another thread',
     sleep: 'sleeping',
     idle: 'waiting for work',
+    safepoint: 'stopped by the JVM',
     other: 'off the CPU for another reason',
     safepoint: 'stopped by the JVM at a safepoint',
 };
 
+/** @type {Record<string, number | undefined>} Each option's bit of enum jr_filter_kind. */
+const FILTER_KINDS = {'--from': 1, '--to': 1, '--thread': 2, '-i': 4, '-x': 4, '--min-duration': 8};
+
 /**
- * A command on the same trace, with the page's filters and the given window.
+ * A command on the same trace, with the given window and those of the page's filters that it takes.
+ * If `words` have a --thread or a --jvm, which must be narrower, the page's own are left out.
  * @param {string[]} words
  * @param {{from: number, to: number} | false} window
  */
-export function commandFor(words, window = trace.isWindow !== 0 && trace) {
+export function commandFor(words, window = trace.isWindow !== 0 && trace, kinds = ~0) {
     const bounds = window ? ['--from', `${Math.floor(window.from)}ns`, '--to', `${Math.ceil(window.to)}ns`] : [];
-    return formatCommand([...words, ...bounds, ...trace.filters, ...trace.inputs]);
+    const isKept = (/** @type {string} */ option) =>
+        ((FILTER_KINDS[option] ?? 0) & ~kinds) === 0 && !(['--thread', '--jvm'].includes(option) && words.includes(option));
+    return formatCommand([...words, ...[...bounds, ...trace.filters].filter((_, at, all) => isKept(all[at - at % 2])), ...trace.inputs]);
 }
+
+/** What every view must say: that the page has only a part of the trace, or the trace of the run. */
+export const reservations = [
+    trace.isWindow !== 0 && `only from ${formatInstant(trace.from)} to ${formatInstant(trace.to)}`,
+    trace.filters.length > 0 && `only ${formatCommand(trace.filters)}`,
+    (trace.isDamaged !== 0 || trace.jvms.some(({shortfall}) => shortfall !== '')) && 'the trace is incomplete',
+].filter(Boolean).join('; ');
