@@ -93,3 +93,20 @@ END
     scene run.d <<<"$cycle"$'\n100000000 lose a end'
     assert_equal "$(rows deadlocks thread)" ""
 }
+
+@test "no call in a real ring, running or ended, is longer than the program itself measured" {
+    require_jdk 21
+    mkfifo in out
+    traced light,include=SelfTimed::serve,ring=16K -Djdk.virtualThreadScheduler.parallelism=4 SelfTimed <in >out 3>&- &
+    exec 7>in 8<out
+    local longest trace
+    read -r _ <&8
+    jrastro-merge -o copy.rst raw 2>warnings 7>&-
+    exec 7>&-
+    read -r longest <&8
+    wait $!
+    for trace in copy.rst raw; do
+        # The two clocks may differ by a little.
+        assert_between "$(report_cell "$trace" methods max_ns 2>warnings)" 3000000 $((longest + 200000))
+    done
+}

@@ -113,11 +113,25 @@ static bool is_rounded(const char *word)
     return word[mantissa] != '\0' && mantissa <= LEAST_DIGITS;
 }
 
+/* Several points or commas group a number's digits, as spaces do. A lone comma is a decimal point.
+ */
+static char *without_grouping(char *word)
+{
+    jr_replace(word, ',', '.');
+    const bool has_groups = strchr(word, '.') != strrchr(word, '.');
+    char *out = word;
+    for (const char *at = word; *(at = jr_skip_blanks(at)) != '\0'; at++)
+        if (!has_groups || *at != '.')
+            *out++ = *at;
+    *out = '\0';
+    return word;
+}
+
 static bool parse_time(char *word, bool may_be_small, __int128_t *nanoseconds,
                        struct jr_error *error)
 {
     char *end = NULL;
-    const long double number = strtold(jr_replace(word, ',', '.'), &end);
+    const long double number = strtold(without_grouping(word), &end);
     const bool is_number = isdigit((unsigned char)*word) && *end == '\0' &&
                            strpbrk(word, "xX") == NULL && number < (long double)UINT64_MAX;
     const bool fits = is_number && number < LATEST_TIME;
@@ -166,6 +180,8 @@ static char *next_cell(char **rest, const char *separators)
 static bool take_line(void *context, char *line, struct jr_error *error)
 {
     char *words[5];
+    if (jr_has_prefix(line, "sep="))
+        return true;
     line[strcspn(line, "#")] = '\0';
     /* Where semicolons or tabs part the cells, a comma is a decimal point. */
     const char *separators = strpbrk(line, ";\t") != NULL ? ";" JR_BLANKS : "," JR_BLANKS;
