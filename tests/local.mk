@@ -11,6 +11,7 @@ include tests/explain/local.mk
 include tests/gains/local.mk
 include tests/vm/local.mk
 include tests/io/local.mk
+include tests/requests/local.mk
 include tests/platform/local.mk
 include tests/mixed/local.mk
 

@@ -282,6 +282,8 @@ enum jr_remark_kind {
     /* `count` things passed the trigger too soon after a snapshot; or so many snapshots failed. */
     JR_REMARK_SKIPPED_TRIGGERS,
     JR_REMARK_FAILED_SNAPSHOTS,
+    /* Its statements keep their literals. */
+    JR_REMARK_LITERALS,
 };
 
 /* What a report lacks of a throttled method's calls. No record holds this. */
@@ -346,7 +348,7 @@ enum {
     E(REMARK_KIND, SKIP, "skipped", "unavailable", "unmatched", "throttled", "ignored", \
       "unblamed", "attach", "critical probes", "counted", "cpu switches", "cpu clock", \
       "switch overflows", "switches refused", "probe-cost", "sockets", "task stacks", \
-      "cpus", "skipped triggers", "failed snapshots") \
+      "cpus", "skipped triggers", "failed snapshots", "literals") \
     E(GROUP, KEEP, "always", "methods", "threads", "locks", "exceptions", "gc", "probes", "cpu", \
       "stacks", "io", "tasks", "classes", "jit", "alloc", "objects", "requests", "values", "watch") \
     E(EXTENT, KEEP, "unstated", "whole", "part", "detail") \

@@ -75,6 +75,20 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/io/tcp.c src/agent/sources/io/tcp.h \
 	src/agent/sources/io/transfer.c src/agent/sources/io/transfer.h \
 	src/agent/sources/io/wrappers.c src/agent/sources/io/wrappers.h \
+	src/agent/sources/requests/grpc.c \
+	src/agent/sources/requests/http.c src/agent/sources/requests/http.h \
+	src/agent/sources/requests/httpserver.c \
+	src/agent/sources/requests/jdbc.c \
+	src/agent/sources/requests/jetty.c \
+	src/agent/sources/requests/netty.c \
+	src/agent/sources/requests/requests.c src/agent/sources/requests/requests.h \
+	src/agent/sources/requests/sql.c src/agent/sources/requests/sql.h \
+	src/agent/sources/requests/statements.c src/agent/sources/requests/statements.h \
+	src/agent/sources/requests/strings.c src/agent/sources/requests/strings.h \
+	src/agent/sources/requests/text.h \
+	src/agent/sources/requests/tomcat.c \
+	src/agent/sources/requests/transactions.c src/agent/sources/requests/transactions.h \
+	src/agent/sources/requests/vocabulary.c src/agent/sources/requests/vocabulary.h \
 	src/agent/sources/samples/code_map.c src/agent/sources/samples/code_map.h \
 	src/agent/sources/samples/history.c src/agent/sources/samples/history.h \
 	src/agent/sources/samples/join.c src/agent/sources/samples/join.h \

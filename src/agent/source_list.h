@@ -38,6 +38,8 @@
     X(pauses) \
     X(probes) \
     X(process_cpu) \
+    X(queries) \
+    X(requests) \
     X(running_threads) \
     X(safepoints) \
     X(sleeps) \

@@ -15,6 +15,22 @@ debian_jars() {
     printf '/usr/share/java/%s.jar:' "$@"
 }
 
+netty_jars() {
+    debian_jars netty-{common,buffer,transport,codec,codec-http,handler,resolver} \
+        netty-transport-native-{epoll,unix-common} jctools-core
+}
+
+jetty_jars() {
+    debian_jars jetty9-{server,servlet,util,util-ajax,http,io,security} servlet-api
+}
+
+# With $EPOLL, the JVMs that start from now on get Netty 4.2 and its native library.
+choose_transport() {
+    [[ -n ${EPOLL:-} ]] || return 0
+    class_path=$(printf '%s:' "$NETTY_JARS"/netty-*.jar)$class_path
+    JAVA_FLAGS="${JAVA_FLAGS:-} -Depoll=true"
+}
+
 # prepare LEVEL FOLDER JARS: compiles tests/workloads/FOLDER, adds it to the class path, and makes
 # sure that $JDK is at least of that level.
 prepare() {

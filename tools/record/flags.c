@@ -31,6 +31,7 @@ static const struct flag {
     {"values", '\0', "SPEC",
      "record these calls with their values; repeatable. SPEC is GLOB, or "
      "GLOB=PATH,... with paths like arg1, this.sql and return"},
+    {"literals", '\0', NULL, "keep the ids in paths, query strings, and the literals in SQL"},
     {"watch", '\0', "CLASS.FIELD", "record reads and writes of a field; repeatable"},
 };
 

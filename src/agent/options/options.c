@@ -282,6 +282,14 @@ static bool set_light(struct jr_options *options, const char *value, struct jr_e
     return true;
 }
 
+static bool set_literals(struct jr_options *options, const char *value, struct jr_error *error)
+{
+    (void)value;
+    (void)error;
+    options->literals = true;
+    return true;
+}
+
 static bool set_quiet(struct jr_options *options, const char *value, struct jr_error *error)
 {
     (void)value;
@@ -310,6 +318,7 @@ static const struct option {
     {"trigger", "TIME", set_trigger},
     {"max-snapshots", "N", set_max_snapshots},
     {"values", "SPEC", add_value_spec},
+    {"literals", NULL, set_literals},
     {"watch", "CLASS.FIELD", add_watch},
     {"quiet", NULL, set_quiet},
 };

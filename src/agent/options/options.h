@@ -17,13 +17,14 @@
     X(STACKS, "stacks", true)         \
     X(IO, "io", true)                 \
     X(TASKS, "tasks", true)           \
+    X(REQUESTS, "requests", true)     \
     X(CLASSES, "classes", false)      \
     X(JIT, "jit", false)              \
     X(ALLOC, "alloc", false)          \
     X(OBJECTS, "objects", false)
 
 /* This is one more than the last of those in enum jr_group_id. */
-#define JR_GROUP_COUNT (JR_GROUP_OBJECTS + 1)
+#define JR_GROUP_COUNT (JR_GROUP_REQUESTS + 1)
 
 enum {
     /* Of each repeatable option. */
@@ -50,6 +51,7 @@ struct jr_options {
     uint64_t max_snapshots;
     uint64_t min_duration; /* ns */
     bool light;            /* no method is selected unless it is named */
+    bool literals;         /* of requests and statements are kept */
     bool throttle;
     bool count; /* throttles too */
     /* Leaves out the warnings that the trace holds too. */

@@ -1,5 +1,6 @@
 /* Sockets, files and pipes. The JDK's calls to libc show all but a virtual thread's waits. */
 #include "agent/probes/probe.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/io/libraries.h"
 #include "agent/sources/io/operation.h"
 #include "agent/sources/io/sums.h"
@@ -102,8 +103,9 @@ static void check_imports(struct jr_recording *recording)
     if (io->is_displaced || jr_io_libraries_are_redirected())
         return;
     io->is_displaced = true;
-    jr_recording_lacks(recording, "some I/O (another tool redirected the JDK's calls to libc "
-                                  "during the recording)");
+    jr_say_unavailable(recording, JR_GROUP_IO, JR_EXTENT_PART,
+                       "some I/O (another tool redirected the JDK's calls to libc "
+                       "during the recording)");
 }
 
 static void tick(struct jr_recording *recording)

@@ -1,5 +1,6 @@
 #include "agent/sources/io/libraries.h"
 
+#include "agent/recording/unavailable.h"
 #include "agent/sources/io/operation.h"
 #include "agent/sources/io/wrappers.h"
 
@@ -34,8 +35,9 @@ static void redirect_transport(void *recording, const struct jr_library *library
     if (is_done)
         return;
     restore_transport(NULL, library);
-    jr_recording_lacks(recording, "I/O through Netty's epoll library (another tool has redirected "
-                                  "its calls to libc)");
+    jr_say_unavailable(recording, JR_GROUP_IO, JR_EXTENT_PART,
+                       "I/O through Netty's epoll library (another tool has redirected "
+                       "its calls to libc)");
 }
 
 static void warn_of_io_uring(void *recording, const struct jr_library *library)
@@ -43,8 +45,9 @@ static void warn_of_io_uring(void *recording, const struct jr_library *library)
     (void)library;
     struct jr_io *io = jr_source_state(recording, JR_SOURCE_io);
     if (!atomic_flag_test_and_set(&io->has_io_uring))
-        jr_recording_lacks(recording, "I/O through Netty's io_uring transport (it makes no call to "
-                                      "libc; its epoll and NIO transports are seen)");
+        jr_say_unavailable(recording, JR_GROUP_IO, JR_EXTENT_PART,
+                           "I/O through Netty's io_uring transport (it makes no call to "
+                           "libc; its epoll and NIO transports are seen)");
 }
 
 static void find_transports(struct jr_recording *recording)

@@ -64,7 +64,7 @@ public final class HttpLoad implements Load.Client {
     private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
     private final int port;
 
-    private HttpLoad(int port) {
+    public HttpLoad(int port) {
         this.port = port;
     }
 
