@@ -2,6 +2,7 @@
 
 #include "analysis/aggregates.h"
 #include "base/strings.h"
+#include "explain/cpu_users.h"
 #include "explain/remedy.h"
 #include "explain/sentence.h"
 
@@ -242,8 +243,8 @@ static void write_other_ways(const struct cause_finder *finder, const struct det
                              const struct jr_cause *cause)
 {
     static const char *const words[] = {[WAY_DEPENDENCY] = "of this was its own",
-                                        [WAY_LOCK] = "of this held it up through a lock",
-                                        [WAY_QUEUE] = "of this held it up in a queue"};
+                                        [WAY_LOCK] = "of this came through a lock or a safepoint",
+                                        [WAY_QUEUE] = "of this came through a queue"};
     for (size_t i = 0; i < count_notable(&details->ways, finder->sentence.execution->duration);
          i++) {
         const struct jr_aggregate *way = &details->ways.list.items[i];
@@ -279,6 +280,8 @@ static void write_cause(const struct cause_finder *finder, const struct details 
         jr_write_caller(sentence, callers.outer);
     jr_write_reason(sentence, &step);
     write_other_ways(finder, details, cause);
+    if (step.action.activity == JR_ACTIVITY_READY)
+        jr_write_cpu_users(sentence, finder->steps);
 }
 
 static void write_lines(struct cause_finder *finder, const struct details *details,

@@ -15,7 +15,7 @@ static void put(const struct jr_sentence *sentence, const char *text)
     (void)fputs(text, sentence->text);
 }
 
-static void begin_line(const struct jr_sentence *sentence, const char *text)
+void jr_write_line(const struct jr_sentence *sentence, const char *text)
 {
     (void)fputc('\0', sentence->text);
     put(sentence, text);
@@ -33,13 +33,13 @@ void jr_write_caller(const struct jr_sentence *sentence, struct jr_site caller)
 {
     if (caller.method == 0)
         return;
-    begin_line(sentence, "    called from ");
+    jr_write_line(sentence, "    called from ");
     jr_write_site(sentence, caller);
 }
 
 void jr_write_part(const struct jr_sentence *sentence, uint64_t duration, const char *words)
 {
-    begin_line(sentence, "    ");
+    jr_write_line(sentence, "    ");
     (void)fprintf(sentence->text, "%s %s", jr_format_time(duration).text, words);
 }
 
@@ -93,7 +93,7 @@ static void put_action(const struct jr_sentence *sentence, const struct jr_actio
     } else if (action->is_query) {
         (void)fprintf(sentence->text, "waited for the query \"%s\"", detail);
         if (action->site.method != 0)
-            begin_line(sentence, "   ");
+            jr_write_line(sentence, "   ");
     } else {
         put(sentence, phrase->before_detail);
         (action->activity == JR_ACTIVITY_WAIT && action->lock == 0 ? put_blocker : put)(sentence,
@@ -160,7 +160,8 @@ static const char *lead_of(const struct jr_link *link)
     static const char *const leads[] = {
         [JR_VIA_LOCK] = "held by ",         [JR_VIA_WAKE] = "for ",
         [JR_VIA_JOIN] = "for the end of ",  [JR_VIA_TASK] = "for ",
-        [JR_VIA_SOCKET] = "for data from ", [JR_VIA_MESSAGE] = "for a message from "};
+        [JR_VIA_SOCKET] = "for data from ", [JR_VIA_MESSAGE] = "for a message from ",
+        [JR_VIA_SAFEPOINT] = "held up by "};
     if (jr_via_is_queue(link->via))
         return "behind ";
     return link->is_earlier ? "for earlier work by " : leads[link->via];
@@ -169,7 +170,7 @@ static const char *lead_of(const struct jr_link *link)
 static void put_subject(const struct jr_sentence *sentence, const struct jr_link *link,
                         uint64_t time, size_t others)
 {
-    begin_line(sentence, lead_of(link));
+    jr_write_line(sentence, lead_of(link));
     const struct jr_thread *threads = sentence->catalogue->threads.items;
     const uint32_t waiter = sentence->paths->links.items[link->parent].thread;
     if (link->contention != JR_VIA_NOTHING || threads[link->thread].jvm != threads[waiter].jvm)
@@ -240,7 +241,7 @@ static void put_holder(const struct jr_sentence *sentence, uint32_t thread, uint
     const struct jr_past_wait *wait = jr_history_wait(history, thread, time);
     if (wait == NULL || wait->at.other == 0)
         return;
-    begin_line(sentence, "held by ");
+    jr_write_line(sentence, "held by ");
     put_work(sentence, wait->at.other, time, false);
     put_thread(sentence, wait->at.other, thread);
     const struct jr_past_wait *holders = jr_history_wait(history, wait->at.other, time);
@@ -260,7 +261,7 @@ static void put_transaction(const struct jr_sentence *sentence,
 {
     const uint64_t apart =
         JR_MAX(transaction->at.end, query_end) - JR_MIN(transaction->at.end, query_end);
-    begin_line(sentence, "while ");
+    jr_write_line(sentence, "while ");
     if (transaction->route != 0)
         put(sentence, jr_name(sentence->catalogue, transaction->route));
     else
@@ -299,7 +300,7 @@ static void put_open_transactions(const struct jr_sentence *sentence, uint32_t t
         put_transaction(sentence, &history->transactions.items[jr_heap_pop(&nearest).value],
                         query->at.end - query->at.start, query->at.end);
     if (nearest.count > 0) {
-        begin_line(sentence, "and ");
+        jr_write_line(sentence, "and ");
         put(sentence, jr_format_counted(nearest.count, "more open transaction").text);
     }
     free(nearest.items);
@@ -309,7 +310,7 @@ void jr_write_reason(const struct jr_sentence *sentence, const struct jr_step *s
 {
     const struct jr_link *link = &sentence->paths->links.items[step->link];
     if (words_for(step) != NULL)
-        begin_line(sentence, words_for(step));
+        jr_write_line(sentence, words_for(step));
     else if (step->action.is_query && step->action.activity == JR_ACTIVITY_SOCKET)
         put_open_transactions(sentence, link->thread, middle_of(step));
     else if (jr_via_is_queue(link->via) && step->action.activity == JR_ACTIVITY_LOCK)

@@ -19,6 +19,7 @@ struct jr_sentence {
 /* Writes the chain, up to and with the step's action. `others` more threads did the same. */
 void jr_write_chain(const struct jr_sentence *sentence, const struct jr_step *step, size_t others);
 /* These each begin a new line, if they have anything to say. */
+void jr_write_line(const struct jr_sentence *sentence, const char *text);
 void jr_write_caller(const struct jr_sentence *sentence, struct jr_site caller);
 void jr_write_reason(const struct jr_sentence *sentence, const struct jr_step *step);
 void jr_write_part(const struct jr_sentence *sentence, uint64_t duration, const char *words);

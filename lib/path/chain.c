@@ -89,22 +89,42 @@ static uint64_t go_back(struct jr_follower *follower, uint64_t start)
     return end - follower->now;
 }
 
+static void add_segment(struct jr_follower *follower, uint64_t start, struct jr_segment segment)
+{
+    segment.end = follower->now;
+    if (go_back(follower, start) == 0)
+        return;
+    segment.start = follower->now;
+    segment.samples_until = JR_MAX(segment.end, segment.samples_until);
+    segment.thread = follower->links.links->items[segment.link].thread;
+    check_memory(follower, JR_PUSH(follower->segments, segment));
+}
+
+/* The last thread's time at a safepoint goes to the thread that held that up. */
 void jr_chain_add_segment(struct jr_follower *follower, uint64_t start, uint32_t link,
                           enum jr_reason reason)
 {
     const struct jr_chain_entry *last = jr_chain_last(follower);
-    const uint64_t end = follower->now;
-    if (go_back(follower, start) == 0)
+    struct jr_segment segment = {.link = link, .reason = reason};
+    if (link != last->link) {
+        add_segment(follower, start, segment);
         return;
-    const uint64_t samples_until =
-        link == last->link ? JR_MIN(last->acted_at, jr_execution_end(follower->execution)) : 0;
-    const struct jr_segment segment = {follower->now,
-                                       end,
-                                       JR_MAX(end, samples_until),
-                                       .thread = follower->links.links->items[link].thread,
-                                       .link = link,
-                                       .reason = reason};
-    check_memory(follower, JR_PUSH(follower->segments, segment));
+    }
+    segment.samples_until = JR_MIN(last->acted_at, jr_execution_end(follower->execution));
+    start = JR_MAX(start, last->earliest);
+    while (follower->now > start) {
+        const struct jr_past_stop *stop =
+            JR_LAST_BEFORE(follower->history->stops, last->thread, follower->now);
+        add_segment(follower, stop != NULL ? JR_MAX(start, stop->at.end) : start, segment);
+        if (stop == NULL || follower->now == start)
+            return;
+        const struct jr_action stopped = {.activity = JR_ACTIVITY_SAFEPOINT};
+        add_segment(
+            follower, JR_MAX(start, stop->at.start),
+            (struct jr_segment){.frame = stop->frame,
+                                .link = jr_link_extend(&follower->links, link, stop->at.other,
+                                                       JR_VIA_SAFEPOINT, &stopped, true)});
+    }
 }
 
 void jr_chain_add_step(struct jr_follower *follower, uint64_t start, uint32_t link,

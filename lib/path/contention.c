@@ -6,7 +6,10 @@
 
 enum {
     /* A pool's own method lies no further than this from the park. */
-    POOL_FRAMES = 12
+    POOL_FRAMES = 12,
+    /* A moment is this part of a thread's work. */
+    MOMENT_PART = 100,
+    SLEEPS_OF_A_LOOP = 3
 };
 
 static bool hands_out_permits(const char *blocker)
@@ -46,4 +49,36 @@ bool jr_wait_is_contention(const struct jr_catalogue *catalogue, const struct jr
     return hands_out_permits(jr_name(catalogue, wait->action.object)) ||
            borrows_from_a_pool(catalogue, wait->action.frame) ||
            are_rivals(catalogue, history, wait);
+}
+
+/* Whether the waker was in a loop of timed waits, and began at most one more after the waiter did.
+ */
+static bool ended_with_next_sleep(const struct jr_history *history, const struct jr_past_wait *wait)
+{
+    const struct jr_past_wait *last =
+        JR_LAST_BEFORE(history->waits, wait->at.other, wait->woken_at);
+    const struct jr_past_wait *sleep = last;
+    for (uint32_t count = 1; count <= SLEEPS_OF_A_LOOP; count++) {
+        if (sleep == NULL || sleep->at.other != 0 || sleep->action.activity == JR_ACTIVITY_SOCKET ||
+            !jr_actions_read_alike(&sleep->action, &last->action) ||
+            (count > 1 && sleep->at.start > wait->first_start))
+            return false;
+        sleep = JR_LAST_BEFORE(history->waits, wait->at.other, sleep->at.start);
+    }
+    return true;
+}
+
+bool jr_wait_may_follow_a_stop(const struct jr_catalogue *catalogue,
+                               const struct jr_history *history, const struct jr_past_wait *wait,
+                               uint64_t since)
+{
+    const struct jr_thread *thread = &catalogue->threads.items[wait->at.other];
+    const struct jr_past_task *task = jr_history_task(history, wait->at.other, wait->woken_at);
+    const uint64_t start = JR_MAX(since, task != NULL ? task->at.start : thread->start);
+    const uint64_t end = task != NULL ? task->at.end : thread->end;
+    if (start >= wait->first_start)
+        return false;
+    const uint64_t moment = (wait->woken_at - start) / MOMENT_PART;
+    return end <= wait->woken_at + moment &&
+           (wait->woken_at - wait->first_start <= moment || ended_with_next_sleep(history, wait));
 }

@@ -12,4 +12,13 @@
 bool jr_wait_is_contention(const struct jr_catalogue *catalogue, const struct jr_history *history,
                            const struct jr_past_wait *wait);
 
+/*
+ * A program stops a background thread with a flag, which no trace shows, and then awaits its end.
+ * This says whether a wait looks like that: the waker's work, which had gone on since `since` or
+ * later, ended within a moment, or within one more of its sleeps. Such a wait is no dependency.
+ */
+bool jr_wait_may_follow_a_stop(const struct jr_catalogue *catalogue,
+                               const struct jr_history *history, const struct jr_past_wait *wait,
+                               uint64_t since);
+
 #endif

@@ -146,15 +146,19 @@ static void go_to_waker(struct jr_follower *follower)
     const struct jr_chain_entry *last = jr_chain_last(follower);
     const struct jr_past_wait *wait = &last->wait;
     const bool is_contention = jr_wait_is_contention(follower->catalogue, follower->history, wait);
-    if (!is_contention && jr_chain_return_length(follower, wait->at.other, wait->woken_at) != 0) {
+    const bool is_bounded =
+        is_contention ||
+        (!last->is_suspended && jr_wait_may_follow_a_stop(follower->catalogue, follower->history,
+                                                          wait, follower->execution->start));
+    if (!is_bounded && jr_chain_return_length(follower, wait->at.other, wait->woken_at) != 0) {
         jr_chain_move(follower, wait->at.other, wait->woken_at, via_of(wait));
         return;
     }
     const struct jr_chain_entry waker = {
         jr_link_extend(&follower->links, last->link, wait->at.other, via_of(wait), &wait->action,
                        is_contention),
-        wait->at.other, is_contention ? JR_MAX(last->earliest, wait->first_start) : last->earliest,
-        is_contention ? (uint32_t)follower->chain.count + 1 : last->least_length,
+        wait->at.other, is_bounded ? JR_MAX(last->earliest, wait->first_start) : last->earliest,
+        is_bounded ? (uint32_t)follower->chain.count + 1 : last->least_length,
         .stays = wait->action.activity == JR_ACTIVITY_LOCK};
     jr_chain_push(follower, waker, wait->woken_at);
 }

@@ -75,6 +75,20 @@ struct jr_past_query {
     uint64_t transaction; /* the one that stays open after it */
 };
 
+/* The thread stood at a safepoint, and `other` had yet to get there. */
+struct jr_past_stop {
+    struct jr_interval at;
+    uint32_t frame; /* of `other` */
+};
+
+/* A period is listed under its JVM's system thread. */
+struct jr_past_cpu_use {
+    struct jr_interval at;
+    /* By enum jr_cpu_part, and last for other processes, this is the mean number of CPUs in use. */
+    float cpus[JR_CPU_PARTS + 1];
+    float throttled; /* the part of it in which a quota held the process back */
+};
+
 enum jr_polling {
     JR_POLLS_SOMETIMES = 1,
     JR_POLLS_BETWEEN_TASKS
@@ -90,6 +104,8 @@ typedef JR_ARRAY(struct jr_interval) jr_intervals;
     X(struct jr_past_work, work) \
     X(struct jr_past_query, queries) \
     X(struct jr_past_transaction, transactions) \
+    X(struct jr_past_stop, stops) \
+    X(struct jr_past_cpu_use, cpu_uses) \
     /* These last from Thread.start, by `other`, until the thread runs. */ \
     X(struct jr_interval, starts) \
     /* A virtual thread is mounted on the carrier `other`. */ \

@@ -1,75 +1,13 @@
 #include "path/history_reader.h"
 
 #include "base/hash.h"
-#include "base/strings.h"
+#include "path/history_waits.h"
 
 #include <stdlib.h>
 
 enum {
-    /* They take some 20 MB. */
-    MOST_IN_WHOLE_HISTORY = 250000,
-    MOST_UNANSWERED = 30000,
-    SHORTEST_BLOCKING_NS = 50000
+    MOST_UNANSWERED = 30000
 };
-
-struct watched_thread {
-    /* The shares of a lock wait stay here until the replay hands over the whole wait. */
-    JR_ARRAY(struct jr_past_wait) shares;
-    struct jr_past_wait timed_out; /* its last wait, if that may be repeated */
-    /* This is its longest time with no call or wait, since it last sent or received a message. */
-    struct jr_past_wait quietest;
-    uint64_t quiet_since;
-    struct jr_past_work work;
-    struct jr_query_in_progress query;
-    uint64_t task_end;   /* of the outermost */
-    uint64_t loop_end;   /* it is an event loop until then */
-    uint64_t turn_start; /* when it last polled or began a task */
-    uint32_t peer;       /* of its latest operation */
-};
-
-static struct jr_history_reader *reader_of(struct jr_sink *sink)
-{
-    return (struct jr_history_reader *)sink;
-}
-
-static void check_memory(const struct jr_history_reader *reader, bool has_memory)
-{
-    if (!has_memory)
-        jr_fail_memory(reader->error);
-}
-
-static bool keeps(struct jr_history_reader *reader, uint64_t start, uint64_t end)
-{
-    struct jr_history *history = reader->history;
-    if (history->is_whole && reader->record_count++ == MOST_IN_WHOLE_HISTORY) {
-        const struct jr_map pollers = history->pollers;
-        history->pollers = (struct jr_map){0};
-        jr_history_free(history);
-        history->pollers = pollers;
-    }
-    return history->is_whole ||
-           (reader->periods != NULL && jr_periods_overlap(reader->periods, start, end));
-}
-
-#define KEEP(reader, list, interval, record)                                 \
-    check_memory(reader, !keeps(reader, (interval).start, (interval).end) || \
-                             JR_PUSH((reader)->history->list, record))
-
-static void remember(const struct jr_history_reader *reader, struct jr_instants *instants,
-                     uint64_t key, uint64_t time, uint32_t thread)
-{
-    check_memory(reader, thread == 0 || (jr_map_set(&instants->times, key, time + 1) &&
-                                         jr_map_set(&instants->threads, key, thread)));
-}
-
-/* Removes an instant, and gives its thread or zero. */
-static uint32_t recall(struct jr_instants *instants, uint64_t key, uint64_t *time)
-{
-    const uint32_t thread = (uint32_t)jr_map_take(&instants->threads, key);
-    if (thread != 0)
-        *time = jr_map_take(&instants->times, key) - 1;
-    return thread;
-}
 
 static struct jr_action action_at(const struct jr_history_reader *reader, uint64_t frame,
                                   uint64_t method, uint64_t is_inferred)
@@ -80,196 +18,7 @@ static struct jr_action action_at(const struct jr_history_reader *reader, uint64
                               .is_inferred = is_inferred != 0};
 }
 
-static uint32_t naming_method(const struct jr_history_reader *reader,
-                              const struct jr_live_thread *thread, uint32_t depth)
-{
-    while (depth > 0 && !reader->naming->methods[thread->frames[depth - 1].method])
-        depth--;
-    return depth == 0 ? 0 : thread->frames[depth - 1].method;
-}
-
-/* A trace without activities shows the wait for a message only as a time with no calls. */
-static void end_quiet(struct jr_sink *sink, const struct jr_live_thread *thread, uint32_t depth,
-                      uint64_t time)
-{
-    struct watched_thread *watched = jr_thread_state_of(sink, thread);
-    if (thread->state == JR_RUNNING && !thread->has_cpu &&
-        time - watched->quiet_since > watched->quietest.at.end - watched->quietest.at.start)
-        watched->quietest = (struct jr_past_wait){
-            {watched->quiet_since, time, .thread = thread->id},
-            .first_start = watched->quiet_since,
-            .action.site.method = naming_method(reader_of(sink), thread, depth),
-            .ending = JR_ENDED_BY_MESSAGE};
-    watched->quiet_since = time;
-}
-
-static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
-{
-    end_quiet(sink, thread, thread->depth - 1, frame->start);
-}
-
-static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
-                  uint64_t time, enum jr_exit how)
-{
-    (void)frame, (void)how;
-    end_quiet(sink, thread, thread->depth, time);
-}
-
-static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
-{
-    end_quiet(sink, thread, thread->depth, time);
-}
-
-static void take_message(struct jr_sink *sink, const struct jr_live_thread *thread,
-                         const struct jr_event *event)
-{
-    struct jr_history_reader *reader = reader_of(sink);
-    struct watched_thread *watched = jr_thread_state_of(sink, thread);
-    end_quiet(sink, thread, thread->depth, event->time);
-    struct jr_past_wait wait = watched->quietest;
-    watched->quietest = (struct jr_past_wait){0};
-    wait.at.other = recall(&reader->sent, jr_digest(thread->id, event->time), &wait.woken_at);
-    if (wait.at.other != 0 && wait.woken_at >= wait.at.start && wait.woken_at <= wait.at.end)
-        KEEP(reader, waits, wait.at, wait);
-}
-
-static void end_share(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
-{
-    struct watched_thread *watched = jr_thread_state_of(sink, thread);
-    const struct jr_past_wait share = {
-        .at = {thread->share_since, time, thread->id, thread->holder}};
-    check_memory(reader_of(sink), JR_PUSH(watched->shares, share));
-}
-
-/* Many threads wait for these at once, and each that is woken may wake the next. */
-static bool is_shared(const struct jr_catalogue *catalogue, const struct jr_action *action)
-{
-    const char *blocker =
-        jr_after_prefix(jr_name(catalogue, action->object), "java.util.concurrent.");
-    if (action->lock != 0)
-        return catalogue->locks.items[action->lock].kind == JR_LOCK_JUC_SHARED;
-    return blocker != NULL && (jr_has_prefix(blocker, "CountDownLatch") ||
-                               jr_has_prefix(blocker, "CompletableFuture"));
-}
-
-/* Whether the waker, still in its own wait's call, only passed on what had ended that wait. */
-static bool passes_on(const struct jr_history_reader *reader, const struct jr_past_wait *wakers,
-                      const struct jr_past_wait *wait, uint32_t waker_frame)
-{
-    if (wakers->action.lock != wait->action.lock || wakers->action.object != wait->action.object ||
-        wakers->at.end > wait->woken_at || wakers->at.end < wait->at.start ||
-        wakers->at.other == wait->at.thread)
-        return false;
-    if (waker_frame != 0 && wakers->action.frame != 0)
-        return jr_site_key(jr_site_of(reader->catalogue, waker_frame, 0, NULL)) ==
-               jr_site_key(jr_site_of(reader->catalogue, wakers->action.frame, 0, NULL));
-    return wait->woken_at - wakers->at.end < JR_MILLISECOND ||
-           (wait->action.site.method != 0 &&
-            wait->action.site.method == wakers->action.site.method);
-}
-
-/* Names the thread that began a cascade of wake-ups, so that no path has to go through them all. */
-static void skip_cascade(struct jr_history_reader *reader, struct jr_past_wait *wait,
-                         uint32_t waker_frame)
-{
-    const uint64_t wakers_place = jr_map_get(&reader->shared_wait_places, wait->at.other);
-    const struct jr_past_wait *wakers =
-        wakers_place != 0 ? &reader->shared_waits.items[wakers_place - 1] : NULL;
-    if (wakers != NULL && passes_on(reader, wakers, wait, waker_frame)) {
-        wait->at.other = wakers->at.other;
-        wait->woken_at = JR_MAX(wakers->woken_at, wait->at.start);
-    }
-    const uint64_t place = jr_map_get(&reader->shared_wait_places, wait->at.thread);
-    if (place != 0)
-        reader->shared_waits.items[place - 1] = *wait;
-    else
-        check_memory(reader, JR_PUSH(reader->shared_waits, *wait) &&
-                                 jr_map_set(&reader->shared_wait_places, wait->at.thread,
-                                            reader->shared_waits.count));
-}
-
-/* A loop that polls with a timeout is one wait. */
-static void join_repeats(struct watched_thread *watched, struct jr_past_wait *wait)
-{
-    const struct jr_past_wait *last = &watched->timed_out;
-    if (last->at.end != 0 && last->at.end <= wait->at.start &&
-        jr_actions_read_alike(&last->action, &wait->action) &&
-        wait->at.start - last->at.end <= (last->at.end - last->at.start) / 4)
-        wait->first_start = last->first_start;
-    watched->timed_out = wait->at.other == 0 ? *wait : (struct jr_past_wait){0};
-}
-
-/* The share in which the thread was woken is its waker's, unless a holder was seen. */
-static void keep_shares(struct jr_history_reader *reader, struct watched_thread *watched,
-                        const struct jr_past_wait *whole)
-{
-    size_t done = 0;
-    for (; done < watched->shares.count && watched->shares.items[done].at.end <= whole->at.end;
-         done++) {
-        struct jr_past_wait share = *whole;
-        share.at = watched->shares.items[done].at;
-        share.woken_at = JR_MAX(share.at.start, JR_MIN(share.at.end, whole->woken_at));
-        if (share.at.other == 0 && share.at.end >= whole->woken_at)
-            share.at.other = whole->at.other;
-        share.first_start = share.at.start;
-        if (share.at.start >= whole->at.start && share.at.start < share.at.end)
-            KEEP(reader, waits, share.at, share);
-    }
-    watched->shares.count -= done;
-    if (done > 0)
-        memmove(watched->shares.items, watched->shares.items + done,
-                watched->shares.count * sizeof *watched->shares.items);
-}
-
-static bool needs_no_waker(const struct jr_wait *wait)
-{
-    return wait->state == JR_SLEEPING ||
-           (jr_wait_is_io(wait) && wait->activity != JR_ACTIVITY_IDLE &&
-            (wait->activity != JR_ACTIVITY_SOCKET || wait->operation != JR_IO_READ));
-}
-
-/* An operation that returned at once is only work. A virtual thread's other I/O unmounts it. */
-static bool is_worth_keeping(const struct jr_catalogue *catalogue,
-                             const struct jr_live_thread *thread, const struct jr_wait *wait)
-{
-    if (!jr_wait_is_io(wait) || wait->waker != 0)
-        return true;
-    return wait->blocked_ns > (thread->has_cpu ? SHORTEST_BLOCKING_NS : 0) &&
-           (!needs_no_waker(wait) ||
-            catalogue->threads.items[thread->id].kind == JR_THREAD_VIRTUAL);
-}
-
-static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
-                     const struct jr_wait *wait)
-{
-    struct jr_history_reader *reader = reader_of(sink);
-    struct watched_thread *watched = jr_thread_state_of(sink, thread);
-    if (!reader->history->is_whole && reader->periods == NULL) {
-        watched->shares.count = 0;
-        return;
-    }
-    if (!is_worth_keeping(reader->catalogue, thread, wait))
-        return;
-    struct jr_past_wait past = {{wait->start, wait->end, thread->id, wait->waker},
-                                JR_MIN(wait->woken_at, wait->end),
-                                wait->start,
-                                jr_action_of_wait(wait, wait->activity, &watched->query),
-                                wait->ending,
-                                needs_no_waker(wait)};
-    past.action.site =
-        jr_selected_site(reader->catalogue, reader->naming, past.action.frame, wait->method);
-    if (past.at.other != 0 && wait->state == JR_PARKED &&
-        is_shared(reader->catalogue, &past.action))
-        skip_cascade(reader, &past, wait->waker_frame);
-    if (jr_wait_is_for_lock(wait)) {
-        keep_shares(reader, watched, &past);
-        return;
-    }
-    join_repeats(watched, &past);
-    KEEP(reader, waits, past.at, past);
-}
-
-static void take_io(struct jr_history_reader *reader, struct watched_thread *watched,
+static void take_io(struct jr_history_reader *reader, struct jr_watched_thread *watched,
                     const struct jr_event *event)
 {
     const bool is_poll = event->io.operation == JR_IO_POLL;
@@ -282,10 +31,10 @@ static void take_io(struct jr_history_reader *reader, struct watched_thread *wat
         watched->loop_end = is_in_task ? watched->task_end : UINT64_MAX;
     const uint64_t polling = is_poll && !is_in_task ? JR_POLLS_BETWEEN_TASKS : JR_POLLS_SOMETIMES;
     if (jr_map_get(&reader->history->pollers, event->thread) < polling)
-        check_memory(reader, jr_map_set(&reader->history->pollers, event->thread, polling));
+        jr_history_check(reader, jr_map_set(&reader->history->pollers, event->thread, polling));
 }
 
-static void take_task(struct jr_history_reader *reader, struct watched_thread *watched,
+static void take_task(struct jr_history_reader *reader, struct jr_watched_thread *watched,
                       const struct jr_event *event)
 {
     const uint64_t due = event->time - JR_MIN(event->task.queue_ns, event->time);
@@ -299,7 +48,7 @@ static void take_task(struct jr_history_reader *reader, struct watched_thread *w
         .is_on_loop = event->time < watched->loop_end};
     watched->task_end = JR_MAX(watched->task_end, task.at.end);
     watched->turn_start = event->time;
-    KEEP(reader, tasks, task.at, task);
+    JR_HISTORY_KEEP(reader, tasks, task.at, task);
 }
 
 static uint64_t socket_key(const struct jr_history_reader *reader, const struct jr_event *event)
@@ -322,24 +71,25 @@ static void take_write(struct jr_history_reader *reader, const struct jr_event *
         reader->asked_earlier = reader->asked;
         reader->asked = (struct jr_instants){0};
     }
-    remember(reader, &reader->asked, socket_key(reader, event), event->time, event->thread);
+    jr_instant_add(reader, &reader->asked, socket_key(reader, event), event->time, event->thread);
 }
 
-static void take_read(struct jr_history_reader *reader, const struct watched_thread *watched,
+static void take_read(struct jr_history_reader *reader, const struct jr_watched_thread *watched,
                       const struct jr_event *event)
 {
     struct jr_past_read read = {{event->time, event->time, .thread = event->thread},
                                 event->time - JR_MIN(event->socket_read.waited_ns, event->time),
                                 .peer = watched->peer,
                                 .is_on_loop = event->time < watched->loop_end};
-    read.at.other = recall(&reader->sent, jr_digest(event->thread, event->time), &read.sent);
+    read.at.other =
+        jr_instant_take(&reader->sent, jr_digest(event->thread, event->time), &read.sent);
     const uint64_t socket = socket_key(reader, event);
-    const uint32_t earlier_asker = recall(&reader->asked_earlier, socket, &read.asked_at);
-    const uint32_t asker = recall(&reader->asked, socket, &read.asked_at);
+    const uint32_t earlier_asker = jr_instant_take(&reader->asked_earlier, socket, &read.asked_at);
+    const uint32_t asker = jr_instant_take(&reader->asked, socket, &read.asked_at);
     read.asker = asker != 0 ? asker : earlier_asker;
     const bool is_synchronous = read.asker == event->thread && read.asked_at > watched->turn_start;
     if (!is_synchronous && (read.at.other != 0 || read.asker != 0 || read.sent < event->time))
-        KEEP(reader, reads, read.at, read);
+        JR_HISTORY_KEEP(reader, reads, read.at, read);
 }
 
 static void take_arrow(struct jr_history_reader *reader, const struct jr_event *event)
@@ -347,34 +97,34 @@ static void take_arrow(struct jr_history_reader *reader, const struct jr_event *
     const struct jr_interval arrow = {event->time, jr_event_end(event), (uint32_t)event->arrow.to,
                                       (uint32_t)event->arrow.from};
     if (event->arrow.kind == JR_ARROW_START)
-        KEEP(reader, starts, arrow, arrow);
+        JR_HISTORY_KEEP(reader, starts, arrow, arrow);
     else if (event->arrow.kind == JR_ARROW_SOCKET || event->arrow.kind == JR_ARROW_MESSAGE)
-        remember(reader, &reader->sent, jr_digest(arrow.thread, arrow.end), arrow.start,
-                 arrow.other);
+        jr_instant_add(reader, &reader->sent, jr_digest(arrow.thread, arrow.end), arrow.start,
+                       arrow.other);
 }
 
 static void take_mount(struct jr_history_reader *reader, const struct jr_event *event)
 {
     const struct jr_interval mount = {event->time, jr_event_end(event), event->thread,
                                       (uint32_t)event->mount.carrier};
-    KEEP(reader, mounts, mount, mount);
+    JR_HISTORY_KEEP(reader, mounts, mount, mount);
 }
 
-static void end_work(struct jr_history_reader *reader, struct watched_thread *watched,
+static void end_work(struct jr_history_reader *reader, struct jr_watched_thread *watched,
                      uint64_t time)
 {
     watched->work.at.end = time;
     if (watched->work.request != 0 && watched->work.at.start < time)
-        KEEP(reader, work, watched->work.at, watched->work);
+        JR_HISTORY_KEEP(reader, work, watched->work.at, watched->work);
 }
 
-static void take_query(struct jr_history_reader *reader, struct watched_thread *watched,
+static void take_query(struct jr_history_reader *reader, struct jr_watched_thread *watched,
                        const struct jr_event *event)
 {
     const struct jr_past_query query = {{event->time, jr_event_end(event), .thread = event->thread},
                                         event->query.transaction};
     watched->query = jr_query_in_progress(event);
-    KEEP(reader, queries, query.at, query);
+    JR_HISTORY_KEEP(reader, queries, query.at, query);
 }
 
 static void take_transaction(struct jr_history_reader *reader, const struct jr_event *event)
@@ -386,21 +136,68 @@ static void take_transaction(struct jr_history_reader *reader, const struct jr_e
         (uint32_t)event->transaction.route,
         action_at(reader, event->transaction.frame, event->transaction.method,
                   event->transaction.inferred)};
-    KEEP(reader, transactions, transaction.at, transaction);
+    JR_HISTORY_KEEP(reader, transactions, transaction.at, transaction);
+}
+
+static void take_pause(struct jr_history_reader *reader, const struct jr_event *event)
+{
+    const uint32_t jvm = reader->catalogue->threads.items[event->thread].jvm;
+    if (event->pause.kind == JR_PAUSE_STALL || event->pause.last_thread == 0)
+        return;
+    if (JR_EXTEND(reader->safepoints, jvm + 1U) || jr_fail_memory(reader->error))
+        reader->safepoints.items[jvm] = (struct jr_past_stop){
+            {event->time, event->time + JR_MIN(event->pause.reach_ns, event->pause.duration),
+             .other = (uint32_t)event->pause.last_thread},
+            (uint32_t)event->pause.frame};
+}
+
+/* Keeps the part of a thread's time at a safepoint in which the last thread had yet to stop. */
+static void end_stop(struct jr_history_reader *reader, struct jr_watched_thread *watched,
+                     uint32_t thread, uint64_t time)
+{
+    const uint32_t jvm = reader->catalogue->threads.items[thread].jvm;
+    if (watched->stopped_since == 0 || jvm >= reader->safepoints.count)
+        return;
+    struct jr_past_stop stop = reader->safepoints.items[jvm];
+    stop.at = (struct jr_interval){JR_MAX(stop.at.start, watched->stopped_since - 1),
+                                   JR_MIN(stop.at.end, time), thread, stop.at.other};
+    if (stop.at.start < stop.at.end && stop.at.other != thread)
+        JR_HISTORY_KEEP(reader, stops, stop.at, stop);
+}
+
+static void take_cpu_use(struct jr_history_reader *reader, const struct jr_event *event)
+{
+    if (event->cpu_use.period_ns == 0)
+        return;
+    const float period = (float)event->cpu_use.period_ns;
+    struct jr_past_cpu_use use = {{event->time, jr_event_end(event), .thread = event->thread},
+                                  .throttled = (float)event->cpu_use.throttled_ns / period};
+    for (size_t part = 0; part < JR_CPU_PARTS; part++)
+        use.cpus[part] = (float)event->field[jr_cpu_part_field(part)] / period;
+    use.cpus[JR_CPU_PARTS] = (float)event->cpu_use.others_ns / period;
+    JR_HISTORY_KEEP(reader, cpu_uses, use.at, use);
 }
 
 static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
-    struct jr_history_reader *reader = reader_of(sink);
+    struct jr_history_reader *reader = jr_history_reader_of(sink);
     if (event->kind == JR_EVENT_ARROW)
         take_arrow(reader, event);
     if (event->kind == JR_EVENT_TRANSACTION)
         take_transaction(reader, event);
+    if (event->kind == JR_EVENT_PAUSE)
+        take_pause(reader, event);
+    if (event->kind == JR_EVENT_CPU_USE)
+        take_cpu_use(reader, event);
     if (thread == NULL)
         return;
-    struct watched_thread *watched = jr_thread_state_of(sink, thread);
+    struct jr_watched_thread *watched = jr_thread_state_of(sink, thread);
     switch (event->kind) {
+    case JR_EVENT_ACTIVITY:
+        end_stop(reader, watched, thread->id, event->time);
+        watched->stopped_since = thread->activity == JR_ACTIVITY_SAFEPOINT ? event->time + 1 : 0;
+        break;
     case JR_EVENT_IO:
         take_io(reader, watched, event);
         break;
@@ -426,7 +223,7 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
         break;
     case JR_EVENT_SEND:
     case JR_EVENT_RECEIVE:
-        take_message(sink, thread, event);
+        jr_history_take_message(sink, thread, event);
         break;
     default:
         break;
@@ -435,16 +232,18 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
 
 static void begin_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    struct watched_thread *watched = jr_thread_state_of(sink, thread);
+    struct jr_watched_thread *watched = jr_thread_state_of(sink, thread);
     watched->quiet_since = watched->turn_start = time;
-    if (jr_map_get(&reader_of(sink)->history->pollers, thread->id) == JR_POLLS_BETWEEN_TASKS)
+    if (jr_map_get(&jr_history_reader_of(sink)->history->pollers, thread->id) ==
+        JR_POLLS_BETWEEN_TASKS)
         watched->loop_end = UINT64_MAX;
 }
 
 static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    struct watched_thread *watched = jr_thread_state_of(sink, thread);
-    end_work(reader_of(sink), watched, time);
+    struct jr_watched_thread *watched = jr_thread_state_of(sink, thread);
+    end_work(jr_history_reader_of(sink), watched, time);
+    end_stop(jr_history_reader_of(sink), watched, thread->id, time);
     free(watched->shares.items);
 }
 
@@ -453,22 +252,17 @@ void jr_history_reader_open(struct jr_history_reader *reader, struct jr_history 
                             const struct jr_selection *replayed, const struct jr_selection *naming,
                             struct jr_error *error)
 {
-    const bool may_have_messages = catalogue->probes.count > 1;
     history->is_whole = jr_selects_every_call(replayed) && replayed->from == catalogue->start &&
                         replayed->to == catalogue->end;
-    *reader = (struct jr_history_reader){{.thread_state_size = sizeof(struct watched_thread),
+    *reader = (struct jr_history_reader){{.thread_state_size = sizeof(struct jr_watched_thread),
                                           .thread_begin = begin_thread,
                                           .thread_end = end_thread,
-                                          .enter = may_have_messages ? enter : NULL,
-                                          .leave = may_have_messages ? leave : NULL,
-                                          .state_end = may_have_messages ? end_state : NULL,
-                                          .share_end = end_share,
-                                          .wait_end = end_wait,
                                           .event = take_event},
                                          history,
                                          catalogue,
                                          naming,
                                          .error = error};
+    jr_history_watch_waits(reader);
 }
 
 void jr_history_reader_close(struct jr_history_reader *reader)
@@ -478,6 +272,7 @@ void jr_history_reader_close(struct jr_history_reader *reader)
     free_instants(&reader->asked_earlier);
     jr_map_free(&reader->shared_wait_places);
     free(reader->shared_waits.items);
+    free(reader->safepoints.items);
 }
 
 /* The window has a margin, as the waits and arrows at the periods' edges may lie partly outside. */

@@ -2,28 +2,7 @@
 #ifndef JR_PATH_HISTORY_READER_H
 #define JR_PATH_HISTORY_READER_H
 
-#include "path/history.h"
-
-/* A table of instants on threads, by any key. */
-struct jr_instants {
-    struct jr_map times, threads;
-};
-
-struct jr_history_reader {
-    struct jr_sink sink;
-    /* The rest is private. */
-    struct jr_history *history;
-    const struct jr_catalogue *catalogue;
-    const struct jr_selection *naming;
-    struct jr_error *error;
-    const jr_intervals *periods;
-    size_t record_count;
-    /* These are the data and messages on their way, and the writes that await an answer. */
-    struct jr_instants sent, asked, asked_earlier;
-    /* By thread, the last wait that it may pass its wake-up on from. */
-    struct jr_map shared_wait_places;
-    JR_ARRAY(struct jr_past_wait) shared_waits;
-};
+#include "path/history_sink.h"
 
 /*
  * Makes a sink to join a replay that is needed anyway, before any execution is chosen. That spares

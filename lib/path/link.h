@@ -16,12 +16,13 @@ enum jr_via {
     JR_VIA_QUEUE,
     JR_VIA_LOOP,
     JR_VIA_CARRIER,
+    JR_VIA_SAFEPOINT,
 };
 
 static inline const char *jr_via_name(enum jr_via via)
 {
-    static const char *const names[] = {"",       "lock",    "wake",  "join", "task",
-                                        "socket", "message", "queue", "loop", "carrier"};
+    static const char *const names[] = {"",        "lock",  "wake", "join",    "task",     "socket",
+                                        "message", "queue", "loop", "carrier", "safepoint"};
     return names[via];
 }
 

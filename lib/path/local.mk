@@ -7,6 +7,8 @@ lib_path_libpath_a_SOURCES = \
 	lib/path/follow.c lib/path/follow.h \
 	lib/path/history.c lib/path/history.h \
 	lib/path/history_reader.c lib/path/history_reader.h \
+	lib/path/history_sink.c lib/path/history_sink.h \
+	lib/path/history_waits.c lib/path/history_waits.h \
 	lib/path/link.c lib/path/link.h \
 	lib/path/path.c lib/path/path.h \
 	lib/path/segments.c lib/path/segments.h \

@@ -85,6 +85,8 @@ static void add_step(const struct segment_replay *replay, struct open_segment *o
 /* A sample from outside a thread's part in a path says nothing of it. */
 static uint32_t frame_for(const struct jr_segment *segment, struct sample next, struct sample last)
 {
+    if (segment->frame != 0)
+        return segment->frame;
     if (next.frame != 0 && next.time <= segment->samples_until)
         return next.frame;
     return last.time >= segment->start ? last.frame : 0;

@@ -23,6 +23,7 @@ struct jr_segment {
     /* Shorter calls are gathered into steps this long, named after the method at their end. */
     uint64_t resolution_ns;
     uint32_t thread;
+    uint32_t frame; /* that of all its work, where that is known without samples; or zero */
     /* These are the caller's own. */
     uint32_t execution, link;
     enum jr_reason reason;

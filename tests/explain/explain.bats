@@ -145,6 +145,24 @@ END
     assert_equal "$(<Semaphore)" "400 500 other Other.make running wake"
 }
 
+@test "a background thread that is stopped and joined is not blamed for the job" {
+    local worked
+    for worked in 'sleeper 7500' 'spinner 9950'; do
+        scene run.d <<END
+0 main enter Main::job
+0 spinner enter Load::spin
+$(for at in 0 2000 4000 6000; do echo -e "$at sleeper sleep\n$((at + 1990)) sleeper wake cause=timeout"; done)
+7995 sleeper thread_end
+9990 spinner thread_end
+${worked#* } main park joined=${worked% *}
+10000 main wake
+10000 main return
+END
+        assert_equal "$(steps --call Main::job | sed -n 1p)" "0 ${worked#* } main Main.job running"
+        rm -r run.d
+    done
+}
+
 @test "a thread that reads for many is not blamed for the time before it was asked" {
     scene run.d <<'END'
 0 reader io operation=read duration=890 kind=socket target=db:1
@@ -443,4 +461,20 @@ w5000
 w5000"
     run -0 jrastro-explain --call Web::serve --tail run.d
     refute_contains "$output" "even sample"
+}
+
+@test "a thread that lacked a CPU is told who had them" {
+    scene run.d <<'END'
+0 - cpu_use duration=1000 period_ns=1000 program_ns=100 compiler_ns=500 others_ns=1400 throttled_ns=300
+0 main enter Main::get
+0 main spawn child=child
+0 main park joined=child
+900 child thread_end
+901 main wake
+1000 main return
+END
+    assert_contains "$(jrastro-explain --call Main::get run.d)" "was ready to run, but had no CPU
+                 while its container's CPU quota held the JVM back for 30% of the time
+                 while the CPUs ran other processes (70%), the JIT's compilers (25%)
+"
 }

@@ -37,6 +37,8 @@ check_straggler() {
     assert_equal "$thread" cruncher
     assert_contains "$site" Straggler.
     assert_between "$reach" 50000000 "$(<out)"
+    assert_between "$(jrastro-explain --call Straggler::tick -f json raw | jq 'map(select(.via == "safepoint" and
+        .thread == "cruncher") | .duration_ns) | add')" $((reach * 8 / 10)) "$reach"
     assert_between "$(time_of ticker safepoint)" $((reach * 8 / 10)) $((reach * 2))
 }
 
