@@ -1,6 +1,6 @@
 /* jrastro-stat: the overview and the reports. */
 #include "analysis/gaps.h"
-#include "report/overview.h"
+#include "report/overview/overview.h"
 #include "tools/common/reading.h"
 #include "trace/inputs.h"
 
@@ -228,7 +228,8 @@ int main(int argc, char **argv)
     struct jr_query query = {0};
     struct jr_report_runs runs = {.options = &asked};
     int others_status = 0;
-    reading.needs_matches = reading.source.rewindable = asked.condition_count > 0;
+    reading.needs_matches = asked.condition_count > 0;
+    reading.source.rewindable = asked.condition_count > 0 || asked.report == NULL;
     if (reading_open(&reading) &&
         jr_query_init(&query, reading.trace, &reading.selection, &reading.error)) {
         if (asked.report != NULL)

@@ -12,6 +12,7 @@ struct jr_aggregate_key {
 
 struct jr_aggregate {
     struct jr_aggregate_key key;
+    bool is_inferred; /* some of its events only borrowed their site */
     uint64_t sum[4];
 };
 

@@ -64,8 +64,6 @@ static void add_remarks(struct jr_query *query, struct jr_gaps *gaps)
         gaps->has_sockets |= kind == JR_REMARK_SOCKETS;
         gaps->unpaired_writes +=
             kind == JR_REMARK_SOCKETS ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
-        gaps->hand_overs_without_stack +=
-            kind == JR_REMARK_TASK_STACKS ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
         gaps->ignored_log_lines +=
             kind == JR_REMARK_IGNORED ? remarks.list.items[i].sum[JR_REMARK_COUNT] : 0;
         gaps->unblamed_holders +=

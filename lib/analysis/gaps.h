@@ -18,7 +18,7 @@ struct jr_gaps {
     uint64_t cpu_by_clock_ns, switch_overflows;
     const char *switches_refused;
     bool has_sockets;
-    uint64_t unpaired_writes, hand_overs_without_stack;
+    uint64_t unpaired_writes;
     /* Lists, which the query keeps. */
     const char *not_recorded, *unavailable, *unmatched_globs;
 };

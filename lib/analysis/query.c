@@ -225,18 +225,6 @@ uint32_t jr_query_number_site(struct jr_query *query, struct jr_site site)
     return 0;
 }
 
-void jr_warn_of_skipped_stacks(struct jr_query *query, uint64_t missing, uint64_t inferred)
-{
-    if (missing > 0)
-        jr_query_warn(query,
-                      "long waits came so fast that %s went untaken, so some sites have no line",
-                      jr_format_counted(missing, "stack").text);
-    if (inferred > 0)
-        jr_query_warn(query,
-                      "to save time, %s of routine waits repeated an earlier one of that thread",
-                      jr_format_counted(inferred, "stack").text);
-}
-
 struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name)
 {
     return jr_text_cell(jr_name(query->catalogue, name));

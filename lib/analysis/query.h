@@ -86,8 +86,6 @@ static inline uint32_t jr_event_site(const struct jr_live_thread *thread, uint64
 uint32_t jr_query_site(struct jr_query *query, uint64_t frame, uint32_t traced_method);
 uint32_t jr_query_number_site(struct jr_query *query, struct jr_site site);
 
-void jr_warn_of_skipped_stacks(struct jr_query *query, uint64_t missing, uint64_t inferred);
-
 /* An id of zero gives an empty cell. */
 struct jr_cell jr_name_cell(const struct jr_query *query, uint64_t name);
 struct jr_cell jr_method_cell(const struct jr_query *query, uint64_t method);

@@ -30,6 +30,10 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/threads.c \
 	lib/report/kinds/time.c \
 	lib/report/kinds/waits.c \
-	lib/report/overview.c lib/report/overview.h \
+	lib/report/overview/jvm.c \
+	lib/report/overview/overview.c lib/report/overview/overview.h \
+	lib/report/overview/paths.c \
+	lib/report/overview/threads.c \
+	lib/report/overview/view.h \
 	lib/report/profile.c lib/report/profile.h \
 	lib/report/report.c lib/report/report.h

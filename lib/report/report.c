@@ -21,10 +21,8 @@ void jr_count_skipped_stacks(struct jr_sink *sink, struct jr_live_thread *thread
                              const struct jr_event *event)
 {
     (void)thread;
-    if (event->kind != JR_EVENT_SKIPPED_STACKS)
-        return;
-    jr_collector_of(sink)->missing_stacks += event->skipped_stacks.count;
-    jr_collector_of(sink)->inferred_stacks += event->skipped_stacks.inferred;
+    if (event->kind == JR_EVENT_SKIPPED_STACKS)
+        jr_collector_of(sink)->missing_stacks += event->skipped_stacks.count;
 }
 
 static struct jr_collector *open_collector(struct jr_query *query, struct jr_result *result)
@@ -60,8 +58,11 @@ static void finish_collector(struct jr_collector *collector)
     }
     if (report->finish != NULL)
         report->finish(collector);
-    jr_warn_of_skipped_stacks(query, collector->missing_stacks, collector->inferred_stacks);
     result->lacks_stacks = collector->missing_stacks > 0;
+    if (result->lacks_stacks)
+        jr_query_warn(query,
+                      "long waits came so fast that %s went untaken, so some sites have no line",
+                      jr_format_counted(collector->missing_stacks, "stack").text);
     /* The summary has keys for what is absent. */
     if (report->describe_keys == NULL)
         jr_warn_of_absent_groups(query, report->needs, report->headings);

@@ -44,7 +44,7 @@ struct jr_collector {
     /* This is the sink that the replay gets: the one above, unless `open` names another. */
     struct jr_sink *replayed;
     struct jr_aggregates sums;
-    uint64_t missing_stacks, inferred_stacks;
+    uint64_t missing_stacks;
 };
 
 /* Any function may be left out. */
@@ -117,6 +117,26 @@ static inline uint64_t *jr_sums(struct jr_sink *sink, struct jr_aggregate_key ke
     return jr_aggregate_at(&collector->sums, key, collector->query->error)->sum;
 }
 
+/* The same for a row with a site, which this event may only have borrowed from an earlier stack. */
+static inline uint64_t *jr_site_sums(struct jr_sink *sink, struct jr_aggregate_key key,
+                                     bool is_inferred)
+{
+    struct jr_collector *collector = jr_collector_of(sink);
+    struct jr_aggregate *row = jr_aggregate_at(&collector->sums, key, collector->query->error);
+    row->is_inferred |= is_inferred;
+    return row->sum;
+}
+
+#define JR_INFERRED_HEADING                                                          \
+    {                                                                                \
+        "inferred", JR_ROLE_DETAIL, JR_CELL_TEXT, JR_FIELD_FLAG, .is_appended = true \
+    }
+
+static inline struct jr_cell jr_inferred_cell(bool is_inferred)
+{
+    return jr_minor_if(!is_inferred, jr_word_cell(JR_FIELD_FLAG, is_inferred));
+}
+
 static inline bool jr_is_for_overview(const struct jr_collector *collector)
 {
     return collector->result->audience == JR_FOR_OVERVIEW;
@@ -132,6 +152,20 @@ static inline size_t jr_thread_rows(const struct jr_collector *collector)
 static inline size_t jr_thread_row(struct jr_sink *sink, const struct jr_live_thread *thread)
 {
     return jr_is_for_overview(jr_collector_of(sink)) ? 0 : thread->id;
+}
+
+/*
+ * The overview counts a wait only if a request was waiting, or the user chose the thread, since any
+ * framework has threads that wait for work in a way of their own. A job's waits are on its path.
+ */
+static inline bool jr_is_idle_for_overview(const struct jr_collector *collector,
+                                           const struct jr_live_thread *thread)
+{
+    const jr_activity_set waits = 1U << JR_ACTIVITY_WAIT | 1U << JR_ACTIVITY_SLEEP |
+                                  1U << JR_ACTIVITY_SOCKET | 1U << JR_ACTIVITY_FILE |
+                                  1U << JR_ACTIVITY_OTHER | 1U << JR_ACTIVITY_IDLE;
+    return jr_is_for_overview(collector) && jr_activity_is_in(thread->activity, waits) &&
+           thread->request == 0 && collector->query->selection->filter.threads == NULL;
 }
 
 /* A report with sites passes each event here, and its result then says which stacks it lacks. */

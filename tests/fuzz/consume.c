@@ -5,7 +5,7 @@
 #include "export/export.h"
 #include "html/html.h"
 #include "paje/paje.h"
-#include "report/overview.h"
+#include "report/overview/overview.h"
 #include "tests/core/audit.h"
 
 #include <fcntl.h>

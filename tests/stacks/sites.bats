@@ -5,7 +5,7 @@ load sites
 PARK='java.LockSupport::park:9'
 
 waits_of() {
-    jrastro-stat --report waits --format csv "$@" | tail -n +2
+    jrastro-stat --report waits --format csv "$@" | tail -n +2 | cut -d , -f 1-7
 }
 
 pool_scene() {
@@ -88,7 +88,28 @@ END
     assert_equal "$(report_cell run locks count,waiter_site,holder_site lock=L@1)" "2 A.enter:3 A.hold:2"
     run -0 jrastro-stat --report waits run
     assert_contains "$output" "2 stacks went untaken"
-    assert_contains "$output" "3 stacks of routine waits"
+}
+
+@test "a site that was only inferred is marked in its row, with no warning" {
+    scene run <<END
+0 - jvm pid=1 groups=locks+stacks+io
+0 w sleep
+5 w wait_stack frame=A::routine:1 inferred=1
+5 w wake
+6 w sleep
+8 w wait_stack frame=A::taken:2
+8 w wake
+10 w io operation=read duration=open kind=socket target=db:1
+15 w wait_stack frame=A::read:3 inferred=1
+15 w io_end
+20 w block lock=L@1 holder=h
+25 w wait_stack frame=A::enter:4 inferred=1
+25 w acquire lock=L@1
+30 - skipped_stacks inferred=3
+END
+    assert_lines report_cell run waits site,inferred <<<$'A.routine:1 yes\nA.taken:2 no\nA.read:3 yes\nA.enter:4 yes'
+    assert_equal "$(report_cell run io inferred) $(report_cell run locks inferred)" 'yes yes'
+    assert_equal "$(jrastro-stat --report waits run 2>&1 | wc -l)" 5
 }
 
 @test "hot and the folded samples add up, count recursion once, and join JVMs" {

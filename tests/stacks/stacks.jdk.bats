@@ -100,12 +100,12 @@ has_samples() {
 @test "a routine wait repeats its stack and says so, but not where two lines take turns" {
     only_on_ends
     traced events=locks+stacks Sites nap
-    assert_lines report_cell raw waits site,count activity=sleep 2>warning <<END
+    assert_lines report_cell raw waits site,count activity=sleep <<END
 $(at napDeeply routine) 800
 $(at napDeeply odd) 200
 $(at napDeeply even) 200
 END
-    assert_contains "$(cat warning)" "of routine waits repeated"
+    assert_equal "$(report_cell raw waits site inferred=yes activity=sleep)" "$(at napDeeply routine)"
     events_in raw state state=Sleeping inferred=yes | grep -o 'frame=[^[:space:]]*' >repeated
     assert_equal "$(sort -u repeated)" "frame=$(at napDeeply routine)"
 }

@@ -63,9 +63,9 @@ END
         'A.serve 10000000 A.serve;A.fetch 15000000'
 }
 
-@test "the overview starts with the activities and their sites" {
+@test "the overview of a chosen thread has its activities and their sites" {
     play_a_bit_of_everything
-    run -0 jrastro-stat run.rst
+    run -0 jrastro-stat --thread main run.rst
     assert_contains "$output" 'not idle: 80.0 ms (49% cpu, 19% socket, 13% ready, 13% sleep, 6% gc, 1% other)'
     assert_contains "$output" 'socket  15.0 ms  in A.fetch on db:1'
     assert_contains "$output" '--report methods --sort self_cpu_ns run.rst'
@@ -221,7 +221,7 @@ END
     assert_equal "$(spent main)" 'cpu=1000'
 }
 
-@test "the overview gives one line to a site, however many peers it has, and room to small causes" {
+@test "the overview gives one line to a site, however many peers it has" {
     play <<END
 0 a enter A::read
 0 b enter A::read
@@ -240,7 +240,7 @@ END
 501 b thread_end
 1001 exit
 END
-    run -0 jrastro-stat run.rst
+    run -0 jrastro-stat --thread '*' run.rst
     assert_contains "$output" 'socket   1.50 s  in A.read on client:1 and 1 other'
-    assert_contains "$output" 'file    6.00 ms  in A.save on /journal'
+    refute_contains "$output" /journal
 }

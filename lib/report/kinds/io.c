@@ -37,8 +37,10 @@ static void count_operation(struct jr_sink *sink, struct jr_live_thread *thread,
         return;
     const uint32_t site =
         jr_query_site(jr_collector_of(sink)->query, event->io.frame, jr_event_site(thread, 0));
-    uint64_t *sum = jr_sums(sink, JR_KEY((uint32_t)event->io.kind, (uint32_t)event->io.operation,
-                                         (uint32_t)event->io.target, site));
+    uint64_t *sum = jr_site_sums(sink,
+                                 JR_KEY((uint32_t)event->io.kind, (uint32_t)event->io.operation,
+                                        (uint32_t)event->io.target, site),
+                                 event->io.inferred != 0);
     sum[COUNT]++;
     sum[BYTES] += event->io.bytes;
     sum[TOTAL_NS] += event->io.duration;
@@ -55,7 +57,8 @@ static void add_operations(struct jr_collector *collector, const struct jr_aggre
                is_summed ? jr_text_cell("[summed]") : jr_site_cell(query, id[SITE]),
                jr_count_cell(row->sum[COUNT]), jr_number_cell(JR_CELL_SIZE, row->sum[BYTES]),
                jr_time_cell(row->sum[TOTAL_NS]),
-               is_summed ? jr_number_cell(JR_CELL_NONE, 0) : jr_time_cell(row->sum[MAX_NS]));
+               is_summed ? jr_number_cell(JR_CELL_NONE, 0) : jr_time_cell(row->sum[MAX_NS]),
+               jr_inferred_cell(row->is_inferred));
 }
 
 const struct jr_report jr_io_report = {
@@ -68,7 +71,8 @@ const struct jr_report jr_io_report = {
                  {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"bytes", JR_ROLE_HEADLINE, .type = JR_CELL_SIZE},
                  {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
-                 {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME}},
+                 {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+                 JR_INFERRED_HEADING},
     .order = {{"total_ns", JR_DESCENDING}, {"count", JR_DESCENDING}},
     .nothing = "The program used no socket or file.",
     .needs = JR_IN(IO),

@@ -30,7 +30,7 @@ struct __attribute__((packed)) vote {
 };
 
 struct __attribute__((packed)) share {
-    uint32_t context;
+    uint32_t context : 31, is_inferred : 1;
     uint32_t waits, last_wait; /* how many it had a part in, and the latest one's number */
     uint64_t wait_ns;
     struct vote vote;
@@ -110,6 +110,7 @@ static void merge_shares(struct waiter *waiter)
         }
         last->waits += shares[i].waits - (shares[i].last_wait == last->last_wait);
         last->last_wait = shares[i].last_wait;
+        last->is_inferred = last->is_inferred || shares[i].is_inferred;
         last->wait_ns += shares[i].wait_ns;
         last->vote = add_votes(last->vote, shares[i].vote);
     }
@@ -144,8 +145,10 @@ static void share_end(struct jr_sink *sink, struct jr_live_thread *thread, uint6
     const uint64_t share_ns = time - thread->share_since;
     waiter->waits += !thread->share_continues;
     if (!add_share(waiter,
-                   (struct share){(uint32_t)(context - contexts->list.items), 1, waiter->waits,
-                                  share_ns, vote_for(locks, thread, share_ns)}))
+                   (struct share){(uint32_t)(context - contexts->list.items) & INT32_MAX,
+                                  thread->current_wait->is_inferred ||
+                                      thread->current_wait->is_waker_inferred,
+                                  1, waiter->waits, share_ns, vote_for(locks, thread, share_ns)}))
         jr_fail_memory(error);
 }
 
@@ -166,7 +169,8 @@ static void add_row(const struct locks *locks, uint32_t waiter, const uint32_t *
                jr_minor_if(true, jr_descriptor_cell(query, context[WAITER_METHOD])),
                jr_minor_if(true, jr_descriptor_cell(query, context[HOLDER_METHOD])),
                site_cell(query, sites.id[0], context[WAITER_METHOD]),
-               site_cell(query, sites.id[1], context[HOLDER_METHOD]));
+               site_cell(query, sites.id[1], context[HOLDER_METHOD]),
+               jr_inferred_cell(share->is_inferred));
 }
 
 /* The overview has a row for each lock and holder, which counts the waits that began under it. */
@@ -247,7 +251,8 @@ const struct jr_report jr_locks_report = {
                  {"waiter_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .is_appended = true,
                   .needs = JR_IN(STACKS), .stays_empty = true},
                  {"holder_site", JR_ROLE_DETAIL, .type = JR_CELL_TEXT, .needs = JR_IN(STACKS),
-                  .stays_empty = true}},
+                  .stays_empty = true},
+                 JR_INFERRED_HEADING},
     .order = {{"wait_ns", JR_DESCENDING}},
     .nothing = "No thread waited for a lock.",
     .needs = JR_IN(LOCKS),

@@ -59,7 +59,8 @@ static void count_query(struct jr_sink *sink, struct jr_live_thread *thread,
     struct jr_query *query = report->collector.query;
     const uint32_t site = jr_query_site(query, event->query.frame, (uint32_t)event->query.method);
     uint64_t *sum =
-        jr_sums(sink, JR_KEY((uint32_t)event->query.sql, (uint32_t)event->query.route, site));
+        jr_site_sums(sink, JR_KEY((uint32_t)event->query.sql, (uint32_t)event->query.route, site),
+                     event->query.inferred != 0);
     sum[COUNT]++;
     sum[TOTAL_NS] += event->query.duration;
     sum[MAX_NS] = JR_MAX(sum[MAX_NS], event->query.duration);
@@ -87,7 +88,8 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
     JR_ADD_ROW(collector->table, jr_name_cell(query, id[SQL]), jr_name_cell(query, id[ROUTE]),
                jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT]),
                jr_known_if(row->sum[MAX_PER_REQUEST] > 0, jr_count_cell(row->sum[MAX_PER_REQUEST])),
-               jr_time_cell(row->sum[TOTAL_NS]), jr_time_cell(row->sum[MAX_NS]));
+               jr_time_cell(row->sum[TOTAL_NS]), jr_time_cell(row->sum[MAX_NS]),
+               jr_inferred_cell(row->is_inferred));
 }
 
 static void close_queries(struct jr_collector *collector)
@@ -106,7 +108,8 @@ const struct jr_report jr_queries_report = {
                  {"count", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"max_per_request", JR_ROLE_HEADLINE, .type = JR_CELL_COUNT},
                  {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
-                 {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME}},
+                 {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+                 JR_INFERRED_HEADING},
     .order = {{"total_ns", JR_DESCENDING}},
     .nothing = "The program ran no statement through JDBC.",
     .needs = JR_IN(REQUESTS),

@@ -1,5 +1,4 @@
 /* The tasks report: what executors ran, and how long it queued, by task and submitter's site. */
-#include "analysis/gaps.h"
 #include "report/report.h"
 
 #include <inttypes.h>
@@ -33,7 +32,7 @@ static void count_run(struct tasks *tasks, const struct jr_event *event)
     const struct jr_aggregate_key key =
         JR_KEY((uint32_t)event->task.executor, (uint32_t)event->task.task,
                jr_query_site(query, event->task.frame, (uint32_t)event->task.method));
-    uint64_t *sum = jr_sums(&tasks->collector.sink, key);
+    uint64_t *sum = jr_site_sums(&tasks->collector.sink, key, event->task.inferred != 0);
     sum[COUNT]++;
     sum[QUEUE_NS] += event->task.queue_ns;
     sum[MAX_QUEUE_NS] = JR_MAX(sum[MAX_QUEUE_NS], event->task.queue_ns);
@@ -50,7 +49,7 @@ static void count_not_run(struct tasks *tasks, const struct jr_event *event)
         (uint32_t)event->task_not_run.executor, (uint32_t)event->task_not_run.task,
         jr_query_site(query, event->task_not_run.frame, (uint32_t)event->task_not_run.method));
     const uint64_t reason = event->task_not_run.reason;
-    (void)jr_sums(&tasks->collector.sink, key);
+    (void)jr_site_sums(&tasks->collector.sink, key, event->task_not_run.inferred != 0);
     if (reason <= JR_TASK_CANCELLED)
         jr_aggregate_at(&tasks->others, key, query->error)->sum[reason]++;
     else
@@ -81,7 +80,8 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
                jr_time_cell(row->sum[RUN_NS]), jr_count_cell(others[BY_SUBMITTER]),
                jr_count_cell(others[JR_TASK_REJECTED]), jr_count_cell(others[JR_TASK_CANCELLED]),
                jr_count_cell(others[JR_TASK_PENDING]),
-               jr_minor_if(unknown == 0, jr_count_cell(unknown)));
+               jr_minor_if(unknown == 0, jr_count_cell(unknown)),
+               jr_inferred_cell(row->is_inferred));
 }
 
 static void warn_of_gaps(struct jr_collector *collector)
@@ -93,12 +93,6 @@ static void warn_of_gaps(struct jr_collector *collector)
                       "%" PRIu64 " of the tasks were handed over outside the trace, and so have "
                       "no site and no queue time",
                       unpaired);
-    const uint64_t without_stack = jr_gaps_find(query).hand_overs_without_stack;
-    if (without_stack > 0)
-        jr_query_warn(query,
-                      "%" PRIu64 " hand-overs came too fast for a stack each; they have the site "
-                      "of the same task's others, where those agree",
-                      without_stack);
 }
 
 static void close_tasks(struct jr_collector *collector)
@@ -121,7 +115,8 @@ const struct jr_report jr_tasks_report = {
                  {"rejected", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"cancelled", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"not_started", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
-                 {"unknown", JR_ROLE_MEASURE, .type = JR_CELL_COUNT, .is_appended = true}},
+                 {"unknown", JR_ROLE_MEASURE, .type = JR_CELL_COUNT, .is_appended = true},
+                 JR_INFERRED_HEADING},
     .order = {{"queue_ns", JR_DESCENDING}, {"run_ns", JR_DESCENDING}},
     .nothing = "The program handed no task to an executor.",
     .needs = JR_IN(TASKS),

@@ -10,7 +10,10 @@ struct times {
 
 static void activity_end(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
 {
-    ((struct times *)sink)->spent[jr_thread_row(sink, thread)][thread->activity] +=
+    const enum jr_activity activity = jr_is_idle_for_overview(jr_collector_of(sink), thread)
+                                          ? JR_ACTIVITY_IDLE
+                                          : thread->activity;
+    ((struct times *)sink)->spent[jr_thread_row(sink, thread)][activity] +=
         time - thread->activity_since;
 }
 

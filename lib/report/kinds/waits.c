@@ -56,7 +56,7 @@ static void add_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uin
 {
     struct jr_collector *collector = jr_collector_of(sink);
     const struct jr_wait *wait = thread->current_wait;
-    if (wait == NULL || !is_waiting(thread) ||
+    if (wait == NULL || !is_waiting(thread) || jr_is_idle_for_overview(collector, thread) ||
         !jr_wants_activity(collector->query->selection, thread->activity))
         return;
     struct jr_aggregate *sums = jr_aggregate_at(
@@ -70,6 +70,8 @@ static void add_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uin
     const bool goes_on = part->row == row && part->since == wait->start;
     const uint64_t stretch = time - thread->activity_since;
     *part = (struct part){row, wait->start, (goes_on ? part->time : 0) + stretch};
+    sums->is_inferred |=
+        wait->is_inferred || (wait->is_waker_inferred && sums->key.id[WAKER_SITE] != 0);
     sums->sum[COUNT] += !goes_on;
     sums->sum[TOTAL] += stretch;
     sums->sum[LONGEST] = JR_MAX(sums->sum[LONGEST], part->time);
@@ -82,7 +84,8 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
     JR_ADD_ROW(collector->table, jr_word_cell(JR_FIELD_ACTIVITY, key[ACTIVITY]),
                jr_name_cell(query, key[OBJECT]), jr_site_cell(query, key[SITE]),
                jr_site_cell(query, key[WAKER_SITE]), jr_count_cell(row->sum[COUNT]),
-               jr_time_cell(row->sum[TOTAL]), jr_time_cell(row->sum[LONGEST]));
+               jr_time_cell(row->sum[TOTAL]), jr_time_cell(row->sum[LONGEST]),
+               jr_inferred_cell(row->is_inferred));
 }
 
 static bool is_idle(const struct jr_aggregate *row)
@@ -121,7 +124,8 @@ const struct jr_report jr_waits_report = {
                  {"waker_site", JR_ROLE_KEY, .type = JR_CELL_TEXT, .needs = JR_IN(STACKS)},
                  {"count", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"total_ns", JR_ROLE_HEADLINE, .type = JR_CELL_TIME},
-                 {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME}},
+                 {"max_ns", JR_ROLE_MEASURE, .type = JR_CELL_TIME},
+                 JR_INFERRED_HEADING},
     .order = {{"total_ns", JR_DESCENDING}},
     .nothing = "No thread waited.",
     .needs = JR_IN(LOCKS) | JR_IN(IO),

@@ -1,10 +1,11 @@
 /* One screen that says what matters in a trace. */
-#ifndef JR_REPORT_OVERVIEW_H
-#define JR_REPORT_OVERVIEW_H
+#ifndef JR_REPORT_OVERVIEW_OVERVIEW_H
+#define JR_REPORT_OVERVIEW_OVERVIEW_H
 
 #include "report/answer.h"
 
-/* Of the options it uses `top`, for the methods, and `width`. `input` goes in the next command. */
+/* The trace must be rewindable. Of the options it uses `top`, for the methods, and `width`. `input`
+ * goes in the next command. */
 void jr_overview_write(struct jr_output *output, const struct jr_report_options *options,
                        struct jr_query *query, const char *input);
 
