@@ -19,6 +19,8 @@ stacks thread,state,lock,depth,method
 deadlocks cycle,thread,lock,holder
 exceptions class,method,count
 gc jvm,start_ns,duration_ns
+pauses kind,cause,start_ns,reach_ns,duration_ns,last_thread,site
+cpu part,cpu_ns
 alloc class,objects,bytes,freed_objects,estimated
 classes class,thread,load_ns,init_ns,outcome
 jit method,tier,start_ns,duration_ns,code_bytes
@@ -272,10 +274,39 @@ END
 100 exit
 END
     expect_csv --report classes run <<'END'
-Good,main,10,30,ok,JVM,1,app
-Bad,main,0,5,error,JVM,1,
-Idle,main,7,0,none,JVM,1,app
+Good,main,10,30,ok,JVM,1,app,30
+Bad,main,0,5,error,JVM,1,,5
+Idle,main,7,0,none,JVM,1,app,0
 END
+}
+
+@test "classes ranks an initialiser by its own time, without the classes that it brought in" {
+    scene run <<'END'
+0 main class_init class_name=Outer duration=100 outcome=ok
+10 main class_init class_name=Middle duration=70 outcome=ok
+12 other class_init class_name=Aside duration=20 outcome=ok
+15 main class_load class_name=Slow duration=5
+20 main class_init class_name=Slow duration=55 outcome=ok
+100 exit
+END
+    assert_equal "$(report_cell run classes class,self_init_ns | xargs)" 'Slow 55 Outer 30 Aside 20 Middle 15'
+}
+
+@test "a window takes its share of cpu, and clips pauses" {
+    scene run <<'END'
+0 main enter A::run ()V
+0 - cpu_use duration=100 period_ns=100 program_ns=80 compiler_ns=40
+20 - pause kind=safepoint duration=50 cause=ThreadDump reach_ns=10
+100 - cpu_use duration=100 period_ns=100 program_ns=20 collector_ns=10
+200 exit
+END
+    assert_equal "$(report_cell run cpu part,cpu_ns | head -n 3 | xargs)" 'program 100 compiler 40 collector 10'
+    assert_equal "$(jrastro-stat -r cpu -f csv --from 50ns --top 2 run | cut -d , -f 1,2 | xargs)" \
+        'part,cpu_ns program,60 compiler,20'
+    expect_csv --report pauses run <<<'safepoint,ThreadDump,20,10,50,,,JVM,'
+    expect_csv --report pauses --to 25ns run <<<'safepoint,ThreadDump,20,5,5,,,JVM,'
+    expect_csv --report pauses --from 25ns run <<<'safepoint,ThreadDump,25,5,45,,,JVM,'
+    expect_csv --report pauses --from 40ns run <<<'safepoint,ThreadDump,40,0,30,,,JVM,'
 }
 
 @test "jit" {

@@ -51,7 +51,7 @@ records_again() {
     # This class was loaded, and this call began, while nothing could be written.
     assert_equal "$(report_cell run.rst callers caller method=Tenant.obeyAll | LC_ALL=C sort | xargs)" \
         "Tenant\$Newcomer.outlast Tenant.main"
-    assert_equal "$(events_in run.rst loss | cut -f 3 | grep -cxE 'main|helper')" 2
+    assert_equal "$(events_in run.rst thread_start | grep -F resumed | cut -f 3 | sort -u | grep -cxE 'main|helper')" 2
 }
 
 @test "a ring on a full disk writes over its past, and loses nothing new" {

@@ -35,7 +35,7 @@ check_straggler() {
     local reach thread site
     read -r reach thread site < <(report_cell raw pauses reach_ns,last_thread,site 2>/dev/null)
     assert_equal "$thread" cruncher
-    assert_contains "$site" Straggler.
+    assert_contains "$site" Straggler.crunch
     assert_between "$reach" 50000000 "$(<out)"
     assert_between "$(jrastro-explain --call Straggler::tick -f json raw | jq 'map(select(.via == "safepoint" and
         .thread == "cruncher") | .duration_ns) | add')" $((reach * 8 / 10)) "$reach"
