@@ -10,6 +10,7 @@ lib_base_libbase_a_SOURCES = \
 	lib/base/lines.c lib/base/lines.h \
 	lib/base/map.c lib/base/map.h \
 	lib/base/mapping.c lib/base/mapping.h \
+	lib/base/sharded_map.h \
 	lib/base/slots.h \
 	lib/base/strings.c lib/base/strings.h \
 	lib/base/text.c lib/base/text.h \

@@ -10,7 +10,7 @@
 #include "agent/writer/names.h"
 #include "agent/writer/stream.h"
 #include "base/array.h"
-#include "base/map.h"
+#include "base/sharded_map.h"
 
 /* A Java thread, platform or virtual. It owns no stream: the OS thread that runs it does. */
 struct jr_java_thread {
@@ -38,7 +38,7 @@ struct jr_java_thread {
 struct jr_threads {
     /* Guards the next six. A thread cannot be freed while it is held. */
     pthread_mutex_t mutex;
-    struct jr_map by_java_id;
+    struct jr_sharded_map by_java_id;
     struct jr_thread_batch *batches_with_room;
     struct jr_stream *idle_streams;
     JR_ARRAY(struct jr_stream *) streams;

@@ -63,10 +63,12 @@ void jr_threads_lose_sight(struct jr_threads *threads)
 
 void jr_threads_close(struct jr_threads *threads)
 {
-    for (size_t i = 0; i < threads->by_java_id.capacity; i++)
-        if (threads->by_java_id.slots[i].value != 0)
-            release(jr_vm_jni(), (struct jr_java_thread *)threads->by_java_id.slots[i].value);
-    jr_map_free(&threads->by_java_id);
+    for (size_t i = 0, place = 0; i < threads->by_java_id.capacity; i++) {
+        const uint64_t thread = jr_sharded_next(&threads->by_java_id, &place);
+        if (thread != 0)
+            release(jr_vm_jni(), (struct jr_java_thread *)thread);
+    }
+    jr_sharded_free(&threads->by_java_id);
     jr_map_free(&threads->ended);
     for (struct jr_thread_batch *batch = threads->batches, *next; batch != NULL; batch = next) {
         next = batch->next;
@@ -166,7 +168,7 @@ static struct jr_event definition_of(const struct jr_java_thread *thread, const 
 
 static struct jr_java_thread *find(const struct jr_threads *threads, uint64_t java_id)
 {
-    return (struct jr_java_thread *)jr_map_get(&threads->by_java_id, java_id);
+    return (struct jr_java_thread *)jr_sharded_get(&threads->by_java_id, java_id);
 }
 
 /* For want of memory, a thread may be in no batch. */
@@ -226,13 +228,13 @@ bool jr_threads_visit_one(struct jr_threads *threads, uint64_t java_id, jr_threa
 void jr_threads_sweep(struct jr_threads *threads, size_t *next, size_t places,
                       jr_thread_visitor *visit, void *context)
 {
-    const struct jr_map *table = &threads->by_java_id;
+    const struct jr_sharded_map *table = &threads->by_java_id;
     bool is_done = false;
     for (size_t passed = 0; !is_done;) {
         pthread_mutex_lock(&threads->mutex);
         for (size_t i = 0; i < BATCH_SIZE && !is_done; i++) {
             is_done = passed++ >= JR_MIN(places, table->capacity) || threads->are_out_of_sight;
-            const uint64_t thread = is_done ? 0 : table->slots[(*next)++ % table->capacity].value;
+            const uint64_t thread = is_done ? 0 : jr_sharded_next(table, next);
             is_done |= thread != 0 && visit((struct jr_java_thread *)thread, context);
         }
         pthread_mutex_unlock(&threads->mutex);
@@ -269,7 +271,8 @@ static struct jr_java_thread *add(struct jr_recording *recording, uint64_t java_
                                   enum jr_thread_role role)
 {
     struct jr_java_thread *thread = calloc(1, sizeof *thread + recording->thread_states_size);
-    if (thread == NULL || !jr_map_set(&recording->threads.by_java_id, java_id, (uintptr_t)thread)) {
+    if (thread == NULL ||
+        !jr_sharded_set(&recording->threads.by_java_id, java_id, (uintptr_t)thread)) {
         free(thread);
         return NULL;
     }
@@ -417,7 +420,7 @@ struct jr_java_thread *jr_thread_current(JNIEnv *jni)
 static void unlist(struct jr_threads *threads, struct jr_java_thread *thread)
 {
     pthread_mutex_lock(&threads->mutex);
-    jr_map_take(&threads->by_java_id, thread->java_id);
+    jr_sharded_take(&threads->by_java_id, thread->java_id);
     if (thread->batch != NULL)
         remove_from_batch(threads, thread);
     if (!threads->has_listed_earlier)

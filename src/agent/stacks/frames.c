@@ -34,7 +34,7 @@ struct cache {
 struct frames {
     /* Held for one look-up. */
     pthread_mutex_t mutex;
-    struct jr_map ids; /* by a hash of parent and place */
+    struct jr_sharded_map ids; /* by a hash of parent and place */
     /* Caches, by a hash of what JVMTI gave. They are not used while a class is redefined. */
     struct cache stacks, places;
     _Atomic uint64_t uncached_until;
@@ -149,19 +149,19 @@ static uint32_t frame_id(struct jr_recording *recording, uint32_t parent, uint64
     struct frames *frames = frames_of(recording);
     const uint64_t key = jr_digest(jr_digest(0, parent), place);
     pthread_mutex_lock(&frames->mutex);
-    uint32_t id = (uint32_t)jr_map_get(&frames->ids, key);
+    uint32_t id = (uint32_t)jr_sharded_get(&frames->ids, key);
     if (!jr_names_renew(&recording->names, JR_TABLE_FRAME, id))
         id = 0;
     if (id == 0) {
         if (frames->ids.count >= MOST_FRAMES_KEPT)
-            jr_map_free(&frames->ids);
+            jr_sharded_free(&frames->ids);
         id = jr_names_define(&recording->names,
                              (struct jr_event){.kind = JR_EVENT_FRAME,
                                                .stack_frame = {0, parent, place & JR_MAX_METHODS,
                                                                place >> LINE_SHIFT & LINE_MASK,
                                                                (place & IN_JDK) != 0}});
         if (id != 0)
-            (void)jr_map_set(&frames->ids, key, id);
+            (void)jr_sharded_set(&frames->ids, key, id);
     }
     pthread_mutex_unlock(&frames->mutex);
     return id;
@@ -257,7 +257,7 @@ static void forget_old_frames(struct jr_recording *recording)
 {
     struct frames *frames = frames_of(recording);
     pthread_mutex_lock(&frames->mutex);
-    jr_map_free(&frames->ids);
+    jr_sharded_free(&frames->ids);
     pthread_mutex_unlock(&frames->mutex);
 }
 
@@ -265,7 +265,7 @@ static void free_ids(void *state, JNIEnv *jni)
 {
     (void)jni;
     struct frames *frames = state;
-    jr_map_free(&frames->ids);
+    jr_sharded_free(&frames->ids);
 }
 
 const struct jr_source jr_source_frames = {

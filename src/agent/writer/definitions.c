@@ -118,9 +118,9 @@ bool jr_definitions_add(struct jr_names *names, struct jr_definition *definition
     names->newest = definition;
     const bool is_listed =
         jr_definition_set(definition, record, serial) &&
-        (content == 0 || jr_map_set(&names->by_content, content, (uintptr_t)definition)) &&
+        (content == 0 || jr_sharded_set(&names->by_content, content, (uintptr_t)definition)) &&
         (names->ring_size == 0 || table == JR_TABLE_NONE ||
-         jr_map_set(&names->by_id, jr_id_key(table, definition->id), (uintptr_t)definition));
+         jr_sharded_set(&names->by_id, jr_id_key(table, definition->id), (uintptr_t)definition));
     if (!is_listed)
         jr_store_fail(names->store, JR_ENDING_WRITE_FAILED, ENOMEM);
     names->new_bytes += definition->size;

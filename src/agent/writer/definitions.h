@@ -7,7 +7,7 @@
 #define JR_AGENT_WRITER_DEFINITIONS_H
 
 #include "agent/writer/blocks.h"
-#include "base/map.h"
+#include "base/sharded_map.h"
 
 enum {
     /* A generation that stands for the present one, whichever that is. */
@@ -42,14 +42,14 @@ struct jr_names {
     jr_bytes backlog;
     size_t backlog_written;
     struct jr_definition *newest;
-    struct jr_map by_content;
+    struct jr_sharded_map by_content;
     struct jr_map skipped_methods;
     uint32_t last_ids[JR_TABLE_COUNT];
     /* Taken before new ones, since a call of a method with a small id is shorter. */
     jr_ids free_methods;
 
     /* The rest is for a ring. */
-    struct jr_map by_id; /* see jr_id_key */
+    struct jr_sharded_map by_id; /* see jr_id_key */
     uint64_t last_serial;
     bool has_clock;
     /* The bytes of the records that the last collection kept, and of those written since. */

@@ -8,13 +8,13 @@
 
 void jr_mark(struct jr_marks *marks, uint64_t key)
 {
-    if (!jr_map_set(&marks->keys, key, 1))
+    if (!jr_sharded_set(&marks->keys, key, 1))
         marks->has_all = true;
 }
 
 bool jr_is_marked(const struct jr_marks *marks, uint64_t key)
 {
-    return marks->has_all || jr_map_get(&marks->keys, key) != 0;
+    return marks->has_all || jr_sharded_get(&marks->keys, key) != 0;
 }
 
 static void mark_fields(struct jr_marks *marks, const struct jr_event *record)

@@ -4,9 +4,9 @@
 
 #include "agent/writer/definitions.h"
 
-/* A set of ids. A zeroed one is empty; jr_map_free releases `keys`. */
+/* A set of ids. A zeroed one is empty; jr_sharded_free releases `keys`. */
 struct jr_marks {
-    struct jr_map keys;
+    struct jr_sharded_map keys;
     /* Memory ran out, so every id counts as marked. */
     bool has_all;
 };

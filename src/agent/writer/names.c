@@ -31,8 +31,8 @@ void jr_names_close(struct jr_names *names)
         older = definition->older;
         jr_definition_free(definition);
     }
-    jr_map_free(&names->by_content);
-    jr_map_free(&names->by_id);
+    jr_sharded_free(&names->by_content);
+    jr_sharded_free(&names->by_id);
     jr_map_free(&names->skipped_methods);
     free(names->free_methods.items);
     free(names->backlog.items);
@@ -60,7 +60,7 @@ struct jr_event jr_with_text(struct jr_event record, const char *text)
 static struct jr_definition *find(const struct jr_names *names, enum jr_table_kind table,
                                   uint64_t id)
 {
-    return (struct jr_definition *)jr_map_get(&names->by_id, jr_id_key(table, id));
+    return (struct jr_definition *)jr_sharded_get(&names->by_id, jr_id_key(table, id));
 }
 
 /* Its id is about to be given to the calling thread. */
@@ -227,7 +227,8 @@ void jr_holds_release(jr_holds *holds)
 /* Of two records whose keys collide, each is defined anew whenever the other came last. */
 static uint32_t find_alike(struct jr_names *names, const struct jr_event *record, uint64_t key)
 {
-    struct jr_definition *definition = (struct jr_definition *)jr_map_get(&names->by_content, key);
+    struct jr_definition *definition =
+        (struct jr_definition *)jr_sharded_get(&names->by_content, key);
     if (definition == NULL)
         return 0;
     const struct jr_event known = jr_definition_read(definition, NULL);

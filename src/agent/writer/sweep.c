@@ -87,7 +87,7 @@ static bool is_used(const struct jr_names *names, struct jr_definition *definiti
 static bool method_is_used(const struct jr_names *names, uint64_t id)
 {
     struct jr_definition *method =
-        (struct jr_definition *)jr_map_get(&names->by_id, jr_id_key(JR_TABLE_METHOD, id));
+        (struct jr_definition *)jr_sharded_get(&names->by_id, jr_id_key(JR_TABLE_METHOD, id));
     return method != NULL && is_used(names, method, JR_TABLE_METHOD);
 }
 
@@ -148,9 +148,10 @@ static void drop(struct jr_names *names, struct jr_definition *definition,
                  const struct jr_event *record)
 {
     const uint64_t content = jr_content_key(record);
-    if (jr_map_get(&names->by_content, content) == (uintptr_t)definition)
-        (void)jr_map_take(&names->by_content, content);
-    (void)jr_map_take(&names->by_id, jr_id_key(jr_event_infos[record->kind].table, definition->id));
+    if (jr_sharded_get(&names->by_content, content) == (uintptr_t)definition)
+        (void)jr_sharded_take(&names->by_content, content);
+    (void)jr_sharded_take(&names->by_id,
+                          jr_id_key(jr_event_infos[record->kind].table, definition->id));
     if (record->kind == JR_EVENT_METHOD)
         (void)JR_PUSH(names->sweep->dropped_methods, definition->id);
     else if (record->kind == JR_EVENT_REMARK && record->remark.kind == JR_REMARK_SKIPPED)
@@ -257,7 +258,7 @@ void jr_sweep_end(struct jr_names *names)
     struct jr_sweep *sweep = names->sweep;
     names->sweep = NULL;
     pthread_mutex_unlock(&names->mutex);
-    jr_map_free(&sweep->marks.keys);
+    jr_sharded_free(&sweep->marks.keys);
     free(sweep->dropped_methods.items);
     free(sweep);
 }
@@ -279,7 +280,7 @@ static struct jr_definition *keep_held(struct jr_definition *definition)
             jr_definition_free(definition);
         }
     }
-    jr_map_free(&marks.keys);
+    jr_sharded_free(&marks.keys);
     return kept;
 }
 
@@ -287,13 +288,13 @@ void jr_sweep_inherit(struct jr_names *names, struct jr_names *earlier)
 {
     pthread_mutex_lock(&earlier->mutex);
     struct jr_definition *all = earlier->newest;
-    struct jr_map by_content = earlier->by_content;
-    struct jr_map by_id = earlier->by_id;
+    struct jr_sharded_map by_content = earlier->by_content;
+    struct jr_sharded_map by_id = earlier->by_id;
     earlier->newest = NULL;
-    earlier->by_content = earlier->by_id = (struct jr_map){0};
+    earlier->by_content = earlier->by_id = (struct jr_sharded_map){0};
     pthread_mutex_unlock(&earlier->mutex);
-    jr_map_free(&by_content);
-    jr_map_free(&by_id);
+    jr_sharded_free(&by_content);
+    jr_sharded_free(&by_id);
 
     struct jr_marks taken = {0};
     for (struct jr_definition *definition = keep_held(all), *next; definition != NULL;
@@ -316,5 +317,5 @@ void jr_sweep_inherit(struct jr_names *names, struct jr_names *earlier)
     for (uint32_t id = names->last_ids[JR_TABLE_METHOD]; id > 0; id--)
         if (!jr_is_marked(&taken, jr_id_key(JR_TABLE_METHOD, id)))
             (void)JR_PUSH(names->free_methods, id);
-    jr_map_free(&taken.keys);
+    jr_sharded_free(&taken.keys);
 }
