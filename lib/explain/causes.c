@@ -146,6 +146,8 @@ struct details {
     struct jr_aggregates parts, ways, sites;
     /* These are of the largest part. */
     struct jr_aggregates chains, threads;
+    const struct jr_past_query *last_query;
+    size_t queries;
 };
 
 static struct jr_aggregate_key part_of(const struct cause_finder *finder,
@@ -164,6 +166,15 @@ static bool equal_keys(struct jr_aggregate_key a, struct jr_aggregate_key b)
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
+static void count_query(const struct cause_finder *finder, struct details *details,
+                        const struct jr_step *step)
+{
+    const struct jr_past_query *query = JR_LAST_BEFORE(
+        finder->sentence.paths->history.queries, link_of(finder, step)->thread, step->start + 1);
+    details->queries += query != details->last_query;
+    details->last_query = query;
+}
+
 static void find_details(struct cause_finder *finder, struct jr_aggregate_key cause,
                          struct details *details)
 {
@@ -173,6 +184,8 @@ static void find_details(struct cause_finder *finder, struct jr_aggregate_key ca
             continue;
         add(finder, &details->parts, part_of(finder, details, step), step);
         add(finder, &details->ways, JR_KEY(way_of(finder, step)), step);
+        if (step->action.is_query && step->action.activity == JR_ACTIVITY_SOCKET)
+            count_query(finder, details, step);
         if (step->action.site.line != 0)
             add(finder, &details->sites, JR_KEY(step->action.site.method, step->action.site.line),
                 step);
@@ -278,6 +291,10 @@ static void write_cause(const struct cause_finder *finder, const struct details 
         write_parts(finder, details, cause);
     else
         jr_write_caller(sentence, callers.outer);
+    if (details->queries > 1) {
+        jr_write_line(sentence, "    over ");
+        (void)fprintf(sentence->text, "%s such queries", jr_format_count(details->queries).text);
+    }
     jr_write_reason(sentence, &step);
     write_other_ways(finder, details, cause);
     if (step.action.activity == JR_ACTIVITY_READY)

@@ -28,6 +28,7 @@ void jr_chain_push(struct jr_follower *follower, struct jr_chain_entry entry, ui
         entry.link,
         entry.thread,
         entry.earliest,
+        entry.asked_at,
         entry.least_length,
         entry.stays,
         acted_at,
@@ -138,7 +139,7 @@ void jr_chain_add_step(struct jr_follower *follower, uint64_t start, uint32_t li
 void jr_chain_add_waiting(struct jr_follower *follower, const struct jr_chain_entry *entry,
                           uint64_t start, enum jr_reason reason)
 {
-    start = JR_MAX(start, entry->wait.first_start);
+    start = JR_MAX(start, JR_MAX(entry->wait.first_start, entry->asked_at));
     if (entry->is_suspended)
         jr_chain_add_step(follower, start, entry->link, reason, &entry->wait.action);
     else

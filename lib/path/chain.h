@@ -14,6 +14,8 @@ struct jr_chain_entry {
     uint32_t link, thread;
     /* The path leaves at this time: the start of the contention that led here, or of it all. */
     uint64_t earliest;
+    /* Before this time the thread had not been asked yet, so its work counts but not its waits. */
+    uint64_t asked_at;
     /* The chain cannot be shortened to less than this, as the entries before are in contention. */
     uint32_t least_length;
     /* The path cannot go to where the thread's work came from: it is a call's, or a lock's holder.
@@ -59,7 +61,7 @@ static inline struct jr_chain_entry *jr_chain_last(const struct jr_follower *fol
     return &follower->chain.items[follower->chain.count - 1];
 }
 
-/* Takes the first five fields of `entry`. Pointers to entries do not outlast this. */
+/* Takes the fields up to `stays` of `entry`. Pointers to entries do not outlast this. */
 void jr_chain_push(struct jr_follower *follower, struct jr_chain_entry entry, uint64_t acted_at);
 void jr_chain_pop(struct jr_follower *follower);
 /* Goes to a thread that set the last one going: back to its entry, or else in the last one's place.

@@ -64,8 +64,10 @@ static void give_up(struct jr_follower *follower, enum jr_reason reason)
         lose_track(follower, reason);
         return;
     }
-    jr_chain_pop(follower);
-    jr_chain_add_waiting(follower, jr_chain_last(follower), 0, reason);
+    do {
+        jr_chain_pop(follower);
+        jr_chain_add_waiting(follower, jr_chain_last(follower), 0, reason);
+    } while (follower->now <= jr_chain_last(follower)->asked_at && follower->chain.count > 1);
 }
 
 /* Goes on in the thread that gave the last one its work. False if the path had to give up. */
@@ -124,6 +126,15 @@ static bool began_within(const struct jr_follower *follower, const struct jr_cha
                 : thread_of(follower, entry->thread)->start) > follower->execution->start;
 }
 
+/* The last thread's wait leads nowhere. */
+static void end_at_wait(struct jr_follower *follower, uint64_t start, enum jr_reason reason)
+{
+    if (follower->now > jr_chain_last(follower)->asked_at)
+        jr_chain_add_waiting(follower, jr_chain_last(follower), start, reason);
+    else
+        give_up(follower, reason);
+}
+
 /*
  * A wait that nothing is known to have ended does not count from before its own waiter began to
  * wait. A thread that reads the answers for many, for one, is in its read long before a question.
@@ -134,9 +145,9 @@ static void stay_in_wait(struct jr_follower *follower, uint64_t start)
     const uint64_t needed_from =
         follower->chain.count > 1 && !began_within(follower, last) ? last[-1].wait.first_start : 0;
     if (last->wait.needs_no_waker)
-        jr_chain_add_waiting(follower, last, start, JR_REASON_NONE);
+        jr_chain_add_segment(follower, start, last->link, JR_REASON_NONE);
     else if (follower->now > needed_from)
-        jr_chain_add_waiting(follower, last, JR_MAX(start, needed_from), JR_REASON_NO_WAKER);
+        end_at_wait(follower, JR_MAX(start, needed_from), JR_REASON_NO_WAKER);
     else
         give_up(follower, JR_REASON_NO_WAKER);
 }
@@ -146,18 +157,23 @@ static void go_to_waker(struct jr_follower *follower)
     const struct jr_chain_entry *last = jr_chain_last(follower);
     const struct jr_past_wait *wait = &last->wait;
     const bool is_contention = jr_wait_is_contention(follower->catalogue, follower->history, wait);
-    const bool is_bounded =
-        is_contention ||
-        (!last->is_suspended && jr_wait_may_follow_a_stop(follower->catalogue, follower->history,
-                                                          wait, follower->execution->start));
-    if (!is_bounded && jr_chain_return_length(follower, wait->at.other, wait->woken_at) != 0) {
+    const bool may_follow_a_stop =
+        !last->is_suspended && jr_wait_may_follow_a_stop(follower->catalogue, follower->history,
+                                                         wait, follower->execution->start);
+    if (!is_contention && !may_follow_a_stop &&
+        jr_chain_return_length(follower, wait->at.other, wait->woken_at) != 0) {
         jr_chain_move(follower, wait->at.other, wait->woken_at, via_of(wait));
         return;
     }
+    /* What a peer did before it was asked was for others; but a loop's question is only a guess. */
+    const bool is_bounded =
+        is_contention || may_follow_a_stop || (wait->has_question && !last->is_suspended);
     const struct jr_chain_entry waker = {
         jr_link_extend(&follower->links, last->link, wait->at.other, via_of(wait), &wait->action,
                        is_contention),
-        wait->at.other, is_bounded ? JR_MAX(last->earliest, wait->first_start) : last->earliest,
+        wait->at.other,
+        is_bounded ? JR_MAX(last->earliest, wait->first_start) : last->earliest,
+        JR_MAX(last->asked_at, wait->has_question ? wait->first_start : 0),
         is_bounded ? (uint32_t)follower->chain.count + 1 : last->least_length,
         .stays = wait->action.activity == JR_ACTIVITY_LOCK};
     jr_chain_push(follower, waker, wait->woken_at);
@@ -175,12 +191,11 @@ static void cross_wait(struct jr_follower *follower, uint64_t start)
     }
     const struct jr_chain_entry *waiting = jr_chain_waiter(follower, waker);
     if (waiting != NULL)
-        jr_chain_add_waiting(follower, last, JR_MAX(start, waiting->wait.at.start),
-                             is_deadlocked(follower, wait) ? JR_REASON_DEADLOCK
-                                                           : JR_REASON_NO_WAKER);
+        end_at_wait(follower, JR_MAX(start, waiting->wait.at.start),
+                    is_deadlocked(follower, wait) ? JR_REASON_DEADLOCK : JR_REASON_NO_WAKER);
     else if (wait->action.activity != JR_ACTIVITY_LOCK &&
              only_passes_on(follower, waker, wait->woken_at))
-        jr_chain_add_waiting(follower, last, start, JR_REASON_OUTSIDE);
+        end_at_wait(follower, start, JR_REASON_OUTSIDE);
     else
         go_to_waker(follower);
 }
@@ -249,6 +264,12 @@ static void leave_suspension(struct jr_follower *follower)
     go_to_origin(follower, last->wait.at.thread, last->wait.at.start, JR_VIA_TASK);
 }
 
+/* A read that only gets more of what an earlier one began has neither a writer nor a question. */
+static bool leads_on(const struct jr_follower *follower, const struct jr_past_read *read)
+{
+    return read->at.other != 0 || read->asker != 0 || is_before_request(follower);
+}
+
 /* The data lay in its socket while the loop did other things. Before that, it was awaited. */
 static void cross_read(struct jr_follower *follower, const struct jr_past_read *read)
 {
@@ -262,7 +283,8 @@ static void cross_read(struct jr_follower *follower, const struct jr_past_read *
                                        {read->asked_at, read->sent, read->asker, read->at.other},
                                        read->sent,
                                        .action = {JR_ACTIVITY_SOCKET, .object = read->peer},
-                                       .ending = JR_ENDED_BY_WRITE});
+                                       .ending = JR_ENDED_BY_WRITE,
+                                       .has_question = true});
 }
 
 static void cross_queue(struct jr_follower *follower, const struct jr_past_task *task)
@@ -285,7 +307,7 @@ static void cross_task_start(struct jr_follower *follower)
 {
     const struct jr_past_task *task = jr_chain_last(follower)->task;
     const struct jr_past_read *read = jr_chain_last(follower)->read;
-    if (read != NULL && read->sent > task->submitted)
+    if (read != NULL && (read->sent > task->submitted || !leads_on(follower, read)))
         read = NULL;
     cross_queue(follower, task);
     if (read != NULL && task->at.other == 0)
@@ -334,8 +356,9 @@ static void pass_read(struct jr_follower *follower, const struct jr_past_read *r
                       const struct jr_past_wait *wait)
 {
     jr_chain_last(follower)->read = read;
-    if (!read->is_on_loop || (wait != NULL && wait->action.activity == JR_ACTIVITY_SOCKET &&
-                              wait->at.other != 0 && read->at.start <= wait->at.end))
+    if (!read->is_on_loop || !leads_on(follower, read) ||
+        (wait != NULL && wait->action.activity == JR_ACTIVITY_SOCKET && wait->at.other != 0 &&
+         read->at.start <= wait->at.end))
         return;
     jr_chain_add_running(follower, read->at.start, JR_REASON_NONE);
     cross_read(follower, read);
@@ -419,7 +442,7 @@ void jr_follow(struct jr_follower *follower, const struct jr_execution *executio
     jr_chain_push(
         follower,
         (struct jr_chain_entry){jr_link_add(&follower->links, (struct jr_link){.thread = thread}),
-                                thread, execution->start, 1,
+                                thread, execution->start, .least_length = 1,
                                 .stays = execution->kind == JR_EXECUTION_CALL ||
                                          execution->kind == JR_EXECUTION_THREAD},
         follower->now);

@@ -27,6 +27,8 @@ struct jr_past_wait {
     uint64_t first_start;
     struct jr_action action;
     enum jr_wait_ending ending;
+    /* It awaits the answer to a write at `first_start`. */
+    bool has_question;
     /* No thread could have ended it, as with a sleep. */
     bool needs_no_waker;
 };

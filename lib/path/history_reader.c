@@ -74,7 +74,7 @@ static void take_write(struct jr_history_reader *reader, const struct jr_event *
     jr_instant_add(reader, &reader->asked, socket_key(reader, event), event->time, event->thread);
 }
 
-static void take_read(struct jr_history_reader *reader, const struct jr_watched_thread *watched,
+static void take_read(struct jr_history_reader *reader, struct jr_watched_thread *watched,
                       const struct jr_event *event)
 {
     struct jr_past_read read = {{event->time, event->time, .thread = event->thread},
@@ -88,8 +88,12 @@ static void take_read(struct jr_history_reader *reader, const struct jr_watched_
     const uint32_t asker = jr_instant_take(&reader->asked, socket, &read.asked_at);
     read.asker = asker != 0 ? asker : earlier_asker;
     const bool is_synchronous = read.asker == event->thread && read.asked_at > watched->turn_start;
-    if (!is_synchronous && (read.at.other != 0 || read.asker != 0 || read.sent < event->time))
+    if (is_synchronous) {
+        watched->asked_at = read.asked_at;
+        watched->answered_at = event->time;
+    } else if (read.at.other != 0 || read.asker != 0 || read.sent < event->time) {
         JR_HISTORY_KEEP(reader, reads, read.at, read);
+    }
 }
 
 static void take_arrow(struct jr_history_reader *reader, const struct jr_event *event)

@@ -35,11 +35,12 @@ struct jr_watched_thread {
     uint64_t quiet_since;
     struct jr_past_work work;
     struct jr_query_in_progress query;
-    uint64_t task_end;      /* of the outermost */
-    uint64_t loop_end;      /* it is an event loop until then */
-    uint64_t turn_start;    /* when it last polled or began a task */
-    uint64_t stopped_since; /* at a safepoint, plus one; or zero */
-    uint32_t peer;          /* of its latest operation */
+    uint64_t task_end;              /* of the outermost */
+    uint64_t loop_end;              /* it is an event loop until then */
+    uint64_t turn_start;            /* when it last polled or began a task */
+    uint64_t stopped_since;         /* at a safepoint, plus one; or zero */
+    uint64_t asked_at, answered_at; /* its last write that it then awaited the answer to */
+    uint32_t peer;                  /* of its latest operation */
 };
 
 static inline struct jr_history_reader *jr_history_reader_of(struct jr_sink *sink)

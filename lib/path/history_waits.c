@@ -183,7 +183,7 @@ static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
                                 wait->start,
                                 jr_action_of_wait(wait, wait->activity, &watched->query),
                                 wait->ending,
-                                needs_no_waker(wait)};
+                                .needs_no_waker = needs_no_waker(wait)};
     past.action.site =
         jr_selected_site(reader->catalogue, reader->naming, past.action.frame, wait->method);
     if (past.at.other != 0 && wait->state == JR_PARKED &&
@@ -194,6 +194,10 @@ static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
         return;
     }
     join_repeats(watched, &past);
+    past.has_question = wait->ending == JR_ENDED_BY_WRITE && watched->answered_at > wait->start &&
+                        watched->answered_at <= wait->end && watched->asked_at <= wait->start;
+    if (past.has_question)
+        past.first_start = watched->asked_at;
     JR_HISTORY_KEEP(reader, waits, past.at, past);
 }
 

@@ -163,6 +163,22 @@ END
     done
 }
 
+@test "what a peer did before it was asked is not on the path" {
+    scene run.d <<'END'
+0 - remark kind=sockets
+0 server enter Server::other
+100 main enter Main::get
+400 main socket_write route=1 socket=1 offset=0
+410 main io operation=read duration=open kind=socket target=server:80
+900 server socket_write route=2 socket=2 offset=0
+910 main socket_read route=2 socket=1 offset=0 bytes=1
+910 main io_end bytes=1
+910 main return
+END
+    assert_equal "$(steps --call Main::get | sed -n 1,2p)" "100 300 main Main.get running
+400 500 server Server.other running socket"
+}
+
 @test "a thread that reads for many is not blamed for the time before it was asked" {
     scene run.d <<'END'
 0 reader io operation=read duration=890 kind=socket target=db:1
