@@ -6,8 +6,12 @@
 #define COUNT_FIELD(TYPE, name) +1 /* NOLINT(bugprone-macro-parentheses): one term of a sum */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the terms of a sum */
 #define FIELD_COUNT(number, KIND, name, fields, class) FIELDS_OF_##KIND = (0 fields),
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): one term of a sum */
+#define COUNT_ENUMERATED(TYPE, name) +(JR_FIELD_##TYPE > JR_FIELD_OBJECT)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the terms of a sum */
+#define ENUMERATED_COUNT(number, KIND, name, fields, class) ENUMERATED_OF_##KIND = (0 fields),
 enum {
-    JR_RECORDS(FIELD_COUNT, COUNT_FIELD)
+    JR_RECORDS(FIELD_COUNT, COUNT_FIELD) JR_RECORDS(ENUMERATED_COUNT, COUNT_ENUMERATED)
 };
 
 #define DEFINITION(TABLE) JR_CLASS_DEFINITION, JR_SHAPE_NONE, JR_TABLE_##TABLE
@@ -16,7 +20,7 @@ enum {
 #define RESOLVED(SHAPE) JR_CLASS_RESOLVED, JR_SHAPE_##SHAPE, JR_TABLE_NONE
 #define FIELD_INFO(TYPE, name) {#name, JR_FIELD_##TYPE},
 #define EVENT_INFO(number, KIND, name, fields, class) \
-    [number] = {#KIND, class, FIELDS_OF_##KIND, {fields}},
+    [number] = {#KIND, class, FIELDS_OF_##KIND, ENUMERATED_OF_##KIND, {fields}},
 const struct jr_event_info jr_event_infos[JR_EVENT_KINDS] = {JR_RECORDS(EVENT_INFO, FIELD_INFO)};
 
 _Static_assert(JR_EVENT_KINDS <= 1 << JR_KIND_BITS, "a kind is too high");
@@ -51,8 +55,9 @@ const char *jr_value_name(enum jr_field_type type, uint64_t value)
 bool jr_event_check_values(struct jr_event *event, struct jr_unknown *unknown)
 {
     const struct jr_event_info *info = &jr_event_infos[event->kind];
-    for (size_t i = 0; i < info->field_count; i++) {
+    for (size_t i = 0, left = info->enumerated_count; left > 0; i++) {
         const enum jr_field_type type = info->fields[i].type;
+        left -= types[type].rule != NOT_AN_ENUMERATION;
         if (types[type].rule == NOT_AN_ENUMERATION || jr_value_name(type, event->field[i]) != NULL)
             continue;
         unknown->values++;

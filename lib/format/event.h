@@ -119,7 +119,7 @@ struct jr_event_info {
     enum jr_record_class record_class;
     enum jr_shape shape;      /* of an event */
     enum jr_table_kind table; /* that a definition adds a row to */
-    size_t field_count;
+    size_t field_count, enumerated_count;
     struct jr_field_info fields[JR_MAX_FIELDS];
 };
 

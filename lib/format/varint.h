@@ -35,6 +35,8 @@ static inline struct jr_reader jr_reader_of(const void *bytes, size_t size)
 
 static inline uint64_t jr_get_varint(struct jr_reader *reader)
 {
+    if (__builtin_expect(reader->at < reader->end && *reader->at < 0x80, true))
+        return *reader->at++;
     uint64_t value = 0;
     for (uint32_t shift = 0; shift < 64 && reader->at < reader->end; shift += 7) {
         const uint8_t byte = *reader->at++;

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-static bool is_valid(const struct jr_catalogue *catalogue, enum jr_field_type type, uint64_t value)
+bool jr_field_is_valid(const struct jr_catalogue *catalogue, enum jr_field_type type,
+                       uint64_t value)
 {
     switch (type) {
     case JR_FIELD_NUMBER:
@@ -26,7 +27,8 @@ bool jr_fields_are_valid(const struct jr_catalogue *catalogue, const struct jr_e
 {
     const struct jr_event_info *info = &jr_event_infos[event->kind];
     for (size_t i = 0; i < info->field_count; i++)
-        if (event->field[i] != 0 && !is_valid(catalogue, info->fields[i].type, event->field[i]))
+        if (event->field[i] != 0 &&
+            !jr_field_is_valid(catalogue, info->fields[i].type, event->field[i]))
             return false;
     return true;
 }

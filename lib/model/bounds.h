@@ -5,6 +5,8 @@
 #include "model/catalogue.h"
 
 /* Whether every id is defined, and every enumerated value has a name. */
+bool jr_field_is_valid(const struct jr_catalogue *catalogue, enum jr_field_type type,
+                       uint64_t value);
 bool jr_fields_are_valid(const struct jr_catalogue *catalogue, const struct jr_event *event);
 
 /* These name `path` when they fail. The first is cheap enough to follow each definition. */

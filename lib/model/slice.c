@@ -51,7 +51,8 @@ bool jr_slice_add_calls(struct jr_slice *slice, uint32_t thread, const struct jr
 
 bool jr_slice_add_event(struct jr_slice *slice, const struct jr_event *event)
 {
-    if (!jr_bytes_append(&slice->text, event->text, event->text_length) ||
+    if ((event->text_length > 0 &&
+         !jr_bytes_append(&slice->text, event->text, event->text_length)) ||
         !JR_PUSH(slice->events, *event))
         return false;
     const struct jr_run *run = jr_slice_run(slice, event->thread);

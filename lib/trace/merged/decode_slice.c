@@ -113,7 +113,7 @@ bool jr_decode_slice(struct jr_reader reader, uint32_t version, const struct jr_
                      const struct jr_catalogue *catalogue, struct jr_slice *slice,
                      struct jr_error *error)
 {
-    struct columns columns;
+    struct columns columns = {0};
     if (version > 1)
         columns.deltas = jr_get_counted(&reader);
     columns.runs = jr_get_counted(&reader);

@@ -216,7 +216,7 @@ static bool add_record(struct jr_cursor *cursor, struct jr_event *event, struct 
     char *text = batch->text + batch->text_size;
     if (event->kind == JR_EVENT_STACK)
         event->text_length = decode_stack(cursor, event, text);
-    else
+    else if (event->text_length > 0)
         memcpy(text, event->text, event->text_length);
     event->text = text;
     batch->text_size += event->text_length;

@@ -40,9 +40,11 @@ bool jr_directory_translate(const struct jr_raw_directory *directory,
              */
             if (*value == 0 && (!directory->is_sparse || event->kind == JR_EVENT_SWITCH))
                 return false;
+        } else if (type != JR_FIELD_NUMBER && !jr_field_is_valid(catalogue, type, *value)) {
+            return false;
         }
     }
-    return jr_fields_are_valid(catalogue, event);
+    return true;
 }
 
 enum outcome {

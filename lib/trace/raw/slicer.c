@@ -13,6 +13,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
+enum {
+    WIDEST_DIGIT = 11 /* in bits */
+};
+
 struct saved_cursor {
     struct jr_cursor *place;
     struct jr_cursor cursor;
@@ -162,16 +166,21 @@ static void sort_order(struct slicer *slicer, size_t count)
     uint64_t differing_bits = 0;
     for (size_t i = 0; i < count; i++)
         differing_bits |= slicer->order.items[i].key ^ slicer->order.items[0].key;
-    for (uint32_t shift = 0; shift < 64 && differing_bits >> shift != 0; shift += CHAR_BIT) {
+    /* Wider digits need fewer rounds, but each round has to clear and sum their table. */
+    const uint32_t bits = count < 1 << WIDEST_DIGIT ? CHAR_BIT : WIDEST_DIGIT;
+    const uint64_t mask = (1U << bits) - 1;
+    for (uint32_t shift = differing_bits != 0 ? (uint32_t)__builtin_ctzll(differing_bits) : 0;
+         shift < 64 && differing_bits >> shift != 0; shift += bits) {
         const sort_keys from = slicer->order;
-        size_t places[UINT8_MAX + 2] = {0};
+        struct jr_heap_entry *const to = slicer->spare_order.items;
+        uint32_t places[(1 << WIDEST_DIGIT) + 1];
+        memset(places, 0, (mask + 2) * sizeof *places);
         for (size_t i = 0; i < count; i++)
-            places[(uint8_t)(from.items[i].key >> shift) + 1]++;
-        for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+            places[(from.items[i].key >> shift & mask) + 1]++;
+        for (size_t digit = 1; digit <= mask; digit++)
             places[digit] += places[digit - 1];
         for (size_t i = 0; i < count; i++)
-            slicer->spare_order.items[places[(uint8_t)(from.items[i].key >> shift)]++] =
-                from.items[i];
+            to[places[from.items[i].key >> shift & mask]++] = from.items[i];
         slicer->order = slicer->spare_order;
         slicer->spare_order = from;
     }

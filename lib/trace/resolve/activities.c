@@ -131,5 +131,6 @@ void jr_update_activity_of_state(struct jr_resolver *resolver, struct resolved_t
                                      own->has_service_role);
     if (!own->has_activity)
         own->activity = own->wait;
-    jr_update_activity(resolver, thread);
+    if (!is_first_pass(resolver) || (own->os_thread != NULL && !own->os_thread->has_switches))
+        jr_update_activity(resolver, thread);
 }

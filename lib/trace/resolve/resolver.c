@@ -66,12 +66,19 @@ static void add_rule(struct jr_kind_rules *rules, const struct jr_rule *rule)
 static void add_stage(struct jr_resolver *resolver, size_t number)
 {
     const struct jr_stage *stage = jr_stages[number];
+    if (stage->change_state != NULL)
+        resolver->change_state = stage->change_state;
     check_memory(resolver, (resolver->parts[number] = calloc(1, stage->size + 1)) != NULL);
     for (const struct jr_rule *rule = stage->rules; rule < stage->rules + JR_RULES_A_STAGE; rule++)
         for (uint32_t kind = 1; kind < JR_EVENT_KINDS; kind++)
             for (size_t i = 0; i < JR_COUNT(rule->kinds) && rule->kinds[i] != 0; i++)
                 if (rule->kinds[i] == kind || rule->kinds[i] == JR_EVERY_KIND)
                     add_rule(&resolver->rules[kind], rule);
+}
+
+static struct resolved_thread *recorded_thread(const struct jr_resolver *resolver, uint32_t id)
+{
+    return is_hidden(resolver, id) ? NULL : live_thread(resolver, id);
 }
 
 static void take_event(struct jr_flow *flow, const struct jr_event *event)
@@ -83,14 +90,14 @@ static void take_event(struct jr_flow *flow, const struct jr_event *event)
     const struct jr_kind_rules *rules = &resolver->rules[event->kind];
     if (!rules->is_taken && jr_is_event(event->kind))
         (jr_event_is_span(event) ? jr_resolve_span : pass_on)(resolver, event);
-    /* A rule may begin or end the thread. */
-    struct resolved_thread *thread = NULL;
-    for (uint32_t i = 0; i < rules->count; i++) {
-        thread = is_hidden(resolver, event->thread) ? NULL : live_thread(resolver, event->thread);
-        if (thread != NULL || rules->items[i]->needs_no_thread)
-            rules->items[i]->apply(resolver, thread, event);
+    struct resolved_thread *thread = recorded_thread(resolver, event->thread);
+    for (const struct jr_rule *const *rule = rules->items; *rule != NULL; rule++) {
+        if (thread != NULL || (*rule)->needs_no_thread)
+            (*rule)->apply(resolver, thread, event);
+        if ((*rule)->changes_threads)
+            thread = recorded_thread(resolver, event->thread);
     }
-    if ((thread = live_thread(resolver, event->thread)) != NULL)
+    if (thread != NULL || (thread = live_thread(resolver, event->thread)) != NULL)
         thread->last_record = event->time;
 }
 

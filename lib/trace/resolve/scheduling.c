@@ -179,6 +179,12 @@ static void update(struct jr_resolver *resolver, struct resolved_thread *thread)
 {
     const struct thread_scheduling *own = thread->scheduling;
     const struct os_thread *os_thread = own->os_thread;
+    /* The first pass shows nothing, and follows only the threads whose CPU time it must infer. */
+    if (is_first_pass(resolver)) {
+        if (os_thread != NULL && !os_thread->has_switches)
+            jr_update_activity(resolver, thread);
+        return;
+    }
     const struct thread_state *state = jr_state_of(thread);
     uint64_t woken_at = own->woken_at;
     uint64_t delay = own->wake_delay;
@@ -187,7 +193,7 @@ static void update(struct jr_resolver *resolver, struct resolved_thread *thread)
         delay = os_thread->wake_delay;
     }
     const bool is_woken =
-        !is_first_pass(resolver) && woken_at != 0 && woken_at <= resolver->now &&
+        woken_at != 0 && woken_at <= resolver->now &&
         delay >= (jr_is_contending(state) ? DELAY_WORTH_A_SHARE_NS : DELAY_WORTH_A_STATE_NS);
     /* A woken waiter mostly wins the lock. Only if it blocks again is a holder to blame. */
     const bool is_blocked_again = os_thread != NULL && state->state == JR_BLOCKED &&
@@ -331,6 +337,14 @@ static void take_loss(struct jr_resolver *resolver, struct resolved_thread *thre
     }
 }
 
+/* These are the frequent kinds that cannot change the activity of their own thread. */
+static bool leaves_activity(uint32_t kind)
+{
+    return kind == JR_EVENT_SWITCH || kind == JR_EVENT_UNPARK || kind == JR_EVENT_NOTIFY ||
+           kind == JR_EVENT_WAIT_STACK || kind == JR_EVENT_SOCKET_READ ||
+           kind == JR_EVENT_SOCKET_WRITE || kind == JR_EVENT_TASK_SUBMIT;
+}
+
 /* Any event of a thread may change its activity, and bounds a gap in which it lacked a CPU. */
 static void take_any(struct jr_resolver *resolver, struct resolved_thread *thread,
                      const struct jr_event *event)
@@ -363,7 +377,8 @@ static void take_any(struct jr_resolver *resolver, struct resolved_thread *threa
     }
     if (jr_state_of(thread)->state != JR_PARKED && jr_state_of(thread)->state != JR_SLEEPING)
         end_wait(resolver, thread->scheduling);
-    update(resolver, thread);
+    if (is_first_pass(resolver) || !leaves_activity(event->kind))
+        update(resolver, thread);
 }
 
 /* A system thread's timer says that its JVM has no switches from here on. */

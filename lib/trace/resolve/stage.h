@@ -76,10 +76,11 @@ struct jr_resolver {
     uint64_t now;
     struct jr_error error;
     struct jr_kind_rules {
-        const struct jr_rule *items[JR_RULES_A_KIND];
+        const struct jr_rule *items[JR_RULES_A_KIND + 1]; /* and then NULL */
         uint32_t count;
         bool is_taken;
     } rules[JR_EVENT_KINDS];
+    void (*change_state)(struct jr_resolver *resolver, struct resolved_thread *thread);
     struct jr_questions questions;
 };
 
@@ -91,6 +92,8 @@ struct jr_rule {
     bool takes_event;
     /* The rule also applies where the event's thread is not live, and `thread` is then NULL. */
     bool needs_no_thread;
+    /* The rule may begin, hide or end the event's thread. */
+    bool changes_threads;
 };
 
 /* Any member may be zero. */
@@ -99,6 +102,7 @@ struct jr_stage {
     struct jr_rule rules[JR_RULES_A_STAGE];
 
     void (*begin_thread)(struct jr_resolver *resolver, struct resolved_thread *thread);
+    /* A STATE has begun a new state. This is called so often that only one stage may have it. */
     void (*change_state)(struct jr_resolver *resolver, struct resolved_thread *thread);
     /* What the thread has open ends at its `end`, which may be before now. */
     void (*end_thread)(struct jr_resolver *resolver, struct resolved_thread *thread);

@@ -130,9 +130,9 @@ void jr_set_state(struct jr_resolver *resolver, struct resolved_thread *thread,
         own->queue = state.state == JR_WAITING ? &lock->wait_set : &lock->contenders;
         DL_APPEND(*own->queue, own);
     }
-    if (state.state != JR_RUNNING || !shows_running)
+    if ((state.state != JR_RUNNING || !shows_running) && !is_first_pass(resolver))
         emit_state(resolver, thread, false);
-    JR_TELL_STAGES(change_state, resolver, thread);
+    resolver->change_state(resolver, thread);
 }
 
 void jr_show_wake(struct jr_resolver *resolver, struct resolved_thread *thread, bool is_woken)
@@ -142,7 +142,7 @@ void jr_show_wake(struct jr_resolver *resolver, struct resolved_thread *thread, 
         emit_state(resolver, thread, true);
     } else {
         emit(resolver, thread->id, &(struct jr_event){.kind = JR_EVENT_STATE});
-        JR_TELL_STAGES(change_state, resolver, thread);
+        resolver->change_state(resolver, thread);
     }
 }
 

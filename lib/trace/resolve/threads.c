@@ -214,10 +214,10 @@ static void end_pass(struct jr_resolver *resolver, bool is_last)
 const struct jr_stage jr_threads_stage = {
     .size = sizeof(struct resolver_threads),
     .thread_size = sizeof(struct thread_threads),
-    {{take_switch, {JR_EVENT_SWITCH}, .needs_no_thread = true},
+    {{take_switch, {JR_EVENT_SWITCH}, .needs_no_thread = true, .changes_threads = true},
      {take_jvm_end, {JR_EVENT_JVM_END}, .needs_no_thread = true},
      {take_stack, .kinds = {JR_EVENT_STACK}},
-     {take_end, {JR_EVENT_THREAD_END}, .takes_event = true},
+     {take_end, {JR_EVENT_THREAD_END}, .takes_event = true, .changes_threads = true},
      {take_start_or_value, {JR_EVENT_THREAD_START, JR_EVENT_VALUE}, .takes_event = true}},
     .free_thread = free_thread,
     .end_pass = end_pass,

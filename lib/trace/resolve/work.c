@@ -69,9 +69,9 @@ static bool outlives(const struct resolved_jvm *jvm, uint64_t end,
 static void follow_tasks(struct jr_resolver *resolver, struct resolved_thread *thread,
                          const struct jr_event *event)
 {
-    (void)event;
     struct thread_work *work = thread->work;
-    if (is_first_pass(resolver))
+    if (is_first_pass(resolver) ||
+        (event->kind == JR_EVENT_SWITCH && event->switch_to.sequence > 0))
         return;
     while (work->tasks.count > 0 &&
            (task_of(thread) == NULL || task_of(thread)->id != piece_of(thread)->task))
