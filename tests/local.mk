@@ -13,6 +13,7 @@ include tests/vm/local.mk
 include tests/io/local.mk
 include tests/requests/local.mk
 include tests/platform/local.mk
+include tests/stacks/local.mk
 include tests/mixed/local.mk
 
 EXTRA_DIST += tests

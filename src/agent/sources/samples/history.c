@@ -1,8 +1,12 @@
 #include "agent/sources/samples/history.h"
 
+#include "agent/kernel/seccomp.h"
+#include "agent/recording/unavailable.h"
 #include "agent/sources/cpu/kernel.h"
 #include "agent/sources/samples/code_map.h"
 #include "base/units.h"
+
+#include <stdio.h>
 
 /* A thread may end before the next round, so until then its pointers are this close together. */
 #define FIRST_PERIOD_NS (300 * JR_MICROSECOND)
@@ -12,18 +16,22 @@ enum {
     ROUNDS_TO_KEEP = 200
 };
 
-const char *jr_history_open(struct jr_history *history, struct jr_recording *recording)
+void jr_history_open(struct jr_history *history, struct jr_recording *recording)
 {
     history->recording = recording;
+    if (!jr_recording_has(recording, JR_SOURCE_code_map))
+        return;
     history->method = &jr_pointers_by_perf;
+    if (history->method->check() == NULL)
+        return;
+    history->method = &jr_pointers_by_timer;
     const char *cause = history->method->check();
-    if (cause != NULL) {
-        history->method = &jr_pointers_by_timer;
-        cause = history->method->check();
-    }
-    if (cause != NULL)
-        history->method = NULL;
-    return cause;
+    if (cause == NULL)
+        return;
+    history->method = NULL;
+    char text[256];
+    (void)snprintf(text, sizeof text, "%s (%s)", jr_source_code_map.name, cause);
+    jr_say_unavailable(recording, JR_GROUP_STACKS, JR_EXTENT_DETAIL, text);
 }
 
 static void add(struct jr_history *history, const struct jr_followed_thread *thread,
@@ -93,10 +101,16 @@ void jr_history_update(struct jr_history *history, pid_t tid)
         if (history->followed[channel].tid == 0)
             unused = channel;
     }
-    if (history->method != NULL && unused < JR_POINTER_CHANNELS &&
-        history->last_opening != history->round) {
-        history->last_opening = history->round;
-        open_channel(history, unused, tid, FIRST_PERIOD_NS);
+    if (history->method == NULL || unused == JR_POINTER_CHANNELS ||
+        history->last_opening == history->round)
+        return;
+    history->last_opening = history->round;
+    open_channel(history, unused, tid, FIRST_PERIOD_NS);
+    /* The program may have added a seccomp filter since the start. */
+    if (history->followed[unused].tid == 0 && history->method == &jr_pointers_by_perf &&
+        jr_seccomp_is_on()) {
+        jr_history_close(history);
+        jr_history_open(history, history->recording);
     }
 }
 

@@ -55,8 +55,8 @@ struct jr_history {
     struct jr_known_callers known_callers[JR_HISTORY_SIZE];
 };
 
-/* Returns NULL, or why there will be no pointers. */
-const char *jr_history_open(struct jr_history *history, struct jr_recording *recording);
+/* If no pointers can be had, the trace says why. */
+void jr_history_open(struct jr_history *history, struct jr_recording *recording);
 void jr_history_close(struct jr_history *history);
 /* At the start of each round of samples. */
 void jr_history_advance(struct jr_history *history);

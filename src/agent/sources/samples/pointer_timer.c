@@ -111,9 +111,13 @@ static bool open_channel(size_t index, pid_t tid, uint64_t period_ns)
            start_timer(&channel->timer, jr_kernel_cpu_clock(tid), &event, period_ns);
 }
 
+/* A program that has since taken the signal gets no more of them. */
 static size_t read_channel(size_t index, struct jr_pointer samples[JR_POINTERS_KEPT])
 {
     struct channel *channel = &channels[index];
+    if (!owns_signal())
+        (void)syscall(SYS_timer_settime, channel->timer, 0, &(struct itimerspec){{0, 0}, {0, 0}},
+                      NULL);
     const uint64_t written = channel->written;
     const size_t count = JR_MIN(written - channel->read, (size_t)JR_POINTERS_KEPT);
     for (size_t i = 0; i < count; i++)

@@ -3,12 +3,10 @@
  * that it has started itself from the program.
  */
 #include "agent/hotspot/threads.h"
-#include "agent/recording/unavailable.h"
 #include "agent/sources/samples/sampling.h"
 #include "agent/writer/clock.h"
 #include "base/hash.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #define SHORTEST_INTERVAL_NS (10 * JR_MILLISECOND)
@@ -94,20 +92,6 @@ static void sample_until_end(struct jr_sampling *sampling)
     }
 }
 
-static void start_pointers(struct jr_sampling *sampling)
-{
-    struct jr_recording *recording = sampling->recording;
-    sampling->history.recording = recording;
-    const char *cause = jr_recording_has(recording, JR_SOURCE_code_map)
-                            ? jr_history_open(&sampling->history, recording)
-                            : NULL;
-    if (cause == NULL)
-        return;
-    char text[256];
-    (void)snprintf(text, sizeof text, "%s (%s)", jr_source_code_map.name, cause);
-    jr_say_unavailable(recording, JR_GROUP_STACKS, JR_EXTENT_DETAIL, text);
-}
-
 static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *started_for)
 {
     (void)jvmti;
@@ -117,7 +101,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *started_for)
     sampler_of(recording)->is_alive = true;
     struct jr_sampling sampling = {
         .recording = recording, .jni = jni, .round_start = jr_clock_ns(CLOCK_MONOTONIC)};
-    start_pointers(&sampling);
+    jr_history_open(&sampling.history, recording);
     sample_until_end(&sampling);
     jr_history_close(&sampling.history);
     free(sampling.candidates.items);
