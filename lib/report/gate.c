@@ -165,10 +165,12 @@ static void check_cells(const struct check *check)
     if (heading->type == JR_CELL_TEXT && heading->needs == JR_IN(STACKS) &&
         check->result->lacks_stacks)
         LACKS(check, "lacks the stacks of some waits, and so their %s", heading->name);
-    if (check->condition->is_key || heading->role < JR_ROLE_MEASURE)
+    if (check->condition->is_key)
         return;
     const size_t column = jr_table_find(table, heading->name);
-    for (size_t row = 0; row < table->row_count; row++)
+    if ((check->result->partial_columns >> column & 1) != 0)
+        LACKS(check, "lacks some or all of what %s needs", heading->name);
+    for (size_t row = 0; heading->role >= JR_ROLE_MEASURE && row < table->row_count; row++)
         if (jr_table_row(table, row)[column].type == JR_CELL_NONE)
             LACKS(check, "cannot tell %s", heading->name);
 }

@@ -33,6 +33,9 @@ struct jr_result {
     struct jr_table table;
     jr_warnings warnings;
     bool lacks_stacks; /* some sites have no line */
+    /* The report sets a bit for each column whose amounts may be too low, so no gate passes on it.
+     */
+    uint32_t partial_columns;
 };
 
 /* A report at work. One that needs more state embeds this first in a struct of its own. */

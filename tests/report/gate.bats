@@ -199,6 +199,8 @@ END
     gives -r methods run <<<'1|probe_ns>1s|cannot tell probe_ns'
     gives -r values run <<<"1|duration_ns>0|no 'values' events"
     gives -r fields run <<<"1|writes>0|no 'watch' events"
+    gives -r pauses run <<<'1|duration_ns>1s|lacks some or all of what duration_ns needs'
+    gives -r cpu --jvm Shop "$ROOT/tests/format2/every-event.rst" <<<'1|cpu_ns>1s|cannot pass'
     gives -r waits run <<<"1|total_ns>1s|no 'io' events"
     gives -r waits --activity lock,wait,sleep run <<<'0|total_ns>1s|'
 }

@@ -102,6 +102,9 @@ waits_for_ever() {
     { on_cpu main worker && waits_for_ever main 2 App::main:1 && echo '100 exit'; } | play locks+cpu+stacks
     refute_contains "$(jrastro-stat run)" 'main took'
     rm -r run
+    { on_cpu main worker && printf '5 main io operation=read duration=open kind=file target=stdin\n95 main io_end\n100 exit\n'; } | play io
+    refute_contains "$(jrastro-stat run)" 'main took'
+    rm -r run
     { on_cpu main worker && printf '10 main thread_end\n100 exit\n'; } | play locks+cpu+stacks
     refute_contains "$(jrastro-stat run)" 'main took'
 }

@@ -173,9 +173,9 @@ END
 @test "locks splits a wait among its holders, and leaves out a park on a future" {
     locks_scene run
     expect_csv --report locks run <<'END'
-Account@1,monitor,b,Bank.pay,a,Bank.audit,1,400,JVM,2,1,()V,()V,Bank.pay,Bank.audit
-Account@1,monitor,c,Bank.look,a,Bank.audit,1,300,JVM,3,1,()V,()V,Bank.look,Bank.audit
-Account@1,monitor,c,Bank.look,b,Bank.pay,2,150,JVM,3,2,()V,()V,Bank.look,Bank.pay
+Account@1,monitor,b,Bank.pay,a,Bank.audit,1,400,JVM,2,1,()V,()V,Bank.pay,Bank.audit,no
+Account@1,monitor,c,Bank.look,a,Bank.audit,1,300,JVM,3,1,()V,()V,Bank.look,Bank.audit,no
+Account@1,monitor,c,Bank.look,b,Bank.pay,2,150,JVM,3,2,()V,()V,Bank.look,Bank.pay,no
 END
 }
 
@@ -200,7 +200,7 @@ END
 70 w wake
 70 w acquire lock=ReadLock@1:juc
 END
-    expect_csv --report locks run <<<'ReadLock@1,juc,w,,,,1,70,JVM,1,,,,,'
+    expect_csv --report locks run <<<'ReadLock@1,juc,w,,,,1,70,JVM,1,,,,,,no'
 }
 
 @test "stacks shows the end of the trace or of the window" {
@@ -358,7 +358,7 @@ END
     expect_csv --report skipped run <<<$'A.huge,too large,()V\nA.tiny,throttled,()V'
     expect_csv --report methods run <<<'A.tiny,()V,1,1,1,1,1,1,1,1,1,yes,,,'
     summary=$(jrastro-stat --format csv run)
-    for row in inferred_exits,1 skipped_methods,1 throttled_methods,1 'unavailable,alloc; jit' \
+    for row in inferred_exits,1 skipped_methods,1 throttled_methods,1 'unavailable,"alloc; jit"' \
         'unmatched_globs,com.typo.*' ignored_log_lines,3; do
         assert_contains "$summary" "$row"
     done

@@ -24,6 +24,11 @@ static void add_part(struct jr_collector *collector, const struct jr_aggregate *
                jr_time_cell(row->sum[0]), jr_jvm_cell(collector->query, row->key.id[0]));
 }
 
+static void finish(struct jr_collector *collector)
+{
+    collector->result->partial_columns = collector->sums.list.count == 0 ? UINT32_MAX : 0;
+}
+
 const struct jr_report jr_cpu_report = {
     .name = "cpu",
     .headings = {{"part", JR_ROLE_KEY, .type = JR_CELL_TEXT, .words = JR_FIELD_CPU_PART},
@@ -35,4 +40,5 @@ const struct jr_report jr_cpu_report = {
     .filters = JR_BY_WINDOW,
     .sink.event = count_use,
     .add_row = add_part,
+    .finish = finish,
 };

@@ -5,6 +5,8 @@ static void add_pause(struct jr_sink *sink, struct jr_live_thread *thread,
                       const struct jr_event *event)
 {
     (void)thread;
+    if (event->kind == JR_EVENT_PAUSE || event->kind == JR_EVENT_CPU_USE)
+        jr_collector_of(sink)->result->partial_columns = 0;
     if (event->kind != JR_EVENT_PAUSE)
         return;
     struct jr_query *query = jr_collector_of(sink)->query;
@@ -21,6 +23,13 @@ static void add_pause(struct jr_sink *sink, struct jr_live_thread *thread,
                        JR_MIN(event->pause.reach_ns, event->pause.duration)),
         jr_time_cell(event->pause.duration), jr_thread_cell(query, last), jr_site_cell(query, site),
         jr_thread_jvm_cell(query, event->thread), jr_thread_id_cell(query, last));
+}
+
+/* Releases before 1.2 recorded no pauses, so a trace with none of that release's events proves
+ * nothing. */
+static void open_pauses(struct jr_collector *collector)
+{
+    collector->result->partial_columns = UINT32_MAX;
 }
 
 const struct jr_report jr_pauses_report = {
@@ -40,4 +49,5 @@ const struct jr_report jr_pauses_report = {
     .needs = JR_IN(GC),
     .filters = JR_BY_WINDOW,
     .sink.event = add_pause,
+    .open = open_pauses,
 };

@@ -67,6 +67,9 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
 static void finish(struct jr_collector *collector)
 {
     const uint64_t without_totals = ((struct routes_report *)collector)->without_totals;
+    static const char *const totals[] = {"queue_ns", "cpu_ns", "queries"};
+    for (size_t i = 0; i < JR_COUNT(totals) && without_totals > 0; i++)
+        collector->result->partial_columns |= 1U << jr_table_find(collector->table, totals[i]);
     if (without_totals > 0)
         jr_query_warn(collector->query,
                       "the window ends within %s, whose queue time, CPU time and queries are "

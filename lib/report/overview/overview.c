@@ -338,7 +338,7 @@ void jr_overview_write(struct jr_output *output, const struct jr_report_options 
     struct jr_overview *view = jr_query_allocate(query, 1, sizeof *view);
     if (view == NULL)
         return;
-    view->sink = (struct jr_sink){.thread_open_at_end = jr_overview_end_job,
+    view->sink = (struct jr_sink){.wait_end = jr_overview_watch_wait,
                                   .state_end = jr_overview_watch_job,
                                   .event = take_event};
     view->output = output;

@@ -4,8 +4,8 @@
 #include "report/overview/view.h"
 
 enum {
-    MOST_ROUTES = 5,
-    MOST_REQUESTS = 3,
+    MOST_ROUTES = 8,
+    MOST_REQUESTS = 4,
     MOST_JOB_LINES = 9,
     /* So many runs of one statement by one request are taken for a loop. */
     LEAST_REPEATED_QUERIES = 10,
@@ -163,14 +163,18 @@ void jr_overview_watch_job(struct jr_sink *sink, struct jr_live_thread *thread, 
         job->running_ns += time - thread->state_since;
 }
 
-void jr_overview_end_job(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+/* A server's main thread waits for ever, or for a line on its standard input. */
+void jr_overview_watch_wait(struct jr_sink *sink, struct jr_live_thread *thread,
+                            const struct jr_wait *wait)
 {
-    struct jr_job *job = job_of(sink, thread);
-    if (job != NULL && thread->current_wait != NULL)
-        job->is_stuck = time - thread->current_wait->start > job->life.duration / 2;
+    const bool is_for_input = jr_wait_is_io(wait) && wait->activity != JR_ACTIVITY_SOCKET &&
+                              wait->operation != JR_IO_WRITE && wait->operation != JR_IO_SYNC;
+    struct jr_job *job = wait->ends_later || is_for_input ? job_of(sink, thread) : NULL;
+    if (job != NULL && wait->end - wait->start > job->life.duration / 2)
+        job->is_stuck = true;
 }
 
-/* A server's main thread either waits for ever, or ends once it has started the others. */
+/* A main thread that ends once it has started the others is no job either. */
 static const struct jr_job *find_job(const struct jr_overview *view)
 {
     const uint64_t end = view->period.start + view->period.duration;

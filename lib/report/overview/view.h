@@ -41,7 +41,7 @@ enum part {
 struct jr_job {
     struct jr_execution life;
     uint64_t running_ns;
-    bool is_stuck; /* it spent most of its life in a wait that had not ended */
+    bool is_stuck; /* it spent most of its life in one wait that a server would have */
 };
 
 /* Its own sink hears what no report has. */
@@ -72,7 +72,8 @@ struct jr_overview {
 /* paths.c */
 bool jr_overview_find_jobs(struct jr_overview *view);
 void jr_overview_watch_job(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
-void jr_overview_end_job(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
+void jr_overview_watch_wait(struct jr_sink *sink, struct jr_live_thread *thread,
+                            const struct jr_wait *wait);
 void jr_overview_write_server(struct jr_overview *view);
 void jr_overview_write_job(struct jr_overview *view);
 

@@ -4,13 +4,6 @@
 
 _Thread_local struct jr_self jr_self __attribute__((tls_model("initial-exec")));
 
-void jr_recording_lacks(struct jr_recording *recording, const char *events)
-{
-    jr_names_remark(&recording->names, JR_REMARK_UNAVAILABLE, 0, events);
-    if (!recording->options.quiet)
-        jr_warn("this JVM cannot give %s; recording the rest", events);
-}
-
 void jr_recording_unmatched(struct jr_recording *recording, const char *pattern, const char *hint)
 {
     /* Classes that were loaded after the trace's end were never tried. */

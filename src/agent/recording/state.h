@@ -159,9 +159,7 @@ static inline bool jr_source_fail(struct jr_recording *recording, size_t source,
     return false;
 }
 
-/* Warns of events that this JVM cannot give, and lists them in the trace. Write "WHAT (WHY)". */
-void jr_recording_lacks(struct jr_recording *recording, const char *events);
-/* The same for a glob or a watch that matched nothing. */
+/* Warns of a glob or a watch that matched nothing, and lists it in the trace. */
 void jr_recording_unmatched(struct jr_recording *recording, const char *pattern, const char *hint);
 
 #endif

@@ -52,8 +52,9 @@ static uint32_t name_within(struct jr_descriptors *descriptors, const char *text
     if (known != 0 || descriptors->target_count >= limit)
         return known;
     if (++descriptors->target_count == MOST_EXACT_TARGETS)
-        jr_names_remark(descriptors->names, JR_REMARK_UNAVAILABLE, 0,
-                        "I/O targets after the first 100,000 (they show as HOST:* or FOLDER/*)");
+        jr_names_unavailable(
+            descriptors->names, JR_GROUP_IO, JR_EXTENT_DETAIL,
+            "I/O targets after the first 100,000 (they show as HOST:* or FOLDER/*)");
     return jr_names_text(descriptors->names, text);
 }
 

@@ -154,6 +154,7 @@ static const struct jr_hook_table *const hook_tables[] = {&jr_native_transport_h
 const struct jr_source jr_source_io = {
     .name = "I/O",
     .group = JR_GROUP_IO,
+    .extent = JR_EXTENT_WHOLE,
     .follows = JR_SOURCE_SET(earlier_waits),
     .state_size = sizeof(struct jr_io),
     .thread_state_size = sizeof(struct jr_thread_io),
