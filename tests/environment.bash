@@ -29,6 +29,10 @@ export FIREFOX_PLAYWRIGHT_DIR=$TEST_TOOLS/firefox/node_modules/playwright-core
 export PLAYWRIGHT_DIR=${PLAYWRIGHT_DIR:-$TEST_TOOLS/browser/node_modules/playwright-core}
 # Netty 4.2, with its native epoll library.
 export NETTY_JARS=$TEST_TOOLS/pyspark/pyspark/jars
+# Debian's Netty 4.1 lacks that library.
+export NETTY_41_JARS=$TEST_TOOLS/pyspark-4.0/pyspark/jars
+export KOTLIN_HOME=$TEST_TOOLS/kotlin/libexec/kotlin
+export KOTLIN_JARS=$KOTLIN_HOME/lib/kotlin-stdlib.jar:$KOTLIN_HOME/lib/kotlinx-coroutines-core-jvm.jar
 export FLAME_GRAPH=/usr/share/perl5/Devel/NYTProf/flamegraph.pl
 export OLD_GLIBC_DIR=$TEST_TOOLS/glibc-2.17/x86_64-conda-linux-gnu/sysroot
 export PATH=$BUILD:$BUILD/tools:$PATH:$TEST_TOOLS/duckdb/bin
@@ -72,6 +76,19 @@ compile_sources() {
     find "$folder" -name '*.java' -exec "$home/bin/javac" -J-XX:TieredStopAtLevel=1 -g \
         -encoding UTF-8 -source "$level" -target "$level" -Xlint:all,-options,-path "${flags[@]}" \
         -cp "$classes:$API_JAR:$ASM_JAR${4:+:$4}" -d "$classes" {} + && touch "$stamp"
+}
+
+# compile_kotlin FOLDER CLASSES CLASS_PATH, unless that is done.
+compile_kotlin() {
+    local stamp=$2/.compiled-kotlin
+    mkdir -p "$2"
+    # shellcheck disable=SC2094 # the folder is opened only to lock it
+    {
+        flock 9
+        [[ ! -f $stamp || -n $(find "$1" -name '*.kt' -newer "$stamp") ]] || return 0
+        JAVA_HOME=$(jdk_home 17) "$KOTLIN_HOME/bin/kotlinc" -J-XX:TieredStopAtLevel=1 -Werror \
+            -cp "$3" -d "$2" "$1"/*.kt && touch "$stamp"
+    } 9<"$2"
 }
 
 # compile_java FOLDER: FOLDER/java and FOLDER/java21 become $BUILD/FOLDER/classes.

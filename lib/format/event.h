@@ -57,7 +57,7 @@ enum {
     JR_EVENT_KINDS = sizeof(union jr_kind_range),
     /* Every kind, in any release, fits so many bits. */
     JR_KIND_BITS = 10,
-    JR_MAX_FIELDS = 10,
+    JR_MAX_FIELDS = 12,
     JR_DURATION_FIELD = 1,
 };
 

@@ -90,18 +90,24 @@
     X(18, END, end, F(NUMBER, kind) F(NUMBER, key) F(OUTCOME, outcome), STREAM_ONLY()) \
     /* A hand-over. `key` numbers the task's object. `repeats`: the running task's next period. */ \
     X(59, TASK_SUBMIT, task_submit, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
-      F(NAME, task) F(FRAME, frame) F(NUMBER, delay_ns) F(FLAG, repeats), STREAM_ONLY()) \
+      F(NAME, task) F(FRAME, frame) F(NUMBER, delay_ns) F(FLAG, repeats) F(NUMBER, callback), \
+      STREAM_ONLY()) \
     /* A hand-over to a new thread, whose whole life is the task. */ \
     X(0x68, TASK_SPAWN, task_spawn, F(JAVA_THREAD, child) F(NAME, executor_name) F(NAME, task) \
-      F(FRAME, frame), STREAM_ONLY()) \
+      F(FRAME, frame) F(NUMBER, callback), STREAM_ONLY()) \
     /* Both end the thread's tasks from `depth` inwards. */ \
     X(0x69, TASK_START, task_start, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
-      F(NAME, task) F(NUMBER, depth) F(FLAG, by_worker), STREAM_ONLY()) \
+      F(NAME, task) F(NUMBER, depth) F(FLAG, by_worker) F(TASK_KIND, kind), STREAM_ONLY()) \
     X(0x6a, TASK_END, task_end, F(NUMBER, depth), STREAM_ONLY()) \
     X(0x6b, TASK_DROP, task_drop, F(NUMBER, key) F(NUMBER, executor) F(TASK_FATE, reason), \
       STREAM_ONLY()) \
     /* This thread, unless another is named, is a pool's: it is idle while it has no task. */ \
     X(0x6c, WORKER, worker, F(JAVA_THREAD, thread), STREAM_ONLY()) \
+    /* The thread asks for work that another will release, by a hand-over or by running it. */ \
+    X(0x70, TASK_CALLBACK, task_callback, F(NUMBER, key) F(NAME, task) F(FRAME, frame) \
+      F(NAME, blocker), STREAM_ONLY()) \
+    /* Forks that were counted and not listed, since the last such record. */ \
+    X(0x71, TASK_SUM, task_sum, F(NAME, executor) F(NAME, task) F(NUMBER, count), EVENT(NONE)) \
     /* `resumed` is resolved: the thread began before the trace, the window or a gap. */ \
     X(19, THREAD_START, thread_start, F(FLAG, resumed), EVENT(NONE)) \
     /* `open` is resolved: the thread outlived the trace. Its open calls end with it. */ \
@@ -241,7 +247,10 @@
     /* A task's run. `from`, `frame`, `method` and `parent` say where it was handed over. */ \
     X(0x6d, TASK, task, F(NAME, executor) F(DURATION, duration) F(NAME, task) F(THREAD, from) \
       F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method) F(FLAG, inferred) F(NUMBER, id) \
-      F(NUMBER, parent), RESOLVED(SPAN)) \
+      F(NUMBER, parent) F(TASK_KIND, kind) F(NUMBER, delay_ns), RESOLVED(SPAN)) \
+    /* The TASK just before is a callback. `asker` asked for it so long before its release. */ \
+    X(0x72, RELEASE, release, F(THREAD, asker) F(NUMBER, waited_ns) F(NAME, blocker) \
+      F(FRAME, frame), RESOLVED(NONE)) \
     /* A hand-over whose task does not start. */ \
     X(0x6e, TASK_NOT_RUN, task_not_run, F(NAME, executor) F(TASK_FATE, reason) F(NAME, task) \
       F(FRAME, frame) F(METHOD, method) F(FLAG, inferred), RESOLVED(NONE)) \

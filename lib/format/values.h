@@ -189,6 +189,20 @@ enum jr_task_fate {
     JR_TASK_REJECTED,
     /* Or removed, or discarded. */
     JR_TASK_CANCELLED,
+    /* Raw only: it proved to be no hand-over, as when no thread was there to take it. */
+    JR_TASK_WITHDRAWN,
+};
+
+enum jr_task_kind {
+    JR_TASK_PLAIN,
+    /* It runs at once, on the thread that released it. */
+    JR_TASK_CALLBACK,
+    /* The handling of a channel that is ready. Nobody handed it over. */
+    JR_TASK_CHANNEL,
+    /* It drains a queue for many. */
+    JR_TASK_SHARED,
+    /* A stretch of small tasks, which a TASK_SUM counts. */
+    JR_TASK_SUMMED,
 };
 
 enum jr_class_phase {
@@ -334,7 +348,8 @@ enum {
     E(WAKE_CAUSE, KEEP, "other", "timeout", "interrupt") \
     E(ARROW_KIND, SKIP, "Thread start", "Thread join", "Monitor hand-off", "Notify", "Unpark", \
       "Message", "Socket", "Task") \
-    E(TASK_FATE, KEEP, "pending", "rejected", "cancelled") \
+    E(TASK_FATE, KEEP, "pending", "rejected", "cancelled", "withdrawn") \
+    E(TASK_KIND, KEEP, "plain", "callback", "channel", "shared", "summed") \
     E(PARTIAL, KEEP, "no", "yes", "timing") \
     E(OUTCOME, KEEP, "none", "ok", "error") \
     E(IO_KIND, SKIP, "socket", "file") \

@@ -99,12 +99,24 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/samples/sampler.c \
 	src/agent/sources/samples/sampling.c src/agent/sources/samples/sampling.h \
 	src/agent/sources/samples/waiting.c \
-	src/agent/sources/tasks/executors.c \
-	src/agent/sources/tasks/hand_overs.c \
-	src/agent/sources/tasks/hook.c src/agent/sources/tasks/hook.h \
-	src/agent/sources/tasks/identities.c src/agent/sources/tasks/identities.h \
+	src/agent/sources/tasks/context.h \
+	src/agent/sources/tasks/families/completable_futures.c \
+	src/agent/sources/tasks/families/fork_join.c \
+	src/agent/sources/tasks/families/grpc.c \
+	src/agent/sources/tasks/families/jetty.c \
+	src/agent/sources/tasks/families/kotlin.c \
+	src/agent/sources/tasks/families/netty.c \
+	src/agent/sources/tasks/families/rxjava.c \
+	src/agent/sources/tasks/families/thread_per_task.c \
+	src/agent/sources/tasks/families/thread_pools.c \
+	src/agent/sources/tasks/families/timers.c \
+	src/agent/sources/tasks/family.h \
+	src/agent/sources/tasks/hand_overs.c src/agent/sources/tasks/hand_overs.h \
+	src/agent/sources/tasks/idle_workers.c \
+	src/agent/sources/tasks/lambdas.c src/agent/sources/tasks/lambdas.h \
 	src/agent/sources/tasks/naming.c src/agent/sources/tasks/naming.h \
-	src/agent/sources/tasks/runs.c \
+	src/agent/sources/tasks/runs.c src/agent/sources/tasks/runs.h \
+	src/agent/sources/tasks/sums.c src/agent/sources/tasks/sums.h \
 	src/agent/sources/tasks/tasks.c \
 	src/agent/sources/threads.c \
 	src/agent/sources/trigger/deadlocks.c src/agent/sources/trigger/deadlocks.h \

@@ -20,7 +20,6 @@
     X(earlier_io) \
     X(earlier_waits) \
     X(exceptions) \
-    X(executors) \
     X(exhaustion) \
     X(frames) \
     X(heap) \
@@ -47,6 +46,7 @@
     X(stack_sampler) \
     X(stacks) \
     X(synchronizers) \
+    X(task_sums) \
     X(tasks) \
     X(thread_life) \
     X(thread_names) \

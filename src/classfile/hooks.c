@@ -237,7 +237,8 @@ void jr_hooks_write_exits(struct jr_editor *editor, bool is_thrown)
         struct jr_hook_call call = hook->exit;
         if (is_thrown && hook->thrown_number != 0)
             call.number = hook->thrown_number;
-        else if (is_thrown && jr_hook_takes(&call, JR_HOOK_RESULT))
+        else if (is_thrown ? jr_hook_takes(&call, JR_HOOK_RESULT)
+                           : hook->thrown_number != 0 && call.number == 0)
             continue;
         else if (is_thrown && hook->thrown != NULL)
             call.name = hook->thrown;

@@ -92,6 +92,7 @@ struct jr_hook {
     /*
      * The name or the number that `exit` has at a thrown exit, if that differs. An exit that takes
      * the result is called there only if it has such a number, with null or zero for the result.
+     * One with only that number is called nowhere else.
      */
     const char *thrown;
     uint16_t thrown_number;

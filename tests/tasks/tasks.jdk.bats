@@ -1,20 +1,6 @@
 load ../helpers
 load ../attach/attach
-
-# sums COLUMN[,COLUMN...] [KEY=VALUE...]: over the matching rows of tasks.csv.
-sums() {
-    csv_cell "$@" <tasks.csv |
-        awk '{ for (i = 1; i <= NF; i++) sum[i] += $i; n = NF }
-             END { for (i = 1; i <= n; i++) printf "%.0f%s", sum[i], i < n ? " " : "\n" }'
-}
-
-report_tasks() {
-    jrastro-stat --report tasks --format csv "$1" >tasks.csv 2>warnings
-}
-
-line_of() {
-    sed -n "/$1/=" "$BATS_TEST_DIRNAME/java/Pools.java"
-}
+load tasks
 
 task_arrows() {
     arrows_in "$1" | sed -n 's/^Task://p' | sed -E 's/-[0-9]+//g' | LC_ALL=C sort | uniq -c | xargs
@@ -31,7 +17,7 @@ FATES=count,by_submitter,rejected,cancelled,not_started
 
     assert_equal "$(sums count executor=plain 'task=Pools$Chore')" 3
     assert_equal "$(sums count executor=plain task=Pools.step)" 1
-    assert_equal "$(sums count executor=plain "site=Pools.wrappers:$(line_of 'hands over')")" 1
+    assert_equal "$(sums count executor=plain "site=Pools.wrappers:$(line_of Pools 'hands over')")" 1
     assert_equal "$(sums $FATES executor=abort 'task=Pools$Chore')" '3 0 2 0 0'
     assert_equal "$(sums $FATES executor=abort task=Pools.unwanted)" '0 0 0 1 0'
     assert_equal "$(sums $FATES executor=caller 'task=Pools$Chore')" '5 2 2 0 0'
@@ -39,7 +25,7 @@ FATES=count,by_submitter,rejected,cancelled,not_started
     assert_equal "$(csv_cell site executor=moved 'task=Pools$Chore' <tasks.csv | wc -l)" 1
     assert_equal "$(sums $FATES executor=old 'task=Pools$Chore')" '0 0 0 0 1'
 
-    assert_equal "$(sums count executor=timer "site=Pools.timers:$(line_of repeats)")" 5
+    assert_equal "$(sums count executor=timer "site=Pools.timers:$(line_of Pools repeats)")" 5
     assert_between "$(sums queue_ns task=java.lang.System.nanoTime)" 0 "$(sed -n 's/^late //p' err)"
     assert_equal "$(sums count task=Pools.unwanted executor=timer)" 0
 
@@ -88,6 +74,7 @@ FATES=count,by_submitter,rejected,cancelled,not_started
     report_tasks raw
     assert_between "$(sums queue_ns executor=virtual)" $((queued * 90 / 100)) "$queued"
     assert_lines report_cell raw tasks executor,task,count <<END
+ Stages.lambda\$run\$0 100
 fetch Stages.fetch 100
 virtual Stages.price 100
 store Stages.store 100

@@ -21,7 +21,7 @@ enum {
 
 struct tasks {
     struct jr_collector collector;
-    struct jr_aggregates others;
+    struct jr_aggregates others, summed;
     struct jr_aggregates unknown; /* hand-overs whose start may have been lost */
     uint64_t unpaired;
 };
@@ -33,11 +33,12 @@ static void count_run(struct tasks *tasks, const struct jr_event *event)
         JR_KEY((uint32_t)event->task.executor, (uint32_t)event->task.task,
                jr_query_site(query, event->task.frame, (uint32_t)event->task.method));
     uint64_t *sum = jr_site_sums(&tasks->collector.sink, key, event->task.inferred != 0);
-    sum[COUNT]++;
+    sum[COUNT] += event->task.kind != JR_TASK_SUMMED;
     sum[QUEUE_NS] += event->task.queue_ns;
     sum[MAX_QUEUE_NS] = JR_MAX(sum[MAX_QUEUE_NS], event->task.queue_ns);
     sum[RUN_NS] += event->task.duration;
-    tasks->unpaired += event->task.from == 0;
+    tasks->unpaired += event->task.from == 0 && event->task.kind != JR_TASK_CHANNEL &&
+                       event->task.kind != JR_TASK_SUMMED;
     if (event->task.from == event->thread)
         jr_aggregate_at(&tasks->others, key, query->error)->sum[BY_SUBMITTER]++;
 }
@@ -56,6 +57,16 @@ static void count_not_run(struct tasks *tasks, const struct jr_event *event)
         jr_aggregate_at(&tasks->unknown, key, query->error)->sum[COUNT]++;
 }
 
+static void count_sum(struct tasks *tasks, const struct jr_event *event)
+{
+    struct jr_query *query = tasks->collector.query;
+    const struct jr_aggregate_key key =
+        JR_KEY((uint32_t)event->task_sum.executor, (uint32_t)event->task_sum.task,
+               jr_query_site(query, 0, 0));
+    jr_sums(&tasks->collector.sink, key)[COUNT] += event->task_sum.count;
+    jr_aggregate_at(&tasks->summed, key, query->error)->sum[COUNT] += event->task_sum.count;
+}
+
 static void count_task(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
@@ -64,6 +75,8 @@ static void count_task(struct jr_sink *sink, struct jr_live_thread *thread,
         count_run((struct tasks *)sink, event);
     else if (event->kind == JR_EVENT_TASK_NOT_RUN)
         count_not_run((struct tasks *)sink, event);
+    else if (event->kind == JR_EVENT_TASK_SUM)
+        count_sum((struct tasks *)sink, event);
 }
 
 static void add_row(struct jr_collector *collector, const struct jr_aggregate *row)
@@ -73,6 +86,8 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
         jr_aggregate_at(&((struct tasks *)collector)->others, row->key, query->error)->sum;
     const uint64_t unknown =
         jr_aggregate_at(&((struct tasks *)collector)->unknown, row->key, query->error)->sum[COUNT];
+    const uint64_t summed =
+        jr_aggregate_at(&((struct tasks *)collector)->summed, row->key, query->error)->sum[COUNT];
     const uint32_t *id = row->key.id;
     JR_ADD_ROW(collector->table, jr_name_cell(query, id[EXECUTOR]), jr_name_cell(query, id[TASK]),
                jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT]),
@@ -81,7 +96,7 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
                jr_count_cell(others[JR_TASK_REJECTED]), jr_count_cell(others[JR_TASK_CANCELLED]),
                jr_count_cell(others[JR_TASK_PENDING]),
                jr_minor_if(unknown == 0, jr_count_cell(unknown)),
-               jr_inferred_cell(row->is_inferred));
+               jr_minor_if(summed == 0, jr_count_cell(summed)), jr_inferred_cell(row->is_inferred));
 }
 
 static void warn_of_gaps(struct jr_collector *collector)
@@ -98,6 +113,7 @@ static void warn_of_gaps(struct jr_collector *collector)
 static void close_tasks(struct jr_collector *collector)
 {
     jr_aggregates_free(&((struct tasks *)collector)->others);
+    jr_aggregates_free(&((struct tasks *)collector)->summed);
     jr_aggregates_free(&((struct tasks *)collector)->unknown);
 }
 
@@ -116,6 +132,7 @@ const struct jr_report jr_tasks_report = {
                  {"cancelled", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"not_started", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  {"unknown", JR_ROLE_MEASURE, .type = JR_CELL_COUNT, .is_appended = true},
+                 {"summed", JR_ROLE_MEASURE, .type = JR_CELL_COUNT},
                  JR_INFERRED_HEADING},
     .order = {{"queue_ns", JR_DESCENDING}, {"run_ns", JR_DESCENDING}},
     .nothing = "The program handed no task to an executor.",

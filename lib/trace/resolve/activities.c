@@ -14,7 +14,10 @@ static enum jr_activity cause_of(const struct jr_resolver *resolver,
 {
     const struct thread_scheduling *own = thread->scheduling;
     if (resolver->now < jr_io_of(thread)->end)
-        return own->is_service ? JR_ACTIVITY_IDLE : jr_io_of(thread)->activity;
+        return own->is_service || (jr_is_idle_worker(thread) &&
+                                   jr_io_of(thread)->activity == JR_ACTIVITY_SOCKET)
+                   ? JR_ACTIVITY_IDLE
+                   : jr_io_of(thread)->activity;
     if (jr_is_idle_worker(thread) && jr_state_of(thread)->state != JR_RUNNING)
         return JR_ACTIVITY_IDLE;
     return jr_activity_of_state(jr_state_of(thread)->state, jr_state_of(thread)->lock,
@@ -34,7 +37,7 @@ static enum jr_activity while_blocked(const struct jr_resolver *resolver,
         return stop != JR_ACTIVITY_RUNNING ? stop : JR_ACTIVITY_READY;
     if (cause != JR_ACTIVITY_RUNNING)
         return cause;
-    if (own->is_service)
+    if (own->is_service || jr_is_idle_worker(thread))
         return JR_ACTIVITY_IDLE;
     if (stop == JR_ACTIVITY_RUNNING)
         return resolver->now < os_thread->paused_until ? os_thread->paused_as : JR_ACTIVITY_OTHER;

@@ -58,7 +58,7 @@ struct resolved_thread {
 };
 
 enum {
-    JR_RULES_A_STAGE = 8,
+    JR_RULES_A_STAGE = 10,
     JR_RULES_A_KIND = 8,
     /* This stands for every kind in a rule's list. */
     JR_EVERY_KIND = JR_EVENT_KINDS,

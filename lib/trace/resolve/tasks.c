@@ -27,11 +27,20 @@ struct task_origin {
     uint64_t parent, request; /* the task that asked for this one, and the request that it served */
 };
 
+/* `asker` is zero unless the task is a callback whose registration is in the trace. */
+struct callback {
+    uint32_t asker, blocker;
+    uint32_t releaser_frame;
+    uint64_t asked_at;
+};
+
+/* A callback that has not been released waits as one of these, with no executor and no question. */
 struct hand_over {
     struct hand_over *prev, *next;
     uint64_t question;
     uint64_t time, due;
     struct task_origin origin;
+    struct callback callback;
 };
 
 struct running_task {
@@ -43,17 +52,22 @@ struct running_task {
 struct thread_tasks {
     JR_ARRAY(struct running_task) running; /* outermost first */
     bool is_worker;
+    /* An attach found it waiting in old code, which has no hook for the task that it takes next. */
+    bool is_in_old_code;
 };
 
 struct jvm_tasks {
     struct jr_map queues; /* of hand-overs, by task and executor */
     uint64_t last_id, without_stack;
+    /* Until then, such a worker may have run a task unseen. */
+    uint64_t unseen_until;
 };
 
 /* The first pass learns these for the later ones. */
 struct resolver_tasks {
     struct jr_map executor_names; /* by JVM and executor */
     struct jr_map idle_since;     /* by a worker that an attach found waiting */
+    struct jr_map summed;         /* the tasks that have a TASK_SUM, by JVM and name */
     struct jr_map frames;         /* by JVM, task and traced method */
 };
 
@@ -143,23 +157,80 @@ static struct task_origin origin_here(struct jr_resolver *resolver,
     return origin;
 }
 
-static void hand_over(struct jr_resolver *resolver, const struct resolved_thread *thread,
-                      uint64_t key, struct hand_over contents, bool has_arrow)
+static void enqueue(struct jr_resolver *resolver, struct jvm_tasks *tasks, uint64_t key,
+                    const struct hand_over *contents)
 {
-    struct jr_answer start;
-    struct jr_map *queues = &thread->jvm->tasks->queues;
-    struct hand_over *queue = jr_map_pointer(jr_map_get(queues, key));
+    struct hand_over *queue = jr_map_pointer(jr_map_get(&tasks->queues, key));
     struct hand_over *newest = malloc(sizeof *newest);
-    if (newest == NULL || (queue == NULL && !jr_map_set(queues, key, (uintptr_t)newest))) {
+    if (newest == NULL || (queue == NULL && !jr_map_set(&tasks->queues, key, (uintptr_t)newest))) {
         free(newest);
         jr_fail_memory(&resolver->error);
         return;
     }
-    *newest = contents;
+    *newest = *contents;
     newest->time = resolver->now;
-    newest->question = ask(resolver, JR_QUESTION_TASK, thread->id, &start);
     DL_APPEND(queue, newest);
-    if ((start.value & NEVER_RAN) != 0) {
+}
+
+static void take_callback(struct jr_resolver *resolver, struct resolved_thread *thread,
+                          const struct jr_event *event)
+{
+    const struct hand_over callback = {
+        .origin =
+            origin_here(resolver, thread, event->task_callback.task, event->task_callback.frame),
+        .callback = {thread->id, (uint32_t)event->task_callback.blocker, .asked_at = event->time}};
+    enqueue(resolver, thread->jvm->tasks, jr_digest(event->task_callback.key, 0), &callback);
+}
+
+/* The work is the asker's, and comes from this thread. `callback` is zero for a plain hand-over. */
+static struct hand_over hand_over_here(struct jr_resolver *resolver,
+                                       const struct resolved_thread *thread, uint64_t task,
+                                       uint64_t frame, uint64_t callback)
+{
+    if (callback == 0)
+        return (struct hand_over){.origin = origin_here(resolver, thread, task, frame)};
+    struct hand_over released =
+        dequeue(resolver, thread->jvm->tasks, jr_digest(callback, 0), false);
+    released.origin.from = thread->id;
+    released.origin.task = (uint32_t)task;
+    released.callback.releaser_frame = (uint32_t)frame;
+    released.time = released.due = resolver->now;
+    return released;
+}
+
+/* A fork that was listed may start once its like are summed, and then its start is not. */
+static bool ran_unlisted(const struct jr_resolver *resolver, const struct resolved_thread *thread,
+                         uint32_t task)
+{
+    return innermost_task(thread) != NULL &&
+           jr_map_get(&resolver->tasks->summed, jr_digest(thread->jvm->id, task)) != 0;
+}
+
+static void take_sum(struct jr_resolver *resolver, struct resolved_thread *thread,
+                     const struct jr_event *event)
+{
+    (void)thread;
+    if (is_first_pass(resolver))
+        check_memory(
+            resolver,
+            jr_map_set(&resolver->tasks->summed,
+                       jr_digest(jvm_of(resolver, event->thread)->id, event->task_sum.task), 1));
+}
+
+static void hand_over(struct jr_resolver *resolver, const struct resolved_thread *thread,
+                      uint64_t key, struct hand_over contents, bool has_arrow)
+{
+    struct jr_answer start;
+    contents.question = ask(resolver, JR_QUESTION_TASK, thread->id, &start);
+    enqueue(resolver, thread->jvm->tasks, key, &contents);
+    if (start.value == (NEVER_RAN | JR_TASK_WITHDRAWN))
+        return;
+    if (start.value == (NEVER_RAN | JR_TASK_PENDING) &&
+        ran_unlisted(resolver, thread, contents.origin.task)) {
+        emit(resolver, thread->id,
+             &(struct jr_event){.kind = JR_EVENT_TASK_SUM,
+                                .task_sum = {contents.origin.executor, contents.origin.task, 1}});
+    } else if ((start.value & NEVER_RAN) != 0) {
         const struct task_origin *origin = &contents.origin;
         struct jr_event event = {.kind = JR_EVENT_TASK_NOT_RUN,
                                  .task_not_run = {origin->executor, start.value & ~NEVER_RAN,
@@ -175,18 +246,19 @@ static void take_submit(struct jr_resolver *resolver, struct resolved_thread *th
                         const struct jr_event *event)
 {
     const bool repeats = event->task_submit.repeats != 0;
-    struct task_origin origin = {.task = (uint32_t)event->task_submit.task};
+    struct hand_over contents = {.origin.task = (uint32_t)event->task_submit.task};
     if (!repeats)
-        origin = origin_here(resolver, thread, event->task_submit.task, event->task_submit.frame);
+        contents = hand_over_here(resolver, thread, event->task_submit.task,
+                                  event->task_submit.frame, event->task_submit.callback);
     else if (innermost_task(thread) != NULL)
-        origin = innermost_task(thread)->origin;
+        contents.origin = innermost_task(thread)->origin;
     /* Only the first run of a periodic task is for the request that scheduled it. */
-    origin.request = repeats ? 0 : origin.request;
-    origin.executor = name_executor(resolver, thread, event->task_submit.executor,
-                                    event->task_submit.executor_name);
-    const uint64_t due = event->time + JR_MIN(event->task_submit.delay_ns, JR_MAX_TIME);
+    contents.origin.request = repeats ? 0 : contents.origin.request;
+    contents.origin.executor = name_executor(resolver, thread, event->task_submit.executor,
+                                             event->task_submit.executor_name);
+    contents.due = event->time + JR_MIN(event->task_submit.delay_ns, JR_MAX_TIME);
     hand_over(resolver, thread, jr_digest(event->task_submit.key, event->task_submit.executor),
-              (struct hand_over){.due = due, .origin = origin}, !repeats);
+              contents, !repeats);
 }
 
 /* No executor has this id, so it stands for a thread that is made for one task. */
@@ -195,11 +267,11 @@ static void take_submit(struct jr_resolver *resolver, struct resolved_thread *th
 static void take_spawn(struct jr_resolver *resolver, struct resolved_thread *thread,
                        const struct jr_event *event)
 {
-    struct task_origin origin =
-        origin_here(resolver, thread, event->task_spawn.task, event->task_spawn.frame);
-    origin.executor = (uint32_t)event->task_spawn.executor_name;
-    hand_over(resolver, thread, jr_digest(event->task_spawn.child, NEW_THREAD),
-              (struct hand_over){.due = event->time, .origin = origin}, true);
+    struct hand_over contents = hand_over_here(resolver, thread, event->task_spawn.task,
+                                               event->task_spawn.frame, event->task_spawn.callback);
+    contents.origin.executor = (uint32_t)event->task_spawn.executor_name;
+    contents.due = event->time;
+    hand_over(resolver, thread, jr_digest(event->task_spawn.child, NEW_THREAD), contents, true);
 }
 
 static void end_tasks(struct jr_resolver *resolver, struct resolved_thread *thread, uint64_t depth,
@@ -212,7 +284,7 @@ static void end_tasks(struct jr_resolver *resolver, struct resolved_thread *thre
 }
 
 static void run(struct jr_resolver *resolver, struct resolved_thread *thread,
-                const struct hand_over *source, uint64_t depth)
+                const struct hand_over *source, uint64_t depth, uint64_t kind)
 {
     const struct task_origin *origin = &source->origin;
     const uint64_t now = resolver->now;
@@ -220,16 +292,24 @@ static void run(struct jr_resolver *resolver, struct resolved_thread *thread,
     answer_now(resolver, source->question, thread->id);
     struct running_task task = {.depth = depth, .origin = *origin};
     task.question = ask(resolver, JR_QUESTION_SPAN, thread->id, &end);
-    task.run = (struct task_run){++thread->jvm->tasks->last_id, origin->request,
-                                 source->question != 0 ? JR_MIN(source->due, now) : now, now,
-                                 JR_MAX(end.time, now)};
+    task.run = (struct task_run){
+        ++thread->jvm->tasks->last_id, kind != JR_TASK_SHARED ? origin->request : 0,
+        source->question != 0 ? JR_MIN(source->due, now) : now, now, JR_MAX(end.time, now)};
     check_memory(resolver, JR_PUSH(thread->tasks->running, task));
-    struct jr_event event = {.kind = JR_EVENT_TASK,
-                             .task = {origin->executor, task.run.end - now, origin->task,
-                                      origin->from, now - task.run.due, .method = origin->method,
-                                      .id = task.run.id, .parent = origin->parent}};
+    struct jr_event event = {
+        .kind = JR_EVENT_TASK,
+        .task = {origin->executor, task.run.end - now, origin->task, origin->from,
+                 now - task.run.due, .method = origin->method, .id = task.run.id,
+                 .parent = origin->parent, .kind = kind,
+                 .delay_ns = source->question != 0 ? task.run.due - source->time : 0}};
     jr_put_stack(origin->stack, &event.task.frame, &event.task.inferred);
     emit(resolver, thread->id, &event);
+    const struct callback *callback = &source->callback;
+    if (callback->asker != 0)
+        emit(resolver, thread->id,
+             &(struct jr_event){.kind = JR_EVENT_RELEASE,
+                                .release = {callback->asker, source->time - callback->asked_at,
+                                            callback->blocker, callback->releaser_frame}});
 }
 
 static void take_start(struct jr_resolver *resolver, struct resolved_thread *thread,
@@ -238,15 +318,18 @@ static void take_start(struct jr_resolver *resolver, struct resolved_thread *thr
     const uint64_t executor = event->task_start.executor;
     const uint64_t name = event->task_start.executor_name;
     thread->tasks->is_worker |= event->task_start.by_worker != 0;
-    if (event->task_start.by_worker != 0 && name != 0 && is_first_pass(resolver))
-        check_memory(resolver, jr_map_set(&resolver->tasks->executor_names,
-                                          jr_digest(thread->jvm->id, executor), name));
+    struct jr_map *names = &resolver->tasks->executor_names;
+    if (event->task_start.by_worker != 0 && executor != 0 && is_first_pass(resolver) &&
+        jr_map_get(names, jr_digest(thread->jvm->id, executor)) == 0 && name != 0)
+        check_memory(resolver, jr_map_set(names, jr_digest(thread->jvm->id, executor), name));
     end_tasks(resolver, thread, event->task_start.depth, event->time);
-    struct hand_over source =
-        dequeue_oldest(resolver, thread->jvm, jr_digest(event->task_start.key, executor));
+    const uint64_t key = event->task_start.key;
+    struct hand_over source = event->task_start.kind == JR_TASK_CALLBACK
+                                  ? hand_over_here(resolver, thread, event->task_start.task, 0, key)
+                                  : dequeue_oldest(resolver, thread->jvm, jr_digest(key, executor));
     source.origin.task = (uint32_t)event->task_start.task;
     source.origin.executor = name_executor(resolver, thread, executor, name);
-    run(resolver, thread, &source, event->task_start.depth);
+    run(resolver, thread, &source, event->task_start.depth, event->task_start.kind);
 }
 
 static void take_end(struct jr_resolver *resolver, struct resolved_thread *thread,
@@ -259,9 +342,10 @@ static void take_drop(struct jr_resolver *resolver, struct resolved_thread *thre
                       const struct jr_event *event)
 {
     const uint64_t key = jr_digest(event->task_drop.key, event->task_drop.executor);
-    const struct hand_over dropped = event->task_drop.reason == JR_TASK_REJECTED
-                                         ? dequeue(resolver, thread->jvm->tasks, key, true)
-                                         : dequeue_oldest(resolver, thread->jvm, key);
+    const struct hand_over dropped =
+        event->task_drop.reason == JR_TASK_REJECTED || event->task_drop.reason == JR_TASK_WITHDRAWN
+            ? dequeue(resolver, thread->jvm->tasks, key, true)
+            : dequeue_oldest(resolver, thread->jvm, key);
     answer_now(resolver, dropped.question, NEVER_RAN | (uint32_t)event->task_drop.reason);
 }
 
@@ -274,7 +358,7 @@ static void take_switch(struct jr_resolver *resolver, struct resolved_thread *th
     const struct hand_over source =
         dequeue(resolver, thread->jvm->tasks, jr_digest(thread->id, NEW_THREAD), false);
     if (source.question != 0)
-        run(resolver, thread, &source, 0);
+        run(resolver, thread, &source, 0, JR_TASK_PLAIN);
 }
 
 /* An attach finds a worker idle once the hooks are in, but it has been since its wait began. */
@@ -288,6 +372,9 @@ static void take_worker(struct jr_resolver *resolver, struct resolved_thread *th
     }
     if (event->worker.thread != 0 && (thread = live_thread(resolver, event->worker.thread)) == NULL)
         return;
+    if (event->worker.thread == 0 && thread->tasks->is_in_old_code)
+        thread->jvm->tasks->unseen_until = event->time;
+    thread->tasks->is_in_old_code = event->worker.thread != 0 && !thread->tasks->is_worker;
     thread->tasks->is_worker = true;
     const struct thread_state *state = jr_state_of(thread);
     if (event->worker.thread != 0 && state->state != JR_RUNNING && is_first_pass(resolver))
@@ -307,8 +394,10 @@ static void end_jvm(struct jr_resolver *resolver, struct resolved_jvm *jvm)
         for (struct hand_over *at = jr_map_pointer(queues->slots[i].value); at != NULL;
              at = at->next)
             answer_now(resolver, at->question,
-                       NEVER_RAN | (jr_jvm_is_whole_at(jvm->entry, at->time) ? JR_TASK_PENDING
-                                                                             : JR_UNKNOWN_VALUE));
+                       NEVER_RAN | (jr_jvm_is_whole_at(jvm->entry, at->time) &&
+                                            at->time >= jvm->tasks->unseen_until
+                                        ? JR_TASK_PENDING
+                                        : JR_UNKNOWN_VALUE));
 }
 
 static void conclude(struct jr_resolver *resolver, struct resolved_jvm *jvm)
@@ -341,6 +430,7 @@ static void end_pass(struct jr_resolver *resolver, bool is_last)
         return;
     jr_map_free(&resolver->tasks->executor_names);
     jr_map_free(&resolver->tasks->frames);
+    jr_map_free(&resolver->tasks->summed);
     jr_map_free(&resolver->tasks->idle_since);
 }
 
@@ -350,6 +440,8 @@ const struct jr_stage jr_tasks_stage = {
     sizeof(struct thread_tasks),
     {{take_submit, .kinds = {JR_EVENT_TASK_SUBMIT}},
      {take_spawn, .kinds = {JR_EVENT_TASK_SPAWN}},
+     {take_callback, .kinds = {JR_EVENT_TASK_CALLBACK}},
+     {take_sum, .kinds = {JR_EVENT_TASK_SUM}, .needs_no_thread = true},
      {take_start, .kinds = {JR_EVENT_TASK_START}},
      {take_end, .kinds = {JR_EVENT_TASK_END}},
      {take_drop, .kinds = {JR_EVENT_TASK_DROP}},

@@ -192,7 +192,7 @@ static struct jr_hook_call call_of(const struct jr_hook_table *table,
     struct jr_hook_call call = action->call;
     memcpy((void *)call.fields, (const void *)site->fields, sizeof call.fields);
     call.number = number_of(table, action->handler);
-    if (call.number != 0)
+    if (call.name == NULL && (call.number != 0 || (action == &site->exit && site->thrown != NULL)))
         call.name = site->callee != NULL ? "hookAtCall" : "hook";
     return call;
 }

@@ -27,7 +27,7 @@ typedef void jr_hook_handler(JNIEnv *jni, const struct jr_hook_values *values);
 
 struct jr_hook_action {
     jr_hook_handler *handler;
-    /* With no handler, `call.name` may name a method of the probe class. */
+    /* `call.name` may name a method of the probe class that decides whether to call `hook`. */
     struct jr_hook_call call;
 };
 
@@ -43,7 +43,7 @@ struct jr_hook_action {
 /* clang-format off */
 /* For a handler with no arguments, write {handler}. */
 #define JR_CALL(handler, ...) {(handler), {JR_HOOK_ARGUMENTS(__VA_ARGS__)}}
-#define JR_CALL_JAVA(method, ...) {NULL, {.name = (method), JR_HOOK_ARGUMENTS(__VA_ARGS__)}}
+#define JR_CALL_THROUGH(method, handler, ...) {(handler), {.name = (method), JR_HOOK_ARGUMENTS(__VA_ARGS__)}}
 #define JR_HOOK_TABLE(name, sites) {(name), (sites), JR_COUNT(sites)}
 /* clang-format on */
 
@@ -69,7 +69,8 @@ struct jr_hook_site {
     const char *method;
     /* `exit` is for thrown exits too, unless it takes the result or there is a `thrown`. */
     struct jr_hook_action entry, exit;
-    /* It gets the arguments of `exit`, with null or zero for the result. */
+    /* It gets the arguments of `exit`, with null or zero for the result. `exit` needs no handler.
+     */
     jr_hook_handler *thrown;
     /* Puts `entry` before each of the method's calls of this one, and `exit` after its return. */
     const char *callee;

@@ -2,10 +2,12 @@
 #include "agent/stacks/stacks.h"
 
 #include "agent/hotspot/threads.h"
+#include "agent/jvm/members.h"
 #include "agent/stacks/frames.h"
 #include "agent/stacks/state.h"
 #include "agent/writer/clock.h"
 #include "base/hash.h"
+#include "base/strings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,20 +47,48 @@ struct jr_routine {
     uint64_t mean_wait_ns, taken_at;
 };
 
+/* Takes off the library's frames that lie inside the program's innermost one, if it has any. */
+static void leave_library(JNIEnv *jni, struct jr_stack_trace *trace, jr_class_test *is_library)
+{
+    jint inside = 0;
+    bool is_program = false;
+    for (jint i = 0; i < trace->count && !is_program; i++) {
+        struct jr_method_names names;
+        const bool is_read = jr_method_names_read(&names, jni, trace->frames[i].method);
+        if (is_read && is_library(names.class_name))
+            inside = i + 1;
+        else
+            is_program = is_read && !jr_has_prefix(names.class_name, "java/");
+        jr_method_names_free(&names);
+    }
+    /* A stack that fills the trace is marked as cut, and must stay so. */
+    if (!is_program || trace->count == (jint)JR_COUNT(trace->frames))
+        return;
+    trace->count -= inside;
+    memmove(trace->frames, trace->frames + inside, (size_t)trace->count * sizeof *trace->frames);
+}
+
 /* Not inlined, so that the trace takes room on the native stack only after that was checked. */
-static __attribute__((noinline)) uint32_t take(JNIEnv *jni, struct jr_recording *recording)
+static __attribute__((noinline)) uint32_t take(JNIEnv *jni, struct jr_recording *recording,
+                                               jr_class_test *is_library)
 {
     /* With no thread named, JVMTI would first stop every carrier from changing threads. */
     jthread thread = jr_vm_current_thread(jni);
     struct jr_stack_trace trace;
-    const uint32_t frame = thread != NULL && jr_frames_read(recording, thread, &trace)
-                               ? jr_frames_intern(recording, jni, &trace)
-                               : 0;
+    const bool is_read = thread != NULL && jr_frames_read(recording, thread, &trace);
+    if (is_read && is_library != NULL)
+        leave_library(jni, &trace, is_library);
+    const uint32_t frame = is_read ? jr_frames_intern(recording, jni, &trace) : 0;
     (*jni)->DeleteLocalRef(jni, thread);
     return frame;
 }
 
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
+{
+    return jr_stack_take_outside(jni, self, NULL);
+}
+
+uint32_t jr_stack_take_outside(JNIEnv *jni, struct jr_java_thread *self, jr_class_test *is_library)
 {
     if (self == NULL || !jr_recording_has(self->recording, JR_SOURCE_frames) ||
         jr_store_halted(&self->recording->store))
@@ -71,7 +101,7 @@ uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
         return 0;
     }
     const int error = errno;
-    const uint32_t frame = take(jni, self->recording);
+    const uint32_t frame = take(jni, self->recording, is_library);
     errno = error;
     return frame;
 }

@@ -19,6 +19,10 @@ struct jr_wait_stack {
 /* It costs about 1 us, and 0.1 us more for each frame. */
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self);
 
+typedef bool jr_class_test(const char *class_name);
+/* The same, but it ends where the program called the library that the thread is in. */
+uint32_t jr_stack_take_outside(JNIEnv *jni, struct jr_java_thread *self, jr_class_test *is_library);
+
 /*
  * Begins the wait of a BLOCK, WAIT, PARK, SLEEP or IO that has just been written. Until it ends,
  * the sampler writes a WAIT_STACK if it lasts. Waits do not nest: a later one takes over.

@@ -1,205 +1,202 @@
 #include "agent/sources/tasks/naming.h"
 
-#include "agent/jvm/snapshot.h"
+#include "agent/recording/intern.h"
+#include "agent/sources/tasks/lambdas.h"
+#include "agent/writer/clock.h"
 #include "base/strings.h"
-#include "classfile/code.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-
-#define CONCURRENT "java/util/concurrent/"
-#define LAMBDA_MARK "$$Lambda"
 
 enum {
     MOST_WRAPPERS = 8
 };
 
-struct task_class {
-    uint64_t id;
-    uint32_t name;
-    bool is_internal;
-    /* Where a wrapper keeps its task. One has a field for a Runnable and another for a Callable. */
-    jfieldID inner[2];
-    jfieldID due;
-    struct jr_task_state state;
-};
-
-_Static_assert(sizeof(struct task_class) <= JR_LARGEST_NOTE, "it is a note");
-
-static bool is_task_type(const char *signature)
+static void release_name(void *recording, const void *value, uint32_t count)
 {
-    return strcmp(signature, "Ljava/lang/Runnable;") == 0 ||
-           strcmp(signature, "L" CONCURRENT "Callable;") == 0 ||
-           jr_has_prefix(signature, "Ljava/util/function/");
+    (void)count;
+    jr_names_release(&((struct jr_recording *)recording)->names, JR_TABLE_NAME,
+                     ((const struct jr_executor *)value)->name);
 }
 
-static void take_field(struct task_class *note, const char *owner, jclass class, jfieldID field)
+bool jr_naming_start(struct jr_recording *recording, struct jr_tasks *tasks,
+                     const _Atomic uint32_t *pause_edges)
+{
+    tasks->known =
+        jr_weak_table_open(pause_edges, sizeof(struct jr_task_class), release_name, recording);
+    return tasks->known != NULL;
+}
+
+static struct jr_task_class *find(const struct jr_task_context *context, jobject object)
+{
+    return jr_weak_find(context->tasks->known, context->cache, context->jni, object);
+}
+
+/* A ring keeps the name for as long as the object lives. */
+static struct jr_task_class *remember(const struct jr_task_context *context, jobject object,
+                                      struct jr_task_class *value)
+{
+    jr_names_hold(&context->recording->names, JR_TABLE_NAME, value->self.name);
+    return jr_weak_add(context->tasks->known, context->jni, (struct jr_weak_key){.object = object},
+                       value)
+               ? find(context, object)
+               : NULL;
+}
+
+struct jr_executor *jr_executor_of(const struct jr_task_context *context, jobject object)
+{
+    if (object == NULL)
+        return NULL;
+    struct jr_task_class *known = find(context, object);
+    if (known == NULL)
+        known = remember(context, object,
+                         &(struct jr_task_class){.self.name = jr_intern_class_of(
+                                                     context->recording, context->jni, object)});
+    return known != NULL ? &known->self : NULL;
+}
+
+static bool is_task_type(const char *type)
+{
+    return strcmp(type, JR_RUNNABLE) == 0 || strcmp(type, "L" JR_CONCURRENT "Callable;") == 0 ||
+           jr_has_prefix(type, "Ljava/util/function/");
+}
+
+static bool is_named(const char *wanted, const char *name)
+{
+    return wanted != NULL && strcmp(wanted, name) == 0;
+}
+
+static void apply_to_field(struct jr_task_class *result, const struct jr_task_rule *rule,
+                           jclass class, jfieldID field)
 {
     jvmtiEnv *jvmti = jr_vm.jvmti;
     char *name = NULL;
-    char *signature = NULL;
+    char *type = NULL;
     jint access = 0;
     if ((*jvmti)->GetFieldModifiers(jvmti, class, field, &access) != JVMTI_ERROR_NONE ||
         (access & JR_ACC_STATIC) != 0 ||
-        (*jvmti)->GetFieldName(jvmti, class, field, &name, &signature, NULL) != JVMTI_ERROR_NONE)
+        (*jvmti)->GetFieldName(jvmti, class, field, &name, &type, NULL) != JVMTI_ERROR_NONE)
         return;
-    const bool is_fork_join = strcmp(owner, CONCURRENT "ForkJoinTask") == 0;
-    if (is_task_type(signature))
-        note->inner[note->inner[0] != NULL] = field;
-    else if (is_fork_join
-                 ? strcmp(name, "status") == 0
-                 : strcmp(owner, CONCURRENT "FutureTask") == 0 && strcmp(name, "state") == 0)
-        note->state = (struct jr_task_state){field, is_fork_join};
-    else if (strstr(owner, "$ScheduledFutureTask") != NULL && strcmp(name, "time") == 0 &&
-             *signature == 'J')
-        note->due = field;
+    if (is_named(rule->inner, JR_ANY_TASK_FIELD) ? is_task_type(type)
+                                                 : is_named(rule->inner, name) && *type == 'L') {
+        result->inner[result->inner[0] != NULL] = field;
+    } else if (is_named(rule->state, name) && *type == 'I') {
+        result->state = field;
+        result->is_done = rule->is_done;
+    } else if (is_named(rule->due, name) && *type == 'J') {
+        result->due = field;
+        result->delay_until = rule->delay_until;
+    } else if (is_named(rule->serial, name) && *type == 'J') {
+        result->serial = field;
+    }
     jr_vm_free(name);
-    jr_vm_free(signature);
+    jr_vm_free(type);
 }
 
-static void take_fields(struct task_class *note, const char *owner, jclass class)
+static void apply(struct jr_task_class *result, const struct jr_task_rule *rule, jclass class)
 {
     jint count = 0;
     jfieldID *fields = NULL;
+    result->traits |= rule->traits;
     if ((*jr_vm.jvmti)->GetClassFields(jr_vm.jvmti, class, &count, &fields) != JVMTI_ERROR_NONE)
         return;
     for (jint i = 0; i < count; i++)
-        take_field(note, owner, class, fields[i]);
+        apply_to_field(result, rule, class, fields[i]);
     jr_vm_free((void *)fields);
 }
 
-/* What a lambda's class does around its call: it boxes and unboxes, or goes through a handle. */
-static bool only_adapts(struct jr_member call)
+static void apply_rules(struct jr_task_class *result, const char *name, jclass class)
 {
-    static const char *const adapters[] = {
-        "java/lang/Boolean", "java/lang/Byte",    "java/lang/Character",
-        "java/lang/Short",   "java/lang/Integer", "java/lang/Long",
-        "java/lang/Float",   "java/lang/Double",  "java/lang/Number"};
-    const size_t suffix = strlen("Value");
-    const bool converts = jr_chunk_equals(call.name, "valueOf") ||
-                          (call.name.size > suffix &&
-                           memcmp(call.name.bytes + call.name.size - suffix, "Value", suffix) == 0);
-    for (size_t i = 0; converts && i < JR_COUNT(adapters); i++)
-        if (jr_chunk_equals(call.owner, adapters[i]))
-            return true;
-    return jr_chunk_equals(call.owner, "java/lang/invoke/MethodHandle") ||
-           (jr_chunk_equals(call.name, "<init>") &&
-            jr_chunk_equals(call.owner, "java/lang/Object")) ||
-           memmem(call.owner.bytes, call.owner.size, LAMBDA_MARK, strlen(LAMBDA_MARK)) != NULL ||
-           jr_chunk_equals(call.owner, "java/lang/invoke/SerializedLambda") ||
-           jr_chunk_equals(call.owner, "java/io/NotSerializableException");
+    char *ended = jr_sprintf("%s;", name);
+    for (size_t i = 0; ended != NULL && jr_task_families[i] != NULL; i++)
+        for (const struct jr_task_rule *rule = jr_task_families[i]->rules;
+             rule != NULL && rule->class_name != NULL; rule++)
+            if (strstr(ended, rule->class_name) != NULL)
+                apply(result, rule, class);
+    free(ended);
 }
 
-static char *first_call_in(const struct jr_pool *pool, struct jr_chunk instructions)
+/* A lambda that only runs another task is a wrapper. */
+static uint32_t describe_lambda(struct jr_recording *recording, struct jr_task_class *result,
+                                char *name, jclass class)
 {
-    struct jr_code code = {0};
-    char *target = NULL;
-    const bool is_read = instructions.size > 0 && jr_code_decode(&code, instructions);
-    for (size_t i = 0; is_read && i < code.count && target == NULL; i++) {
-        if (!jr_opcode_invokes(code.instructions[i].opcode))
-            continue;
-        const struct jr_member call = jr_pool_member(pool, code.instructions[i].operand);
-        if (call.owner.size > 0 && !only_adapts(call))
-            target = jr_sprintf("%.*s.%.*s", (int)call.owner.size, (const char *)call.owner.bytes,
-                                (int)call.name.size, (const char *)call.name.bytes);
-    }
-    jr_code_free(&code);
-    return target;
-}
-
-/* As in com/acme/Shop.lambda$main$0, for free(); NULL if it cannot be told. */
-static char *method_behind(jclass lambda)
-{
-    struct jr_snapshot snapshot;
-    char *target = NULL;
-    if (jr_snapshot_pool(&snapshot, lambda) && jr_snapshot_methods(&snapshot, lambda))
-        for (size_t i = 0; i < snapshot.class.methods.count && target == NULL; i++)
-            target = first_call_in(&snapshot.class.pool, snapshot.class.methods.items[i].code);
-    jr_snapshot_free(&snapshot);
-    return target;
-}
-
-static void describe_lambda(struct jr_recording *recording, struct task_class *note, char *name,
-                            jclass class)
-{
-    char *target = method_behind(class);
-    if (target != NULL && (strcmp(target, "java/lang/Runnable.run") == 0 ||
-                           strcmp(target, CONCURRENT "Callable.call") == 0))
-        take_fields(note, name, class);
-    strstr(name, LAMBDA_MARK)[strlen(LAMBDA_MARK)] = '\0';
-    note->name =
+    char *target = jr_method_behind(class);
+    if (is_named(target, "java/lang/Runnable.run") ||
+        is_named(target, JR_CONCURRENT "Callable.call"))
+        apply(result, &(struct jr_task_rule){.inner = JR_ANY_TASK_FIELD}, class);
+    strstr(name, JR_LAMBDA_MARK)[strlen(JR_LAMBDA_MARK)] = '\0';
+    const uint32_t id =
         jr_names_text(&recording->names, jr_replace(target != NULL ? target : name, '/', '.'));
     free(target);
+    return id;
 }
 
-/* Takes over the reference. A library's class that extends a FutureTask is a wrapper too. */
-static void describe_class(struct jr_recording *recording, JNIEnv *jni, struct task_class *note,
-                           jclass class)
+/* It takes over the reference. */
+static void describe_class(struct jr_recording *recording, JNIEnv *jni,
+                           struct jr_task_class *result, jclass class)
 {
     for (bool is_own = true; class != NULL; is_own = false) {
         char *name = jr_vm_class_name(class);
-        if (name != NULL && jr_has_prefix(name, CONCURRENT))
-            take_fields(note, name, class);
-        if (name != NULL && is_own) {
-            note->is_internal = jr_has_prefix(name, "java/lang/VirtualThread$");
-            if (!note->is_internal && strstr(name, LAMBDA_MARK) != NULL)
-                describe_lambda(recording, note, name, class);
-            else if (!note->is_internal)
-                note->name = jr_names_class(&recording->names, name);
-        }
+        if (name != NULL)
+            apply_rules(result, name, class);
+        if (name != NULL && is_own && (result->traits & JR_TASK_IS_VIRTUAL) == 0)
+            result->self.name = strstr(name, JR_LAMBDA_MARK) != NULL
+                                    ? describe_lambda(recording, result, name, class)
+                                    : jr_names_class(&recording->names, name);
         jr_vm_free(name);
         class = jr_vm_move_to_superclass(jni, class);
     }
 }
 
-/* It is `spare` for a class that is new. */
-static const struct task_class *class_of(struct jr_recording *recording,
-                                         const struct jr_identity_access *access, jobject object,
-                                         struct task_class *spare)
+bool jr_task_of(const struct jr_task_context *context, jobject object, struct jr_task *task)
 {
-    JNIEnv *jni = access->jni;
+    JNIEnv *jni = context->jni;
+    if (object == NULL)
+        return false;
     jclass class = (*jni)->GetObjectClass(jni, object);
-    const struct task_class *known = jr_identity_find(access, class, JR_NOTE_CLASS);
-    if (known != NULL)
-        return known;
-    *spare = (struct task_class){0};
-    describe_class(recording, jni, spare, (*jni)->NewLocalRef(jni, class));
-    (void)jr_identity_hold(access, class, JR_NOTE_CLASS, spare, sizeof *spare);
-    jr_identity_keep_name(jr_identity_find(access, class, JR_NOTE_CLASS), &recording->names,
-                          spare->name);
-    return spare;
+    *task = (struct jr_task){object, find(context, class)};
+    if (task->class == NULL) {
+        struct jr_task_class fresh = {0};
+        describe_class(context->recording, jni, &fresh, (*jni)->NewLocalRef(jni, class));
+        task->class = remember(context, class, &fresh);
+    }
+    return task->class != NULL;
 }
 
-struct jr_task_description jr_task_describe(struct jr_recording *recording,
-                                            const struct jr_identity_access *access, jobject task)
+struct jr_task_description jr_task_describe(const struct jr_task_context *context,
+                                            struct jr_task task)
 {
-    JNIEnv *jni = access->jni;
+    JNIEnv *jni = context->jni;
     struct jr_task_description description = {0};
-    for (size_t depth = 0; task != NULL && depth < MOST_WRAPPERS; depth++) {
-        struct task_class spare;
-        const struct task_class *class = class_of(recording, access, task, &spare);
-        description.is_first = class == &spare;
-        description.name = class->name;
-        description.is_internal = class->is_internal;
-        if (depth == 0)
-            description.state = class->state;
-        if (class->due != NULL)
-            description.due = (uint64_t)(*jni)->GetLongField(jni, task, class->due);
+    for (size_t depth = 0; depth < MOST_WRAPPERS; depth++) {
+        const struct jr_task_class *class = description.innermost = task.class;
+        if ((class->traits & JR_TASK_IS_CALLBACK) != 0 && description.callback.object == NULL)
+            description.callback = task;
+        if (class->due != NULL && !description.has_delay) {
+            const int64_t delay =
+                class->delay_until((*jni)->GetLongField(jni, task.object, class->due));
+            description.has_delay = true;
+            description.delay = (uint64_t)JR_MAX(delay, 0);
+        }
         jobject inner = NULL;
         for (size_t i = 0; i < JR_COUNT(class->inner) && class->inner[i] != NULL && inner == NULL;
              i++)
-            inner = (*jni)->GetObjectField(jni, task, class->inner[i]);
-        task = inner;
+            inner = (*jni)->GetObjectField(jni, task.object, class->inner[i]);
+        if (!jr_task_of(context, inner, &task))
+            break;
     }
     return description;
 }
 
-bool jr_task_is_done(JNIEnv *jni, jobject task, struct jr_task_state state)
+bool jr_task_is_done(JNIEnv *jni, struct jr_task task)
 {
-    if (state.field == NULL)
-        return false;
-    const jint value = (*jni)->GetIntField(jni, task, state.field);
-    return state.is_fork_join ? value < 0 : value != 0;
+    return task.class->state != NULL &&
+           task.class->is_done((*jni)->GetIntField(jni, task.object, task.class->state));
+}
+
+int64_t jr_delay_until_nano_time(jlong due)
+{
+    return (int64_t)((uint64_t)due - jr_clock_ns(CLOCK_MONOTONIC) -
+                     (uint64_t)jr_clock.namespace_offset);
 }
 
 uint32_t jr_executor_name(struct jr_recording *recording, JNIEnv *jni, jthread worker)

@@ -1,165 +1,190 @@
-/* The hooks that see a task start and end, and a worker become idle. */
-#include "agent/jvm/members.h"
-#include "agent/probes/probe.h"
-#include "agent/sources/tasks/hook.h"
+#include "agent/sources/tasks/runs.h"
 
-enum {
-    /* The bits of `recorded`. Every deeper run writes its end. */
-    KNOWN_DEPTHS = 64,
-};
-
-/* False, and it counts as cancelled, if it is a future that has its outcome already. */
-static bool start(const struct jr_task_hook *hook, jobject task,
-                  const struct jr_pending_task *pending, uint32_t depth, bool by_worker)
+static uint64_t bit_of(uint64_t depth)
 {
-    if (jr_task_is_done(hook->access.jni, task, pending->state)) {
-        jr_task_put_drop(pending->id, pending->executor, JR_TASK_CANCELLED);
-        return false;
-    }
-    jr_task_put(
-        &(struct jr_event){.kind = JR_EVENT_TASK_START,
-                           .task_start = {pending->id, pending->executor, pending->executor_name,
-                                          pending->name, depth, by_worker}});
-    return true;
+    return depth <= JR_DEEPEST_KNOWN_LEVEL ? UINT64_C(1) << depth : 0;
 }
 
-static void put_end(uint32_t depth)
+bool jr_level_has_run(const struct jr_task_context *context, uint64_t depth)
+{
+    return depth > JR_DEEPEST_KNOWN_LEVEL || (context->own->levels->with_run & bit_of(depth)) != 0;
+}
+
+static void put_end(uint64_t depth)
 {
     jr_task_put(&(struct jr_event){.kind = JR_EVENT_TASK_END, .task_end = {depth}});
 }
 
-static void start_in_pool(const struct jr_task_hook *hook, jobject pool, jobject task)
+void jr_run_end(const struct jr_task_context *context, uint64_t depth)
 {
-    const struct jr_executor *executor = task != NULL ? jr_executor_of_worker(hook, pool) : NULL;
-    if (executor == NULL || executor->is_internal)
-        return;
-    struct jr_pending_task pending;
-    if (!jr_identity_release(&hook->access, task, &pending, sizeof pending)) {
-        const struct jr_task_description description =
-            jr_task_describe(hook->thread->recording, &hook->access, task);
-        if (description.is_internal)
-            return;
-        pending = (struct jr_pending_task){.name = description.name, .state = description.state};
-    }
-    pending.executor = executor->id;
-    pending.executor_name = executor->name;
-    (void)start(hook, task, &pending, 0, true);
-    hook->own->has_task = hook->own->is_worker = true;
-}
-
-static void become_idle(const struct jr_task_hook *hook)
-{
-    struct jr_thread_tasks *own = hook->own;
-    if (own->has_task || own->depth > 0)
-        put_end(0);
-    if (!own->is_worker)
-        jr_task_put(&(struct jr_event){.kind = JR_EVENT_WORKER});
-    own->is_worker = true;
-    own->has_task = false;
-    own->depth = 0;
-}
-
-JR_PROBE(void, workerIdle)
-{
-    struct jr_task_hook hook;
-    if (jr_task_hook_begin(jni, &hook))
-        become_idle(&hook);
-}
-
-JR_PROBE(void, workerStarted, jobject executor, jobject worker)
-{
-    struct jr_task_hook hook;
-    if (worker == NULL || !jr_task_hook_begin(jni, &hook))
-        return;
-    become_idle(&hook);
-    start_in_pool(&hook, executor,
-                  jr_task_read_field(jni, worker, "ThreadPoolExecutor$Worker", "firstTask"));
-}
-
-JR_PROBE(void, taskTaken, jobject executor, jobject task)
-{
-    struct jr_task_hook hook;
-    if (jr_task_hook_begin(jni, &hook) && !hook.own->has_task)
-        start_in_pool(&hook, executor, task);
-}
-
-static void push_run(struct jr_thread_tasks *own, bool is_recorded)
-{
-    if (++own->depth < KNOWN_DEPTHS)
-        own->recorded = (own->recorded & ~(UINT64_C(1) << own->depth)) | (uint64_t)is_recorded
-                                                                             << own->depth;
-}
-
-/* One that was invoked, not forked, was never handed over. */
-JR_PROBE(void, forkedTaskStarted, jobject task)
-{
-    struct jr_task_hook hook;
-    if (!jr_task_hook_begin(jni, &hook))
-        return;
-    struct jr_thread_tasks *own = hook.own;
-    jr_task_seek_own_pool(&hook);
-    if (own->is_carrier) {
-        push_run(own, false);
-        return;
-    }
-    struct jr_pending_task pending;
-    if (!jr_identity_release(&hook.access, task, &pending, sizeof pending)) {
-        /* A worker that is given one from before the recording is not idle either. */
-        const bool is_outermost = own->is_worker && own->depth == 0 && !own->has_task;
-        const struct jr_task_description description =
-            is_outermost ? jr_task_describe(hook.thread->recording, &hook.access, task)
-                         : (struct jr_task_description){.is_internal = true};
-        if (description.is_internal) {
-            push_run(own, false);
-            return;
-        }
-        pending = (struct jr_pending_task){0, own->pool, 0, description.name, description.state};
-    }
-    const bool is_own_pool =
-        own->pool != 0 && (own->pool == pending.executor || pending.executor == JR_SOME_POOL);
-    if (is_own_pool)
-        pending.executor_name = own->pool_name;
-    push_run(own, start(&hook, task, &pending, own->depth + 1, is_own_pool && own->is_worker));
-}
-
-JR_PROBE(void, nestedTaskEnded)
-{
-    struct jr_task_hook hook;
-    if (!jr_task_hook_begin(jni, &hook) || hook.own->depth == 0)
-        return;
-    const uint32_t depth = hook.own->depth--;
-    if (depth >= KNOWN_DEPTHS || (hook.own->recorded >> depth & 1) != 0)
+    if (jr_level_has_run(context, depth))
         put_end(depth);
+    context->own->levels->with_run &= ~bit_of(depth);
 }
 
-/* The state is in the high bits of `ctl`, which is negative only while the pool is running. */
-static bool is_running(JNIEnv *jni, jobject executor)
+void jr_level_enter(const struct jr_task_context *context)
 {
-    jobject control =
-        jr_task_read_field(jni, executor, "java/util/concurrent/ThreadPoolExecutor", "ctl");
-    jfieldID value =
-        control != NULL ? jr_declared_field((*jni)->GetObjectClass(jni, control), "value") : NULL;
-    return value != NULL && (*jni)->GetIntField(jni, control, value) < 0;
+    context->own->levels->depth++;
 }
 
-/* It has just been rejected. The caller hands it to itself. */
-JR_PROBE(void, callerRuns, jobject pool)
+static void announce_worker(const struct jr_task_context *context)
 {
-    struct jr_task_hook hook;
-    if (pool == NULL || !jr_task_hook_begin(jni, &hook))
-        return;
-    struct jr_thread_tasks *own = hook.own;
-    const struct jr_executor *executor = jr_executor_of(&hook, pool);
-    const bool runs = executor != NULL && executor->id == own->executor && own->name != 0 &&
-                      is_running(jni, pool);
-    if (runs) {
-        const uint64_t key = ~hook.thread->java_id;
-        jr_task_put(&(struct jr_event){
-            .kind = JR_EVENT_TASK_SUBMIT,
-            .task_submit = {key, executor->id, executor->name, own->name, own->frame}});
-        jr_task_put(&(struct jr_event){
-            .kind = JR_EVENT_TASK_START,
-            .task_start = {key, executor->id, executor->name, own->name, own->depth + 1}});
+    if (!context->own->is_worker)
+        jr_task_put(&(struct jr_event){.kind = JR_EVENT_WORKER});
+    context->own->is_worker = true;
+}
+
+/* This also repairs the levels, if an exit's hook has failed on a full stack. */
+static void become_idle(const struct jr_task_context *context)
+{
+    struct jr_run_levels *levels = context->own->levels;
+    if (levels->with_run != 0 || levels->depth > JR_DEEPEST_KNOWN_LEVEL)
+        put_end(0);
+    *levels = (struct jr_run_levels){0};
+    announce_worker(context);
+}
+
+static uint32_t worker_name(const struct jr_task_context *context)
+{
+    struct jr_thread_tasks *own = context->own;
+    if (own->worker_name == 0) {
+        own->worker_name =
+            jr_executor_name(context->recording, context->jni, jr_vm_current_thread(context->jni));
+        jr_names_hold(&context->recording->names, JR_TABLE_NAME, own->worker_name);
     }
-    push_run(own, runs);
+    return own->worker_name;
+}
+
+void jr_run_start_at(const struct jr_task_context *context, uint64_t depth,
+                     const struct jr_pending_task *pending, bool is_own)
+{
+    const bool is_callback = pending->kind == JR_TASK_CALLBACK;
+    jr_task_put(&(struct jr_event){
+        .kind = JR_EVENT_TASK_START,
+        .task_start = {pending->key, pending->executor,
+                       is_own && !is_callback ? worker_name(context) : pending->executor_name,
+                       pending->name, depth, is_own && !is_callback, pending->kind}});
+    context->own->levels->with_run |= bit_of(depth);
+}
+
+void jr_run_start(const struct jr_task_context *context, const struct jr_pending_task *pending)
+{
+    const struct jr_run_levels *levels = context->own->levels;
+    jr_run_start_at(context, levels->depth, pending,
+                    context->own->is_worker && (levels->with_run & ~bit_of(levels->depth)) == 0);
+}
+
+bool jr_task_describe_unseen(const struct jr_task_context *context,
+                             const struct jr_executor *executor, struct jr_task task,
+                             struct jr_pending_task *pending)
+{
+    const struct jr_task_class *innermost = jr_task_describe(context, task).innermost;
+    *pending = (struct jr_pending_task){.name = innermost->self.name};
+    if (executor != NULL) {
+        pending->executor = executor->id;
+        pending->executor_name = executor->name;
+    }
+    return (innermost->traits & JR_TASK_IS_VIRTUAL) == 0;
+}
+
+void jr_task_start(const struct jr_task_context *context, const struct jr_executor *executor,
+                   struct jr_task task)
+{
+    struct jr_pending_task pending;
+    if (jr_task_is_done(context->jni, task))
+        jr_task_drop(context, executor, task, JR_TASK_CANCELLED);
+    else if (jr_task_take_pending(context, executor, task, &pending) ||
+             jr_task_describe_unseen(context, executor, task, &pending))
+        jr_run_start(context, &pending);
+}
+
+static void start_unless_hidden(const struct jr_task_context *context,
+                                const struct jr_executor *executor, jobject object)
+{
+    struct jr_task task;
+    if ((executor == NULL || !executor->is_virtual) && jr_task_of(context, object, &task) &&
+        (task.class->traits & JR_TASK_IS_HIDDEN) == 0)
+        jr_task_start(context, executor, task);
+}
+
+void jr_worker_seen(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    (void)values;
+    struct jr_task_context context;
+    if (jr_task_context_of(jni, &context))
+        announce_worker(&context);
+}
+
+void jr_worker_idle(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    (void)values;
+    struct jr_task_context context;
+    if (jr_task_context_of(jni, &context))
+        become_idle(&context);
+}
+
+void jr_task_taken(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jr_task_context context;
+    if (values->objects[1] == NULL || !jr_task_context_of(jni, &context))
+        return;
+    become_idle(&context);
+    start_unless_hidden(&context, jr_executor_of(&context, values->objects[0]), values->objects[1]);
+}
+
+void jr_level_entered(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    (void)values;
+    struct jr_task_context context;
+    if (jr_task_context_of(jni, &context))
+        jr_level_enter(&context);
+}
+
+void jr_level_entered_with_task(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jr_task_context context;
+    if (!jr_task_context_of(jni, &context))
+        return;
+    jr_level_enter(&context);
+    start_unless_hidden(&context, NULL, values->objects[0]);
+}
+
+void jr_level_entered_with_channel(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jr_task_context context;
+    struct jr_task handler;
+    if (!jr_task_context_of(jni, &context))
+        return;
+    jr_level_enter(&context);
+    if (jr_task_of(&context, values->objects[0], &handler))
+        jr_run_start_at(
+            &context, context.own->levels->depth,
+            &(struct jr_pending_task){.name = handler.class->self.name, .kind = JR_TASK_CHANNEL},
+            true);
+}
+
+void jr_level_left(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    (void)values;
+    struct jr_task_context context;
+    if (jr_task_context_of(jni, &context) && context.own->levels->depth > 0)
+        jr_run_end(&context, context.own->levels->depth--);
+}
+
+void jr_task_started(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jr_task_context context;
+    if (!jr_task_context_of(jni, &context) || context.own->levels->depth == 0)
+        return;
+    /* The task before may have thrown. */
+    jr_run_end(&context, context.own->levels->depth);
+    start_unless_hidden(&context, NULL, values->objects[0]);
+}
+
+void jr_task_ended(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    (void)values;
+    struct jr_task_context context;
+    if (jr_task_context_of(jni, &context) && context.own->levels->depth > 0)
+        jr_run_end(&context, context.own->levels->depth);
 }

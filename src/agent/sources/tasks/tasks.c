@@ -1,8 +1,6 @@
-/* The source that keeps the hooks' state through a recording, and their budget for stacks. */
-#include "agent/sources/tasks/hook.h"
+/* The source that puts the families' hooks in, and keeps their state and budget for stacks. */
+#include "agent/sources/tasks/hand_overs.h"
 #include "agent/sources/vm/gc.h"
-
-#include <stdlib.h>
 
 enum {
     /* A stack costs as much as ten hand-overs. So many may be taken at once, and at each tick. */
@@ -12,28 +10,28 @@ enum {
     LIGHT_STACKS_DIVISOR = 10,
 };
 
-static void abandon(const void *note)
-{
-    const struct jr_pending_task *task = note;
-    if (jr_thread_known(jr_recording_current()) != NULL)
-        jr_task_put_drop(task->id, task->executor, JR_TASK_PENDING);
-}
+#define FAMILY_ADDRESS(name) &jr_family_##name,
+const struct jr_task_family *const jr_task_families[] = {JR_TASK_FAMILIES(FAMILY_ADDRESS) NULL};
+
+#define HOOKS_ADDRESS(name) &jr_family_##name.hooks,
+static const struct jr_hook_table *const hook_tables[] = {JR_TASK_FAMILIES(HOOKS_ADDRESS) NULL};
 
 static int32_t allowed_stacks(const struct jr_recording *recording, int32_t usual)
 {
     return recording->options.light ? usual / LIGHT_STACKS_DIVISOR : usual;
 }
 
-static bool open_table(struct jr_recording *recording, jvmtiEnv *jvmti)
+static bool open_tables(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)jvmti;
+    (void)jvmti, (void)jni;
     struct jr_tasks *tasks = jr_source_state(recording, JR_SOURCE_tasks);
-    _Atomic uint32_t *pause_edges = jr_gc_pause_edges(recording);
+    const _Atomic uint32_t *pause_edges = jr_gc_pause_edges(recording);
     if (pause_edges == NULL)
         return jr_source_fail(recording, JR_SOURCE_tasks, "this JVM does not report its pauses");
-    jr_identities_open(&tasks->identities, pause_edges, abandon);
     tasks->stacks_left = allowed_stacks(recording, STACKS_AT_ONCE);
-    return true;
+    return (jr_naming_start(recording, tasks, pause_edges) &&
+            jr_hand_overs_start(recording, tasks, pause_edges)) ||
+           jr_source_fail(recording, JR_SOURCE_tasks, "out of memory");
 }
 
 static void afford_more_stacks(struct jr_recording *recording)
@@ -47,19 +45,23 @@ static void forget_tasks(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv
 {
     (void)jvmti;
     struct jr_tasks *tasks = jr_source_state(recording, JR_SOURCE_tasks);
-    jr_identities_finish(&tasks->identities, jni);
+    jr_weak_table_clear(tasks->pending, jni);
 }
 
-static void free_cache(JNIEnv *jni, struct jr_java_thread *thread)
+static void close_thread(JNIEnv *jni, struct jr_java_thread *thread)
 {
     (void)jni;
     struct jr_thread_tasks *own = jr_source_thread_state(thread, JR_SOURCE_tasks);
     free(own->cache);
+    if (own->worker_name != 0)
+        jr_names_release(&thread->recording->names, JR_TABLE_NAME, own->worker_name);
 }
 
-static void close_table(void *state, JNIEnv *jni)
+static void close_tables(void *state, JNIEnv *jni)
 {
-    jr_identities_close(&((struct jr_tasks *)state)->identities, jni);
+    const struct jr_tasks *tasks = state;
+    jr_weak_table_close(tasks->pending, jni);
+    jr_weak_table_close(tasks->known, jni);
 }
 
 const struct jr_source jr_source_tasks = {
@@ -69,9 +71,10 @@ const struct jr_source jr_source_tasks = {
     .follows = JR_SOURCE_SET(pauses),
     .state_size = sizeof(struct jr_tasks),
     .thread_state_size = sizeof(struct jr_thread_tasks),
-    .load = open_table,
+    .start = open_tables,
     .tick = afford_more_stacks,
     .finish = forget_tasks,
-    .close_thread = free_cache,
-    .close = close_table,
+    .close_thread = close_thread,
+    .close = close_tables,
+    .hook_tables = hook_tables,
 };

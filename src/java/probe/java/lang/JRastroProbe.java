@@ -22,9 +22,20 @@ public final class JRastroProbe
     private static final int PAGE_BITS = 9;
     private static final int SLOT_BITS = 12;
 
+    /** These mirror sums.c. */
+    private static final int FORK_SLOT_COUNT = 1024;
+    private static final int FORK_SLOT_SIZE = 64;
+    private static final int SLOT_CLASS = 8;
+    private static final int SLOT_FORKS = 16;
+    private static final int SLOT_DEPTH = 24;
+    private static final int SLOT_RUNS = 32;
+    private static final int DEEPEST_KNOWN_LEVEL = 62;
+
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long THREAD_ID = threadIdOffset();
     private static final long SLOTS = counterSlots();
+    private static final long FORK_SLOTS = forkSlots();
+    private static final long CLASS_MASK = hasCompactHeaders() ? 0xfffffc00L : 0xffffffffL;
     private static final long VM_THREAD = vmThreadOffset();
     /** Zero unless the probes are critical natives. */
     private static final long PENDING_EXCEPTION = pendingExceptionOffset();
@@ -34,6 +45,12 @@ public final class JRastroProbe
      * The JIT takes an element that is not zero for a constant, and so drops the probes behind it.
      */
     @Stable private static char[] gates;
+
+    /**
+     * Where an object's header tells its class, with no reference that would keep that alive. It is
+     * not final, since C2 leaves a read at that constant offset to a slow native call.
+     */
+    private static long classOffset = hasCompactHeaders() ? 4 : 8;
 
     /** How many new objects a full stack has kept from the agent. The next one tells it. */
     private static int overflows;
@@ -294,38 +311,63 @@ public final class JRastroProbe
         }
     }
 
-    /** The hooks of executors. */
-    public static native void taskSubmitted(Object executor, Object task);
+    /**
+     * These three stand before the hooks of ForkJoinTask. They count a worker's summed forks, and
+     * pass over their runs, in its slot. Each gets what its hook does.
+     */
+    @Hidden
+    @ForceInline
+    public static void forking(Object task, Object second, Object third, long value, int number)
+    {
+        long slot = forkSlot();
+        long word = UNSAFE.getInt(task, classOffset) & CLASS_MASK;
+        if (slot != 0 && UNSAFE.getLong(null, slot + SLOT_CLASS) == word) {
+            UNSAFE.putLong(null, slot + SLOT_FORKS, UNSAFE.getLong(null, slot + SLOT_FORKS) + 1);
+        } else {
+            hook(task, null, null, word, number);
+        }
+    }
 
-    public static native void taskScheduled(Object executor, Object task);
+    @Hidden
+    @ForceInline
+    public static void forkStarting(Object task, Object second, Object third, long value,
+                                    int number)
+    {
+        long slot = forkSlot();
+        long depth = slot != 0 ? UNSAFE.getLong(null, slot + SLOT_DEPTH) : 0;
+        if (depth > 0 && UNSAFE.getLong(null, slot + SLOT_CLASS) ==
+                             (UNSAFE.getInt(task, classOffset) & CLASS_MASK)) {
+            UNSAFE.putLong(null, slot + SLOT_DEPTH, depth + 1);
+        } else {
+            hook(task, null, null, 0, number);
+        }
+    }
 
-    public static native void taskRepeated(Object executor, Object task);
+    @Hidden
+    @ForceInline
+    public static void forkEnded(Object first, Object second, Object third, long value, int number)
+    {
+        long slot = forkSlot();
+        long depth = slot != 0 ? UNSAFE.getLong(null, slot + SLOT_DEPTH) : 0;
+        if (depth > 0 && depth <= DEEPEST_KNOWN_LEVEL &&
+            (UNSAFE.getLong(null, slot + SLOT_RUNS) >> depth & 1) == 0) {
+            UNSAFE.putLong(null, slot + SLOT_DEPTH, depth - 1);
+        } else {
+            hook(null, null, null, 0, number);
+        }
+    }
 
-    public static native void taskForked(Object task);
+    /** Zero unless the thread has one. */
+    @Hidden @ForceInline private static long forkSlot()
+    {
+        long thread = UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
+        long slot = FORK_SLOTS + (thread & FORK_SLOT_COUNT - 1) * FORK_SLOT_SIZE;
+        return UNSAFE.getLong(null, slot) == ~thread ? slot : 0;
+    }
 
-    public static native void taskRejected(Object executor, Object task);
+    private static native long forkSlots();
 
-    public static native void taskRemoved(Object executor, Object task);
-
-    public static native void submissionEnded();
-
-    public static native void submissionFailed();
-
-    public static native void workerStarted(Object executor, Object worker);
-
-    public static native void workerIdle();
-
-    public static native void taskTaken(Object executor, Object task);
-
-    public static native void forkedTaskStarted(Object task);
-
-    public static native void callerRuns(Object executor);
-
-    public static native void nestedTaskEnded();
-
-    public static native void taskThreadWanted(Object task);
-
-    public static native void taskThreadStarting(Object thread);
+    private static native boolean hasCompactHeaders();
 
     /** Gives the agent two frames of the JDK's own, from which to rebind a native of the class. */
     private static void wrap(Class<?> owner)

@@ -1,0 +1,91 @@
+# The JDK's own families of executors, and what the agent does to the collector.
+
+load ../helpers
+load ../attach/attach
+load tasks
+
+# shellcheck disable=SC2016 # names of nested classes
+@test "each way to cancel, refuse, take back or schedule a task has its fate" {
+    traced light -XX:ActiveProcessorCount=2 Fates
+    report_tasks raw
+    local task
+    for task in .submitted .invokedAll .invokedAny .delayed .supplied '$Unforked' '$Period'; do
+        assert_equal "$task $(sums $OUTCOMES "task=Fates$task")" "$task 10 0 0 0"
+    done
+    for task in .dequeued .purged .timedOut '$Silenced'; do
+        assert_equal "$task $(sums $OUTCOMES "task=Fates$task")" "$task 0 0 10 0"
+    done
+    assert_equal "$(sums $OUTCOMES task=Fates.refused)" '0 10 0 0'
+    assert_equal "$(sums count executor=clock "site=Fates.timer:$(line_of Fates 'each alarm')")" 10
+    assert_equal "$(report_cell raw time activity thread=clock | grep -cx wait)" 0
+    refute_contains "$(<warnings)" 'outside the trace'
+}
+
+# shellcheck disable=SC2016 # names of nested classes
+@test "a ForkJoinPool's timers have their sites, and their delay is no queue time" {
+    require_jdk 25
+    traced light Fates fork-join
+    report_tasks raw
+    assert_equal "$(sums $OUTCOMES "site=Fates.schedule:$(line_of Fates 'after a delay')")" '10 0 0 0'
+    assert_equal "$(sums $OUTCOMES "site=Fates.schedule:$(line_of Fates 'each period')")" '10 0 0 0'
+    assert_equal "$(sums $OUTCOMES task=Fates.timedOut)" '0 0 10 0'
+    assert_between "$(task_field raw delay_ns Fates.delayed | sort -n | tail -n 1)" 10000000 20000000
+}
+
+@test "a stage belongs to the task that asked for it, and is released by the one that completed its source" {
+    traced light Edges
+    local stage
+    for stage in inPlace inPool inOwnExecutor combined; do
+        assert_equal "$(task_field raw parent "Edges.$stage")" "$(task_field raw id Edges.ask)"
+        assert_equal "$(task_field raw from "Edges.$stage")" releaser-1
+    done
+    assert_equal "$(events_in raw release asker=asker-1 | wc -l)" 4
+    events_in raw release | field_of waited_ns | while read -r waited; do
+        assert_between "$waited" 300000000 60000000000
+    done
+    report_tasks raw
+    assert_equal "$(sums count,queue_ns task=Edges.inPlace)" '1 0'
+    assert_equal "$(sums count executor=stage task=Edges.inPool)" 1
+    assert_equal "$(sums not_started)" 0
+    assert_equal "$(<warnings)" ''
+}
+
+@test "tiny forks are summed under --light, and their count is exact" {
+    local forks=1346268 # one less than the 31st Fibonacci number
+    assert_equal "$(traced light -cp "$WORKLOAD_CLASSES" Forks 30)" 832040
+    report_tasks raw
+    assert_equal "$(sums $OUTCOMES task=Forks)" "$((forks + 1)) 0 0 0"
+    assert_between "$(sums summed task=Forks)" $((forks * 3 / 4)) $forks
+    jrastro-merge -o run.rst raw
+    jrastro-stat --report tasks --format csv run.rst 2>/dev/null | diff tasks.csv -
+}
+
+@test "a discarded task and a dropped loader are freed by the first collection" {
+    require_jdk 17
+    local collector
+    for collector in Z Shenandoah; do
+        rm -rf raw
+        assert_equal "$(traced '' "-XX:+Use${collector}GC" -Xmx64m Memory retention | xargs)" '1 1'
+    done
+}
+
+@test "tasks keep their hand-overs through a class histogram" {
+    only_on_ends
+    traced light -XX:+UseSerialGC Memory histogram
+    report_tasks raw
+    assert_equal "$(sums $OUTCOMES executor=counted)" '101 0 0 0'
+    assert_equal "$(<warnings)" ''
+}
+
+@test "a long queue keeps its order through collections, and no hand-over reads all of it again" {
+    require_jdk 21
+    local collector
+    for collector in Serial Z; do
+        rm -rf raw
+        # To read 200,000 addresses took over 10 ms of CPU time.
+        assert_between "$(traced light "-XX:+Use${collector}GC" -Xmx128m Memory backlog)" 0 2000
+        report_tasks raw
+        assert_equal "$(sums $OUTCOMES executor=backlog)" '200006 0 0 0'
+        refute_contains "$(<warnings)" 'outside the trace'
+    done
+}
