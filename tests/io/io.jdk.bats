@@ -209,6 +209,8 @@ copied() {
     assert_equal "$(amount socket write "$(peer server)")" '100000 100000'
     assert_equal "$(amount socket read "$(peer client)")" '100001 100000'
     assert_between "$(events_in raw io | wc -l)" 12 30000
+    assert_equal "$(jrastro-stat --report io --format csv --thread feeder raw |
+        csv_cell count kind=socket | jq -s add)" 100000
     assert_contains "$(socket_arrows raw)" 'feeder>main'
 }
 

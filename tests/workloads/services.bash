@@ -83,11 +83,12 @@ start() {
     input[$class]=$to output[$class]=$from
 }
 
-# answer CLASS KEY: the rest of its next line that starts with KEY. Agents may print other lines.
+# answer CLASS KEY: the rest of its next line that starts with KEY. Other lines go to stderr.
 answer() {
     local key rest
     while read -r -u "${output[$1]}" key rest; do
         [[ $key != "$2" ]] || { echo "$rest" && return; }
+        echo "$key $rest" >&2
     done
     echo "$0: shop.$1 ended early" >&2
     return 1

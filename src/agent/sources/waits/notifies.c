@@ -16,6 +16,8 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
     if (self == NULL)
         return;
     const uint32_t lock = jr_intern_find_lock(self->recording, object, JR_LOCK_MONITOR);
+    if (!jr_notify_matters(self, lock, all))
+        return;
     const struct jr_wait_stack stack = jr_stack_of_notifier(jni, self, lock);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_NOTIFY,
                                      .notify = {lock, all, stack.frame, stack.is_inferred}});
@@ -50,6 +52,6 @@ const struct jr_source jr_source_notifies = {
     .name = "notifications",
     .group = JR_GROUP_LOCKS,
     .extent = JR_EXTENT_DETAIL,
-    .follows = JR_SOURCE_SET(monitors),
+    .follows = JR_SOURCE_SET(monitors) | JR_SOURCE_SET(waits),
     .start = wrap_notifies,
 };

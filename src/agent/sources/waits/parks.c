@@ -68,6 +68,8 @@ static void write_unpark(JNIEnv *jni, jthread target)
     if (self == NULL || target == NULL)
         return;
     const uint64_t java_id = jr_vm_thread_id(jni, target);
+    if (!jr_unpark_matters(self, java_id))
+        return;
     const struct jr_wait_stack stack = jr_stack_of_unparker(jni, self, java_id);
     jr_emit(self, &(struct jr_event){.kind = JR_EVENT_UNPARK,
                                      .unpark = {java_id, stack.frame, stack.is_inferred}});

@@ -20,7 +20,13 @@ struct jr_wait {
     /* Whether it has parked since it last left a synchronizer's queue. */
     bool has_parked;
 
-    /* In Object.wait: whether the wrapper will see it return, and why and when the JVM woke it. */
+    /* Its last unpark in the trace: the target's Java id, and that thread's parks by then. */
+    uint64_t unparked;
+    uint32_t parks_of_unparked;
+
+    /* In Object.wait: the monitor. */
+    uint32_t waits_on;
+    /* Whether the wrapper will see it return, and why and when the JVM woke it. */
     bool sees_return;
     enum jr_wake_cause cause;
     uint64_t woken_at;
@@ -44,6 +50,13 @@ bool jr_wait_is_overdue(struct jr_java_thread *thread);
 void jr_wait_begin(struct jr_java_thread *thread, const struct jr_event *event, uint64_t deadline);
 /* Does nothing unless the thread is in a wait of that kind. */
 void jr_wait_end(struct jr_java_thread *thread, enum jr_event_kind kind, enum jr_wake_cause cause);
+
+/*
+ * Under `light`, a wake-up that can wake nobody is left out. These say whether the running thread's
+ * notification or unpark is to be written. A notifier holds the monitor.
+ */
+bool jr_notify_matters(struct jr_java_thread *self, uint32_t lock, bool all);
+bool jr_unpark_matters(struct jr_java_thread *self, uint64_t target);
 
 /* The `wants_class` of the sources that hook VirtualThread, which uses none of the natives. */
 bool jr_wait_is_virtual_class(struct jr_recording *recording, const struct jr_class *class);

@@ -96,7 +96,8 @@ public final class Load {
         for (int id = 1; id <= answers.size(); id++) {
             Answer answer = answers.get(id - 1).get();
             rows.append(String.format("%d,%s,%d,%d,%s,%s%n", id, plan.get(id - 1).path,
-                    answer.status, answer.nanos, traceId(id), answer.body));
+                    answer.status, answer.nanos, traceId(id),
+                    answer.body.replaceAll("(?s)[,\"<\r\n].*", "")));
         }
         System.out.print(rows);
     }

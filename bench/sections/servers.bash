@@ -1,0 +1,130 @@
+# The cost of --light on warm servers under wrk, and on programs that do one tiny thing for ever.
+# shellcheck disable=SC2154 # measure.bash sets these
+
+# Two JVMs differ by 5% through their compilers alone, so each tool takes turns in one JVM.
+TURNS=(untraced light again default profile)
+SERVER_ROUNDS=3
+
+# load_server SECONDS: sets `requests` and `p99_us`.
+load_server() {
+    wrk --threads 1 --connections 16 --duration "$(scaled "($1 - 0.5)")s" --latency "$url" >loaded
+    ! grep -E 'Non-2xx|Socket errors' loaded >&2 || return 1
+    requests=$(awk '/requests in/ { print $1 }' loaded)
+    p99_us=$(awk '$1 == "99%" { print $2 * ($2 ~ /us/ ? 1 : $2 ~ /ms/ ? 1e3 : 1e6) }' loaded)
+}
+
+# The kernel's count for the whole process, in microseconds.
+server_cpu_us() {
+    sed 's/.*) //' "/proc/$server/stat" | awk -v hz="$(getconf CLK_TCK)" '{ printf "%.0f", ($12 + $13) * 1e6 / hz }'
+}
+
+# Blocks are reserved before they are written, and their zeros do not count.
+written_bytes() {
+    perl -0777 -ne 's/\0{16,}//g; $sum += length; END { print $sum }' turn.rst.d/*/*.raw
+}
+
+begin_turn() {
+    case $1 in
+    light)
+        rm -rf turn.rst turn.rst.d attached
+        jrastro-record --pid "$server" --light -o turn.rst 2>attached &
+        recorder=$!
+        until grep -qs 'Ctrl-C stops' attached; do
+            kill -0 "$recorder"
+            sleep 0.05
+        done
+        ;;
+    default | profile) jcmd "$server" JFR.start name=turn "settings=$1" >/dev/null ;;
+    esac
+}
+
+end_turn() {
+    case $1 in
+    light) kill -INT "$recorder" && wait "$recorder" ;;
+    default | profile) jcmd "$server" JFR.stop name=turn >/dev/null ;;
+    esac
+}
+
+# take_turn TURN: adds a line to the file of that name: CPU time a request, p99, and bytes a request.
+take_turn() {
+    local cpu_before bytes_before=0 bytes=0
+    begin_turn "$1"
+    # Starting or ending a tool makes the JVM compile some methods again.
+    load_server 3
+    [[ $1 != light ]] || bytes_before=$(written_bytes)
+    cpu_before=$(server_cpu_us)
+    load_server 2
+    [[ $1 != light ]] || bytes=$(($(written_bytes) - bytes_before))
+    echo "$(calc "($(server_cpu_us) - $cpu_before) / $requests") $p99_us $((bytes / requests))" >>"$1"
+    end_turn "$1"
+}
+
+# median_of TURN COLUMN
+median_of() {
+    cut -d ' ' -f "$2" "$1" | sort -g | sed -n "$(((SERVER_ROUNDS + 1) / 2))p"
+}
+
+# against_untraced TURN COLUMN
+against_untraced() {
+    echo "$(median_of "$1" "$2") / $(median_of untraced "$2")"
+}
+
+show_server() {
+    figure "$1, CPU time a request untraced" "$(median_of untraced 1)" us
+    figure "$1, CPU time: untraced again / untraced" "$(against_untraced again 1)" x 'the noise'
+    target "$1, CPU time: --light / untraced" "$(against_untraced light 1)" x '<= 1.05'
+    figure "$1, CPU time: JFR's default / untraced" "$(against_untraced default 1)" x
+    figure "$1, CPU time: JFR's profile / untraced" "$(against_untraced profile 1)" x
+    target "$1, CPU time: --light / JFR's default" "$(median_of light 1) / $(median_of default 1)" x '<= 1'
+    figure "$1, p99 untraced" "$(median_of untraced 2) / 1000" ms
+    figure "$1, p99: untraced again / untraced" "$(against_untraced again 2)" x 'the noise'
+    figure "$1, p99: --light / untraced" "$(against_untraced light 2)" x
+    figure "$1, p99: JFR's default / untraced" "$(against_untraced default 2)" x
+    figure "$1, p99: JFR's profile / untraced" "$(against_untraced profile 2)" x
+    target "$1, raw trace a request" "$(median_of light 3)" bytes '<= 120'
+}
+
+measure_server() {
+    local server url recorder requests p99_us round turn stay
+    rm -f stay serving "${TURNS[@]}"
+    mkfifo stay
+    java -XX:+EnableDynamicAgentLoading -cp "$class_path" "shop.$1" <stay >serving 2>errors &
+    server=$!
+    exec {stay}>stay
+    until grep -qs '^port ' serving; do
+        kill -0 "$server"
+        sleep 0.1
+    done
+    url=http://127.0.0.1:$(sed -n 's/^port //p' serving)/items/7
+    load_server 15
+    for ((round = 0; round < SERVER_ROUNDS; round++)); do
+        for turn in "${TURNS[@]}"; do
+            take_turn "$turn"
+        done
+    done
+    exec {stay}>&-
+    wait "$server"
+    show_server "$1"
+}
+
+section_servers() {
+    local class_path
+    type -P wrk >/dev/null || refuse "install the package wrk"
+    class_path=$("$SERVERS/warm/class-path")
+    measure_server Jetty
+    measure_server Netty
+}
+
+section_storms() {
+    local storm times bare
+    for storm in writes:3000000 notifications:10000000 unparks:10000000 monitor:20000000 \
+        fair-lock:300000 queue:200000; do
+        times=$(scaled "${storm#*:}")
+        best java -cp "$WORKLOAD_CLASSES" Storms "${storm%:*}" "$times"
+        bare=$cpu
+        best java "$(agent light)" -cp "$WORKLOAD_CLASSES" Storms "${storm%:*}" "$times"
+        figure "${storm%:*}, CPU time: --light / untraced" "$cpu / $bare" x \
+            "$(printf '%.0f ns and %.2f bytes more for each' "$(calc "($cpu - $bare) * 1e9 / $times")" \
+                "$(calc "$(bytes_of raw) / $times")")"
+    done
+}
