@@ -129,7 +129,7 @@ struct jr_catalogue {
     bool has_earlier_records;
 };
 
-/* With the blank one, so every id of the table is under this. */
+/* The count includes the blank row, so every id of the table is under it. */
 static inline size_t jr_catalogue_rows(const struct jr_catalogue *catalogue,
                                        enum jr_table_kind table)
 {
@@ -185,7 +185,7 @@ uint32_t jr_catalogue_add_lock(struct jr_catalogue *catalogue, struct jr_lock lo
 bool jr_catalogue_add_remark(struct jr_catalogue *catalogue, uint32_t jvm,
                              const struct jr_event *definition);
 struct jr_method jr_method_of(const struct jr_event *definition);
-/* For JR_PLAIN_TABLES. The first gives the id of an equal row, where there is one. */
+/* These serve JR_PLAIN_TABLES. Adding gives the id of an equal row, where there is one. */
 uint32_t jr_catalogue_add_row(struct jr_catalogue *catalogue, const struct jr_event *definition);
 bool jr_catalogue_append_row(struct jr_catalogue *catalogue, const struct jr_event *definition);
 struct jr_event jr_catalogue_row(const struct jr_catalogue *catalogue, enum jr_table_kind table,

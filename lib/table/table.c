@@ -231,9 +231,8 @@ void jr_table_fold(struct jr_table *folded, const struct jr_table *table, uint64
         const struct jr_cell *cells = jr_table_row(table, row);
         uint64_t hash = hash_of_keys(&order, cells);
         uint64_t place = 0;
-        while ((place = jr_map_get(&places, hash)) != 0 &&
-               compare_rows(jr_table_row(folded, place - 1), cells, &order) != 0)
-            hash++;
+        JR_MAP_SEARCH(&places, hash, place,
+                      compare_rows(jr_table_row(folded, place - 1), cells, &order) == 0);
         if (place != 0)
             add_amounts(table, &folded->cells.items[(place - 1) * table->column_count], cells);
         else if (jr_map_set(&places, hash, folded->row_count + 1))

@@ -10,7 +10,7 @@
 struct jr_trace {
     struct jr_catalogue catalogue;
     jr_inputs inputs;
-    struct jr_import import;
+    struct jr_trace_import import;
     struct jr_slice_source *source;
     struct jr_prefetch *prefetch;
     struct jr_error damage;
@@ -38,7 +38,7 @@ open_source(struct jr_trace *trace, const struct jr_trace_options *options, stru
         trace->inputs.items[0].kind == JR_INPUT_MERGED)
         return open_merged(trace, options->rewindable, error);
     trace->import =
-        (struct jr_import){&trace->catalogue, trace->progress, .damage = &trace->damage};
+        (struct jr_trace_import){&trace->catalogue, trace->progress, .damage = &trace->damage};
     return jr_import_open(&trace->import, &trace->inputs, options->sync_path, &trace->unsynced_host,
                           error);
 }

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct range {
+struct offset_range {
     double least, most;
 };
 
@@ -18,7 +18,7 @@ struct solver {
     const jr_host_links *links;
     double *transits; /* by link: the least, with no offsets */
     /* What each offset may be, given the hosts placed so far, and given the references alone. */
-    struct range *open, *possible;
+    struct offset_range *open, *possible;
     double slack; /* how far back a message may go, when the messages contradict each other */
 };
 
@@ -41,13 +41,13 @@ static double least_transit(const struct jr_host_link *link, const struct jr_est
 }
 
 /* Returns whether a range got narrower. Under a nanosecond is rounding. */
-static bool narrow_once(const struct solver *solver, struct range *ranges)
+static bool narrow_once(const struct solver *solver, struct offset_range *ranges)
 {
     bool narrowed = false;
     for (size_t i = 0; i < solver->links->count; i++) {
         const struct jr_host_link *link = &solver->links->items[i];
-        struct range *from = &ranges[link->from];
-        struct range *to = &ranges[link->to];
+        struct offset_range *from = &ranges[link->from];
+        struct offset_range *to = &ranges[link->to];
         const double transit = solver->transits[i] + solver->slack;
         if (solver->hosts[link->from].is_fixed && solver->hosts[link->to].is_fixed)
             continue;
@@ -59,9 +59,10 @@ static bool narrow_once(const struct solver *solver, struct range *ranges)
 }
 
 /* False if the bounds contradict each other. */
-static bool pin(const struct solver *solver, struct range *ranges, size_t host, double offset)
+static bool pin(const struct solver *solver, struct offset_range *ranges, size_t host,
+                double offset)
 {
-    ranges[host] = (struct range){offset, offset};
+    ranges[host] = (struct offset_range){offset, offset};
     for (size_t round = 0; narrow_once(solver, ranges); round++)
         for (size_t i = 0; i < solver->count; i++)
             if (ranges[i].least > ranges[i].most + 1 || round > solver->count)
@@ -69,7 +70,7 @@ static bool pin(const struct solver *solver, struct range *ranges, size_t host, 
     return true;
 }
 
-static double choose(struct range range)
+static double choose(struct offset_range range)
 {
     if (range.least <= 0 && range.most >= 0)
         return 0;
@@ -81,13 +82,13 @@ static double choose(struct range range)
 static bool place(const struct solver *solver, size_t id)
 {
     struct jr_estimate *host = &solver->hosts[id];
-    const struct range open = solver->open[id];
+    const struct offset_range open = solver->open[id];
     const bool is_reference = host->is_fixed || (isinf(open.least) && isinf(open.most));
     host->offset = is_reference ? 0 : choose(open);
     if ((is_reference && !pin(solver, solver->possible, id, 0)) ||
         (host->is_fixed && choose(open) != 0))
         return false;
-    const struct range possible = solver->possible[id];
+    const struct offset_range possible = solver->possible[id];
     host->uncertainty =
         JR_MAX(host->offset - possible.least, possible.most - host->offset) + solver->slack;
     return pin(solver, solver->open, id, host->offset);
@@ -97,7 +98,7 @@ static bool solve(const struct solver *solver)
 {
     for (size_t id = 0; id < solver->count; id++) {
         solver->hosts[id].offset = 0;
-        solver->open[id] = solver->possible[id] = (struct range){-INFINITY, INFINITY};
+        solver->open[id] = solver->possible[id] = (struct offset_range){-INFINITY, INFINITY};
     }
     for (size_t i = 0; i < solver->links->count; i++)
         solver->transits[i] = least_transit(&solver->links->items[i], solver->hosts);
@@ -117,7 +118,7 @@ enum {
 };
 
 /* Finds one host's drift: the rate that leaves the most room between its sends and its receives. */
-struct fit {
+struct clock_fit {
     struct jr_estimate *hosts;
     uint32_t host;
     jr_host_links links;        /* borrowed: those between it and the hosts that are placed */
@@ -125,7 +126,7 @@ struct fit {
 };
 
 /* The width of the range of offsets that suit this drift. It is concave in the drift. */
-static double room_at(struct fit *fit, double drift)
+static double room_at(struct clock_fit *fit, double drift)
 {
     fit->hosts[fit->host].offset = 0;
     fit->hosts[fit->host].drift = drift;
@@ -138,7 +139,7 @@ static double room_at(struct fit *fit, double drift)
     return fit->least_in + fit->least_out;
 }
 
-static double roomiest_drift(struct fit *fit)
+static double roomiest_drift(struct clock_fit *fit)
 {
     double low = -MOST_DRIFT;
     double high = MOST_DRIFT;
@@ -152,7 +153,7 @@ static double roomiest_drift(struct fit *fit)
     return (low + high) / 2;
 }
 
-static double least_drift_towards(struct fit *fit, double enough)
+static double least_drift_towards(struct clock_fit *fit, double enough)
 {
     double too_little = 0;
     for (int step = 0; step < SEARCH_STEPS; step++) {
@@ -162,7 +163,7 @@ static double least_drift_towards(struct fit *fit, double enough)
     return enough;
 }
 
-static double choose_drift(struct fit *fit)
+static double choose_drift(struct clock_fit *fit)
 {
     if (room_at(fit, 0) >= 0)
         return 0;
@@ -174,7 +175,7 @@ static double choose_drift(struct fit *fit)
     return is_unbounded ? least_drift_towards(fit, best) : best;
 }
 
-static bool fit_host(struct fit *fit, const jr_host_links *links, const bool *placed)
+static bool fit_host(struct clock_fit *fit, const jr_host_links *links, const bool *placed)
 {
     fit->links.count = 0;
     for (const struct jr_host_link *link = links->items; link < links->items + links->count; link++)
@@ -206,7 +207,7 @@ static size_t next_host(const jr_host_links *links, const bool *placed, size_t c
 static bool estimate_drifts(struct jr_estimate *hosts, size_t count, const jr_host_links *links)
 {
     bool *placed = calloc(count, sizeof *placed);
-    struct fit fit = {.hosts = hosts};
+    struct clock_fit fit = {.hosts = hosts};
     bool has_memory = placed != NULL;
     for (size_t host = 0; has_memory && host < count; host++)
         placed[host] = hosts[host].is_fixed;

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 /* The JVMs that share a clock: those of one boot, in containers too, or else of one host name. */
-struct host {
-    /* This JVM's wall time places them all, so a later step of the wall clock moves nothing. */
+struct host_clock {
+    /* One JVM's wall time places all the host's, so a later step of that clock moves nothing. */
     const struct jr_jvm_clock *anchor;
     const struct jr_correction *synced;
     /* One of its JVMs that an earlier merge corrected, or NULL. */
@@ -19,7 +19,7 @@ struct setter {
     jr_jvm_clocks *clocks;
     struct jr_catalogue *catalogue;
     const struct jr_clock_evidence *evidence;
-    JR_ARRAY(struct host) hosts;
+    JR_ARRAY(struct host_clock) hosts;
     struct jr_error *error;
 };
 
@@ -34,7 +34,8 @@ static bool was_corrected(const struct jr_jvm *jvm)
 }
 
 /* The anchor is the earliest JVM, among those that the sync file covers if it covers any. */
-static void join(const struct setter *setter, struct host *host, const struct jr_jvm_clock *timing)
+static void join(const struct setter *setter, struct host_clock *host,
+                 const struct jr_jvm_clock *timing)
 {
     const struct jr_jvm *jvm = jvm_of(setter, timing);
     const struct jr_correction *synced =
@@ -73,7 +74,7 @@ static bool find_hosts(struct setter *setter)
 
 static void correct(const struct setter *setter, struct jr_jvm_clock *timing)
 {
-    const struct host *host = &setter->hosts.items[timing->host];
+    const struct host_clock *host = &setter->hosts.items[timing->host];
     struct jr_jvm *jvm = jvm_of(setter, timing);
     const struct jr_clock_piece *first = (jvm->boot != 0 ? host->anchor : timing)->clock->items;
     timing->wall_offset = (__int128_t)first->wall - first->monotonic;
@@ -114,7 +115,7 @@ static bool estimate_from(const struct setter *setter, const jr_host_links *link
     if (estimates == NULL)
         return false;
     for (size_t id = 0; id < setter->hosts.count; id++) {
-        const struct host *host = &setter->hosts.items[id];
+        const struct host_clock *host = &setter->hosts.items[id];
         estimates[id].is_fixed = host->synced != NULL || (host->corrected != NULL &&
                                                           host->corrected->clock_uncertainty == 0);
     }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-struct finder {
+struct link_finder {
     jr_host_links *links;
     const jr_jvm_clocks *clocks;
     const struct jr_catalogue *catalogue;
@@ -31,12 +31,12 @@ static bool extend_hull(struct jr_host_link *link, struct jr_transit transit)
     return JR_PUSH(link->transits, transit);
 }
 
-static uint32_t host_of(const struct finder *finder, uint32_t thread)
+static uint32_t host_of(const struct link_finder *finder, uint32_t thread)
 {
     return finder->clocks->items[finder->catalogue->threads.items[thread].jvm - 1].host;
 }
 
-static bool add_message(struct finder *finder, struct jr_message_end send,
+static bool add_message(struct link_finder *finder, struct jr_message_end send,
                         struct jr_message_end receive)
 {
     const struct jr_host_link link = {
@@ -58,7 +58,7 @@ static bool add_socket_pair(void *finder, const struct jr_socket_pair *pair)
                        (struct jr_message_end){0, pair->read_time, pair->reader});
 }
 
-static bool take_event(struct finder *finder, const struct jr_event *event)
+static bool take_event(struct link_finder *finder, const struct jr_event *event)
 {
     if (event->kind == JR_EVENT_SOCKET_WRITE || event->kind == JR_EVENT_SOCKET_READ)
         return jr_routes_take(&finder->routes, event, 0);
@@ -76,7 +76,7 @@ bool jr_links_find(jr_host_links *links, struct jr_slice_source *messages,
                    const jr_jvm_clocks *clocks, const struct jr_catalogue *catalogue,
                    struct jr_error *error)
 {
-    struct finder finder = {.links = links, .clocks = clocks, .catalogue = catalogue};
+    struct link_finder finder = {.links = links, .clocks = clocks, .catalogue = catalogue};
     finder.routes = (struct jr_routes){catalogue, add_socket_pair, .context = &finder};
     struct jr_slice slice = {0};
     for (; !jr_failed(error) && messages->next(messages, &slice, error); jr_slice_clear(&slice))

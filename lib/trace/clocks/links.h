@@ -5,13 +5,13 @@
 #include "model/source.h"
 #include "trace/clocks/align.h"
 
-/* In the trace's nanoseconds, before any estimate. */
+/* A message's times are in the trace's nanoseconds, before any clock is estimated. */
 struct jr_transit {
     double sent, received;
 };
 
 /*
- * It keeps only the messages that could be the quickest under some drift. Those are the lower
+ * A link keeps only the messages that could be the quickest under some drift. They are the lower
  * convex hull of the points (sent, received).
  */
 struct jr_host_link {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-struct output {
+struct demuxer_output {
     struct jr_slice_source source;
     struct jr_demuxer *demuxer;
     const jr_clock *clock;
@@ -21,9 +21,9 @@ struct output {
 };
 
 /* NULL if nobody reads this thread here. */
-static struct output *output_of(const struct jr_demuxer *demuxer, uint32_t thread)
+static struct demuxer_output *output_of(const struct jr_demuxer *demuxer, uint32_t thread)
 {
-    struct output *output =
+    struct demuxer_output *output =
         jr_slot_find(&demuxer->outputs, demuxer->file->threads.items[thread].jvm);
     return output != NULL && !output->has_ended &&
                    jr_id_map_get(demuxer->ids, JR_TABLE_THREAD, thread) != 0
@@ -31,12 +31,12 @@ static struct output *output_of(const struct jr_demuxer *demuxer, uint32_t threa
                : NULL;
 }
 
-static uint64_t trace_time(const struct output *output, uint64_t time)
+static uint64_t trace_time(const struct demuxer_output *output, uint64_t time)
 {
     return jr_clock_time(output->clock, JR_MIN(time, output->end));
 }
 
-static void follow_life(struct output *output, const struct jr_event *event)
+static void follow_life(struct demuxer_output *output, const struct jr_event *event)
 {
     if (event->kind != JR_EVENT_THREAD_START && event->kind != JR_EVENT_THREAD_END)
         return;
@@ -45,8 +45,8 @@ static void follow_life(struct output *output, const struct jr_event *event)
     output->started.last = JR_MAX(output->started.last, event->thread);
 }
 
-/* It goes after the thread's pending calls, and after `event.position` of those that come next. */
-static bool add_event(struct output *output, struct jr_event event)
+/* The event follows the thread's pending calls, and `event.position` of those that come next. */
+static bool add_event(struct demuxer_output *output, struct jr_event event)
 {
     const struct jr_demuxer *demuxer = output->demuxer;
     follow_life(output, &event);
@@ -65,7 +65,7 @@ static bool add_event(struct output *output, struct jr_event event)
     return true;
 }
 
-static bool add_run(struct output *output, const struct jr_run *run)
+static bool add_run(struct demuxer_output *output, const struct jr_run *run)
 {
     const struct jr_demuxer *demuxer = output->demuxer;
     const struct jr_call *calls = demuxer->slice.calls.items + run->first;
@@ -93,7 +93,7 @@ static bool add_run(struct output *output, const struct jr_run *run)
     return true;
 }
 
-static bool end_threads(struct output *output, uint64_t time)
+static bool end_threads(struct demuxer_output *output, uint64_t time)
 {
     for (uint32_t id = output->started.first; id <= output->started.last; id++)
         if (output->demuxer->is_live.items[id] && output_of(output->demuxer, id) == output &&
@@ -124,14 +124,14 @@ static bool distribute(struct jr_demuxer *demuxer)
         return false;
     for (size_t i = 0; i < slice->events.count; i++) {
         const struct jr_event *event = &slice->events.items[i];
-        struct output *output = output_of(demuxer, event->thread);
+        struct demuxer_output *output = output_of(demuxer, event->thread);
         const bool is_wanted =
             demuxer->is_first_pass ? jr_pairing_needs(event) : !jr_pairing_makes(event);
         if (output != NULL && is_wanted && !add_event(output, *event))
             return false;
     }
     for (size_t i = 0; i < slice->runs.count && !demuxer->is_first_pass; i++) {
-        struct output *output = output_of(demuxer, slice->runs.items[i].thread);
+        struct demuxer_output *output = output_of(demuxer, slice->runs.items[i].thread);
         if (output != NULL && !add_run(output, &slice->runs.items[i]))
             return false;
     }
@@ -139,7 +139,7 @@ static bool distribute(struct jr_demuxer *demuxer)
 }
 
 /* Reads one more of the file's slices, for all outputs. */
-static bool read_slice(struct output *asking, struct jr_error *error)
+static bool read_slice(struct demuxer_output *asking, struct jr_error *error)
 {
     struct jr_demuxer *demuxer = asking->demuxer;
     jr_slice_clear(&demuxer->slice);
@@ -157,7 +157,7 @@ static bool read_slice(struct output *asking, struct jr_error *error)
 
 static bool next(struct jr_slice_source *source, struct jr_slice *slice, struct jr_error *error)
 {
-    struct output *output = (struct output *)source;
+    struct demuxer_output *output = (struct demuxer_output *)source;
     const struct jr_demuxer *demuxer = output->demuxer;
     if (output->has_ended || (demuxer->is_first_pass && !jr_may_have_messages(demuxer->file)))
         return false;
@@ -189,7 +189,7 @@ static bool rewind_file(struct jr_demuxer *demuxer, struct jr_error *error)
 /* All outputs of a demuxer must seek before any is read again. */
 static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_error *error)
 {
-    struct output *output = (struct output *)source;
+    struct demuxer_output *output = (struct demuxer_output *)source;
     (void)time;
     jr_slice_clear(&output->pending);
     output->slices_taken = 0;
@@ -199,7 +199,7 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
 
 static void close_output(struct jr_slice_source *source)
 {
-    struct output *output = (struct output *)source;
+    struct demuxer_output *output = (struct demuxer_output *)source;
     jr_slice_free(&output->pending);
     jr_slot_drop(&output->demuxer->outputs, output->jvm, free);
 }
@@ -210,20 +210,21 @@ struct jr_slice_source *jr_demuxer_add(struct jr_demuxer *demuxer, uint32_t jvm,
     const struct jr_catalogue *file = demuxer->file;
     if (!rewind_file(demuxer, error))
         return NULL;
-    struct output *output = JR_EXTEND(demuxer->is_live, file->threads.count)
-                                ? jr_slot_get(&demuxer->outputs, jvm, sizeof *output)
-                                : NULL;
+    struct demuxer_output *output = JR_EXTEND(demuxer->is_live, file->threads.count)
+                                        ? jr_slot_get(&demuxer->outputs, jvm, sizeof *output)
+                                        : NULL;
     if (output == NULL) {
         jr_fail_memory(error);
         return NULL;
     }
     demuxer->is_first_pass = true;
-    *output = (struct output){.source = {.next = next, .seek = restart, .close = close_output},
-                              .demuxer = demuxer,
-                              .clock = clock,
-                              .jvm = jvm,
-                              .end = JR_MIN(file->jvms.items[jvm].end, file->end),
-                              .started.first = UINT32_MAX};
+    *output =
+        (struct demuxer_output){.source = {.next = next, .seek = restart, .close = close_output},
+                                .demuxer = demuxer,
+                                .clock = clock,
+                                .jvm = jvm,
+                                .end = JR_MIN(file->jvms.items[jvm].end, file->end),
+                                .started.first = UINT32_MAX};
     return &output->source;
 }
 

@@ -3,32 +3,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct copier {
+struct id_copier {
     struct jr_id_map *map;
     const struct jr_catalogue *file;
     const bool *is_wanted;
     struct jr_catalogue *trace;
 };
 
-static uint32_t name_of(const struct copier *copier, uint32_t id)
+static uint32_t name_of(const struct id_copier *copier, uint32_t id)
 {
     return jr_id_map_get(copier->map, JR_TABLE_NAME, id);
 }
 
-static uint32_t thread_of(const struct copier *copier, uint32_t id)
+static uint32_t thread_of(const struct id_copier *copier, uint32_t id)
 {
     return jr_id_map_get(copier->map, JR_TABLE_THREAD, id);
 }
 
 /* False for a new id of zero, which means that memory ran out. */
-static bool set(const struct copier *copier, enum jr_table_kind table, size_t id, uint32_t new_id)
+static bool set(const struct id_copier *copier, enum jr_table_kind table, size_t id,
+                uint32_t new_id)
 {
     copier->map->tables[table].items[id] = new_id;
     return new_id != 0;
 }
 
 /* A file that was cut keeps blanks in place of the names that it does not use. */
-static bool copy_names(const struct copier *copier)
+static bool copy_names(const struct id_copier *copier)
 {
     for (size_t id = 1; id < copier->file->names.count; id++) {
         const char *name = jr_name(copier->file, id);
@@ -39,7 +40,7 @@ static bool copy_names(const struct copier *copier)
     return true;
 }
 
-static bool copy_methods(const struct copier *copier)
+static bool copy_methods(const struct id_copier *copier)
 {
     for (size_t id = 1; id < copier->file->methods.count; id++) {
         const struct jr_method *method = &copier->file->methods.items[id];
@@ -53,7 +54,7 @@ static bool copy_methods(const struct copier *copier)
     return true;
 }
 
-static bool copy_jvm(const struct copier *copier, uint32_t id)
+static bool copy_jvm(const struct id_copier *copier, uint32_t id)
 {
     struct jr_jvm jvm = copier->file->jvms.items[id];
     jvm.host = name_of(copier, jvm.host);
@@ -68,7 +69,7 @@ static bool copy_jvm(const struct copier *copier, uint32_t id)
 }
 
 /* A JVM is copied along with its system thread, which comes ahead of its other threads. */
-static bool copy_jvms_and_threads(const struct copier *copier)
+static bool copy_jvms_and_threads(const struct id_copier *copier)
 {
     const uint32_t *jvms = copier->map->jvms.items;
     for (size_t id = 1; id < copier->file->threads.count; id++) {
@@ -86,7 +87,7 @@ static bool copy_jvms_and_threads(const struct copier *copier)
     return true;
 }
 
-static bool copy_locks(const struct copier *copier)
+static bool copy_locks(const struct id_copier *copier)
 {
     for (size_t id = 1; id < copier->file->locks.count; id++) {
         struct jr_lock lock = copier->file->locks.items[id];
@@ -100,7 +101,7 @@ static bool copy_locks(const struct copier *copier)
 }
 
 /* A row points only to earlier rows and tables, so their ids are known by then. */
-static bool copy_plain_table(const struct copier *copier, enum jr_table_kind table)
+static bool copy_plain_table(const struct id_copier *copier, enum jr_table_kind table)
 {
     for (uint32_t id = 1; id < jr_catalogue_rows(copier->file, table); id++) {
         struct jr_event row = jr_catalogue_row(copier->file, table, id);
@@ -111,14 +112,14 @@ static bool copy_plain_table(const struct copier *copier, enum jr_table_kind tab
     return true;
 }
 
-static bool copy_plain_tables(const struct copier *copier)
+static bool copy_plain_tables(const struct id_copier *copier)
 {
 #define COPY_TABLE(KIND, name, limit) copy_plain_table(copier, JR_TABLE_##KIND) &&
     return JR_PLAIN_TABLES(COPY_TABLE) true;
 #undef COPY_TABLE
 }
 
-static bool copy_remarks(const struct copier *copier)
+static bool copy_remarks(const struct id_copier *copier)
 {
     for (size_t i = 0; i < copier->file->remarks.count; i++) {
         struct jr_remark remark = copier->file->remarks.items[i];
@@ -131,7 +132,7 @@ static bool copy_remarks(const struct copier *copier)
     return true;
 }
 
-static bool copy_deadlocks(const struct copier *copier)
+static bool copy_deadlocks(const struct id_copier *copier)
 {
     struct jr_catalogue *trace = copier->trace;
     const size_t known = trace->deadlocks.count;
@@ -153,7 +154,7 @@ static bool copy_deadlocks(const struct copier *copier)
 bool jr_id_map_build(struct jr_id_map *map, const struct jr_catalogue *file, const bool *is_wanted,
                      struct jr_catalogue *trace)
 {
-    const struct copier copier = {map, file, is_wanted, trace};
+    const struct id_copier copier = {map, file, is_wanted, trace};
     for (enum jr_table_kind table = JR_TABLE_NONE; table < JR_TABLE_COUNT; table++)
         if (!JR_EXTEND(map->tables[table], jr_catalogue_rows(file, table)))
             return false;

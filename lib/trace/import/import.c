@@ -7,13 +7,13 @@
 
 #include <stdlib.h>
 
-static bool add_original(struct jr_import *import, uint64_t uid, struct jr_error *error)
+static bool add_original(struct jr_trace_import *import, uint64_t uid, struct jr_error *error)
 {
     return jr_map_set(&import->originals, uid, true) || jr_fail_memory(error);
 }
 
 /* A merged file may hold only a part of a JVM, so an original wins wherever it is given. */
-static bool list_originals(struct jr_import *import, const jr_inputs *inputs,
+static bool list_originals(struct jr_trace_import *import, const jr_inputs *inputs,
                            struct jr_error *error)
 {
     for (size_t i = 0; i < inputs->count && !jr_failed(error); i++) {
@@ -31,7 +31,8 @@ static bool list_originals(struct jr_import *import, const jr_inputs *inputs,
     return !jr_failed(error);
 }
 
-static bool add_inputs(struct jr_import *import, const jr_inputs *inputs, struct jr_error *error)
+static bool add_inputs(struct jr_trace_import *import, const jr_inputs *inputs,
+                       struct jr_error *error)
 {
     const struct jr_legacy_files *legacy = &import->legacy;
     size_t next_legacy = 0;
@@ -62,7 +63,7 @@ static struct jr_slice_source *join(jr_slice_sources *sources, struct jr_error *
 
 static struct jr_slice_source *open_messages(void *context, struct jr_error *error)
 {
-    const struct jr_import *import = context;
+    const struct jr_trace_import *import = context;
     jr_slice_sources sources = {0};
     for (size_t i = 0; i < import->importers.count && !jr_failed(error); i++) {
         struct jr_importer *importer = import->importers.items[i];
@@ -72,7 +73,8 @@ static struct jr_slice_source *open_messages(void *context, struct jr_error *err
     return join(&sources, error);
 }
 
-static struct jr_slice_source *open_slices(const struct jr_import *import, struct jr_error *error)
+static struct jr_slice_source *open_slices(const struct jr_trace_import *import,
+                                           struct jr_error *error)
 {
     jr_slice_sources sources = {0};
     for (size_t i = 0; i < import->importers.count && !jr_failed(error); i++)
@@ -80,7 +82,7 @@ static struct jr_slice_source *open_slices(const struct jr_import *import, struc
     return join(&sources, error);
 }
 
-static bool set_clocks(struct jr_import *import, const char *sync_path, uint32_t *unsynced,
+static bool set_clocks(struct jr_trace_import *import, const char *sync_path, uint32_t *unsynced,
                        struct jr_error *error)
 {
     struct jr_sync sync = {0};
@@ -96,7 +98,7 @@ static bool set_clocks(struct jr_import *import, const char *sync_path, uint32_t
     return are_set;
 }
 
-struct jr_slice_source *jr_import_open(struct jr_import *import, const jr_inputs *inputs,
+struct jr_slice_source *jr_import_open(struct jr_trace_import *import, const jr_inputs *inputs,
                                        const char *sync_path, uint32_t *unsynced,
                                        struct jr_error *error)
 {
@@ -107,14 +109,14 @@ struct jr_slice_source *jr_import_open(struct jr_import *import, const jr_inputs
     return joined != NULL ? jr_pairing_open(joined, import->catalogue, error) : NULL;
 }
 
-void jr_import_flag_damage(const struct jr_import *import)
+void jr_import_flag_damage(const struct jr_trace_import *import)
 {
     for (size_t i = 0; i < import->importers.count; i++)
         if (import->importers.items[i]->flag_damage != NULL)
             import->importers.items[i]->flag_damage(import->importers.items[i]);
 }
 
-void jr_import_free(struct jr_import *import)
+void jr_import_free(struct jr_trace_import *import)
 {
     for (size_t i = 0; i < import->importers.count; i++) {
         import->importers.items[i]->close(import->importers.items[i]);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-void *jr_importer_add(struct jr_import *import, struct jr_importer methods, size_t size,
+void *jr_importer_add(struct jr_trace_import *import, struct jr_importer methods, size_t size,
                       struct jr_error *error)
 {
     struct jr_importer *importer = calloc(1, size);
@@ -23,7 +23,7 @@ void *jr_importer_add(struct jr_import *import, struct jr_importer methods, size
 bool jr_importer_add_jvm(struct jr_importer *importer, struct jr_jvm_clock timing,
                          struct jr_error *error)
 {
-    struct jr_import *import = importer->import;
+    struct jr_trace_import *import = importer->import;
     timing.jvm = importer->first_jvm + importer->jvm_count++;
     const uint64_t uid = import->catalogue->jvms.items[timing.jvm].uid;
     if (!JR_PUSH(import->clocks, timing) || !jr_map_set(&import->jvm_ids, uid, timing.jvm))

@@ -11,7 +11,7 @@
 #include "trace/legacy/files.h"
 
 /* What all importers add to. */
-struct jr_import {
+struct jr_trace_import {
     struct jr_catalogue *catalogue;
     jr_progress *progress; /* or NULL */
     struct jr_error *damage;
@@ -38,12 +38,12 @@ struct jr_importer {
     void (*flag_damage)(struct jr_importer *importer);
     /* Comes after its sources are closed. */
     void (*close)(struct jr_importer *importer);
-    struct jr_import *import;
+    struct jr_trace_import *import;
     uint32_t first_jvm, jvm_count;
 };
 
 /* Makes a struct of `size` bytes that starts with `methods` and is otherwise zero. */
-void *jr_importer_add(struct jr_import *import, struct jr_importer methods, size_t size,
+void *jr_importer_add(struct jr_trace_import *import, struct jr_importer methods, size_t size,
                       struct jr_error *error);
 
 /* For each JVM that the importer has put in the catalogue, in order. */
@@ -51,10 +51,10 @@ bool jr_importer_add_jvm(struct jr_importer *importer, struct jr_jvm_clock timin
                          struct jr_error *error);
 
 /* These add only the JVMs that the trace does not have yet. */
-bool jr_import_raw(struct jr_import *import, const char *directory, struct jr_error *error);
-bool jr_import_merged(struct jr_import *import, const struct jr_input *input,
+bool jr_import_raw(struct jr_trace_import *import, const char *directory, struct jr_error *error);
+bool jr_import_merged(struct jr_trace_import *import, const struct jr_input *input,
                       struct jr_error *error);
-bool jr_import_legacy(struct jr_import *import, const struct jr_legacy_jvm *jvm,
+bool jr_import_legacy(struct jr_trace_import *import, const struct jr_legacy_jvm *jvm,
                       struct jr_error *error);
 
 #endif

@@ -90,7 +90,7 @@ static void close_source(struct jr_slice_source *source)
 static bool open_slices(struct jr_importer *importer, jr_slice_sources *sources,
                         struct jr_error *error)
 {
-    const struct jr_import *import = importer->import;
+    const struct jr_trace_import *import = importer->import;
     struct legacy_source *self = calloc(1, sizeof *self);
     if (self == NULL)
         return jr_fail_memory(error);
@@ -197,7 +197,7 @@ static bool report_empty(const char *path, struct jr_error *damage, struct jr_er
     return true;
 }
 
-bool jr_import_legacy(struct jr_import *import, const struct jr_legacy_jvm *jvm,
+bool jr_import_legacy(struct jr_trace_import *import, const struct jr_legacy_jvm *jvm,
                       struct jr_error *error)
 {
     if (jvm->start == 0)

@@ -28,7 +28,7 @@ struct reader {
     int64_t least_shift, most_shift;
 };
 
-/* One of the file's JVMs that the trace has from here. */
+/* A member is one of the file's JVMs that no earlier input has given the trace. */
 struct member {
     uint32_t jvm; /* the file's id */
     jr_clock clock;
@@ -151,7 +151,7 @@ static bool open_members(struct jr_importer *importer, jr_slice_sources *sources
 
 static const jr_clock *clock_of(const struct merged_importer *self, uint32_t thread)
 {
-    const struct jr_import *import = self->importer.import;
+    const struct jr_trace_import *import = self->importer.import;
     return import->clocks.items[import->catalogue->threads.items[thread].jvm - 1].clock;
 }
 
@@ -219,7 +219,7 @@ static void add_to_digest(const struct merged_importer *self, uint32_t id, uint3
                                                   time - self->file->jvms.items[thread->jvm].start);
 }
 
-/* It is a sum, and leaves out threads' ends, since merging may reorder an instant and add those. */
+/* The digest is a sum without threads' ends, since a merge may reorder an instant and add ends. */
 static void digest_slice(const struct merged_importer *self, const struct jr_slice *slice)
 {
     for (size_t i = 0; i < slice->events.count; i++) {
@@ -275,7 +275,7 @@ static bool check_same_cut(struct merged_importer *self, uint32_t jvm, uint32_t 
 
 static bool choose_jvms(struct merged_importer *self, bool *is_wanted, struct jr_error *error)
 {
-    const struct jr_import *import = self->importer.import;
+    const struct jr_trace_import *import = self->importer.import;
     for (uint32_t id = 1; id < self->file->jvms.count; id++) {
         const struct jr_jvm *jvm = &self->file->jvms.items[id];
         if ((jvm->flaws & JR_FLAW_LEFT_OUT) != 0 || jvm->start > self->file->end ||
@@ -333,7 +333,7 @@ static bool copy_catalogue(struct merged_importer *self, struct jr_error *error)
     return is_copied && jr_check_table_sizes(catalogue, jr_input_name(self->input), error);
 }
 
-bool jr_import_merged(struct jr_import *import, const struct jr_input *input,
+bool jr_import_merged(struct jr_trace_import *import, const struct jr_input *input,
                       struct jr_error *error)
 {
     const struct jr_importer methods = {open_members, open_slices, flag_damage,

@@ -28,7 +28,7 @@ static bool open_messages(struct jr_importer *importer, jr_slice_sources *source
 static bool open_slices(struct jr_importer *importer, jr_slice_sources *sources,
                         struct jr_error *error)
 {
-    const struct jr_import *import = importer->import;
+    const struct jr_trace_import *import = importer->import;
     const struct jr_resolver_input input = {open_slicer(importer, error), importer->first_jvm,
                                             importer->jvm_count};
     return input.slices != NULL &&
@@ -42,7 +42,7 @@ static void close_importer(struct jr_importer *importer)
 }
 
 /* The importer of the latest JVM, if that is raw too, or else a new one. */
-static struct raw_importer *choose_importer(struct jr_import *import, struct jr_error *error)
+static struct raw_importer *choose_importer(struct jr_trace_import *import, struct jr_error *error)
 {
     for (size_t i = import->importers.count; i-- > 0;) {
         struct jr_importer *importer = import->importers.items[i];
@@ -66,7 +66,7 @@ static struct jr_jvm_clock timing_of(struct jr_raw_directory *directory)
     return timing;
 }
 
-bool jr_import_raw(struct jr_import *import, const char *directory, struct jr_error *error)
+bool jr_import_raw(struct jr_trace_import *import, const char *directory, struct jr_error *error)
 {
     struct jr_raw_status status;
     if (!jr_status_read(directory, &status, error))

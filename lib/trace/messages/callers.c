@@ -14,8 +14,8 @@ struct calling_thread {
     struct written_for read;
 };
 
-void jr_callers_take_write(struct jr_callers *callers, const struct jr_event *write,
-                           uint32_t reader, uint64_t read_time)
+void jr_request_callers_take_write(struct jr_request_callers *callers, const struct jr_event *write,
+                                   uint32_t reader, uint64_t read_time)
 {
     /* A clock that is a little off puts the read first, and its request has then begun already. */
     if (read_time <= write->time)
@@ -41,7 +41,7 @@ void jr_callers_take_write(struct jr_callers *callers, const struct jr_event *wr
     }
 }
 
-static void take_read(struct jr_callers *callers, struct calling_thread *thread,
+static void take_read(struct jr_request_callers *callers, struct calling_thread *thread,
                       const struct jr_event *read)
 {
     struct written_for *purpose =
@@ -53,8 +53,8 @@ static void take_read(struct jr_callers *callers, struct calling_thread *thread,
     free(purpose);
 }
 
-bool jr_callers_take(struct jr_callers *callers, const struct jr_event *event,
-                     struct jr_event *caller)
+bool jr_request_callers_take(struct jr_request_callers *callers, const struct jr_event *event,
+                             struct jr_event *caller)
 {
     if (event->kind == JR_EVENT_THREAD_END)
         jr_slot_drop(&callers->threads, event->thread, free);
@@ -92,7 +92,7 @@ bool jr_callers_take(struct jr_callers *callers, const struct jr_event *event,
     return true;
 }
 
-void jr_callers_free(struct jr_callers *callers)
+void jr_request_callers_free(struct jr_request_callers *callers)
 {
     for (size_t i = 0; i < callers->in_flight.capacity; i++)
         free(jr_map_pointer(callers->in_flight.slots[i].value));

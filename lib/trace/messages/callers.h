@@ -9,7 +9,7 @@
 #include "model/request.h"
 
 /* Set the first two, and zero the rest. */
-struct jr_callers {
+struct jr_request_callers {
     const struct jr_catalogue *catalogue;
     struct jr_error *error;
 
@@ -19,12 +19,12 @@ struct jr_callers {
 };
 
 /* Takes each event in turn. The result is true if `caller` has an event to follow this one. */
-bool jr_callers_take(struct jr_callers *callers, const struct jr_event *event,
-                     struct jr_event *caller);
+bool jr_request_callers_take(struct jr_request_callers *callers, const struct jr_event *event,
+                             struct jr_event *caller);
 /* Takes a SOCKET_WRITE whose first byte that thread reads at that time. */
-void jr_callers_take_write(struct jr_callers *callers, const struct jr_event *write,
-                           uint32_t reader, uint64_t read_time);
+void jr_request_callers_take_write(struct jr_request_callers *callers, const struct jr_event *write,
+                                   uint32_t reader, uint64_t read_time);
 /* Leaves it ready for another pass. */
-void jr_callers_free(struct jr_callers *callers);
+void jr_request_callers_free(struct jr_request_callers *callers);
 
 #endif

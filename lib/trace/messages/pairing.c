@@ -18,7 +18,7 @@ struct pairing {
     JR_ARRAY(bool) is_live; /* by thread */
     bool has_work;
     struct jr_mailbox mailbox;
-    struct jr_callers callers;
+    struct jr_request_callers callers;
     /* These two serve the first pass. */
     struct jr_routes routes;
     JR_ARRAY(int64_t) unpaired_writes; /* by JVM */
@@ -89,7 +89,7 @@ static bool pair_transfer(struct pairing *pairing, const struct jr_event *event)
     const struct jr_question question = {JR_QUESTION_MESSAGE, event->time, event->thread};
     const uint64_t id = sends ? jr_question_ask(&pairing->questions, question, &answer) : 0;
     if (answer.is_known)
-        jr_callers_take_write(&pairing->callers, event, answer.value, answer.time);
+        jr_request_callers_take_write(&pairing->callers, event, answer.value, answer.time);
     if (!pairing->questions.is_first_pass)
         return !answer.is_known || draw(pairing, event, answer.value, answer.time);
     if (is_write)
@@ -102,7 +102,8 @@ static bool take_event(struct pairing *pairing, const struct jr_event *event)
 {
     bool *is_live = &pairing->is_live.items[event->thread];
     struct jr_event caller;
-    if (!pairing->questions.is_first_pass && jr_callers_take(&pairing->callers, event, &caller))
+    if (!pairing->questions.is_first_pass &&
+        jr_request_callers_take(&pairing->callers, event, &caller))
         return JR_PUSH(pairing->with_arrows, caller);
     switch (event->kind) {
     case JR_EVENT_THREAD_START:
@@ -155,7 +156,7 @@ static bool restart(struct jr_slice_source *source, uint64_t time, struct jr_err
     struct pairing *pairing = (struct pairing *)source;
     (void)time;
     jr_mailbox_empty(&pairing->mailbox);
-    jr_callers_free(&pairing->callers);
+    jr_request_callers_free(&pairing->callers);
     jr_questions_rewind(&pairing->questions);
     memset(pairing->is_live.items, 0, pairing->is_live.count * sizeof *pairing->is_live.items);
     const bool restarted = pairing->input->seek(pairing->input, 0, error);
@@ -168,7 +169,7 @@ static void close_pairing(struct jr_slice_source *source)
     struct pairing *pairing = (struct pairing *)source;
     pairing->input->close(pairing->input);
     jr_mailbox_empty(&pairing->mailbox);
-    jr_callers_free(&pairing->callers);
+    jr_request_callers_free(&pairing->callers);
     jr_questions_close(&pairing->questions);
     free(pairing->is_live.items);
     free(pairing->unpaired_writes.items);
@@ -223,7 +224,7 @@ struct jr_slice_source *jr_pairing_open(struct jr_slice_source *input,
     pairing->catalogue = catalogue;
     pairing->has_work = jr_may_have_messages(catalogue);
     pairing->routes = (struct jr_routes){catalogue, answer_write, .context = pairing};
-    pairing->callers = (struct jr_callers){catalogue, .error = &pairing->error};
+    pairing->callers = (struct jr_request_callers){catalogue, .error = &pairing->error};
     jr_questions_init(&pairing->questions, &pairing->error);
     if (((JR_EXTEND(pairing->is_live, catalogue->threads.count) &&
           JR_EXTEND(pairing->unpaired_writes, catalogue->jvms.count)) ||

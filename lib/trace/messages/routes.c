@@ -8,7 +8,7 @@
 
 enum {
     MOST_BYTES = 16 << 20,
-    /* Of one route. Newer ones are left out, so that old ones find a peer whose clock is late. */
+    /* A route drops newer ends, so that its old ones can find a peer whose clock is late. */
     MOST_WAITING_ENDS = 1 << 15,
     /* So many pairs on one connection are no accident. */
     CONVINCING_PAIRS = 4,
@@ -23,7 +23,7 @@ struct end {
 
 struct jr_route {
     uint64_t key;
-    /* For reads and for writes: a JVM and its socket, or zero. */
+    /* The reading end and the writing end are each a JVM and its socket, or zero. */
     uint64_t sockets[2];
     JR_ARRAY(struct end) ends;
     size_t first;

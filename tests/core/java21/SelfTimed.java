@@ -1,19 +1,24 @@
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Threads make short calls until stdin ends. It then prints the longest, as it timed them itself. */
-public class SelfTimed {
+/**
+ * Threads make short calls until stdin ends. It then prints the longest, as it timed them itself.
+ */
+public class SelfTimed
+{
     private static final AtomicLong longest = new AtomicLong();
     private static final AtomicLong served = new AtomicLong();
     private static volatile boolean isStopping;
 
-    static void serve() throws InterruptedException {
+    static void serve() throws InterruptedException
+    {
         for (int i = 0; i < 3; i++) {
             Thread.sleep(1);
         }
     }
 
-    static void serveTimed() {
+    static void serveTimed()
+    {
         long start = System.nanoTime();
         try {
             serve();
@@ -26,7 +31,8 @@ public class SelfTimed {
         }
     }
 
-    static void serveAll(boolean isVirtual) {
+    static void serveAll(boolean isVirtual)
+    {
         try {
             while (!isStopping) {
                 if (isVirtual) {
@@ -40,7 +46,8 @@ public class SelfTimed {
         }
     }
 
-    public static void main(String[] arguments) throws IOException, InterruptedException {
+    public static void main(String[] arguments) throws IOException, InterruptedException
+    {
         Thread[] threads = new Thread[20];
         for (int i = 0; i < threads.length; i++) {
             boolean isVirtual = i % 2 == 0;
