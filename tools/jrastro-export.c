@@ -13,7 +13,8 @@ static const struct jr_export html_export = {"html", "a page for a browser", .re
                                              .write = export_page};
 
 static const struct jr_export *const exports[] = {
-    &html_export, &jr_perfetto_export, &jr_folded_export, &jr_csv_export, &jr_jfr_export,
+    &html_export,   &jr_perfetto_export, &jr_folded_export,
+    &jr_csv_export, &jr_jfr_export,      &jr_otlp_export,
 };
 
 static char *format_text;
@@ -33,8 +34,8 @@ static struct poptOption options[] = {
 static const struct command command = {
     .name = "jrastro-export",
     .usage = "--format FORMAT [OPTION...] [INPUT...]",
-    .summary =
-        "Convert a trace for a browser, Perfetto, a flame graph, a database or Flight Recorder.",
+    .summary = "Convert a trace for a browser, Perfetto, a flame graph, a database, Flight "
+               "Recorder or OpenTelemetry.",
     .examples =
         "  jrastro-export --format html -o run.html run.rst\n"
         "  jrastro-export --format perfetto --min-duration 50us -o run.json run.rst\n"

@@ -137,3 +137,19 @@ bool jr_methods_may_bridge(const struct jr_catalogue *catalogue, uint32_t caller
             return false;
     return *right == '\0';
 }
+
+struct jr_execution jr_request_execution(const struct jr_catalogue *catalogue,
+                                         const struct jr_request *request)
+{
+    const uint64_t start = JR_MAX(request->start, catalogue->start);
+    const uint64_t end = JR_MAX(start, JR_MIN(request->end, catalogue->end));
+    return (struct jr_execution){start,
+                                 end - start,
+                                 request->thread,
+                                 JR_EXECUTION_REQUEST,
+                                 request->route,
+                                 .end_thread = end == request->end ? request->closer : 0,
+                                 .starts_earlier = start > request->start,
+                                 .ends_later = end < request->end || jr_request_is_open(request),
+                                 .request = request->id};
+}

@@ -29,6 +29,10 @@ static inline uint64_t jr_execution_end(const struct jr_execution *execution)
     return execution->start + execution->duration;
 }
 
+/* The result has no values. */
+struct jr_execution jr_request_execution(const struct jr_catalogue *catalogue,
+                                         const struct jr_request *request);
+
 /* The glob that chooses its like, for the caller to free; NULL for a thread or without memory. */
 char *jr_execution_glob(const struct jr_catalogue *catalogue, const struct jr_execution *execution);
 

@@ -270,18 +270,7 @@ static void end_request(struct jr_sink *sink, const struct jr_request *request)
     if (!(ranking->options.choice == JR_CHOOSE_REQUESTS ? matches_request(ranking, request)
                                                         : reaches_tier(ranking, TIER_REQUEST)))
         return;
-    const uint64_t start = JR_MAX(request->start, ranking->catalogue->start);
-    const uint64_t end = JR_MAX(start, JR_MIN(request->end, ranking->catalogue->end));
-    struct jr_execution execution = {start,
-                                     end - start,
-                                     request->thread,
-                                     JR_EXECUTION_REQUEST,
-                                     request->route,
-                                     .end_thread = end == request->end ? request->closer : 0,
-                                     .starts_earlier = start > request->start,
-                                     .ends_later =
-                                         end < request->end || jr_request_is_open(request),
-                                     .request = request->id};
+    struct jr_execution execution = jr_request_execution(ranking->catalogue, request);
     if (!count_in(ranking, &execution))
         return;
     execution.values = jr_request_values(request);

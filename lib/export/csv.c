@@ -59,6 +59,8 @@ static char *span_name(const struct jr_catalogue *catalogue, const struct jr_eve
         return strdup(jr_thread_label(&catalogue->threads.items[span->mount.carrier], &spare));
     case JR_EVENT_TASK:
         return strdup(jr_name(catalogue, span->task.task));
+    case JR_EVENT_TRANSACTION:
+        return strdup(jr_name(catalogue, span->transaction.route));
     case JR_EVENT_CLASS_LOAD:
         return strdup(jr_name(catalogue, span->class_load.class_name));
     case JR_EVENT_CLASS_INIT:
@@ -109,11 +111,28 @@ static void write_span(struct jr_sink *sink, struct jr_live_thread *thread,
                  : "");
 }
 
+static void write_request(struct jr_sink *sink, const struct jr_request *request)
+{
+    struct jr_printer *printer = jr_printer_of(sink);
+    const struct jr_selection *window = printer->selection;
+    jr_print_text(printer->output, "request");
+    jr_printer_event_thread(printer, NULL, &(struct jr_event){.thread = request->thread});
+    jr_printer_text_and_free(printer, strdup(jr_name(printer->catalogue, request->route)));
+    jr_print_text(printer->output, ",");
+    write_times(printer, JR_MAX(request->start, window->from), JR_MIN(request->end, window->to));
+    jr_print(printer->output, ",,,%s,,,\n",
+             jr_request_is_open(request) ? jr_exit_word(JR_EXIT_OPEN)
+                                         : jr_value_name(JR_FIELD_REQUEST_FATE, request->fate));
+}
+
 static void export_spans(const struct jr_export_job *job)
 {
     struct jr_output *output = job->output;
     struct jr_printer printer = {
-        .sink = {.leave = write_call, .state_end = write_state, .event = write_span},
+        .sink = {.leave = write_call,
+                 .state_end = write_state,
+                 .request_end = write_request,
+                 .event = write_span},
         .output = output,
         .style = jr_csv_style(output),
         .thread_pattern = ",$,$,$,",

@@ -1,6 +1,7 @@
 #include "export/export.h"
 
 #include "base/strings.h"
+#include "base/wall_time.h"
 #include "export/printer.h"
 #include "format/varint.h"
 #include "model/site.h"
@@ -8,9 +9,18 @@
 
 #include <inttypes.h>
 
+struct dump {
+    struct jr_printer printer;
+    bool prints_wall_clock;
+};
+
 static void write_time(struct jr_printer *printer, uint64_t time)
 {
-    printer->output->at = jr_put_seconds(jr_output_reserve(printer->output, JR_NUMBER_ROOM), time);
+    if (((struct dump *)printer)->prints_wall_clock)
+        jr_print_text(printer->output, jr_format_wall_time(printer->catalogue->origin + time).text);
+    else
+        printer->output->at =
+            jr_put_seconds(jr_output_reserve(printer->output, JR_NUMBER_ROOM), time);
 }
 
 static struct jr_fragment *method_details(struct jr_printer *printer, uint32_t id)
@@ -102,6 +112,15 @@ static void write_field(struct jr_printer *printer, const struct jr_event *event
                  printer->catalogue->threads.items[value].java_id);
 }
 
+/* They are in hexadecimal, as in a traceparent header, so that a search for one finds it. */
+static void write_trace_ids(struct jr_printer *printer, const uint64_t *ids, bool has_parent)
+{
+    if ((ids[0] | ids[1]) != 0)
+        jr_print(printer->output, "\ttrace_id=%016" PRIx64 "%016" PRIx64, ids[0], ids[1]);
+    if (has_parent && ids[2] != 0)
+        jr_print(printer->output, "\tparent_span=%016" PRIx64, ids[2]);
+}
+
 static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
                         const struct jr_event *event)
 {
@@ -109,8 +128,16 @@ static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
     write_time(printer, event->time);
     jr_printer_event_thread(printer, thread, event);
     jr_print_text(printer->output, jr_event_word(event->kind).text);
-    for (size_t i = 0; i < jr_event_infos[event->kind].field_count; i++)
-        write_field(printer, event, i);
+    const struct jr_event_info *info = &jr_event_infos[event->kind];
+    const bool has_ids = event->kind == JR_EVENT_REQUEST || event->kind == JR_EVENT_REQUEST_CALLER;
+    for (size_t i = 0; i < info->field_count; i++) {
+        if (has_ids && strcmp(info->fields[i].name, "trace_high") == 0) {
+            write_trace_ids(printer, &event->field[i], event->kind == JR_EVENT_REQUEST);
+            i += event->kind == JR_EVENT_REQUEST ? 2 : 1;
+        } else {
+            write_field(printer, event, i);
+        }
+    }
     if (event->text_length > 0) {
         jr_print_text(printer->output, "\ttext=");
         jr_printer_text_and_free(printer, strndup(event->text, event->text_length));
@@ -120,13 +147,16 @@ static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
 
 static void export_events(const struct jr_export_job *job)
 {
-    struct jr_printer printer = {
-        .sink = {.enter = enter, .leave = leave, .event = write_event},
-        .output = job->output,
-        .style = JR_TEXT_PRINTABLE,
-        .thread_pattern = "\t$\t$\t$\t",
-    };
-    jr_printer_replay(&printer, job->trace, job->selection);
+    struct dump dump = {{.sink = {.enter = enter, .leave = leave, .event = write_event},
+                         .output = job->output,
+                         .style = JR_TEXT_PRINTABLE,
+                         .thread_pattern = "\t$\t$\t$\t"},
+                        (job->options & JR_EXPORT_WALL_CLOCK) != 0};
+    if (dump.prints_wall_clock && jr_trace_catalogue(job->trace)->origin == 0)
+        jr_fail(job->output->error, JR_ERROR_USAGE, "--wall-clock: this trace's clock was not set");
+    else
+        jr_printer_replay(&dump.printer, job->trace, job->selection);
 }
 
-const struct jr_export jr_dump_export = {"dump", "one line an event", .write = export_events};
+const struct jr_export jr_dump_export = {"dump", "one line an event", JR_EXPORT_WALL_CLOCK,
+                                         .write = export_events};

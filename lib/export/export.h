@@ -9,6 +9,7 @@
 enum jr_export_option {
     JR_EXPORT_SAMPLES = 1 << 0,
     JR_EXPORT_ACTIVITY = 1 << 1,
+    JR_EXPORT_WALL_CLOCK = 1 << 3,
 };
 
 struct jr_export_job {
@@ -30,6 +31,6 @@ struct jr_export {
 };
 
 extern const struct jr_export jr_dump_export, jr_perfetto_export, jr_folded_export, jr_csv_export,
-    jr_jfr_export;
+    jr_jfr_export, jr_otlp_export;
 
 #endif

@@ -7,6 +7,7 @@
 #include "timeline/bands.h"
 #include "timeline/caption.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -17,7 +18,8 @@ struct perfetto {
     struct jr_bands bands;
     uint32_t last_track;
     uint64_t flows;
-    jr_slots first_activities; /* by thread: one that began with its state, and waits for it */
+    struct jr_map request_tracks; /* by thread */
+    jr_slots first_activities;    /* by thread: one that began with its state, and waits for it */
 };
 
 struct call {
@@ -150,6 +152,7 @@ static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint
 {
     (void)time;
     free(((held_calls *)jr_thread_state_of(sink, thread))->items);
+    jr_map_take(&((struct perfetto *)sink)->request_tracks, thread->id);
     jr_bands_retire(&((struct perfetto *)sink)->bands, thread->id);
 }
 
@@ -253,6 +256,64 @@ static void write_state(struct jr_sink *sink, struct jr_live_thread *thread, uin
     jr_slot_drop(first_activities, thread->id, free);
 }
 
+static void write_work(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    const struct jr_catalogue *catalogue = perfetto->printer.catalogue;
+    uint32_t track = (uint32_t)jr_map_get(&perfetto->request_tracks, thread->id);
+    if (track == 0) {
+        struct jr_short_text spare;
+        track = ++perfetto->last_track;
+        name_track(perfetto, thread->id, track,
+                   jr_sprintf("%s requests",
+                              jr_thread_label(&catalogue->threads.items[thread->id], &spare)));
+        if (!jr_map_set(&perfetto->request_tracks, thread->id, track))
+            jr_fail_memory(perfetto->json.output->error);
+    }
+    begin_object(perfetto, "X", "work", strdup(jr_name(catalogue, thread->route)));
+    write_place(perfetto, thread->id, track, thread->request_since);
+    write_duration(perfetto, thread->request_since, time);
+    jr_json_count(begin_arguments(perfetto), "request", thread->request);
+    end_object(perfetto);
+    end_object(perfetto);
+}
+
+/* Requests overlap, so each is a pair of asynchronous events, which viewers lay out in lanes. */
+static void begin_request_event(struct perfetto *perfetto, const char *phase,
+                                const struct jr_request *request, uint64_t time)
+{
+    begin_object(perfetto, phase, "request",
+                 strdup(jr_name(perfetto->printer.catalogue, request->route)));
+    write_place(perfetto, request->thread, state_track(request->thread), time);
+    jr_json_open(&perfetto->json, "id2", '{');
+    jr_json_text_and_free(&perfetto->json, "local", jr_sprintf("0x%" PRIx64, request->id));
+    end_object(perfetto);
+}
+
+static void write_request(struct jr_sink *sink, const struct jr_request *request)
+{
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    const struct jr_selection *window = perfetto->printer.selection;
+    begin_request_event(perfetto, "b", request, JR_MAX(request->start, window->from));
+    struct jr_json *json = begin_arguments(perfetto);
+    jr_json_count(json, "request", request->id);
+    jr_json_text(json, "fate", jr_value_name(JR_FIELD_REQUEST_FATE, request->fate));
+    if (!jr_request_is_open(request))
+        jr_json_count(json, "status", request->status);
+    if ((request->trace_high | request->trace_low) != 0)
+        jr_json_text(json, "trace_id", jr_request_trace_id(request).text);
+    if (request->target != NULL)
+        jr_json_text(json, "values", request->target);
+    if (request->has_totals) {
+        jr_json_count(json, "queue_ns", request->queue_ns);
+        jr_json_count(json, "queries", request->queries);
+    }
+    end_object(perfetto);
+    end_object(perfetto);
+    begin_request_event(perfetto, "e", request, JR_MIN(request->end, window->to));
+    end_object(perfetto);
+}
+
 static void begin_event(struct perfetto *perfetto, const char *phase, const struct jr_event *event)
 {
     begin_object(perfetto, phase, jr_event_word(event->kind).text,
@@ -346,6 +407,8 @@ static void export_trace_events(const struct jr_export_job *job)
                              .leave = leave,
                              .state_end = write_state,
                              .activity_end = end_activity,
+                             .work_end = write_work,
+                             .request_end = write_request,
                              .event = write_event},
                     .output = job->output,
                     .style = JR_TEXT_JSON,
@@ -372,6 +435,7 @@ static void export_trace_events(const struct jr_export_job *job)
     jr_json_close(&perfetto.json, ']');
     end_object(&perfetto);
     jr_print_text(job->output, "\n");
+    jr_map_free(&perfetto.request_tracks);
     jr_bands_free(&perfetto.bands);
     jr_slots_free(&perfetto.first_activities, free);
 }

@@ -25,7 +25,8 @@ struct detail {
 
 static size_t count_spans(const struct jr_spans *spans)
 {
-    return spans->calls.all.count + spans->arrows.all.count + spans->stretch_count;
+    return spans->calls.all.count + spans->work.all.count + spans->arrows.all.count +
+           spans->stretch_count;
 }
 
 /* Many windows need little, so one may take twice its share of what is left. */
@@ -58,12 +59,21 @@ static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
         jr_spans_add_wait(&detail->spans, thread->id, wait);
 }
 
+static void end_work(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct detail *detail = (struct detail *)sink;
+    if (time - thread->request_since < detail->coarse->work.least &&
+        takes(detail, thread->request_since, time))
+        jr_spans_add_work(&detail->spans, thread, time);
+}
+
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
+    (void)how;
     struct detail *detail = (struct detail *)sink;
     if (time - frame->start < detail->coarse->calls.least && takes(detail, frame->start, time))
-        jr_spans_add_call(&detail->spans, thread, frame, time, how);
+        jr_spans_add_call(&detail->spans, thread, frame, time);
 }
 
 static void end_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -130,13 +140,14 @@ void jr_slow_calls_write_detail(const struct jr_slow_calls *slow, const struct j
 {
     struct detail detail = {{.ordered = true,
                              .wait_end = end_wait,
+                             .work_end = end_work,
                              .leave = leave,
                              .activity_end = end_stretch,
                              .event = take_event},
                             .coarse = coarse};
     struct window windows[JR_MOST_SLOW_CALLS];
-    const bool is_coarse =
-        coarse->calls.least > 0 || coarse->resolution > 0 || coarse->arrows.least > 0;
+    const bool is_coarse = coarse->calls.least > 0 || coarse->work.least > 0 ||
+                           coarse->resolution > 0 || coarse->arrows.least > 0;
     const size_t count = is_coarse ? list_windows(slow, query->selection, windows) : 0;
     if (!jr_spans_init(&detail.spans, query->catalogue, coarse->rows, false, query->error))
         return;

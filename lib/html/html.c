@@ -27,10 +27,18 @@ static void end_wait(struct jr_sink *sink, struct jr_live_thread *thread,
     jr_spans_add_wait(&((struct page *)sink)->spans, thread->id, wait);
 }
 
+static void end_work(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    jr_spans_add_work(&((struct page *)sink)->spans, thread, time);
+}
+
 static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame,
                   uint64_t time, enum jr_exit how)
 {
-    jr_spans_add_call(&((struct page *)sink)->spans, thread, frame, time, how);
+    (void)how;
+    struct jr_spans *spans = &((struct page *)sink)->spans;
+    jr_spans_add_call(spans, thread, frame, time);
+    sink->shortest_call = spans->calls.least;
 }
 
 static void end_stretch(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
@@ -187,6 +195,7 @@ bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
 {
     struct page page = {.sink = {.wants_whole_waits = true,
                                  .wait_end = end_wait,
+                                 .work_end = end_work,
                                  .leave = leave,
                                  .activity_end = end_stretch,
                                  .event = take_event}};

@@ -1,11 +1,13 @@
 #include "html/slow.h"
 
-#include "explain/causes.h"
+#include "explain/advice.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_LINES = 40 /* of a cause */
+    MOST_LINES = 40, /* of a cause */
+    /* Gains take a reading of the trace each, so only so many of the slowest get them. */
+    MOST_ADVISED = 3
 };
 
 void jr_slow_calls_choose(struct jr_slow_calls *slow, const struct jr_rows *rows)
@@ -35,16 +37,23 @@ static void write_outline(const struct jr_paths *paths, size_t execution,
     free(outline.items);
 }
 
-static void write_causes(const struct jr_catalogue *catalogue, const struct jr_paths *paths,
-                         size_t execution, struct jr_json *json)
+static void write_causes(struct jr_query *query, const struct jr_paths *paths, size_t execution,
+                         bool has_gains, struct jr_json *json)
 {
     struct jr_causes causes;
-    jr_causes_find(&causes, catalogue, paths, execution, json->output->error);
+    struct jr_advice advice = {0};
+    if (jr_causes_find(&causes, query->catalogue, paths, execution, query->error) && has_gains)
+        advice = jr_advice_for(&paths->executions[execution], &causes, query);
+    jr_json_text(json, "best", advice.best);
+    jr_json_text(json, "pair", advice.pair);
+    jr_json_text(json, "doubt", advice.doubt);
+    jr_json_count(json, "queued", causes.queue_ns + causes.loop_ns + causes.carrier_ns);
     jr_json_open(json, "causes", '[');
     for (const struct jr_cause *cause = causes.largest; cause < causes.largest + causes.count;
          cause++) {
         jr_json_open(json, NULL, '{');
         jr_json_count(json, "duration", cause->duration);
+        jr_json_text(json, "gain", advice.gains[cause - causes.largest]);
         jr_json_text(json, "remedy", cause->remedy);
         jr_json_open(json, "lines", '[');
         for (size_t i = 0; i < JR_MIN(cause->lines.count, (size_t)MOST_LINES); i++)
@@ -57,8 +66,9 @@ static void write_causes(const struct jr_catalogue *catalogue, const struct jr_p
     jr_causes_free(&causes);
 }
 
-static void write_call(const struct jr_paths *paths, size_t execution, size_t rank,
-                       const struct jr_rows *rows, struct jr_labels *labels, struct jr_json *json)
+static void write_call(struct jr_query *query, const struct jr_paths *paths, size_t execution,
+                       size_t rank, const struct jr_rows *rows, struct jr_labels *labels,
+                       struct jr_json *json)
 {
     const struct jr_execution *call = &paths->executions[execution];
     jr_json_open(json, NULL, '{');
@@ -70,7 +80,11 @@ static void write_call(const struct jr_paths *paths, size_t execution, size_t ra
     jr_json_number(json, "method", jr_label_of_execution(labels, call));
     jr_json_number(json, "isOpen", call->starts_earlier || call->ends_later);
     jr_json_text(json, "values", call->values);
-    write_causes(labels->catalogue, paths, execution, json);
+    jr_json_count(json, "request",
+                  call->kind == JR_EXECUTION_REQUEST ? jr_page_request(call->request) : 0);
+    if (call->kind != JR_EXECUTION_THREAD)
+        jr_json_text_and_free(json, "glob", jr_execution_glob(query->catalogue, call));
+    write_causes(query, paths, execution, rank < MOST_ADVISED, json);
     write_outline(paths, execution, rows, json);
     jr_json_close(json, '}');
 }
@@ -108,7 +122,7 @@ void jr_slow_calls_write(struct jr_slow_calls *slow, const struct jr_rows *rows,
         const size_t count = paths.count;
         jr_paths_find(&paths, query->trace, query->selection, query->error);
         for (size_t i = 0; i < count && !jr_failed(query->error); i++)
-            write_call(&paths, i, ranks[first + i], rows, labels, json);
+            write_call(query, &paths, i, ranks[first + i], rows, labels, json);
         jr_paths_free(&paths);
         first += count;
     }

@@ -8,6 +8,7 @@
 enum {
     MOST_CALLS = 80000,
     MOST_STRETCHES = 70000,
+    MOST_WORK = 30000,
     MOST_ARROWS = 10000,
     MOST_PAUSES = 5000
 };
@@ -21,6 +22,7 @@ bool jr_spans_init(struct jr_spans *spans, const struct jr_catalogue *catalogue,
                                error,
                                calloc(rows->all.count, sizeof *spans->tracks),
                                .calls.most = MOST_CALLS + unbounded,
+                               .work.most = MOST_WORK + unbounded,
                                .pauses.most = MOST_PAUSES + unbounded,
                                .arrows.most = MOST_ARROWS + unbounded,
                                .most_stretches = MOST_STRETCHES + unbounded};
@@ -33,6 +35,7 @@ void jr_spans_free(struct jr_spans *spans)
         free(spans->tracks[row].stretches.items);
     free(spans->tracks);
     free(spans->calls.all.items);
+    free(spans->work.all.items);
     free(spans->pauses.all.items);
     free(spans->arrows.all.items);
 }
@@ -68,14 +71,14 @@ static void add_span(struct jr_span_list *list, struct jr_span span, struct jr_e
 }
 
 void jr_spans_keep_call(struct jr_spans *spans, const struct jr_live_thread *thread,
-                        const struct jr_frame *frame, uint64_t time, enum jr_exit how)
+                        const struct jr_frame *frame, uint64_t time)
 {
     const uint64_t duration = time - frame->start;
     const uint32_t row = spans->rows->numbers[thread->id];
     if (row != 0)
         add_span(&spans->calls,
                  (struct jr_span){frame->start, duration, duration, row, thread->depth,
-                                  frame->method, how == JR_EXIT_OPEN},
+                                  .what = frame->method},
                  spans->error);
 }
 
@@ -222,6 +225,17 @@ void jr_spans_add_wait(struct jr_spans *spans, uint32_t thread, const struct jr_
         (struct jr_span){wait->woken_at, wait->end - wait->woken_at, .weight = wait->end - since});
 }
 
+void jr_spans_add_work(struct jr_spans *spans, const struct jr_live_thread *thread, uint64_t time)
+{
+    const uint64_t duration = time - thread->request_since;
+    const uint32_t row = spans->rows->numbers[thread->id];
+    if (row != 0 && duration > 0)
+        add_span(&spans->work,
+                 (struct jr_span){thread->request_since, duration, duration, row, 0, thread->route,
+                                  jr_page_request(thread->request)},
+                 spans->error);
+}
+
 void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event)
 {
     const uint64_t duration = jr_event_end(event) - event->time;
@@ -239,6 +253,7 @@ void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event)
 void jr_spans_finish(struct jr_spans *spans)
 {
     drop_lightest(&spans->calls);
+    drop_lightest(&spans->work);
     drop_lightest(&spans->pauses);
     drop_lightest(&spans->arrows);
     coarsen(spans);

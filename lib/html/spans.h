@@ -8,15 +8,21 @@
 #include "html/rows.h"
 #include "replay/replay.h"
 
-/* A call, a collection or an arrow. */
+/* A call, a thread's work for a request, a collection or an arrow. */
 struct jr_span {
     uint64_t start, duration;
-    uint64_t weight; /* its duration; for an arrow, with the wait that it ends */
-    uint32_t row;    /* a collection's is its JVM, and an arrow's is where it starts */
-    uint32_t place;  /* a call's depth, or the row where an arrow ends */
-    uint32_t what;   /* a call's method */
-    bool is_open;    /* a call that had not ended */
+    uint64_t weight;  /* its duration; for an arrow, with the wait that it ends */
+    uint32_t row;     /* a collection's is its JVM, and an arrow's is where it starts */
+    uint32_t place;   /* a call's depth, or the row where an arrow ends */
+    uint32_t what;    /* a call's method, or a route */
+    uint32_t request; /* see jr_page_request */
 };
+
+/* A request's id in 32 bits, which is never zero. */
+static inline uint32_t jr_page_request(uint64_t id)
+{
+    return (uint32_t)((id - 1) % UINT32_MAX) + 1;
+}
 
 /* It has every span that weighs `least` or more, and no other. */
 struct jr_span_list {
@@ -57,7 +63,7 @@ struct jr_spans {
     const struct jr_rows *rows;
     struct jr_error *error;
     struct jr_track *tracks; /* by row */
-    struct jr_span_list calls, pauses, arrows;
+    struct jr_span_list calls, work, pauses, arrows;
     size_t stretch_count, most_stretches;
     uint64_t resolution; /* shorter stretches may have been mixed */
 };
@@ -69,19 +75,20 @@ void jr_spans_free(struct jr_spans *spans);
 
 /* The rare part of the next. */
 void jr_spans_keep_call(struct jr_spans *spans, const struct jr_live_thread *thread,
-                        const struct jr_frame *frame, uint64_t time, enum jr_exit how);
+                        const struct jr_frame *frame, uint64_t time);
 
 static inline void jr_spans_add_call(struct jr_spans *spans, const struct jr_live_thread *thread,
-                                     const struct jr_frame *frame, uint64_t time, enum jr_exit how)
+                                     const struct jr_frame *frame, uint64_t time)
 {
     if (time - frame->start >= spans->calls.least)
-        jr_spans_keep_call(spans, thread, frame, time, how);
+        jr_spans_keep_call(spans, thread, frame, time);
 }
 
-/* For a sink's `activity_end`, `wait_end` and `event`. */
+/* For a sink's `activity_end`, `wait_end`, `work_end` and `event`. */
 void jr_spans_add_stretch(struct jr_spans *spans, const struct jr_live_thread *thread,
                           uint64_t time);
 void jr_spans_add_wait(struct jr_spans *spans, uint32_t thread, const struct jr_wait *wait);
+void jr_spans_add_work(struct jr_spans *spans, const struct jr_live_thread *thread, uint64_t time);
 void jr_spans_add_event(struct jr_spans *spans, const struct jr_event *event);
 
 /* Brings it within its bounds, once all is added. */

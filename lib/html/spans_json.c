@@ -26,7 +26,10 @@ static void sort_spans(struct jr_span_list *list)
         qsort(list->all.items, list->all.count, sizeof *list->all.items, compare_spans);
 }
 
-/* A list for each row and depth: those two, and then the gap, duration and label of each span. */
+/*
+ * A list for each row and depth: those two, and then the gap, duration and label of each span, and
+ * for work its request.
+ */
 static void write_levels(struct jr_span_list *list, struct jr_labels *labels, struct jr_json *json,
                          const char *key)
 {
@@ -40,7 +43,11 @@ static void write_levels(struct jr_span_list *list, struct jr_labels *labels, st
         for (uint64_t end = 0;
              i < list->all.count && all[i].row == first->row && all[i].place == first->place; i++) {
             jr_json_number(json, NULL, (int64_t)(all[i].start - end));
-            JR_JSON_COUNTS(json, all[i].duration, jr_label_of_method(labels, all[i].what));
+            if (all[i].request != 0)
+                JR_JSON_COUNTS(json, all[i].duration, jr_label_of_name(labels, all[i].what),
+                               all[i].request);
+            else
+                JR_JSON_COUNTS(json, all[i].duration, jr_label_of_method(labels, all[i].what));
             end = all[i].start + all[i].duration;
         }
         jr_json_close(json, ']');
@@ -139,6 +146,8 @@ void jr_spans_write(struct jr_spans *spans, struct jr_labels *labels, struct jr_
     jr_json_count(json, "shortestArrow", spans->arrows.least);
     jr_json_count(json, "resolution", spans->resolution);
     write_levels(&spans->calls, labels, json, "calls");
+    jr_json_count(json, "shortestWork", spans->work.least);
+    write_levels(&spans->work, labels, json, "work");
     write_levels(&spans->pauses, labels, json, "pauses");
     write_stretches(spans, labels, json);
     sort_spans(&spans->arrows);

@@ -61,12 +61,21 @@ static void write_for_page(struct jr_output *output, const char *text)
     free(printable);
 }
 
+static bool is_plain(const char *text)
+{
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    return *text == '\0';
+}
+
 void jr_json_text(struct jr_json *json, const char *key, const char *text)
 {
     jr_json_key(json, key);
     *json->output->at++ = '"';
     if (text != NULL && json->is_in_page)
         write_for_page(json->output, text);
+    else if (text != NULL && is_plain(text))
+        jr_print_text(json->output, text);
     else if (text != NULL)
         jr_print_escaped(json->output, text, JR_TEXT_JSON);
     jr_print_text(json->output, "\"");

@@ -82,6 +82,9 @@ uint32_t jr_canvas_create(struct jr_canvas *canvas, uint64_t time, enum jr_row_t
         jr_fail_memory(canvas->output->error);
         return 0;
     }
+    if (type > JR_ROW_PATH && !canvas->defines_row[type])
+        jr_paje_define_row(canvas->output, type);
+    canvas->defines_row[type] = true;
     leave_edge_before(canvas, time);
     jr_print(canvas->output, "6 %s c%u %s %s%u \"%s\"\n", seconds(canvas, time).text, row,
              jr_row_infos[type].alias, parent != 0 ? "c" : "", parent, shown.text);

@@ -29,6 +29,7 @@ struct jr_canvas {
     JR_ARRAY(struct jr_snippet) methods; /* empty until defined */
     struct jr_map names;
     struct jr_map values; /* the hash of a type and a text, to the number in its alias */
+    bool defines_row[JR_ROW_TYPES];
     bool defines_arrow[JR_ARROW_KINDS];
     bool is_at_edge; /* no line is later than a window's start yet */
     uint64_t edge_time;

@@ -176,6 +176,8 @@ static void draw_event(struct jr_sink *sink, struct jr_live_thread *thread,
         jr_paje_track_object(writer, event);
     if (event->kind == JR_EVENT_ACTIVITY && thread != NULL)
         jr_paje_draw_activity(writer, thread, event->time);
+    else if (event->kind == JR_EVENT_WORK && thread != NULL)
+        jr_paje_draw_work(writer, thread, event->time);
     else if (shape == JR_SHAPE_SPAN)
         draw_span(writer, event);
     else if (shape == JR_SHAPE_ARROW)

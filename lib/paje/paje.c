@@ -63,10 +63,22 @@ static void release(struct jr_paje_writer *writer)
 
 /* What earlier replays have found. */
 struct findings {
+    bool *serves;
     uint64_t *lock_waits;
     jr_intervals path;
     struct jr_map long_arrows;
 };
+
+struct server_finder {
+    struct jr_sink sink;
+    bool *serves;
+};
+
+static void mark_server(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    (void)time;
+    ((struct server_finder *)sink)->serves[thread->id] = true;
+}
 
 static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
                      struct jr_budget *budget, const struct findings *found,
@@ -84,6 +96,7 @@ static bool run_pass(struct jr_trace *trace, struct jr_selection *selection,
         .budget = budget,
         .counts = counts,
         .view = budget->options->view,
+        .serves = found->serves,
         .lock_waits = found->lock_waits,
         .path = &found->path,
         .long_arrows = &found->long_arrows,
@@ -179,6 +192,13 @@ bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
         return false;
     }
     budget.warns_at = plan_warning(jr_trace_catalogue(trace), selection, options);
+    found.serves = calloc(jr_trace_catalogue(trace)->threads.count, sizeof *found.serves);
+    if (found.serves == NULL)
+        jr_fail_memory(output->error);
+    else if (options->has_path && !thins)
+        jr_replay(trace, selection,
+                  &(struct server_finder){{.work_end = mark_server}, found.serves}.sink,
+                  output->error);
     if (thins && jr_paje_is_partial(selection, jr_trace_catalogue(trace)))
         found.lock_waits = jr_paje_measure_locks(trace, selection, output->error);
     const bool chooses_arrows =
@@ -192,6 +212,7 @@ bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
     counts->states = (struct jr_paje_count){thins ? budget.next : budget.begun, budget.begun};
     counts->subjects.drawn = thins ? budget.subjects.count : counts->subjects.of;
     jr_budget_free(&budget);
+    free(found.serves);
     free(found.lock_waits);
     free(found.path.items);
     jr_map_free(&found.long_arrows);

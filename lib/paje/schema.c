@@ -66,6 +66,7 @@ const struct jr_row_info jr_row_infos[JR_ROW_TYPES] = {
     [JR_ROW_OBJECT] = {"O", "Object", "ME", "Method", OBJECTS},
     [JR_ROW_PATH] = {"Q", "Path", "QS", "Path state", 0},
     [JR_ROW_LEGEND] = {"Y", "Legend", "YS", "Colour", 0},
+    [JR_ROW_REQUESTS] = {"W", "Requests", "WS", "Request", 0},
 };
 
 static const char *parent_alias(enum jr_row_type type, enum jr_paje_view view)

@@ -25,7 +25,9 @@ enum jr_row_type {
     JR_ROW_CLASS,
     JR_ROW_OBJECT,
     JR_ROW_PATH,
+    /* The canvas defines each of these at its first use. */
     JR_ROW_LEGEND,
+    JR_ROW_REQUESTS,
     JR_ROW_TYPES,
 };
 

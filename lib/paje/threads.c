@@ -1,6 +1,7 @@
 /* Threads, their states, and their stacks in the threads view. */
 #include "paje/writer.h"
 
+#include "base/strings.h"
 #include "timeline/caption.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 /* The state of a live thread in the threads view. */
 struct track {
     struct jr_snippet stack;
-    uint64_t state_ticket;
+    uint64_t state_ticket, work_ticket;
     /* What lies on top of its state; `running` if nothing does. */
     enum jr_activity activity;
     uint64_t activity_ticket, activity_since;
@@ -47,6 +48,7 @@ static void end_thread(struct jr_sink *sink, struct jr_live_thread *thread, uint
     /* Otherwise a gap or the window ended it, and it may go on. */
     if (rows->thread != 0 && time >= writer->catalogue->threads.items[thread->id].end) {
         jr_canvas_destroy(&writer->canvas, time, rows->stack);
+        jr_canvas_destroy(&writer->canvas, time, rows->requests);
         jr_canvas_destroy(&writer->canvas, time, rows->thread);
     }
 }
@@ -161,6 +163,39 @@ static void end_state(struct jr_sink *sink, struct jr_live_thread *thread, uint6
         jr_paje_end_lock_wait(writer, thread->lock, time);
 }
 
+void jr_paje_draw_work(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
+                       uint64_t time)
+{
+    struct track *track = track_of(writer, thread);
+    if (track == NULL || thread->request == 0)
+        return;
+    writer->serves[thread->id] = true;
+    track->work_ticket = jr_budget_begin(writer->budget);
+    if (!jr_is_drawn(track->work_ticket))
+        return;
+    uint32_t *row = &writer->threads.items[thread->id].requests;
+    const struct jr_thread *entry = &writer->catalogue->threads.items[thread->id];
+    struct jr_short_text spare;
+    if (*row == 0)
+        *row = jr_paje_add_row(writer, entry->jvm, time, JR_ROW_REQUESTS,
+                               jr_sprintf("%s requests", jr_thread_label(entry, &spare)));
+    jr_canvas_push(&writer->canvas, time, *row,
+                   jr_canvas_value(&writer->canvas, jr_row_infos[JR_ROW_REQUESTS].state_alias,
+                                   strdup(jr_name(writer->catalogue, thread->route)))
+                       .text);
+}
+
+static void end_work(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct jr_paje_writer *writer = jr_paje_writer_of(sink);
+    const struct track *track = jr_thread_state_of(sink, thread);
+    jr_paje_catch_up(writer, time);
+    jr_budget_end(writer->budget, track->work_ticket, time - thread->request_since, thread->id,
+                  false);
+    if (jr_is_drawn(track->work_ticket))
+        jr_canvas_pop(&writer->canvas, time, writer->threads.items[thread->id].requests);
+}
+
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
@@ -196,6 +231,7 @@ void jr_paje_follow_threads(struct jr_paje_writer *writer)
     writer->sink.thread_state_size = sizeof(struct track);
     writer->sink.thread_begin = begin_thread;
     writer->sink.thread_end = end_thread;
+    writer->sink.work_end = end_work;
     writer->sink.enter = enter;
     writer->sink.leave = leave;
 }

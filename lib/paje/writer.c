@@ -46,6 +46,9 @@ void jr_paje_add_thread_rows(struct jr_paje_writer *writer, uint32_t thread, uin
         rows->path =
             jr_paje_add_row(writer, entry->jvm, time, JR_ROW_PATH, jr_sprintf("%s path", name));
     rows->thread = jr_paje_add_row(writer, entry->jvm, time, JR_ROW_THREAD, strdup(name));
+    if (writer->serves[thread])
+        rows->requests = jr_paje_add_row(writer, entry->jvm, time, JR_ROW_REQUESTS,
+                                         jr_sprintf("%s requests", name));
     if (entry->calls > 0 && jr_budget_shows_calls(writer->budget, thread))
         rows->stack =
             jr_paje_add_row(writer, entry->jvm, time, JR_ROW_STACK, jr_sprintf("%s stack", name));

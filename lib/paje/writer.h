@@ -16,7 +16,7 @@ struct jr_jvm_rows {
 };
 
 struct jr_thread_rows {
-    uint32_t thread, stack, path;
+    uint32_t thread, stack, requests, path;
     bool counted;
     /* The end of its latest wait that was drawn, plus one; UINT64_MAX during it. */
     uint64_t wait_drawn_until;
@@ -39,6 +39,8 @@ struct jr_paje_writer {
     struct jr_budget *budget;
     struct jr_paje_counts *counts;
     enum jr_paje_view view;
+    /* By thread, whether it is known to work for requests. Its row for them is then made early. */
+    bool *serves;
     const uint64_t *lock_waits; /* by lock, within the selection; or NULL */
     const jr_intervals *path;   /* empty without --path */
     /* By jr_paje_arrow_key. If it is empty, --arrows long leaves none out. */
@@ -107,6 +109,9 @@ uint32_t jr_paje_add_row(struct jr_paje_writer *writer, uint32_t jvm, uint64_t t
 /* threads.c: sets the callbacks for threads and states, and for calls in the threads view. */
 void jr_paje_follow_threads(struct jr_paje_writer *writer);
 void jr_paje_draw_just_woken(struct jr_paje_writer *writer);
+/* For each WORK event. */
+void jr_paje_draw_work(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
+                       uint64_t time);
 /* For each ACTIVITY event. */
 void jr_paje_draw_activity(struct jr_paje_writer *writer, const struct jr_live_thread *thread,
                            uint64_t time);

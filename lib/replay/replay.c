@@ -99,6 +99,8 @@ static void end_thread(struct replay *replay, uint32_t id, uint64_t time, bool i
     jr_replay_end_states(replay, thread, time, is_open);
     while (live->depth > 0)
         leave(replay, live, time, JR_EXIT_OPEN);
+    if (live->request != 0)
+        TELL(replay, work_end, live, time);
     TELL(replay, thread_end, live, time);
     jr_slot_drop(&replay->threads, id, release_thread);
 }
@@ -147,6 +149,9 @@ static void apply_event(struct replay *replay, struct replayed_thread *thread,
         jr_replay_begin_io(replay, thread, event);
         break;
     case JR_EVENT_WORK:
+        if (thread->live.request != 0)
+            TELL(replay, work_end, &thread->live, event->time);
+        thread->live.request_since = event->time;
         thread->live.request = event->work.request;
         thread->live.route = (uint32_t)event->work.route;
         break;

@@ -36,6 +36,7 @@ struct jr_live_thread {
     /* The thread works for the request with this id in its JVM, and this route; or for none. */
     uint64_t request;
     uint32_t route;
+    uint64_t request_since;
 
     bool has_cpu; /* its JVM recorded that group */
     enum jr_activity activity;
@@ -114,6 +115,8 @@ struct jr_sink {
     void (*wait_end)(struct jr_sink *sink, struct jr_live_thread *thread,
                      const struct jr_wait *wait);
 
+    /* The thread stops working for its `request`. */
+    void (*work_end)(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time);
     /*
      * A request that began on a selected thread is over, or the window is. A query comes as an
      * event, finished like any span, and before the end of its request.

@@ -1,6 +1,7 @@
 # The HTML export, in Chromium and in Firefox.
 
 load ../helpers
+load ../export/shop
 
 setup() {
     require node chromium "$PLAYWRIGHT_DIR"
@@ -98,6 +99,12 @@ export_forty_requests() {
 @test "the timeline keeps its focus, its explanation and its tab in step" {
     export_forty_requests
     visit traps
+}
+
+@test "a server's first screen lists its routes and its slowest requests" {
+    serve_the_shop
+    jrastro-export --format html -o run.html run
+    visit requests
 }
 
 @test "Firefox shows and does the same" {

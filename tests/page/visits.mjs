@@ -50,6 +50,9 @@ const colourAt = (page, [x, y]) => page.locator('canvas').evaluate((canvas, [lef
 const shownRows = (page) => page.locator('table').evaluate((table) => [...table.rows].map((row, i) =>
     [...row.cells].map((cell) => i === 0 ? cell.textContent : cell.title)));
 
+const gainsOf = async (page) =>
+    JSON.parse(run('sh', '-c', `${await region(page, 'Explanation').locator('p code').textContent()} --format json`));
+
 const visits = {
     // Every report, and the time of each activity, equal jrastro-stat's with the same arguments.
     async figures(open, ...selection) {
@@ -157,10 +160,27 @@ const visits = {
         assert.ok(lines.join().includes('auditor'));
         for (const line of lines)
             assert.ok(told.includes(line.replace(/\s+/g, ' ')), line);
+        assert.ok(await region(page, 'Explanation').locator('.gain').count() > 0);
+        assert.equal((await gainsOf(page))[0].measured_ns, 80e6);
         // The path is in this thread before the wait, and in the auditor during it, where this one is faded.
         await painted(page);
         assert.equal(await colourAt(page, await placeOf(page, 19e6)), '0072b2');
         assert.notEqual(await colourAt(page, await placeOf(page, 70e6)), 'd0480a');
+    },
+
+    async requests(open) {
+        const page = await open('run.html');
+        for (const name of ['Routes', 'Slowest requests']) {
+            await sees(region(page, name), 'GET /"<b>,=x');
+            const {y} = await region(page, name).locator('tbody tr').first().boundingBox();
+            assert.ok(y < 600, name);
+        }
+        await region(page, 'Slowest requests').getByRole('link', {name: 'GET /pay'}).click();
+        await sees(region(page, 'Explanation'), 'GET /pay took 70.0 ms');
+        await page.keyboard.type('/<b>\n');
+        await sees(region(page, 'Selection'), 'Work for GET /"<b>,=x');
+        await sees(region(page, 'Explanation'), 'GET /"<b>,=x took 54.0 ms');
+        assert.equal((await gainsOf(page))[0].measured_ns, 54e6);
     },
 
     async flame(open) {

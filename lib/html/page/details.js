@@ -2,7 +2,7 @@
 import {button, element} from './dom.js';
 import {formatCounted, formatInstant, formatShare, formatTime} from './format.js';
 import {rowOf} from './spans.js';
-import {activityMeanings, commandFor, threadTitle, trace} from './trace.js';
+import {activityMeanings, commandFor, threadTitle, threadWords, trace} from './trace.js';
 
 /** By enum jr_wait_ending, those that have no waker. */
 const ENDINGS = ['', 'its timeout', 'an interrupt'];
@@ -18,6 +18,7 @@ export function describeSpan({kind, start, end, row, label, activity, mix, wait}
     const name = trace.activities[activity];
     const titles = {
         call: trace.labels[label],
+        work: `Work for ${trace.labels[label]}`,
         pause: 'Garbage collection',
         stretch: mix ? 'Several short activities' : `${name}: ${activityMeanings[name]}`,
     };
@@ -52,22 +53,38 @@ export function spanPanel(span, followWaker) {
 }
 
 /**
+ * The page lists only some of a method's calls, so a call is chosen by its thread and its time.
+ * @param {import('./trace.js').SlowCall} call
+ */
+function gainsCommand({request, depth, glob, rank, row, start, duration}) {
+    const words = ['jrastro-explain', request ? '--request' : '--call', glob, '--gains'];
+    if (depth > 0)
+        return commandFor([...words, ...threadWords(String(row))], {from: start, to: start + duration});
+    return commandFor([...words, '--rank', String(trace.slowCalls.filter((other) => other.glob === glob && other.rank <= rank).length)]);
+}
+
+/**
  * @param {import('./trace.js').SlowCall} call
  * @param {() => void} close
  */
-export function explanationPanel({method, duration, isOpen, row, values, causes, otherCauses}, close) {
+export function explanationPanel(call, close) {
+    const {method, duration, isOpen, row, values, causes, otherCauses, request, queued} = call;
     /** @type {(time: number) => HTMLElement} */
     const amount = (time) => element('dt', {}, `${formatTime(time)}, ${formatShare(time, duration)}`);
-    const remedies = new Set(causes.map(({remedy}) => remedy).filter(Boolean));
+    const remedies = new Set([...causes.map(({remedy}) => remedy), call.doubt].filter(Boolean));
     return element('section', {'aria-label': 'Explanation'},
         element('h2', {}, `${trace.labels[method]} ${isOpen ? 'took at least' : 'took'} ${formatTime(duration)} `,
             values !== '' && element('code', {}, values), ' ', button('Close', close)),
-        element('p', {class: 'faint'}, `On ${threadTitle(row)}. The line marks its critical path.`),
+        element('p', {class: 'faint'}, `${request ? 'It began on' : 'On'} ${threadTitle(row)}. The line marks its critical path.`,
+            queued > 0 && ` It spent ${formatTime(queued)} in queues.`),
+        ...[call.best, call.pair].filter(Boolean).map((sentence) => element('p', {class: 'gain'}, sentence)),
         element('dl', {class: 'causes'},
             ...causes.flatMap((cause) =>
-                [amount(cause.duration), element('dd', {}, ...cause.lines.map((line) => element('p', {}, line)))]),
+                [amount(cause.duration), element('dd', {}, ...cause.lines.map((line) => element('p', {}, line)),
+                    cause.gain !== '' && element('p', {class: 'gain'}, cause.gain))]),
             ...otherCauses > 0 ? [amount(otherCauses), element('dd', {}, 'Smaller causes.')] : []),
-        ...[...remedies].map((remedy) => element('p', {class: 'faint'}, remedy)));
+        ...[...remedies].map((remedy) => element('p', {class: 'faint'}, remedy)),
+        element('p', {class: 'faint'}, 'What would help most: ', element('code', {}, gainsCommand(call))));
 }
 
 export const helpLine = () => element('p', {class: 'note'},
@@ -83,6 +100,7 @@ export function omissionNote(window) {
     const isDetailed = detailed.some((start, at) => at % 2 === 0 && start <= window.from && window.to <= detailed[at + 1]);
     const omitted = [
         !isDetailed && coarse.shortestCall > 0 && `calls under ${formatTime(coarse.shortestCall)}`,
+        !isDetailed && coarse.shortestWork > 0 && `work for requests under ${formatTime(coarse.shortestWork)}`,
         !isDetailed && coarse.resolution > 0 && `the order of activities within ${formatTime(coarse.resolution)}`,
         !isDetailed && coarse.shortestArrow > 0 && `arrows of waits under ${formatTime(coarse.shortestArrow)}`,
         coarse.shortestPause > 0 && `collections under ${formatTime(coarse.shortestPause)}`,

@@ -3,7 +3,7 @@ import {address, navigate, remember} from './address.js';
 import {Board, colour, methodColour, writeWithin} from './canvas.js';
 import {button, checkbox, element, fill, searchBox, showTooltip, swatch} from './dom.js';
 import {formatShare, formatTime, withoutPackage} from './format.js';
-import {commandFor, poolName, presentActivities, threadAt, threads, threadTitle, trace} from './trace.js';
+import {commandFor, poolName, presentActivities, threadAt, threads, threadTitle, threadWords, trace} from './trace.js';
 
 /**
  * @typedef {object} Frame
@@ -87,21 +87,6 @@ function threadOptions() {
             options.push(element('option', {value: String(thread.row)}, threadTitle(thread.row)));
     }
     return options;
-}
-
-/**
- * The options that give a command the threads of a choice.
- * @param {string} chosen
- */
-function threadWords(chosen) {
-    const members = threads.filter(({row, pool}) => chosen === String(row) || chosen === `pool${pool}`);
-    if (members.length === 0)
-        return [];
-    const glob = poolName(members[0]);
-    const isGlobExact = members.length > 1 && !trace.filters.includes('--thread') &&
-        threads.filter(({name, jvm}) => jvm === members[0].jvm && name.startsWith(glob.slice(0, -1))).length === members.length;
-    const jvm = trace.jvms.length > 1 ? ['--jvm', trace.jvms.find(({id}) => id === members[0].jvm)?.label ?? ''] : [];
-    return [...jvm, ...(isGlobExact ? [glob] : members.map(({javaId}) => String(javaId))).flatMap((each) => ['--thread', each])];
 }
 
 export class FlameView {

@@ -25,12 +25,13 @@ const FIRST_LEVELS = 24;
 const MINIATURE_THREADS = 120;
 
 /**
- * Mostly idle: active for under a thousandth of the time, and in no call.
+ * Mostly idle: active for under a thousandth of the time, and in no call or request.
  * @param {import('./spans.js').Spans} spans
  * @param {number} row
  */
 export const isQuiet = (spans, row) =>
-    spans.levels[row].length === 1 && threadAt(row).activeNs <= (trace.to - trace.from) / 1000;
+    spans.levels[row].length === 1 && spans.work[row].length === 0 &&
+    threadAt(row).activeNs <= (trace.to - trace.from) / 1000;
 
 /**
  * @param {import('./spans.js').Spans} spans
@@ -78,6 +79,8 @@ export function layOut(spans, isShown, toggled) {
         const isOpen = toggled.has(`t${row}`);
         const key = calls.length > firstLevels ? `t${row}` : '';
         add('thread', {title: thread.name, key, isOpen, indent: size > 1 ? 2 : 1, row, spans: stretches});
+        if (spans.work[row].length > 0)
+            add('calls', {row, spans: spans.work[row], title: 'requests', indent: 3});
         for (const level of isOpen ? calls : calls.slice(0, firstLevels))
             add('calls', {row, spans: level});
         if (key && !isOpen)

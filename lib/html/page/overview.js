@@ -27,6 +27,7 @@ const LOSSES = {
 
 /** @type {[string, string, string[]][]} The title, the report and its columns. */
 const EXCERPTS = [
+    ['Queries', 'queries', ['sql', 'route', 'max_per_request', 'total_ns']],
     ['Hot methods, from samples', 'hot', ['method', 'samples', 'self_ns', 'total_ns']],
     ['Waits', 'waits', ['site', 'activity', 'count', 'total_ns']],
     ['Traced methods', 'methods', ['method', 'calls', 'self_ns', 'total_ns']],
@@ -46,7 +47,8 @@ function recordedSection() {
             groups && `recorded ${groups.replaceAll('+', ', ')}`,
         ].filter(Boolean).join(' · ')));
     const facts = [formatTime(summary.duration_ns), formatCounted(summary.jvms, 'JVM'),
-        formatCounted(summary.threads, 'thread'), formatCounted(summary.calls, 'traced call')];
+        formatCounted(summary.threads, 'thread'), formatCounted(summary.calls, 'traced call'),
+        ...summary.requests > 0 ? [formatCounted(summary.requests, 'request')] : []];
     return element('section', {class: 'wide', 'aria-label': 'Recorded'},
         element('p', {class: 'facts'}, facts.join(' · ')),
         ...jvms,
@@ -111,13 +113,15 @@ function causeCell(share, lines) {
 }
 
 function slowSection() {
-    const section = element('section', {class: 'wide', 'aria-label': 'Slowest calls'},
-        element('h2', {}, 'Slowest calls', summary.calls > 0 && element('a',
-            {href: linkTo({view: 'reports', report: 'slowest'})}, 'with outer loops and phases')));
+    const areRequests = trace.slowCalls.some(({request}) => request > 0);
+    const title = areRequests ? 'Slowest requests' : 'Slowest calls';
+    const section = element('section', {class: 'wide', 'aria-label': title}, element('h2', {}, title, areRequests
+        ? element('a', {href: linkTo({view: 'reports', report: 'requests'})}, 'whole report')
+        : summary.calls > 0 && element('a', {href: linkTo({view: 'reports', report: 'slowest'})}, 'with outer loops and phases')));
     if (trace.slowCalls.length === 0) {
         section.append(summary.calls > 0
             ? element('p', {class: 'faint'}, 'Every long call was a loop that waited for work, or a phase of the run.')
-            : element('p', {class: 'faint'}, 'No calls were traced. To follow requests, record with ',
+            : element('p', {class: 'faint'}, 'No requests or calls were traced. To follow a method, record with ',
                 element('code', {}, '--values \'CLASS::METHOD\''), '.'));
         return section;
     }
@@ -125,7 +129,7 @@ function slowSection() {
     const rows = trace.slowCalls.map((call, i) => element('tr', i < FIRST_SLOW_CALLS ? {} : {hidden: ''},
         element('td', {class: 'number', title: String(call.duration)}, `${call.isOpen ? 'over ' : ''}${formatTime(call.duration)}`),
         element('td', {class: 'long', title: trace.labels[call.method]},
-            element('a', {href: linkTo({view: 'timeline', call: i + 1})}, withoutPackage(trace.labels[call.method]))),
+            element('a', {href: linkTo({view: 'timeline', call: i + 1})}, areRequests ? trace.labels[call.method] : withoutPackage(trace.labels[call.method]))),
         hasValues && textCell(call.values),
         textCell(threadAt(call.row).name, threadTitle(call.row)),
         ...call.causes.slice(0, 1).map(({duration, lines}) => causeCell(formatShare(duration, call.duration), lines))));
@@ -136,7 +140,7 @@ function slowSection() {
         rows[FIRST_SLOW_CALLS].querySelector('a')?.focus();
         more.hidden = true;
     });
-    const titles = ['call', ...hasValues ? ['values'] : [], 'thread', 'largest cause'];
+    const titles = [areRequests ? 'route' : 'call', ...hasValues ? ['values'] : [], 'thread', 'largest cause'];
     section.append(element('table', {},
         element('thead', {}, element('tr', {}, element('th', {class: 'number'}, 'duration'),
             ...titles.map((title) => element('th', {}, title)))),
@@ -177,7 +181,8 @@ function excerptSection(title, report, names, className = '', most = EXCERPT_ROW
     const columns = excerptColumns(table, rows, names);
     /** @type {(column: number, shorten: (text: string) => string) => number} */
     const distinct = (column, shorten) => new Set(rows.map((row) => shorten(String(row[column])))).size;
-    const shorteners = columns.map((column) => distinct(column, withoutPackage) === distinct(column, String) ? withoutPackage : String);
+    const shorteners = columns.map((column) => !['route', 'sql', 'target'].includes(table.columns[column].name) &&
+        distinct(column, withoutPackage) === distinct(column, String) ? withoutPackage : String);
     const more = table.rowCount - rows.length;
     return rows.length > 0 && element('section', {class: className, 'aria-label': title},
         element('h2', {}, title, element('a', {href: linkTo({view: 'reports', report})},
@@ -194,7 +199,7 @@ export function showOverview(main) {
     fill(main, element('div', {class: 'scroll', tabindex: '0'}, element('div', {class: 'overview'},
         recordedSection(),
         excerptSection('Deadlocks', 'deadlocks', ['thread', 'lock', 'holder'], 'wide warning', Infinity),
-        timeSection(),
-        slowSection(),
+        excerptSection('Routes', 'routes', ['route', 'count', 'errors', 'p50_ns', 'p99_ns', 'max_ns', 'queue_ns', 'queries'], 'wide'),
+        ...summary.requests > 0 ? [slowSection(), timeSection()] : [timeSection(), slowSection()],
         ...EXCERPTS.map(([title, report, names]) => excerptSection(title, report, names)))));
 }

@@ -3,7 +3,7 @@ import {colour, FONT, methodColour, writeWithin} from './canvas.js';
 import {clamp, formatInstant, formatTime, withoutPackage} from './format.js';
 import {AXIS_HEIGHT} from './layout.js';
 import {firstAfter, rowOf} from './spans.js';
-import {trace} from './trace.js';
+import {threadAt, trace} from './trace.js';
 
 /**
  * @typedef {object} Scene
@@ -136,7 +136,7 @@ export class Painter {
             if (right - left > 30) {
                 this.context.fillStyle = span.kind === 'pause' ? '#fff' : isMatch ? '#000' : colour('text');
                 const x = Math.max(left, TITLE_WIDTH) + 4;
-                writeWithin(this.context, withoutPackage(label) || 'collection', x, y + height / 2 + 0.5, right - x - 4);
+                writeWithin(this.context, span.kind === 'work' ? label : withoutPackage(label) || 'collection', x, y + height / 2 + 0.5, right - x - 4);
             }
             i = Math.max(i + 1, firstAfter(spans, this.timeAt(right)));
         }
@@ -187,7 +187,7 @@ export class Painter {
      * Fades what is off the path, and runs a line along it.
      * @param {import('./trace.js').SlowCall} call
      */
-    paintPath({steps, row, depth, start, duration}) {
+    paintPath({steps, row, depth, start, duration, request}) {
         const {context} = this;
         const faded = new window.Path2D();
         const course = new window.Path2D();
@@ -206,10 +206,12 @@ export class Painter {
         context.fillStyle = colour('back');
         context.fill(faded, 'evenodd');
         context.globalAlpha = 1;
-        // The chosen call itself is never faded.
+        // The chosen call or request itself is never faded.
         const own = this.scene.lines.find(({spans}) => spans[0]?.kind === 'call' && spans[0].row === row && spans[0].depth === depth);
         if (own)
             this.paintCalls({...own, spans: own.spans.filter((span) => span.start >= start && span.end <= start + duration)});
+        for (const line of this.scene.lines.filter(({spans}) => spans[0]?.kind === 'work' && threadAt(spans[0].row).jvm === threadAt(row).jvm))
+            this.paintCalls({...line, spans: line.spans.filter((span) => span.request === request)});
         context.strokeStyle = colour('text');
         context.lineWidth = 2;
         context.stroke(course);

@@ -3,14 +3,15 @@ import {threads, trace} from './trace.js';
 
 /**
  * @typedef {object} Span
- * @property {'call' | 'stretch' | 'pause'} kind
+ * @property {'call' | 'work' | 'stretch' | 'pause'} kind Work is for a request.
  * @property {number} start
  * @property {number} end
  * @property {number} row For a pause, its JVM.
  * @property {number} depth A call's, from 1; otherwise 0.
- * @property {number} label A call's method, or what a stretch waited on.
+ * @property {number} label A call's method, a route, or what a stretch waited on.
  * @property {number} activity A stretch's; for a mixed one, its largest.
  * @property {{percent: number, other: number, otherPercent: number}} [mix]
+ * @property {number} [request]
  * @property {Wait} [wait]
  *
  * @typedef {object} Wait It may reach beyond its stretch: past the window, or until it had a CPU.
@@ -76,7 +77,7 @@ function readStretches(numbers, row) {
 
 /**
  * @param {number[]} numbers
- * @param {'call' | 'pause'} kind
+ * @param {'call' | 'work' | 'pause'} kind
  */
 function readLevel(numbers, kind) {
     const [row, depth] = numbers;
@@ -85,7 +86,7 @@ function readLevel(numbers, kind) {
     for (let at = 2, end = 0; at < numbers.length;) {
         const start = end + numbers[at++];
         end = start + numbers[at++];
-        list.push({kind, start, end, row, depth, label: numbers[at++], activity: 0});
+        list.push({kind, start, end, row, depth, label: numbers[at++], activity: 0, ...kind === 'work' && {request: numbers[at++]}});
     }
     return list;
 }
@@ -138,7 +139,11 @@ export function readSpans() {
             .sort((a, b) => a.start - b.start || a.end - b.end);
     }
     const pauses = new Map(trace.coarse.pauses.map((numbers) => [numbers[0], readLevel(numbers, 'pause')]));
-    return {levels, pauses, arrows: readArrows()};
+    /** @type {Span[][]} By row. */
+    const work = levels.map(() => []);
+    for (const numbers of [...trace.coarse.work, ...trace.fine.work])
+        work[numbers[0]] = work[numbers[0]].concat(readLevel(numbers, 'work')).sort((a, b) => a.start - b.start);
+    return {levels, work, pauses, arrows: readArrows()};
 }
 
 /** @typedef {ReturnType<typeof readSpans>} Spans The arrows are heaviest first. */

@@ -17,11 +17,12 @@ const ZOOM_STEP = 1.4;
 const DOUBLE_CLICK_MS = 450;
 
 /** @param {Span} span */
-const spanKey = ({kind, row, depth, start}) => `${kind === 'pause' ? 'gc' : depth}.${row}.${start}`;
+const spanKey = ({kind, row, depth, start}) => `${kind === 'pause' ? 'gc' : kind === 'work' ? kind : depth}.${row}.${start}`;
 
 /** @param {Span | undefined} span */
-const slowCallOf = (span) => trace.slowCalls.find(({row, depth, start}) =>
-    span?.kind === 'call' && row === span.row && depth === span.depth && start === span.start);
+const slowCallOf = (span) => trace.slowCalls.find(({row, depth, start, request}) => span?.kind === 'work'
+    ? request === span.request && threadAt(row).jvm === threadAt(span.row).jvm
+    : span?.kind === 'call' && row === span.row && depth === span.depth && start === span.start);
 
 /**
  * The starts and durations of the calls whose values match, of those that the page has values for.
@@ -107,9 +108,8 @@ export class TimelineView {
             fill(main, this.toolbar, this.board.element, this.note, helpLine(), this.details);
         const {scene} = this;
         const call = scene.call = trace.slowCalls[addressNumber('call', 0) - 1];
-        const [depth, row, start] = address.get('pick')?.split('.') ?? [];
-        const list = depth === 'gc' ? this.spans.pauses.get(Number(row)) : this.spans.levels[Number(row)]?.[Number(depth)];
-        scene.picked = list?.find((span) => span.start === Number(start));
+        const key = address.get('pick') ?? '';
+        scene.picked = this.listOf(key)?.find((span) => spanKey(span) === key);
         this.toggled = new Set(address.get('toggled')?.split('.'));
         this.search.value = address.get('search') ?? '';
         this.showAll.input.checked = address.get('threads') === 'all';
@@ -124,6 +124,17 @@ export class TimelineView {
         if (scene.picked)
             this.pick(scene.picked, !address.has('top'));
         this.board.element.focus();
+    }
+
+    /**
+     * The spans of the line that a span's key names.
+     * @param {string} key
+     * @returns {Span[] | undefined}
+     */
+    listOf(key) {
+        const [level, row] = key.split('.');
+        const {pauses, work, levels} = this.spans;
+        return level === 'gc' ? pauses.get(Number(row)) : level === 'work' ? work[Number(row)] : levels[Number(row)]?.[Number(level)];
     }
 
     /** Shows the threads on the chosen call's path, or else those that are not quiet. */
@@ -220,7 +231,7 @@ export class TimelineView {
         this.arrange();
         if (span === undefined)
             return;
-        const list = span.kind === 'pause' ? this.spans.pauses.get(span.row) : this.spans.levels[span.row][span.depth];
+        const list = this.listOf(spanKey(span));
         const findLine = () => scene.lines.find(({spans}) => spans === list);
         for (const key of findLine() ? [] : [`j${threadAt(span.row)?.jvm}`, `p${threadAt(span.row)?.pool}`]) {
             if (scene.lines.some((line) => line.key === key && !line.isOpen))
@@ -257,11 +268,13 @@ export class TimelineView {
         const labels = new Set(text === '' ? [] : [...trace.labels.keys()].filter((i) => matches(trace.labels[i])));
         const named = text === '' ? [] : threads.filter(({name}) => matches(name));
         const valued = text === '' ? new Set() : callsWithValues(matches);
-        this.scene.matchingCalls = new Set((valued.size > 0 ? this.spans.levels.flat(2) : [])
-            .filter(({kind, start, end}) => kind === 'call' && valued.has(`${start} ${end - start}`)));
+        this.scene.matchingCalls = new Set(valued.size === 0 ? [] : [
+            ...this.spans.levels.flat(2).filter(({kind, start, end}) => kind === 'call' && valued.has(`${start} ${end - start}`)),
+            ...this.spans.work.flat().filter((span) => matches(slowCallOf(span)?.values ?? '')),
+        ]);
         this.hits = [
             ...named.flatMap(({row}) => this.spans.levels[row][0].slice(0, 1)),
-            ...(labels.size + valued.size > 0 ? this.spans.levels.flat(2) : [])
+            ...(labels.size + valued.size > 0 ? [...this.spans.levels.flat(2), ...this.spans.work.flat()] : [])
                 .filter((span) => labels.has(span.label) || labels.has(span.wait?.site ?? 0) || this.scene.matchingCalls?.has(span))
                 .sort((a, b) => a.start - b.start),
         ];

@@ -17,10 +17,12 @@ import {formatCommand, formatInstant} from './format.js';
  *
  * @typedef {object} Layer What the timeline draws; spans.js reads it.
  * @property {number} shortestCall
+ * @property {number} shortestWork
  * @property {number} shortestPause
  * @property {number} shortestArrow
  * @property {number} resolution Shorter stretches of activity may have been mixed.
  * @property {number[][]} calls
+ * @property {number[][]} work For requests.
  * @property {number[][]} pauses
  * @property {number[][]} stretches
  * @property {number[]} arrows
@@ -31,7 +33,7 @@ import {formatCommand, formatInstant} from './format.js';
  * @property {number} smallest Frames with less time were left out.
  * @property {number} isFull
  *
- * @typedef {object} SlowCall
+ * @typedef {object} SlowCall Or a request, or a span.
  * @property {number} rank
  * @property {number} row
  * @property {number} depth
@@ -40,7 +42,13 @@ import {formatCommand, formatInstant} from './format.js';
  * @property {number} method
  * @property {number} isOpen
  * @property {string} values
- * @property {{duration: number, lines: string[], remedy: string}[]} causes Largest first.
+ * @property {number} request Its id in its JVM, or zero.
+ * @property {string} glob That chooses its like.
+ * @property {string} best The change with the largest gain.
+ * @property {string} pair Two changes that only pay together.
+ * @property {string} doubt
+ * @property {number} queued Its time in queues.
+ * @property {{duration: number, lines: string[], gain: string, remedy: string}[]} causes Largest first.
  * @property {number} otherCauses The time of those that are too small to list.
  * @property {number[]} steps The start, duration and row of each part of its critical path.
  *
@@ -114,7 +122,6 @@ export const activityMeanings = {
     wait: 'waiting for another thread',
     sleep: 'sleeping',
     idle: 'waiting for work',
-    safepoint: 'stopped by the JVM',
     other: 'off the CPU for another reason',
     safepoint: 'stopped by the JVM at a safepoint',
 };
@@ -141,3 +148,18 @@ export const reservations = [
     trace.filters.length > 0 && `only ${formatCommand(trace.filters)}`,
     (trace.isDamaged !== 0 || trace.jvms.some(({shortfall}) => shortfall !== '')) && 'the trace is incomplete',
 ].filter(Boolean).join('; ');
+
+/**
+ * The options that give a command a row's thread, or with `poolROW` a pool.
+ * @param {string} chosen
+ */
+export function threadWords(chosen) {
+    const members = threads.filter(({row, pool}) => chosen === String(row) || chosen === `pool${pool}`);
+    if (members.length === 0)
+        return [];
+    const glob = poolName(members[0]);
+    const isGlobExact = members.length > 1 && !trace.filters.includes('--thread') &&
+        threads.filter(({name, jvm}) => jvm === members[0].jvm && name.startsWith(glob.slice(0, -1))).length === members.length;
+    const jvm = trace.jvms.length > 1 ? ['--jvm', trace.jvms.find(({id}) => id === members[0].jvm)?.label ?? ''] : [];
+    return [...jvm, ...(isGlobExact ? [glob] : members.map(({javaId}) => String(javaId))).flatMap((each) => ['--thread', each])];
+}

@@ -9,7 +9,7 @@
 enum {
     /* A phase takes at most this part of the window, or of the samples. */
     PHASE_PART = 4,
-    /* A wait outside any call may be a wait for work, so it weighs only this part. */
+    /* A wait outside any call or request may be a wait for work, so it weighs only this part. */
     DOUBTFUL_WAIT_PART = 1000,
     /* A thread must weigh this part of the heaviest, and a lock be awaited for this of the window.
      */
@@ -60,7 +60,7 @@ static void weigh_stretch(struct jr_sink *sink, struct jr_live_thread *thread, u
     struct survey *survey = (struct survey *)sink;
     const uint64_t length = time - thread->activity_since;
     const bool is_doubtful =
-        thread->depth == 0 &&
+        thread->depth == 0 && thread->request == 0 &&
         (thread->activity == JR_ACTIVITY_SOCKET || thread->activity == JR_ACTIVITY_WAIT ||
          thread->activity == JR_ACTIVITY_SLEEP || thread->activity == JR_ACTIVITY_OTHER);
     if (thread->activity != JR_ACTIVITY_IDLE && thread->activity != JR_ACTIVITY_GC)
@@ -75,6 +75,7 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
     (void)thread;
     struct survey *survey = (struct survey *)sink;
     struct jr_fit *fit = survey->fit;
+    fit->threads[event->thread].has_requests |= event->kind == JR_EVENT_WORK;
     if (event->kind == JR_EVENT_SAMPLE &&
         (survey->sampled_ns[event->thread] += event->sample.cpu_ns) >
             (fit->selection->to - fit->selection->from) / SAMPLED_PART)
@@ -121,6 +122,11 @@ static uint8_t add_row(struct jr_fit *fit, enum jr_row_type type, uint32_t jvm, 
         (row->levels = calloc(JR_FIT_COLUMNS, sizeof *row->levels)) == NULL)
         jr_fail_memory(fit->error);
     return (uint8_t)fit->row_count;
+}
+
+static bool has_phases(const struct jr_fit_thread *thread)
+{
+    return thread->has_requests || thread->has_calls || thread->has_samples;
 }
 
 static size_t pool_end(const struct survey *survey, size_t first)
@@ -174,7 +180,7 @@ static bool choose_threads(const struct survey *survey, bool *shows_jvm)
                                     ? 0
                                     : (survey->collects[jvm] && jvms < MOST_HEAPS ? 2U : 0U) +
                                           !jr_jvm_is_complete(&fit->catalogue->jvms.items[jvm]);
-        const size_t rows = 1U + (thread->has_calls || thread->has_samples) + jvm_rows;
+        const size_t rows = 1U + has_phases(thread) + jvm_rows;
         if (rows > room || survey->weights[id] < heaviest / THREAD_PART)
             continue;
         if (!shows_jvm[jvm] && jvms++ >= MOST_HEAPS)
@@ -204,8 +210,9 @@ static void add_pool_rows(const struct survey *survey, size_t first, size_t end,
         thread->pool_curve = curve;
         if (thread->states != 0)
             thread->states = add_row(fit, JR_ROW_THREAD, jvm, members[i].thread);
-        if (thread->states != 0 && (thread->has_calls || thread->has_samples))
-            thread->phases = add_row(fit, JR_ROW_STACK, jvm, members[i].thread);
+        if (thread->states != 0 && has_phases(thread))
+            thread->phases = add_row(fit, thread->has_requests ? JR_ROW_REQUESTS : JR_ROW_STACK,
+                                     jvm, members[i].thread);
     }
 }
 

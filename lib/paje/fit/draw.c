@@ -14,7 +14,9 @@
 
 enum {
     /* Rarer phases share one value, which bounds the file whatever the length of their names. */
-    MOST_PHASES = 1000
+    MOST_PHASES = 1000,
+    /* For a place in the legend, a server's routes outweigh the phases of its start. */
+    ROUTE_WEIGHT = 16
 };
 
 struct line {
@@ -94,9 +96,11 @@ static uint32_t create_row(struct drawing *drawing, const struct jr_fit_row *row
     struct jr_short_text spare;
     switch (row->type) {
     case JR_ROW_THREAD:
+        return create(drawing, row->type, jvm, strdup(name), "");
     case JR_ROW_STACK:
-        return create(drawing, row->type, jvm, strdup(name),
-                      row->type == JR_ROW_STACK ? " stack" : "");
+        return create(drawing, row->type, jvm, strdup(name), " stack");
+    case JR_ROW_REQUESTS:
+        return create(drawing, row->type, jvm, strdup(name), " requests");
     case JR_ROW_VARIABLE:
         name = jr_thread_label(&catalogue->threads.items[row->id], &spare);
         return create(drawing, row->type, jvm,
@@ -138,7 +142,7 @@ static void create_rows(struct drawing *drawing)
 
 static bool shows_phases(const struct jr_fit_row *row)
 {
-    return row->type == JR_ROW_STACK;
+    return row->type == JR_ROW_STACK || row->type == JR_ROW_REQUESTS;
 }
 
 static bool rank_phases(const struct jr_fit *fit, jr_heap *ranking)
@@ -146,10 +150,12 @@ static bool rank_phases(const struct jr_fit *fit, jr_heap *ranking)
     struct jr_map totals = {0};
     bool fits = true;
     for (const struct jr_fit_row *row = fit->rows; row < fit->rows + fit->row_count; row++) {
+        const uint64_t weight = row->type == JR_ROW_REQUESTS ? ROUTE_WEIGHT : 1;
         for (size_t i = 0; fits && shows_phases(row) && i < row->strip.states.count; i++) {
             const struct jr_strip_state *state = &row->strip.states.items[i];
             const uint64_t key = jr_map_pair(row->type, state->value);
-            fits = jr_map_set(&totals, key, jr_map_get(&totals, key) + state->end - state->start);
+            fits = jr_map_set(&totals, key,
+                              jr_map_get(&totals, key) + weight * (state->end - state->start));
         }
     }
     for (size_t i = 0; fits && i < totals.capacity; i++)
@@ -164,10 +170,8 @@ static void add_to_legend(struct drawing *drawing, uint32_t *legend, char *name,
                           const char *colour)
 {
     const struct jr_selection *window = drawing->fit->selection;
-    if (*legend == 0) {
-        jr_paje_define_row(drawing->canvas.output, JR_ROW_LEGEND);
+    if (*legend == 0)
         *legend = create(drawing, JR_ROW_JVM, JR_PROGRAM_ROW, strdup("Legend"), "");
-    }
     const uint32_t row = create(drawing, JR_ROW_LEGEND, *legend, name, "");
     add_line(drawing, JR_LINE_PUSH_STATE, window->from, row, "YS", " %s\n",
              jr_canvas_coloured_value(&drawing->canvas, "YS", caption, colour).text);
@@ -175,9 +179,20 @@ static void add_to_legend(struct drawing *drawing, uint32_t *legend, char *name,
              "\n");
 }
 
-static char *legend_name(const struct jr_catalogue *catalogue, uint32_t id)
+/* A phase's key is its row's type, and its method or route. */
+static char *phase_caption(const struct jr_catalogue *catalogue, uint64_t key)
 {
-    const struct jr_method *method = &catalogue->methods.items[id];
+    return key >> 32 == JR_ROW_STACK ? jr_method_caption(catalogue, (uint32_t)key)
+                                     : strdup(jr_name(catalogue, (uint32_t)key));
+}
+
+static char *legend_name(const struct jr_catalogue *catalogue, uint64_t key)
+{
+    if (key >> 32 == JR_ROW_REQUESTS) {
+        const char *route = jr_name(catalogue, (uint32_t)key);
+        return strdup(strchr(route, '/') != NULL ? strchr(route, '/') : route);
+    }
+    const struct jr_method *method = &catalogue->methods.items[(uint32_t)key];
     const char *name = jr_name(catalogue, method->name);
     return *name == '<' ? last_part(strdup(jr_name(catalogue, method->class_name)))
                         : jr_sprintf("%s()", name);
@@ -197,13 +212,11 @@ static void define_phases(struct drawing *drawing)
     for (size_t rank = 0; fits && ranking.count > 0; rank++) {
         const uint64_t key = jr_heap_pop(&ranking).value;
         const char *colour = colours[JR_MIN(rank, (size_t)JR_FIT_LEGEND - 1)];
-        char *caption =
-            rank < MOST_PHASES ? jr_method_caption(fit->catalogue, (uint32_t)key) : strdup("other");
+        char *caption = rank < MOST_PHASES ? phase_caption(fit->catalogue, key) : strdup("other");
         if (caption != NULL && rank < JR_FIT_LEGEND) {
             const bool is_rest = has_others && rank + 1 == JR_FIT_LEGEND;
             add_to_legend(drawing, &legend,
-                          is_rest ? strdup("all others")
-                                  : legend_name(fit->catalogue, (uint32_t)key),
+                          is_rest ? strdup("all others") : legend_name(fit->catalogue, key),
                           strdup(is_rest ? "all others" : caption), colour);
         }
         const struct jr_short_text alias = jr_canvas_coloured_value(

@@ -36,10 +36,11 @@ static size_t find_row(const struct jr_fit *fit, enum jr_row_type type, uint32_t
 }
 
 /* A call's mark says whether it is too long for a phase. Each call that such a one makes is one. */
-static bool is_in_long_call(const struct jr_sink *sink, const struct jr_live_thread *thread,
+static bool is_in_long_call(struct jr_sink *sink, const struct jr_live_thread *thread,
                             const struct jr_frame *frame)
 {
-    return thread->depth == 1 || *jr_call_mark(sink, frame - 1) != 0;
+    return thread->depth == 1 ? !fit_of(sink)->threads[thread->id].has_requests
+                              : *jr_call_mark(sink, frame - 1) != 0;
 }
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
@@ -61,6 +62,12 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     struct jr_fit *fit = fit_of(sink);
     if (is_in_long_call(sink, thread, frame))
         add_state(fit, fit->threads[thread->id].phases, frame->start, time, frame->method);
+}
+
+static void end_work(struct jr_sink *sink, struct jr_live_thread *thread, uint64_t time)
+{
+    struct jr_fit *fit = fit_of(sink);
+    add_state(fit, fit->threads[thread->id].phases, thread->request_since, time, thread->route);
 }
 
 static size_t column_at(const struct jr_fit *fit, uint64_t time)
@@ -146,7 +153,7 @@ static void add_sample(struct jr_fit *fit, const struct jr_live_thread *live,
                        const struct jr_event *event)
 {
     const struct jr_fit_thread *thread = &fit->threads[event->thread];
-    if (thread->has_calls || thread->phases == 0)
+    if (thread->has_requests || thread->has_calls || thread->phases == 0)
         return;
     const uint32_t node =
         jr_stack_tree_find(&fit->samples, event->thread, (uint32_t)event->sample.frame);
@@ -184,6 +191,7 @@ bool jr_fit_fill_rows(struct jr_fit *fit)
                              .state_end = end_state,
                              .activity_end = end_stretch,
                              .wait_end = end_wait,
+                             .work_end = end_work,
                              .event = take_event},
                             fit};
     jr_replay(fit->trace, fit->selection, &filler.sink, fit->error);

@@ -40,7 +40,7 @@ struct jr_fit_arrow {
 /* Each is the number of a row, from 1, or zero. */
 struct jr_fit_thread {
     uint8_t states, phases, pool_curve;
-    bool has_calls, has_samples;
+    bool has_requests, has_calls, has_samples;
 };
 
 struct jr_fit {
