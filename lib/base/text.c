@@ -99,7 +99,7 @@ char *jr_text_escape(const char *text, enum jr_text_style style)
     if (escaped == NULL)
         return NULL;
     const bool csv = style == JR_TEXT_CSV || style == JR_TEXT_CSV_PRINTABLE;
-    const bool quoted = csv && strpbrk(text, "\"," CELL_BREAKS) != NULL;
+    const bool quoted = csv && strpbrk(text, "\",\r\n") != NULL;
     char *out = escaped;
     if (quoted)
         *out++ = '"';

@@ -54,6 +54,7 @@ probe_call,jni
 holds_values,no
 cpu_source,none
 started_at,2027-01-15T08:00:00.000000Z
+requests,
 END
 }
 
@@ -358,7 +359,7 @@ END
     expect_csv --report skipped run <<<$'A.huge,too large,()V\nA.tiny,throttled,()V'
     expect_csv --report methods run <<<'A.tiny,()V,1,1,1,1,1,1,1,1,1,yes,,,'
     summary=$(jrastro-stat --format csv run)
-    for row in inferred_exits,1 skipped_methods,1 throttled_methods,1 'unavailable,"alloc; jit"' \
+    for row in inferred_exits,1 skipped_methods,1 throttled_methods,1 'unavailable,alloc; jit' \
         'unmatched_globs,com.typo.*' ignored_log_lines,3; do
         assert_contains "$summary" "$row"
     done
