@@ -121,14 +121,25 @@ b S@2 a"
     assert_equal "$(rows deadlocks thread,lock,holder)" ""
 }
 
-@test "a huge convoy stays linear, and says that it blames nobody" {
-    awk 'BEGIN {
-        for (i = 1; i <= 6000; i++) print i, "~w" i, "block lock=L@1 holder=first"
-        for (i = 1; i <= 6000; i++) print 10000 + i, "~w" i, "acquire lock=L@1"
+# convoy THREADS: each holds the lock for a microsecond, but the one in the middle for a second.
+convoy() {
+    rm -rf run.d
+    awk -v n="$1" 'BEGIN {
+        for (i = 1; i <= n; i++) print i, "~w" i, "block lock=L@1 holder=first"
+        for (i = 1; i <= n; i++) printf "%.0f ~w%d acquire lock=L@1\n", 10000 + 1000 * i + (i > n / 2) * 1e9, i
     }' | scene run.d
     jrastro-merge -o run.rst run.d
-    assert_equal "$(report_cell run.rst threads blocked_ns thread=w6000)" 10000
-    assert_between "$(summary_value run.rst unblamed_holders)" 1 6000
+}
+
+@test "a huge convoy stays linear, says that it blames few, and still names a long holder" {
+    local rows
+    convoy 1000
+    rows=$(jrastro-stat --report locks --format csv run.rst | wc -l)
+    convoy 2000
+    assert_between "$(jrastro-stat --report locks --format csv run.rst | wc -l)" 2000 $((2 * rows))
+    assert_equal "$(report_cell run.rst threads blocked_ns thread=w2000)" $((1002010000 - 2000))
+    assert_between "$(summary_value run.rst unblamed_holders)" 1 2000
+    assert_between "$(jrastro-stat --report locks --format csv --thread w2000 run.rst | csv_cell wait_ns holder=w1000)" 990000000 1000001000
 }
 
 @test "stray exits are dropped, and exits lost at a thread's end are inferred" {

@@ -168,7 +168,7 @@ static const char *next_report(const struct jr_overview *view)
             largest = activity;
     /* Where threads were at work for less than half of the period, they mostly waited. */
     if (view->active_ns > 0 && view->active_ns < view->period.duration / 2)
-        return view->explained != NULL ? "parallelism" : report_on(view, JR_ACTIVITY_WAIT);
+        return view->is_parallel_job ? "parallelism" : report_on(view, JR_ACTIVITY_WAIT);
     if (view->active_ns > 0)
         return report_on(view, largest);
     return summary_value(view, "calls") > 0 ? "slowest" : "threads";

@@ -197,6 +197,7 @@ static void write_serial_part(struct jr_overview *view)
     }
     if (whole == 0 || !jr_query_has(view->query, JR_IN(LOCKS)))
         return;
+    view->is_parallel_job = serial < whole / 10 * 9;
     jr_print(view->output,
              "Serial part: %s (%" PRIu32 "%%) with at most one thread at work; %.1f on average",
              jr_format_time(serial).text, percent(serial, whole), thread_time / (double)whole);

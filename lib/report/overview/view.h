@@ -67,6 +67,7 @@ struct jr_overview {
     /* The parts set these: what is most worth explaining, and the report to see next. */
     const struct jr_execution *explained;
     const char *next_report;
+    bool is_parallel_job;
 };
 
 /* paths.c */

@@ -8,11 +8,13 @@
  * A share is the stretch of a wait that one holder is to blame for. Each change of holder starts a
  * new share for every contender, so a queue of n threads makes n * n / 2 of them as it drains. To
  * keep the trace's size linear there is a budget: so many at first, and so many more for each
- * change. While it is spent, the contenders of a crowded lock blame nobody.
+ * change. While it is spent, the contenders of a crowded lock blame nobody, until one holder has
+ * kept it for a set part of the longest wait. Waits grow by that part each time, so it is rare.
  */
 enum {
-    SHARES_AT_FIRST = 1 << 22,
-    SHARES_A_CHANGE = 64
+    SHARES_AT_FIRST = 1 << 18,
+    SHARES_A_CHANGE = 64,
+    LONG_HOLD_PART = 64
 };
 
 /* A holder that had let go would have been seen to by now. */
@@ -28,9 +30,10 @@ struct thread_states {
 /* A lock has this while some thread is waiting for or on it. */
 struct awaited_lock {
     uint32_t holder;
-    uint64_t read_at;   /* when the holder was last seen */
-    bool blames_nobody; /* it has too many contenders to tell each of every change of holder */
-    bool has_unblamed;  /* a contender came without knowing the holder */
+    uint64_t read_at;    /* when the holder was last seen */
+    uint64_t is_long_at; /* when an unblamed holder will have kept it for long */
+    bool blames_nobody;  /* it has too many contenders to tell each of every change of holder */
+    bool has_unblamed;   /* a contender came without knowing the holder */
     struct thread_states *contenders, *wait_set;
     size_t contender_count;
 };
@@ -177,8 +180,24 @@ void jr_set_holder(struct jr_resolver *resolver, uint32_t lock, uint32_t holder)
     if (is_affordable || !awaited->blames_nobody)
         blame(resolver, awaited, is_affordable ? holder : 0);
     awaited->blames_nobody = !is_affordable;
-    if (!is_affordable)
-        awaited->contenders->thread->jvm->states->unblamed_changes++;
+    if (is_affordable)
+        return;
+    awaited->contenders->thread->jvm->states->unblamed_changes++;
+    const uint64_t longest_wait = resolver->now - awaited->contenders->now.since;
+    awaited->is_long_at = resolver->now + JR_MAX(longest_wait / LONG_HOLD_PART, JR_MILLISECOND);
+    set_timer(resolver, JR_STAGE_states, awaited->is_long_at, lock);
+}
+
+/* The timer carries a lock in place of a thread. */
+static void blame_long_holder(struct jr_resolver *resolver, uint32_t lock)
+{
+    struct awaited_lock *awaited = jr_slot_find(&resolver->states->locks, lock);
+    if (awaited == NULL || !awaited->blames_nobody || resolver->now < awaited->is_long_at)
+        return;
+    awaited->blames_nobody = false;
+    const uint64_t spent = resolver->states->shares_spent;
+    blame(resolver, awaited, awaited->holder);
+    resolver->states->shares_spent = spent;
 }
 
 static void take_owner(struct jr_resolver *resolver, struct resolved_thread *thread,
@@ -275,5 +294,6 @@ const struct jr_stage jr_states_stage = {
     sizeof(struct resolver_states), sizeof(struct jvm_states),
     sizeof(struct thread_states),   {{take_owner, {JR_EVENT_OWNER}, .needs_no_thread = true}},
     .end_thread = end_thread,       .end_jvm = find_deadlocks,
-    .conclude = conclude,           .end_pass = end_pass,
+    .timer = blame_long_holder,     .conclude = conclude,
+    .end_pass = end_pass,
 };
