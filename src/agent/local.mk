@@ -47,6 +47,7 @@ libJRastro_so_SOURCES = \
 	src/agent/recording/sources.c src/agent/recording/sources.h \
 	src/agent/recording/state.c src/agent/recording/state.h \
 	src/agent/recording/thread.c src/agent/recording/thread.h \
+	src/agent/recording/unavailable.h \
 	src/agent/source_list.h \
 	src/agent/sources/application.c \
 	src/agent/sources/calls/calls.c \
