@@ -141,7 +141,7 @@ past_ms() {
     run -0 --separate-stderr jrastro-record --light --trigger 200ms -- "$SERVERS/gateway/run"
     local snapshots=(run.2*.rst)
     assert_equal "$(quietly summary_value "${snapshots[0]}" jvms)" 2
-    assert_contains "$(quietly jrastro-explain --request '*/export' "${snapshots[0]}")" Backend.
+    assert_contains "$(quietly jrastro-explain --request '*' "${snapshots[0]}")" 'of shop.Backend'
 }
 
 @test "options that do not go together are refused" {

@@ -30,7 +30,7 @@ time_of() {
 }
 
 check_straggler() {
-    logged include=Straggler::tick -XX:+UseParallelGC -Xbatch Straggler
+    logged include=Straggler::tick -XX:+UseParallelGC -Xbatch Straggler "$@"
     assert_within 10 "$(report_cell raw pauses duration_ns 2>/dev/null | sum)" "$(logged_ns log)"
     local reach thread site
     read -r reach thread site < <(report_cell raw pauses reach_ns,last_thread,site 2>/dev/null)
@@ -43,7 +43,8 @@ check_straggler() {
 }
 
 @test "a safepoint that a loop holds up names that thread, and is the others' activity" {
-    check_straggler
+    check_straggler ending
+    assert_contains "$(jrastro-explain --call Straggler::tick raw 2>/dev/null)" Straggler.crunch
     assert_contains "$(report_cell raw pauses kind,cause 2>/dev/null)" 'full System.gc()'
     assert_contains "$(jrastro2paje raw 2>/dev/null)" Safepoint
 }

@@ -26,7 +26,7 @@ public final class Straggler {
         longestTick = Math.max(longestTick, System.nanoTime() - start);
     }
 
-    /** Prints the longest tick, in nanoseconds. */
+    /** Prints the longest tick, in nanoseconds. With an argument, the loop's thread ends after it. */
     public static void main(String[] args) throws InterruptedException {
         for (int i = 0; i < 20_000; i++) sink = crunch(1000);
         CountDownLatch crunching = new CountDownLatch(1);
@@ -36,7 +36,7 @@ public final class Straggler {
         Thread cruncher = new Thread(() -> {
             crunching.countDown();
             sink = crunch(400_000_000);
-            while (!isDone) pause(5);
+            while (args.length == 0 && !isDone) pause(5);
         }, "cruncher");
         ticker.start();
         pause(100);

@@ -239,3 +239,46 @@ uint32_t jr_join_pointer(struct jr_history *history, JNIEnv *jni, struct jr_stac
                ? jr_frames_add_named(recording, frame, symbol.kind, symbol.name)
                : frame;
 }
+
+/* Returns a pointer in the compiled method that has most of the thread's latest ones, or NULL. */
+static struct jr_past_pointer *find_majority(struct jr_history *history, pid_t tid)
+{
+    struct jr_past_pointer *latest[JR_POINTERS_KEPT];
+    size_t count = 0;
+    for (size_t age = 0; count < JR_POINTERS_KEPT; age++) {
+        latest[count] = pointer_of_age(history, age);
+        if (latest[count] == NULL || latest[count]->round != history->round)
+            break;
+        count += latest[count]->tid == tid;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t alike = 0;
+        for (size_t j = 0; j < count; j++)
+            alike += latest[j]->at.root == latest[i]->at.root;
+        if (latest[i]->at.root != NULL && 2 * alike > count)
+            return latest[i];
+    }
+    return NULL;
+}
+
+uint32_t jr_join_loop(struct jr_history *history, JNIEnv *jni, struct jr_stack_trace *trace,
+                      pid_t tid)
+{
+    struct fit fit = {.pointer = find_majority(history, tid)};
+    struct jr_code_place place = {0};
+    if (fit.pointer != NULL)
+        jr_code_map_find(history->recording, fit.pointer->at.address, &place);
+    if (place.root == NULL || place.root != fit.pointer->at.root)
+        return 0;
+    /* This sample stands for the time of them all. */
+    for (size_t i = 0; i < JR_HISTORY_SIZE; i++)
+        if (history->pointers[i].tid == tid && history->pointers[i].round == history->round)
+            history->pointers[i].credit_ns = 0;
+    if (!find_fit(history, trace, (struct jr_join){.tid = tid}, &fit) ||
+        !replace_frames(history, trace, &fit, &place)) {
+        trace->count = 0;
+        put_inside(trace, &(jvmtiFrameInfo){0}, 1);
+        put_inside(trace, place.frames, place.count);
+    }
+    return jr_frames_intern(history->recording, jni, trace);
+}

@@ -25,4 +25,11 @@ struct jr_join {
 uint32_t jr_join_pointer(struct jr_history *history, JNIEnv *jni, struct jr_stack_trace *trace,
                          struct jr_join join);
 
+/*
+ * The same for a stack that a loop with no safepoint kept back, which is therefore of a later
+ * moment, or empty. Returns zero, with the trace unchanged, unless most new pointers agree.
+ */
+uint32_t jr_join_loop(struct jr_history *history, JNIEnv *jni, struct jr_stack_trace *trace,
+                      pid_t tid);
+
 #endif

@@ -15,6 +15,9 @@
 
 #include <stdio.h>
 
+/* A thread that runs for this long while its stack is awaited is in a loop with no safepoint. */
+#define LONG_LOOP_NS (3 * JR_POINTER_PERIOD_NS)
+
 enum {
     MOST_SAMPLES_A_ROUND = 16,
     /* Of the threads that are not running, so many have their clocks read in a round. */
@@ -30,6 +33,8 @@ enum {
 /* The CPU time of bursts that has no sample yet. Pools whose keys collide share theirs. */
 struct pools {
     _Atomic uint64_t unsampled_ns[POOLS];
+    /* The thread whose stack is awaited, and its clocks if it has ended meanwhile. */
+    _Atomic uint64_t awaited_java_id, ended_cpu_ns, ended_monotonic;
 };
 
 /* What the sampler saw of a thread at its last look. */
@@ -54,10 +59,14 @@ static struct running_thread *state_of(struct jr_java_thread *thread)
     return jr_source_thread_state(thread, JR_SOURCE_running_threads);
 }
 
+static struct pools *pools_of(const struct jr_recording *recording)
+{
+    return recording->sources[JR_SOURCE_running_threads].state;
+}
+
 static _Atomic uint64_t *pool_of(const struct jr_java_thread *thread)
 {
-    struct pools *pools = thread->recording->sources[JR_SOURCE_running_threads].state;
-    return &pools->unsampled_ns[thread->pool_key % POOLS];
+    return &pools_of(thread->recording)->unsampled_ns[thread->pool_key % POOLS];
 }
 
 /* Returns the CPU time that is new. The thread itself comes here too, as it starts and ends. */
@@ -83,6 +92,16 @@ static void start_counting(JNIEnv *jni, struct jr_java_thread *thread)
     give_own_time_to_pool(jni, thread);
 }
 
+static void end_counting(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    give_own_time_to_pool(jni, thread);
+    struct pools *pools = pools_of(thread->recording);
+    if (pools->awaited_java_id != thread->java_id)
+        return;
+    pools->ended_cpu_ns = state_of(thread)->counted_ns;
+    pools->ended_monotonic = jr_clock_ns(CLOCK_MONOTONIC);
+}
+
 const struct jr_source jr_source_running_threads = {
     .name = "samples",
     .is_service = true,
@@ -90,7 +109,7 @@ const struct jr_source jr_source_running_threads = {
     .state_size = sizeof(struct pools),
     .thread_state_size = sizeof(struct running_thread),
     .first_event = start_counting,
-    .thread_end = give_own_time_to_pool,
+    .thread_end = end_counting,
 };
 
 static bool may_be_running(int32_t state)
@@ -109,6 +128,9 @@ struct look {
      */
     bool is_sampled, is_burst;
     uint64_t weight_ns;
+    _Atomic uint64_t *pool;
+    /* Its stack, if it was in a loop with no safepoint. */
+    uint32_t loop_frame;
 };
 
 static bool read_look(struct jr_java_thread *thread, void *context)
@@ -119,6 +141,7 @@ static bool read_look(struct jr_java_thread *thread, void *context)
         .tid = (pid_t)thread->os_id,
         .running = thread->is_carrying ? thread->locking_java_id : thread->java_id,
         .now.ticks = stream != NULL ? __atomic_load_n(&stream->ticks, __ATOMIC_RELAXED) : 0,
+        .pool = pool_of(thread),
         .last = state_of(thread)->last};
     return thread->os_id != 0;
 }
@@ -185,15 +208,62 @@ static void write_sample(struct jr_sampling *sampling, const struct look *look)
     const uint64_t cpu_ns = look->is_burst ? JR_MIN(look->weight_ns, heaviest) : look->weight_ns;
     if (cpu_ns == 0)
         return;
-    jr_history_update(&sampling->history, look->tid);
     const struct jr_join join = {look->tid, cpu_ns, look->now.stayed_since};
     const uint32_t frame =
-        jr_join_pointer(&sampling->history, sampling->jni, &sampling->trace, join);
+        look->loop_frame != 0
+            ? look->loop_frame
+            : jr_join_pointer(&sampling->history, sampling->jni, &sampling->trace, join);
     if (frame != 0)
         jr_emit_system(
             sampling->recording,
             &(struct jr_event){.kind = JR_EVENT_SAMPLE, .sample = {frame, cpu_ns, look->running}});
     sampling->samples++;
+}
+
+/* The thread gave the loop's time to its pool. The sample is dated to just before its end. */
+static void write_last_sample(struct jr_sampling *sampling, const struct look *look,
+                              uint64_t cpu_ns, uint64_t ended)
+{
+    const uint64_t pooled = atomic_exchange(look->pool, 0);
+    *look->pool += pooled - JR_MIN(pooled, cpu_ns);
+    jr_emit_late(sampling->recording, JR_RAW_SYSTEM_THREAD, ended - JR_MILLISECOND,
+                 &(struct jr_event){.kind = JR_EVENT_SAMPLE,
+                                    .sample = {look->loop_frame, cpu_ns, look->running}});
+}
+
+/*
+ * Says whether there is a stack for a sample. A loop with no safepoint keeps the stack back until
+ * it is over, by when the thread may be waiting or gone, so its pointers are taken from the start.
+ */
+static bool take_stack(struct jr_sampling *sampling, uint64_t java_id, struct look *look)
+{
+    struct pools *pools = pools_of(sampling->recording);
+    jr_history_update(&sampling->history, look->tid);
+    pools->ended_monotonic = 0;
+    pools->awaited_java_id = java_id;
+    const bool is_read = jr_sampling_read(sampling, look->running);
+    const bool is_current = is_read && !has_moved_on(sampling, java_id, look);
+    uint64_t cpu_ns = look->now.cpu_ns;
+    (void)jr_kernel_cpu_time(look->tid, &cpu_ns);
+    pools->awaited_java_id = 0;
+    const uint64_t ended = pools->ended_monotonic;
+    cpu_ns = ended != 0 ? pools->ended_cpu_ns : cpu_ns;
+    jr_history_update(&sampling->history, look->tid);
+
+    if (cpu_ns >= look->now.cpu_ns + LONG_LOOP_NS) {
+        sampling->trace.count = is_read ? sampling->trace.count : 0;
+        look->loop_frame =
+            jr_join_loop(&sampling->history, sampling->jni, &sampling->trace, look->tid);
+    }
+    if (look->loop_frame != 0 && ended != 0) {
+        write_last_sample(sampling, look, cpu_ns - look->now.cpu_ns, ended);
+        return false;
+    }
+    if (!is_current && look->loop_frame == 0)
+        return false;
+    look->is_burst &= look->loop_frame == 0;
+    look->now.cpu_ns = cpu_ns;
+    return true;
 }
 
 /* Says whether the thread was running. On a warm server, any event ends a burst. */
@@ -212,7 +282,7 @@ static bool look_at(struct jr_sampling *sampling, uint64_t java_id)
     look.is_sampled =
         look.now.was_running &&
         (!is_warm || !look.is_burst || ++sampling->warm_bursts % WARM_BURSTS_A_STACK == 0) &&
-        jr_sampling_read(sampling, look.running) && !has_moved_on(sampling, java_id, &look);
+        take_stack(sampling, java_id, &look);
     /* A thread that wrote no event has only lost its CPU for a while. */
     if (look.now.ticks == look.last.ticks || (look.now.was_running && look.last.was_running)) {
         look.now.innermost = look.last.innermost;
@@ -222,8 +292,6 @@ static bool look_at(struct jr_sampling *sampling, uint64_t java_id)
         if (look.now.innermost != sampling->trace.frames[0].method)
             look.now.stayed_since = sampling->history.round;
         look.now.innermost = sampling->trace.frames[0].method;
-        /* A loop with no safepoint may have run for long since the look. */
-        (void)jr_kernel_cpu_time(look.tid, &look.now.cpu_ns);
     }
     if (jr_threads_visit_one(threads, java_id, finish_look, &look) && look.is_sampled)
         write_sample(sampling, &look);
