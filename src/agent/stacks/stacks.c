@@ -48,14 +48,15 @@ struct jr_routine {
 };
 
 /* Takes off the library's frames that lie inside the program's innermost one, if it has any. */
-static void leave_library(JNIEnv *jni, struct jr_stack_trace *trace, jr_class_test *is_library)
+static void leave_library(JNIEnv *jni, struct jr_stack_trace *trace,
+                          struct jr_library_frames library)
 {
-    jint inside = 0;
+    jint inside = library.innermost;
     bool is_program = false;
-    for (jint i = 0; i < trace->count && !is_program; i++) {
+    for (jint i = inside; i < trace->count && !is_program; i++) {
         struct jr_method_names names;
         const bool is_read = jr_method_names_read(&names, jni, trace->frames[i].method);
-        if (is_read && is_library(names.class_name))
+        if (is_read && library.has_class(names.class_name))
             inside = i + 1;
         else
             is_program = is_read && !jr_has_prefix(names.class_name, "java/");
@@ -70,14 +71,14 @@ static void leave_library(JNIEnv *jni, struct jr_stack_trace *trace, jr_class_te
 
 /* Not inlined, so that the trace takes room on the native stack only after that was checked. */
 static __attribute__((noinline)) uint32_t take(JNIEnv *jni, struct jr_recording *recording,
-                                               jr_class_test *is_library)
+                                               struct jr_library_frames library)
 {
     /* With no thread named, JVMTI would first stop every carrier from changing threads. */
     jthread thread = jr_vm_current_thread(jni);
     struct jr_stack_trace trace;
     const bool is_read = thread != NULL && jr_frames_read(recording, thread, &trace);
-    if (is_read && is_library != NULL)
-        leave_library(jni, &trace, is_library);
+    if (is_read && library.has_class != NULL)
+        leave_library(jni, &trace, library);
     const uint32_t frame = is_read ? jr_frames_intern(recording, jni, &trace) : 0;
     (*jni)->DeleteLocalRef(jni, thread);
     return frame;
@@ -85,10 +86,11 @@ static __attribute__((noinline)) uint32_t take(JNIEnv *jni, struct jr_recording 
 
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self)
 {
-    return jr_stack_take_outside(jni, self, NULL);
+    return jr_stack_take_outside(jni, self, (struct jr_library_frames){0});
 }
 
-uint32_t jr_stack_take_outside(JNIEnv *jni, struct jr_java_thread *self, jr_class_test *is_library)
+uint32_t jr_stack_take_outside(JNIEnv *jni, struct jr_java_thread *self,
+                               struct jr_library_frames library)
 {
     if (self == NULL || !jr_recording_has(self->recording, JR_SOURCE_frames) ||
         jr_store_halted(&self->recording->store))
@@ -101,7 +103,7 @@ uint32_t jr_stack_take_outside(JNIEnv *jni, struct jr_java_thread *self, jr_clas
         return 0;
     }
     const int error = errno;
-    const uint32_t frame = take(jni, self->recording, is_library);
+    const uint32_t frame = take(jni, self->recording, library);
     errno = error;
     return frame;
 }

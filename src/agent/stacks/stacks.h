@@ -20,8 +20,16 @@ struct jr_wait_stack {
 uint32_t jr_stack_take(JNIEnv *jni, struct jr_java_thread *self);
 
 typedef bool jr_class_test(const char *class_name);
+
+/* The frames of a library: so many innermost ones, a hook's included, and any of its classes. */
+struct jr_library_frames {
+    jint innermost;
+    jr_class_test *has_class;
+};
+
 /* The same, but it ends where the program called the library that the thread is in. */
-uint32_t jr_stack_take_outside(JNIEnv *jni, struct jr_java_thread *self, jr_class_test *is_library);
+uint32_t jr_stack_take_outside(JNIEnv *jni, struct jr_java_thread *self,
+                               struct jr_library_frames library);
 
 /*
  * Begins the wait of a BLOCK, WAIT, PARK, SLEEP or IO that has just been written. Until it ends,

@@ -9,6 +9,7 @@
 #include "agent/sources/requests/transactions.h"
 #include "agent/sources/vm/gc.h"
 #include "agent/stacks/stacks.h"
+#include "base/strings.h"
 
 #define STATEMENT "java/sql/Statement"
 #define CONNECTION "java/sql/Connection"
@@ -113,6 +114,29 @@ static int32_t allowed_stacks(const struct jr_recording *recording, int32_t unde
     return recording->options.light ? under_light : under_light * STACKS_MULTIPLE;
 }
 
+/* The site of a query is in the program, not in what it reaches its database through. */
+static bool is_data_library(const char *class_name)
+{
+    static const char *const packages[] = {"com/sun/proxy/",
+                                           "com/zaxxer/hikari/",
+                                           "jdk/",
+                                           "org/apache/commons/dbcp",
+                                           "org/apache/ibatis/",
+                                           "org/apache/tomcat/dbcp/",
+                                           "org/apache/tomcat/jdbc/",
+                                           "org/eclipse/persistence/",
+                                           "org/hibernate/",
+                                           "org/jdbi/",
+                                           "org/jooq/",
+                                           "org/mybatis/",
+                                           "org/springframework/",
+                                           "sun/reflect/"};
+    for (size_t i = 0; i < JR_COUNT(packages); i++)
+        if (jr_has_prefix(class_name, packages[i]))
+            return true;
+    return false;
+}
+
 /* A query with no stack is taken to come from where the statement's last one did. */
 static uint32_t take_stack(const struct jdbc_hook *hook, uint32_t statement)
 {
@@ -123,7 +147,9 @@ static uint32_t take_stack(const struct jdbc_hook *hook, uint32_t statement)
         return 0;
     queries->stacks_left--;
     *with_stack = statement;
-    return jr_stack_take(hook->jni, hook->thread);
+    /* The two innermost frames are the hook and the JDBC method. */
+    return jr_stack_take_outside(hook->jni, hook->thread,
+                                 (struct jr_library_frames){2, is_data_library});
 }
 
 /* Returns whether the call is the outermost. A full stack can make a call lose its exit hook. */

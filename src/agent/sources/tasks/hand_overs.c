@@ -61,7 +61,8 @@ static uint32_t take_stack(const struct jr_task_context *context, struct jr_task
     if (!can_afford && class->has_stack)
         return 0;
     class->has_stack = true;
-    return jr_stack_take_outside(context->jni, context->thread, passes_tasks_on);
+    return jr_stack_take_outside(context->jni, context->thread,
+                                 (struct jr_library_frames){0, passes_tasks_on});
 }
 
 static bool add(const struct jr_task_context *context, struct jr_weak_key place,
