@@ -35,7 +35,7 @@ struct program {
     uint64_t time;
     struct scripted_thread threads[THREADS];
     uint32_t queue[STEPS], submitted, started;
-    uint32_t spans, spans_ended, messages, received;
+    uint32_t spans, spans_ended, messages, received, requests, answered;
 };
 
 static uint32_t pick(struct program *program, uint32_t choices)
@@ -81,6 +81,7 @@ static void begin_wait(struct program *program, uint32_t id)
         {"sleep", "wake cause=timeout"},
         {"block lock=L@1", "acquire lock=L@1"},
         {"io operation=read duration=open kind=socket target=peer", "io_end bytes=1"},
+        {"query_begin sql=select", "query_end"},
         {"park", "wake"}};
     const uint32_t wait = pick(program, JR_COUNT(waits));
     say(program, id, "%s", waits[wait][0]);
@@ -92,7 +93,7 @@ static void step(struct program *program, uint32_t id)
 {
     struct scripted_thread *thread = &program->threads[id];
     const uint32_t other = pick(program, THREADS);
-    const uint32_t choice = pick(program, 20);
+    const uint32_t choice = pick(program, 23);
     if (thread->end_of_wait != NULL) {
         say(program, id, "%s", thread->end_of_wait);
         thread->end_of_wait = NULL;
@@ -114,6 +115,10 @@ static void step(struct program *program, uint32_t id)
         say(program, id, "end kind=probe_span key=%u", ++program->spans_ended);
     } else if (choice == 18 && program->received < program->messages) {
         say(program, id, "receive probe=app:mail id=%u", ++program->received);
+    } else if (choice == 20) {
+        say(program, id, "request_begin key=%u route=/a", ++program->requests);
+    } else if (choice > 20 && program->answered < program->requests) {
+        say(program, id, "request_end key=%u fate=%u", ++program->answered, choice - 21);
     } else if (id > THREADS / 2 && thread->depth == 0 && pick(program, 15) == 0) {
         say(program, id, "thread_end");
         thread->is_dead = true;
@@ -168,6 +173,8 @@ enum fact_kind {
     QUEUE,
     ARROW,
     FATE,
+    REQUEST,
+    ANSWER,
     FACT_KINDS
 };
 
@@ -239,6 +246,18 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
     }
 }
 
+static void end_request(struct jr_sink *sink, const struct jr_request *request)
+{
+    const uint64_t start = request->start;
+    note(sink, (struct fact){REQUEST, request->thread, 0, start, request->end});
+    if (!jr_request_is_open(request))
+        note(sink, (struct fact){ANSWER, request->thread, request->end << 2 | request->fate,
+                                 request->begun, request->begun});
+    else if (request->fate == JR_REQUEST_UNANSWERED)
+        note(sink, (struct fact){REQUEST, request->thread, 0, start,
+                                 ((struct facts *)sink)->whole_until});
+}
+
 static struct facts facts_of(const char *directory)
 {
     struct facts facts = {.sink = {.thread_state_size = sizeof(uint64_t),
@@ -246,6 +265,7 @@ static struct facts facts_of(const char *directory)
                                    .thread_end = end_thread,
                                    .leave = leave,
                                    .state_end = end_state,
+                                   .request_end = end_request,
                                    .event = take_event}};
     struct jr_error error = {0};
     struct jr_selection selection = {0};

@@ -161,6 +161,44 @@ END
     assert_equal "$(owners)" "Inner /inner Nobodys Outer /outer"
 }
 
+@test "a callback is for the request that asked for it, not for the one that releases it" {
+    serve <<END
+1 asker request_begin key=1 route=/asks
+2 asker task_callback key=5 task=Stage
+2 asker task_callback key=6 task=Stage
+3 releaser request_begin key=2 route=/releases
+10 releaser submit key=1 callback=5
+14 worker start key=1
+$(query 15 worker Handed)
+20 releaser task_start key=6 kind=callback depth=1
+$(query 21 releaser AtOnce)
+23 releaser task_end depth=1
+$(query 24 releaser Own)
+END
+    assert_equal "$(owners)" "AtOnce /asks Handed /asks Own /releases"
+    assert_equal "$(rows requests route,queue_ns)" "/asks 4
+/releases 0"
+}
+
+@test "a task that drains a queue for many requests is for none, and each inner task for its own" {
+    serve <<END
+1 a request_begin key=1 route=/a
+2 a submit key=11
+2 a submit key=1
+3 b request_begin key=2 route=/b
+4 b submit key=12
+5 worker start key=1 kind=shared
+$(query 6 worker Drain)
+8 worker start key=11 depth=1
+$(query 9 worker ForA)
+11 worker start key=12 depth=1
+$(query 12 worker ForB)
+14 worker task_end depth=1
+$(query 15 worker Flush)
+END
+    assert_equal "$(owners)" "Drain Flush ForA /a ForB /b"
+}
+
 @test "a loop's read answers the request that wrote, unless several share the connection" {
     serve <<END
 1 loop request_begin key=1 route=/a

@@ -63,6 +63,7 @@ static void move_to_stream(struct jr_resolver *resolver, struct resolved_thread 
         return;
     if (own->stream != 0)
         DL_DELETE(coverage->streams.items[own->stream], own);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers */
     check_memory(resolver, JR_EXTEND(coverage->streams, stream + 1U));
     own->thread = thread;
     own->stream = jr_failed(&resolver->error) ? 0 : stream;

@@ -3,6 +3,7 @@
  * time outside any task. docs/requests.md has the rules. No question depends on them, so they may
  * use what the first pass learnt of the future.
  */
+#include "trace/resolve/coverage.h"
 #include "trace/resolve/io.h"
 #include "trace/resolve/requests.h"
 #include "trace/resolve/scheduling.h"
@@ -94,7 +95,9 @@ static void take_begin(struct jr_resolver *resolver, struct resolved_thread *thr
 {
     const uint64_t age = JR_MIN(event->request_begin.waited_ns,
                                 event->time - JR_MIN(thread->jvm->entry->start, event->time));
-    const struct task_run *task = piece_of(thread)->is_fresh ? task_of(thread) : NULL;
+    /* After a loss, a task may seem fresh only because its own request's beginning is missing. */
+    const struct task_run *task =
+        piece_of(thread)->is_fresh && jr_is_whole_since(thread->jvm, 0) ? task_of(thread) : NULL;
     const uint64_t start = JR_MIN(event->time - age, task != NULL ? task->due : UINT64_MAX);
     struct open_request *request = jr_begin_request(resolver, event, start);
     jr_add_queue_time(resolver, request, start, task != NULL ? task->start : event->time);
