@@ -12,9 +12,10 @@ END
 }
 
 @test "a wait in an inline function has the line that called it, from the start and by attach" {
-    require "$TEST_TOOLS/kotlin/bin/kotlinc"
-    local path=classes:$TEST_TOOLS/kotlin/libexec/kotlin/lib/kotlin-stdlib.jar
-    "$TEST_TOOLS/kotlin/bin/kotlinc" -J-XX:TieredStopAtLevel=1 -d classes "$BATS_TEST_DIRNAME"/kotlin/*.kt
+    local home=$TEST_TOOLS/kotlin/libexec/kotlin
+    require "$home/bin/kotlinc"
+    local path=classes:$home/lib/kotlin-stdlib.jar
+    "$home/bin/kotlinc" -J-XX:TieredStopAtLevel=1 -d classes "$BATS_TEST_DIRNAME"/kotlin/*.kt
     traced light -cp "$path" CartKt <<<once
     assert_lines_of_cart raw
     start_jvm -cp "$path" CartKt

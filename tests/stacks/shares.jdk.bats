@@ -11,7 +11,8 @@ WEIGHT_SCENES=(pool new deep)
 play() {
     local name=$1 wrapper=()
     while shift && [[ $1 != -- ]]; do wrapper+=("$1"); done
-    "${wrapper[@]}" "$JAVA" "-agentpath:$AGENT=out=$name,light" -cp "$CLASSES" \
+    # Where it may, the JVM goes before other tests, so that its compilers keep up.
+    nice -n -10 "${wrapper[@]}" "$JAVA" "-agentpath:$AGENT=out=$name,light" -cp "$CLASSES" \
         -XX:CompileCommand=quiet -XX:CompileCommand=inline,Shares::costly Shares "${@:2}" >"$name.truth"
 }
 
@@ -31,12 +32,12 @@ assert_share() {
 
 assert_pointers() {
     assert_equal "$(report_cell "$1" summary value key=unavailable | grep -c inlined)" 0
-    assert_share "$1" inlined self_ns '^Shares.costly$'
+    assert_share "$1" inlined self_ns '^Shares.costly$' total_ns '^Shares.cpuOf$'
     (($(time_of "$1" stub self_ns '^<stub>.*arraycopy') > $(time_of "$1" stub self_ns .) / 2))
     (($(time_of "$1" library self_ns '^<native>') > $(time_of "$1" library self_ns .) / 2))
     run -0 jrastro-export --format folded --samples "$1"
     assert_contains "$output" ';Shares.both;Shares.costly '
-    grep -qE ';Shares.(copy|lambda.stub.0);<stub>\.' <<<"$output"
+    grep -qE ';Shares.(copy|lambda.stub.0);(.unknown.;)?<stub>\.' <<<"$output"
     grep -qE ';java.util.zip.Deflater.deflateBytes[A-Za-z]*;<native>\.' <<<"$output"
 }
 

@@ -15,7 +15,6 @@ import java.util.zip.Deflater;
 public final class Shares {
     static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     static final long MS = 1_000_000;
-    static final long SCALE = Long.getLong("scale", 1);
     static volatile long sink;
 
     interface Scene {
@@ -62,8 +61,8 @@ public final class Shares {
     }
 
     static double inlined() {
-        double rest = repeat(20 * MS, Shares::cheapAlone);
-        return 1 - rest / repeat(1000 * MS * SCALE, Shares::both);
+        double rest = repeat(5 * MS, Shares::cheapAlone);
+        return 1 - rest / repeat(1500 * MS, Shares::both);
     }
 
     static void copy(byte[] from, byte[] to) {
@@ -73,7 +72,7 @@ public final class Shares {
     static double stub() {
         byte[] from = new byte[1 << 18];
         byte[] to = new byte[from.length];
-        repeat(500 * MS * SCALE, () -> copy(from, to));
+        repeat(500 * MS, () -> copy(from, to));
         return 1;
     }
 
@@ -81,7 +80,7 @@ public final class Shares {
         byte[] plain = new byte[1 << 20];
         byte[] packed = new byte[2 << 20];
         new Random(1).nextBytes(plain);
-        repeat(400 * MS * SCALE, () -> {
+        repeat(400 * MS, () -> {
             Deflater deflater = new Deflater();
             deflater.setInput(plain);
             deflater.finish();
@@ -100,7 +99,7 @@ public final class Shares {
     }
 
     static void steady() {
-        burn(200 * MS * SCALE);
+        burn(200 * MS);
     }
 
     static ThreadFactory named(String scene) {
@@ -110,7 +109,7 @@ public final class Shares {
 
     static double bursts(ExecutorService pool) throws Exception {
         AtomicLong inBrief = new AtomicLong();
-        for (int i = 0; i < 600 * SCALE; i++) pool.submit(() -> inBrief.addAndGet(cpuOf(Shares::brief))).get();
+        for (int i = 0; i < 600; i++) pool.submit(() -> inBrief.addAndGet(cpuOf(Shares::brief))).get();
         pool.shutdown();
         return (double) inBrief.get() / (inBrief.get() + cpuOf(Shares::steady));
     }
@@ -118,7 +117,7 @@ public final class Shares {
     static double threadEach() throws InterruptedException {
         AtomicLong inBrief = new AtomicLong();
         ThreadFactory factory = named("new");
-        for (int i = 0; i < 600 * SCALE; i++) {
+        for (int i = 0; i < 600; i++) {
             Thread thread = factory.newThread(() -> inBrief.addAndGet(cpuOf(Shares::brief)));
             thread.start();
             thread.join();
@@ -131,7 +130,7 @@ public final class Shares {
     }
 
     static void steadyOnCarrier() {
-        for (int i = 0; i < 2 * 500 * SCALE; i++) both();
+        for (int i = 0; i < 2 * 500; i++) both();
     }
 
     /** A virtual thread has no CPU clock, so the two methods do known amounts of the same work. */
@@ -140,7 +139,7 @@ public final class Shares {
         Class<?> type = Class.forName("java.lang.Thread$Builder");
         type.getMethod("name", String.class).invoke(builder, "virtual");
         ThreadFactory factory = (ThreadFactory) type.getMethod("factory").invoke(builder);
-        for (int i = 1500 * (int) SCALE; i >= 0; i--) {
+        for (int i = 1500; i >= 0; i--) {
             Thread thread = factory.newThread(i > 0 ? Shares::briefOnCarrier : Shares::steadyOnCarrier);
             thread.start();
             thread.join();
@@ -154,12 +153,12 @@ public final class Shares {
     }
 
     static void farDown() {
-        descend(700, 450 * MS * SCALE);
+        descend(700, 450 * MS);
     }
 
     static double deep() {
         long far = cpuOf(Shares::farDown);
-        return (double) far / (far + cpuOf(() -> descend(100, 150 * MS * SCALE)));
+        return (double) far / (far + cpuOf(() -> descend(100, 150 * MS)));
     }
 
     static Scene scene(String name) {
@@ -185,6 +184,7 @@ public final class Shares {
     public static void main(String[] names) throws InterruptedException {
         byte[] few = new byte[64];
         for (int i = 0; i < 2_000; i++) copy(few, few);
+        repeat(20 * MS, Shares::cheapAlone);
         burn(100 * MS);
         for (String name : names) {
             Thread thread = new Thread(() -> play(name), name);

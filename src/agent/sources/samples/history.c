@@ -35,13 +35,13 @@ void jr_history_open(struct jr_history *history, struct jr_recording *recording)
 }
 
 static void add(struct jr_history *history, const struct jr_followed_thread *thread,
-                const struct jr_pointer *sample)
+                const struct jr_pointer *sample, uint64_t credit_ns)
 {
     struct jr_past_pointer *past = &history->pointers[history->count++ % JR_HISTORY_SIZE];
     *past = (struct jr_past_pointer){
         .tid = thread->tid,
         .round = history->round,
-        .credit_ns = thread->period_ns,
+        .credit_ns = credit_ns,
         .at = {sample->address, jr_code_map_root(history->recording, sample->address)}};
     size_t callers = 0;
     for (size_t i = 0; i < JR_COUNT(sample->stack) && callers < JR_CALLERS_KEPT; i++) {
@@ -53,18 +53,22 @@ static void add(struct jr_history *history, const struct jr_followed_thread *thr
     }
 }
 
-static void read_channel(struct jr_history *history, size_t channel)
+/* A new thread's first pointers come faster than they are kept, so they share its CPU time. */
+static void read_channel(struct jr_history *history, size_t channel, uint64_t shared_ns)
 {
+    const struct jr_followed_thread *thread = &history->followed[channel];
     struct jr_pointer samples[JR_POINTERS_KEPT];
     const size_t count = history->method->read(channel, samples);
     for (size_t i = 0; i < count; i++)
-        add(history, &history->followed[channel], &samples[i]);
+        add(history, thread, &samples[i], JR_MAX(thread->period_ns, shared_ns / count));
 }
 
 static void open_channel(struct jr_history *history, size_t channel, pid_t tid, uint64_t period_ns)
 {
-    if (history->method->open(channel, tid, period_ns))
-        history->followed[channel] = (struct jr_followed_thread){tid, period_ns, history->round};
+    uint64_t cpu_ns = 0;
+    if (jr_kernel_cpu_time(tid, &cpu_ns) && history->method->open(channel, tid, period_ns))
+        history->followed[channel] =
+            (struct jr_followed_thread){tid, period_ns, history->round, cpu_ns};
 }
 
 static void close_channel(struct jr_history *history, size_t channel)
@@ -81,10 +85,12 @@ void jr_history_advance(struct jr_history *history)
         const bool is_new = thread.period_ns == FIRST_PERIOD_NS;
         if (thread.tid == 0 || (!is_new && history->round - thread.last_round < ROUNDS_TO_KEEP))
             continue;
+        uint64_t cpu_ns = thread.first_cpu_ns;
+        (void)jr_kernel_cpu_time(thread.tid, &cpu_ns);
         if (is_new)
-            read_channel(history, channel);
+            read_channel(history, channel, cpu_ns - thread.first_cpu_ns);
         close_channel(history, channel);
-        if (is_new && jr_kernel_cpu_time(thread.tid, &(uint64_t){0}))
+        if (is_new)
             open_channel(history, channel, thread.tid, JR_POINTER_PERIOD_NS);
     }
 }
@@ -95,7 +101,7 @@ void jr_history_update(struct jr_history *history, pid_t tid)
     for (size_t channel = 0; channel < JR_POINTER_CHANNELS; channel++) {
         if (history->followed[channel].tid == tid) {
             history->followed[channel].last_round = history->round;
-            read_channel(history, channel);
+            read_channel(history, channel, 0);
             return;
         }
         if (history->followed[channel].tid == 0)

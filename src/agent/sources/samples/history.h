@@ -46,7 +46,7 @@ struct jr_history {
     uint64_t round, last_opening;
     struct jr_followed_thread {
         pid_t tid; /* zero while the channel is closed */
-        uint64_t period_ns, last_round;
+        uint64_t period_ns, last_round, first_cpu_ns;
     } followed[JR_POINTER_CHANNELS];
     /* A ring. `count` is of all that were ever added. */
     uint64_t count;
