@@ -26,6 +26,8 @@ static struct poptOption options[] = {
     {"format", '\0', POPT_ARG_STRING, &format_text, 0, format_help, "FORMAT"},
     {"samples", '\0', POPT_BIT_SET, &given_options, JR_EXPORT_SAMPLES,
      "fold the sampled stacks, with their CPU time, and not the traced calls", NULL},
+    {"alloc", '\0', POPT_BIT_SET, &given_options, JR_EXPORT_ALLOC,
+     "fold the stacks that allocated, with their bytes; record with -e +alloc", NULL},
     {"activity", '\0', POPT_ARG_ARGV, &activity_lists, 0,
      "fold only these activities, such as cpu,ready; active is all but idle", "LIST"},
     POPT_TABLEEND,
@@ -71,6 +73,7 @@ int main(int argc, char **argv)
     const struct jr_export *export = exports[command_choice("--format", format_text, names)];
     given_options |= activity_lists != NULL ? JR_EXPORT_ACTIVITY : 0;
     check_option(export, "samples", JR_EXPORT_SAMPLES);
+    check_option(export, "alloc", JR_EXPORT_ALLOC);
     check_option(export, "activity", JR_EXPORT_ACTIVITY);
     reading_take_activities(&reading, activity_lists);
     return reading_export(&reading, export, (uint32_t)given_options);

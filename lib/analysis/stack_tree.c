@@ -141,6 +141,16 @@ void jr_stack_tree_add(struct jr_stack_tree *tree, uint32_t thread, uint32_t fra
     correct(tree, node, activity, amount);
 }
 
+static void add_allocation(struct jr_sink *sink, struct jr_live_thread *thread,
+                           const struct jr_event *event)
+{
+    (void)thread;
+    struct jr_stack_tree *tree = (struct jr_stack_tree *)sink;
+    if (event->kind == JR_EVENT_ALLOC && event->alloc.object == 0)
+        jr_stack_tree_add(tree, event->thread, (uint32_t)event->alloc.frame, tree->usual,
+                          event->alloc.bytes);
+}
+
 static void add_sample(struct jr_sink *sink, struct jr_live_thread *thread,
                        const struct jr_event *event)
 {
@@ -168,7 +178,9 @@ bool jr_stack_tree_open(struct jr_stack_tree *tree, enum jr_stack_source source)
                                       .enter = enter,
                                       .leave = leave,
                                       .activity_end = tree->splits_activities ? split_call : NULL};
-    else if (source != JR_STACKS_GIVEN && catalogue->stack_frames.count > 1)
+    else if (source == JR_STACKS_OF_ALLOCATION)
+        tree->sink = (struct jr_sink){.event = add_allocation};
+    else if (catalogue->stack_frames.count > 1)
         tree->sink = (struct jr_sink){
             .event = add_sample,
             .activity_end = source == JR_STACKS_OF_SAMPLES_AND_WAITS ? add_wait : NULL};

@@ -11,8 +11,8 @@ enum jr_stack_source {
     JR_STACKS_OF_SAMPLES,
     /* The same, and the time of each wait at its own stack. */
     JR_STACKS_OF_SAMPLES_AND_WAITS,
-    /* Whatever its user gives to jr_stack_tree_add. */
-    JR_STACKS_GIVEN,
+    /* Bytes of allocation samples. */
+    JR_STACKS_OF_ALLOCATION,
 };
 
 struct jr_stack_node {

@@ -10,6 +10,7 @@ enum jr_export_option {
     JR_EXPORT_SAMPLES = 1 << 0,
     JR_EXPORT_ACTIVITY = 1 << 1,
     JR_EXPORT_WALL_CLOCK = 1 << 3,
+    JR_EXPORT_ALLOC = 1 << 4,
 };
 
 struct jr_export_job {

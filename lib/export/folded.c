@@ -189,11 +189,30 @@ static void fold(const struct jr_export_job *job, enum jr_stack_source source)
     jr_stack_tree_free(&folded.tree);
 }
 
+static void export_allocation(const struct jr_export_job *job)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(job->trace);
+    bool was_recorded = false;
+    for (size_t jvm = 1; jvm < catalogue->jvms.count; jvm++)
+        was_recorded |= (catalogue->jvms.items[jvm].recorded & JR_IN(ALLOC)) != 0;
+    if (job->options != JR_EXPORT_ALLOC || job->selection->filter.min_duration > 0)
+        jr_fail(
+            job->output->error, JR_ERROR_USAGE,
+            "--alloc shows bytes, so it cannot go with --samples, --activity or --min-duration");
+    else if (!was_recorded)
+        jr_fail(job->output->error, JR_ERROR_USAGE,
+                "--alloc: the trace has no allocation samples; record it with -e +alloc");
+    else
+        fold(job, JR_STACKS_OF_ALLOCATION);
+}
+
 static void export_stacks(const struct jr_export_job *job)
 {
     const struct jr_filter *filter = &job->selection->filter;
     struct jr_error *error = job->output->error;
-    if ((job->options & JR_EXPORT_SAMPLES) == 0)
+    if ((job->options & JR_EXPORT_ALLOC) != 0)
+        export_allocation(job);
+    else if ((job->options & JR_EXPORT_SAMPLES) == 0)
         fold(job, JR_STACKS_OF_CALLS);
     else if (filter->min_duration > 0)
         jr_fail(error, JR_ERROR_USAGE,
@@ -206,5 +225,5 @@ static void export_stacks(const struct jr_export_job *job)
 }
 
 const struct jr_export jr_folded_export = {"folded", "stacks for flame graphs",
-                                           JR_EXPORT_SAMPLES | JR_EXPORT_ACTIVITY,
+                                           JR_EXPORT_SAMPLES | JR_EXPORT_ACTIVITY | JR_EXPORT_ALLOC,
                                            .write = export_stacks};

@@ -147,7 +147,10 @@
     X(37, CATCH, caught, F(NAME, class_name) F(METHOD, method), EVENT(INSTANT)) \
     /* A creation. With no object it is a sample, which stands for `objects` and `bytes`. */ \
     X(38, ALLOC, alloc, F(OBJECT, object) F(NAME, class_name) F(NUMBER, bytes) \
-      F(NUMBER, objects), EVENT(INSTANT)) \
+      F(NUMBER, objects) F(FRAME, frame), EVENT(INSTANT)) \
+    /* The sampled bytes that have survived a collection, in all. An ALIVE follows for each part. */ \
+    X(0xa0, CENSUS, census, F(NUMBER, bytes) F(FLAG, heap_exhausted), EVENT(NONE)) \
+    X(0xa1, ALIVE, alive, F(NAME, class_name) F(FRAME, frame) F(NUMBER, bytes), EVENT(NONE)) \
     /* An object is known from here on. Resolved for one whose creation was seen. */ \
     X(39, OBJECT, object, F(OBJECT, object) F(NAME, class_name), EVENT(NONE)) \
     /* The class is resolved. */ \

@@ -15,6 +15,7 @@ lib_report_libreport_a_SOURCES = \
 	lib/report/kinds/jit.c \
 	lib/report/kinds/jvms.c \
 	lib/report/kinds/locks.c \
+	lib/report/kinds/memory.c \
 	lib/report/kinds/methods.c \
 	lib/report/kinds/parallelism.c \
 	lib/report/kinds/pauses.c \

@@ -83,7 +83,7 @@ struct jr_report {
 /* clang-format off */
 #define JR_REPORTS(X) \
     X(summary) X(methods) X(callers) X(slowest) X(threads) X(time) X(locks) X(stacks) X(deadlocks) \
-    X(exceptions) X(gc) X(alloc) X(classes) X(jit) X(probes) X(io) X(fields) X(skipped) X(jvms) \
+    X(exceptions) X(gc) X(alloc) X(memory) X(classes) X(jit) X(probes) X(io) X(fields) X(skipped) X(jvms) \
     X(waits) X(hot) X(tasks) X(values) X(parallelism) X(requests) X(routes) X(queries) X(cpu) \
     X(pauses)
 /* clang-format on */

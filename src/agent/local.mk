@@ -76,6 +76,9 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/io/tcp.c src/agent/sources/io/tcp.h \
 	src/agent/sources/io/transfer.c src/agent/sources/io/transfer.h \
 	src/agent/sources/io/wrappers.c src/agent/sources/io/wrappers.h \
+	src/agent/sources/memory/alloc.c \
+	src/agent/sources/memory/exhaustion.c \
+	src/agent/sources/memory/survivors.c src/agent/sources/memory/survivors.h \
 	src/agent/sources/requests/grpc.c \
 	src/agent/sources/requests/http.c src/agent/sources/requests/http.h \
 	src/agent/sources/requests/httpserver.c \
@@ -122,10 +125,8 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/threads.c \
 	src/agent/sources/trigger/deadlocks.c src/agent/sources/trigger/deadlocks.h \
 	src/agent/sources/trigger/trigger.c src/agent/sources/trigger/trigger.h \
-	src/agent/sources/vm/alloc.c \
 	src/agent/sources/vm/classes.c \
 	src/agent/sources/vm/dump.c \
-	src/agent/sources/vm/exhaustion.c \
 	src/agent/sources/vm/gc.c src/agent/sources/vm/gc.h \
 	src/agent/sources/vm/jit.c \
 	src/agent/sources/vm/log.c src/agent/sources/vm/log.h \

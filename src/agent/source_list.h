@@ -45,6 +45,7 @@
     X(spawns) \
     X(stack_sampler) \
     X(stacks) \
+    X(survivors) \
     X(synchronizers) \
     X(task_sums) \
     X(tasks) \

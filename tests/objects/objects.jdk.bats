@@ -44,12 +44,9 @@ END
 @test "samples add up to what was allocated, for small objects and large" {
     require_jdk 11
     traced events=alloc -Xmx256m Churn
-    # Five standard deviations each way.
-    assert_between "$(alloc_cell "Churn\$Small" objects)" 16000000 24000000
-    # JDK 11 samples large objects too often.
-    most=$((JDK_VERSION > 11 ? 1150 : 1350))
-    assert_between "$(alloc_cell 'double[]' objects)" 850 "$most"
-    assert_between "$(alloc_cell 'double[]' bytes)" $((850 << 19)) $((most << 19))
+    assert_between "$(alloc_cell "Churn\$Small" objects)" 18000000 22000000
+    assert_between "$(alloc_cell 'double[]' objects)" 900 1100
+    assert_between "$(alloc_cell 'double[]' bytes)" $((900 << 19)) $((1100 << 19))
     assert_equal "$(alloc_cell 'double[]' estimated)" yes
 }
 

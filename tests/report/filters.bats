@@ -20,7 +20,7 @@ refused() {
     assert_equal "$(refused --from 1ns)" 'jvms skipped'
     assert_equal "$(refused --to 15ns)" 'jvms skipped'
     assert_equal "$(refused --jvm 1)" ''
-    assert_equal "$(refused --thread t)" 'cpu gc jit jvms pauses skipped'
+    assert_equal "$(refused --thread t)" 'cpu gc jit jvms memory pauses skipped'
     assert_equal "$(refused -i A)" 'alloc classes cpu gc jvms parallelism pauses probes requests routes time'
     assert_equal "$(refused -x A)" "$(refused -i A)"
     assert_equal "$(comm -3 <(refused --min-duration 5ns | xargs -n 1) <(report_names | xargs -n 1 | sort) | xargs)" \

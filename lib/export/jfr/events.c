@@ -186,8 +186,8 @@ static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
     case JR_EVENT_ALLOC:
         place = jr_jfr_begin_record(bytes, JR_JFR_ALLOCATION);
         JR_JFR_ADD(bytes, event->time, thread_key(chunk, event->thread),
-                   stack_key(chunk, thread, 0), class_key(chunk, event->alloc.class_name),
-                   event->alloc.bytes);
+                   stack_key(chunk, thread, event->alloc.frame),
+                   class_key(chunk, event->alloc.class_name), event->alloc.bytes);
         jr_jfr_end_record(bytes, place);
         break;
     case JR_EVENT_SLEEP:

@@ -7,6 +7,7 @@
 
 static struct {
     ptrdiff_t state, os_thread, os_id, stack_base, stack_size;
+    ptrdiff_t allocated, buffer, buffer_start, buffer_top;
 } at;
 
 static size_t guard_bytes;
@@ -22,6 +23,10 @@ static void find_offsets(void)
 {
     at.stack_base = jr_hotspot_thread_offset("_stack_base");
     at.stack_size = jr_hotspot_thread_offset("_stack_size");
+    at.allocated = jr_hotspot_thread_offset("_allocated_bytes");
+    at.buffer = jr_hotspot_thread_offset("_tlab");
+    at.buffer_start = jr_hotspot_offset("ThreadLocalAllocBuffer", "_start");
+    at.buffer_top = jr_hotspot_offset("ThreadLocalAllocBuffer", "_top");
     guard_bytes = size_of_zone("StackRedPages") + size_of_zone("StackYellowPages") +
                   size_of_zone("StackReservedPages");
     at.state = jr_hotspot_offset("JavaThread", "_thread_state");
@@ -57,4 +62,16 @@ size_t jr_hotspot_stack_room(const uint8_t *vm_thread)
     if (left > size)
         return SIZE_MAX;
     return left > guard_bytes ? left - guard_bytes : 0;
+}
+
+/* A collection may retire the thread's buffer meanwhile, which adds it to the count. */
+int64_t jr_hotspot_allocated_bytes(const uint8_t *vm_thread)
+{
+    if (!jr_hotspot_knows_threads() || vm_thread == NULL ||
+        (at.allocated | at.buffer | at.buffer_start | at.buffer_top) < 0)
+        return -1;
+    const uint64_t retired = jr_hotspot_word(vm_thread, at.allocated);
+    const uint64_t top = jr_hotspot_word(vm_thread, at.buffer + at.buffer_top);
+    const uint64_t start = jr_hotspot_word(vm_thread, at.buffer + at.buffer_start);
+    return (int64_t)(retired + (start != 0 && top > start ? top - start : 0));
 }

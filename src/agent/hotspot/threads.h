@@ -29,5 +29,7 @@ uint32_t jr_hotspot_os_id(const uint8_t *vm_thread);
  * SIZE_MAX if that is unknown, or it runs on some other stack. It needs no earlier call.
  */
 size_t jr_hotspot_stack_room(const uint8_t *vm_thread);
+/* For the thread itself: the bytes of heap that it has allocated, or -1 if that is unknown. */
+int64_t jr_hotspot_allocated_bytes(const uint8_t *vm_thread);
 
 #endif

@@ -1,4 +1,4 @@
-/** Allocates 20 million small objects, and 1,000 arrays as long as the mean gap between samples. */
+/** Allocates 20 million small objects, and 1,000 arrays of 512 KiB. */
 public final class Churn {
     static final class Small {
         long value;

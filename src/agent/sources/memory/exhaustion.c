@@ -1,6 +1,7 @@
 /* The JVM running out of heap, threads or anything else. */
 #include "agent/jvm/command.h"
 #include "agent/recording/thread.h"
+#include "agent/sources/memory/survivors.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,8 @@ static void JNICALL on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const
                                                                    resource_of(flags))}},
                      description != NULL ? description : "");
     jr_emit(thread, &event);
+    if ((flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) != 0)
+        jr_survivors_note_exhaustion(thread->recording);
 }
 
 static bool read_console(JNIEnv *jni, struct console *console)
