@@ -1,7 +1,7 @@
 /*
  * A future that was done already leaves no wait in a trace. So when a piece waits for something
- * that it handed over or started, it is taken to await all such work that had ended by then. So is
- * the end of a target.
+ * that it handed over or started, it is taken to await all such work that had ended by then. The
+ * end of a target awaits its tasks in the same way.
  */
 #include "gains/rules.h"
 
@@ -70,14 +70,19 @@ static bool descends_from(const struct sweep *sweep, uint32_t piece, uint32_t an
     return piece == ancestor;
 }
 
-static void await_ended(const struct sweep *sweep, struct jr_point point, uint64_t since)
+/* With a target, only the tasks that it handed over count: a thread may have been told to stop. */
+static void await_ended(const struct sweep *sweep, struct jr_point point,
+                        const struct jr_target *target)
 {
     struct family *family = &sweep->families[point.piece];
     if (point.piece == 0 || family->has_ended)
         return;
-    for (uint32_t piece = family->first; piece != 0; piece = sweep->families[piece].next)
-        if (sweep->graph->pieces.items[piece].start >= since)
-            jr_graph_link(sweep->graph, jr_piece_end(sweep->graph, piece), point, 0);
+    for (uint32_t number = family->first; number != 0; number = sweep->families[number].next) {
+        const struct jr_piece *piece = &sweep->graph->pieces.items[number];
+        if (!piece->was_stopped &&
+            (target == NULL || (piece->task != NULL && piece->start >= target->start)))
+            jr_graph_link(sweep->graph, jr_piece_end(sweep->graph, number), point, 0);
+    }
     family->first = 0;
 }
 
@@ -86,7 +91,7 @@ static void end_wait(const struct sweep *sweep, const struct moment *moment)
     const struct jr_point end = jr_wait_end_point(sweep->graph, moment->number, moment->wait);
     if (sweep->families[end.piece].first != 0 &&
         descends_from(sweep, jr_waker_point(sweep->graph, moment->wait).piece, end.piece))
-        await_ended(sweep, end, 0);
+        await_ended(sweep, end, NULL);
 }
 
 static const struct jr_load_request *request_of(const struct jr_graph *graph,
@@ -189,7 +194,7 @@ void jr_link_awaited(struct jr_graph *graph, struct jr_target *targets, size_t c
         else if (moment->kind == WAIT_ENDS)
             end_wait(&sweep, moment);
         else
-            await_ended(&sweep, targets[moment->number].to, targets[moment->number].start);
+            await_ended(&sweep, targets[moment->number].to, &targets[moment->number]);
     }
     free(sweep.families);
     free(sweep.moments.items);

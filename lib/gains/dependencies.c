@@ -9,6 +9,9 @@
 enum {
     /* The waiters of a barrier wake each other in turn. This bounds the search for the first. */
     LONGEST_CHAIN_OF_WAKERS = 1024,
+    /* A moment is this part of a thread's work. */
+    MOMENT_DIVISOR = 100,
+    SLEEPS_OF_A_LOOP = 3,
 };
 
 struct jr_point jr_wait_end_point(const struct jr_graph *graph, uint32_t thread,
@@ -120,6 +123,46 @@ static void link_back(struct jr_graph *graph, uint32_t thread, const struct jr_l
     }
 }
 
+/* Whether the waker was in a loop of sleeps, and began at most one more after the waiter did. */
+static bool ended_with_next_sleep(const struct jr_thread_load *load,
+                                  const struct jr_load_wait *wait)
+{
+    const size_t waits = JR_COUNT_UNTIL(load->waits, wait->woken_at);
+    const uint64_t last_wait_end = waits > 0 ? load->waits.items[waits - 1].end : 0;
+    const struct jr_demand *later = NULL;
+    size_t sleeps = 0;
+    for (size_t i = JR_COUNT_UNTIL(load->demands, wait->woken_at);
+         i-- > 0 && sleeps < SLEEPS_OF_A_LOOP;) {
+        const struct jr_demand *demand = &load->demands.items[i];
+        if (demand->activity != JR_ACTIVITY_SLEEP)
+            continue;
+        if (demand->start < last_wait_end ||
+            (later != NULL && (demand->frame != later->frame || demand->call != later->call ||
+                               demand->start > wait->start)))
+            return false;
+        later = demand;
+        sleeps++;
+    }
+    return sleeps == SLEEPS_OF_A_LOOP;
+}
+
+/*
+ * A program stops a background thread with a flag, which no trace shows, and then awaits its end.
+ * A wait that comes straight after another is rather one of several joins.
+ */
+static bool may_follow_a_stop(const struct jr_graph *graph, const struct jr_load_wait *wait,
+                              const struct jr_load_wait *earlier, struct jr_point from)
+{
+    const struct jr_piece *waker = &graph->pieces.items[from.piece];
+    const uint64_t moment = (from.time - waker->start) / MOMENT_DIVISOR;
+    if (from.piece == 0 || wait->is_idle || waker->start >= wait->start ||
+        waker->end > from.time + moment)
+        return false;
+    return ended_with_next_sleep(jr_load_of(graph->workload, waker->thread), wait) ||
+           (from.time - wait->start <= moment && waker->task == NULL &&
+            (earlier == NULL || earlier->end + moment < wait->start));
+}
+
 static void link_wait(struct jr_graph *graph, uint32_t thread, const struct jr_load_wait *wait)
 {
     const struct jr_point end = jr_wait_end_point(graph, thread, wait);
@@ -130,6 +173,15 @@ static void link_wait(struct jr_graph *graph, uint32_t thread, const struct jr_l
         wait->waker != 0 ? jr_waker_point(graph, wait) : (struct jr_point){end.time, 0, false};
     if (from.time < wait->start || from.time > end.time || from.piece == end.piece)
         return;
+    if (may_follow_a_stop(graph, wait,
+                          wait > jr_load_of(graph->workload, thread)->waits.items ? wait - 1 : NULL,
+                          from)) {
+        graph->pieces.items[from.piece].was_stopped = true;
+        jr_graph_cut(graph, end);
+        jr_graph_check(graph, JR_PUSH(graph->stops, (struct jr_link_request){
+                                                        jr_piece_end(graph, from.piece), end, 0}));
+        return;
+    }
     jr_graph_wait(graph, wait->start, end);
     jr_graph_link(graph, from, end, end.time - from.time);
     if (wait->waker != 0 && wait->frame != 0)

@@ -74,6 +74,11 @@ uint32_t jr_doubts_of_change(const struct jr_graph *graph, const struct jr_scena
 {
     uint32_t doubts = (changed->broke_deadlock ? JR_DOUBT_DEADLOCK : 0) |
                       (may_lack_cpus(graph, baseline, changed, duration) ? JR_DOUBT_CPUS : 0);
+    for (const struct jr_link_request *stop = graph->stops.items;
+         stop < graph->stops.items + graph->stops.count; stop++)
+        if (changed->nodes[jr_graph_node(graph, stop->from)].time >
+            changed->nodes[jr_graph_node(graph, stop->to)].time + duration / NOTABLE_DIVISOR)
+            doubts |= JR_DOUBT_STOP;
     for (uint32_t i = 1; i < graph->resources.count; i++) {
         const struct jr_resource *pool = &graph->resources.items[i];
         if (pool->lock != 0 || changed->most_holds[i] <= baseline->most_holds[i])
@@ -102,6 +107,9 @@ const char *jr_doubt_text(enum jr_doubt doubt)
         return "a peer or a disk that is not traced would get more to do at once";
     case JR_DOUBT_POOL:
         return "a pool would run more tasks at once than it was seen to have threads";
+    case JR_DOUBT_STOP:
+        return "a thread that was awaited seems to run until it is told to stop, but may have its "
+               "work to finish";
     default:
         return "in their new order, some threads would wait for each other";
     }

@@ -12,7 +12,8 @@ enum jr_doubt {
     JR_DOUBT_LOCKS = 8,
     JR_DOUBT_PEER = 16,
     JR_DOUBT_POOL = 32,
-    JR_DOUBT_DEADLOCK = 64,
+    JR_DOUBT_STOP = 64,
+    JR_DOUBT_DEADLOCK = 128,
     JR_LAST_DOUBT = JR_DOUBT_DEADLOCK,
 };
 

@@ -239,6 +239,7 @@ void jr_graph_connect(struct jr_graph *graph)
 void jr_graph_free(struct jr_graph *graph)
 {
     free_requests(graph);
+    free(graph->stops.items);
     free(graph->pieces.items);
     free(graph->first_pieces.items);
     free(graph->resources.items);

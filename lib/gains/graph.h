@@ -18,6 +18,7 @@ struct jr_piece {
     uint32_t parent; /* the piece that started it or handed it over */
     uint32_t pool;   /* a resource, or zero */
     uint32_t first_node;
+    bool was_stopped;                /* it seems to have run until it was told to stop */
     const struct jr_load_task *task; /* or NULL */
     const struct jr_load_read *read; /* the one that it begins with, or NULL */
 };
@@ -100,6 +101,8 @@ struct jr_graph {
     JR_ARRAY(struct jr_host) hosts;
     JR_ARRAY(struct jr_node) nodes; /* with one more at the end */
     JR_ARRAY(struct jr_edge) edges;
+    /* These waits were taken to follow a stop, and so have no link. */
+    JR_ARRAY(struct jr_link_request) stops;
     /* Of the time that threads were ready, the program's own threads explain this much. */
     uint64_t work_ns, crowded_ns;
 

@@ -11,9 +11,11 @@ lib_gains_libgains_a_SOURCES = \
 	lib/gains/pieces.c \
 	lib/gains/prediction.c lib/gains/prediction.h \
 	lib/gains/queues.c \
+	lib/gains/reading.c lib/gains/reading.h \
 	lib/gains/rules.h \
 	lib/gains/scenario.c lib/gains/scenario.h \
 	lib/gains/search.c \
 	lib/gains/simulation.c lib/gains/simulation.h \
 	lib/gains/starts.c \
+	lib/gains/waits.c \
 	lib/gains/workload.c lib/gains/workload.h

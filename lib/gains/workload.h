@@ -106,6 +106,8 @@ struct jr_workload {
 
     /* The rest serves the reading. Calls shorter than the grain are sampled. */
     uint64_t grain;
+    /* Time at a safepoint is the doing of the code that held the latest one up. */
+    struct jr_demand pause;
     uint64_t *probe_ps; /* by JVM */
     struct jr_map call_numbers, last_holds, last_writers, last_writes;
 };
