@@ -125,11 +125,11 @@ measure_long() {
     target "$1, --count / untraced" "${least[counted]} / ${least[bare]}" x '<= 1.6'
 }
 
-# measure_every_call NAME: the traced run takes over ten seconds, and its calls still fit a trace.
+# measure_every_call NAME TIMES: the traced run takes over ten seconds, and its calls still fit a trace.
 measure_every_call() {
     local round added
     local -A least
-    workload "$1" 13
+    workload "$1" "$2"
     for ((round = 0; round < REPEATS; round++)); do
         keep_least clock "$BUILD/bench/floor"
         keep_fastest bare java "${program[@]}"
@@ -138,7 +138,7 @@ measure_every_call() {
     added="(${least[traced]} - ${least[bare]}) * 1e9 / $(summary raw calls)"
     figure "$1, with every call recorded" "${least[traced]}" s
     figure "$1, time added to a call" "$added" ns
-    target "$1, that / two bare clock reads" "$added / ${least[clock]}" x '<= 1.5'
+    target "$1, that / two bare clock reads" "$added / ${least[clock]}" x '<= 1.3'
 }
 
 section_long() {
@@ -146,8 +146,9 @@ section_long() {
     for name in Rhino H2 Clojure; do
         measure_long "$name"
     done
-    measure_every_call Rhino
-    measure_every_call H2
+    measure_every_call Rhino 13
+    measure_every_call H2 13
+    measure_every_call Clojure 1
 }
 
 # CPU time is counted in hundredths of a second, so one measurement is of ten starts.
@@ -208,10 +209,30 @@ measure_event() {
     target "JRastro adds to it" "${least[ours]} - ${least[bare]}" ns '<= 500'
 }
 
+# Whole runs of 3.5 million forks, in CPU time, with the JVM's and the agent's start.
+measure_forks() {
+    local round forks=(-cp "$WORKLOAD_CLASSES" Forks 32)
+    local -A least=()
+    for ((round = 0; round < 3 * REPEATS; round++)); do
+        measure java "${forks[@]}"
+        lower bare "$cpu"
+        measure java "$(agent light)" "${forks[@]}"
+        lower light "$cpu"
+    done
+    figure "3.5 million forks, untraced CPU time" "${least[bare]} * 1000" ms
+    target "--light / untraced" "${least[light]} / ${least[bare]}" x '<= 1.5'
+}
+
 section_tasks() {
     local kind
     for kind in ThreadPoolExecutor ForkJoinPool; do
         measure_event "a task of a $kind" tasks+stacks Tasks "$kind"
+    done
+    measure_forks
+    for kind in G1 Z; do
+        target "a hand-over after a collection by $kind, 500,000 waiting" \
+            "$(least_printed java "-XX:+Use${kind}GC" "$(agent light)" -cp "$CLASSES" Backlog \
+                "$(scaled 500000)")" us '<= 1000'
     done
 }
 

@@ -60,12 +60,19 @@ load tasks
     jrastro-stat --report tasks --format csv run.rst 2>/dev/null | diff tasks.csv -
 }
 
-@test "a discarded task and a dropped loader are freed by the first collection" {
-    require_jdk 17
-    local collector
-    for collector in Z Shenandoah; do
+@test "a dropped loader and a discarded task are freed by a concurrent collection as soon as untraced" {
+    local collector collectors=(G1) program loader task own_loader own_task
+    ((JDK_VERSION < 17)) || collectors=(Z Shenandoah)
+    for collector in "${collectors[@]}"; do
         rm -rf raw
-        assert_equal "$(traced '' "-XX:+Use${collector}GC" -Xmx64m Memory retention | xargs)" '1 1'
+        program=("-XX:+Use${collector}GC" -XX:+ExplicitGCInvokesConcurrent -XX:+AlwaysTenure -Xmx64m
+            Memory retention)
+        read -r own_loader own_task < <("$JAVA" -cp "$CLASSES" "${program[@]}" | xargs)
+        read -r loader task < <(traced values=Memory::show=arg1.number "${program[@]}" | xargs)
+        # It counts up to 20 collections. One more than untraced can be a late reference handler.
+        assert_between "$loader" 1 $((own_loader + 1))
+        assert_between "$task" 1 $((own_task + 1))
+        assert_between $((own_loader + own_task)) 2 8
     done
 }
 

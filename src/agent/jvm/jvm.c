@@ -1,9 +1,11 @@
 #include "agent/jvm/jvm.h"
 
+#include "agent/hotspot/references.h"
 #include "agent/hotspot/structs.h"
 #include "base/array.h"
 #include "format/limits.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +93,23 @@ void jr_vm_expect_references(JNIEnv *jni, jint count)
         jr_vm_drop_own_failure(jni);
 }
 
+bool jr_vm_refers_to(JNIEnv *jni, jweak weak, jobject object)
+{
+    /* On JDK 8, JNI's comparison marks both objects for G1's collection that is under way. */
+    if (jr_vm.version > 8 || jr_references_update_lazily())
+        return (*jni)->IsSameObject(jni, weak, object);
+    for (;;) {
+        const uint32_t collections = jr_collections_started();
+        /* A JNI call waits for a pause to end. */
+        (void)(*jni)->IsSameObject(jni, NULL, NULL);
+        const uintptr_t first = weak != NULL ? jr_weak_address(weak) : 0;
+        const uintptr_t second = object != NULL ? jr_local_address(object) : 0;
+        atomic_thread_fence(memory_order_acquire);
+        if (collections == jr_collections_started())
+            return first == second;
+    }
+}
+
 jclass jr_vm_move_to_superclass(JNIEnv *jni, jclass class)
 {
     jclass parent = (*jni)->GetSuperclass(jni, class);
@@ -163,6 +182,7 @@ bool jr_vm_start(JNIEnv *jni)
     *(void **)&find_boot_class = jr_hotspot_symbol("JVM_FindClassFromBootLoader");
     if (current_thread == NULL || find_boot_class == NULL)
         return false;
+    jr_references_start(jr_vm.version);
     if (jr_vm.platform_loader == NULL)
         jr_vm.platform_loader = keep_platform_loader(jni);
     return find_thread_field(jni, &jr_vm.thread_id, "tid", "J") &&

@@ -67,6 +67,12 @@ void jr_vm_drop_own_failure(JNIEnv *jni);
 /* After JVMTI has returned so many local references, keeps -Xcheck:jni from warning of them. */
 void jr_vm_expect_references(JNIEnv *jni, jint count);
 
+/*
+ * IsSameObject for a weak reference, which it does not keep alive. Either may be NULL, and the
+ * second may be weak too.
+ */
+bool jr_vm_refers_to(JNIEnv *jni, jweak weak, jobject object);
+
 /* java/util/Map$Entry or [I, for jr_vm_free; NULL on failure. */
 char *jr_vm_class_name(jclass class);
 /* The boot loader, which is NULL, or the platform's. */

@@ -113,7 +113,7 @@ static struct jr_layout_class class_of(JNIEnv *jni, struct jr_layout *layout, jo
     struct jr_layout_class *_Atomic *link = &layout->classes;
     struct jr_layout_class *known;
     size_t count = 0;
-    for (; (known = *link) != NULL && !(*jni)->IsSameObject(jni, known->class, class); count++)
+    for (; (known = *link) != NULL && !jr_vm_refers_to(jni, known->class, class); count++)
         link = &known->next;
     const struct jr_layout_class found = known != NULL ? *known : look_up(jni, layout, class);
     if (known == NULL && count < MOST_CLASSES)

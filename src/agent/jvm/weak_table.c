@@ -11,8 +11,8 @@
 enum {
     /* The index grows by one bucket at a time (linear hashing), so it is never copied. */
     SEGMENT_SIZE = 1024,
-    /* How many addresses one search may read. Each takes some 50 ns, or 150 through JNI. */
-    MOST_READS = 4096,
+    /* How many addresses one search may read. One through JNI counts as several. */
+    MOST_READS = 2048,
     COST_OF_JNI = 3,
     MOST_SPARES = 256,
 };
@@ -383,7 +383,6 @@ void *jr_weak_find(struct jr_weak_table *table, struct jr_weak_cache *cache, JNI
 struct jr_weak_table *jr_weak_table_open(const _Atomic uint32_t *pause_edges, size_t value_size,
                                          jr_weak_listener *on_collected, void *context)
 {
-    jr_references_start(jr_vm.version);
     struct jr_weak_table *table = malloc(sizeof *table);
     if (table == NULL)
         return NULL;

@@ -47,7 +47,7 @@ static void forget(JNIEnv *jni, struct probed_class *class)
 
 static bool is_unloaded(JNIEnv *jni, const struct probed_class *class)
 {
-    return (*jni)->IsSameObject(jni, class->loader, NULL);
+    return jr_vm_refers_to(jni, class->loader, NULL);
 }
 
 void jr_lifetimes_add(JNIEnv *jni, jobject loader, jr_holds holds)
@@ -77,7 +77,7 @@ static bool are_alike(JNIEnv *jni, const struct probed_class *a, const struct pr
     return a->holds.count == b->holds.count &&
            memcmp((void *)a->holds.items, (void *)b->holds.items,
                   a->holds.count * sizeof(void *)) == 0 &&
-           (*jni)->IsSameObject(jni, a->loader, b->loader);
+           jr_vm_refers_to(jni, a->loader, b->loader);
 }
 
 void jr_lifetimes_prune(JNIEnv *jni)

@@ -11,16 +11,21 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import javax.management.ObjectName;
 
 /** What tasks do to the collector, and it to them. The argument names the scene. */
-public final class Memory {
+public final class Memory
+{
     static volatile Object garbage;
 
     /** It runs in a loader of its own. */
-    public static final class Plugin implements Runnable {
-        @Override
-        public void run() {
+    public static final class Plugin implements Runnable
+    {
+        int number;
+
+        @Override public void run()
+        {
             try {
                 Thread.sleep(30);
                 throw new IllegalStateException();
@@ -30,21 +35,34 @@ public final class Memory {
         }
     }
 
-    static final class Job implements Runnable {
-        @Override
-        public void run() {}
+    static final class Job implements Runnable
+    {
+        int number;
+
+        @Override public void run()
+        {
+        }
+    }
+
+    /** The agent remembers the classes whose fields --values has read here. */
+    static void show(Object value)
+    {
     }
 
     /** Hooks then run during every phase of a concurrent collection. */
-    static void beat() {
+    static void beat()
+    {
         ExecutorService pool = Executors.newFixedThreadPool(1);
+        // Marking these takes some milliseconds.
+        garbage = Stream.generate(Object::new).limit(300_000).toArray();
         Executors.newScheduledThreadPool(1).scheduleWithFixedDelay(
-            () -> pool.submit(() -> {}), 0, 200, TimeUnit.MICROSECONDS);
+            () -> pool.submit(() -> show(new Job())), 0, 200, TimeUnit.MICROSECONDS);
     }
 
     /** Prints how many collections it takes to free what the reference has. */
     static void countCollections(PhantomReference<Object> reference, ReferenceQueue<Object> queue)
-        throws InterruptedException {
+        throws InterruptedException
+    {
         int collections = 0;
         do {
             System.gc();
@@ -52,7 +70,8 @@ public final class Memory {
         System.out.println(collections);
     }
 
-    static PhantomReference<Object> discard(ReferenceQueue<Object> queue) {
+    static PhantomReference<Object> discard(ReferenceQueue<Object> queue)
+    {
         ThreadPoolExecutor pool =
             new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(1),
                                    new ThreadPoolExecutor.DiscardOldestPolicy());
@@ -62,19 +81,22 @@ public final class Memory {
         return first;
     }
 
-    static PhantomReference<Object> deploy(ReferenceQueue<Object> queue) throws Exception {
+    static PhantomReference<Object> deploy(ReferenceQueue<Object> queue) throws Exception
+    {
         URL[] path = {Memory.class.getProtectionDomain().getCodeSource().getLocation()};
         try (URLClassLoader loader = new URLClassLoader(path, null)) {
             ExecutorService pool = Executors.newFixedThreadPool(1);
             Object plugin = loader.loadClass("Memory$Plugin").getConstructor().newInstance();
-            pool.submit((Runnable) plugin).get();
+            show(plugin);
+            pool.submit((Runnable)plugin).get();
             Pools.finish(pool);
             return new PhantomReference<>(loader, queue);
         }
     }
 
     /** Prints the CPU microseconds of the quickest of five hand-overs that follow a collection. */
-    static void backlog() throws Exception {
+    static void backlog() throws Exception
+    {
         ExecutorService pool = Executors.newFixedThreadPool(1, Pools.named("backlog"));
         Semaphore gate = new Semaphore(0);
         pool.execute(gate::acquireUninterruptibly);
@@ -96,7 +118,8 @@ public final class Memory {
     }
 
     /** A histogram collects, and JVMTI does not report that. */
-    static void histogram() throws Exception {
+    static void histogram() throws Exception
+    {
         ExecutorService pool = Executors.newFixedThreadPool(1, Pools.named("counted"));
         CompletableFuture<Void> gate = new CompletableFuture<>();
         ManagementFactory.getPlatformMBeanServer();
@@ -113,16 +136,18 @@ public final class Memory {
         Pools.finish(pool);
     }
 
-    public static void main(String[] args) throws Exception {
+    public static void main(String[] args) throws Exception
+    {
         if (args[0].equals("backlog")) {
             backlog();
         } else if (args[0].equals("histogram")) {
             histogram();
         } else {
             ReferenceQueue<Object> queue = new ReferenceQueue<>();
+            PhantomReference<Object> loader = deploy(queue);
             beat();
+            countCollections(loader, queue);
             countCollections(discard(queue), queue);
-            countCollections(deploy(queue), queue);
         }
         System.exit(0);
     }

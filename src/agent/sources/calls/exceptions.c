@@ -45,7 +45,7 @@ static bool move_to_front(JNIEnv *jni, struct recent *recent, jthrowable throwab
     bool found = false;
     while (index < REMEMBERED && !found) {
         jweak known = recent[index++].throwable;
-        found = known != NULL && (*jni)->IsSameObject(jni, known, throwable);
+        found = known != NULL && jr_vm_refers_to(jni, known, throwable);
     }
     const struct recent entry = recent[index - 1];
     memmove(&recent[1], &recent[0], (index - 1) * sizeof entry);
@@ -68,7 +68,7 @@ static void remember(struct jr_recording *recording, JNIEnv *jni, struct thread_
 {
     jclass class = (*jni)->GetObjectClass(jni, throwable);
     if (!jr_names_renew(&recording->names, JR_TABLE_NAME, seen->class_name) ||
-        !(*jni)->IsSameObject(jni, class, seen->class)) {
+        !jr_vm_refers_to(jni, seen->class, class)) {
         refer_weakly(jni, &seen->class, class);
         seen->class_name = jr_intern_class(recording, class);
     }

@@ -251,7 +251,7 @@ static struct jr_known_field field_of(JNIEnv *jni, struct jr_path_reader *reader
     size_t place = 0;
     for (; place < JR_COUNT(reader->known[step]) && reader->known[step][place] != NULL; place++) {
         const struct jr_known_field *known = reader->known[step][place];
-        if ((*jni)->IsSameObject(jni, class, known->class))
+        if (jr_vm_refers_to(jni, known->class, class))
             return *known;
     }
     const struct jr_known_field field = search_field(jni, reader, class, name, strcspn(name, "."));
