@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
  */
 public final class Visitors implements Load.Client {
     private static final int PIPELINED = 3;
+    private static final int WARM_ID = 999_991;
 
     private final Map<String, Integer> ports = new HashMap<>();
     private final Map<String, HttpLoad> clients = new HashMap<>();
@@ -75,7 +76,7 @@ public final class Visitors implements Load.Client {
     public Load.Answer call(String path, int id) throws IOException {
         if (path.equals("/warm")) {
             for (String server : ports.keySet()) {
-                clients.get(server).call("/" + server + "/warm/direct", 1);
+                clients.get(server).call("/" + server + "/warm/direct", WARM_ID);
                 clients.get(server).call("/" + server + "/warm/handed", 0);
             }
             return null;
