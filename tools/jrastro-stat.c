@@ -235,8 +235,7 @@ int main(int argc, char **argv)
         if (asked.report != NULL)
             others_status = write_report(&reading, &runs, &query, &inputs, &bases);
         else
-            jr_overview_write(reading.output, &asked, &query,
-                              reading.source.input_count == 1 ? *reading.source.inputs : NULL);
+            jr_overview_write(reading.output, &asked, &query, &reading.source);
     }
     say_warnings(&query, NULL);
     jr_query_free(&query);

@@ -99,7 +99,7 @@ static void apply_fit(struct jr_paje_options *options)
     options->rebase = options->short_names = true;
     options->fits_screen = options->view == JR_VIEW_THREADS && !options->has_path;
     options->max_states = options->fits_screen ? 0 : FITTED_STATES;
-    options->max_subjects = FITTED_ROWS;
+    options->max_owners = FITTED_ROWS;
 }
 
 static struct jr_paje_options parse_options(const struct jr_filter *filter)
@@ -108,14 +108,14 @@ static struct jr_paje_options parse_options(const struct jr_filter *filter)
     static const char *const arrows[] = {"all", "long", "none", NULL};
     struct jr_paje_options options = {.rebase = rebase != 0,
                                       .short_names = short_names != 0,
-                                      .max_subjects = DEFAULT_MAX_ROWS,
+                                      .max_owners = DEFAULT_MAX_ROWS,
                                       .warn_of_size = warn_of_size};
     if (view_text != NULL)
         options.view = (enum jr_paje_view)command_choice("--view", view_text, views);
     if (max_states_text != NULL)
         options.max_states = command_count("--max-states", max_states_text);
     if (max_rows_text != NULL)
-        options.max_subjects = command_count("--max-rows", max_rows_text);
+        options.max_owners = command_count("--max-rows", max_rows_text);
     if (max_rows_text != NULL && max_states_text == NULL && fit == 0)
         command_misuse("--max-rows needs --max-states");
     if (path_text != NULL)
@@ -146,9 +146,9 @@ static void say_left_out(struct jr_paje_count count, const char *what, const cha
 
 static void advise(const struct jr_paje_options *options, const struct jr_paje_counts *counts)
 {
-    static const char *const subjects[] = {"threads", "objects", "objects", "carriers"};
+    static const char *const owners[] = {"threads", "objects", "objects", "carriers"};
     if (options->fits_screen) {
-        say_left_out(counts->subjects, "threads", "; --thread chooses others");
+        say_left_out(counts->owners, "threads", "; --thread chooses others");
         say_left_out(counts->arrows, "arrows", "");
         say_left_out(counts->points, "instants", "");
         command_say("left out the calls within each phase, and spans; states under %s are drawn by "
@@ -156,7 +156,7 @@ static void advise(const struct jr_paje_options *options, const struct jr_paje_c
                     jr_format_time(counts->shortest_state).text);
         return;
     }
-    if (options->view == JR_VIEW_CARRIERS && counts->subjects.of == 0)
+    if (options->view == JR_VIEW_CARRIERS && counts->owners.of == 0)
         command_say("warning: no virtual thread ran here, so there are no carrier rows");
     if (options->arrows != JR_ARROWS_NONE)
         say_left_out(counts->arrows, "arrows",
@@ -167,8 +167,8 @@ static void advise(const struct jr_paje_options *options, const struct jr_paje_c
     (void)snprintf(remark, sizeof remark, "; the shortest kept lasts %s",
                    jr_format_time(counts->shortest_state).text);
     say_left_out(counts->states, "states", remark);
-    say_left_out(counts->subjects, subjects[options->view],
-                 counts->subjects.drawn == options->max_subjects ? "; see --max-rows" : "");
+    say_left_out(counts->owners, owners[options->view],
+                 counts->owners.drawn == options->max_owners ? "; see --max-rows" : "");
     say_left_out(counts->points, "instants and values of variables", "");
 }
 

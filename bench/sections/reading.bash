@@ -78,7 +78,7 @@ measure_explain() {
 }
 
 section_reading() {
-    local name calls
+    local name calls stat_wall
     measure_uftrace
     for name in Rhino H2; do
         workload "$name"
@@ -92,7 +92,14 @@ section_reading() {
         target "$name, that / uftrace report" "$calls / $wall / $report_rate" x '>= 10'
         target "$name, memory of jrastro-stat" "$memory" MB '< 100'
 
+        stat_wall=$wall
         measure_explain "$name" "$wall"
+
+        best jrastro-export --format jfr -o /dev/null run.rst
+        target "$name, --format jfr / jrastro-stat" "$wall / $stat_wall" x '<= 3'
+        target "$name, memory of --format jfr" "$memory" MB '< 100'
+        best jrastro2paje --fit -o fit.paje run.rst
+        target "$name, size of jrastro2paje --fit" "$(stat -c %s fit.paje) / 1e6" MB '< 10'
 
         REPEATS=2 best jrastro2paje run.rst
         figure "$name, jrastro2paje" "$calls / $wall / 1e6" Mcalls/s

@@ -105,6 +105,12 @@ measure_server() {
     exec {stay}>&-
     wait "$server"
     show_server "$1"
+    local stat_wall
+    best jrastro-stat turn.rst
+    stat_wall=$wall
+    best jrastro-export --format otlp -o /dev/null turn.rst
+    target "$1, --format otlp / jrastro-stat" "$wall / $stat_wall" x '<= 3'
+    target "$1, memory of --format otlp" "$memory" MB '< 100'
 }
 
 section_servers() {

@@ -49,19 +49,26 @@ static void print_time(struct jr_output *output, const char *option, bool is_giv
         jr_print(output, " %s %juns", option, (uintmax_t)time);
 }
 
+void jr_print_filters(struct jr_output *output, const struct jr_selection *selection,
+                      uint32_t kinds)
+{
+    const struct jr_filter *filter = &selection->filter;
+    print_options(output, "--jvm", filter->jvms);
+    print_options(output, "--thread", kinds & JR_BY_THREAD ? filter->threads : NULL);
+    print_options(output, "-i", kinds & JR_BY_METHOD ? filter->includes : NULL);
+    print_options(output, "-x", kinds & JR_BY_METHOD ? filter->excludes : NULL);
+    print_time(output, "--from", kinds & JR_BY_WINDOW && filter->from.given, selection->from);
+    print_time(output, "--to", kinds & JR_BY_WINDOW && filter->to.given, selection->to);
+    print_time(output, "--min-duration", kinds & JR_BY_DURATION && filter->min_duration > 0,
+               filter->min_duration);
+}
+
 void jr_print_choice(struct jr_output *output, enum jr_choice choice, const char *glob,
                      const struct jr_selection *selection)
 {
-    const struct jr_filter *filter = &selection->filter;
     print_options(output, choice == JR_CHOOSE_NAMED ? "--call" : "--request",
                   (const char *const[]){glob, NULL});
-    print_options(output, "--jvm", filter->jvms);
-    print_options(output, "--thread", filter->threads);
-    print_options(output, "-i", filter->includes);
-    print_options(output, "-x", filter->excludes);
-    print_time(output, "--from", filter->from.given, selection->from);
-    print_time(output, "--to", filter->to.given, selection->to);
-    print_time(output, "--min-duration", filter->min_duration > 0, filter->min_duration);
+    jr_print_filters(output, selection, JR_BY_CALLS);
 }
 
 void jr_print_explain_command(struct jr_output *output, enum jr_choice choice, const char *glob,

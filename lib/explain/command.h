@@ -5,6 +5,9 @@
 #include "analysis/ranking.h"
 #include "output/output.h"
 
+/* The options of the filter that are of these jr_filter_kinds. */
+void jr_print_filters(struct jr_output *output, const struct jr_selection *selection,
+                      uint32_t kinds);
 /* The options that choose, with the same filters so that ranks are the same. `glob` may be NULL. */
 void jr_print_choice(struct jr_output *output, enum jr_choice choice, const char *glob,
                      const struct jr_selection *selection);

@@ -96,7 +96,7 @@ static void mix(struct jr_stretch *into, const struct jr_stretch *next)
     into->duration = next->start + next->duration - into->start;
 }
 
-static void mix_short_stretches(struct jr_spans *spans, struct jr_track *track)
+static void mix_short_stretches(struct jr_spans *spans, struct jr_row_stretches *track)
 {
     struct jr_stretch *all = track->stretches.items;
     size_t kept = 0;
@@ -134,7 +134,7 @@ static bool is_of_wait(const struct jr_stretch *stretch)
 }
 
 /* The stretch that `next` goes on with, or NULL. Only a wait goes on across other stretches. */
-static struct jr_stretch *continued_stretch(const struct jr_track *track,
+static struct jr_stretch *continued_stretch(const struct jr_row_stretches *track,
                                             const struct jr_stretch *next)
 {
     for (size_t i = track->stretches.count; i-- > 0;) {
@@ -159,7 +159,7 @@ void jr_spans_add_stretch(struct jr_spans *spans, const struct jr_live_thread *t
     const uint32_t row = spans->rows->numbers[thread->id];
     if (row == 0)
         return;
-    struct jr_track *track = &spans->tracks[row];
+    struct jr_row_stretches *track = &spans->tracks[row];
     struct jr_stretch stretch = {thread->activity_since, time - thread->activity_since,
                                  thread->activity, .wait = {0}};
     if (is_of_wait(&stretch))
@@ -211,7 +211,7 @@ static void describe_wait(const struct jr_spans *spans, struct jr_stretch *stret
 
 void jr_spans_add_wait(struct jr_spans *spans, uint32_t thread, const struct jr_wait *wait)
 {
-    const struct jr_track *track = &spans->tracks[spans->rows->numbers[thread]];
+    const struct jr_row_stretches *track = &spans->tracks[spans->rows->numbers[thread]];
     for (size_t i = track->stretches.count;
          i-- > 0 && track->stretches.items[i].start >= wait->start;) {
         struct jr_stretch *stretch = &track->stretches.items[i];

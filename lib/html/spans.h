@@ -54,7 +54,7 @@ static inline bool jr_stretch_is_wait(enum jr_activity activity)
     return activity >= JR_ACTIVITY_SOCKET && activity <= JR_ACTIVITY_IDLE;
 }
 
-struct jr_track {
+struct jr_row_stretches {
     JR_ARRAY(struct jr_stretch) stretches;
 };
 
@@ -62,7 +62,7 @@ struct jr_spans {
     const struct jr_catalogue *catalogue;
     const struct jr_rows *rows;
     struct jr_error *error;
-    struct jr_track *tracks; /* by row */
+    struct jr_row_stretches *tracks; /* by row */
     struct jr_span_list calls, work, pauses, arrows;
     size_t stretch_count, most_stretches;
     uint64_t resolution; /* shorter stretches may have been mixed */

@@ -123,7 +123,7 @@ static void write_stretches(const struct jr_spans *spans, struct jr_labels *labe
 {
     jr_json_open(json, "stretches", '[');
     for (size_t row = 1; row < spans->rows->all.count; row++) {
-        const struct jr_track *track = &spans->tracks[row];
+        const struct jr_row_stretches *track = &spans->tracks[row];
         jr_json_open(json, NULL, '[');
         uint64_t end = 0;
         for (size_t i = 0; i < track->stretches.count; i++) {

@@ -16,7 +16,10 @@ static bool map_frames(struct jr_redactor *redactor)
     for (uint32_t id = 1; fits && id < catalogue->stack_frames.count; id++) {
         const struct jr_stack_frame *frame = &catalogue->stack_frames.items[id];
         redactor->frames[id] = redactor->frames[frame->parent];
-        if (frame->method != 0 && !redactor->selection->methods[frame->method])
+        if (redactor->selection->all_methods)
+            redactor->frames[id] = id;
+        if (redactor->selection->all_methods ||
+            (frame->method != 0 && !redactor->selection->methods[frame->method]))
             continue;
         const uint64_t site = jr_map_pair(frame->method, frame->line);
         fits = jr_map_get(&sites, site) != 0 || jr_map_set(&sites, site, id);
@@ -52,31 +55,29 @@ static void redact_task_name(const struct jr_redactor *redactor, uint64_t *name)
         *name = 0;
 }
 
-/* These fields hold text about methods, or stacks of another thread than the event's. */
-static void redact_by_kind(const struct jr_redactor *redactor, struct jr_event *event)
+/* The result says whether the event may stay. */
+static bool redact_by_kind(const struct jr_redactor *redactor, struct jr_event *event)
 {
     const struct jr_selection *selection = redactor->selection;
     const bool has_all_threads = selection->filter.threads == NULL;
-    switch (event->kind) {
-    case JR_EVENT_STATE:
-        if (!has_all_threads && !selection->threads[event->state.holder])
-            event->state.holder_method = event->state.waker_frame = 0;
-        break;
-    case JR_EVENT_TASK:
-        if (!has_all_threads && !selection->threads[event->task.from])
-            event->task.frame = event->task.method = 0;
-        redact_task_name(redactor, &event->task.task);
-        break;
-    case JR_EVENT_TASK_NOT_RUN:
-        redact_task_name(redactor, &event->task_not_run.task);
-        break;
-    case JR_EVENT_DUMPED_THREAD:
-        if (!selection->all_methods)
-            event->text_length = 0;
-        break;
-    default:
-        break;
-    }
+    /* These stacks and methods are another thread's than the event's. */
+    if (event->kind == JR_EVENT_STATE && !has_all_threads &&
+        !selection->threads[event->state.holder])
+        event->state.holder_method = event->state.waker_frame = 0;
+    if (event->kind == JR_EVENT_TASK && !has_all_threads && !selection->threads[event->task.from])
+        event->task.frame = event->task.method = 0;
+    if (event->kind == JR_EVENT_RELEASE && !has_all_threads &&
+        !selection->threads[event->release.asker])
+        event->release.frame = 0;
+    if (event->kind == JR_EVENT_PAUSE && !has_all_threads &&
+        !selection->threads[event->pause.last_thread])
+        event->pause.frame = event->pause.method = 0;
+    if (event->kind == JR_EVENT_OWNER)
+        return has_all_threads || selection->threads[event->owner.holder];
+    if (event->kind != JR_EVENT_DUMPED_THREAD)
+        return true;
+    event->text_length = selection->all_methods ? event->text_length : 0;
+    return has_all_threads || selection->threads[event->dumped_thread.thread];
 }
 
 static void redact_event(struct jr_flow *flow, const struct jr_event *original)
@@ -84,19 +85,18 @@ static void redact_event(struct jr_flow *flow, const struct jr_event *original)
     const struct jr_redactor *redactor = (struct jr_redactor *)flow;
     const struct jr_selection *selection = redactor->selection;
     const struct jr_event_info *info = &jr_event_infos[original->kind];
-    const bool is_of_jvm =
-        redactor->catalogue->threads.items[original->thread].kind == JR_THREAD_SYSTEM;
     struct jr_event event = *original;
-    redact_by_kind(redactor, &event);
-    for (size_t i = 0; i < info->field_count; i++) {
-        const enum jr_table_kind table = jr_field_table(info->fields[i].type);
+    if (!redact_by_kind(redactor, &event))
+        return;
+    for (size_t i = 0; !selection->all_methods && i < info->field_count; i++) {
+        const enum jr_field_type type = info->fields[i].type;
         uint64_t *id = &event.field[i];
-        if (table == JR_TABLE_FRAME)
+        if (type == JR_FIELD_FRAME)
             *id = redactor->frames[*id];
-        else if (table == JR_TABLE_METHOD && !selection->methods[*id])
+        else if (type == JR_FIELD_METHOD && !selection->methods[*id])
             *id = 0;
-        else if (table == JR_TABLE_THREAD && is_of_jvm && *id != 0 && !selection->threads[*id])
-            return;
+        else if (type == JR_FIELD_NAME && strcmp(info->fields[i].name, "task") == 0)
+            redact_task_name(redactor, id);
     }
     redactor->next->event(redactor->next, &event);
 }

@@ -17,7 +17,7 @@ enum {
 /* A thread writes, and perhaps compresses, one buffer while the caller fills the other. */
 struct output {
     struct jr_output public;
-    struct jr_target target;
+    struct jr_output_target target;
     pthread_t writer;
     sem_t handed, written;
     const char *handed_bytes; /* NULL ends the writer */

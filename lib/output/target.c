@@ -21,7 +21,7 @@ static bool is_written_in_place(const char *path)
     return !S_ISREG(file.st_mode) || strcmp(path, "/dev/stdout") == 0;
 }
 
-static int open_temporary(struct jr_target *target, const char *path)
+static int open_temporary(struct jr_output_target *target, const char *path)
 {
     const char *base = basename(path);
     target->temporary = jr_sprintf("%.*s.%.200s.XXXXXX", (int)(base - path), path, base);
@@ -30,10 +30,10 @@ static int open_temporary(struct jr_target *target, const char *path)
     return mkostemp(target->temporary, O_CLOEXEC);
 }
 
-bool jr_target_open(struct jr_target *target, const char *path, bool owner_only,
+bool jr_target_open(struct jr_output_target *target, const char *path, bool owner_only,
                     struct jr_error *error)
 {
-    *target = (struct jr_target){.name = "standard output", .descriptor = STDOUT_FILENO};
+    *target = (struct jr_output_target){.name = "standard output", .descriptor = STDOUT_FILENO};
     if (path == NULL || strcmp(path, "-") == 0)
         return true;
     if (!jr_check_folders(path, error))
@@ -56,14 +56,14 @@ bool jr_target_open(struct jr_target *target, const char *path, bool owner_only,
 }
 
 /* The file's group may be another than the input's, whose members then count as anyone else. */
-static void restrict_by(struct jr_target *target, const struct stat *input, gid_t group)
+static void restrict_by(struct jr_output_target *target, const struct stat *input, gid_t group)
 {
     const mode_t of_all = input->st_mode & input->st_mode >> 3 & S_IRWXO;
     target->mode &=
         input->st_gid == group ? S_IRWXU | input->st_mode : S_IRWXU | of_all << 3 | of_all;
 }
 
-void jr_target_restrict(struct jr_target *target, const char *input)
+void jr_target_restrict(struct jr_output_target *target, const char *input)
 {
     struct stat own;
     if (target->temporary == NULL || fstat(target->descriptor, &own) != 0)
@@ -83,21 +83,21 @@ void jr_target_restrict(struct jr_target *target, const char *input)
     fts_close(tree);
 }
 
-int jr_target_write(struct jr_target *target, const char *bytes, size_t size)
+int jr_target_write(struct jr_output_target *target, const char *bytes, size_t size)
 {
     const bool written = target->gzip != NULL ? gzfwrite(bytes, 1, size, target->gzip) == size
                                               : jr_write_all(target->descriptor, bytes, size);
     return written ? 0 : errno;
 }
 
-bool jr_target_fail(const struct jr_target *target, int cause, struct jr_error *error)
+bool jr_target_fail(const struct jr_output_target *target, int cause, struct jr_error *error)
 {
     return jr_fail(error, cause == EPIPE ? JR_ERROR_PIPE : JR_ERROR_WRITE,
                    "%s: cannot write: %s; free some space, or write elsewhere", target->name,
                    strerror(cause));
 }
 
-bool jr_target_close(struct jr_target *target, struct jr_error *error)
+bool jr_target_close(struct jr_output_target *target, struct jr_error *error)
 {
     if (target->gzip != NULL && gzclose(target->gzip) != Z_OK)
         jr_target_fail(target, errno, error);

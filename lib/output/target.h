@@ -7,7 +7,7 @@
 #include <sys/types.h>
 #include <zlib.h>
 
-struct jr_target {
+struct jr_output_target {
     const char *name;
     char *temporary; /* NULL when writing in place, as to a device */
     int descriptor;
@@ -15,13 +15,13 @@ struct jr_target {
     gzFile gzip;
 };
 
-bool jr_target_open(struct jr_target *target, const char *path, bool owner_only,
+bool jr_target_open(struct jr_output_target *target, const char *path, bool owner_only,
                     struct jr_error *error);
-void jr_target_restrict(struct jr_target *target, const char *input);
+void jr_target_restrict(struct jr_output_target *target, const char *input);
 /* Returns zero or an errno value. */
-int jr_target_write(struct jr_target *target, const char *bytes, size_t size);
-bool jr_target_fail(const struct jr_target *target, int cause, struct jr_error *error);
+int jr_target_write(struct jr_output_target *target, const char *bytes, size_t size);
+bool jr_target_fail(const struct jr_output_target *target, int cause, struct jr_error *error);
 /* Puts the file in place, or removes it if `error` has failed. */
-bool jr_target_close(struct jr_target *target, struct jr_error *error);
+bool jr_target_close(struct jr_output_target *target, struct jr_error *error);
 
 #endif

@@ -9,10 +9,10 @@
 #include "model/catalogue.h"
 #include "paje/options.h"
 
-struct jr_candidate {
+struct jr_measured_state {
     uint64_t duration, number;
     /* The thread, object or carrier on whose rows it lies; zero for the JVM's own. */
-    uint64_t subject;
+    uint64_t owner;
     bool is_call;
 };
 
@@ -29,10 +29,10 @@ struct jr_budget {
     uint64_t begun;
     /* The value of `begun` at which to call warn_of_size. Other lines bring it nearer. */
     uint64_t warns_at;
-    JR_ARRAY(struct jr_candidate) candidates;
+    JR_ARRAY(struct jr_measured_state) candidates;
     uint64_t shortest; /* no shorter state can still be chosen */
     size_t next;       /* the candidate that will begin next */
-    struct jr_map subjects;
+    struct jr_map owners;
     /* By kind of event: how many the first pass met, and the second so far. */
     uint64_t measured[JR_EVENT_KINDS], met[JR_EVENT_KINDS];
 };
@@ -57,21 +57,22 @@ static inline bool jr_is_drawn(uint64_t ticket)
     return (ticket & 1) != 0;
 }
 
-void jr_budget_consider(struct jr_budget *budget, struct jr_candidate candidate);
+void jr_budget_consider(struct jr_budget *budget, struct jr_measured_state candidate);
 
 static inline void jr_budget_end(struct jr_budget *budget, uint64_t ticket, uint64_t duration,
-                                 uint64_t subject, bool is_call)
+                                 uint64_t owner, bool is_call)
 {
     if (budget->pass == JR_PASS_MEASURE && duration >= budget->shortest)
-        jr_budget_consider(budget, (struct jr_candidate){duration, ticket >> 1, subject, is_call});
+        jr_budget_consider(budget,
+                           (struct jr_measured_state){duration, ticket >> 1, owner, is_call});
 }
 
 /* Ends the first pass. */
 bool jr_budget_choose(struct jr_budget *budget, struct jr_paje_counts *counts);
 
 /* Whether it gets a row, and whether any call of it is drawn. */
-bool jr_budget_shows(const struct jr_budget *budget, uint64_t subject);
-bool jr_budget_shows_calls(const struct jr_budget *budget, uint64_t subject);
+bool jr_budget_shows(const struct jr_budget *budget, uint64_t owner);
+bool jr_budget_shows_calls(const struct jr_budget *budget, uint64_t owner);
 
 /* Thins the events of one kind evenly, to as many as there may be states. */
 bool jr_budget_samples(struct jr_budget *budget, uint32_t kind);

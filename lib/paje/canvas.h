@@ -33,7 +33,7 @@ struct jr_canvas {
     bool defines_arrow[JR_ARROW_KINDS];
     bool is_at_edge; /* no line is later than a window's start yet */
     uint64_t edge_time;
-    struct jr_edge edge;
+    struct jr_window_edge edge;
     bool defines_activity[JR_ACTIVITIES];
 };
 

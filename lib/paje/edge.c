@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-bool jr_edge_push(struct jr_edge *edge, uint32_t row, const char *line, size_t length)
+bool jr_edge_push(struct jr_window_edge *edge, uint32_t row, const char *line, size_t length)
 {
     const struct jr_held_line held = {strndup(line, length), jr_map_get(&edge->tops, row)};
     if (held.text != NULL && JR_PUSH(edge->lines, held))
@@ -13,7 +13,7 @@ bool jr_edge_push(struct jr_edge *edge, uint32_t row, const char *line, size_t l
     return false;
 }
 
-bool jr_edge_pop(struct jr_edge *edge, uint32_t row)
+bool jr_edge_pop(struct jr_window_edge *edge, uint32_t row)
 {
     const size_t top = jr_map_get(&edge->tops, row);
     if (top == 0)
@@ -28,7 +28,7 @@ bool jr_edge_pop(struct jr_edge *edge, uint32_t row)
     return true;
 }
 
-void jr_edge_release(struct jr_edge *edge, struct jr_output *output)
+void jr_edge_release(struct jr_window_edge *edge, struct jr_output *output)
 {
     for (size_t i = 0; i < edge->lines.count; i++) {
         if (edge->lines.items[i].text != NULL)
@@ -37,5 +37,5 @@ void jr_edge_release(struct jr_edge *edge, struct jr_output *output)
     }
     free(edge->lines.items);
     jr_map_free(&edge->tops);
-    *edge = (struct jr_edge){0};
+    *edge = (struct jr_window_edge){0};
 }

@@ -15,16 +15,16 @@ struct jr_held_line {
 };
 
 /* A zeroed one holds nothing. */
-struct jr_edge {
+struct jr_window_edge {
     JR_ARRAY(struct jr_held_line) lines;
     struct jr_map tops; /* a row, to the place of its last line, plus one */
 };
 
 /* False when out of memory. */
-bool jr_edge_push(struct jr_edge *edge, uint32_t row, const char *line, size_t length);
+bool jr_edge_push(struct jr_window_edge *edge, uint32_t row, const char *line, size_t length);
 /* False if the row has no state. */
-bool jr_edge_pop(struct jr_edge *edge, uint32_t row);
+bool jr_edge_pop(struct jr_window_edge *edge, uint32_t row);
 /* Writes the lines that are left, and empties it. */
-void jr_edge_release(struct jr_edge *edge, struct jr_output *output);
+void jr_edge_release(struct jr_window_edge *edge, struct jr_output *output);
 
 #endif

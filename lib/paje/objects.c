@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-/* A subject is this flag and a class's name, or an object, each with its JVM in the high half. */
+/* A owner is this flag and a class's name, or an object, each with its JVM in the high half. */
 #define STAND_IN (UINT64_C(1) << 62)
 
 struct object {
@@ -18,11 +18,11 @@ struct object {
     bool called, freed;
 };
 
-/* The mark of a frame that is drawn is its subject, shifted over the ticket's low bit. */
+/* The mark of a frame that is drawn is its owner, shifted over the ticket's low bit. */
 struct jr_paje_objects {
     JR_ARRAY(struct object) all;
     JR_ARRAY(uint32_t) vacant;
-    struct jr_map places;     /* a subject, to its index plus one */
+    struct jr_map places;     /* a owner, to its index plus one */
     struct jr_map visits;     /* a place and a thread, to a row and how many calls are open on it */
     struct jr_map class_rows; /* by JVM and name */
 };
@@ -37,15 +37,15 @@ static uint64_t subject_of(const struct jr_paje_writer *writer, const struct jr_
 }
 
 /* Adds the object if it is new. Zero on failure. */
-static uint64_t place_of(struct jr_paje_writer *writer, uint64_t subject, uint64_t class_name)
+static uint64_t place_of(struct jr_paje_writer *writer, uint64_t owner, uint64_t class_name)
 {
     struct jr_paje_objects *objects = writer->objects;
-    uint64_t place = jr_map_get(&objects->places, subject);
+    uint64_t place = jr_map_get(&objects->places, owner);
     if (place != 0)
         return place;
     place = objects->vacant.count > 0 ? objects->vacant.items[--objects->vacant.count]
                                       : objects->all.count + 1;
-    if (!JR_EXTEND(objects->all, place) || !jr_map_set(&objects->places, subject, place)) {
+    if (!JR_EXTEND(objects->all, place) || !jr_map_set(&objects->places, owner, place)) {
         jr_paje_fail_memory(writer);
         return 0;
     }
@@ -88,15 +88,15 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     *mark = jr_budget_begin(writer->budget);
     if (writer->budget->pass == JR_PASS_MEASURE)
         return;
-    const uint64_t subject = subject_of(writer, thread, frame);
+    const uint64_t owner = subject_of(writer, thread, frame);
     const uint64_t place =
-        place_of(writer, subject, writer->catalogue->methods.items[frame->method].class_name);
+        place_of(writer, owner, writer->catalogue->methods.items[frame->method].class_name);
     const bool drawn = jr_is_drawn(*mark);
     *mark = 0;
     if (place == 0)
         return;
     struct object *object = &writer->objects->all.items[place - 1];
-    writer->counts->subjects.of += !object->called;
+    writer->counts->owners.of += !object->called;
     object->called = true;
     if (!drawn)
         return;
@@ -109,13 +109,13 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
         jr_paje_fail_memory(writer);
         return;
     }
-    *mark = subject << 1 | 1;
+    *mark = owner << 1 | 1;
     const struct jr_snippet row = jr_canvas_call_place((uint32_t)(visit >> 32));
     jr_canvas_enter(&writer->canvas, frame->start, &row, frame->method);
 }
 
 /* The collector may free an object while its methods still run. */
-static void remove_if_over(struct jr_paje_writer *writer, uint64_t subject, struct object *object,
+static void remove_if_over(struct jr_paje_writer *writer, uint64_t owner, struct object *object,
                            uint64_t time)
 {
     if (!object->freed || object->visitors > 0)
@@ -124,7 +124,7 @@ static void remove_if_over(struct jr_paje_writer *writer, uint64_t subject, stru
         jr_canvas_destroy(&writer->canvas, time, (uint32_t)object->idle_rows.items[i].key);
     free(object->idle_rows.items);
     *object = (struct object){0};
-    const uint64_t place = jr_map_take(&writer->objects->places, subject);
+    const uint64_t place = jr_map_take(&writer->objects->places, owner);
     if (!JR_PUSH(writer->objects->vacant, (uint32_t)place))
         jr_paje_fail_memory(writer);
 }
@@ -178,14 +178,14 @@ void jr_paje_track_object(struct jr_paje_writer *writer, const struct jr_event *
     /* All three begin with the same two fields. */
     if (event->object.object == 0 || writer->budget->pass == JR_PASS_MEASURE)
         return;
-    const uint64_t subject =
+    const uint64_t owner =
         jr_map_pair(jr_paje_jvm_of(writer, event->thread), (uint32_t)event->object.object);
-    const uint64_t place = place_of(writer, subject, event->object.class_name);
+    const uint64_t place = place_of(writer, owner, event->object.class_name);
     if (place == 0 || event->kind != JR_EVENT_FREE)
         return;
     struct object *object = &writer->objects->all.items[place - 1];
     object->freed = true;
-    remove_if_over(writer, subject, object, event->time);
+    remove_if_over(writer, owner, object, event->time);
 }
 
 bool jr_paje_follow_objects(struct jr_paje_writer *writer)

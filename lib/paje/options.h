@@ -26,7 +26,7 @@ struct jr_paje_options {
     bool rebase;
     uint64_t max_states; /* or zero for all */
     /* With max_states: how many threads, objects or carriers may be drawn. */
-    uint64_t max_subjects;
+    uint64_t max_owners;
     enum jr_paje_arrows arrows;
     bool short_names;
     /* Draws only what reads well on one screen, and takes none of the options above. */
@@ -54,9 +54,9 @@ struct jr_paje_count {
 
 struct jr_paje_counts {
     struct jr_paje_count states, arrows;
-    struct jr_paje_count points;   /* instants, and the values of variables */
-    struct jr_paje_count subjects; /* threads, objects or carriers */
-    uint64_t shortest_state; /* with max_states, of those drawn; when fitted, of those exact */
+    struct jr_paje_count points; /* instants, and the values of variables */
+    struct jr_paje_count owners; /* threads, objects or carriers */
+    uint64_t shortest_state;     /* with max_states, of those drawn; when fitted, of those exact */
 };
 
 #endif

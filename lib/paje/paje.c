@@ -210,7 +210,7 @@ bool jr_paje_write(struct jr_trace *trace, struct jr_selection *selection,
         (!chooses_arrows || jr_paje_choose_arrows(&found.long_arrows, trace, selection, &budget)) &&
         run_pass(trace, selection, &budget, &found, output, counts);
     counts->states = (struct jr_paje_count){thins ? budget.next : budget.begun, budget.begun};
-    counts->subjects.drawn = thins ? budget.subjects.count : counts->subjects.of;
+    counts->owners.drawn = thins ? budget.owners.count : counts->owners.of;
     jr_budget_free(&budget);
     free(found.serves);
     free(found.lock_waits);

@@ -200,8 +200,9 @@ static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
 {
     struct jr_paje_writer *writer = jr_paje_writer_of(sink);
     const struct track *track = jr_thread_state_of(sink, thread);
-    *jr_call_mark(sink, frame) = jr_budget_begin(writer->budget);
-    if (!jr_is_drawn(*jr_call_mark(sink, frame)))
+    const uint64_t ticket = jr_budget_begin(writer->budget);
+    *jr_call_mark(sink, frame) = ticket;
+    if (!jr_is_drawn(ticket))
         return;
     jr_paje_catch_up(writer, frame->start);
     jr_canvas_enter(&writer->canvas, frame->start, &track->stack, frame->method);

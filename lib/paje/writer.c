@@ -67,7 +67,7 @@ struct jr_thread_rows *jr_paje_thread_rows(struct jr_paje_writer *writer, uint32
 void jr_paje_count_thread(struct jr_paje_writer *writer, uint64_t thread)
 {
     struct jr_thread_rows *rows = &writer->threads.items[thread];
-    writer->counts->subjects.of += !rows->counted;
+    writer->counts->owners.of += !rows->counted;
     rows->counted = true;
 }
 

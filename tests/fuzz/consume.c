@@ -85,7 +85,7 @@ static void write_report(struct fuzz_reading *reading, uint64_t choice)
 static void write_overview(struct fuzz_reading *reading, uint64_t choice)
 {
     const struct jr_report_options request = {.width = 40 + choice % 100};
-    jr_overview_write(reading->output, &request, &reading->query, NULL);
+    jr_overview_write(reading->output, &request, &reading->query, &reading->source);
 }
 
 static void write_explanation(struct fuzz_reading *reading, uint64_t choice)
@@ -112,7 +112,7 @@ static void write_export(struct fuzz_reading *reading, uint64_t choice)
 
 static void write_timeline(struct fuzz_reading *reading, uint64_t choice)
 {
-    struct jr_paje_options options = {.max_subjects = 2};
+    struct jr_paje_options options = {.max_owners = 2};
     options.view = (enum jr_paje_view)pick(&choice, 4);
     options.max_states = pick(&choice, 2) * 9;
     options.arrows = (enum jr_paje_arrows)pick(&choice, 3);

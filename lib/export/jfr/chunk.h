@@ -36,7 +36,8 @@ void jr_jfr_add_constant(struct jr_jfr_chunk *chunk, struct jr_jfr_pool *pool, u
 
 /*
  * Gives the key back, and sees to it that the chunk defines it. Zero is null. A thread group is
- * known by its JVM. A class, and a collection's name and cause, are known by a name plus one.
+ * known by its JVM. A class is known by its name plus one. The types after symbols have only the
+ * key 1.
  */
 static inline uint64_t jr_jfr_constant(struct jr_jfr_chunk *chunk, enum jr_jfr_type type,
                                        uint64_t key)

@@ -188,7 +188,7 @@ static bool choose_threads(const struct survey *survey, bool *shows_jvm)
         room -= rows;
         shows_jvm[jvm] = true;
         thread->states = 1;
-        fit->counts->subjects.drawn++;
+        fit->counts->owners.drawn++;
     }
     free(ranking.items);
     return fits;
@@ -277,7 +277,7 @@ bool jr_fit_choose_rows(struct jr_fit *fit)
     } else if (jr_stack_tree_open(&fit->samples, JR_STACKS_OF_SAMPLES) &&
                jr_replay_all(fit->trace, fit->selection, sinks, JR_COUNT(sinks), fit->error)) {
         jr_pools_sort(survey.members.items, survey.members.count, catalogue);
-        fit->counts->subjects.of = survey.members.count;
+        fit->counts->owners.of = survey.members.count;
         if (!find_sample_phases(fit) || !add_rows(&survey))
             jr_fail_memory(fit->error);
     }

@@ -204,8 +204,17 @@ static const struct jr_execution *find_outlier(struct jr_overview *view)
     return outlier;
 }
 
+/* What came through a pipe has no name, so it gets a placeholder. */
+static void write_inputs(const struct jr_overview *view, const struct jr_trace_options *source)
+{
+    if (strcmp(*source->inputs, "-") == 0)
+        jr_print_text(view->output, " TRACE\n");
+    else
+        jr_print_inputs(view->output, source);
+}
+
 /* A span or a call with values is the user's own choice, so it goes before a job. */
-static void write_explain_command(struct jr_overview *view, const char *input)
+static void write_explain_command(struct jr_overview *view, const struct jr_trace_options *source)
 {
     struct jr_query *query = view->query;
     const struct jr_execution *chosen = view->explained;
@@ -226,16 +235,19 @@ static void write_explain_command(struct jr_overview *view, const char *input)
                              query->selection);
     if (chosen != NULL && choice == JR_CHOOSE_THREADS && chosen != &view->jobs->life)
         jr_print(view->output, " --rank %td", (const struct jr_job *)chosen - view->jobs + 1);
-    jr_print(view->output, " %s\n", input);
+    write_inputs(view, source);
 }
 
-/* A path that a shell would not take as it is gets a placeholder. */
-static void write_next(struct jr_overview *view, const char *input)
+static void write_next(struct jr_overview *view, const struct jr_trace_options *source)
 {
-    const bool usable = input != NULL && *input != '-' && jr_is_shell_word(input);
-    jr_print(view->output, "Next: jrastro-stat --report %s %s\n", next_report(view),
-             usable ? input : "TRACE");
-    write_explain_command(view, usable ? input : "TRACE");
+    const char *name = next_report(view);
+    uint32_t kinds = 0;
+#define TAKE_FILTERS(each) kinds |= strcmp(name, #each) == 0 ? jr_##each##_report.filters : 0;
+    JR_REPORTS(TAKE_FILTERS)
+    jr_print(view->output, "Next: jrastro-stat --report %s", name);
+    jr_print_filters(view->output, view->query->selection, kinds);
+    write_inputs(view, source);
+    write_explain_command(view, source);
 }
 
 /* The methods take what the rest leaves of the screen. */
@@ -307,7 +319,7 @@ static bool run_reports(struct jr_overview *view)
                                                     &view->requests.sink, NULL});
 }
 
-static void write_all(struct jr_overview *view, const char *input)
+static void write_all(struct jr_overview *view, const struct jr_trace_options *source)
 {
     const jr_warnings *warnings = &view->results[PART_SUMMARY].warnings;
     for (size_t i = 0; i < warnings->count; i++)
@@ -329,11 +341,11 @@ static void write_all(struct jr_overview *view, const char *input)
     if (summary_value(view, "calls") > 0)
         write_methods(view);
     write_closing(view);
-    write_next(view, input);
+    write_next(view, source);
 }
 
 void jr_overview_write(struct jr_output *output, const struct jr_report_options *options,
-                       struct jr_query *query, const char *input)
+                       struct jr_query *query, const struct jr_trace_options *source)
 {
     struct jr_overview *view = jr_query_allocate(query, 1, sizeof *view);
     if (view == NULL)
@@ -347,7 +359,7 @@ void jr_overview_write(struct jr_output *output, const struct jr_report_options 
     view->period = jr_query_period(query);
     view->has_cpu = jr_query_has(query, JR_IN(CPU));
     if (run_reports(view))
-        write_all(view, input);
+        write_all(view, source);
     for (size_t i = 0; i < PARTS; i++)
         jr_result_free(&view->results[i]);
     jr_ranking_free(&view->notable);

@@ -4,9 +4,9 @@
 
 #include "report/answer.h"
 
-/* The trace must be rewindable. Of the options it uses `top`, for the methods, and `width`. `input`
- * goes in the next command. */
+/* The trace must be rewindable. Of the options it uses `top`, for the methods, and `width`.
+ * `source` goes into the commands that it suggests. */
 void jr_overview_write(struct jr_output *output, const struct jr_report_options *options,
-                       struct jr_query *query, const char *input);
+                       struct jr_query *query, const struct jr_trace_options *source);
 
 #endif
