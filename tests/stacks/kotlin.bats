@@ -12,10 +12,9 @@ END
 }
 
 @test "a wait in an inline function has the line that called it, from the start and by attach" {
-    local home=$TEST_TOOLS/kotlin/libexec/kotlin
-    require "$home/bin/kotlinc"
-    local path=classes:$home/lib/kotlin-stdlib.jar
-    "$home/bin/kotlinc" -J-XX:TieredStopAtLevel=1 -d classes "$BATS_TEST_DIRNAME"/kotlin/*.kt
+    require "$KOTLIN_HOME/bin/kotlinc"
+    local path=$CLASSES-kotlin:$KOTLIN_JARS
+    compile_kotlin "$BATS_TEST_DIRNAME/kotlin" "$CLASSES-kotlin" "$KOTLIN_JARS"
     traced light -cp "$path" CartKt <<<once
     assert_lines_of_cart raw
     start_jvm -cp "$path" CartKt

@@ -15,6 +15,7 @@ import java.util.zip.Deflater;
 public final class Shares {
     static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     static final long MS = 1_000_000;
+    static final Runnable BOTH = Shares::both;
     static volatile long sink;
 
     interface Scene {
@@ -41,6 +42,10 @@ public final class Shares {
         x = x * x + 7; x = x * x + 8; x = x * x + 9; x = x * x + 1; x = x * x + 2; x = x * x + 3;
         x = x * x + 4; x = x * x + 5; x = x * x + 6; x = x * x + 7; x = x * x + 8; x = x * x + 9;
         x = x * x + 1; x = x * x + 2; x = x * x + 3; x = x * x + 4; x = x * x + 5; x = x * x + 6;
+        x = x * x + 1; x = x * x + 2; x = x * x + 3; x = x * x + 4; x = x * x + 5; x = x * x + 6;
+        x = x * x + 7; x = x * x + 8; x = x * x + 9; x = x * x + 1; x = x * x + 2; x = x * x + 3;
+        x = x * x + 4; x = x * x + 5; x = x * x + 6; x = x * x + 7; x = x * x + 8; x = x * x + 9;
+        x = x * x + 1; x = x * x + 2; x = x * x + 3; x = x * x + 4; x = x * x + 5; x = x * x + 6;
         return x;
     }
 
@@ -50,19 +55,19 @@ public final class Shares {
 
     static void both() {
         long x = sink;
-        for (int i = 0; i < 8000; i++) x = cheap(costly(x));
+        for (int i = 0; i < 4000; i++) x = cheap(costly(x));
         sink = x;
     }
 
     static void cheapAlone() {
         long x = sink;
-        for (int i = 0; i < 8000; i++) x = cheap(x);
+        for (int i = 0; i < 4000; i++) x = cheap(x);
         sink = x;
     }
 
     static double inlined() {
         double rest = repeat(5 * MS, Shares::cheapAlone);
-        return 1 - rest / repeat(1500 * MS, Shares::both);
+        return 1 - rest / repeat(1500 * MS, BOTH);
     }
 
     static void copy(byte[] from, byte[] to) {
@@ -91,7 +96,7 @@ public final class Shares {
     }
 
     static void burn(long nanoseconds) {
-        repeat(nanoseconds, Shares::both);
+        repeat(nanoseconds, BOTH);
     }
 
     static void brief() {
@@ -185,7 +190,7 @@ public final class Shares {
         byte[] few = new byte[64];
         for (int i = 0; i < 2_000; i++) copy(few, few);
         repeat(20 * MS, Shares::cheapAlone);
-        burn(100 * MS);
+        burn(200 * MS);
         for (String name : names) {
             Thread thread = new Thread(() -> play(name), name);
             thread.start();

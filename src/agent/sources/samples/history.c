@@ -13,7 +13,9 @@
 
 enum {
     /* A thread that was not found running for so many rounds gives its channel up. */
-    ROUNDS_TO_KEEP = 200
+    ROUNDS_TO_KEEP = 200,
+    /* A stub's frame is so small that it has no room for stale addresses. */
+    WORDS_OF_A_STUB = 3,
 };
 
 void jr_history_open(struct jr_history *history, struct jr_recording *recording)
@@ -48,8 +50,10 @@ static void add(struct jr_history *history, const struct jr_followed_thread *thr
         /* A call is the instruction before the one that it returns to. */
         const uint64_t call = sample->stack[i] - 1;
         jmethodID root = jr_code_map_root(history->recording, call);
-        if (root != NULL && root != past->at.root)
-            past->callers[callers++] = (struct jr_code_address){call, root};
+        if (root == NULL || root == past->at.root)
+            continue;
+        past->knows_caller |= past->at.root == NULL && i < WORDS_OF_A_STUB;
+        past->callers[callers++] = (struct jr_code_address){call, root};
     }
 }
 

@@ -30,6 +30,8 @@ struct jr_past_pointer {
     struct jr_code_address at;
     /* The first words of the stack that point into other compiled methods. Some may be stale. */
     struct jr_code_address callers[JR_CALLERS_KEPT];
+    /* The first of them is surely the caller. Otherwise, other calls may lie in between. */
+    bool knows_caller;
 };
 
 /* The frames around a compiled method, innermost first, when a stack last had it. */

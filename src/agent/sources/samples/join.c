@@ -66,17 +66,19 @@ static bool find_fit(struct jr_history *history, const struct jr_stack_trace *tr
         learn_callers(history, trace, fit->frame);
         return true;
     }
-    for (size_t i = 0; i < JR_CALLERS_KEPT; i++) {
-        fit->caller = &pointer->callers[i];
-        if ((fit->frame = find_frame(trace, fit->caller->root)) >= 0)
-            return true;
-    }
-    /* A caller that is interpreted has no return address in the map. */
-    fit->caller = NULL;
     const struct jr_known_callers *known = known_callers_of(history, pointer->at.root);
     while (known->method == pointer->at.root && fit->known_callers < JR_KNOWN_CALLERS)
         if ((fit->frame = find_frame(trace, known->frames[fit->known_callers++].method)) >= 0)
             return true;
+    fit->known_callers = 0;
+    /* An address in a native method is left from an earlier call, unless the pointer is native too.
+     */
+    for (size_t i = 0; i < JR_CALLERS_KEPT; i++) {
+        fit->caller = &pointer->callers[i];
+        if ((fit->frame = find_frame(trace, fit->caller->root)) >= 0 &&
+            (pointer->at.root == NULL || trace->frames[fit->frame].location != -1))
+            return true;
+    }
     return false;
 }
 
@@ -105,24 +107,18 @@ static struct jr_past_pointer *pointer_of_age(struct jr_history *history, size_t
                : NULL;
 }
 
-/* The newest pointer with unused time goes first. If none has any, the newest does. */
-static const struct fit *use_up(const struct fit *fits, size_t count, const struct fit *like,
-                                uint64_t cpu_ns)
+/* The oldest pointers go first, so that time which is left over does not grow too old to count. */
+static void use_up(const struct fit *fits, size_t count, const struct fit *like, uint64_t cpu_ns)
 {
-    const struct fit *chosen = like;
-    bool has_chosen = false;
-    for (const struct fit *fit = fits; fit < fits + count && cpu_ns > 0; fit++) {
-        if (!are_alike(fit, like) || fit->pointer->credit_ns == 0)
-            continue;
-        const uint64_t used = JR_MIN(cpu_ns, fit->pointer->credit_ns);
-        fit->pointer->credit_ns -= used;
+    for (size_t i = count; i-- > 0;) {
+        const uint64_t used =
+            are_alike(&fits[i], like) ? JR_MIN(cpu_ns, fits[i].pointer->credit_ns) : 0;
+        fits[i].pointer->credit_ns -= used;
         cpu_ns -= used;
-        chosen = has_chosen ? chosen : fit;
-        has_chosen = true;
     }
-    return chosen;
 }
 
+/* The newest of the thread's pointers in the code that has the most unused time. */
 static bool choose_own(struct jr_history *history, const struct jr_stack_trace *trace,
                        struct jr_join join, struct fit *chosen)
 {
@@ -151,9 +147,11 @@ static bool choose_own(struct jr_history *history, const struct jr_stack_trace *
             best_score = score;
         }
     }
-    if (best != NULL)
-        *chosen = *use_up(fits, count, best, join.cpu_ns);
-    return best != NULL;
+    if (best == NULL)
+        return false;
+    *chosen = *best;
+    use_up(fits, count, best, join.cpu_ns);
+    return true;
 }
 
 /* A thread that is new, or one of too many, borrows from others that ran the same compiled method.
@@ -214,9 +212,9 @@ static bool replace_frames(struct jr_history *history, struct jr_stack_trace *tr
             (size_t)trace->count * sizeof *trace->frames);
     put_inside(trace, known->frames, fit->known_callers);
     put_inside(trace, caller.frames, caller.count);
-    /* Other calls may lie between a pointer and any but the first of its callers. */
-    put_inside(trace, &(jvmtiFrameInfo){0},
-               fit->caller != NULL && fit->caller != fit->pointer->callers);
+    const bool is_direct = fit->caller == fit->pointer->callers && fit->pointer->knows_caller;
+    if (fit->caller != NULL && !is_direct)
+        put_inside(trace, &(jvmtiFrameInfo){0}, 1);
     put_inside(trace, place->frames, place->count);
     return true;
 }
