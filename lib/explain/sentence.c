@@ -164,7 +164,9 @@ static const char *lead_of(const struct jr_link *link)
         [JR_VIA_SAFEPOINT] = "held up by "};
     if (jr_via_is_queue(link->via))
         return "behind ";
-    return link->is_earlier ? "for earlier work by " : leads[link->via];
+    return link->is_earlier && link->first_via != JR_VIA_LOCK && link->route == 0
+               ? "for earlier work by "
+               : leads[link->first_via];
 }
 
 static void put_subject(const struct jr_sentence *sentence, const struct jr_link *link,
@@ -173,9 +175,17 @@ static void put_subject(const struct jr_sentence *sentence, const struct jr_link
     jr_write_line(sentence, lead_of(link));
     const struct jr_thread *threads = sentence->catalogue->threads.items;
     const uint32_t waiter = sentence->paths->links.items[link->parent].thread;
-    if (link->contention != JR_VIA_NOTHING || threads[link->thread].jvm != threads[waiter].jvm)
-        put_work(sentence, link->thread, time, jr_via_is_queue(link->via));
-    put_thread(sentence, link->thread, waiter);
+    const bool names_route = link->route != 0 && (link->contention != JR_VIA_NOTHING ||
+                                                  threads[link->thread].jvm != threads[waiter].jvm);
+    /* The holder of a coroutines' lock is a request, which is on no one thread. */
+    const bool names_thread = !names_route || !link->is_earlier || link->first_via != JR_VIA_LOCK;
+    if (jr_via_is_queue(link->via))
+        put_work(sentence, link->thread, time, true);
+    else if (names_route)
+        (void)fprintf(sentence->text, "%s%s", jr_name(sentence->catalogue, link->route),
+                      names_thread ? " on " : "");
+    if (names_thread)
+        put_thread(sentence, link->thread, waiter);
     if (others > 0)
         (void)fprintf(sentence->text, " and %s", jr_format_counted(others, "other").text);
     put(sentence, others > 0 ? ", each of which " : ", which ");

@@ -22,18 +22,27 @@ jr_segments jr_follower_close(struct jr_follower *follower)
     return follower->segments;
 }
 
+/* A task that ran at once, in the thread that handed it over, starts at that very time. */
+static const struct jr_past_task *task_of(const struct jr_follower *follower, uint32_t thread,
+                                          uint64_t time)
+{
+    const struct jr_past_task *task = jr_history_task(follower->history, thread, time);
+    return task != NULL && task == follower->left_task && task->at.start == time ? NULL : task;
+}
+
 void jr_chain_push(struct jr_follower *follower, struct jr_chain_entry entry, uint64_t acted_at)
 {
-    const struct jr_chain_entry fresh = {
-        entry.link,
-        entry.thread,
-        entry.earliest,
-        entry.asked_at,
-        entry.least_length,
-        entry.stays,
-        acted_at,
-        entry.stays ? NULL : jr_history_task(follower->history, entry.thread, acted_at),
-        .hidden_place = follower->places[entry.thread]};
+    const struct jr_chain_entry fresh = {entry.link,
+                                         entry.thread,
+                                         entry.earliest,
+                                         entry.asked_at,
+                                         entry.request,
+                                         entry.least_length,
+                                         entry.stays,
+                                         acted_at,
+                                         entry.stays ? NULL
+                                                     : task_of(follower, entry.thread, acted_at),
+                                         .hidden_place = follower->places[entry.thread]};
     if (check_memory(follower, JR_PUSH(follower->chain, fresh)))
         follower->places[entry.thread] = (uint32_t)follower->chain.count;
 }
@@ -66,20 +75,18 @@ const struct jr_chain_entry *jr_chain_waiter(const struct jr_follower *follower,
 void jr_chain_move(struct jr_follower *follower, uint32_t thread, uint64_t acted_at,
                    enum jr_via via)
 {
-    const struct jr_past_task *left_task = jr_chain_last(follower)->task;
     const size_t length = jr_chain_return_length(follower, thread, acted_at);
     while (length != 0 && follower->chain.count > length)
         jr_chain_pop(follower);
     struct jr_chain_entry entry = *jr_chain_last(follower);
     if (entry.thread != thread)
         entry.link = jr_link_replace(&follower->links, entry.link, thread, via);
+    if (jr_follower_thread(follower, thread)->jvm !=
+        jr_follower_thread(follower, entry.thread)->jvm)
+        entry.request = 0;
     entry.thread = thread;
     jr_chain_pop(follower);
     jr_chain_push(follower, entry, acted_at);
-    /* A task that ran at once, in the thread that handed it over, starts at that very time. */
-    struct jr_chain_entry *last = jr_chain_last(follower);
-    if (left_task != NULL && last->task == left_task && acted_at == left_task->at.start)
-        last->task = left_task->outer != 0 ? left_task - left_task->outer : NULL;
 }
 
 /* Moves the present back to `start`, and gives the time that this passes. */
@@ -119,12 +126,12 @@ void jr_chain_add_segment(struct jr_follower *follower, uint64_t start, uint32_t
         add_segment(follower, stop != NULL ? JR_MAX(start, stop->at.end) : start, segment);
         if (stop == NULL || follower->now == start)
             return;
-        const struct jr_action stopped = {.activity = JR_ACTIVITY_SAFEPOINT};
+        const struct jr_link last_to_stop = {link, stop->at.other, JR_VIA_SAFEPOINT,
+                                             .wait.activity = JR_ACTIVITY_SAFEPOINT};
         add_segment(
             follower, JR_MAX(start, stop->at.start),
             (struct jr_segment){.frame = stop->frame,
-                                .link = jr_link_extend(&follower->links, link, stop->at.other,
-                                                       JR_VIA_SAFEPOINT, &stopped, true)});
+                                .link = jr_link_extend(&follower->links, last_to_stop, true)});
     }
 }
 
@@ -149,8 +156,9 @@ void jr_chain_add_waiting(struct jr_follower *follower, const struct jr_chain_en
 static uint32_t queue_link(struct jr_follower *follower, uint32_t thread, enum jr_via via,
                            uint32_t executor)
 {
-    return jr_link_extend(&follower->links, jr_chain_last(follower)->link, thread, via,
-                          &(struct jr_action){.object = executor}, true);
+    const struct jr_link link = {jr_chain_last(follower)->link, thread, via,
+                                 .wait.object = executor};
+    return jr_link_extend(&follower->links, link, true);
 }
 
 void jr_chain_add_queueing(struct jr_follower *follower, uint64_t start, enum jr_via via,

@@ -1,6 +1,6 @@
 /*
  * The state of a walk backwards along a path: the chain of threads, each of which waits for the
- * next, and the time that is still to be explained. follow.c has the rules that move it.
+ * next, and the time that is still to be explained.
  */
 #ifndef JR_PATH_CHAIN_H
 #define JR_PATH_CHAIN_H
@@ -16,6 +16,9 @@ struct jr_chain_entry {
     uint64_t earliest;
     /* Before this time the thread had not been asked yet, so its work counts but not its waits. */
     uint64_t asked_at;
+    /* The path follows this request of the thread's JVM, so the work of others is only in its way.
+     */
+    uint64_t request;
     /* The chain cannot be shortened to less than this, as the entries before are in contention. */
     uint32_t least_length;
     /* The path cannot go to where the thread's work came from: it is a call's, or a lock's holder.
@@ -47,7 +50,8 @@ struct jr_follower {
     jr_steps steps;
 
     const struct jr_execution *execution;
-    uint64_t now; /* all after this has been explained */
+    uint64_t now;                         /* all after this has been explained */
+    const struct jr_past_task *left_task; /* the last whose start the path crossed */
     JR_ARRAY(struct jr_chain_entry) chain;
     uint32_t *places; /* by thread, that of its last entry, from 1 */
 };
@@ -55,6 +59,12 @@ struct jr_follower {
 bool jr_follower_open(struct jr_follower *follower);
 /* The segments become the caller's. */
 jr_segments jr_follower_close(struct jr_follower *follower);
+
+static inline const struct jr_thread *jr_follower_thread(const struct jr_follower *follower,
+                                                         uint32_t id)
+{
+    return &follower->catalogue->threads.items[id];
+}
 
 static inline struct jr_chain_entry *jr_chain_last(const struct jr_follower *follower)
 {

@@ -12,12 +12,6 @@ enum {
     SLEEPS_OF_A_LOOP = 3
 };
 
-static bool hands_out_permits(const char *blocker)
-{
-    return jr_has_prefix(blocker, "java.util.concurrent.Semaphore") ||
-           jr_has_prefix(blocker, "kotlinx.coroutines.sync.");
-}
-
 /* A pool of connections waits on a plain queue or condition, so only the stack shows what it is. */
 static bool borrows_from_a_pool(const struct jr_catalogue *catalogue, uint32_t frame)
 {
@@ -46,7 +40,8 @@ bool jr_wait_is_contention(const struct jr_catalogue *catalogue, const struct jr
 {
     if (wait->action.activity != JR_ACTIVITY_WAIT)
         return wait->action.activity == JR_ACTIVITY_LOCK;
-    return hands_out_permits(jr_name(catalogue, wait->action.object)) ||
+    return jr_has_prefix(jr_name(catalogue, wait->action.object),
+                         "java.util.concurrent.Semaphore") ||
            borrows_from_a_pool(catalogue, wait->action.frame) ||
            are_rivals(catalogue, history, wait);
 }

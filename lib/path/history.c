@@ -88,12 +88,10 @@ const struct jr_past_work *jr_history_work(const struct jr_history *history, uin
 }
 
 const struct jr_interval *jr_history_last_work(const struct jr_history *history,
-                                               const struct jr_catalogue *catalogue,
-                                               const struct jr_execution *request, uint64_t time)
+                                               const struct jr_catalogue *catalogue, uint32_t jvm,
+                                               uint64_t request, uint64_t time)
 {
-    const uint32_t jvm = catalogue->threads.items[request->thread].jvm;
-    const struct jr_interval *last =
-        JR_LAST_BEFORE(history->request_work, (uint32_t)request->request, time);
+    const struct jr_interval *last = JR_LAST_BEFORE(history->request_work, (uint32_t)request, time);
     while (last != NULL && catalogue->threads.items[last->other].jvm != jvm)
         last =
             last > history->request_work.items && last[-1].thread == last->thread ? last - 1 : NULL;

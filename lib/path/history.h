@@ -36,9 +36,14 @@ struct jr_past_wait {
 /* `other` is the thread that handed the task over, or that released it. */
 struct jr_past_task {
     struct jr_interval at;
-    uint64_t submitted, due;    /* they differ for a timer's task */
-    uint32_t executor, name;    /* names */
-    struct jr_action hand_over; /* only its place in the code */
+    uint64_t submitted, due; /* they differ for a timer's task */
+    uint32_t executor, name; /* names */
+    struct jr_action
+        hand_over; /* only the place in the code, which for a callback is the asker's */
+    /* A callback was asked for before it was released. It may have waited for a coroutines' lock.
+     */
+    uint64_t asked_at;
+    uint32_t asker, blocker;
     uint32_t outer; /* how many places before it is the task that it ran within, or zero */
     bool is_on_loop;
 };
@@ -165,8 +170,8 @@ static inline bool jr_works_for(const struct jr_history *history,
 
 /* The last work for a request that began before `time`, with its thread in `other`; or NULL. */
 const struct jr_interval *jr_history_last_work(const struct jr_history *history,
-                                               const struct jr_catalogue *catalogue,
-                                               const struct jr_execution *request, uint64_t time);
+                                               const struct jr_catalogue *catalogue, uint32_t jvm,
+                                               uint64_t request, uint64_t time);
 /* The innermost task that the thread had been running at `time`, or else began then; or NULL. */
 const struct jr_past_task *jr_history_task(const struct jr_history *history, uint32_t thread,
                                            uint64_t time);

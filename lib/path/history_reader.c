@@ -29,9 +29,21 @@ static void take_io(struct jr_history_reader *reader, struct jr_watched_thread *
     watched->turn_start = event->time;
     if (is_poll)
         watched->loop_end = is_in_task ? watched->task_end : UINT64_MAX;
-    const uint64_t polling = is_poll && !is_in_task ? JR_POLLS_BETWEEN_TASKS : JR_POLLS_SOMETIMES;
+    const uint64_t polling = is_poll && !is_in_task && !watched->has_parked_idle
+                                 ? JR_POLLS_BETWEEN_TASKS
+                                 : JR_POLLS_SOMETIMES;
     if (jr_map_get(&reader->history->pollers, event->thread) < polling)
         jr_history_check(reader, jr_map_set(&reader->history->pollers, event->thread, polling));
+}
+
+/* Jetty's threads take turns at selecting, and wait in the pool's queue in between. */
+static void leave_loop(struct jr_history_reader *reader, struct jr_watched_thread *watched,
+                       uint32_t thread)
+{
+    watched->has_parked_idle = true;
+    watched->loop_end = 0;
+    if (jr_map_get(&reader->history->pollers, thread) == JR_POLLS_BETWEEN_TASKS)
+        jr_map_slot(&reader->history->pollers, thread)->value = JR_POLLS_SOMETIMES;
 }
 
 static void take_task(struct jr_history_reader *reader, struct jr_watched_thread *watched,
@@ -40,7 +52,7 @@ static void take_task(struct jr_history_reader *reader, struct jr_watched_thread
     const uint64_t due = event->time - JR_MIN(event->task.queue_ns, event->time);
     const struct jr_past_task task = {
         {event->time, jr_event_end(event), event->thread, (uint32_t)event->task.from},
-        due,
+        due - JR_MIN(event->task.delay_ns, due),
         due,
         (uint32_t)event->task.executor,
         (uint32_t)event->task.task,
@@ -48,7 +60,21 @@ static void take_task(struct jr_history_reader *reader, struct jr_watched_thread
         .is_on_loop = event->time < watched->loop_end};
     watched->task_end = JR_MAX(watched->task_end, task.at.end);
     watched->turn_start = event->time;
-    JR_HISTORY_KEEP(reader, tasks, task.at, task);
+    /* A stretch of small tasks has no one origin, so a path passes through it as through any work.
+     */
+    if (event->task.kind != JR_TASK_SUMMED)
+        JR_HISTORY_KEEP(reader, tasks, task.at, task);
+}
+
+static void take_release(const struct jr_history_reader *reader, const struct jr_event *event)
+{
+    const size_t count = reader->history->tasks.count;
+    struct jr_past_task *task = count > 0 ? &reader->history->tasks.items[count - 1] : NULL;
+    if (task == NULL || task->at.thread != event->thread || task->at.start != event->time)
+        return;
+    task->asker = (uint32_t)event->release.asker;
+    task->asked_at = task->submitted - JR_MIN(event->release.waited_ns, task->submitted);
+    task->blocker = (uint32_t)event->release.blocker;
 }
 
 static uint64_t socket_key(const struct jr_history_reader *reader, const struct jr_event *event)
@@ -199,6 +225,8 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
     struct jr_watched_thread *watched = jr_thread_state_of(sink, thread);
     switch (event->kind) {
     case JR_EVENT_ACTIVITY:
+        if (thread->activity == JR_ACTIVITY_IDLE && thread->state == JR_PARKED)
+            leave_loop(reader, watched, thread->id);
         end_stop(reader, watched, thread->id, event->time);
         watched->stopped_since = thread->activity == JR_ACTIVITY_SAFEPOINT ? event->time + 1 : 0;
         break;
@@ -213,6 +241,9 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
         break;
     case JR_EVENT_TASK:
         take_task(reader, watched, event);
+        break;
+    case JR_EVENT_RELEASE:
+        take_release(reader, event);
         break;
     case JR_EVENT_MOUNT:
         take_mount(reader, event);

@@ -40,7 +40,8 @@ struct jr_watched_thread {
     uint64_t turn_start;            /* when it last polled or began a task */
     uint64_t stopped_since;         /* at a safepoint, plus one; or zero */
     uint64_t asked_at, answered_at; /* its last write that it then awaited the answer to */
-    uint32_t peer;                  /* of its latest operation */
+    bool has_parked_idle;
+    uint32_t peer; /* of its latest operation */
 };
 
 static inline struct jr_history_reader *jr_history_reader_of(struct jr_sink *sink)

@@ -46,6 +46,7 @@ struct jr_link {
     /* This is the chain's last contention, JR_VIA_LOCK for any but a queue; or JR_VIA_NOTHING. */
     enum jr_via contention;
     uint32_t depth;
+    uint32_t route; /* of another request that the thread worked for when it ended the wait */
     /* The thread did not end the parent's wait, but did earlier work towards that. */
     bool is_earlier;
     /* This is the parent's wait. For a queue, its object is the executor. */
@@ -64,9 +65,11 @@ struct jr_link_table {
 
 /* These give zero after failing the error. This one takes the link as it is. */
 uint32_t jr_link_add(struct jr_link_table *table, struct jr_link link);
-/* A link from `parent` through a wait. It takes the place of an earlier one of the same shape. */
-uint32_t jr_link_extend(struct jr_link_table *table, uint32_t parent, uint32_t thread,
-                        enum jr_via via, const struct jr_action *wait, bool is_contention);
+/*
+ * Adds a link through a wait, of which it takes the parent, thread, via, route and wait. The link
+ * takes the place of an earlier one of the same shape.
+ */
+uint32_t jr_link_extend(struct jr_link_table *table, struct jr_link link, bool is_contention);
 /* A link in the place of another, whose thread got its work from this one. */
 uint32_t jr_link_replace(struct jr_link_table *table, uint32_t replaced, uint32_t thread,
                          enum jr_via via);

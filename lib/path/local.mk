@@ -10,6 +10,8 @@ lib_path_libpath_a_SOURCES = \
 	lib/path/history_sink.c lib/path/history_sink.h \
 	lib/path/history_waits.c lib/path/history_waits.h \
 	lib/path/link.c lib/path/link.h \
+	lib/path/origins.c lib/path/origins.h \
 	lib/path/path.c lib/path/path.h \
 	lib/path/segments.c lib/path/segments.h \
-	lib/path/step.h
+	lib/path/step.h \
+	lib/path/wakers.c lib/path/wakers.h

@@ -27,14 +27,9 @@ struct open_segment {
     uint64_t done_until;
 };
 
-/* A thread that has segments. Its time before `since` has been made into stretches. */
+/* A thread that has segments. */
 struct segmented_thread {
-    uint64_t since, resolution_ns;
-    /* This is its last entry or exit, if there was one since then, and what ran just before. */
-    bool has_called;
-    uint32_t last_method;
-    uint64_t last_call;
-
+    uint64_t resolution_ns;
     /* These are its stretches since the last call, sample or wait for work. */
     JR_ARRAY(struct stretch) batch;
     struct sample last_sample;
@@ -42,6 +37,15 @@ struct segmented_thread {
 
     const struct jr_segment *next_segment, *segments_end;
     JR_ARRAY(struct open_segment) open;
+};
+
+/* This is what each call touches. The thread's time before `since` has been made into stretches. */
+struct live_state {
+    uint64_t since, resolution_ns;
+    /* This is its last entry or exit, if there was one since then, and what ran just before. */
+    uint64_t last_call;
+    uint32_t last_method;
+    bool has_called;
 };
 
 struct segment_replay {
@@ -184,15 +188,16 @@ static void add_stretch(const struct segment_replay *replay, const struct jr_liv
                         uint64_t time, uint32_t method)
 {
     struct segmented_thread *thread = thread_of(&replay->sink, live);
-    if (time <= thread->since)
+    struct live_state *state = jr_thread_state_of(&replay->sink, live);
+    if (time <= state->since)
         return;
     const struct jr_wait *wait = live->current_wait;
     struct stretch stretch = {
-        thread->since, time, {.activity = live->activity}, .needs_sample = wait == NULL};
+        state->since, time, {.activity = live->activity}, .needs_sample = wait == NULL};
     if (wait != NULL)
         stretch.action = jr_action_of_wait(wait, live->activity, &thread->query);
     stretch.action.site.method = method;
-    thread->since = time;
+    state->since = time;
     if (!JR_PUSH(thread->batch, stretch))
         jr_fail_memory(replay->error);
     if (live->activity == JR_ACTIVITY_IDLE)
@@ -207,11 +212,12 @@ static void catch_up(struct jr_sink *sink, const struct jr_live_thread *live, ui
 {
     const struct segment_replay *replay = (struct segment_replay *)sink;
     struct segmented_thread *thread = thread_of(sink, live);
-    if (thread->has_called) {
-        thread->has_called = false;
+    struct live_state *state = jr_thread_state_of(sink, live);
+    if (state->has_called) {
+        state->has_called = false;
         share_out(replay, thread, (struct sample){0});
-        if (time - thread->last_call >= thread->resolution_ns) {
-            add_stretch(replay, live, thread->last_call, thread->last_method);
+        if (time - state->last_call >= state->resolution_ns) {
+            add_stretch(replay, live, state->last_call, state->last_method);
             share_out(replay, thread, (struct sample){0});
         }
     }
@@ -221,12 +227,12 @@ static void catch_up(struct jr_sink *sink, const struct jr_live_thread *live, ui
 static inline void pass_call(struct jr_sink *sink, const struct jr_live_thread *live, uint64_t time,
                              uint32_t method)
 {
-    struct segmented_thread *thread = thread_of(sink, live);
-    if (time - thread->since >= thread->resolution_ns)
+    struct live_state *state = jr_thread_state_of(sink, live);
+    if (time - state->since >= state->resolution_ns)
         catch_up(sink, live, time, method);
-    thread->has_called = true;
-    thread->last_call = time;
-    thread->last_method = method;
+    state->has_called = true;
+    state->last_call = time;
+    state->last_method = method;
 }
 
 static void enter(struct jr_sink *sink, struct jr_live_thread *live, struct jr_frame *frame)
@@ -262,9 +268,8 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *live,
 
 static void begin_thread(struct jr_sink *sink, struct jr_live_thread *live, uint64_t time)
 {
-    struct segmented_thread *thread = thread_of(sink, live);
-    thread->since = time;
-    thread->has_called = false;
+    *(struct live_state *)jr_thread_state_of(sink, live) =
+        (struct live_state){time, .resolution_ns = thread_of(sink, live)->resolution_ns};
 }
 
 static void end_thread(struct jr_sink *sink, struct jr_live_thread *live, uint64_t time)
@@ -341,7 +346,8 @@ bool jr_segments_replay(jr_segments *segments, struct jr_segment_sink *sink, str
     qsort(segments->items, segments->count, sizeof *segments->items, compare_segments);
     const struct jr_filter filter = filter_for(segments, naming);
     struct jr_selection window = {0};
-    struct segment_replay replay = {{.thread_begin = begin_thread,
+    struct segment_replay replay = {{.thread_state_size = sizeof(struct live_state),
+                                     .thread_begin = begin_thread,
                                      .thread_end = end_thread,
                                      .enter = enter,
                                      .leave = leave,

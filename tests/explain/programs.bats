@@ -90,3 +90,14 @@ job() {
     job Barrier
     assert_between "$(ms_in jobs.Barrier.remesh "${JOB[@]}")" 300 10000
 }
+
+@test "where a ring overwrote the cause, the answer names that ring and asks for no more groups" {
+    require_jdk 21
+    jrastro-record --light -i 'Overwritten::await*' --ring 16K -- "$JAVA" -cp "$CLASSES" Overwritten
+    local call
+    for call in awaitMonitor awaitFuture; do
+        run -0 jrastro-explain --call "*::$call" run.rst
+        assert_contains "$output" "The ring of busy begins later"
+        refute_contains "$output" "record the group"
+    done
+}

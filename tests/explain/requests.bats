@@ -164,3 +164,57 @@ END
     assert_equal "$(jrastro-explain --request /a --tail -f csv run.d | sed -n 2p)" "sleep,,,,5,300,0,1"
     assert_contains "$(jrastro-explain --request /a --tail run.d)" "jrastro-explain --request /a --rank 1 run.d"
 }
+
+# /refresh holds a coroutines' mutex while it waits for a timer. /convert is suspended until then.
+@test "a suspended request leads to the holder of its mutex, and that one's timer" {
+    scene run.d <<'END'
+0 one request_begin key=1 route=/refresh
+10 one task_submit key=1 executor=1 delay_ns=800 frame=Rates::refresh:25
+10 one request_turn key=0
+100 two request_begin key=2 route=/convert
+110 two task_callback key=2 blocker=Mutex frame=Rates::convert:30
+110 two request_turn key=0
+810 timer task_start key=1 executor=1 executor_name=timer by_worker=yes
+820 timer task_submit key=3 executor=2 callback=2
+825 timer request_end key=1 status=200
+830 two task_start key=3 executor=2 executor_name=pool by_worker=yes
+840 two request_end key=2 status=200
+900 exit
+END
+    assert_contains "$(jrastro-explain --request /convert run.d)" "700 ns   95%  It waited for the lock Mutex in Rates.convert:30
+                 held by /refresh on timer, which waited for a timer that was set in Rates.refresh:25"
+    assert_equal "$(steps --request /convert | sed -n 1p)" "100 10 two running"
+    assert_contains "$(steps --request /refresh)" "10 800 timer Rates.refresh:25 sleep timer"
+}
+
+# random_scene SEED: requests, tasks, callbacks, polls, sockets and waits, in no sensible order.
+random_scene() {
+    awk -v seed="$1" 'function any(n) { return 1 + int(rand() * n) }
+    BEGIN {
+        srand(seed)
+        split("request_begin route=/a waited_ns=300 key=K,request_end key=K,request_turn key=K," \
+            "task_submit key=K executor=1,task_submit key=K executor=1 delay_ns=50 callback=K," \
+            "task_start key=K executor=1 by_worker=yes,task_start key=K depth=1,task_end," \
+            "task_callback key=K,task_callback key=K blocker=Mutex,park,wake,unpark target=tK," \
+            "io operation=poll duration=40 kind=socket,socket_write socket=K,block lock=L@1 holder=tK," \
+            "acquire lock=L@1,socket_read socket=K bytes=1 waited_ns=30,mount carrier=t1 duration=60", records, ",")
+        for (i = 0; i < 3000; i++) {
+            record = records[any(length(records))]
+            while (sub(/K/, any(4), record)) {}
+            print time += 20 * (any(3) - 1), "t" any(4), record
+        }
+    }' | scene "$1.d"
+}
+
+@test "the steps of any request add up to it, whatever the trace holds" {
+    local seed
+    for seed in 1 2 3 4 5 6; do
+        random_scene $seed
+        jrastro-explain --request '*' --tail --format json "$seed.d" >tail.json
+        jrastro-stat --report requests --format json "$seed.d" >requests.json
+        assert_equal "$(jrastro-explain --request '*' --format json "$seed.d" | jq 'map(.duration_ns) | add')" \
+            "$(jq '.[0].duration_ns' requests.json)"
+        jq -e --slurpfile all requests.json '(map(.tail_ns) | add) - ($all[0][:5] | map(.duration_ns) | add / 5) |
+            fabs < 50' tail.json
+    done
+}
