@@ -3,12 +3,12 @@
 load ../helpers
 load ../attach/attach
 
-# logged JAVA_ARGUMENT...: into `raw`, with the JVM's log in `log` and the kernel's times in `times`.
+# logged JAVA_ARGUMENT...: into `raw`, with the JVM's log in `log` and the kernel's times in `kernel`.
 logged() {
     local flags=("-Xlog:safepoint,gc:file=log") TIMEFORMAT='%3U %3S'
     ((JDK_VERSION > 8)) || flags=(-XX:+PrintGCApplicationStoppedTime -Xloggc:log)
     rm -rf raw log
-    { time traced "light,$1" "${flags[@]}" "${@:2}" >out 2>err; } 2>times
+    { time traced "light,$1" "${flags[@]}" "${@:2}" >out 2>err; } 2>kernel
 }
 
 logged_ns() {
@@ -63,7 +63,7 @@ check_collector() {
     assert_contains "$(report_cell raw pauses kind 2>/dev/null)" "$2"
     # The kernel also counts the JVM's exit, which comes after the trace.
     assert_within 8 "$(report_cell raw cpu cpu_ns 2>/dev/null | sum)" \
-        "$(awk '{ printf "%.0f", ($1 + $2) * 1e9 }' times)"
+        "$(awk '{ printf "%.0f", ($1 + $2) * 1e9 }' kernel)"
 }
 
 @test "under G1, pauses and CPU time add up, and the collector's threads have their part" {
@@ -89,6 +89,7 @@ check_collector() {
 @test "under the other collectors too" {
     require_jdk 25
     check_collector Serial full
+    (($(report_cell raw cpu cpu_ns part=collector) > $(report_cell raw cpu cpu_ns part=vm)))
     check_collector Parallel full
     check_collector Shenandoah cycle
     assert_contains "$(summary_value raw unavailable)" 'stalls (Shenandoah'

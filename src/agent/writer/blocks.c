@@ -211,8 +211,10 @@ static void evict(struct jr_store *store, struct jr_space *space, struct jr_rang
 static bool leave_to_agent_thread(struct jr_store *store, struct jr_range full)
 {
     const size_t count = store->full_blocks.count;
-    struct jr_range *last = count > 0 ? &store->full_blocks.items[count - 1] : NULL;
-    if (last != NULL && last->window == full.window && last->offset + last->size == full.offset &&
+    if (count == 0)
+        return JR_PUSH(store->full_blocks, full);
+    struct jr_range *last = &store->full_blocks.items[count - 1];
+    if (last->window == full.window && last->offset + last->size == full.offset &&
         last->size < LARGEST_STEP) {
         last->size += full.size;
         return true;

@@ -1,7 +1,9 @@
 /*
- * The whole process's CPU time, in parts. The threads that are not the program's are few and live
- * long, so each one's clock is read, and the program gets the rest of the process's clock.
+ * The threads that are not the program's are few and live long, so each one's clock is read, and
+ * the program gets the rest of the process's clock.
  */
+#include "agent/sources/cpu/process.h"
+
 #include "agent/hotspot/threads.h"
 #include "agent/recording/thread.h"
 #include "agent/sources/cpu/kernel.h"
@@ -87,7 +89,40 @@ struct process_cpu {
     struct jr_idle_time idle;
     /* Clocks are read one after another, so a reading may show more than there was. */
     uint64_t program_debt, others_debt;
+
+    /* The VM thread's clock as this pause began or zero, its time in the earlier ones, and how much
+     * of that time the readings have given to the collector. */
+    _Atomic uint64_t pause_began_ns, in_pauses_ns;
+    uint64_t given_ns;
+    _Atomic pid_t vm_tid;
 };
+
+void jr_process_cpu_see_collection(const struct jr_recording *recording, bool begins)
+{
+    struct process_cpu *self = jr_source_state(recording, JR_SOURCE_process_cpu);
+    if (self == NULL)
+        return;
+    self->vm_tid = gettid();
+    const uint64_t now = jr_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t began = atomic_exchange(&self->pause_began_ns, begins ? now : 0);
+    if (began != 0)
+        self->in_pauses_ns += now - began;
+}
+
+/* Under the Serial collector, the VM thread does all the collecting. */
+static void give_pauses_to_collector(struct process_cpu *self, uint64_t *parts)
+{
+    uint64_t collecting_ns = self->in_pauses_ns;
+    const uint64_t began = self->pause_began_ns;
+    uint64_t now = 0;
+    if (began != 0 && jr_kernel_cpu_time(self->vm_tid, &now))
+        collecting_ns += now - began;
+    const uint64_t moved =
+        JR_MIN(collecting_ns - JR_MIN(self->given_ns, collecting_ns), parts[JR_PART_VM]);
+    parts[JR_PART_VM] -= moved;
+    parts[JR_PART_COLLECTOR] += moved;
+    self->given_ns += moved;
+}
 
 static enum jr_cpu_part part_by_name(pid_t tid)
 {
@@ -185,6 +220,7 @@ static struct jr_event read_use(struct jr_recording *recording, bool counts_all)
     list_new_threads(self, &programs);
     read_other_threads(self, &programs, counts_all, parts);
     jr_map_free(&programs);
+    give_pauses_to_collector(self, parts);
 
     const uint64_t process_ns = jr_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
@@ -261,6 +297,7 @@ static void close_process(void *state, JNIEnv *jni)
 const struct jr_source jr_source_process_cpu = {
     .name = "the CPU time of the JVM's own threads",
     .group = JR_GROUP_CPU,
+    .needs = JR_SOURCE_SET(pauses),
     .state_size = sizeof(struct process_cpu),
     .start = start,
     .tick = tick,

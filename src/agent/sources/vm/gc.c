@@ -4,6 +4,7 @@
 #include "agent/hotspot/heap.h"
 #include "agent/recording/thread.h"
 #include "agent/recording/unavailable.h"
+#include "agent/sources/cpu/process.h"
 #include "agent/sources/vm/safepoints.h"
 
 struct heap_use {
@@ -43,6 +44,7 @@ static void JNICALL on_pause(jvmtiEnv *jvmti)
     write_heap_use(recording);
     set_paused(recording, true);
     jr_safepoints_see_collection(recording, true);
+    jr_process_cpu_see_collection(recording, true);
     if (jr_options_has_group(&recording->options, JR_GROUP_GC))
         jr_emit_system(recording,
                        &(struct jr_event){.kind = JR_EVENT_GC, .gc.duration = JR_UNTIL_END});
@@ -57,6 +59,7 @@ static void JNICALL on_resume(jvmtiEnv *jvmti)
     if (jr_options_has_group(&recording->options, JR_GROUP_GC))
         jr_emit_system(recording,
                        &(struct jr_event){.kind = JR_EVENT_END, .end.kind = JR_EVENT_GC});
+    jr_process_cpu_see_collection(recording, false);
     jr_safepoints_see_collection(recording, false);
     set_paused(recording, false);
     write_heap_use(recording);
