@@ -16,40 +16,9 @@ enum {
 struct jr_layout_class {
     struct jr_layout_class *_Atomic next;
     bool fits;
-    jweak class;
+    jweak class; /* a strong reference in a shortcut */
     jfieldID fields[JR_LAYOUT_FIELDS];
 };
-
-static bool is_named(jclass class, const char *ending)
-{
-    char *name = jr_vm_class_name(class);
-    const size_t length = name != NULL ? strlen(name) : 0;
-    const bool is_named = name != NULL && length >= strlen(ending) &&
-                          strcmp(name + length - strlen(ending), ending) == 0;
-    jr_vm_free(name);
-    return is_named;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as interfaces extend each other */
-static bool has_supertype(JNIEnv *jni, jclass start, const char *ending)
-{
-    bool found = false;
-    for (jclass class = (*jni)->NewLocalRef(jni, start); class != NULL;
-         class = jr_vm_move_to_superclass(jni, class)) {
-        jint count = 0;
-        jclass *interfaces = NULL;
-        found = found || is_named(class, ending);
-        if (!found)
-            (void)(*jr_vm.jvmti)->GetImplementedInterfaces(jr_vm.jvmti, class, &count, &interfaces);
-        jr_vm_expect_references(jni, count);
-        for (jint i = 0; i < count; i++) {
-            found = found || has_supertype(jni, interfaces[i], ending);
-            (*jni)->DeleteLocalRef(jni, interfaces[i]);
-        }
-        jr_vm_free((void *)interfaces);
-    }
-    return found;
-}
 
 static bool holds_type(jclass class, jfieldID field, const char *type)
 {
@@ -77,14 +46,53 @@ static jfieldID find_field(JNIEnv *jni, jclass start, const char *name, const ch
     return found;
 }
 
-static struct jr_layout_class look_up(JNIEnv *jni, const struct jr_layout *layout, jclass class)
+/* The JDK's loaders and that of the class path never unload a class. */
+static bool is_permanent(JNIEnv *jni, jclass class)
 {
-    struct jr_layout_class found = {.fits = layout->supertype == NULL ||
-                                            has_supertype(jni, class, layout->supertype)};
+    jobject loader = NULL;
+    if ((*jr_vm.jvmti)->GetClassLoader(jr_vm.jvmti, class, &loader) != JVMTI_ERROR_NONE)
+        return false;
+    char *name = loader != NULL ? jr_vm_class_name((*jni)->GetObjectClass(jni, loader)) : NULL;
+    const bool is_system_loader = name != NULL && jr_has_suffix(name, "$AppClassLoader") &&
+                                  (jr_has_prefix(name, "jdk/") || jr_has_prefix(name, "sun/"));
+    jr_vm_free(name);
+    return is_system_loader || jr_vm_is_jdk_loader(jni, loader);
+}
+
+/* Every instance of `type` fits, which takes one call to the JVM to see, and not three. */
+static void add_shortcut(JNIEnv *jni, struct jr_layout *layout, jclass type,
+                         struct jr_layout_class found)
+{
+    struct jr_layout_class *entry =
+        layout->shortcut == NULL && is_permanent(jni, type) ? malloc(sizeof *entry) : NULL;
+    if (entry == NULL)
+        return;
+    *entry = found;
+    entry->class = (*jni)->NewGlobalRef(jni, type);
+    struct jr_layout_class *none = NULL;
+    if (entry->class != NULL && atomic_compare_exchange_strong(&layout->shortcut, &none, entry))
+        return;
+    (*jni)->DeleteGlobalRef(jni, entry->class);
+    free(entry);
+}
+
+static struct jr_layout_class look_up(JNIEnv *jni, struct jr_layout *layout, jclass class)
+{
+    struct jr_layout_class found = {.fits = false};
+    if ((*jni)->PushLocalFrame(jni, 8) != JNI_OK) {
+        jr_vm_drop_own_failure(jni);
+        return found;
+    }
+    jclass supertype =
+        layout->supertype != NULL ? jr_find_supertype(jni, class, layout->supertype) : class;
+    found.fits = supertype != NULL;
     for (size_t i = 0; found.fits && i < JR_LAYOUT_FIELDS && layout->fields[i].name != NULL; i++) {
         found.fields[i] = find_field(jni, class, layout->fields[i].name, layout->fields[i].type);
         found.fits = found.fields[i] != NULL;
     }
+    if (found.fits)
+        add_shortcut(jni, layout, layout->fields[0].name != NULL ? class : supertype, found);
+    (void)(*jni)->PopLocalFrame(jni, NULL);
     return found;
 }
 
@@ -109,6 +117,9 @@ static void remember(JNIEnv *jni, struct jr_layout_class *_Atomic *end, jclass c
 
 static struct jr_layout_class class_of(JNIEnv *jni, struct jr_layout *layout, jobject object)
 {
+    const struct jr_layout_class *shortcut = layout->shortcut;
+    if (shortcut != NULL && (*jni)->IsInstanceOf(jni, object, shortcut->class))
+        return *shortcut;
     jclass class = (*jni)->GetObjectClass(jni, object);
     struct jr_layout_class *_Atomic *link = &layout->classes;
     struct jr_layout_class *known;

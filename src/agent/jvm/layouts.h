@@ -20,9 +20,9 @@ struct jr_layout {
         /* The start of its descriptor: "I", "Z", "L" for any object, "[L", "[B". */
         const char *type;
     } fields[JR_LAYOUT_FIELDS];
-    /* If not NULL, how the name of its class, a superclass or an interface must end. */
+    /* If not NULL, a pattern for its class, a superclass or an interface: see members.h. */
     const char *supertype;
-    struct jr_layout_class *_Atomic classes;
+    struct jr_layout_class *_Atomic classes, *_Atomic shortcut;
 };
 
 /*

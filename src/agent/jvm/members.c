@@ -2,6 +2,8 @@
 
 #include "agent/jvm/method_ids.h"
 
+#include "base/strings.h"
+
 #include <string.h>
 
 jfieldID jr_declared_field(jclass class, const char *name)
@@ -21,6 +23,35 @@ jfieldID jr_declared_field(jclass class, const char *name)
     }
     jr_vm_free((void *)fields);
     return found;
+}
+
+bool jr_class_name_fits(const char *pattern, const char *name)
+{
+    return *pattern == '/' ? jr_has_suffix(name, pattern) : strcmp(name, pattern) == 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as types extend each other */
+jclass jr_find_supertype(JNIEnv *jni, jclass class, const char *pattern)
+{
+    char *name = jr_vm_class_name(class);
+    const bool fits = name != NULL && jr_class_name_fits(pattern, name);
+    jr_vm_free(name);
+    if (fits)
+        return (*jni)->NewLocalRef(jni, class);
+    if ((*jni)->PushLocalFrame(jni, 2) != JNI_OK) {
+        jr_vm_drop_own_failure(jni);
+        return NULL;
+    }
+    jint count = 0;
+    jclass *interfaces = NULL;
+    (void)(*jr_vm.jvmti)->GetImplementedInterfaces(jr_vm.jvmti, class, &count, &interfaces);
+    jr_vm_expect_references(jni, count);
+    jclass superclass = (*jni)->GetSuperclass(jni, class);
+    jclass found = superclass != NULL ? jr_find_supertype(jni, superclass, pattern) : NULL;
+    for (jint i = 0; i < count && found == NULL; i++)
+        found = jr_find_supertype(jni, interfaces[i], pattern);
+    jr_vm_free((void *)interfaces);
+    return (*jni)->PopLocalFrame(jni, found);
 }
 
 bool jr_method_names_read(struct jr_method_names *names, JNIEnv *jni, jmethodID method)

@@ -1,5 +1,6 @@
 #include "agent/probes/hooks.h"
 
+#include "agent/jvm/members.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/sources.h"
 #include "agent/recording/unavailable.h"
@@ -96,37 +97,6 @@ void jr_hooks_start(struct jr_recording *recording)
     }
 }
 
-bool jr_hook_names_class(const char *pattern, const char *name)
-{
-    if (*pattern != '/')
-        return strcmp(name, pattern) == 0;
-    const size_t length = strlen(name);
-    const size_t ending = strlen(pattern);
-    return length >= ending && strcmp(name + length - ending, pattern) == 0;
-}
-
-/* It takes over the reference. */
-static bool is_subtype(JNIEnv *jni, jclass class, const char *type)
-{
-    bool found = false;
-    for (; class != NULL; class = jr_vm_move_to_superclass(jni, class)) {
-        char *name = found ? NULL : jr_vm_class_name(class);
-        found |= name != NULL && jr_hook_names_class(type, name);
-        jr_vm_free(name);
-        jint count = 0;
-        jclass *interfaces = NULL;
-        if (found || (*jni)->PushLocalFrame(jni, 1) != JNI_OK)
-            continue;
-        (void)(*jr_vm.jvmti)->GetImplementedInterfaces(jr_vm.jvmti, class, &count, &interfaces);
-        jr_vm_expect_references(jni, count);
-        for (jint i = 0; i < count && !found; i++)
-            found = is_subtype(jni, interfaces[i], type);
-        jr_vm_free((void *)interfaces);
-        (void)(*jni)->PopLocalFrame(jni, NULL);
-    }
-    return found;
-}
-
 /* A class that may get hooks. */
 struct candidate {
     JNIEnv *jni;
@@ -146,7 +116,9 @@ static bool may_be_subtype(const struct candidate *class, const char *type)
     (void)(*jr_vm.jvmti)->GetClassStatus(jr_vm.jvmti, class->loaded, &status);
     if (status == 0 && strstr(class->name, simple_name) != NULL)
         return true;
-    return is_subtype(class->jni, (*class->jni)->NewLocalRef(class->jni, class->loaded), type);
+    jclass supertype = jr_find_supertype(class->jni, class->loaded, type);
+    (*class->jni)->DeleteLocalRef(class->jni, supertype);
+    return supertype != NULL;
 }
 
 static bool is_for_subtypes(const struct jr_hook_site *site)
@@ -159,7 +131,7 @@ static bool is_for_class(const struct jr_hook_site *site, const struct candidate
     if (site->need == JR_SITE_AFTER_ATTACH && class->loaded == NULL)
         return false;
     return is_for_subtypes(site) ? may_be_subtype(class, site->class_name + 1)
-                                 : jr_hook_names_class(site->class_name, class->name);
+                                 : jr_class_name_fits(site->class_name, class->name);
 }
 
 /* The place after the last site that has the same class as the one at `first`. */
@@ -230,10 +202,12 @@ static const struct jr_hook_site *choose_sites(const struct jr_hook_table *table
 {
     const struct jr_hook_site *missing_alternative = NULL;
     bool has_alternative = false;
+    const size_t count_before = hooks->count;
     for (size_t i = first, end = end_of_class(table, first); i < end; i++) {
         const struct jr_hook_site *site = &table->sites[i];
         if (jr_vm.version < site->first_jdk ||
-            (site->last_jdk != 0 && jr_vm.version > site->last_jdk))
+            (site->last_jdk != 0 && jr_vm.version > site->last_jdk) ||
+            (site->need == JR_SITE_COMPANION && hooks->count == count_before))
             continue;
         const bool is_found = choose_site(table, site, file, hooks);
         if (!is_found && site->need == JR_SITE_REQUIRED && !is_for_subtypes(site))

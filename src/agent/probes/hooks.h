@@ -54,6 +54,8 @@ enum jr_site_need {
     JR_SITE_ALTERNATIVE,
     /* It is optional, and only for a class that was loaded before an attach. */
     JR_SITE_AFTER_ATTACH,
+    /* It is optional, and only for a class that has one of the sites before it. */
+    JR_SITE_COMPANION,
 };
 
 struct jr_hook_site {
@@ -88,9 +90,6 @@ struct jr_hook_table {
     const struct jr_hook_site *sites;
     size_t count;
 };
-
-/* Whether a class's name fits the `class_name` of a site that is not for subtypes. */
-bool jr_hook_names_class(const char *pattern, const char *name);
 
 /* The rest is for the transformer. */
 

@@ -11,6 +11,8 @@
 #include "agent/stacks/stacks.h"
 #include "base/strings.h"
 
+#include <stdlib.h>
+
 #define STATEMENT "java/sql/Statement"
 #define CONNECTION "java/sql/Connection"
 #define TEXT "(Ljava/lang/String;"
@@ -25,15 +27,17 @@ enum {
     NESTING_MARGIN = 16 << 10,
 };
 
-/* A connection's or a statement's value in the table. A connection needs only its id. */
-struct jdbc_object {
+/* What is known of a statement that the program has. */
+struct open_statement {
     uint64_t id;
-    uint64_t connection;
+    uint64_t connection;          /* the id of the driver's own */
     struct jr_statement prepared; /* no name unless it is a PreparedStatement */
 };
 
 struct queries {
-    struct jr_weak_table *_Atomic objects;
+    /* A connection's value is only its id. */
+    struct jr_weak_table *connections;
+    struct jr_weak_table *_Atomic open_statements;
     struct jr_transactions transactions;
     struct jr_statements statements;
     _Atomic int32_t stacks_left;
@@ -41,11 +45,13 @@ struct queries {
     _Atomic uint32_t statements_with_stack[1024];
 };
 
+/* The JDBC call that a thread is in. */
 struct thread_query {
     uint32_t depth;
     enum jr_sql_effect effect;
-    uintptr_t native_frame; /* of the outermost call */
-    uint64_t connection;    /* of the innermost statement; zero if unknown */
+    uintptr_t native_frame;      /* of the outermost call */
+    uint64_t connection;         /* zero if unknown */
+    struct jr_weak_cache *cache; /* a platform thread's, which those that it carries use too */
 };
 
 struct jdbc_hook {
@@ -66,25 +72,36 @@ static bool begin_hook(JNIEnv *jni, struct jr_layout *type, jobject object, stru
         thread != NULL ? jr_source_state(thread->recording, JR_SOURCE_queries) : NULL;
     *hook =
         (struct jdbc_hook){jni, thread, queries, jr_source_thread_state(thread, JR_SOURCE_queries)};
-    return queries != NULL && queries->objects != NULL && jr_layout_read(jni, type, object, NULL);
+    return queries != NULL && queries->open_statements != NULL &&
+           jr_layout_read(jni, type, object, NULL);
 }
 
-/* All zeros if it has none. */
-static struct jdbc_object find(const struct jdbc_hook *hook, jobject object)
+/* Zero if it has none. */
+static uint64_t find_connection(const struct jdbc_hook *hook, jobject connection)
 {
-    struct jdbc_object value = {0};
-    (void)jr_weak_get(hook->queries->objects, hook->jni, (struct jr_weak_key){.object = object},
-                      &value);
-    return value;
+    struct thread_query *platform = jr_source_thread_state(jr_self.platform, JR_SOURCE_queries);
+    if (platform->cache == NULL)
+        platform->cache = calloc(1, sizeof *platform->cache);
+    const uint64_t *id =
+        platform->cache != NULL
+            ? jr_weak_find(hook->queries->connections, platform->cache, hook->jni, connection)
+            : NULL;
+    return id != NULL ? *id : 0;
+}
+
+/* The same, but it spares the search while no connection can have a transaction. */
+static uint64_t find_if_in_transactions(const struct jdbc_hook *hook, jobject connection)
+{
+    return hook->queries->transactions.has_any ? find_connection(hook, connection) : 0;
 }
 
 static uint64_t id_of_connection(const struct jdbc_hook *hook, jobject connection)
 {
-    struct jdbc_object value = find(hook, connection);
-    if (value.id == 0)
-        (void)jr_weak_add(hook->queries->objects, hook->jni,
-                          (struct jr_weak_key){.object = connection}, &value);
-    return value.id;
+    uint64_t id = find_connection(hook, connection);
+    if (id == 0)
+        (void)jr_weak_add(hook->queries->connections, hook->jni,
+                          (struct jr_weak_key){.object = connection}, &id);
+    return id;
 }
 
 static void write_transaction_end(struct jr_java_thread *thread, uint64_t transaction)
@@ -92,21 +109,6 @@ static void write_transaction_end(struct jr_java_thread *thread, uint64_t transa
     if (transaction != 0 && thread != NULL)
         jr_emit(thread, &(struct jr_event){.kind = JR_EVENT_TRANSACTION_END,
                                            .transaction_end = {transaction}});
-}
-
-/* Takes the connection, the new statement and, if that is prepared, its text. */
-static void see_statement(JNIEnv *jni, const struct jr_hook_values *values)
-{
-    struct jdbc_hook hook;
-    if (values->objects[1] == NULL ||
-        !begin_hook(jni, &connection_layout, values->objects[0], &hook))
-        return;
-    struct jdbc_object value = {.connection = id_of_connection(&hook, values->objects[0])};
-    if (values->objects[2] != NULL)
-        value.prepared = jr_statement_of(&hook.queries->statements, hook.thread->recording, jni,
-                                         values->objects[2]);
-    (void)jr_weak_add(hook.queries->objects, jni,
-                      (struct jr_weak_key){.object = values->objects[1]}, &value);
 }
 
 static int32_t allowed_stacks(const struct jr_recording *recording, int32_t under_light)
@@ -162,8 +164,39 @@ static bool enter_call(const struct jdbc_hook *hook)
         own->depth++;
         return false;
     }
-    *own = (struct thread_query){.depth = 1, .native_frame = native_frame};
+    *own = (struct thread_query){.depth = 1, .native_frame = native_frame, .cache = own->cache};
     return true;
+}
+
+/* Returns whether the call was the outermost. */
+static bool leave_call(const struct jdbc_hook *hook)
+{
+    return hook->own->depth > 0 && --hook->own->depth == 0;
+}
+
+static void begin_statement(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jdbc_hook hook;
+    if (begin_hook(jni, &connection_layout, values->objects[0], &hook))
+        (void)enter_call(&hook);
+}
+
+/* Takes the connection, the new statement or null, and its text if it is prepared. */
+static void end_statement(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jdbc_hook hook;
+    if (!begin_hook(jni, &connection_layout, values->objects[0], &hook))
+        return;
+    if (hook.own->connection == 0)
+        hook.own->connection = id_of_connection(&hook, values->objects[0]);
+    if (!leave_call(&hook) || values->objects[1] == NULL)
+        return;
+    struct open_statement statement = {.connection = hook.own->connection};
+    if (values->objects[2] != NULL)
+        statement.prepared = jr_statement_of(&hook.queries->statements, hook.thread->recording, jni,
+                                             values->objects[2]);
+    (void)jr_weak_add(hook.queries->open_statements, jni,
+                      (struct jr_weak_key){.object = values->objects[1]}, &statement);
 }
 
 static void write_begin(const struct jdbc_hook *hook, struct jr_statement statement)
@@ -185,14 +218,12 @@ static struct jr_statement named(const struct jdbc_hook *hook, const char *text)
 static void begin_query(JNIEnv *jni, const struct jr_hook_values *values)
 {
     struct jdbc_hook hook;
-    if (!begin_hook(jni, &statement_layout, values->objects[0], &hook))
+    if (!begin_hook(jni, &statement_layout, values->objects[0], &hook) || !enter_call(&hook))
         return;
-    const bool is_outermost = enter_call(&hook);
-    const struct jdbc_object statement = find(&hook, values->objects[0]);
-    if (statement.connection != 0)
-        hook.own->connection = statement.connection;
-    if (!is_outermost)
-        return;
+    struct open_statement statement = {0};
+    (void)jr_weak_get(hook.queries->open_statements, jni,
+                      (struct jr_weak_key){.object = values->objects[0]}, &statement);
+    hook.own->connection = statement.connection;
     if (values->objects[1] != NULL)
         write_begin(&hook, jr_statement_of(&hook.queries->statements, hook.thread->recording, jni,
                                            values->objects[1]));
@@ -202,10 +233,10 @@ static void begin_query(JNIEnv *jni, const struct jr_hook_values *values)
         write_begin(&hook, named(&hook, statement.id != 0 ? "[batch]" : "[prepared earlier]"));
 }
 
-static void leave_call(const struct jdbc_hook *hook, bool has_failed)
+static void leave_query(const struct jdbc_hook *hook, bool has_failed)
 {
-    struct thread_query *own = hook->own;
-    if (own->depth == 0 || --own->depth > 0)
+    const struct thread_query *own = hook->own;
+    if (!leave_call(hook))
         return;
     struct jr_transactions *transactions = &hook->queries->transactions;
     uint64_t open = 0;
@@ -222,14 +253,14 @@ static void end_query(JNIEnv *jni, const struct jr_hook_values *values)
 {
     struct jdbc_hook hook;
     if (begin_hook(jni, &statement_layout, values->objects[0], &hook))
-        leave_call(&hook, false);
+        leave_query(&hook, false);
 }
 
 static void fail_query(JNIEnv *jni, const struct jr_hook_values *values)
 {
     struct jdbc_hook hook;
     if (begin_hook(jni, &statement_layout, values->objects[0], &hook))
-        leave_call(&hook, true);
+        leave_query(&hook, true);
 }
 
 static void begin_ending(JNIEnv *jni, jobject connection, const char *text)
@@ -255,10 +286,10 @@ static void finish_ending(JNIEnv *jni, jobject connection, bool has_failed)
     struct jdbc_hook hook;
     if (!begin_hook(jni, &connection_layout, connection, &hook))
         return;
-    const uint64_t id = find(&hook, connection).id;
+    const uint64_t id = find_connection(&hook, connection);
     if (id != 0)
         write_transaction_end(hook.thread, jr_transaction_end(&hook.queries->transactions, id));
-    leave_call(&hook, has_failed);
+    leave_query(&hook, has_failed);
 }
 
 static void end_ending(JNIEnv *jni, const struct jr_hook_values *values)
@@ -275,43 +306,49 @@ static void fail_ending(JNIEnv *jni, const struct jr_hook_values *values)
 static void see_mode(JNIEnv *jni, const struct jr_hook_values *values)
 {
     struct jdbc_hook hook;
-    const uint64_t id = begin_hook(jni, &connection_layout, values->objects[0], &hook)
-                            ? id_of_connection(&hook, values->objects[0])
-                            : 0;
+    if (!begin_hook(jni, &connection_layout, values->objects[0], &hook))
+        return;
+    const bool commits_by_hand = values->number == 0;
+    const uint64_t id = commits_by_hand ? id_of_connection(&hook, values->objects[0])
+                                        : find_if_in_transactions(&hook, values->objects[0]);
     if (id != 0)
-        write_transaction_end(hook.thread, jr_transaction_set_mode(&hook.queries->transactions, id,
-                                                                   values->number == 0));
+        write_transaction_end(
+            hook.thread, jr_transaction_set_mode(&hook.queries->transactions, id, commits_by_hand));
 }
 
-static void forget_object(void *recording, const void *value, uint32_t count)
+static void forget_connection(void *recording, const void *id, uint32_t count)
 {
     (void)count;
-    const struct jdbc_object *object = value;
     struct queries *queries = jr_source_state(recording, JR_SOURCE_queries);
-    if (object->connection == 0)
-        write_transaction_end(jr_thread_known(recording),
-                              jr_transaction_forget(&queries->transactions, object->id));
-}
-
-static void close_object(JNIEnv *jni, struct jr_layout *type, jobject object)
-{
-    struct jdbc_hook hook;
-    struct jdbc_object value;
-    if (begin_hook(jni, type, object, &hook) &&
-        jr_weak_take(hook.queries->objects, jni, (struct jr_weak_key){.object = object}, &value))
-        forget_object(hook.thread->recording, &value, 1);
-}
-
-static void close_statement(JNIEnv *jni, const struct jr_hook_values *values)
-{
-    close_object(jni, &statement_layout, values->objects[0]);
+    write_transaction_end(jr_thread_known(recording),
+                          jr_transaction_forget(&queries->transactions, *(const uint64_t *)id));
 }
 
 static void close_connection(JNIEnv *jni, const struct jr_hook_values *values)
 {
-    close_object(jni, &connection_layout, values->objects[0]);
+    struct jdbc_hook hook;
+    const uint64_t id = begin_hook(jni, &connection_layout, values->objects[0], &hook)
+                            ? find_if_in_transactions(&hook, values->objects[0])
+                            : 0;
+    if (id != 0)
+        forget_connection(hook.thread->recording, &id, 1);
 }
 
+static void close_statement(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jdbc_hook hook;
+    if (begin_hook(jni, &statement_layout, values->objects[0], &hook))
+        (void)jr_weak_take(hook.queries->open_statements, jni,
+                           (struct jr_weak_key){.object = values->objects[0]},
+                           &(struct open_statement){0});
+}
+
+#define MAKING(method, ...)                                                  \
+    {                                                                        \
+        "+" CONNECTION, method, .entry = JR_CALL(begin_statement, JR_THIS),  \
+                                .exit = JR_CALL(end_statement, __VA_ARGS__), \
+                                .thrown = end_statement                      \
+    }
 #define QUERY(method, ...)                                                               \
     {                                                                                    \
         "+" STATEMENT, method, .entry = JR_CALL(begin_query, __VA_ARGS__),               \
@@ -334,16 +371,17 @@ static const struct jr_hook_site sites[] = {
     QUERY("executeLargeUpdate()", JR_THIS),
     QUERY("executeBatch()", JR_THIS),
     QUERY("executeLargeBatch()", JR_THIS),
-    {"+" STATEMENT, "close()", .exit = JR_CALL(close_statement, JR_THIS)},
-    {"+" CONNECTION, "createStatement(", .exit = JR_CALL(see_statement, JR_THIS, JR_RESULT)},
-    {"+" CONNECTION, "prepareStatement" TEXT,
-     .exit = JR_CALL(see_statement, JR_THIS, JR_RESULT, 1)},
-    {"+" CONNECTION, "prepareCall" TEXT, .exit = JR_CALL(see_statement, JR_THIS, JR_RESULT, 1)},
+    {"+" STATEMENT, "close()", .exit = JR_CALL(close_statement, JR_THIS),
+     .need = JR_SITE_COMPANION},
+    MAKING("createStatement(", JR_THIS, JR_RESULT),
+    MAKING("prepareStatement" TEXT, JR_THIS, JR_RESULT, 1),
+    MAKING("prepareCall" TEXT, JR_THIS, JR_RESULT, 1),
     ENDING("commit()", begin_commit),
     ENDING("rollback()", begin_rollback),
     {"+" CONNECTION, "setAutoCommit(Z)", .exit = JR_CALL(see_mode, JR_THIS, 1)},
     {"+" CONNECTION, "getAutoCommit()Z", .exit = JR_CALL(see_mode, JR_THIS, JR_RESULT)},
-    {"+" CONNECTION, "close()", .exit = JR_CALL(close_connection, JR_THIS)},
+    {"+" CONNECTION, "close()", .exit = JR_CALL(close_connection, JR_THIS),
+     .need = JR_SITE_COMPANION},
 };
 
 static const struct jr_hook_table jdbc_hooks = JR_HOOK_TABLE("queries", sites);
@@ -357,9 +395,13 @@ static bool start(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
     if (recording->options.literals)
         jr_names_remark(&recording->names, JR_REMARK_LITERALS, 0, "literals");
     queries->stacks_left = allowed_stacks(recording, STACKS_AT_ONCE);
-    queries->objects = jr_weak_table_open(jr_gc_pause_edges(recording), sizeof(struct jdbc_object),
-                                          forget_object, recording);
-    return queries->objects != NULL ||
+    const _Atomic uint32_t *pause_edges = jr_gc_pause_edges(recording);
+    queries->connections =
+        jr_weak_table_open(pause_edges, sizeof(uint64_t), forget_connection, recording);
+    if (queries->connections != NULL)
+        queries->open_statements =
+            jr_weak_table_open(pause_edges, sizeof(struct open_statement), NULL, NULL);
+    return queries->open_statements != NULL ||
            jr_source_fail(recording, JR_SOURCE_queries, "out of memory");
 }
 
@@ -370,17 +412,25 @@ static void afford_more_stacks(struct jr_recording *recording)
         queries->stacks_left += allowed_stacks(recording, STACKS_A_TICK);
 }
 
-static void forget_objects(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
+static void forget_statements(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
     const struct queries *queries = jr_source_state(recording, JR_SOURCE_queries);
-    jr_weak_table_clear(queries->objects, jni);
+    jr_weak_table_clear(queries->open_statements, jni);
+}
+
+static void free_cache(JNIEnv *jni, struct jr_java_thread *thread)
+{
+    (void)jni;
+    const struct thread_query *own = jr_source_thread_state(thread, JR_SOURCE_queries);
+    free(own->cache);
 }
 
 static void close_queries(void *state, JNIEnv *jni)
 {
     struct queries *queries = state;
-    jr_weak_table_close(queries->objects, jni);
+    jr_weak_table_close(queries->connections, jni);
+    jr_weak_table_close(queries->open_statements, jni);
     jr_map_free(&queries->transactions.by_connection);
 }
 
@@ -394,6 +444,7 @@ const struct jr_source jr_source_queries = {
     .hook_tables = hook_tables,
     .start = start,
     .tick = afford_more_stacks,
-    .finish = forget_objects,
+    .finish = forget_statements,
+    .close_thread = free_cache,
     .close = close_queries,
 };

@@ -12,7 +12,7 @@ static bool only_waits(const char *class_name)
 {
     return strcmp(class_name, "java/lang/Object") == 0 ||
            strcmp(class_name, JR_CONCURRENT "locks/LockSupport") == 0 ||
-           jr_hook_names_class("/misc/Unsafe", class_name);
+           jr_class_name_fits("/misc/Unsafe", class_name);
 }
 
 static bool is_idle_frame(const struct jr_method_names *names, bool waits_itself)
@@ -21,7 +21,7 @@ static bool is_idle_frame(const struct jr_method_names *names, bool waits_itself
         for (const struct jr_idle_frame *rule = jr_task_families[i]->idle_frames;
              rule != NULL && rule->class_name != NULL; rule++)
             if (strcmp(rule->method, names->name) == 0 &&
-                jr_hook_names_class(rule->class_name, names->class_name) &&
+                jr_class_name_fits(rule->class_name, names->class_name) &&
                 (waits_itself || !rule->also_runs_tasks))
                 return true;
     return false;
