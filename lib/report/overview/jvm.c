@@ -31,11 +31,28 @@ void jr_overview_watch_heap(struct jr_overview *view, const struct jr_event *eve
     *least = *least == 0 ? used : JR_MIN(*least, used);
 }
 
-/* Only the site is known, or the option that would give it. */
+/* The report `memory` ranks by live bytes where it sees the heap grow. */
+static bool do_live_bytes_grow(const struct jr_overview *view)
+{
+    return view->results[PART_MEMORY].sort != NULL;
+}
+
 static void write_allocator(struct jr_overview *view)
 {
+    const struct jr_table *memory = table_of(view, PART_MEMORY);
     if (!jr_query_has(view->query, JR_IN(ALLOC)))
         end_line(view, "  To see which line allocates, record with -e +alloc.");
+    if (memory->row_count == 0)
+        return;
+    const bool grows = do_live_bytes_grow(view);
+    const char *amount = grows ? "live_bytes" : "bytes";
+    jr_print(view->output, "%s: %s of %s", grows ? "Most of what stays in the heap" : "Most allocation",
+             jr_format_size(number_at(memory, 0, amount)).text,
+             jr_format_size(jr_table_total(memory, amount)).text);
+    put_name(view, ", as ", jr_table_cell(memory, 0, "class"));
+    put_name(view, " in ", jr_table_cell(memory, 0, "site"));
+    end_line(view, "");
+    suggest(view, "memory");
 }
 
 /* The heap grows if no collection could bring it back to where one had, in three quarters or more.
@@ -126,7 +143,6 @@ void jr_overview_write_jvm(struct jr_overview *view)
                      percent(paused, JR_MAX(view->period.duration, paused)));
         end_line(view, "");
     }
-    write_longest_pause(view);
     bool grows = false;
     for (uint32_t jvm = 1; jvm < view->query->catalogue->jvms.count && !grows; jvm++)
         grows = write_growth_of(view, jvm);
@@ -134,6 +150,7 @@ void jr_overview_write_jvm(struct jr_overview *view)
     const bool stalls =
         view->active_ns > 0 &&
         percent(time_in(view, JR_ACTIVITY_GC), view->active_ns) >= NOTABLE_COLLECTOR_PERCENT;
-    if (grows || is_busy || do_pauses_matter || stalls)
+    if (grows || do_live_bytes_grow(view) || is_busy || do_pauses_matter || stalls)
         write_allocator(view);
+    write_longest_pause(view);
 }

@@ -166,8 +166,8 @@ static const char *next_report(const struct jr_overview *view)
     for (enum jr_activity activity = 0; activity < (enum jr_activity)JR_ACTIVITIES; activity++)
         if (activity != JR_ACTIVITY_IDLE && time_in(view, activity) > time_in(view, largest))
             largest = activity;
-    /* Where threads were at work for less than half of the period, they mostly waited. */
-    if (view->active_ns > 0 && view->active_ns < view->period.duration / 2)
+    /* Threads that ran for less than half of the period mostly waited. */
+    if (view->active_ns > 0 && view->active_ns - time_in(view, JR_ACTIVITY_READY) < view->period.duration / 2)
         return view->is_parallel_job ? "parallelism" : report_on(view, JR_ACTIVITY_WAIT);
     if (view->active_ns > 0)
         return report_on(view, largest);
@@ -224,7 +224,7 @@ static void write_explain_command(struct jr_overview *view, const struct jr_trac
             (chosen == NULL || outlier->kind != JR_EXECUTION_CALL || outlier->values != NULL))
             chosen = outlier;
     }
-    if (chosen == NULL && view->job_count == 0)
+    if (chosen == NULL && (view->job_count == 0 || view->jobs->is_stuck))
         return;
     const enum jr_choice choice = chosen != NULL ? jr_choice_of(chosen) : JR_CHOOSE_THREADS;
     jr_print_text(view->output, "Why slow: ");
@@ -297,6 +297,7 @@ static bool run_reports(struct jr_overview *view)
         [PART_GC] = {&jr_gc_report, .limit = 1},
         [PART_PAUSES] = {&jr_pauses_report, .limit = 1},
         [PART_CPU] = {.report = &jr_cpu_report},
+        [PART_MEMORY] = {&jr_memory_report, .limit = 1},
         [PART_EXCEPTIONS] = {&jr_exceptions_report, .limit = 1},
         [PART_ROUTES] = {.report = &jr_routes_report},
         [PART_QUERIES] = {&jr_queries_report, .sort = "max_per_request"},

@@ -30,6 +30,7 @@ enum part {
     PART_GC,
     PART_PAUSES,
     PART_CPU,
+    PART_MEMORY,
     PART_EXCEPTIONS,
     PART_ROUTES,
     PART_QUERIES,
