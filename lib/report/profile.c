@@ -74,25 +74,20 @@ enter_rarely(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_fram
     switch_thread(sink, thread, frame)->nesting.open++;
 }
 
-/* A frame's mark counts the calls that it makes. */
 static void enter(struct jr_sink *sink, struct jr_live_thread *thread, struct jr_frame *frame)
 {
     struct jr_method_sums *sums = sums_of(sink, frame);
-    *jr_call_mark(sink, frame) = 0;
     if (thread->depth > 1)
-        ++*jr_call_mark(sink, frame - 1);
+        sums_of(sink, frame - 1)->calls_made++;
     if (is_usual(sums, thread))
         sums->nesting.open++;
     else
         enter_rarely(sink, thread, frame);
 }
 
-static void add_times(const struct jr_sink *sink, struct jr_method_sums *sums,
-                      const struct jr_frame *frame, uint64_t duration)
+static void add_times(struct jr_method_sums *sums, const struct jr_frame *frame, uint64_t duration)
 {
     sums->self_ns += duration - frame->child_ns;
-    if (*jr_call_mark(sink, frame) != 0) /* which spares most calls a second cache line */
-        sums->calls_made += *jr_call_mark(sink, frame);
     sums->total_ns += --sums->nesting.open == 0 ? duration : 0;
 }
 
@@ -108,7 +103,7 @@ __attribute__((noinline)) static void leave_rarely(struct jr_sink *sink,
                                                    enum jr_exit how)
 {
     struct jr_method_sums *sums = switch_thread(sink, thread, frame);
-    add_times(sink, sums, frame, time - frame->start);
+    add_times(sums, frame, time - frame->start);
     if (!((struct jr_profile *)sink)->with_percentiles)
         count_call(sums, time - frame->start);
     else if (!jr_histogram_add(&sums->durations, time - frame->start))
@@ -123,7 +118,7 @@ static void leave(struct jr_sink *sink, struct jr_live_thread *thread, struct jr
     const uint64_t duration = time - frame->start;
     if (is_usual(sums, thread) && how == JR_EXIT_RETURN &&
         jr_histogram_try_add(&sums->durations, duration))
-        add_times(sink, sums, frame, duration);
+        add_times(sums, frame, duration);
     else
         leave_rarely(sink, thread, frame, time, how);
 }
@@ -135,7 +130,7 @@ static void leave_without_percentiles(struct jr_sink *sink, struct jr_live_threa
     struct jr_method_sums *sums = sums_of(sink, frame);
     if (is_usual(sums, thread) && how == JR_EXIT_RETURN) {
         count_call(sums, time - frame->start);
-        add_times(sink, sums, frame, time - frame->start);
+        add_times(sums, frame, time - frame->start);
     } else {
         leave_rarely(sink, thread, frame, time, how);
     }
@@ -166,8 +161,7 @@ void jr_profile_open(struct jr_collector *collector)
     profile->with_percentiles = !jr_is_for_overview(collector);
     profile->probe_ns = mean_probe_ns(query);
     collector->sink =
-        (struct jr_sink){.marks_calls = true,
-                         .enter = enter,
+        (struct jr_sink){.enter = enter,
                          .leave = profile->with_percentiles ? leave : leave_without_percentiles,
                          .activity_end = activity_end};
     profile->has_cpu = jr_query_has(query, JR_IN(CPU));

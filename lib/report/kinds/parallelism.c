@@ -53,12 +53,14 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *thread,
                     event->time);
 }
 
-/* A thread works unless it waits for another thread, or for something to do. */
+/* A thread works unless it waits for another or for something to do, or the JVM has stopped it. */
 static void open_parallelism(struct jr_collector *collector)
 {
     const jr_activity_set chosen = collector->query->selection->filter.activities;
     ((struct parallelism *)collector)->work =
-        chosen != 0 ? chosen : JR_ACTIVE & ~(1U << JR_ACTIVITY_LOCK | 1U << JR_ACTIVITY_WAIT);
+        chosen != 0 ? chosen
+                    : JR_ACTIVE & ~(1U << JR_ACTIVITY_LOCK | 1U << JR_ACTIVITY_WAIT |
+                                    1U << JR_ACTIVITY_GC | 1U << JR_ACTIVITY_SAFEPOINT);
 }
 
 static void add_row(struct jr_collector *collector, const struct jr_aggregate *row)

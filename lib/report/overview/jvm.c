@@ -46,7 +46,8 @@ static void write_allocator(struct jr_overview *view)
         return;
     const bool grows = do_live_bytes_grow(view);
     const char *amount = grows ? "live_bytes" : "bytes";
-    jr_print(view->output, "%s: %s of %s", grows ? "Most of what stays in the heap" : "Most allocation",
+    jr_print(view->output, "%s: %s of %s",
+             grows ? "Most of what stays in the heap" : "Most allocation",
              jr_format_size(number_at(memory, 0, amount)).text,
              jr_format_size(jr_table_total(memory, amount)).text);
     put_name(view, ", as ", jr_table_cell(memory, 0, "class"));

@@ -167,7 +167,8 @@ static const char *next_report(const struct jr_overview *view)
         if (activity != JR_ACTIVITY_IDLE && time_in(view, activity) > time_in(view, largest))
             largest = activity;
     /* Threads that ran for less than half of the period mostly waited. */
-    if (view->active_ns > 0 && view->active_ns - time_in(view, JR_ACTIVITY_READY) < view->period.duration / 2)
+    if (view->active_ns > 0 &&
+        view->active_ns - time_in(view, JR_ACTIVITY_READY) < view->period.duration / 2)
         return view->is_parallel_job ? "parallelism" : report_on(view, JR_ACTIVITY_WAIT);
     if (view->active_ns > 0)
         return report_on(view, largest);
