@@ -26,8 +26,8 @@ static bool deepen(const struct replay *replay, struct replayed_thread *thread)
     return true;
 }
 
-static inline void leave(const struct replay *replay, struct jr_live_thread *thread, uint64_t time,
-                         enum jr_exit how)
+static void leave(const struct replay *replay, struct jr_live_thread *thread, uint64_t time,
+                  enum jr_exit how)
 {
     struct jr_frame *frame = &thread->frames[thread->depth - 1];
     const uint64_t duration = time - frame->start;
@@ -41,10 +41,32 @@ static inline void leave(const struct replay *replay, struct jr_live_thread *thr
         frame[-1].child_ns += duration;
 }
 
+/* Mostly one sink at most wants every call, so a short call need not go through the lists. */
+struct shortcut {
+    struct jr_sink *leaving;
+    uint64_t shortest_for_others;
+};
+
+static struct shortcut find_shortcut(const struct replay *replay)
+{
+    struct shortcut shortcut = {NULL, UINT64_MAX};
+    for (struct jr_sink *const *each = replay->leave; *each != NULL; each++) {
+        if (shortcut.leaving == NULL && (*each)->shortest_call == 0)
+            shortcut.leaving = *each;
+        else
+            shortcut.shortest_for_others =
+                JR_MIN(shortcut.shortest_for_others, (*each)->shortest_call);
+    }
+    return shortcut;
+}
+
 static void apply_calls(const struct replay *replay, struct replayed_thread *thread,
                         const struct jr_call *calls, size_t count)
 {
     struct jr_live_thread *live = &thread->live;
+    const struct shortcut shortcut = find_shortcut(replay);
+    struct jr_sink *const entering = replay->enter[0];
+    const bool has_more_entering = entering != NULL && replay->enter[1] != NULL;
     for (const struct jr_call *call = calls; call < calls + count; call++) {
         if (jr_call_is_entry(call)) {
             if (live->depth == thread->capacity && !deepen(replay, thread))
@@ -55,9 +77,23 @@ static void apply_calls(const struct replay *replay, struct replayed_thread *thr
             frame->method = call->step - JR_STEP_ENTRY;
             frame->receiver = call->receiver;
             live->calls++;
-            TELL(replay, enter, live, frame);
+            if (has_more_entering)
+                TELL(replay, enter, live, frame);
+            else if (entering != NULL)
+                entering->enter(entering, live, frame);
         } else if (live->depth > 0) {
-            leave(replay, live, call->time, (enum jr_exit)call->step);
+            struct jr_frame *frame = &live->frames[live->depth - 1];
+            const uint64_t duration = call->time - frame->start;
+            if (__builtin_expect(duration >= shortcut.shortest_for_others || live->values.count > 0,
+                                 0)) {
+                leave(replay, live, call->time, (enum jr_exit)call->step);
+                continue;
+            }
+            if (shortcut.leaving != NULL && duration >= shortcut.leaving->shortest_call)
+                shortcut.leaving->leave(shortcut.leaving, live, frame, call->time,
+                                        (enum jr_exit)call->step);
+            if (--live->depth > 0)
+                frame[-1].child_ns += duration;
         }
     }
 }
