@@ -120,29 +120,48 @@ static void add_resource(struct jr_candidates *candidates, uint32_t number, uint
         add(candidates, resource->lock != 0 ? JR_CHANGE_LOCK : JR_CHANGE_POOL, number, time);
 }
 
+/* Goes back from a node by one step, and adds that step's time from `since` on. */
+static uint32_t add_step(struct jr_candidates *candidates, const struct jr_simulation *simulation,
+                         uint32_t node, uint64_t since)
+{
+    const struct jr_simulated_node *reached = &simulation->nodes[node];
+    const struct jr_node *cause = &candidates->graph->nodes.items[reached->cause];
+    if (reached->hold == 0 && reached->cause + 1 == node && cause->demand != NULL &&
+        cause->kind != JR_DEMAND_WAIT)
+        add_demand(candidates, cause->demand,
+                   reached->time - JR_MAX(simulation->nodes[reached->cause].time, since));
+    return reached->cause;
+}
+
+static uint64_t time_of(const struct jr_graph *graph, const struct jr_simulation *simulation,
+                        struct jr_point point)
+{
+    const uint32_t node = jr_graph_node(graph, point);
+    return simulation->nodes[node].time + (point.time - graph->nodes.items[node].time);
+}
+
+/* Time in a queue goes to the queue, and also to what was ahead in it. */
 void jr_candidates_add_path(struct jr_candidates *candidates,
                             const struct jr_simulation *simulation, const struct jr_target *target)
 {
     const struct jr_graph *graph = candidates->graph;
-    const uint32_t first = jr_graph_node(graph, target->from);
-    const uint64_t start =
-        simulation->nodes[first].time + (target->from.time - graph->nodes.items[first].time);
-    uint32_t node = jr_graph_node(graph, target->to);
-    for (size_t steps = 0;
-         node != 0 && simulation->nodes[node].time > start && steps < graph->nodes.count; steps++) {
-        const struct jr_simulated_node *reached = &simulation->nodes[node];
-        const struct jr_node *cause = &graph->nodes.items[reached->cause];
-        if (reached->hold != 0) {
-            const struct jr_hold *hold = &graph->holds.items[reached->hold - 1];
-            const uint64_t asked = simulation->nodes[jr_graph_node(graph, hold->request)].time;
-            add_resource(candidates, hold->resource,
-                         reached->time - JR_MIN(JR_MAX(asked, start), reached->time));
-        } else if (reached->cause + 1 == node && cause->demand != NULL &&
-                   cause->kind != JR_DEMAND_WAIT) {
-            add_demand(candidates, cause->demand,
-                       reached->time - JR_MAX(simulation->nodes[reached->cause].time, start));
+    const uint64_t start = time_of(graph, simulation, target->from);
+    size_t steps_left = 2 * graph->nodes.count;
+    for (uint32_t node = jr_graph_node(graph, target->to);
+         node != 0 && simulation->nodes[node].time > start && steps_left-- > 0;) {
+        if (simulation->nodes[node].hold == 0) {
+            node = add_step(candidates, simulation, node, start);
+            continue;
         }
-        node = reached->cause;
+        const struct jr_hold *hold = &graph->holds.items[simulation->nodes[node].hold - 1];
+        const uint64_t asked = JR_MAX(time_of(graph, simulation, hold->request) +
+                                          (hold->requested_at - hold->request.time),
+                                      start);
+        add_resource(candidates, hold->resource,
+                     simulation->nodes[node].time - JR_MIN(asked, simulation->nodes[node].time));
+        for (; node != 0 && simulation->nodes[node].time > asked && steps_left > 0; steps_left--)
+            node = add_step(candidates, simulation, node, asked);
+        node = jr_graph_node(graph, hold->request);
     }
 }
 
@@ -188,7 +207,7 @@ struct jr_change jr_change_for(const struct jr_graph *graph, const struct jr_can
     } else if (candidate->kind == JR_CHANGE_POOL) {
         const struct jr_resource *pool = &graph->resources.items[candidate->id];
         change.glob = strdup(jr_name(catalogue, pool->executor));
-        change.threads = 2 * JR_MIN(pool->capacity, pool->threads);
+        change.threads = 2 * JR_MIN(pool->capacity, pool->threads) + pool->pollers;
     }
     jr_graph_check(graph, change.glob != NULL || change.kind == JR_CHANGE_GC);
     return change;

@@ -140,13 +140,18 @@ uint32_t jr_graph_node(const struct jr_graph *graph, struct jr_point point)
     return node - (found->is_second && !point.is_second && found->time == point.time);
 }
 
+/* Work within a wait has no time of its own in a simulation, so it must take no CPU from others. */
 static void mark_waits(struct jr_graph *graph)
 {
     for (size_t i = 0; i < graph->waits.count; i++) {
-        const uint32_t end = jr_graph_node(graph, graph->waits.items[i].to);
-        for (uint32_t node = jr_graph_node(graph, graph->waits.items[i].from); node < end; node++)
-            if (graph->nodes.items[node].kind == JR_DEMAND_DELAY)
-                graph->nodes.items[node].kind = JR_DEMAND_WAIT;
+        const struct jr_node *end =
+            &graph->nodes.items[jr_graph_node(graph, graph->waits.items[i].to)];
+        for (struct jr_node *node =
+                 &graph->nodes.items[jr_graph_node(graph, graph->waits.items[i].from)];
+             node < end; node++)
+            if (node->kind != JR_DEMAND_WAIT)
+                node->kind =
+                    node->demand->kind == JR_DEMAND_WORK ? JR_DEMAND_DELAY : JR_DEMAND_WAIT;
     }
 }
 

@@ -65,7 +65,8 @@ struct jr_resource {
     uint32_t jvm;
     /* For a pool that never made a task wait, this is JR_UNLIMITED. */
     uint32_t capacity;
-    uint32_t threads; /* that a pool was seen to have */
+    uint32_t threads; /* that a pool was seen to run tasks on */
+    uint32_t pollers; /* its other threads */
     bool is_loop;     /* an event loop, which no other thread can relieve */
     bool reuses_threads;
     /* The trace cannot tell where a lock is held without a waiter. */

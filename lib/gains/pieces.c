@@ -17,7 +17,11 @@ struct cutter {
 static void add_piece(const struct cutter *cutter, struct jr_piece piece)
 {
     piece.thread = cutter->thread;
-    piece.pool = cutter->pool;
+    /* While a pool's thread is the selector, it does not count among those that run tasks. */
+    const bool selects =
+        cutter->load->polls_between_tasks && piece.task == NULL && piece.read == NULL;
+    piece.pool =
+        selects && !cutter->graph->resources.items[cutter->pool].is_loop ? 0 : cutter->pool;
     if (piece.end > piece.start)
         jr_graph_check(cutter->graph, JR_PUSH(cutter->graph->pieces, piece));
 }
@@ -68,7 +72,11 @@ static void cut_worker(struct cutter *cutter)
             continue;
         add_time_between_tasks(cutter, done, task->start);
         done = JR_MIN(task->end, load->end);
-        add_piece(cutter, (struct jr_piece){task->start, done, .task = task});
+        const size_t reads = JR_COUNT_UNTIL(load->reads, task->start);
+        const struct jr_load_read *read = reads > 0 ? &load->reads.items[reads - 1] : NULL;
+        add_piece(cutter, (struct jr_piece){
+                              task->start, done, .task = task,
+                              .read = read != NULL && read->start == task->start ? read : NULL});
         outermost++;
     }
     add_time_between_tasks(cutter, done, load->end);
@@ -93,9 +101,11 @@ static uint32_t executor_of(const struct jr_catalogue *catalogue, uint32_t threa
 static uint32_t pool_of(struct jr_graph *graph, struct jr_map *pools, uint32_t thread,
                         const struct jr_thread_load *load)
 {
-    const struct jr_resource pool = {.executor = executor_of(graph->catalogue, thread, load),
+    const uint32_t executor = executor_of(graph->catalogue, thread, load);
+    const struct jr_resource pool = {.executor = executor,
                                      .jvm = graph->catalogue->threads.items[thread].jvm,
-                                     .is_loop = load->polls_between_tasks};
+                                     .is_loop = load->handles_channels ||
+                                                (load->polls_between_tasks && executor == 0)};
     if (pool.is_loop)
         return pool.executor != 0 || load->requests.count > 0 ? jr_graph_add_resource(graph, pool)
                                                               : 0;
@@ -108,6 +118,15 @@ static uint32_t pool_of(struct jr_graph *graph, struct jr_map *pools, uint32_t t
     return number;
 }
 
+/* A server may take its acceptor and its selectors from the pool, where they run no tasks. */
+static void count_poller(struct jr_graph *graph, const struct jr_thread *thread)
+{
+    for (struct jr_resource *pool = graph->resources.items + 1;
+         pool < graph->resources.items + graph->resources.count; pool++)
+        pool->pollers += pool->jvm == thread->jvm && pool->executor != 0 && thread->name != NULL &&
+                         jr_has_prefix(thread->name, jr_name(graph->catalogue, pool->executor));
+}
+
 void jr_find_pieces(struct jr_graph *graph)
 {
     const size_t threads = graph->workload->threads.count;
@@ -117,13 +136,18 @@ void jr_find_pieces(struct jr_graph *graph)
         return;
     }
     struct jr_map pools = {0};
+    JR_ARRAY(uint32_t) pollers = {0};
     for (uint32_t thread = 0; thread <= threads && !jr_failed(graph->error); thread++) {
         graph->first_pieces.items[thread] = (uint32_t)graph->pieces.count;
         const struct jr_thread_load *load = jr_load_of(graph->workload, thread);
         if (load == NULL)
             continue;
         struct cutter cutter = {graph, load, thread, pool_of(graph, &pools, thread, load), 0, 0};
-        graph->resources.items[cutter.pool].threads++;
+        struct jr_resource *pool = &graph->resources.items[cutter.pool];
+        pool->threads++;
+        pool->pollers |= load->polls_between_tasks && !pool->is_loop;
+        if (cutter.pool == 0 && load->polls_between_tasks)
+            jr_graph_check(graph, JR_PUSH(pollers, thread));
         if (cutter.pool != 0)
             cut_worker(&cutter);
         else
@@ -131,4 +155,7 @@ void jr_find_pieces(struct jr_graph *graph)
                       (struct jr_piece){.start = load->demands.items[0].start, .end = load->end});
     }
     jr_map_free(&pools);
+    for (size_t i = 0; i < pollers.count; i++)
+        count_poller(graph, &graph->catalogue->threads.items[pollers.items[i]]);
+    free(pollers.items);
 }

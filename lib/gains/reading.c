@@ -199,16 +199,54 @@ static void take_arrow(struct jr_workload *workload, const struct jr_event *even
     check(workload, load == NULL || JR_PUSH(load->arrows, arrow));
 }
 
-static void take_read(struct jr_workload *workload, const struct reading_thread *thread,
+static void take_read(struct jr_workload *workload, struct reading_thread *thread,
                       const struct jr_event *event)
 {
     const uint64_t socket = event->socket_read.socket;
     const uint64_t arrival = event->time - JR_MIN(event->socket_read.waited_ns, event->time);
-    const struct jr_load_read read = {thread->read_start, JR_MIN(arrival, thread->read_start),
-                                      jr_map_get(&workload->last_writes, socket) - 1,
-                                      (uint32_t)jr_map_get(&workload->last_writers, socket)};
-    if (thread->read_start >= thread->task_end)
-        check(workload, JR_PUSH(thread->load->reads, read));
+    struct jr_load_read read = {thread->read_start, JR_MIN(arrival, thread->read_start),
+                                jr_map_get(&workload->last_writes, socket) - 1,
+                                (uint32_t)jr_map_get(&workload->last_writers, socket)};
+    if (event->time < thread->unread_channel_end) {
+        read.start = thread->load->reads.items[--thread->load->reads.count].start;
+        read.arrival = JR_MIN(read.arrival, read.start);
+        thread->unread_channel_end = 0;
+    } else if (read.start < thread->task_end) {
+        return;
+    }
+    check(workload, JR_PUSH(thread->load->reads, read));
+}
+
+/* A socket that is ready with nothing to read has connected, which its listener had asked for. */
+static void take_release(struct reading_thread *thread, const struct jr_event *event)
+{
+    if (event->time >= thread->unread_channel_end)
+        return;
+    struct jr_load_read *read = &thread->load->reads.items[thread->load->reads.count - 1];
+    const uint64_t asked = event->time - JR_MIN(event->release.waited_ns, event->time);
+    if (asked < read->start && (read->writer == 0 || asked > read->written_at))
+        *read = (struct jr_load_read){read->start, asked, asked, (uint32_t)event->release.asker};
+}
+
+static void take_task(struct jr_workload *workload, struct reading_thread *thread,
+                      const struct jr_event *event)
+{
+    const struct jr_load_task task = {event->time,
+                                      jr_event_end(event),
+                                      event->time - JR_MIN(event->task.queue_ns, event->time),
+                                      event->task.delay_ns,
+                                      0,
+                                      (uint32_t)event->task.from,
+                                      (uint32_t)event->task.executor};
+    check(workload, JR_PUSH(thread->load->tasks, task));
+    if (event->task.kind == JR_TASK_CHANNEL && task.start >= thread->task_end) {
+        thread->load->handles_channels = true;
+        if (JR_PUSH(thread->load->reads, (struct jr_load_read){task.start, task.start, 0, 0}))
+            thread->unread_channel_end = task.end;
+        else
+            jr_fail_memory(workload->error);
+    }
+    thread->task_end = JR_MAX(thread->task_end, task.end);
 }
 
 static void take_request(struct jr_workload *workload, struct jr_thread_load *load,
@@ -257,12 +295,10 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *live,
         name_work(thread, thread->burst_frame);
         break;
     case JR_EVENT_TASK:
-        thread->task_end = JR_MAX(thread->task_end, jr_event_end(event));
-        check(workload, JR_PUSH(thread->load->tasks,
-                                (struct jr_load_task){
-                                    event->time, jr_event_end(event),
-                                    event->time - JR_MIN(event->task.queue_ns, event->time), 0,
-                                    (uint32_t)event->task.from, (uint32_t)event->task.executor}));
+        take_task(workload, thread, event);
+        break;
+    case JR_EVENT_RELEASE:
+        take_release(thread, event);
         break;
     case JR_EVENT_WORK:
         take_work(workload, thread->load, live, event->time);
@@ -277,6 +313,8 @@ static void take_event(struct jr_sink *sink, struct jr_live_thread *live,
         break;
     case JR_EVENT_IO:
         thread->read_start = event->time;
+        if (event->io.operation == JR_IO_CONNECT)
+            jr_workload_add_connect(workload, event);
         break;
     case JR_EVENT_SOCKET_READ:
         take_read(workload, thread, event);
@@ -352,5 +390,8 @@ bool jr_workload_read(struct jr_workload *workload, struct jr_trace *trace, uint
     jr_map_free(&workload->last_holds);
     jr_map_free(&workload->last_writers);
     jr_map_free(&workload->last_writes);
+    jr_map_free(&workload->first_connects);
+    jr_map_free(&workload->last_connects);
+    free(workload->connects.items);
     return !jr_failed(error);
 }

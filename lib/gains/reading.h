@@ -15,6 +15,9 @@ struct reading_thread {
     uint32_t burst_frame;
     uint32_t sql;
     uint64_t query_end, task_end, read_start;
+    /* A task for a ready socket lasts until then, and has not yet shown why the socket was ready.
+     */
+    uint64_t unread_channel_end;
     /* The last wait, with the start of the loop that it is in; and what the thread has done since.
      */
     struct jr_wait last_wait;
@@ -27,6 +30,9 @@ static inline void check(const struct jr_workload *workload, bool has_memory)
     if (!has_memory)
         jr_fail_memory(workload->error);
 }
+
+/* This is in waits.c too. */
+void jr_workload_add_connect(struct jr_workload *workload, const struct jr_event *io);
 
 /* These are the sink's `share_end` and `wait_end`, in waits.c. */
 void jr_workload_end_share(struct jr_sink *sink, struct jr_live_thread *live, uint64_t time);

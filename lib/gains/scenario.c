@@ -56,7 +56,9 @@ static void match_resources(struct jr_matched_changes *matched, const struct jr_
                 ? resource->lock != 0 && names_lock(graph, change->glob, resource->lock)
                 : jr_is_pool(resource) &&
                       jr_glob_match(change->glob, jr_name(graph->catalogue, resource->executor))) {
-            matched->capacities[i] = change->threads;
+            matched->capacities[i] = change->threads > resource->pollers
+                                         ? change->threads - resource->pollers
+                                         : change->kind == JR_CHANGE_POOL;
             matched->used |= bit;
         }
     }

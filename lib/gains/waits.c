@@ -75,6 +75,35 @@ static uint64_t follow_loop(struct reading_thread *thread, const struct jr_live_
     return start;
 }
 
+void jr_workload_add_connect(struct jr_workload *workload, const struct jr_event *io)
+{
+    const uint64_t last = jr_map_get(&workload->last_connects, io->io.target);
+    if (!JR_PUSH(workload->connects, (struct jr_load_connect){io->time, io->thread, 0})) {
+        jr_fail_memory(workload->error);
+        return;
+    }
+    if (jr_map_get(&workload->first_connects, io->io.target) != 0)
+        workload->connects.items[last - 1].next = (uint32_t)workload->connects.count;
+    else
+        check(workload,
+              jr_map_set(&workload->first_connects, io->io.target, workload->connects.count));
+    check(workload, jr_map_set(&workload->last_connects, io->io.target, workload->connects.count));
+}
+
+/* An accept is ended by the oldest connect to its address, if a traced thread made one. */
+static void find_connect(struct jr_workload *workload, const struct jr_wait *accept,
+                         struct jr_load_wait *kept)
+{
+    const uint64_t first = jr_map_take(&workload->first_connects, accept->object);
+    if (first == 0)
+        return;
+    const struct jr_load_connect *connect = &workload->connects.items[first - 1];
+    kept->waker = connect->thread;
+    kept->woken_at = connect->time;
+    check(workload, connect->next == 0 ||
+                        jr_map_set(&workload->first_connects, accept->object, connect->next));
+}
+
 void jr_workload_end_wait(struct jr_sink *sink, struct jr_live_thread *live,
                           const struct jr_wait *wait)
 {
@@ -88,16 +117,18 @@ void jr_workload_end_wait(struct jr_sink *sink, struct jr_live_thread *live,
     const bool has_waker =
         wait->waker != 0 && !jr_is_service_thread(&workload->catalogue->threads.items[wait->waker]);
     const uint64_t loop_start = follow_loop(thread, live, wait);
-    const struct jr_load_wait kept = {.start = has_waker ? loop_start : wait->start,
-                                      .end = wait->end,
-                                      .woken_at = wait->woken_at,
-                                      .waker = has_waker ? wait->waker : 0,
-                                      .lock = is_for_lock ? wait->lock : 0,
-                                      .frame = wait->frame,
-                                      .is_idle = wait->activity == JR_ACTIVITY_IDLE,
-                                      .is_poll =
-                                          wait->activity == JR_ACTIVITY_IDLE && jr_wait_is_io(wait),
-                                      .timed_out = wait->ending == JR_ENDED_BY_TIMEOUT};
+    struct jr_load_wait kept = {.start = has_waker ? loop_start : wait->start,
+                                .end = wait->end,
+                                .woken_at = wait->woken_at,
+                                .waker = has_waker ? wait->waker : 0,
+                                .lock = is_for_lock ? wait->lock : 0,
+                                .frame = wait->frame,
+                                .is_idle = wait->activity == JR_ACTIVITY_IDLE,
+                                .is_poll =
+                                    wait->activity == JR_ACTIVITY_IDLE && jr_wait_is_io(wait),
+                                .timed_out = wait->ending == JR_ENDED_BY_TIMEOUT};
+    if (kept.is_poll && wait->operation == JR_IO_ACCEPT)
+        find_connect(workload, wait, &kept);
     if (kept.timed_out || (wait->waker != 0 && !has_waker))
         count_as_sleep(load, wait);
     if (is_for_lock && wait->longest_holder == 0)

@@ -41,7 +41,8 @@ struct jr_load_wait {
 
 struct jr_load_task {
     uint64_t start, end;
-    uint64_t due; /* when it joined the queue */
+    uint64_t due;   /* when it joined the queue */
+    uint64_t delay; /* from its hand-over until then */
     uint64_t request;
     uint32_t from, executor;
 };
@@ -53,7 +54,7 @@ struct jr_load_arrow {
     enum jr_arrow_kind kind;
 };
 
-/* This is a read that an event loop made outside any task. */
+/* An event loop began to handle a socket here: in a task for that socket, or outside any task. */
 struct jr_load_read {
     uint64_t start, arrival;
     /* The last write on its socket asked for the data, unless a request begins here. */
@@ -73,6 +74,11 @@ struct jr_load_request {
     uint32_t thread;
 };
 
+struct jr_load_connect {
+    uint64_t time;
+    uint32_t thread, next; /* the place of the next, plus one */
+};
+
 /* A thread was seen to hold a lock for this time. `frame` is its stack, and may be zero. */
 struct jr_load_hold {
     uint64_t start, end;
@@ -88,7 +94,7 @@ struct jr_thread_load {
     JR_ARRAY(struct jr_load_arrow) arrows;
     JR_ARRAY(struct jr_load_read) reads;
     JR_ARRAY(struct jr_load_request) requests;
-    bool polls_between_tasks;
+    bool polls_between_tasks, handles_channels;
 };
 
 struct jr_workload {
@@ -110,6 +116,9 @@ struct jr_workload {
     struct jr_demand pause;
     uint64_t *probe_ps; /* by JVM */
     struct jr_map call_numbers, last_holds, last_writers, last_writes;
+    /* Each address has a list of the connects that nobody has accepted yet. */
+    JR_ARRAY(struct jr_load_connect) connects;
+    struct jr_map first_connects, last_connects;
 };
 
 /* Replays all threads and methods from `from` to `to`. Free the workload even after a failure. */

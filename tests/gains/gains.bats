@@ -123,3 +123,22 @@ END
     assert_contains "$output" at-best
     assert_contains "$output" 'the trace lacks a part of the run'
 }
+
+# slowest_for_client SERVER FLAGS: by the client's own clock.
+slowest_for_client() {
+    JAVA_FLAGS=$2 "$SERVERS/$1/run" | csv_cell duration_ns | sort -n | tail -n 1
+}
+
+@test "a server's p99 with a larger pool, and then with no lock, is what its client then sees" {
+    local flags change real
+    jrastro-record --light -o server.rst -- "$SERVERS/whatif/run" &>/dev/null
+    assert_between "$("$BUILD/tests/gains/unchanged" server.rst)" 0 10000000
+    while IFS='|' read -r flags change; do
+        real=$(slowest_for_client whatif "$flags" </dev/null)
+        assert_between "$(prediction server predicted_ns --request 'GET /buy' --tail -w "$change")" \
+            $((real - 150000000)) $((real + 100000000))
+    done <<'END'
+-Dpool=4|pool:pool-*=4
+-Dpool=4 -Dlock=false|pool:pool-*=4 + lock:*Ledger=off
+END
+}
