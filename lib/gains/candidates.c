@@ -8,7 +8,8 @@
 
 enum {
     /* A candidate is the innermost of the program's methods, or one of its nearest callers. */
-    NEAREST = 3
+    NEAREST = 3,
+    DEEPEST_QUEUE = 4
 };
 
 struct methods {
@@ -120,19 +121,6 @@ static void add_resource(struct jr_candidates *candidates, uint32_t number, uint
         add(candidates, resource->lock != 0 ? JR_CHANGE_LOCK : JR_CHANGE_POOL, number, time);
 }
 
-/* Goes back from a node by one step, and adds that step's time from `since` on. */
-static uint32_t add_step(struct jr_candidates *candidates, const struct jr_simulation *simulation,
-                         uint32_t node, uint64_t since)
-{
-    const struct jr_simulated_node *reached = &simulation->nodes[node];
-    const struct jr_node *cause = &candidates->graph->nodes.items[reached->cause];
-    if (reached->hold == 0 && reached->cause + 1 == node && cause->demand != NULL &&
-        cause->kind != JR_DEMAND_WAIT)
-        add_demand(candidates, cause->demand,
-                   reached->time - JR_MAX(simulation->nodes[reached->cause].time, since));
-    return reached->cause;
-}
-
 static uint64_t time_of(const struct jr_graph *graph, const struct jr_simulation *simulation,
                         struct jr_point point)
 {
@@ -140,29 +128,52 @@ static uint64_t time_of(const struct jr_graph *graph, const struct jr_simulation
     return simulation->nodes[node].time + (point.time - graph->nodes.items[node].time);
 }
 
-/* Time in a queue goes to the queue, and also to what was ahead in it. */
+struct walk {
+    struct jr_candidates *candidates;
+    const struct jr_simulation *simulation;
+    size_t steps_left;
+};
+
+/*
+ * Goes back from a node as far as `since`. Time in a queue goes to the queue, and also to what was
+ * ahead in it. `queue` is the resource whose holders this part follows, or zero.
+ */
+/* NOLINTNEXTLINE(misc-no-recursion): DEEPEST_QUEUE bounds it. */
+static void walk_back(struct walk *walk, uint32_t node, uint64_t since, uint32_t queue,
+                      uint32_t depth)
+{
+    const struct jr_graph *graph = walk->candidates->graph;
+    const struct jr_simulated_node *nodes = walk->simulation->nodes;
+    for (; node != 0 && nodes[node].time > since && walk->steps_left > 0;
+         walk->steps_left -= walk->steps_left > 0) {
+        const struct jr_simulated_node *reached = &nodes[node];
+        const struct jr_node *cause = &graph->nodes.items[reached->cause];
+        const struct jr_hold *hold =
+            reached->hold != 0 ? &graph->holds.items[reached->hold - 1] : NULL;
+        if (hold == NULL && reached->cause + 1 == node && cause->demand != NULL &&
+            cause->kind != JR_DEMAND_WAIT)
+            add_demand(walk->candidates, cause->demand,
+                       reached->time - JR_MAX(nodes[reached->cause].time, since));
+        node = reached->cause;
+        if (hold == NULL || hold->resource == queue || depth == DEEPEST_QUEUE)
+            continue;
+        const uint64_t asked = JR_MAX(time_of(graph, walk->simulation, hold->request) +
+                                          (hold->requested_at - hold->request.time),
+                                      since);
+        add_resource(walk->candidates, hold->resource,
+                     reached->time - JR_MIN(asked, reached->time));
+        walk_back(walk, node, asked, hold->resource, depth + 1);
+        node = jr_graph_node(graph, hold->request);
+    }
+}
+
 void jr_candidates_add_path(struct jr_candidates *candidates,
                             const struct jr_simulation *simulation, const struct jr_target *target)
 {
     const struct jr_graph *graph = candidates->graph;
-    const uint64_t start = time_of(graph, simulation, target->from);
-    size_t steps_left = 2 * graph->nodes.count;
-    for (uint32_t node = jr_graph_node(graph, target->to);
-         node != 0 && simulation->nodes[node].time > start && steps_left-- > 0;) {
-        if (simulation->nodes[node].hold == 0) {
-            node = add_step(candidates, simulation, node, start);
-            continue;
-        }
-        const struct jr_hold *hold = &graph->holds.items[simulation->nodes[node].hold - 1];
-        const uint64_t asked = JR_MAX(time_of(graph, simulation, hold->request) +
-                                          (hold->requested_at - hold->request.time),
-                                      start);
-        add_resource(candidates, hold->resource,
-                     simulation->nodes[node].time - JR_MIN(asked, simulation->nodes[node].time));
-        for (; node != 0 && simulation->nodes[node].time > asked && steps_left > 0; steps_left--)
-            node = add_step(candidates, simulation, node, asked);
-        node = jr_graph_node(graph, hold->request);
-    }
+    struct walk walk = {candidates, simulation, 2 * graph->nodes.count};
+    walk_back(&walk, jr_graph_node(graph, target->to), time_of(graph, simulation, target->from), 0,
+              0);
 }
 
 void jr_candidates_add_all(struct jr_candidates *candidates)
