@@ -19,25 +19,28 @@ client_and_trace() {
 
 # none_where CONDITION: of the JSON rows on stdin.
 none_where() {
-    assert_equal "$(jq --compact-output ".[] | select($1)")" ''
+    assert_equal "$(jq --compact-output "if length == 0 then \"no rows\" else .[] | select($1) end")" ''
 }
 
-# agrees_with_client NAME MAIN_CLASS ROUTE_PREFIX: each route's count, statuses and percentiles.
-# A server cannot take longer than its client saw. It may take less by the time that the client's
-# threads wait for a CPU, so the test is loose on that side unless CLIENT_SLACK_MS=5.
+# routes_agree NAME MAIN_CLASS ROUTE_PREFIX: with the client's {path, ns} on stdin, in each count,
+# and within 10% in p50 and p99. On a busy machine the client's own threads wait for a CPU, so the
+# times may also differ by 100 ms. On an idle one, try CLIENT_SLACK_MS=5.
+routes_agree() {
+    jq --argjson routes "$(jrastro-stat --report routes --format json "$SCENES/$1.rst")" \
+        --arg jvm "shop.$2" --arg prefix "$3" 'group_by(.path) | map((map(.ns) | sort) as $ns |
+            ($prefix + .[0].path) as $route |
+            {count: length, p50: $ns[(length * 0.5 | ceil) - 1], p99: $ns[(length * 0.99 | ceil) - 1],
+             traced: $routes | map(select(.route == $route and (.jvm | startswith($jvm))))[0]})' |
+        none_where "def differs(\$seen): (. - \$seen | fabs) > ([\$seen / 10, ${CLIENT_SLACK_MS:-100}e6] | max);
+            . as \$row | .traced | .count != \$row.count or (.p50_ns | differs(\$row.p50)) or
+            (.p99_ns | differs(\$row.p99))"
+}
+
+# agrees_with_client NAME MAIN_CLASS ROUTE_PREFIX: the same, and each request's route and status.
 agrees_with_client() {
-    local path count p50 p99
     client_and_trace "$1" "$2" | none_where ".traced.route != \"$3\" + .path or
         (.traced.status != .status and .traced.status != \"cancelled\")"
-    while read -r path count p50 p99; do
-        jrastro-stat --report routes --format json "$SCENES/$1.rst" | jq --exit-status >/dev/null \
-            --arg route "$3$path" --arg jvm "shop.$2" --argjson slack "${CLIENT_SLACK_MS:-100}" "
-            def near(\$seen): (. - \$seen | fabs) <= ([\$seen / 10, \$slack * 1e6] | max);
-            map(select(.route == \$route and (.jvm | startswith(\$jvm))))[0] |
-            .count == $count and (.p50_ns | near($p50)) and (.p99_ns | near($p99))" ||
-            fail "the client saw $path $count times, with a p50 of $p50 and a p99 of $p99"
-    done < <(client_and_trace "$1" "$2" | jq --raw-output 'group_by(.path)[] | (map(.ns) | sort) as $ns |
-        "\(.[0].path) \(length) \($ns[(length * 0.5 | ceil) - 1]) \($ns[(length * 0.99 | ceil) - 1])"')
+    client_and_trace "$1" "$2" | routes_agree "$@"
 }
 
 # site SERVER CLASS METHOD CAUSE: as reports name the line that has the comment of that cause.
@@ -45,10 +48,11 @@ site() {
     echo "shop.$2.$3:$(sed -n "\|// cause: $4\$|=" "$SERVERS/$1/$2.java")"
 }
 
-# first_cause NAME OPTION...: the first paragraph of the explanation that has a share, on one line.
+# first_cause NAME OPTION...: the explanation's first paragraph that has a share, on one line. It
+# passes over waits for a CPU, which a busy machine adds.
 first_cause() {
-    jrastro-explain "${@:2}" "$SCENES/$1.rst" |
-        awk -v RS= '/^ *[0-9.]+ [mun]?s +[0-9]+%/ && !seen++ { gsub(/\n */, " "); print }'
+    jrastro-explain "${@:2}" "$SCENES/$1.rst" | awk -v RS= '
+        /^ *[0-9.]+ [mun]?s +[0-9]+%/ && !/had no CPU/ && !seen++ { gsub(/\n */, " "); print }'
 }
 
 # comes_first NAME REQUEST TEXT...: the request's first cause has all of these.

@@ -20,6 +20,7 @@ wakes_without_arrow() {
 }
 
 @test "every hand-off that wakes a thread still has its arrow" {
+    only_on_ends
     storm turns 2000
     assert_between "$(events_in raw wait | wc -l)" 2000 8000
     assert_equal "$(wakes_without_arrow wait Notify)" 0

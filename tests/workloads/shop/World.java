@@ -13,7 +13,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -33,6 +35,7 @@ public final class World {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicInteger sent = new AtomicInteger();
     private final Map<String, Long> slowestMs = new ConcurrentSkipListMap<>();
+    private final Queue<Long> timesNs = new ConcurrentLinkedQueue<>();
     private final int requests;
     private final int slowEvery;
 
@@ -68,7 +71,9 @@ public final class World {
             try (InputStream reply = uri.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
                 Long.parseLong(new String(reply.readAllBytes(), StandardCharsets.UTF_8));
             }
-            slowestMs.merge(kind, (System.nanoTime() - start) / 1_000_000, Math::max);
+            long nanos = System.nanoTime() - start;
+            timesNs.add(nanos);
+            slowestMs.merge(kind, nanos / 1_000_000, Math::max);
             Thread.sleep(PAUSE_MS);
         }
         return null;
@@ -89,6 +94,7 @@ public final class World {
             visit.get();
         }
         System.out.println("slowest_ms " + slowestMs);
+        System.out.println("times_ns " + timesNs);
     }
 
     public static void main(String[] args) throws InterruptedException {
