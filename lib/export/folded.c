@@ -13,6 +13,7 @@ struct link {
 
 struct folded {
     struct jr_stack_tree tree;
+    bool has_samples;
     JR_ARRAY(char *) labels;    /* by method */
     JR_ARRAY(uint32_t) aliases; /* by method, the one that stands for all those of its label */
     /* By node, with the children in the order of their labels. */
@@ -99,6 +100,9 @@ static bool name_methods(struct folded *folded, const struct jr_catalogue *catal
 static void add_if_wanted(void *context, uint32_t node, enum jr_activity activity, uint64_t part)
 {
     struct folded *folded = context;
+    /* A sample stands for CPU time even where the group `cpu` was not recorded. */
+    if (folded->has_samples && activity == JR_ACTIVITY_RUNNING)
+        activity = JR_ACTIVITY_CPU;
     if (jr_wants_activity(folded->tree.selection, activity))
         folded->amounts.items[node] += part;
 }
@@ -174,6 +178,7 @@ static void fold(const struct jr_export_job *job, enum jr_stack_source source)
                                      .selection = job->selection,
                                      .error = error,
                                      .splits_activities = job->selection->filter.activities != 0}};
+    folded.has_samples = source == JR_STACKS_OF_SAMPLES_AND_WAITS;
     const bool is_named = name_methods(&folded, catalogue);
     folded.tree.aliases = folded.aliases.items;
     if (!is_named || !jr_stack_tree_open(&folded.tree, source) ||
@@ -206,12 +211,26 @@ static void export_allocation(const struct jr_export_job *job)
         fold(job, JR_STACKS_OF_ALLOCATION);
 }
 
+static bool lacks_activities(const struct jr_export_job *job)
+{
+    const struct jr_catalogue *catalogue = jr_trace_catalogue(job->trace);
+    const jr_activity_set wanted = job->selection->filter.activities;
+    bool lacks = wanted != 0 && (wanted & ~(1U << JR_ACTIVITY_CPU | 1U << JR_ACTIVITY_READY)) == 0;
+    for (uint32_t jvm = 1; jvm < catalogue->jvms.count; jvm++)
+        lacks &= !job->selection->jvms[jvm] || !jr_jvm_has_cpu(catalogue, jvm);
+    return lacks;
+}
+
 static void export_stacks(const struct jr_export_job *job)
 {
     const struct jr_filter *filter = &job->selection->filter;
     struct jr_error *error = job->output->error;
     if ((job->options & JR_EXPORT_ALLOC) != 0)
         export_allocation(job);
+    else if ((job->options & JR_EXPORT_SAMPLES) == 0 && lacks_activities(job))
+        jr_fail(error, JR_ERROR_USAGE,
+                "--activity: the trace lacks the event group 'cpu'; give running, or record that "
+                "group");
     else if ((job->options & JR_EXPORT_SAMPLES) == 0)
         fold(job, JR_STACKS_OF_CALLS);
     else if (filter->min_duration > 0)

@@ -16,7 +16,7 @@ struct page {
     struct jr_result results[JR_PAGE_TABLES];
     struct jr_rows rows;
     struct jr_spans spans;
-    struct jr_stack_tree calls, samples;
+    struct jr_stack_tree calls, samples, memory;
     struct jr_slow_calls slow;
     uint64_t activity_ns[JR_ACTIVITIES];
 };
@@ -71,14 +71,19 @@ static bool collect(struct page *page, struct jr_trace *trace, struct jr_selecti
                                                .skips_phases = true};
     struct jr_history_reader reader;
     jr_history_reader_open(&reader, &page->slow.history, catalogue, selection, selection, error);
-    struct jr_sink *const sinks[] = {&page->sink,         &page->calls.sink,
-                                     &page->samples.sink, &page->slow.ranking.sink,
-                                     &reader.sink,        NULL};
+    struct jr_sink *const sinks[] = {&page->sink,
+                                     &page->calls.sink,
+                                     &page->samples.sink,
+                                     &page->memory.sink,
+                                     &page->slow.ranking.sink,
+                                     &reader.sink,
+                                     NULL};
     if (jr_ranking_open(&page->slow.ranking, notable, catalogue, selection, error) &&
         jr_spans_init(&page->spans, catalogue, &page->rows, true, error) &&
         jr_flame_open(&page->calls, JR_STACKS_OF_CALLS, catalogue, &page->rows, error) &&
         jr_flame_open(&page->samples, JR_STACKS_OF_SAMPLES_AND_WAITS, catalogue, &page->rows,
                       error) &&
+        jr_flame_open(&page->memory, JR_STACKS_OF_ALLOCATION, catalogue, &page->rows, error) &&
         jr_reports_run(&page->query, page->results, JR_PAGE_TABLES, sinks))
         jr_spans_finish(&page->spans);
     jr_history_reader_close(&reader);
@@ -182,6 +187,7 @@ static void write_page(struct page *page, const struct jr_trace_options *source,
     jr_rows_write(&page->rows, query->catalogue, &json);
     jr_flame_write(&page->calls, &labels, &json, "callFlame");
     jr_flame_write(&page->samples, &labels, &json, "sampleFlame");
+    jr_flame_write(&page->memory, &labels, &json, "memoryFlame");
     jr_spans_write(&page->spans, &labels, &json, "coarse");
     jr_slow_calls_write_detail(&page->slow, &page->spans, query, &labels, &json);
     jr_slow_calls_write(&page->slow, &page->rows, query, &labels, &json);
@@ -201,6 +207,7 @@ bool jr_export_html(struct jr_trace *trace, struct jr_selection *selection,
                                  .event = take_event}};
     if (collect(&page, trace, selection, output->error))
         write_page(&page, source, output);
+    jr_stack_tree_free(&page.memory);
     jr_stack_tree_free(&page.samples);
     jr_stack_tree_free(&page.calls);
     jr_ranking_free(&page.slow.ranking);

@@ -112,6 +112,7 @@ cut_holds() {
             ((status != 0)) || ! cmp -s whole part || fail "$command ignores $filter"
         done
     done
+    run -2 jrastro-export --format folded --activity cpu random.d
     run -2 jrastro-check --thread pool-1 run.rst
     run -2 jrastro2paje --view objects --arrows none run.rst
 }

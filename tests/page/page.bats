@@ -64,6 +64,21 @@ END
     visit flame
 }
 
+@test "the flame graph has lines and allocated bytes, and keeps its activities" {
+    scene run <<'END'
+0 - jvm pid=1 host=host boot=host main_class=App groups=stacks+alloc+locks
+0 main thread_start
+10 main sample frame=App::main:3;App::spin:9 cpu_ns=6
+20 main sample frame=App::main:4 cpu_ns=2
+30 main alloc class_name=byte[] bytes=3072 objects=1 frame=App::main:5;App::decode:20
+40 main alloc class_name=byte[] bytes=1024 objects=1 frame=App::main:6
+50 main sleep
+60 exit
+END
+    jrastro-export --format html -o run.html run
+    visit memory
+}
+
 @test "each command that the page prints gives what its view shows" {
     scene --random 7 6 3000 run
     jrastro-export --format html --from 10us -x pkg.Class2 -o run.html run

@@ -241,6 +241,20 @@ const visits = {
         assert.doesNotMatch(policy, /unsafe|http|\*/);
     },
 
+    async memory(open) {
+        const page = await open('run.html#view=flame');
+        const printed = async () => run('sh', '-c', await page.locator('.note code').textContent());
+        await page.keyboard.press('ArrowDown');
+        await sees(page, 'self: 2 ns · line 3: 6 ns · line 4: 2 ns');
+        assert.equal(await printed(), 'App.main 2\nApp.main;App.spin 6\n');
+        await page.getByRole('checkbox', {name: 'sleep'}).check();
+        await page.getByRole('combobox', {name: 'Stacks'}).selectOption('Allocated bytes');
+        await sees(page, 'all: 4.00 KiB');
+        assert.equal(await printed(), 'App.main 1024\nApp.main;App.decode 3072\n');
+        await page.getByRole('combobox', {name: 'Stacks'}).selectOption('Sampled stacks');
+        await sees(page, 'all: 18 ns');
+    },
+
     // Each command of the reports and the flame graph gives what its view shows.
     async commands(open) {
         const page = await open('run.html#view=reports');

@@ -2,7 +2,7 @@
 import {address, navigate, remember} from './address.js';
 import {Board, colour, methodColour, writeWithin} from './canvas.js';
 import {button, checkbox, element, fill, searchBox, showTooltip, swatch} from './dom.js';
-import {formatShare, formatTime, withoutPackage} from './format.js';
+import {formatShare, formatSize, formatTime, withoutPackage} from './format.js';
 import {commandFor, poolName, presentActivities, threadAt, threads, threadTitle, threadWords, trace} from './trace.js';
 
 /**
@@ -20,6 +20,12 @@ import {commandFor, poolName, presentActivities, threadAt, threads, threadTitle,
 
 const FRAME_HEIGHT = 18;
 const MOST_LINES = 4;
+
+const SOURCES = [
+    {key: 'samples', title: 'Sampled stacks', flame: trace.sampleFlame, options: ['--samples'], format: formatTime},
+    {key: 'calls', title: 'Traced calls', flame: trace.callFlame, options: [], format: formatTime},
+    {key: 'memory', title: 'Allocated bytes', flame: trace.memoryFlame, options: ['--alloc'], format: formatSize},
+].filter(({flame}) => flame.nodes.length > 0);
 
 /** @type {(label: number, parent?: Frame) => Frame} */
 const newFrame = (label, parent) =>
@@ -95,8 +101,7 @@ export class FlameView {
         this.zoomed = this.current = this.frames[0];
         this.board = new Board('Flame graph', (context) => this.paint(context));
         this.source = element('select', {'aria-label': 'Stacks'},
-            trace.sampleFlame.nodes.length > 0 && element('option', {value: 'samples'}, 'Sampled stacks'),
-            trace.callFlame.nodes.length > 0 && element('option', {value: 'calls'}, 'Traced calls'));
+            ...SOURCES.map(({key, title}) => element('option', {value: key}, title)));
         this.thread = element('select', {'aria-label': 'Thread'}, ...threadOptions());
         this.search = searchBox(this.board.element, () => {
             remember({search: this.search.value});
@@ -106,6 +111,7 @@ export class FlameView {
         this.whole = 0;
         this.boxes = presentActivities.map((i) => trace.activities[i]).map((name) =>
             ({name, ...checkbox([swatch(name), name], () => this.narrow())}));
+        this.legend = element('span', {class: 'legend'}, ...this.boxes.map(({label}) => label));
         this.status = element('p', {class: 'toolbar', role: 'status'});
         this.note = element('p', {class: 'note'});
         this.toolbar = element('div', {class: 'toolbar'}, this.source, this.thread, this.search,
@@ -113,8 +119,12 @@ export class FlameView {
                 this.zoomTo(this.frames[0]);
                 this.board.element.focus();
             }),
-            element('span', {class: 'legend'}, ...this.boxes.map(({label}) => label)));
+            this.legend);
         this.listen();
+    }
+
+    get kind() {
+        return SOURCES[this.source.selectedIndex];
     }
 
     listen() {
@@ -150,11 +160,12 @@ export class FlameView {
         this.search.value = address.get('search') ?? '';
         // Only long waits have sampled stacks, so those are shown on request.
         const usual = this.source.value === 'samples' ? ['cpu', 'running'] : trace.activities.filter((name) => name !== 'idle');
-        const activities = address.get('activity')?.split(',') ?? usual;
+        this.legend.hidden = this.kind.key === 'memory';
+        const activities = this.legend.hidden ? trace.activities : address.get('activity')?.split(',') ?? usual;
         for (const {name, input} of this.boxes)
             input.checked = activities.includes(name);
 
-        const flame = this.source.value === 'calls' ? trace.callFlame : trace.sampleFlame;
+        const {flame} = this.kind;
         const chosen = this.thread.value;
         this.frames = mergeStacks(flame,
             (row) => chosen === '' || chosen === String(row) || chosen === `pool${threadAt(row)?.pool}`, activities);
@@ -173,37 +184,38 @@ export class FlameView {
      */
     writeNote(flame, activities) {
         const gaps = [
-            flame.smallest > 0 && `Frames with under ${formatTime(flame.smallest)} in a thread count in their callers.`,
+            flame.smallest > 0 && `Frames with under ${this.kind.format(flame.smallest)} in a thread count in their callers.`,
             flame.isFull > 0 && 'There were too many stacks, so the later ones count in their callers.',
         ].filter(Boolean).join(' ');
-        const samples = flame === trace.sampleFlame ? ['--samples'] : [];
-        const hasCommand = this.frames[0].total > 0 && !(samples.length > 0 && trace.filters.includes('--min-duration'));
+        const {options} = this.kind;
+        const hasCommand = this.frames[0].total > 0 && !(options.length > 0 && trace.filters.includes('--min-duration'));
         fill(this.note, 'Click or Enter zooms, Esc zooms out, the arrow keys move, and 1 to 4 change the view. ', gaps,
             hasCommand && (gaps !== '' ? ' For all: ' : 'As text: '),
-            hasCommand && element('code', {}, commandFor(['jrastro-export', '--format', 'folded', ...samples,
-                '--activity', activities.join(','), ...threadWords(this.thread.value)])));
+            hasCommand && element('code', {}, commandFor(['jrastro-export', '--format', 'folded', ...options,
+                ...this.legend.hidden ? [] : ['--activity', activities.join(',').replace('running', options.length > 0 ? 'cpu' : '$&')],
+                ...threadWords(this.thread.value)])));
     }
 
     /** @param {Frame} frame */
     amountOf({total, parent}) {
         const chosen = this.frames[0].total;
-        const ofAll = `${formatShare(total, this.whole)} of all threads and activities`;
+        const ofAll = `${formatShare(total, this.whole)} of all threads${this.legend.hidden ? '' : ' and activities'}`;
         if (chosen === this.whole)
-            return `${formatTime(total)}, ${formatShare(total, chosen)}`;
-        return parent ? `${formatTime(total)}, ${formatShare(total, chosen)} of what is chosen` : `${formatTime(total)}, ${ofAll}`;
+            return `${this.kind.format(total)}, ${formatShare(total, chosen)}`;
+        return parent ? `${this.kind.format(total)}, ${formatShare(total, chosen)} of what is chosen` : `${this.kind.format(total)}, ${ofAll}`;
     }
 
     /** @param {Frame} frame */
     partsOf({self, lines, parent}) {
-        const largest = [...lines].sort((a, b) => b[1] - a[1]).map(([line, time]) => `line ${line}: ${formatTime(time)}`);
-        return parent ? [`self: ${formatTime(self)}`, ...largest.slice(0, MOST_LINES),
+        const largest = [...lines].sort((a, b) => b[1] - a[1]).map(([line, time]) => `line ${line}: ${this.kind.format(time)}`);
+        return parent ? [`self: ${this.kind.format(self)}`, ...largest.slice(0, MOST_LINES),
             ...largest.length > MOST_LINES ? [`${largest.length - MOST_LINES} more lines`] : []] : [];
     }
 
     whyBlank() {
         if (!this.boxes.some(({input}) => input.checked))
             return 'No activity is ticked.';
-        return `The chosen threads have no ${this.source.value === 'calls' ? 'traced calls' : 'sampled stacks'} in the ticked activities.`;
+        return `The chosen threads have no ${this.kind.title.toLowerCase()}${this.legend.hidden ? '' : ' in the ticked activities'}.`;
     }
 
     /** @param {Frame} frame */

@@ -76,6 +76,7 @@ import {formatCommand, formatInstant} from './format.js';
  * @property {Table[]} tables
  * @property {Flame} callFlame
  * @property {Flame} sampleFlame
+ * @property {Flame} memoryFlame It has bytes in place of times.
  * @property {Layer} coarse The whole run.
  * @property {Layer} fine What `coarse` lacks, within the `detailed` windows.
  * @property {number[]} detailed The start and end of each window.
