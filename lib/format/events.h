@@ -90,8 +90,8 @@
     X(18, END, end, F(NUMBER, kind) F(NUMBER, key) F(OUTCOME, outcome), STREAM_ONLY()) \
     /* A hand-over. `key` numbers the task's object. `repeats`: the running task's next period. */ \
     X(59, TASK_SUBMIT, task_submit, F(NUMBER, key) F(NUMBER, executor) F(NAME, executor_name) \
-      F(NAME, task) F(FRAME, frame) F(NUMBER, delay_ns) F(FLAG, repeats) F(NUMBER, callback), \
-      STREAM_ONLY()) \
+      F(NAME, task) F(FRAME, frame) F(NUMBER, delay_ns) F(FLAG, repeats) F(NUMBER, callback) \
+      F(FLAG, is_fork), STREAM_ONLY()) \
     /* A hand-over to a new thread, whose whole life is the task. */ \
     X(0x68, TASK_SPAWN, task_spawn, F(JAVA_THREAD, child) F(NAME, executor_name) F(NAME, task) \
       F(FRAME, frame) F(NUMBER, callback), STREAM_ONLY()) \

@@ -58,6 +58,11 @@ load tasks
     assert_between "$(sums summed task=Forks)" $((forks * 3 / 4)) $forks
     jrastro-merge -o run.rst raw
     jrastro-stat --report tasks --format csv run.rst 2>/dev/null | diff tasks.csv -
+
+    assert_equal "$(traced light,out=main -cp "$WORKLOAD_CLASSES" Forks 30 main)" 832040
+    report_tasks main
+    assert_equal "$(sums $OUTCOMES task=Forks)" "$forks 0 0 0"
+    assert_between "$(sums summed task=Forks)" $((forks * 3 / 4)) $forks
 }
 
 @test "a dropped loader and a discarded task are freed by a concurrent collection as soon as untraced" {

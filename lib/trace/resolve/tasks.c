@@ -41,6 +41,7 @@ struct hand_over {
     uint64_t time, due;
     struct task_origin origin;
     struct callback callback;
+    bool is_fork;
 };
 
 struct running_task {
@@ -200,10 +201,11 @@ static struct hand_over hand_over_here(struct jr_resolver *resolver,
 
 /* A fork that was listed may start once its like are summed, and then its start is not. */
 static bool ran_unlisted(const struct jr_resolver *resolver, const struct resolved_thread *thread,
-                         uint32_t task)
+                         const struct hand_over *hand_over)
 {
-    return innermost_task(thread) != NULL &&
-           jr_map_get(&resolver->tasks->summed, jr_digest(thread->jvm->id, task)) != 0;
+    return hand_over->is_fork &&
+           jr_map_get(&resolver->tasks->summed,
+                      jr_digest(thread->jvm->id, hand_over->origin.task)) != 0;
 }
 
 static void take_sum(struct jr_resolver *resolver, struct resolved_thread *thread,
@@ -225,8 +227,7 @@ static void hand_over(struct jr_resolver *resolver, const struct resolved_thread
     enqueue(resolver, thread->jvm->tasks, key, &contents);
     if (start.value == (NEVER_RAN | JR_TASK_WITHDRAWN))
         return;
-    if (start.value == (NEVER_RAN | JR_TASK_PENDING) &&
-        ran_unlisted(resolver, thread, contents.origin.task)) {
+    if (start.value == (NEVER_RAN | JR_TASK_PENDING) && ran_unlisted(resolver, thread, &contents)) {
         emit(resolver, thread->id,
              &(struct jr_event){.kind = JR_EVENT_TASK_SUM,
                                 .task_sum = {contents.origin.executor, contents.origin.task, 1}});
@@ -256,6 +257,7 @@ static void take_submit(struct jr_resolver *resolver, struct resolved_thread *th
     contents.origin.request = repeats ? 0 : contents.origin.request;
     contents.origin.executor = name_executor(resolver, thread, event->task_submit.executor,
                                              event->task_submit.executor_name);
+    contents.is_fork = event->task_submit.is_fork != 0;
     contents.due = event->time + JR_MIN(event->task_submit.delay_ns, JR_MAX_TIME);
     hand_over(resolver, thread, jr_digest(event->task_submit.key, event->task_submit.executor),
               contents, !repeats);

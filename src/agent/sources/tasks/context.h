@@ -40,6 +40,8 @@ struct jr_thread_tasks {
     bool has_sought_pool;
     struct jr_executor *pool;
     uint64_t summed_class;
+    /* Where any other thread's forks go, once it has made one. */
+    struct jr_executor *common_pool;
     /* What the thread's next callback waits for, and the delay of its next timer. */
     uint32_t blocker;
     uint64_t delay;

@@ -168,10 +168,11 @@ void jr_task_hand_over(const struct jr_task_context *context, struct jr_executor
         return;
     struct jr_event record = record_of(&pending);
     record.task_submit.callback = callback;
+    record.task_submit.is_fork = timing == JR_TASK_FORKED;
     record.task_submit.repeats = timing == JR_TASK_REPEATED;
     if (timing != JR_TASK_REPEATED)
         record.task_submit.frame = take_stack(context, description.innermost);
-    if (timing != JR_TASK_AT_ONCE)
+    if (timing == JR_TASK_SCHEDULED || timing == JR_TASK_REPEATED)
         record.task_submit.delay_ns = delay_of(context, &description);
     jr_task_put(&record);
 }

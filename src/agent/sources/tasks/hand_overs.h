@@ -18,6 +18,7 @@ struct jr_pending_task {
 
 enum jr_task_timing {
     JR_TASK_AT_ONCE,
+    JR_TASK_FORKED,
     /* The delay is the task's own, or else the one that the thread's state holds. */
     JR_TASK_SCHEDULED,
     /* The same, for the next period of the task that is running. */

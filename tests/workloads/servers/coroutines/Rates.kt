@@ -17,30 +17,33 @@ import kotlinx.coroutines.withContext
 
 private val rates: Mutex = Mutex()
 
-private suspend fun load(milliseconds: Long): Unit = withContext(Dispatchers.IO) {
-    Thread.sleep(milliseconds) // cause: load
+private suspend fun load(witness: Witness, millis: Long): Unit = withContext(Dispatchers.IO) {
+    witness.step()
+    Thread.sleep(millis) // cause: load
 }
 
 private suspend fun refresh(): Unit = rates.withLock {
     delay(400) // cause: refresh
 }
 
-private suspend fun convert(): Int {
-    load(3)
-    return rates.withLock { 1 }
+private suspend fun convert(witness: Witness) {
+    load(witness, 3)
+    rates.withLock { witness.step() }
 }
 
-private suspend fun profile(): List<Unit> = coroutineScope {
-    awaitAll(async { load(5) }, async { load(300) })
+private suspend fun profile(witness: Witness): List<Unit> = coroutineScope {
+    awaitAll(async { load(witness, 5) }, async { load(witness, 300) })
 }
 
 private suspend fun serve(exchange: HttpExchange) {
+    val witness = Witness(exchange)
     when (exchange.requestURI.path) {
         "/refresh" -> refresh()
-        "/profile" -> profile()
-        else -> convert()
+        "/profile" -> profile(witness)
+        else -> convert(witness)
     }
-    PlainServer.reply(exchange, 200, "done")
+    witness.step()
+    PlainServer.reply(exchange, 200, witness.toString())
 }
 
 /** The handler launches a coroutine and returns. */

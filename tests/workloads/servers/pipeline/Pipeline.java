@@ -17,29 +17,38 @@ import org.jrastro.Provider;
 import org.jrastro.Span;
 
 /** Each handler starts a chain of stages and returns. The last stage answers, and closes a span. */
-public final class Pipeline {
+public final class Pipeline
+{
     private static final Probe REQUEST = Provider.create("shop").probe("request");
     private static final Executor PARSERS = pool("parser", 2);
     private static final Executor STORES = pool("store", 4);
     private static final Executor WRITERS = pool("writer", 1);
     private static final Catalogue CATALOGUE = new Catalogue();
 
-    private static final class Catalogue {}
+    private static final class Catalogue
+    {
+    }
 
     /** A step that sleeps for its work. */
-    private interface Step {
+    private interface Step
+    {
         void run() throws InterruptedException;
     }
 
-    private Pipeline() {}
-
-    private static Executor pool(String name, int size) {
-        AtomicInteger count = new AtomicInteger();
-        return Executors.newFixedThreadPool(
-                size, task -> new Thread(task, name + "-" + count.incrementAndGet()));
+    private Pipeline()
+    {
     }
 
-    private static int take(Step step) {
+    private static Executor pool(String name, int size)
+    {
+        AtomicInteger count = new AtomicInteger();
+        return Executors.newFixedThreadPool(
+            size, task -> new Thread(task, name + "-" + count.incrementAndGet()));
+    }
+
+    private static int take(Witness witness, Step step)
+    {
+        witness.step();
         try {
             step.run();
         } catch (InterruptedException e) {
@@ -48,82 +57,99 @@ public final class Pipeline {
         return 1;
     }
 
-    private static void parse() throws InterruptedException {
+    private static void parse() throws InterruptedException
+    {
         Thread.sleep(2);
     }
 
-    private static void checkStock() throws InterruptedException {
+    private static void checkStock() throws InterruptedException
+    {
         Thread.sleep(5);
     }
 
-    private static void checkFraud(boolean isSlow) throws InterruptedException {
+    private static void checkFraud(boolean isSlow) throws InterruptedException
+    {
         Thread.sleep(isSlow ? 350 : 3); // cause: fraud
     }
 
-    private static int price(int item) {
+    private static int price(int item)
+    {
         synchronized (CATALOGUE) {
             return item;
         }
     }
 
-    private static void reload() throws InterruptedException {
+    private static void reload() throws InterruptedException
+    {
         synchronized (CATALOGUE) {
             Thread.sleep(400); // cause: reload
         }
     }
 
-    private static CompletableFuture<Integer> parsed() {
-        return CompletableFuture.supplyAsync(() -> take(Pipeline::parse), PARSERS);
+    private static CompletableFuture<Integer> parsed(Witness witness)
+    {
+        return CompletableFuture.supplyAsync(() -> take(witness, Pipeline::parse), PARSERS);
     }
 
-    private static CompletableFuture<Integer> quote() {
-        CompletableFuture<Integer> item = parsed();
+    private static CompletableFuture<Integer> quote(Witness witness)
+    {
+        CompletableFuture<Integer> item = parsed(witness);
         return item.thenApplyAsync(Pipeline::price, STORES)
-                .thenCombine(item.thenApplyAsync(n -> take(Pipeline::checkStock), STORES), Integer::sum);
+            .thenCombine(item.thenApplyAsync(n -> take(witness, Pipeline::checkStock), STORES),
+                         (price, stock) -> take(witness, () -> {}));
     }
 
-    private static CompletableFuture<Integer> retry() {
+    private static CompletableFuture<Integer> retry(Witness witness)
+    {
         Executor later = CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS, STORES);
-        return parsed().thenApplyAsync(Pipeline::price, later); // cause: back-off
+        return parsed(witness).thenApplyAsync(Pipeline::price, later); // cause: back-off
     }
 
-    private static Single<Integer> inBackground(Callable<Integer> work) {
+    private static Single<Integer> inBackground(Callable<Integer> work)
+    {
         return Single.fromCallable(work).subscribeOn(Schedulers.io());
     }
 
-    private static void order(boolean isSlow, Runnable answer) {
-        Single.fromCallable(() -> take(Pipeline::parse))
-                .subscribeOn(Schedulers.computation())
-                .flatMap(item -> Single.zip(inBackground(() -> take(Pipeline::checkStock)),
-                        inBackground(() -> take(() -> checkFraud(isSlow))), Integer::sum))
-                .observeOn(Schedulers.single())
-                .subscribe(total -> answer.run());
+    private static void order(Witness witness, boolean isSlow, Runnable answer)
+    {
+        Single.fromCallable(() -> take(witness, Pipeline::parse))
+            .subscribeOn(Schedulers.computation())
+            .flatMap(item
+                     -> Single.zip(inBackground(() -> take(witness, Pipeline::checkStock)),
+                                   inBackground(() -> take(witness, () -> checkFraud(isSlow))),
+                                   Integer::sum))
+            .observeOn(Schedulers.single())
+            .subscribe(total -> answer.run());
     }
 
-    private static void answer(HttpExchange exchange, Span span) {
+    private static void answer(HttpExchange exchange, Witness witness, Span span)
+    {
         try (span) {
-            PlainServer.reply(exchange, 200, "done");
+            witness.step();
+            PlainServer.reply(exchange, 200, witness.toString());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static void handle(HttpExchange exchange) {
+    private static void handle(HttpExchange exchange)
+    {
         Span span = REQUEST.span();
-        Runnable answer = () -> answer(exchange, span);
+        Witness witness = new Witness(exchange);
+        Runnable answer = () -> answer(exchange, witness, span);
         switch (exchange.getRequestURI().getPath()) {
-            case "/reload" -> CompletableFuture.supplyAsync(() -> take(Pipeline::reload), STORES)
+            case "/reload" -> CompletableFuture
+                    .supplyAsync(() -> take(witness, Pipeline::reload), STORES)
                     .thenRunAsync(answer, WRITERS);
-            case "/retry" -> retry().thenRunAsync(answer, WRITERS);
-            case "/rx" -> order(false, answer);
-            case "/rx-slow" -> order(true, answer);
-            default -> quote().thenRunAsync(answer, WRITERS);
+            case "/retry" -> retry(witness).thenRunAsync(answer, WRITERS);
+            case "/rx" -> order(witness, false, answer);
+            case "/rx-slow" -> order(witness, true, answer);
+            case "/warm" -> quote(witness).thenRun(() -> order(witness, false, answer));
+            default -> quote(witness).thenRunAsync(answer, WRITERS);
         }
     }
 
     public static void main(String[] args) throws IOException {
-        // RxJava's classes load slowly, and the warming requests do not use them.
-        order(false, () -> {});
         HttpServer server = PlainServer.create(null);
         server.createContext("/", Pipeline::handle);
         server.start();

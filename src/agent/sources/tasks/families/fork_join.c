@@ -33,12 +33,12 @@ static void forked(JNIEnv *jni, const struct jr_hook_values *values)
     if (!jr_task_context_of(jni, &context) || !jr_task_of(&context, values->objects[0], &task))
         return;
     struct jr_executor *pool = own_pool(&context);
-    if (pool != NULL && jr_sums_add_fork(&context, task.class, pool->id, (uint32_t)values->number))
-        return;
-    /* On JDK 8, another thread's fork goes through the hook in externalPush. */
-    if (pool == NULL && jr_vm.version > 8)
-        pool = jr_executor_of(&context, jr_vm_read_static(jni, POOL, "common", "L" POOL ";"));
-    jr_task_hand_over(&context, pool, task, JR_TASK_AT_ONCE);
+    if (pool == NULL && context.own->common_pool == NULL)
+        context.own->common_pool =
+            jr_executor_of(&context, jr_vm_read_static(jni, POOL, "common", "L" POOL ";"));
+    pool = pool != NULL ? pool : context.own->common_pool;
+    if (pool != NULL && !jr_sums_add_fork(&context, task.class, pool->id, (uint32_t)values->number))
+        jr_task_hand_over(&context, pool, task, JR_TASK_FORKED);
 }
 
 /* A worker's summed tasks are one run at level 0, which lasts until it is idle or has another. */
@@ -116,10 +116,19 @@ static void scanned(JNIEnv *jni, const struct jr_hook_values *values)
 #define SUBMISSION(task) \
     .entry = JR_CALL(jr_task_submitted, JR_THIS, task), .exit = JR_CALL(NULL, JR_THIS, task), \
     .thrown = jr_task_rejected
+/* On JDK 8, forks from outside the pool go through externalPush too. */
+#define OLD_SUBMISSION(method) \
+    {POOL, method "(", .callee = "externalPush(", \
+     .entry = JR_CALL(jr_task_submitted, JR_THIS, JR_OPERAND(1)), .last_jdk = 8}
 /* clang-format on */
 
 static const struct jr_hook_site sites[] = {
-    {POOL, "externalPush(L" TASK ";)", SUBMISSION(1), .last_jdk = 8},
+    OLD_SUBMISSION("execute"),
+    OLD_SUBMISSION("invoke"),
+    OLD_SUBMISSION("invokeAll"),
+    OLD_SUBMISSION("submit"),
+    {POOL, "externalPush(", .exit = JR_CALL(NULL, JR_THIS, 1), .thrown = jr_task_rejected,
+     .last_jdk = 8},
     {POOL, "externalSubmit(L" TASK ";)", SUBMISSION(1), .first_jdk = 9},
     {POOL, "poolSubmit(ZL" TASK ";", SUBMISSION(2), .need = JR_SITE_ALTERNATIVE,
      .first_jdk = FIRST_JDK_WITH_POOL_SUBMIT},
