@@ -35,14 +35,15 @@ public final class Straggler {
         }, "ticker");
         Thread cruncher = new Thread(() -> {
             crunching.countDown();
-            sink = crunch(400_000_000);
+            sink = crunch(500_000_000);
             while (args.length == 0 && !isDone) pause(5);
         }, "cruncher");
         ticker.start();
         pause(100);
         cruncher.start();
         crunching.await();
-        pause(30);
+        // The sampler has time to find the loop.
+        pause(150);
         System.gc();
         pause(100);
         isDone = true;
