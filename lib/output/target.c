@@ -75,7 +75,7 @@ void jr_target_restrict(struct jr_output_target *target, const char *input)
         return;
     }
     for (const FTSENT *entry = NULL;
-         (target->mode & ~(mode_t)S_IRWXU) != 0 && (entry = fts_read(tree)) != NULL;)
+         (entry = fts_read(tree)) != NULL && (target->mode & ~(mode_t)S_IRWXU) != 0;)
         if (entry->fts_info == FTS_NS || entry->fts_info == FTS_ERR)
             target->mode &= S_IRWXU;
         else
