@@ -17,15 +17,21 @@ STORED=$BATS_TEST_DIRNAME
     done
 }
 
-# The expected files show that nothing has changed. These values, worked out from the lines of
-# every-event.scene, show that it was right.
-@test "the stored scene gives the times and sites that its script has" {
+# assert_cells NAME: each line of stdin is REPORT COLUMNS KEY=VALUE, and then the cells of those rows.
+assert_cells() {
     local form report columns key expected
-    for form in d rst; do
-        while read -r report columns key expected; do
-            assert_equal "$report $(report_cell "$STORED/every-event.$form" "$report" "$columns" "$key" | sort | xargs)" \
+    while read -r report columns key expected; do
+        for form in d rst; do
+            assert_equal "$report $(report_cell "$STORED/$1.$form" "$report" "$columns" "$key" | sort | xargs)" \
                 "$report $expected"
-        done <<'END'
+        done
+    done
+}
+
+# The expected files show that nothing has changed. The values in the next two tests were worked out
+# from the scripts and programs, and show that it was right.
+@test "the scene of release 1.1 gives the times and sites that its script has" {
+    assert_cells every-event <<'END'
 methods total_ns,self_ns method=Shop.main 440 370
 methods total_ns,thrown method=Shop.serve 120 0 60 1
 locks wait_ns,holder,holder_method waiter=main 30 clerk Shop.serve
@@ -44,13 +50,31 @@ probes total_ns probe=checkout 30
 probes messages,latency_ns probe=order 1 20
 alloc objects,bytes class=byte[] 16 524288
 END
-    done
+}
+
+@test "the traces of release 1.2 give what their script and their program did" {
+    assert_cells requests <<'END'
+requests start_ns,duration_ns,queue_ns,values status=200 60 500 60 /orders/7?all
+requests duration_ns,queue_ns,cpu_ns,queries,trace_id status=500 280 40 240 2 000000000000000a000000000000000b
+requests start_ns,duration_ns status=unknown 410 40
+queries site,max_per_request,total_ns count=2 Backend.save:21 2 40
+tasks site,queue_ns,run_ns task=Reply.send Gateway.forward:9 20 50
+tasks count task=Sum.compute 1000
+io count,bytes,total_ns target=orders.db 5 500 25
+cpu cpu_ns part=compiler 50
+pauses start_ns,reach_ns,duration_ns,last_thread cause=ThreadDump 300 20 50 worker
+memory site,bytes,live_bytes class=Row Backend.save:22 4096 1024
+END
+    assert_cells served <<<'routes route,count errors=0 GET /orders/{id} 20'
+    assert_equal "$(events_in "$STORED/served.d" io operation=write bytes=27 | wc -l)" 20
 }
 
 @test "every kind of event reads the same, raw and merged" {
-    local form expected=$STORED/every-event.expected/dump.tsv
-    for form in d rst; do
-        jrastro-dump "$STORED/every-event.$form" | only_fields_of "$expected" | diff - "$expected"
+    local form expected
+    for expected in "$STORED"/*.expected/dump.tsv; do
+        for form in d rst; do
+            jrastro-dump "${expected%.expected/*}.$form" | only_fields_of "$expected" | diff - "$expected"
+        done
     done
 }
 
