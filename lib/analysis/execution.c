@@ -119,7 +119,7 @@ static char next_erased(const char **descriptor)
     if (**descriptor == 'L')
         *descriptor += strcspn(*descriptor, ";");
     *descriptor += **descriptor != '\0';
-    return first == '[' ? 'L' : first;
+    return (char)(first == '[' ? 'L' : first);
 }
 
 /* A bridge differs from its target only in the classes of its parameters and result. */

@@ -193,8 +193,8 @@ static void find_details(struct cause_finder *finder, struct jr_aggregate_key ca
     sort_sums(&details->parts);
     sort_sums(&details->ways);
     sort_sums(&details->sites);
-    for (const struct jr_step *step = finder->steps->items; step < end && !jr_failed(finder->error);
-         step++) {
+    for (const struct jr_step *step = finder->steps->items;
+         step < end && details->parts.list.count > 0; step++) {
         const struct jr_link *link = link_of(finder, step);
         if (!equal_keys(finder->causes[step - finder->steps->items], cause) ||
             !equal_keys(part_of(finder, details, step), details->parts.list.items->key))

@@ -88,13 +88,14 @@ static void cross_task_start(struct jr_follower *follower)
         read = NULL;
     follower->left_task = task;
     cross_queue(follower, task);
-    if (task->asker != 0)
+    if (task->asker != 0) {
         enter_callback_wait(follower, task);
-    else if (read != NULL && task->at.other == 0)
-        cross_read(follower, read);
-    else if (jr_go_to_origin(follower, task->at.other, task->submitted, JR_VIA_TASK) &&
-             read != NULL && jr_map_get(&follower->history->pollers, task->at.other) != 0 &&
-             !jr_chain_last(follower)->stays)
+        return;
+    }
+    const bool is_from_selector = jr_map_get(&follower->history->pollers, task->at.other) != 0;
+    if ((read != NULL && task->at.other == 0) ||
+        (jr_go_to_origin(follower, task->at.other, task->submitted, JR_VIA_TASK) && read != NULL &&
+         is_from_selector && !jr_chain_last(follower)->stays))
         cross_read(follower, read);
 }
 

@@ -120,7 +120,7 @@ typedef JR_ARRAY(struct jr_interval) jr_intervals;
 /* clang-format on */
 
 struct jr_history {
-#define JR_HISTORY_LIST(type, name) JR_ARRAY(type) name;
+#define JR_HISTORY_LIST(type, name) JR_ARRAY(type) name; /* NOLINT(bugprone-macro-parentheses) */
     JR_HISTORY_LISTS(JR_HISTORY_LIST)
 #undef JR_HISTORY_LIST
     /* Sorting makes these: the mounts by carrier, and the work by request, in `thread`'s place. */

@@ -101,11 +101,12 @@ static void skip_cascade(struct jr_history_reader *reader, struct jr_past_wait *
                          uint32_t waker_frame)
 {
     const uint64_t wakers_place = jr_map_get(&reader->shared_wait_places, wait->at.other);
-    const struct jr_past_wait *wakers =
-        wakers_place != 0 ? &reader->shared_waits.items[wakers_place - 1] : NULL;
-    if (wakers != NULL && passes_on(reader, wakers, wait, waker_frame)) {
-        wait->at.other = wakers->at.other;
-        wait->woken_at = JR_MAX(wakers->woken_at, wait->at.start);
+    if (wakers_place != 0) {
+        const struct jr_past_wait *wakers = &reader->shared_waits.items[wakers_place - 1];
+        if (passes_on(reader, wakers, wait, waker_frame)) {
+            wait->at.other = wakers->at.other;
+            wait->woken_at = JR_MAX(wakers->woken_at, wait->at.start);
+        }
     }
     const uint64_t place = jr_map_get(&reader->shared_wait_places, wait->at.thread);
     if (place != 0)

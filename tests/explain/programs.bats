@@ -5,7 +5,7 @@ WAITS=$BATS_FILE_TMPDIR/waits.rst
 
 setup_file() {
     ((JDK_VERSION < 21)) ||
-        jrastro-record --light -i 'Waits::await*' -i 'Waits::cause*' -i 'Waits$Handler' -o "$WAITS" -- \
+        jrastro-record --light -i 'Waits::await*' -i 'Waits::cause*' -i 'Waits*Handler' -o "$WAITS" -- \
             "$JAVA" -cp "$CLASSES:$API_JAR" Waits
 }
 

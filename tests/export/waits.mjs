@@ -122,9 +122,10 @@ agree('the page',
         [threadAt(row).name, wait.start, wait.end, trace.labels[label], trace.labels[wait.site], threadAt(wait.waker)?.name]),
     shown.map((wait) => [wait.thread, wait.start, wait.end, wait.lock || wait.object, wait.site, wait.waker]));
 
-// A path leaves a wait for its waker, and stays in any other.
-const steps = JSON.parse(read('jrastro-explain', '--thread', 'waiter-1', '--format', 'json'));
+// A path leaves a wait for its waker, and stays in any other. A later wait could lead it past this one.
 for (const wait of shown.filter(({thread, end}) => thread === 'waiter-1' && end < to && end - 21 > from)) {
+    const steps = JSON.parse(run('jrastro-explain',
+        ['--thread', 'waiter-1', '--format', 'json', '--from', `${from}ns`, '--to', `${wait.end}ns`, `run${seed}`]));
     const step = steps.find(({start_ns: start, duration_ns: length}) => start <= wait.end - 21 && wait.end - 21 < start + length);
     agree('the explanation', [wait.waker ? [step.thread] : [step.thread, step.method, step.detail]],
         [wait.waker ? [wait.waker] : [wait.thread, wait.site, wait.object]]);
