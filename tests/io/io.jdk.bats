@@ -188,6 +188,7 @@ copied() {
 
 @test "I/O is seen in a program that embeds the JVM and is not position-independent" {
     only_on_ends
+    [[ $JDK != "${JDKS_WITH_OWN_LIBC:-none}"/* ]] || skip "this JDK needs a newer C library"
     "$BUILD/tests/io/embedder" "$(find "$JDK/" -path '*/server/libjvm.so' -print -quit)" Copies \
         "-Djava.class.path=$CLASSES" "-agentpath:$AGENT=out=raw,events=io" >out 2>errors
     assert_equal "$(<errors)" ''

@@ -65,10 +65,17 @@ static bool find_serial_spaces(struct jr_heap *heap, const uint8_t *collector)
            add_space(heap, pointer_in(old, "TenuredGeneration", "_the_space"), "ContiguousSpace");
 }
 
-static bool find_parallel_spaces(struct jr_heap *heap)
+/* These fields were static up to JDK 26. */
+static const uint8_t *parallel_generation(const uint8_t *collector, const char *field)
 {
-    const uint8_t *young = static_pointer("ParallelScavengeHeap", "_young_gen");
-    const uint8_t *old = static_pointer("ParallelScavengeHeap", "_old_gen");
+    const uint8_t *generation = static_pointer("ParallelScavengeHeap", field);
+    return generation != NULL ? generation : pointer_in(collector, "ParallelScavengeHeap", field);
+}
+
+static bool find_parallel_spaces(struct jr_heap *heap, const uint8_t *collector)
+{
+    const uint8_t *young = parallel_generation(collector, "_young_gen");
+    const uint8_t *old = parallel_generation(collector, "_old_gen");
     return add_young_spaces(heap, young, "PSYoungGen", "MutableSpace") &&
            add_space(heap, pointer_in(old, "PSOldGen", "_object_space"), "MutableSpace");
 }
@@ -113,7 +120,7 @@ bool jr_heap_find(struct jr_heap *heap, int32_t jdk_version)
     else if (!is_refreshed && jr_hotspot_flag_is_set("UseSerialGC"))
         found = find_serial_spaces(heap, collector);
     else if (!is_refreshed && jr_hotspot_flag_is_set("UseParallelGC"))
-        found = find_parallel_spaces(heap);
+        found = find_parallel_spaces(heap, collector);
     else
         return find_counters(heap);
     if (found)

@@ -51,8 +51,11 @@ static const uint8_t *find_cell(const char *type, const char *field, const char 
     return NULL;
 }
 
+/* A field that has become static has an offset of zero in the table. */
 ptrdiff_t jr_hotspot_offset(const char *type, const char *field)
 {
+    if (jr_hotspot_static(type, field) != NULL)
+        return -1;
     const uint8_t *cell = find_cell(type, field, "EntryOffsetOffset");
     return cell != NULL ? (ptrdiff_t)jr_hotspot_word(cell, 0) : -1;
 }

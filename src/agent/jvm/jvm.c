@@ -20,6 +20,7 @@ struct jr_vm jr_vm;
 static jthread(JNICALL *current_thread)(JNIEnv *jni, jclass unused);
 static jthread(JNICALL *current_carrier)(JNIEnv *jni, jclass unused);
 
+static jboolean(JNICALL *holds_lock)(JNIEnv *jni, jclass unused, jobject object);
 static jclass(JNICALL *find_boot_class)(JNIEnv *jni, const char *name);
 
 jvmtiEnv *jr_vm_new_environment(void)
@@ -180,7 +181,8 @@ bool jr_vm_start(JNIEnv *jni)
     *(void **)&current_thread = jr_hotspot_symbol("JVM_CurrentThread");
     *(void **)&current_carrier = jr_hotspot_symbol("JVM_CurrentCarrierThread");
     *(void **)&find_boot_class = jr_hotspot_symbol("JVM_FindClassFromBootLoader");
-    if (current_thread == NULL || find_boot_class == NULL)
+    *(void **)&holds_lock = jr_hotspot_symbol("JVM_HoldsLock");
+    if (current_thread == NULL || holds_lock == NULL || find_boot_class == NULL)
         return false;
     jr_references_start(jr_vm.version);
     if (jr_vm.platform_loader == NULL)
@@ -267,6 +269,11 @@ char *jr_vm_thread_name(JNIEnv *jni, jthread thread)
     char *text = jr_vm_copy_string(jni, name);
     (*jni)->DeleteLocalRef(jni, name);
     return text;
+}
+
+bool jr_vm_holds_lock(JNIEnv *jni, jobject object)
+{
+    return holds_lock(jni, NULL, object);
 }
 
 bool jr_vm_is_interrupted(JNIEnv *jni, jthread thread)

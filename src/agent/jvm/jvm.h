@@ -105,6 +105,8 @@ jthread jr_vm_current_thread(JNIEnv *jni);
 jthread jr_vm_current_platform_thread(JNIEnv *jni);
 /* For free(); NULL on failure. */
 char *jr_vm_thread_name(JNIEnv *jni, jthread thread);
+/* Thread.holdsLock, without the Java call that would fail on a full stack. */
+bool jr_vm_holds_lock(JNIEnv *jni, jobject object);
 bool jr_vm_is_interrupted(JNIEnv *jni, jthread thread);
 /* Thread.getId(), with no Java call. Zero while an attaching thread's object is being built. */
 uint64_t jr_vm_thread_id(JNIEnv *jni, jthread thread);

@@ -1,5 +1,4 @@
 /* Monitors: contended entry, and Object.wait. */
-#include "agent/hotspot/structs.h"
 #include "agent/probes/natives.h"
 #include "agent/recording/intern.h"
 #include "agent/recording/unavailable.h"
@@ -11,11 +10,8 @@
 
 enum {
     FIRST_JDK_THAT_UNMOUNTS_IN_WAIT = 24,
-    FIRST_JDK_THAT_REPORTS_REENTRY = 26,
 };
 
-/* Thread.holdsLock, without the Java call that would fail on a full stack. */
-static jboolean(JNICALL *holds_lock)(JNIEnv *jni, jclass unused, jobject object);
 static void(JNICALL *jvm_wait)(JNIEnv *jni, jobject object, jlong timeout);
 static jclass thread_class;
 
@@ -47,7 +43,7 @@ static bool has_ended(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject obje
 static bool reenters_after_notify(struct jr_java_thread *self)
 {
     const struct jr_wait *wait = jr_wait_of(self);
-    return jr_vm.version >= FIRST_JDK_THAT_REPORTS_REENTRY && wait->kind == JR_EVENT_WAIT &&
+    return jr_vm.version >= JR_FIRST_JDK_THAT_WAKES_AT_NOTIFY && wait->kind == JR_EVENT_WAIT &&
            wait->sees_return && wait->cause == JR_WAKE_OTHER;
 }
 
@@ -92,7 +88,7 @@ static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobjec
     (void)jvmti;
     struct jr_java_thread *self = contender(jni);
     /* The JVM also announces a wait that it is about to refuse, and sends no end for that. */
-    if (self == NULL || timeout < 0 || !holds_lock(jni, NULL, object))
+    if (self == NULL || timeout < 0 || !jr_vm_holds_lock(jni, object))
         return;
     jr_wait_of(self)->cause = jr_vm_is_interrupted(jni, thread) ? JR_WAKE_INTERRUPT : JR_WAKE_OTHER;
     const uint32_t lock = jr_intern_lock(self->recording, jni, object, JR_LOCK_MONITOR);
@@ -157,14 +153,6 @@ static void JNICALL wait_and_reenter(JNIEnv *jni, jobject object, jlong timeout)
     jr_holders_forget(jni, self);
 }
 
-static bool find_holds_lock(struct jr_recording *recording, jvmtiEnv *jvmti)
-{
-    (void)jvmti;
-    *(void **)&holds_lock = jr_hotspot_symbol("JVM_HoldsLock");
-    return holds_lock != NULL ||
-           jr_source_fail(recording, JR_SOURCE_monitors, "this JVM does not export JVM_HoldsLock");
-}
-
 static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti;
@@ -187,6 +175,5 @@ const struct jr_source jr_source_monitors = {
                   JR_CALLBACK(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, on_contended_entered),
                   JR_CALLBACK(JVMTI_EVENT_MONITOR_WAIT, on_wait),
                   JR_CALLBACK(JVMTI_EVENT_MONITOR_WAITED, on_waited)},
-    .load = find_holds_lock,
     .start = wrap_wait,
 };

@@ -8,11 +8,9 @@
 static void(JNICALL *jvm_notify)(JNIEnv *jni, jobject object);
 static void(JNICALL *jvm_notify_all)(JNIEnv *jni, jobject object);
 
-/* The JVM has refused a caller that does not hold the monitor. One that does still holds it. */
 static void write_notify(JNIEnv *jni, jobject object, bool all)
 {
-    struct jr_java_thread *self =
-        (*jni)->ExceptionCheck(jni) ? NULL : jr_wait_thread(jni, JR_SOURCE_notifies);
+    struct jr_java_thread *self = jr_wait_thread(jni, JR_SOURCE_notifies);
     if (self == NULL)
         return;
     const uint32_t lock = jr_intern_find_lock(self->recording, object, JR_LOCK_MONITOR);
@@ -25,16 +23,28 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
         jr_holders_refresh(self->recording, lock);
 }
 
+/*
+ * The JVM refuses a caller that does not hold the monitor. Where a notified thread wakes at once,
+ * the record must come before the call, and so must that check.
+ */
+static void call_and_write(JNIEnv *jni, jobject object, bool all)
+{
+    const bool writes_first = jr_vm.version >= JR_FIRST_JDK_THAT_WAKES_AT_NOTIFY;
+    if (writes_first && jr_vm_holds_lock(jni, object))
+        write_notify(jni, object, all);
+    (all ? jvm_notify_all : jvm_notify)(jni, object);
+    if (!writes_first && !(*jni)->ExceptionCheck(jni))
+        write_notify(jni, object, all);
+}
+
 static void JNICALL notify(JNIEnv *jni, jobject object)
 {
-    jvm_notify(jni, object);
-    write_notify(jni, object, false);
+    call_and_write(jni, object, false);
 }
 
 static void JNICALL notify_all(JNIEnv *jni, jobject object)
 {
-    jvm_notify_all(jni, object);
-    write_notify(jni, object, true);
+    call_and_write(jni, object, true);
 }
 
 static bool wrap_notifies(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *jni)

@@ -7,6 +7,11 @@
 
 #define JR_NO_DEADLINE UINT64_MAX
 
+enum {
+    /* Before it, a notified thread sleeps on until its notifier leaves the monitor. */
+    JR_FIRST_JDK_THAT_WAKES_AT_NOTIFY = 26
+};
+
 /* What a thread is waiting for. Only the thread itself uses it. */
 struct jr_wait {
     /* The event that began the wait: WAIT, PARK or SLEEP. Zero while there is none. */
