@@ -4,6 +4,7 @@
 #include "format/limits.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     /* A gain under this part of the time is within the noise of any measurement. */
@@ -88,15 +89,26 @@ static const struct jr_prediction *prediction_for(const struct jr_catalogue *cat
     return nearest;
 }
 
-static void word_advice(struct jr_advice *advice, const struct jr_predictor *predictor,
-                        const jr_predictions *predictions, const struct jr_causes *causes,
-                        struct jr_query *query)
+/* That the whole would be quicker without the whole is no advice. */
+static bool names_the_whole(const struct jr_catalogue *catalogue,
+                            const struct jr_execution *execution,
+                            const struct jr_candidate *candidate)
+{
+    return candidate->kind == JR_CHANGE_METHOD &&
+           ((execution->kind == JR_EXECUTION_CALL && candidate->id == execution->name) ||
+            strcmp(jr_name(catalogue, catalogue->methods.items[candidate->id].name), "main") == 0);
+}
+
+static void word_advice(struct jr_advice *advice, const struct jr_execution *execution,
+                        const struct jr_predictor *predictor, const jr_predictions *predictions,
+                        const struct jr_causes *causes, struct jr_query *query)
 {
     uint32_t doubts = 0;
     for (const struct jr_prediction *each = predictions->items;
          each < predictions->items + predictions->count; each++) {
         const char **sentence = each->is_pair ? &advice->pair : &advice->best;
-        if (*sentence != NULL || !is_worth_making(predictor, each))
+        if (*sentence != NULL || !is_worth_making(predictor, each) ||
+            names_the_whole(query->catalogue, execution, &each->candidate))
             continue;
         *sentence =
             each->is_pair
@@ -129,7 +141,7 @@ struct jr_advice jr_advice_for(const struct jr_execution *execution, const struc
     jr_predictions predictions = {0};
     if (jr_predictor_open(&predictor, query->trace, options, &error) &&
         jr_find_gains(&predictor, &predictions))
-        word_advice(&advice, &predictor, &predictions, causes, query);
+        word_advice(&advice, execution, &predictor, &predictions, causes, query);
     advice.is_skipped = error.status == JR_ERROR_LIMIT;
     if (!advice.is_skipped)
         jr_pass_on(query->error, &error);
