@@ -16,7 +16,7 @@ struct detail {
     struct jr_sink sink;
     struct jr_spans spans;
     const struct jr_spans *coarse;
-    /* The one that is being filled, the last of this replay, and the last of all. */
+    /* These are the window being filled, the last of this replay, and the last of all. */
     struct window *window, *last, *last_of_all;
     size_t limit;
     struct jr_error stop; /* the replay's, which is failed to end it */
@@ -116,7 +116,7 @@ static size_t list_windows(const struct jr_slow_calls *slow, const struct jr_sel
     return count;
 }
 
-/* Takes in the windows that follow closely. */
+/* One replay covers `first` and the windows that follow it closely. */
 static void replay_from(struct detail *detail, struct window *first, const struct jr_query *query)
 {
     detail->last = first;

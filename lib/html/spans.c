@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Each takes about 25 bytes of the page. */
+/* Each span takes about 25 bytes of the page. */
 enum {
     MOST_CALLS = 80000,
     MOST_STRETCHES = 70000,
@@ -116,7 +116,8 @@ static void mix_short_stretches(struct jr_spans *spans, struct jr_row_stretches 
     }
 }
 
-/* There are fewer rows than the bound, so this ends. */
+/* The loop ends, since at worst each row has one stretch, and there are fewer rows than the bound.
+ */
 static void coarsen(struct jr_spans *spans)
 {
     for (;;) {

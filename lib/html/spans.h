@@ -73,7 +73,7 @@ bool jr_spans_init(struct jr_spans *spans, const struct jr_catalogue *catalogue,
                    const struct jr_rows *rows, bool is_bounded, struct jr_error *error);
 void jr_spans_free(struct jr_spans *spans);
 
-/* The rare part of the next. */
+/* This is the rare part of jr_spans_add_call. */
 void jr_spans_keep_call(struct jr_spans *spans, const struct jr_live_thread *thread,
                         const struct jr_frame *frame, uint64_t time);
 

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Devices and pipes cannot be replaced. A link that someone else made is, and is not followed. */
+/* A device or a pipe is written in place. Another user's link is replaced, and never followed. */
 static bool is_written_in_place(const char *path)
 {
     struct stat file;

@@ -50,7 +50,7 @@ static bool add_up_owners(const struct jr_budget *budget, struct jr_map *totals)
     return true;
 }
 
-/* Those whose long states add up to most. */
+/* The owners that get rows are those whose long states add up to most. */
 static bool choose_owners(struct jr_budget *budget)
 {
     struct jr_map totals = {0};

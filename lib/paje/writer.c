@@ -85,7 +85,7 @@ void jr_paje_schedule(struct jr_paje_writer *writer, uint64_t time, struct jr_du
     writer->next_due = JR_MIN(writer->next_due, writer->due_times.items[0].key);
 }
 
-/* An arrow joins it to the part before. */
+/* An arrow joins this part of the path to the part before. */
 static void begin_path_part(struct jr_paje_writer *writer, size_t place)
 {
     const struct jr_interval *part = &writer->path->items[place];

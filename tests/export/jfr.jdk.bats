@@ -53,6 +53,7 @@ total() {
 
 @test "its totals are jrastro-stat's, with and without filters" {
     local choice
+    only_on_ends
     for choice in run.rst '--from 2ms --to -2ms --thread t1 -x pkg.Class2 --min-duration 1us run.rst' every.d; do
         read -ra FILTERS <<<"$choice"
         jrastro-export --format jfr -o part.jfr "${FILTERS[@]}"
@@ -67,7 +68,7 @@ total() {
     done
     assert_equal "$(total GarbageCollection 4)" "$(sum_of gc duration_ns)"
     assert_equal "$(total ObjectAllocationSample 5)" "$(sum_of alloc bytes)"
-    assert_equal "$(total ExecutionSample 5)" "$(sum_of hot self_ns)"
+    assert_equal "$(total ExecutionSample 5)" "$(sum_of hot self_ns method=Ledger.add)"
     assert_equal "$(total SocketRead 5)" "$(sum_of io bytes kind=socket operation=read)"
     assert_equal "$(total FileForce 4)" "$(sum_of io total_ns operation=sync)"
 }

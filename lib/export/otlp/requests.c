@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/strings.h"
 #include "export/otlp/spans.h"
+#include "path/history_reader.h"
 #include "path/path.h"
 
 #include <stdio.h>
@@ -37,6 +38,7 @@ struct exporter {
     /* By the span of an open request, that of the one whose trace it is in, and that of its parent.
      */
     struct jr_map roots, parents;
+    struct jr_history history; /* what the first replay could keep for the paths */
     FILE *list;
     uint64_t request_count;
 };
@@ -261,7 +263,8 @@ static void write_paths(struct exporter *exporter, struct listed_request *batch,
             break;
         for (size_t i = 0; i < count; i++)
             executions[i] = batch[i].execution;
-        struct jr_paths paths = {executions, count, STEP_PART, .most_segments = BATCH_SEGMENTS};
+        struct jr_paths paths = {executions, count, STEP_PART, &exporter->history,
+                                 .most_segments = BATCH_SEGMENTS};
         jr_paths_find(&paths, job->trace, job->selection, exporter->error);
         for (size_t i = 0; i < paths.count && !jr_failed(exporter->error); i++)
             write_largest_steps(exporter, &paths, &paths.steps[i], &batch[i]);
@@ -271,6 +274,21 @@ static void write_paths(struct exporter *exporter, struct listed_request *batch,
     }
     if (ferror(exporter->list))
         jr_scratch_fail(exporter->error);
+}
+
+static bool write_requests(struct exporter *exporter)
+{
+    const struct jr_export_job *job = exporter->job;
+    /* --min-duration chooses the requests here, and leaves their calls alone. */
+    struct jr_selection every_call = *job->selection;
+    every_call.min_duration = 0;
+    struct jr_history_reader reader;
+    jr_history_reader_open(&reader, &exporter->history, exporter->otlp.catalogue, &every_call,
+                           &every_call, exporter->error);
+    struct jr_sink *const sinks[] = {&exporter->sink, &reader.sink};
+    jr_replay_all(job->trace, &every_call, sinks, JR_COUNT(sinks), exporter->error);
+    jr_history_reader_close(&reader);
+    return !jr_failed(exporter->error);
 }
 
 static void export_traces(const struct jr_export_job *job)
@@ -285,14 +303,11 @@ static void export_traces(const struct jr_export_job *job)
         job,
         error,
         .list = fdopen(scratch, "w+")};
-    /* --min-duration chooses the requests here, and leaves their calls alone. */
-    struct jr_selection every_call = *job->selection;
-    every_call.min_duration = 0;
     struct listed_request *batch = malloc(BATCH_REQUESTS * sizeof *batch);
     struct jr_execution *executions = malloc(BATCH_REQUESTS * sizeof *executions);
     if (exporter.list == NULL || batch == NULL || executions == NULL)
         jr_fail_memory(error);
-    else if (jr_replay(job->trace, &every_call, &exporter.sink, error))
+    else if (write_requests(&exporter))
         write_paths(&exporter, batch, executions);
     if (exporter.request_count == 0)
         jr_fail(error, JR_ERROR_EMPTY,
@@ -302,6 +317,7 @@ static void export_traces(const struct jr_export_job *job)
     (void)(exporter.list != NULL ? fclose(exporter.list) : close(scratch));
     free(batch);
     free(executions);
+    jr_history_free(&exporter.history);
     jr_requests_free(&exporter.open);
     jr_map_free(&exporter.roots);
     jr_map_free(&exporter.parents);
