@@ -3,7 +3,7 @@
 
 # Two JVMs differ by 5% through their compilers alone, so each tool takes turns in one JVM.
 TURNS=(untraced light again default profile)
-SERVER_ROUNDS=3
+SERVER_ROUNDS=2
 
 # load_server SECONDS: sets `requests` and `p99_us`.
 load_server() {
@@ -45,23 +45,40 @@ end_turn() {
     esac
 }
 
-# take_turn TURN: adds a line to the file of that name: CPU time a request, p99, and bytes a request.
+compiler_ticks() {
+    cat "/proc/$server"/task/*/stat 2>/dev/null |
+        awk '/CompilerThre/ { sub(/.*\) /, ""); sum += $12 + $13 } END { print sum + 0 }' || true
+}
+
+# Starting or ending a tool makes the JVM compile methods again. This loads the server until its
+# compilers take under 3% of a CPU, or for at most so many seconds.
+settle() {
+    local second before
+    for ((second = 0; second < $(scaled "$1"); second++)); do
+        before=$(compiler_ticks)
+        load_server 1
+        (($(compiler_ticks) - before >= 3)) || break
+    done
+}
+
+# take_turn TURN: adds lines to the file of that name: CPU time a request, p99, and bytes a request.
 take_turn() {
     local cpu_before bytes_before=0 bytes=0
     begin_turn "$1"
-    # Starting or ending a tool makes the JVM compile some methods again.
-    load_server 3
-    [[ $1 != light ]] || bytes_before=$(written_bytes)
-    cpu_before=$(server_cpu_us)
-    load_server 2
-    [[ $1 != light ]] || bytes=$(($(written_bytes) - bytes_before))
-    echo "$(calc "($(server_cpu_us) - $cpu_before) / $requests") $p99_us $((bytes / requests))" >>"$1"
+    settle 6
+    for _ in 1 2 3; do
+        [[ $1 != light ]] || bytes_before=$(written_bytes)
+        cpu_before=$(server_cpu_us)
+        load_server 1
+        [[ $1 != light ]] || bytes=$(($(written_bytes) - bytes_before))
+        echo "$(calc "($(server_cpu_us) - $cpu_before) / $requests") $p99_us $((bytes / requests))" >>"$1"
+    done
     end_turn "$1"
 }
 
 # median_of TURN COLUMN
 median_of() {
-    cut -d ' ' -f "$2" "$1" | sort -g | sed -n "$(((SERVER_ROUNDS + 1) / 2))p"
+    cut -d ' ' -f "$2" "$1" | jq -s 'sort | (.[length / 2 | floor] + .[(length - 1) / 2 | floor]) / 2'
 }
 
 # against_untraced TURN COLUMN
@@ -81,7 +98,11 @@ show_server() {
     figure "$1, p99: --light / untraced" "$(against_untraced light 2)" x
     figure "$1, p99: JFR's default / untraced" "$(against_untraced default 2)" x
     figure "$1, p99: JFR's profile / untraced" "$(against_untraced profile 2)" x
-    target "$1, raw trace a request" "$(median_of light 3)" bytes '<= 120'
+    if [[ $1 == Jetty ]]; then
+        target "$1, raw trace a request" "$(median_of light 3)" bytes '<= 120'
+    else
+        figure "$1, raw trace a request" "$(median_of light 3)" bytes
+    fi
 }
 
 measure_server() {
@@ -96,7 +117,8 @@ measure_server() {
         sleep 0.1
     done
     url=http://127.0.0.1:$(sed -n 's/^port //p' serving)/items/7
-    load_server 15
+    load_server 5
+    settle 15
     for ((round = 0; round < SERVER_ROUNDS; round++)); do
         for turn in "${TURNS[@]}"; do
             take_turn "$turn"

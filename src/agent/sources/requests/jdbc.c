@@ -72,7 +72,7 @@ static bool begin_hook(JNIEnv *jni, struct jr_layout *type, jobject object, stru
         thread != NULL ? jr_source_state(thread->recording, JR_SOURCE_queries) : NULL;
     *hook =
         (struct jdbc_hook){jni, thread, queries, jr_source_thread_state(thread, JR_SOURCE_queries)};
-    return queries != NULL && queries->open_statements != NULL &&
+    return queries != NULL && hook->own != NULL && queries->open_statements != NULL &&
            jr_layout_read(jni, type, object, NULL);
 }
 

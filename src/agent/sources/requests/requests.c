@@ -39,7 +39,7 @@ bool jr_request_hook_begin(JNIEnv *jni, struct jr_request_hook *hook)
         thread != NULL ? jr_source_state(thread->recording, JR_SOURCE_requests) : NULL;
     *hook = (struct jr_request_hook){jni, thread, requests,
                                      jr_source_thread_state(thread, JR_SOURCE_requests)};
-    return requests != NULL && requests->channels != NULL;
+    return requests != NULL && hook->own != NULL && requests->channels != NULL;
 }
 
 void jr_request_refuse(const struct jr_request_hook *hook, const struct jr_hook_table *server)

@@ -95,8 +95,8 @@ static struct token read_bracketed(const char *start, const char *at)
 {
     static const char brackets[] = "[](){}<>";
     const char *bracket = strchr(brackets, at[1]);
-    const char end[] = {bracket != NULL && (bracket - brackets) % 2 == 0 ? bracket[1] : at[1],
-                        '\''};
+    const bool opens = bracket != NULL && (bracket - brackets) % 2 == 0;
+    const char end[] = {*(opens ? bracket + 1 : at + 1), '\''};
     return read_until(start, at + 2, end, sizeof end);
 }
 
