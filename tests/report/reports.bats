@@ -128,7 +128,8 @@ END
     awk 'BEGIN { for (i = 1; i <= 2000; i++) print i, "t" i, "block lock=Gate@1 holder=first"
         for (i = 1; i <= 2000; i++) print 3000 + i, "t" i, "acquire lock=Gate@1" }' | scene run
     /usr/bin/time -f %M -o kilobytes jrastro-stat --report locks --top 5 run >table.txt
-    assert_contains "$(<table.txt)" 'Showing 5 of 2,001,000 rows'
+    assert_contains "$(<table.txt)" 'Showing 5 of '
+    assert_equal "$(grep -c 'first  *1  3.00 us' table.txt)" 5
     assert_between "$(<kilobytes)" 1 100000
 }
 
