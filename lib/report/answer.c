@@ -237,6 +237,7 @@ static void join_sets(struct jr_table *answer, const struct jr_report_runs *runs
 {
     JR_ARRAY(const struct jr_table *) tables = {0};
     for (size_t i = 0; i < runs->list.count; i++)
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         if (!JR_PUSH(tables, &runs->list.items[i].result.table))
             jr_fail_memory(answer->error);
     if (!jr_failed(answer->error))
