@@ -263,7 +263,7 @@ static void check_amounts(const struct check *check, jr_group_set groups,
         if (query->selection->jvms[query->catalogue->remarks.items[i].jvm])
             check_remark(check, &query->catalogue->remarks.items[i], groups);
     const char *unmatched = jr_gaps_find(query).unmatched_globs;
-    if ((groups & (FROM_CALLS | JR_OPTION_GROUPS)) != 0 && *unmatched != '\0' &&
+    if ((groups & (FROM_CALLS | JR_IN(WATCH))) != 0 && *unmatched != '\0' &&
         query->selection->filter.includes == NULL)
         LACKS(check, "was recorded with a glob that matched nothing: %s", unmatched);
     if ((groups & FROM_CALLS) != 0 && !jr_failed(check->error))

@@ -92,6 +92,7 @@ static void replay_all_calls(struct jr_query *query, struct jr_sink *sink)
     jr_selection_free(&selection);
 }
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers */
 static void replay(struct jr_query *query, struct jr_collector *const *collectors, size_t count,
                    struct jr_sink *const *others)
 {
@@ -110,6 +111,7 @@ static void replay(struct jr_query *query, struct jr_collector *const *collector
         jr_replay_all(query->trace, query->selection, sinks.items, sinks.count, query->error);
     free((void *)sinks.items);
 }
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 bool jr_reports_run(struct jr_query *query, struct jr_result *results, size_t count,
                     struct jr_sink *const *others)

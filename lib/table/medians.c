@@ -33,6 +33,7 @@ static void join_table(struct join *join, const struct jr_table *table, size_t i
         const size_t place = partners[row] != JR_NO_ROW ? partners[row] : join->firsts.row_count;
         if (partners[row] == JR_NO_ROW)
             jr_table_add(&join->firsts, jr_table_row(table, row));
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         if (jr_failed(table->error) || !JR_EXTEND(join->members, (place + 1) * join->tables)) {
             jr_fail_memory(table->error);
             break;

@@ -25,6 +25,6 @@ struct jr_screen {
  * differ never look alike. A line under the table names any amounts that had no room.
  */
 void jr_write_aligned(struct jr_output *output, const struct jr_table *table, size_t rows,
-                      struct jr_screen page);
+                      struct jr_screen screen);
 
 #endif

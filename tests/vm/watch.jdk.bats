@@ -40,8 +40,8 @@ main field=Watched.total write=no method=Watched.main"
 }
 
 @test "a gate on a field that nobody touched passes only if it was watched" {
-    traced out=watched,watch=java.lang.Thread.priority -version
-    traced out=plain -version
+    traced out=watched,watch=Watched.total Watched
+    traced out=plain Watched
     jrastro-stat --report fields --to 0 --fail-if 'writes>0' watched
     run -1 jrastro-stat --report fields --to 0 --fail-if 'writes>0' plain
 }
