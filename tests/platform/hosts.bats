@@ -50,13 +50,13 @@ load errand
 @test "a JVM in a container is refused, and not signalled, if the kernel hides its pid there" {
     require_root
     # shellcheck disable=SC2034 # for start_jvm
-    local WRAPPER=(unshare --pid --fork --kill-child --mount-proc) java
+    local WRAPPER=(unshare --pid --fork --kill-child --mount-proc) inner
     start_jvm -XX:-UsePerfData Errand
     wait_until grep -qs ready out
-    java=$(pgrep -P "$JVM")
-    grep -v ^NS "/proc/$java/status" >status
+    inner=$(pgrep -P "$JVM")
+    grep -v ^NS "/proc/$inner/status" >status
     # shellcheck disable=SC2016 # for the inner shell
-    run -125 unshare --mount sh -ec 'mount --bind status /proc/$1/status; jrastro-record --pid $1' sh "$java"
+    run -125 unshare --mount sh -ec 'mount --bind status /proc/$1/status; jrastro-record --pid $1' sh "$inner"
     assert_contains "$output" 'does not tell its pid there'
     end_jvm
     assert_equal "$(cat out)" ready

@@ -100,7 +100,7 @@ void jr_code_map_find(struct jr_recording *recording, uint64_t address, struct j
     place->count = 0;
     (void)snprintf(place->stub, sizeof place->stub, "%s",
                    code != NULL && code->root == NULL ? (const char *)code->scopes : "");
-    if (place->root != NULL) {
+    if (code != NULL && code->root != NULL) {
         for (uint16_t id = scope_at(code, address); id != NO_SCOPE; id = code->scopes[id].outer)
             place->frames[place->count++] =
                 (jvmtiFrameInfo){code->scopes[id].method, code->scopes[id].location};
