@@ -23,7 +23,7 @@ add_cpu() {
 
 # Each of these prints lines of METHOD AMOUNT, for the innermost frame.
 our_samples() {
-    jrastro-stat --report hot --format json raw | jq -r '.[] | "\(.method) \(.self_ns)"'
+    jrastro-stat --report hot --format json raw | jq -r '.[] | select(.samples > 0) | "\(.method) \(.self_ns)"'
 }
 
 jfr_samples() {
