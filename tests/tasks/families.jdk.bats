@@ -10,12 +10,12 @@ load tasks
     report_tasks raw
     local task
     for task in .submitted .invokedAll .invokedAny .delayed .supplied '$Unforked' '$Period'; do
-        assert_equal "$task $(sums $OUTCOMES "task=Fates$task")" "$task 10 0 0 0"
+        assert_equal "$task $(sums "$OUTCOMES" "task=Fates$task")" "$task 10 0 0 0"
     done
     for task in .dequeued .purged .timedOut '$Silenced'; do
-        assert_equal "$task $(sums $OUTCOMES "task=Fates$task")" "$task 0 0 10 0"
+        assert_equal "$task $(sums "$OUTCOMES" "task=Fates$task")" "$task 0 0 10 0"
     done
-    assert_equal "$(sums $OUTCOMES task=Fates.refused)" '0 10 0 0'
+    assert_equal "$(sums "$OUTCOMES" task=Fates.refused)" '0 10 0 0'
     assert_equal "$(sums count executor=clock "site=Fates.timer:$(line_of Fates 'each alarm')")" 10
     assert_equal "$(report_cell raw time activity thread=clock | grep -cx wait)" 0
     refute_contains "$(<warnings)" 'outside the trace'
@@ -26,9 +26,9 @@ load tasks
     require_jdk 25
     traced light Fates fork-join
     report_tasks raw
-    assert_equal "$(sums $OUTCOMES "site=Fates.schedule:$(line_of Fates 'after a delay')")" '10 0 0 0'
-    assert_equal "$(sums $OUTCOMES "site=Fates.schedule:$(line_of Fates 'each period')")" '10 0 0 0'
-    assert_equal "$(sums $OUTCOMES task=Fates.timedOut)" '0 0 10 0'
+    assert_equal "$(sums "$OUTCOMES" "site=Fates.schedule:$(line_of Fates 'after a delay')")" '10 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" "site=Fates.schedule:$(line_of Fates 'each period')")" '10 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" task=Fates.timedOut)" '0 0 10 0'
     assert_between "$(task_field raw delay_ns Fates.delayed | sort -n | tail -n 1)" 10000000 20000000
 }
 
@@ -54,14 +54,14 @@ load tasks
     local forks=1346268 # one less than the 31st Fibonacci number
     assert_equal "$(traced light -cp "$WORKLOAD_CLASSES" Forks 30)" 832040
     report_tasks raw
-    assert_equal "$(sums $OUTCOMES task=Forks)" "$((forks + 1)) 0 0 0"
+    assert_equal "$(sums "$OUTCOMES" task=Forks)" "$((forks + 1)) 0 0 0"
     assert_between "$(sums summed task=Forks)" $((forks * 3 / 4)) $forks
     jrastro-merge -o run.rst raw
     jrastro-stat --report tasks --format csv run.rst 2>/dev/null | diff tasks.csv -
 
     assert_equal "$(traced light,out=main -cp "$WORKLOAD_CLASSES" Forks 30 main)" 832040
     report_tasks main
-    assert_equal "$(sums $OUTCOMES task=Forks)" "$forks 0 0 0"
+    assert_equal "$(sums "$OUTCOMES" task=Forks)" "$forks 0 0 0"
     assert_between "$(sums summed task=Forks)" $((forks * 3 / 4)) $forks
 }
 
@@ -85,7 +85,7 @@ load tasks
     only_on_ends
     traced light -XX:+UseSerialGC Memory histogram
     report_tasks raw
-    assert_equal "$(sums $OUTCOMES executor=counted)" '101 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" executor=counted)" '101 0 0 0'
     assert_equal "$(<warnings)" ''
 }
 
@@ -97,7 +97,7 @@ load tasks
         # To read 200,000 addresses took over 10 ms of CPU time.
         assert_between "$(traced light "-XX:+Use${collector}GC" -Xmx128m Memory backlog)" 0 2000
         report_tasks raw
-        assert_equal "$(sums $OUTCOMES executor=backlog)" '200006 0 0 0'
+        assert_equal "$(sums "$OUTCOMES" executor=backlog)" '200006 0 0 0'
         refute_contains "$(<warnings)" 'outside the trace'
     done
 }

@@ -51,11 +51,11 @@ runs_of() {
 
 # assert_netty TRACE CHANNEL
 assert_netty() {
-    assert_equal "$(sums $OUTCOMES executor=loop task=NettyTasks.plain \
+    assert_equal "$(sums "$OUTCOMES" executor=loop task=NettyTasks.plain \
         "site=NettyTasks.round:$(line_of NettyTasks ::plain)")" '3 0 0 0'
-    assert_equal "$(sums $OUTCOMES executor=loop task=NettyTasks.delayed)" '3 0 0 0'
-    assert_equal "$(sums $OUTCOMES executor=loop task=NettyTasks.timedOut)" '0 0 3 0'
-    assert_equal "$(sums $OUTCOMES executor=loop 'task=Fates$Period')" '10 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" executor=loop task=NettyTasks.delayed)" '3 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" executor=loop task=NettyTasks.timedOut)" '0 0 3 0'
+    assert_equal "$(sums "$OUTCOMES" executor=loop 'task=Fates$Period')" '10 0 0 0'
     assert_equal "$(runs_of NettyTasks.taken other)" 3
     assert_between "$(task_field "$1" delay_ns NettyTasks.delayed | sort -n | sed -n 1p)" 100000000 200000000
     assert_equal "$(events_in "$1" release asker=asker-1 | wc -l)" 3
@@ -90,14 +90,14 @@ assert_netty() {
 
 @test "Jetty's queue and its reserved thread" {
     record_round "$JETTY" JettyTasks
-    assert_equal "$(sums $OUTCOMES executor=jetty task=JettyTasks.queued)" '3 0 0 0'
-    assert_equal "$(sums $OUTCOMES executor=jetty task=JettyTasks.reserved)" '3 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" executor=jetty task=JettyTasks.queued)" '3 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" executor=jetty task=JettyTasks.reserved)" '3 0 0 0'
     assert_equal "$(sums not_started)" 0
 }
 
 @test "Jetty, by attach" {
     attach_round "$JETTY" JettyTasks
-    assert_equal "$(sums $OUTCOMES executor=jetty task=JettyTasks.queued)" '3 0 0 0'
+    assert_equal "$(sums "$OUTCOMES" executor=jetty task=JettyTasks.queued)" '3 0 0 0'
     assert_equal "$(runs_of JettyTasks.reserved jetty)" 3
     assert_equal "$(sums not_started)" 0
 }

@@ -39,6 +39,7 @@ struct hand_over {
     struct hand_over *prev, *next;
     uint64_t question;
     uint64_t time, due;
+    uint64_t queue_since; /* when its queue was last empty */
     struct task_origin origin;
     struct callback callback;
     bool is_fork;
@@ -170,6 +171,7 @@ static void enqueue(struct jr_resolver *resolver, struct jvm_tasks *tasks, uint6
     }
     *newest = *contents;
     newest->time = resolver->now;
+    newest->queue_since = queue != NULL ? queue->queue_since : resolver->now;
     DL_APPEND(queue, newest);
 }
 
@@ -397,7 +399,7 @@ static void end_jvm(struct jr_resolver *resolver, struct resolved_jvm *jvm)
              at = at->next)
             answer_now(resolver, at->question,
                        NEVER_RAN | (jr_jvm_is_whole_at(jvm->entry, at->time) &&
-                                            at->time >= jvm->tasks->unseen_until
+                                            at->queue_since >= jvm->tasks->unseen_until
                                         ? JR_TASK_PENDING
                                         : JR_UNKNOWN_VALUE));
 }

@@ -109,8 +109,8 @@ static bool may_be_subtype(const struct candidate *class, const char *type)
 {
     const char *simple_name = strrchr(type, '/') + 1;
     if (class->loaded == NULL)
-        return memmem(class->bytes.bytes, class->bytes.size, type, (size_t)(simple_name - type)) !=
-               NULL;
+        return class->bytes.bytes != NULL && memmem(class->bytes.bytes, class->bytes.size, type,
+                                                    (size_t)(simple_name - type)) != NULL;
     /* JVMTI does not tell the interfaces of a class that is not yet prepared. */
     jint status = 0;
     (void)(*jr_vm.jvmti)->GetClassStatus(jr_vm.jvmti, class->loaded, &status);
