@@ -5,7 +5,7 @@ load random
 # without_others FILTER...: a cut file does not name the threads and methods that were left out.
 without_others() {
     case $* in
-    *--thread*) sed -E 's/\t(holder|holder_method|child|target)=[^\t]*//g' ;;
+    *--thread*) sed -E 's/\t(holder|holder_method|child|target|closer)=[^\t]*//g' ;;
     *-x*) sed -E 's/\tholder_method=pkg.Class2[^\t]*//' ;;
     *) cat ;;
     esac
