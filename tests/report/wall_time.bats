@@ -1,4 +1,5 @@
 # Times of day. A scene starts at 2027-01-15 08:00:00 UTC.
+# shellcheck disable=SC2030,SC2031 # each test sets a zone of its own
 
 load ../helpers
 
@@ -20,7 +21,7 @@ starts_at() {
 
 @test "a time as a log prints it leads to its instant" {
     local time
-    local -x TZ=CET-1CEST,M3.5.0,M10.5.0/3
+    export TZ=CET-1CEST,M3.5.0,M10.5.0/3
     while read -r time; do
         assert_equal "$time $(starts_at "$time")" "$time 2027-01-15T08:00:07.250000Z"
     done <<'END'
@@ -63,7 +64,7 @@ END
 
 @test "a time outside the trace is refused with its span, and one that is unclear with the cause" {
     local run=$BATS_FILE_TMPDIR/run time
-    local -x TZ=EST5
+    export TZ=EST5
     run -2 jrastro-stat --to 08:00:07 "$run"
     assert_contains "$output" 'is outside the trace, which runs from 2027-01-15 03:00:00.000-05:00 to 2027-01-15 03:00:20.000-05:00'
     for time in 02:59:59 03:00:21 '2027-01-16 03:00:07' '2026-01-15 03:00:07'; do
