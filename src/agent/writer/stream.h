@@ -48,8 +48,6 @@ struct jr_stream {
     struct jr_stream *next_idle;
     /* Its pages of counters, by number; NULL until it needs one. */
     uint64_t **counters;
-    /* For how many of them its present thread has sought a slot. */
-    uint32_t counter_slots;
     /*
      * How many entries of open calls end the stream, with no other record after them. If the
      * innermost of them returns before the minimum duration, its entry can be erased.

@@ -35,8 +35,6 @@ struct jr_heat {
 /* Only the pages of the methods that exist are ever touched. */
 struct jr_throttle {
     uint64_t tiny_ticks;
-    /* The pages of counters that are in use, or soon will be. */
-    _Atomic uint32_t counter_pages;
     struct jr_heat heat[JR_MAX_METHODS + 1];
 };
 

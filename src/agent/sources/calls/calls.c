@@ -24,8 +24,7 @@ enum {
 /* With a ring, a minimum duration or a throttle, or long after the last record. */
 static OFF_THE_HOT_PATH jint try_enter_in_any_mode(struct jr_stream *stream, jint method)
 {
-    if (!jr_stream_has_room(stream) || stream->track->depth == stream->track->capacity ||
-        jr_throttling_lacks_slots(stream))
+    if (!jr_stream_has_room(stream) || stream->track->depth == stream->track->capacity)
         return JR_PROBE_RETRY;
     const uint16_t gate = jr_throttle_gate(stream->store->modes.throttle, (uint32_t)method);
     if (gate == JR_GATE_UNCOUNTED)

@@ -64,35 +64,20 @@ static uint64_t *own_page(uint32_t page)
                                                                        : NULL;
 }
 
-/* Returns the page, or NULL if there is no room for it. */
-static uint64_t *take_slot(uint32_t page)
-{
-    uint64_t *counters = own_page(page);
-    struct slot *slot = slot_of(jr_self.platform, page);
-    uint64_t nobody = 0;
-    if (counters != NULL && slot->owner == nobody &&
-        atomic_compare_exchange_strong(&slot->owner, &nobody, ~jr_self.platform->java_id))
-        slot->page = counters;
-    return counters;
-}
-
 static void count(uint32_t counter)
 {
-    uint64_t *counters = take_slot(counter >> PAGE_BITS);
-    if (counters != NULL)
-        counters[counter % JR_COUNTERS_IN_A_BLOCK]++;
-    else
+    const uint32_t page = counter >> PAGE_BITS;
+    uint64_t *counters = own_page(page);
+    if (counters == NULL) {
         jr_store_lose(jr_self.stream->store, 2);
-}
-
-/*
- * Once any thread has come to a counter with no slot, the JIT compiles the call of countSlowly into
- * every counted method, and that call's mere presence doubles the cost. So slots are taken early.
- */
-static void take_slots(struct jr_stream *stream)
-{
-    while (jr_throttling_lacks_slots(stream))
-        (void)take_slot(stream->counter_slots++);
+        return;
+    }
+    counters[counter % JR_COUNTERS_IN_A_BLOCK]++;
+    struct slot *slot = slot_of(jr_self.platform, page);
+    uint64_t nobody = 0;
+    if (slot->owner == nobody &&
+        atomic_compare_exchange_strong(&slot->owner, &nobody, ~jr_self.platform->java_id))
+        slot->page = counters;
 }
 
 JR_PROBE(void, countSlowly, jint counter)
@@ -114,9 +99,6 @@ static uint16_t new_gate(struct jr_recording *recording, uint32_t method)
     /* The page comes first, so that a reader can tell when the counts file is missing. */
     if (rank >= PAGES * PER_PAGE || own_page(rank / PER_PAGE) == NULL)
         return JR_GATE_KEPT_OPEN;
-    if (rank % PER_PAGE == PER_PAGE / 2)
-        recording->store.modes.throttle->counter_pages =
-            JR_MIN(rank / PER_PAGE + 2, (uint32_t)PAGES);
     const uint32_t counter = rank / PER_PAGE << PAGE_BITS | (JR_FIRST_COUNTER + rank % PER_PAGE);
     jr_names_put(&recording->names,
                  &(struct jr_event){.kind = JR_EVENT_COUNTER, .counter = {counter, method}});
@@ -149,7 +131,6 @@ static void close_gate(struct jr_recording *recording, JNIEnv *jni, uint32_t met
 bool jr_throttling_skips(JNIEnv *jni, uint32_t method)
 {
     const struct jr_store *store = jr_self.stream->store;
-    take_slots(jr_self.stream);
     if (jr_throttle_gate(store->modes.throttle, method) == JR_GATE_DUE && !jr_store_halted(store))
         close_gate(jr_self.platform->recording, jni, method);
     const uint16_t gate = jr_throttle_gate(store->modes.throttle, method);
@@ -170,10 +151,8 @@ static bool make_throttle(struct jr_recording *recording, jvmtiEnv *jvmti)
     if (!recording->options.throttle)
         return true;
     struct jr_throttle *throttle = calloc(1, sizeof *throttle);
-    if (throttle != NULL) {
+    if (throttle != NULL)
         throttle->tiny_ticks = jr_clock_ticks_in(JR_TINY_CALL_NS);
-        throttle->counter_pages = recording->options.count;
-    }
     recording->store.modes.throttle = throttle;
     return throttle != NULL;
 }
@@ -226,8 +205,6 @@ static void leave_slots(JNIEnv *jni, struct jr_java_thread *thread)
     (void)jni;
     if (thread->kind != JR_THREAD_PLATFORM || !thread->recording->options.count)
         return;
-    if (thread == jr_self.platform && jr_self.stream != NULL)
-        jr_self.stream->counter_slots = 0;
     for (size_t page = 0; page < PAGES; page++)
         if (slot_of(thread, page)->owner == ~thread->java_id)
             slot_of(thread, page)->owner = 0;
