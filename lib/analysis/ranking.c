@@ -149,10 +149,9 @@ static void leave_named(struct jr_sink *sink, struct jr_live_thread *thread, str
 {
     struct jr_ranking *ranking = (struct jr_ranking *)sink;
     const uint64_t duration = time - frame->start;
-    if (!ranking->methods[frame->method])
+    if (!ranking->methods[frame->method] || jr_call_is_bridge(ranking->catalogue, frame, time))
         return;
     if (duration >= ranking->shortest_kept ||
-        ranking->catalogue->methods.items[frame->method].overloaded ||
         is_sampled(ranking, frame->start, duration, thread->id))
         add_call(ranking, thread, frame, time, how);
     else
