@@ -28,9 +28,9 @@ assert_named() {
     only_on_ends
     # Twenty requests fill the main thread's ring, and the names of 1,500 would fill max-size.
     start_churn ring=16K,max-size=2M
-    tell 750
+    tell 1500
     memory=$(anonymous_kib)
-    tell 2500
+    tell 3250
     assert_between "$(anonymous_kib)" 0 $((memory + 4096))
     kill -KILL "$JVM"
     wait "$JVM" || true
@@ -39,8 +39,8 @@ assert_named() {
     assert_contains "$(<warnings)" killed
     assert_named dump
     # shellcheck disable=SC2016 # nested classes
-    for name in 'method=Churn$Page10002500.render10002500' /upload-10002500 helper-10002500 \
-        'GET /orders/10002500/19' /access.log 'task=Churn$Audit' \
+    for name in 'method=Churn$Page10003250.render10003250' /upload-10003250 helper-10003250 \
+        'GET /orders/10003250/19' /access.log 'task=Churn$Audit' \
         'lock=Churn$Veteran@' 'lock=Churn$Relic@'; do
         grep -qF "$name" dump || fail "the ring lacks $name"
     done
