@@ -11,6 +11,11 @@
 /* Data that lay in a socket for less than this held nothing up. */
 #define SHORTEST_WAIT_NS (100 * JR_MICROSECOND)
 
+enum {
+    /* One that cannot wait is rarely slow but for want of a CPU, which needs no stack. */
+    LONGEST_QUICK_MS = 20
+};
+
 /* What the end of a transfer has learnt. */
 struct outcome {
     enum jr_io_result result;
@@ -142,14 +147,15 @@ static uint64_t follow_arrival(const struct jr_transfer *transfer, const struct 
 
 static bool is_quick(const struct jr_transfer *transfer, const struct outcome *outcome)
 {
-    return outcome->end - transfer->start < jr_io_of(transfer->operation.thread)->ticks_per_ms;
+    return outcome->end - transfer->start < jr_io_of(transfer->operation.thread)->ticks_per_ms *
+                                                (may_wait(transfer) ? 1 : LONGEST_QUICK_MS);
 }
 
-/* False if the transfer does not fit one record. */
+/* False if the transfer does not fit one record, which cannot reach back into an earlier block. */
 static bool write_in_one_record(const struct jr_transfer *transfer, const struct outcome *outcome)
 {
     if (!outcome->is_sure || outcome->bytes == 0 || transfer->direction->route == 0 ||
-        !is_quick(transfer, outcome))
+        !is_quick(transfer, outcome) || !jr_stream_has_room(jr_self.stream))
         return false;
     const uint32_t connection = jr_descriptors_connection(
         &jr_io_of(transfer->operation.thread)->descriptors, transfer->file, transfer->description);
