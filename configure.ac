@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([JRastro], [1.1], [], [jrastro])
+AC_INIT([JRastro], [1.2], [], [jrastro])
 AC_CONFIG_SRCDIR([lib/format/events.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
