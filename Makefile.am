@@ -12,7 +12,7 @@ EXTRA_DIST = eslint.config.mjs
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/lib -I$(srcdir)/src -I$(srcdir)
 # The agent is a shared object that links the same archives as the tools.
-AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden \
+AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden $(TUNING_FLAGS) \
 	$(WARNING_FLAGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = $(WARNING_FLAGS)
 ARFLAGS = cr

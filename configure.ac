@@ -23,6 +23,14 @@ AS_IF([test "x$enable_werror" = xyes], [
 AC_SUBST([WARNING_FLAGS])
 AC_SUBST([JAVAC_WARNING_FLAGS])
 
+# GCC clears a struct of an event's size with "rep stos", which is slow to start on x86-64.
+TUNING_FLAGS=-mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign
+users_cflags=$CFLAGS
+CFLAGS="$CFLAGS $TUNING_FLAGS"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [], [TUNING_FLAGS=])
+CFLAGS=$users_cflags
+AC_SUBST([TUNING_FLAGS])
+
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([DEFLATE], [libdeflate])
 PKG_CHECK_MODULES([POPT], [popt])

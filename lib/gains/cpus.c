@@ -36,9 +36,10 @@ static void find_hosts(struct jr_graph *graph, jr_heap *next_nodes)
     struct jr_map hosts = {0};
     uint16_t *of_jvms = calloc(graph->catalogue->jvms.count, sizeof *of_jvms);
     jr_graph_check(graph, of_jvms != NULL);
-    for (uint32_t jvm = 1; jvm < graph->catalogue->jvms.count && !jr_failed(graph->error); jvm++)
+    for (uint32_t jvm = 1; jvm < graph->catalogue->jvms.count && of_jvms != NULL; jvm++)
         of_jvms[jvm] = host_of(graph, &hosts, jvm);
-    for (uint32_t number = 1; number < graph->pieces.count && of_jvms != NULL; number++) {
+    for (uint32_t number = 1;
+         number < graph->pieces.count && of_jvms != NULL && !jr_failed(graph->error); number++) {
         const struct jr_piece *piece = &graph->pieces.items[number];
         for (struct jr_node *node = &graph->nodes.items[piece->first_node]; node->demand != NULL;
              node++)

@@ -106,7 +106,8 @@ void jr_fit_queues(struct jr_graph *graph)
     qsort(holds, graph->holds.count, sizeof *holds, compare_holds);
     struct queue queue = {graph, .first_requests = calloc(graph->holds.count, sizeof(uint64_t))};
     jr_graph_check(graph, queue.first_requests != NULL);
-    for (size_t first = 0; first < graph->holds.count && !jr_failed(graph->error);
+    for (size_t first = 0;
+         first < graph->holds.count && queue.first_requests != NULL && !jr_failed(graph->error);
          first += queue.count) {
         queue.holds = holds + first;
         queue.count = 1;

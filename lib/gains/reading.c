@@ -69,23 +69,29 @@ static enum jr_demand_kind kind_of(enum jr_activity activity)
     }
 }
 
+static bool join_demands(struct jr_demand *last, struct jr_demand next)
+{
+    if (last->kind != next.kind || last->call != next.call || last->frame != next.frame ||
+        last->sql != next.sql || last->activity != next.activity ||
+        last->probe_ns > UINT32_MAX - next.probe_ns)
+        return false;
+    last->probe_ns += next.probe_ns;
+    return true;
+}
+
 static void add_demand(struct jr_workload *workload, struct reading_thread *thread,
                        struct jr_demand demand)
 {
     struct jr_thread_load *load = thread->load;
-    struct jr_demand *last =
-        load->demands.count > 0 ? &load->demands.items[load->demands.count - 1] : NULL;
-    if (last != NULL && last->kind == demand.kind && last->call == demand.call &&
-        last->frame == demand.frame && last->sql == demand.sql &&
-        last->activity == demand.activity && last->probe_ns <= UINT32_MAX - demand.probe_ns) {
-        last->probe_ns += demand.probe_ns;
+    if (load->demands.count > 0 &&
+        join_demands(&load->demands.items[load->demands.count - 1], demand))
         return;
-    }
     if (++workload->demand_count > workload->most_demands)
         jr_fail(workload->error, JR_ERROR_LIMIT,
-                "over %s of waits and work lie before the end of what is explained, which is too "
+                "over %s waits and bursts of work lie before the end of what is explained, which "
+                "is too "
                 "many to predict from; narrow the trace with --from and --to",
-                jr_format_counted(workload->most_demands, "stretch").text);
+                jr_format_count(workload->most_demands).text);
     else
         check(workload, JR_PUSH(load->demands, demand));
 }

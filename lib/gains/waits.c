@@ -6,20 +6,23 @@
 #define LONGEST_GUARD_WORK_NS (200 * JR_MICROSECOND)
 
 /* Each waiter reports the same holder, so a lock's last hold grows where it can. */
+static bool join_holds(struct jr_load_hold *last, struct jr_load_hold hold)
+{
+    if (last->thread != hold.thread || hold.start > last->end ||
+        (last->frame != hold.frame && last->frame != 0 && hold.frame != 0 && hold.end > last->end))
+        return false;
+    last->start = JR_MIN(last->start, hold.start);
+    last->end = JR_MAX(last->end, hold.end);
+    last->frame = last->frame != 0 ? last->frame : hold.frame;
+    return true;
+}
+
 static void add_hold(struct jr_workload *workload, struct jr_load_hold hold)
 {
     const uint64_t place = jr_map_get(&workload->last_holds, hold.lock);
-    struct jr_load_hold *last = place != 0 ? &workload->holds.items[place - 1] : NULL;
-    if (hold.thread == 0 || hold.end <= hold.start)
+    if (hold.thread == 0 || hold.end <= hold.start ||
+        (place != 0 && join_holds(&workload->holds.items[place - 1], hold)))
         return;
-    if (last != NULL && last->thread == hold.thread && hold.start <= last->end &&
-        (last->frame == hold.frame || last->frame == 0 || hold.frame == 0 ||
-         hold.end <= last->end)) {
-        last->start = JR_MIN(last->start, hold.start);
-        last->end = JR_MAX(last->end, hold.end);
-        last->frame = last->frame != 0 ? last->frame : hold.frame;
-        return;
-    }
     check(workload, JR_PUSH(workload->holds, hold) &&
                         jr_map_set(&workload->last_holds, hold.lock, workload->holds.count));
 }

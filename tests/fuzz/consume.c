@@ -1,6 +1,7 @@
 #include "tests/fuzz/consume.h"
 
 #include "base/files.h"
+#include "explain/gains.h"
 #include "explain/tail.h"
 #include "export/export.h"
 #include "html/html.h"
@@ -90,21 +91,25 @@ static void write_overview(struct fuzz_reading *reading, uint64_t choice)
 
 static void write_explanation(struct fuzz_reading *reading, uint64_t choice)
 {
-    struct jr_explain_request request = {.rank = 1, .width = 100, .source = &reading->source};
-    request.format = (enum jr_report_format)pick(&choice, 3);
-    request.call = pick(&choice, 4) != 0 ? "*" : NULL;
-    if (request.call != NULL && pick(&choice, 3) == 0) {
-        jr_tail_write(reading->output, &request, &reading->query);
-        return;
-    }
-    request.rank += pick(&choice, 8);
-    jr_explain_write(reading->output, &request, &reading->query);
+    static const enum jr_choice choices[] = {JR_CHOOSE_THREADS, JR_CHOOSE_NAMED,
+                                             JR_CHOOSE_REQUESTS};
+    struct jr_explain_options options = {.rank = 1, .width = 100, .source = &reading->source};
+    options.format = (enum jr_report_format)pick(&choice, 3);
+    options.choice = choices[pick(&choice, JR_COUNT(choices))];
+    options.glob = options.choice != JR_CHOOSE_THREADS ? "*" : NULL;
+    const bool of_tail = options.glob != NULL && pick(&choice, 3) == 0;
+    options.rank += of_tail ? 0 : pick(&choice, 8);
+    if (pick(&choice, 3) == 0)
+        jr_gains_write(reading->output, &options, &(jr_changes){0}, of_tail, &reading->query);
+    else
+        (of_tail ? jr_tail_write : jr_explain_write)(reading->output, &options, &reading->query);
 }
 
 static void write_export(struct fuzz_reading *reading, uint64_t choice)
 {
-    static const struct jr_export *const exports[] = {&jr_dump_export, &jr_perfetto_export,
-                                                      &jr_folded_export, &jr_csv_export};
+    static const struct jr_export *const exports[] = {&jr_dump_export,   &jr_perfetto_export,
+                                                      &jr_folded_export, &jr_csv_export,
+                                                      &jr_jfr_export,    &jr_otlp_export};
     const struct jr_export *export = exports[pick(&choice, JR_COUNT(exports))];
     export->write(&(struct jr_export_job){reading->trace, &reading->source, &reading->selection,
                                           export->options & (uint32_t)choice, reading->output});

@@ -73,9 +73,9 @@ END
         done
         echo '0 main park'
         for task in 0 1 2 3; do
-            echo "$((task / 2 * 100 + 1)) pool-$((task % 2)) task_start key=$((task + 1)) executor=1" \
+            echo "$(((task >= 2) * 100 + 1)) pool-$((task % 2)) task_start key=$((task + 1)) executor=1" \
                 'executor_name=pool task=Job.run by_worker=1'
-            echo "$((task / 2 * 100 + 101)) pool-$((task % 2)) task_end"
+            echo "$(((task >= 2) * 100 + 101)) pool-$((task % 2)) task_end"
         done
         printf '%s\n' '201 pool-1 unpark target=main' '202 main wake' '202 main thread_end' '202 exit'
     } | sort -s -n -k 1,1 | play

@@ -31,7 +31,7 @@ static unsigned int seed;
 
 static uint64_t under(uint64_t limit)
 {
-    return (uint64_t)rand_r(&seed) % limit;
+    return (uint64_t)rand_r(&seed) % JR_MAX(limit, 1);
 }
 
 static void schedule(struct job *job)

@@ -91,8 +91,11 @@ work_is_right() {
     # The server's own code adds a little to each. Another request's work would add 4 ms or more.
     assert_between "$(jq '100 * (map(select(.traced.cpu_ns > .cpu + 3.5e6)) | length) / length | floor' \
         <<<"$rows")" 0 5
-    assert_equal "$(jrastro-stat --report queries --format json "$SCENES/$1.rst" |
-        jq --compact-output 'map(select(.sql | endswith(" as sweep")) | .route // "") | unique')" '[""]'
+    # The timer's first run belongs to the request that set it, if that slow first one is still open.
+    rows=$(jrastro-stat --report queries --format json "$SCENES/$1.rst" |
+        jq 'map(select(.sql | endswith(" as sweep")))')
+    assert_between "$(jq 'map(select((.route // "") == "") | .count) | add' <<<"$rows")" 5 100000
+    none_where '(.route // "") != "" and (.count > 1 or (.route | contains("/warm/") | not))' <<<"$rows"
 }
 
 # pipelined_are_right NAME SERVER: their ids are 1000, 2000 and 3000 times the scene's.

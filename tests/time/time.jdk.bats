@@ -40,7 +40,7 @@ assert_busy_threads() {
     for thread in busy-{0,1,2}; do
         cpu=$(time_in run.rst "$thread" cpu)
         (($(time_in run.rst "$thread" ready) >= cpu * 16 / 10))
-        (($(time_in run.rst "$thread" cpu,ready) >= $(time_in run.rst "$thread" active) * 9 / 10))
+        (($(time_in run.rst "$thread" cpu,ready,safepoint) >= $(time_in run.rst "$thread" active) * 9 / 10))
     done
     (($(time_in run.rst napper sleep) >= 50 * MS))
     (($(time_in run.rst '*' cpu) <= $(summary_value run.rst duration_ns)))

@@ -26,8 +26,12 @@ public final class Roles {
         }, 50);
         impostor.join();
         new ProcessBuilder("true").start().waitFor();
-        for (Thread thread : Thread.getAllStackTraces().keySet())
-            if (thread.getName().startsWith("process reaper")) thread.setName("undertaker");
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (!thread.getName().startsWith("process reaper")) continue;
+            // The reaper puts its own name back as its task ends.
+            while (thread.getState() != Thread.State.TIMED_WAITING) Thread.sleep(1);
+            thread.setName("undertaker");
+        }
         Thread.sleep(50);
     }
 }
