@@ -34,13 +34,14 @@ client_p99() {
         sort -n | awk '{ times[NR] = $1 } END { print times[int((NR * 99 + 99) / 100)] }'
 }
 
-# compare_server SERVER PATH [FLAGS CHANGE]...
+# compare_server MAIN_CLASS PATH [FLAGS CHANGE]...
 compare_server() {
-    local server=$1 path=$2
+    local main_class=$1 server=${1,,} path=$2
     shift 2
     JDK=$jdk jrastro-record --light -o run.rst -- "$SERVERS/$server/run" &>/dev/null
     while (($# > 0)); do
-        compare "$server $path $1" "$(client_p99 "$server" "$path" "$1")" "$2" --request "GET $path" --tail
+        compare "$server $path $1" "$(client_p99 "$server" "$path" "$1")" "$2" --request "GET $path" --tail \
+            --jvm "*.$main_class"
         shift 2
     done
 }
@@ -68,10 +69,11 @@ section_gains() {
     compare_job FanOut -DslowFirst=true -Dslow=0 'method:*::slow=0%'
     compare_job Crunch '' -Dthreads=4 "pool:pool-*=$((4 * $(nproc)))" -Dhash=0 'method:*::hash=0%'
     compare_job Statements '' -Dindex=true 'sql:select sum*=0%'
-    compare_server whatif /buy -Dlock=false 'lock:*Ledger=off' -Dpool=4 'pool:pool-*=4' \
+    compare_server WhatIf /buy -Dlock=false 'lock:*Ledger=off' -Dpool=4 'pool:pool-*=4' \
         '-Dlock=false -Dpool=4' 'lock:*Ledger=off + pool:pool-*=4'
-    compare_server gateway /report -Dreport=100 'method:*::signReport=40%'
-    compare_server gateway /export -Dworkers=6 'pool:qtp*=8'
+    LOAD='/item@0/50 /report@490/4000' compare_server Gateway /item -Dreport=100 \
+        'method:*::signReport=40%'
+    compare_server Gateway /export -Dworkers=6 'pool:qtp*=8'
     target "predictions that are at-best" "$at_best" '' '<= 3'
 
     time_predictions 0.3

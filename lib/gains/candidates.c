@@ -134,13 +134,34 @@ struct walk {
     size_t steps_left;
 };
 
+static uint64_t walk_back(struct walk *walk, uint32_t node, uint64_t since, uint32_t queue,
+                          uint32_t depth);
+
+/* The path ends at a holder that only the clock started, so it goes on with the holder before. */
+/* NOLINTNEXTLINE(misc-no-recursion): DEEPEST_QUEUE bounds it. */
+static void walk_queue(struct walk *walk, const struct jr_hold *hold, uint32_t freed_by,
+                       uint64_t asked, uint32_t depth)
+{
+    const struct jr_graph *graph = walk->candidates->graph;
+    uint64_t until = walk_back(walk, freed_by, asked, hold->resource, depth);
+    for (; until > asked && walk->steps_left > 0 && hold > graph->holds.items &&
+           hold[-1].resource == hold->resource;
+         hold--) {
+        const uint32_t end = jr_graph_node(graph, hold[-1].end);
+        walk->steps_left--;
+        if (walk->simulation->nodes[end].time <= until)
+            until = walk_back(walk, end, asked, hold->resource, depth);
+    }
+}
+
 /*
- * Goes back from a node as far as `since`. Time in a queue goes to the queue, and also to what was
- * ahead in it. `queue` is the resource whose holders this part follows, or zero.
+ * Goes back from a node as far as `since`, and returns how far it got. Time in a queue goes to the
+ * queue, and also to what was ahead in it. `queue` is the resource whose holders this part follows,
+ * or zero.
  */
 /* NOLINTNEXTLINE(misc-no-recursion): DEEPEST_QUEUE bounds it. */
-static void walk_back(struct walk *walk, uint32_t node, uint64_t since, uint32_t queue,
-                      uint32_t depth)
+static uint64_t walk_back(struct walk *walk, uint32_t node, uint64_t since, uint32_t queue,
+                          uint32_t depth)
 {
     const struct jr_graph *graph = walk->candidates->graph;
     const struct jr_simulated_node *nodes = walk->simulation->nodes;
@@ -155,6 +176,8 @@ static void walk_back(struct walk *walk, uint32_t node, uint64_t since, uint32_t
             add_demand(walk->candidates, cause->demand,
                        reached->time - JR_MAX(nodes[reached->cause].time, since));
         node = reached->cause;
+        if (node == 0 && hold == NULL)
+            return reached->time;
         if (hold == NULL || hold->resource == queue || depth == DEEPEST_QUEUE)
             continue;
         const uint64_t asked = JR_MAX(time_of(graph, walk->simulation, hold->request) +
@@ -162,9 +185,10 @@ static void walk_back(struct walk *walk, uint32_t node, uint64_t since, uint32_t
                                       since);
         add_resource(walk->candidates, hold->resource,
                      reached->time - JR_MIN(asked, reached->time));
-        walk_back(walk, node, asked, hold->resource, depth + 1);
+        walk_queue(walk, hold, node, asked, depth + 1);
         node = jr_graph_node(graph, hold->request);
     }
+    return since;
 }
 
 void jr_candidates_add_path(struct jr_candidates *candidates,

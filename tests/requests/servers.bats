@@ -23,6 +23,8 @@ gateway_is_explained() {
     comes_first "$1" 'GET /report' "$(site gateway Gateway signReport report)"
     comes_first "$1" "$(trace_after "$1" /report /item)" 'GET /report' \
         "$(site gateway Gateway signReport report)"
+    assert_equal "$(jrastro-explain --request "$(trace_after "$1" /report /item)" --gains --format json \
+        "$SCENES/$1.rst" | jq -r '.[0].change')" 'method:shop.Gateway::signReport=0%'
     comes_first "$1" 'GET /orders' 'select balance, pg_sleep(?) from account where id = ?'
     comes_first "$1" 'GET /settle' "$(site gateway Backend settle settle)"
     comes_first "$1" 'GET /pay' "$update" 'GET /settle' 'transaction'
