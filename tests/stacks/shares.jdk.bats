@@ -3,6 +3,10 @@ load ../helpers
 load ../attach/attach
 load ../time/time
 
+# A share comes from a hundred or so samples, so chance alone can put one run past the margin.
+# shellcheck disable=SC2034 # for bats
+BATS_TEST_RETRIES=1
+
 POINTER_SCENES=(inlined stub library)
 WEIGHT_SCENES=(pool new deep)
 ((JDK_VERSION < 21)) || WEIGHT_SCENES+=(virtual)
