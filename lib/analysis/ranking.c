@@ -74,8 +74,7 @@ static void add_to_sample(struct jr_ranking *ranking, struct jr_execution execut
         return;
     ranking->sample_mask = ranking->sample_mask << 1 | 1;
     size_t kept = 0;
-    for (const struct jr_execution *each = sample->items; each < sample->items + sample->count;
-         each++)
+    for (const struct jr_execution *each = sample->items; each < JR_END(*sample); each++)
         if (is_sampled(ranking, each->start, each->duration, each->thread))
             sample->items[kept++] = *each;
     sample->count = kept;
@@ -385,8 +384,7 @@ furthest_above_mean(const jr_executions *calls, uint64_t fewest_calls,
 {
     const struct jr_execution *found = NULL;
     uint64_t most = 0;
-    for (const struct jr_execution *call = calls->items; call < calls->items + calls->count;
-         call++) {
+    for (const struct jr_execution *call = calls->items; call < JR_END(*calls); call++) {
         const struct jr_call_totals totals = totals_of(context, call->name);
         if (totals.count >= fewest_calls &&
             call->duration > totals.total_ns / totals.count + most) {

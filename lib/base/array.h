@@ -14,6 +14,8 @@
     }
 
 #define JR_COUNT(fixed_array) (sizeof(fixed_array) / sizeof(fixed_array)[0])
+/* An empty array may have no items, and C allows no sum with a null pointer. */
+#define JR_END(array) ((array).count > 0 ? (array).items + (array).count : (array).items)
 #define JR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define JR_MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -79,8 +79,8 @@ static const struct jr_prediction *prediction_for(const struct jr_catalogue *cat
 {
     const struct jr_prediction *nearest = NULL;
     uint32_t least = UINT32_MAX;
-    for (const struct jr_prediction *each = predictions->items;
-         each < predictions->items + predictions->count; each++) {
+    for (const struct jr_prediction *each = predictions->items; each < JR_END(*predictions);
+         each++) {
         const uint32_t distance =
             each->is_pair ? UINT32_MAX : distance_to(catalogue, cause, &each->candidate);
         nearest = distance < least ? each : nearest;
@@ -104,8 +104,8 @@ static void word_advice(struct jr_advice *advice, const struct jr_execution *exe
                         const struct jr_causes *causes, struct jr_query *query)
 {
     uint32_t doubts = 0;
-    for (const struct jr_prediction *each = predictions->items;
-         each < predictions->items + predictions->count; each++) {
+    for (const struct jr_prediction *each = predictions->items; each < JR_END(*predictions);
+         each++) {
         const char **sentence = each->is_pair ? &advice->pair : &advice->best;
         if (*sentence != NULL || !is_worth_making(predictor, each) ||
             names_the_whole(query->catalogue, execution, &each->candidate))

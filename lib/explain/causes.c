@@ -178,7 +178,7 @@ static void count_query(const struct cause_finder *finder, struct details *detai
 static void find_details(struct cause_finder *finder, struct jr_aggregate_key cause,
                          struct details *details)
 {
-    const struct jr_step *end = finder->steps->items + finder->steps->count;
+    const struct jr_step *end = JR_END(*finder->steps);
     for (const struct jr_step *step = finder->steps->items; step < end; step++) {
         if (!equal_keys(finder->causes[step - finder->steps->items], cause))
             continue;
@@ -356,7 +356,7 @@ static void add_queue_time(struct jr_causes *causes, const jr_links *links,
 static void sum_causes(struct cause_finder *finder, struct jr_aggregates *sums)
 {
     const jr_steps *steps = finder->steps;
-    for (const struct jr_step *step = steps->items; step < steps->items + steps->count; step++) {
+    for (const struct jr_step *step = steps->items; step < JR_END(*steps); step++) {
         if (!is_in_methods(step))
             continue;
         const uint32_t job = job_of(finder, step);

@@ -62,7 +62,7 @@ static void write_users(const struct jr_sentence *sentence, double *users)
 void jr_write_cpu_users(const struct jr_sentence *sentence, const jr_steps *steps)
 {
     struct cpu_shares shares = {0};
-    for (const struct jr_step *step = steps->items; step < steps->items + steps->count; step++)
+    for (const struct jr_step *step = steps->items; step < JR_END(*steps); step++)
         if (step->action.activity == JR_ACTIVITY_READY)
             add_step(&shares, sentence, step);
     if (100 * shares.throttled > LEAST_PERCENT * shares.covered) {

@@ -12,8 +12,8 @@ static void write_notes(struct jr_output *output, const struct jr_predictor *pre
                         const jr_predictions *predictions, struct jr_query *query)
 {
     uint32_t doubts = 0;
-    for (const struct jr_prediction *each = predictions->items;
-         each < predictions->items + predictions->count; each++) {
+    for (const struct jr_prediction *each = predictions->items; each < JR_END(*predictions);
+         each++) {
         doubts |= each->doubts;
         if (each->is_pair) {
             jr_print_text(output, "\n");
@@ -36,8 +36,7 @@ static void write_predictions(struct jr_output *output, const struct jr_explain_
                                                  {0}};
     struct jr_table table;
     jr_table_init(&table, headings, query->error);
-    for (const struct jr_prediction *each = predictions->items;
-         each < predictions->items + predictions->count; each++)
+    for (const struct jr_prediction *each = predictions->items; each < JR_END(*predictions); each++)
         JR_ADD_ROW(&table, jr_text_cell(each->change), jr_time_cell(predictor->measured_ns),
                    jr_time_cell(each->predicted_ns), jr_text_cell(jr_certainty_of(each)));
     if (options->format != JR_REPORT_TABLE) {

@@ -35,7 +35,7 @@ static const struct jr_thread *thread_that_begins_late(const struct jr_catalogue
 {
     const struct jr_thread *latest = NULL;
     for (const struct jr_thread *each = catalogue->threads.items + 1;
-         each < catalogue->threads.items + catalogue->threads.count; each++) {
+         each < JR_END(catalogue->threads); each++) {
         if ((each->gaps & JR_THREAD_BEGINS_LATE) == 0 ||
             (each->start <= time && each->start != each->end) || each->kind == JR_THREAD_SYSTEM ||
             (jvm != 0 && each->jvm != jvm))

@@ -203,8 +203,7 @@ void jr_candidates_add_path(struct jr_candidates *candidates,
 void jr_candidates_add_all(struct jr_candidates *candidates)
 {
     const struct jr_graph *graph = candidates->graph;
-    for (const struct jr_node *node = graph->nodes.items;
-         node < graph->nodes.items + graph->nodes.count; node++)
+    for (const struct jr_node *node = graph->nodes.items; node < JR_END(graph->nodes); node++)
         if (node->demand != NULL && node->kind != JR_DEMAND_WAIT)
             add_demand(candidates, node->demand, node[1].time - node->time);
     for (uint32_t i = 1; i < graph->resources.count; i++)

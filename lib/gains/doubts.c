@@ -74,8 +74,8 @@ uint32_t jr_doubts_of_change(const struct jr_graph *graph, const struct jr_scena
 {
     uint32_t doubts = (changed->broke_deadlock ? JR_DOUBT_DEADLOCK : 0) |
                       (may_lack_cpus(graph, baseline, changed, duration) ? JR_DOUBT_CPUS : 0);
-    for (const struct jr_link_request *stop = graph->stops.items;
-         stop < graph->stops.items + graph->stops.count; stop++)
+    for (const struct jr_link_request *stop = graph->stops.items; stop < JR_END(graph->stops);
+         stop++)
         if (changed->nodes[jr_graph_node(graph, stop->from)].time >
             changed->nodes[jr_graph_node(graph, stop->to)].time + duration / NOTABLE_DIVISOR)
             doubts |= JR_DOUBT_STOP;

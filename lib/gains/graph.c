@@ -102,7 +102,7 @@ static void deal_demands(struct jr_graph *graph, const struct jr_piece *piece,
 static const struct jr_point *add_nodes(struct jr_graph *graph, uint32_t number,
                                         const struct jr_point *cut)
 {
-    const struct jr_point *cuts_end = graph->cuts.items + graph->cuts.count;
+    const struct jr_point *cuts_end = JR_END(graph->cuts);
     struct jr_piece *piece = &graph->pieces.items[number];
     const struct jr_thread_load *load = jr_load_of(graph->workload, piece->thread);
     const size_t first_demand = JR_COUNT_UNTIL(load->demands, piece->start) - 1;

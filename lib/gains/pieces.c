@@ -121,8 +121,8 @@ static uint32_t pool_of(struct jr_graph *graph, struct jr_map *pools, uint32_t t
 /* A server may take its acceptor and its selectors from the pool, where they run no tasks. */
 static void count_poller(struct jr_graph *graph, const struct jr_thread *thread)
 {
-    for (struct jr_resource *pool = graph->resources.items + 1;
-         pool < graph->resources.items + graph->resources.count; pool++)
+    for (struct jr_resource *pool = graph->resources.items + 1; pool < JR_END(graph->resources);
+         pool++)
         pool->pollers += pool->jvm == thread->jvm && pool->executor != 0 && thread->name != NULL &&
                          jr_has_prefix(thread->name, jr_name(graph->catalogue, pool->executor));
 }

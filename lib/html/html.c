@@ -168,7 +168,7 @@ static void write_run(struct jr_json *json, const struct page *page)
     jr_json_open(json, "activityTimes", '[');
     jr_json_counts(json, page->activity_ns, JR_ACTIVITIES);
     jr_json_close(json, ']');
-    jr_tables_write(page->results, json);
+    jr_page_tables_write(page->results, json);
 }
 
 static void write_page(struct page *page, const struct jr_trace_options *source,

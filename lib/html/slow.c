@@ -30,8 +30,7 @@ static void write_outline(const struct jr_paths *paths, size_t execution,
     if (!jr_path_outline(&outline, paths, execution))
         jr_fail_memory(json->output->error);
     jr_json_open(json, "steps", '[');
-    for (const struct jr_interval *part = outline.items; part < outline.items + outline.count;
-         part++)
+    for (const struct jr_interval *part = outline.items; part < JR_END(outline); part++)
         JR_JSON_COUNTS(json, part->start, part->end - part->start, rows->numbers[part->thread]);
     jr_json_close(json, ']');
     free(outline.items);

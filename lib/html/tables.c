@@ -109,7 +109,7 @@ static void write_table(struct jr_json *json, const struct jr_result *result, bo
     jr_json_close(json, '}');
 }
 
-void jr_tables_write(const struct jr_result results[JR_PAGE_TABLES], struct jr_json *json)
+void jr_page_tables_write(const struct jr_result results[JR_PAGE_TABLES], struct jr_json *json)
 {
     JR_ARRAY(bool) is_kept = {0};
     jr_json_open(json, "tables", '[');

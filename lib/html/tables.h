@@ -13,6 +13,6 @@ enum {
 
 /* Asks for every report. */
 void jr_tables_prepare(struct jr_result results[JR_PAGE_TABLES]);
-void jr_tables_write(const struct jr_result results[JR_PAGE_TABLES], struct jr_json *json);
+void jr_page_tables_write(const struct jr_result results[JR_PAGE_TABLES], struct jr_json *json);
 
 #endif

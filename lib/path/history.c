@@ -49,8 +49,7 @@ void jr_periods_join(jr_intervals *periods)
         return;
     qsort(periods->items, periods->count, sizeof *periods->items, compare_intervals);
     struct jr_interval *last = periods->items;
-    for (const struct jr_interval *next = last + 1; next < periods->items + periods->count;
-         next++) {
+    for (const struct jr_interval *next = last + 1; next < JR_END(*periods); next++) {
         if (next->start <= last->end)
             last->end = JR_MAX(last->end, next->end);
         else

@@ -69,7 +69,7 @@ static void put_in_order(jr_steps *steps)
         return;
     qsort(steps->items, steps->count, sizeof *steps->items, compare_steps);
     struct jr_step *last = steps->items;
-    for (const struct jr_step *step = last + 1; step < steps->items + steps->count; step++) {
+    for (const struct jr_step *step = last + 1; step < JR_END(*steps); step++) {
         if (continues(last, step))
             last->duration += step->duration;
         else
@@ -150,7 +150,7 @@ static bool draw_outline(jr_intervals *outline, const struct jr_paths *paths, si
 {
     const jr_steps *steps = &paths->steps[execution];
     outline->count = 0;
-    for (const struct jr_step *step = steps->items; step < steps->items + steps->count; step++) {
+    for (const struct jr_step *step = steps->items; step < JR_END(*steps); step++) {
         const struct jr_interval next = {step->start, step->start + step->duration,
                                          .thread = paths->links.items[step->link].thread};
         struct jr_interval *last = outline->count > 0 ? &outline->items[outline->count - 1] : NULL;

@@ -173,7 +173,7 @@ static void share_out(const struct segment_replay *replay, struct segmented_thre
         add_step(replay, open, start, NULL);
         if (sums.count > 0 && open->done_until == start && open->segment->end >= end &&
             frame == sums.frame)
-            for (const struct stretch *sum = sums.items; sum < sums.items + sums.count; sum++)
+            for (const struct stretch *sum = sums.items; sum < JR_END(sums); sum++)
                 add_step(replay, open, open->done_until + sum->end, &sum->action);
         else
             add_stretches(replay, thread, open, frame);
@@ -297,8 +297,7 @@ static bool deal_segments(struct segment_replay *replay, const jr_segments *segm
 {
     memset(window->threads, 0, replay->catalogue->threads.count * sizeof *window->threads);
     window->all_threads = false;
-    for (const struct jr_segment *each = segments->items; each < segments->items + segments->count;
-         each++) {
+    for (const struct jr_segment *each = segments->items; each < JR_END(*segments); each++) {
         struct segmented_thread *thread =
             jr_slot_get(&replay->threads, each->thread, sizeof *thread);
         if (thread == NULL)

@@ -219,8 +219,7 @@ static void write_closing(struct jr_output *output, const struct jr_report_runs 
 
 static void list_runs(struct jr_table *answer, const struct jr_report_runs *runs)
 {
-    for (const struct jr_named_result *run = runs->list.items;
-         run < runs->list.items + runs->list.count; run++) {
+    for (const struct jr_named_result *run = runs->list.items; run < JR_END(runs->list); run++) {
         const struct jr_table *table = &run->result.table;
         const size_t rows = first_rows(table, run->result.limit);
         answer->omitted_rows += table->omitted_rows + table->row_count - rows;

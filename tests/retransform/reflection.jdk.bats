@@ -41,7 +41,11 @@ looks_untraced() {
     end_quietly
     ((JDK_VERSION >= 17)) || return 0
     assert_contains "$(calls_in second)" 'shop.Receipts$Plain.<init>=1'
-    assert_contains "$(skipped_in second.rst)" 'shop.Receipts$Typed.* a record with type annotations'
+    if ((JDK_VERSION >= 27)); then
+        assert_contains "$(calls_in second)" 'shop.Receipts$Typed.<init>=1'
+    else
+        assert_contains "$(skipped_in second.rst)" 'shop.Receipts$Typed.* a record with type annotations'
+    fi
 }
 
 @test "they stay in classes that are loaded during a recording" {

@@ -36,6 +36,7 @@ reads_in_turn() {
 
 @test "monitors have their holders in each locking mode" {
     require_jdk 21
+    ((JDK_VERSION < 26)) || skip "this JDK has only one"
     for mode in 0 1 2; do
         play "$mode,events=locks" platform -XX:+UnlockExperimentalVMOptions "-XX:LockingMode=$mode" \
             Bystanders hold

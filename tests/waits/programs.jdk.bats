@@ -1,16 +1,24 @@
 load ../helpers
 load waits
 
-CYCLES=$(for name in handoff locks mixed monitors reentry; do
-    echo "$name-a>$name-b $name-b>$name-a"
-done | paste -sd ' ')
+sees_reentry() {
+    [[ $1 != virtual ]] || ((JDK_VERSION < 27))
+}
+
+# cycles KIND
+cycles() {
+    local name
+    for name in handoff locks mixed monitors $(! sees_reentry "$1" || echo reentry); do
+        echo "$name-a>$name-b $name-b>$name-a"
+    done | paste -sd ' '
+}
 
 # is_sampled KIND: the agent has read the holders of the locks that will never be released.
 is_sampled() {
     local sampled
     sampled=$(events_in "$1" owner 2>/dev/null)
     [[ $sampled == *holder=locks-a* && ($1 == virtual || $sampled == *holder=monitors-a*) ]] &&
-        [[ $(deadlocks "$1" 2>/dev/null) == "$CYCLES" ]]
+        [[ $(deadlocks "$1" 2>/dev/null) == "$(cycles "$1")" ]]
 }
 
 @test "every deadlock is found, while the JVM hangs and after kill -9" {
@@ -23,8 +31,10 @@ is_sampled() {
         hung=$(deadlocks "$kind")
         kill -KILL $!
         wait $! || true
-        assert_equal "$hung" "$CYCLES"
-        assert_equal "$(deadlocks "$kind")" "$CYCLES"
+        assert_equal "$hung" "$(cycles "$kind")"
+        assert_equal "$(deadlocks "$kind")" "$hung"
+        sees_reentry "$kind" ||
+            assert_contains "$(report_cell "$kind" summary value key=unavailable)" 're-entry after Object.wait'
         sampled=$(events_in "$kind" owner)
         assert_contains "$sampled" holder=locks-a
         [[ $kind == virtual ]] || assert_contains "$sampled" holder=monitors-a

@@ -178,7 +178,7 @@ static double choose_drift(struct clock_fit *fit)
 static bool fit_host(struct clock_fit *fit, const jr_host_links *links, const bool *placed)
 {
     fit->links.count = 0;
-    for (const struct jr_host_link *link = links->items; link < links->items + links->count; link++)
+    for (const struct jr_host_link *link = links->items; link < JR_END(*links); link++)
         if (((link->to == fit->host && placed[link->from]) ||
              (link->from == fit->host && placed[link->to])) &&
             !JR_PUSH(fit->links, *link))
@@ -194,7 +194,7 @@ static bool fit_host(struct clock_fit *fit, const jr_host_links *links, const bo
 /* A neighbour of a placed host, or else the first that is left; `count` when none is. */
 static size_t next_host(const jr_host_links *links, const bool *placed, size_t count)
 {
-    for (const struct jr_host_link *link = links->items; link < links->items + links->count; link++)
+    for (const struct jr_host_link *link = links->items; link < JR_END(*links); link++)
         if (placed[link->from] != placed[link->to])
             return placed[link->from] ? link->to : link->from;
     size_t host = 0;

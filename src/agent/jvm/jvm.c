@@ -11,6 +11,7 @@
 
 enum {
     SPARE_REFERENCES = 64,
+    FIRST_JDK_WITH_MODULES = 9,
     FIRST_JDK_WITH_INTERRUPTED_FIELD = 14,
 };
 
@@ -159,8 +160,8 @@ static bool find_thread_field(JNIEnv *jni, jfieldID *field, const char *name, co
     return (*field = jr_vm_find_field(jni, "java/lang/Thread", name, type)) != NULL;
 }
 
-/* By fields, since ClassLoader's methods would ask a security manager. */
-static jobject keep_platform_loader(JNIEnv *jni)
+/* The extension loader is an ancestor of the system loader, which a program may replace. */
+static jobject extension_loader(JNIEnv *jni)
 {
     static const char type[] = "Ljava/lang/ClassLoader;";
     jfieldID parent = jr_vm_find_field(jni, "java/lang/ClassLoader", "parent", type);
@@ -171,6 +172,17 @@ static jobject keep_platform_loader(JNIEnv *jni)
         loader = (*jni)->GetObjectField(jni, child, parent);
         (*jni)->DeleteLocalRef(jni, child);
     }
+    return loader;
+}
+
+/* By fields, since ClassLoader's methods would ask a security manager. */
+static jobject keep_platform_loader(JNIEnv *jni)
+{
+    jobject loader =
+        jr_vm.version >= FIRST_JDK_WITH_MODULES
+            ? jr_vm_read_static(jni, "jdk/internal/loader/ClassLoaders", "PLATFORM_LOADER",
+                                "Ljdk/internal/loader/ClassLoaders$PlatformClassLoader;")
+            : extension_loader(jni);
     jobject kept = (*jni)->NewGlobalRef(jni, loader);
     (*jni)->DeleteLocalRef(jni, loader);
     return kept;

@@ -40,7 +40,7 @@ struct jr_vm {
     jfieldID thread_name;
     jfieldID park_blocker;
     jfieldID interrupted;    /* NULL before JDK 14 */
-    jobject platform_loader; /* NULL unless it is an ancestor of the system class loader */
+    jobject platform_loader; /* on JDK 8 the extension loader, or NULL if that is not found */
 };
 
 extern struct jr_vm jr_vm;

@@ -28,13 +28,17 @@ enum {
     DECIMAL = 10,
 };
 
-/* The names that HotSpot gives its threads, of which the kernel keeps 15 characters. */
+/*
+ * These are the names that HotSpot gives its threads. The kernel keeps 15 characters: the first, or
+ * from JDK 26 the first seven, two dots and the last six.
+ */
 static const struct {
     const char *glob;
     enum jr_cpu_part part;
 } known_names[] = {
     {"JRastro*", JR_PART_JRASTRO},
     {"* CompilerThre*", JR_PART_COMPILER},
+    {"C* Comp..*", JR_PART_COMPILER},
     {"JVMCI*", JR_PART_COMPILER},
     {"Sweeper thread", JR_PART_COMPILER},
     {"G1 *", JR_PART_COLLECTOR},
@@ -43,7 +47,11 @@ static const struct {
     {"Gang worker*", JR_PART_COLLECTOR},
     {"CMS *", JR_PART_COLLECTOR},
     {"Concurrent Mark*", JR_PART_COLLECTOR},
-    {"Shenandoah*", JR_PART_COLLECTOR},
+    {"Shenand*", JR_PART_COLLECTOR},
+    {"ShenWorker*", JR_PART_COLLECTOR},
+    {"ShenControl", JR_PART_COLLECTOR},
+    {"ShenRegulator", JR_PART_COLLECTOR},
+    {"ShenUncommit", JR_PART_COLLECTOR},
     {"ZWorker*", JR_PART_COLLECTOR},
     {"ZD*", JR_PART_COLLECTOR},
     {"ZStat", JR_PART_COLLECTOR},
@@ -54,13 +62,17 @@ static const struct {
     {"XUn*", JR_PART_COLLECTOR},
     {"RuntimeWorker*", JR_PART_COLLECTOR},
     {"StringDedup*", JR_PART_COLLECTOR},
+    {"StringD..Thread", JR_PART_COLLECTOR},
     {"StrDedup", JR_PART_COLLECTOR},
     {"VM *", JR_PART_VM},
     {"Service Thread", JR_PART_VM},
     {"Monitor Deflati*", JR_PART_VM},
+    {"Monitor..Thread", JR_PART_VM},
     {"Notification Th*", JR_PART_VM},
+    {"Notific..Thread", JR_PART_VM},
     {"Attach Listener", JR_PART_VM},
     {"Signal Dispatch*", JR_PART_VM},
+    {"Signal ..atcher", JR_PART_VM},
     {"JFR *", JR_PART_VM},
     {"AsyncLog Thread", JR_PART_VM},
     {"ArchiveWorker*", JR_PART_VM},

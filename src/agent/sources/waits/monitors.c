@@ -10,6 +10,11 @@
 
 enum {
     FIRST_JDK_THAT_UNMOUNTS_IN_WAIT = 24,
+    FIRST_JDK_THAT_WAKES_VIRTUAL_THREADS_AT_NOTIFY = 27,
+};
+
+struct monitors {
+    atomic_bool has_noted_reentry;
 };
 
 static void(JNICALL *jvm_wait)(JNIEnv *jni, jobject object, jlong timeout);
@@ -103,6 +108,18 @@ static void JNICALL on_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobjec
         jr_holders_watch(jni, self, (struct jr_watch){.lock = lock, .platform = jr_self.platform});
 }
 
+/* The JVM ends such a thread's wait at the notify, and sends nothing when it has the monitor. */
+static void note_unseen_reentry(struct jr_java_thread *self)
+{
+    struct monitors *monitors = self->recording->sources[JR_SOURCE_monitors].state;
+    if (self->kind == JR_THREAD_VIRTUAL &&
+        jr_vm.version >= FIRST_JDK_THAT_WAKES_VIRTUAL_THREADS_AT_NOTIFY &&
+        !atomic_exchange(&monitors->has_noted_reentry, true))
+        jr_names_unavailable(&self->recording->names, JR_GROUP_LOCKS, JR_EXTENT_PART,
+                             "re-entry after Object.wait, of virtual threads (from JDK 27 on, the "
+                             "JVM does not report it)");
+}
+
 /* This comes before the thread has its monitor back, which a notified one gets with no event. */
 static void JNICALL on_waited(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
                               jboolean timed_out)
@@ -119,6 +136,7 @@ static void JNICALL on_waited(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobj
     } else if (jr_vm_is_interrupted(jni, thread)) {
         jr_wait_of(self)->cause = JR_WAKE_INTERRUPT;
     }
+    note_unseen_reentry(self);
     if (!jr_wait_of(self)->sees_return)
         jr_wait_end(self, JR_EVENT_WAIT, jr_wait_of(self)->cause);
 }
@@ -169,6 +187,7 @@ static bool wrap_wait(struct jr_recording *recording, jvmtiEnv *jvmti, JNIEnv *j
 const struct jr_source jr_source_monitors = {
     .name = "monitor waits",
     .group = JR_GROUP_LOCKS,
+    .state_size = sizeof(struct monitors),
     .follows = JR_SOURCE_SET(monitor_owners) | JR_SOURCE_SET(waits),
     .capabilities = {.can_generate_monitor_events = 1},
     .callbacks = {JR_CALLBACK(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, on_contended_enter),
