@@ -178,16 +178,31 @@ static uint64_t release_of(const struct jr_graph *graph, const struct lock_hold 
     return end;
 }
 
+/* The result is when the sleep or I/O began that the thread is in at `time`; or else `time`. */
+static uint64_t start_of_delay(const struct jr_thread_load *load, uint64_t time)
+{
+    const size_t begun = JR_COUNT_UNTIL(load->demands, time);
+    const struct jr_demand *demand = begun > 0 ? &load->demands.items[begun - 1] : NULL;
+    return demand != NULL && demand->kind == JR_DEMAND_DELAY &&
+                   demand->activity != JR_ACTIVITY_LOCK && demand->activity != JR_ACTIVITY_WAIT
+               ? demand->start
+               : time;
+}
+
 /* The result is when the lock is free again. */
 static uint64_t keep(struct jr_graph *graph, struct lock_hold hold, uint32_t resource,
                      uint64_t free_at)
 {
-    /* A holder that is first seen in a wait took the lock before it. */
-    const struct jr_load_wait *wait =
-        hold.has_waited ? NULL
-                        : wait_around(jr_load_of(graph->workload, hold.thread), hold.start.time);
-    if (wait != NULL)
-        hold.requested_at = hold.start.time = wait->start;
+    /* A holder that is first seen in a wait, a sleep or I/O took the lock before it. */
+    if (!hold.has_waited) {
+        const struct jr_thread_load *load = jr_load_of(graph->workload, hold.thread);
+        const struct jr_load_wait *wait = wait_around(load, hold.start.time);
+        const uint64_t delayed_at = start_of_delay(load, hold.start.time);
+        if (wait != NULL)
+            hold.requested_at = hold.start.time = wait->start;
+        else if (delayed_at >= JR_MAX(free_at, graph->pieces.items[hold.start.piece].start))
+            hold.requested_at = hold.start.time = delayed_at;
+    }
     const struct jr_point end = {release_of(graph, &hold), hold.start.piece, false};
     if (!hold.has_waited &&
         (end.time <= hold.start.time ||

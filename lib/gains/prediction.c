@@ -10,6 +10,7 @@ enum {
     LOOK_BACK = 20,
     MOST_PATHS = 20,
     MOST_CHOICES = 6,
+    BASELINE_ERROR_DIVISOR = 100,
 };
 
 struct timed_target {
@@ -91,11 +92,30 @@ static bool build_graph(struct jr_predictor *predictor)
     return !jr_failed(graph->error);
 }
 
+static bool simulate(const struct jr_predictor *predictor, struct jr_simulation *simulation,
+                     struct jr_scenario *scenario)
+{
+    scenario->keeps_probes = predictor->keeps_probes;
+    return jr_simulate(simulation, &predictor->graph, scenario);
+}
+
+/* If the baseline has moved further than the probes' whole cost, another thread has won a race. */
+static bool has_changed_order(struct jr_predictor *predictor)
+{
+    const uint64_t recorded_ns = p99_of(predictor, NULL, false);
+    uint64_t explained_ns = recorded_ns / BASELINE_ERROR_DIVISOR;
+    for (size_t i = 0; i < predictor->graph.nodes.count; i++)
+        explained_ns += predictor->graph.nodes.items[i].probe_ns;
+    return predictor->baseline_ns + explained_ns < recorded_ns ||
+           predictor->baseline_ns > recorded_ns + explained_ns;
+}
+
 static bool run_baseline(struct jr_predictor *predictor)
 {
     struct jr_matched_changes none;
+    jr_simulation_free(&predictor->baseline);
     if (jr_changes_match(&none, &predictor->graph, NULL, 0) &&
-        jr_simulate(&predictor->baseline, &predictor->graph, &none.scenario))
+        simulate(predictor, &predictor->baseline, &none.scenario))
         predictor->baseline_ns = p99_of(predictor, &predictor->baseline, false);
     jr_matched_changes_free(&none);
     return !jr_failed(predictor->graph.error);
@@ -135,6 +155,9 @@ bool jr_predictor_open(struct jr_predictor *predictor, struct jr_trace *trace,
     if (!jr_workload_read(&predictor->workload, trace, from, JR_MIN(to + 1, catalogue->end),
                           options.most_demands, error) ||
         !build_graph(predictor) || !run_baseline(predictor))
+        return false;
+    predictor->keeps_probes = has_changed_order(predictor);
+    if (predictor->keeps_probes && !run_baseline(predictor))
         return false;
     predictor->doubts |= jr_doubts_of_trace(&predictor->graph, trace);
     jr_candidates_open(&predictor->candidates, &predictor->graph, options.naming);
@@ -196,7 +219,7 @@ bool jr_predict(struct jr_predictor *predictor, const struct jr_change *changes,
     struct jr_matched_changes matched;
     struct jr_simulation simulation = {0};
     if (jr_changes_match(&matched, graph, changes, count) &&
-        jr_simulate(&simulation, graph, &matched.scenario)) {
+        simulate(predictor, &simulation, &matched.scenario)) {
         const uint64_t simulated_ns = p99_of(predictor, &simulation, finds_path);
         const struct jr_prediction prediction = {
             .change = jr_changes_text(changes, count),

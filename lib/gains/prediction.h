@@ -27,6 +27,8 @@ struct jr_predictor {
     struct jr_graph graph;
     JR_ARRAY(struct jr_target) targets;
     struct jr_simulation baseline;
+    /* The probes' cost stays in where taking it out would change who gets a lock first. */
+    bool keeps_probes;
     struct jr_candidates candidates;
     uint64_t measured_ns, baseline_ns;
     uint32_t doubts;

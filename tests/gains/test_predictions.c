@@ -221,6 +221,44 @@ START_TEST(a_killed_trace_gives_no_estimate)
 }
 END_TEST
 
+/* The waiter asks a moment after the holder is first seen, so the probes' cost decides the race. */
+static void record_race(const char *directory, const char *holder_before, const char *holder_after)
+{
+    FILE *script = tmpfile();
+    fprintf(script,
+            "0 - jvm pid=1 host=host main_class=Job groups=methods+threads+locks+stacks+io+tasks\n"
+            "0 - remark kind=probe-cost count=20000\n"
+            "0 main thread_start\n"
+            "0 holder thread_start\n"
+            "10 main enter Job::work\n"
+            "%s"
+            "2000000 main exit\n"
+            "2000000 main block lock=Ledger@1 holder=holder\n"
+            "%s"
+            "30000001 main acquire lock=Ledger@1\n"
+            "31000000 main thread_end\n"
+            "31000000 holder thread_end\n"
+            "31000000 exit\n",
+            holder_before, holder_after);
+    rewind(script);
+    script_record(script, directory);
+    fclose(script);
+}
+
+START_TEST(a_waiter_does_not_overtake_the_holder_that_it_met)
+{
+    const char *path = _i == 0 ? "sleeping.d" : "working.d";
+    record_race(path, _i == 0 ? "1000000 holder sleep\n" : "",
+                _i == 0 ? "30000000 holder wake cause=timeout\n" : "");
+    struct opened_trace opened;
+    open_predictor(&opened, path, "main");
+    ck_assert_uint_ge(opened.predictor.baseline_ns, 30 * (uint64_t)UNIT);
+    const uint64_t predicted = predict(&opened.predictor, "lock:Ledger=off").predicted_ns;
+    ck_assert_uint_eq((predicted + UNIT / 2) / UNIT, 3);
+    close_predictor(&opened);
+}
+END_TEST
+
 START_TEST(any_trace_replays_as_recorded_and_every_change_ends)
 {
     char path[32];
@@ -242,6 +280,7 @@ void unit_add_cases(Suite *suite)
     TCase *cases = tcase_create("predictions");
     tcase_add_loop_test(cases, a_prediction_is_the_changed_jobs_time, 1, 41);
     tcase_add_test(cases, a_killed_trace_gives_no_estimate);
+    tcase_add_loop_test(cases, a_waiter_does_not_overtake_the_holder_that_it_met, 0, 2);
     tcase_add_loop_test(cases, any_trace_replays_as_recorded_and_every_change_ends, 1, 21);
     suite_add_tcase(suite, cases);
 }
