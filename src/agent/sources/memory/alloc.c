@@ -131,6 +131,8 @@ static void JNICALL on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobj
     if (state == NULL || size <= 0 || jr_store_halted(&self->recording->store))
         return;
     const uint64_t start = jr_clock_ns(CLOCK_MONOTONIC);
+    if (state->gap < SHORTEST_GAP)
+        (void)set_gap(self->recording, SHORTEST_GAP);
     const uint64_t objects = objects_for_sample(state, size);
     const uint32_t frame = jr_stack_take(jni, self);
     const struct jr_event sample = {.kind = JR_EVENT_ALLOC,
@@ -157,6 +159,16 @@ static void start_counting(JNIEnv *jni, struct jr_java_thread *thread)
         (struct thread_allocation){allocated == 0 ? state->gap : 0, false, allocated, allocated};
 }
 
+/*
+ * JDK 11 draws a thread's first gap from its address, which the next thread often has too. So a run
+ * of short threads may get no sample at all, unless the gap is shortened until one comes.
+ */
+static void hasten_sample(struct jr_recording *recording, struct allocation *state)
+{
+    const uint64_t fraction = atomic_fetch_add(&state->dither, GOLDEN_RATIO_STEP);
+    (void)set_gap(recording, JR_MAX((uint32_t)(state->gap * fraction >> 32), 1U));
+}
+
 static void keep_left_over(JNIEnv *jni, struct jr_java_thread *thread)
 {
     (void)jni;
@@ -166,9 +178,11 @@ static void keep_left_over(JNIEnv *jni, struct jr_java_thread *thread)
         return;
     /* More than this was made of large objects, whose weights make up for those that were missed.
      */
-    const int64_t most = 8 * (int64_t)state->gap;
+    const int64_t most = 8 * (int64_t)JR_MAX(state->gap, (uint32_t)SHORTEST_GAP);
     const int64_t uncovered = jr_hotspot_allocated_bytes(thread->vm_thread) - own->covered;
     state->left_over += JR_MAX(JR_MIN(uncovered, most), -most);
+    if (jr_vm.version <= LAST_JDK_THAT_OVERSAMPLES && state->left_over > most)
+        hasten_sample(thread->recording, state);
 }
 
 static bool start_closely(struct jr_recording *recording, jvmtiEnv *jvmti)
