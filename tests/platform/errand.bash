@@ -23,10 +23,9 @@ attach_to_errand() {
 assert_errand() {
     local waits
     assert_equal "$(report_cell "$1" methods calls method=Errand.step)" 30000
-    assert_lines report_cell "$1" locks kind,holder waiter=waiter <<END
-monitor main
-juc main
-END
+    # A waiter that is slow to get a CPU has a row with no holder too.
+    assert_equal "$(report_cell "$1" locks kind,holder waiter=waiter | awk 'NF > 1' | sort | xargs)" \
+        'juc main monitor main'
     waits=$(report_cell "$1" waits activity,site | sed 's/:[0-9]*$//')
     assert_contains "$waits" 'sleep Errand.contend'
     assert_contains "$waits" 'wait Errand.work'

@@ -1,4 +1,5 @@
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -18,7 +19,13 @@ public final class Errand {
             for (long end = System.nanoTime() + 4_000_000; System.nanoTime() < end; ) sink++;
             LockSupport.parkNanos(6_000_000);
         }
-        System.out.println("cpu " + ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime());
+        // On a busy machine no sample may fall in a burst, so a steady spell follows.
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long until = threads.getCurrentThreadCpuTime() + 200_000_000;
+        while (threads.getCurrentThreadCpuTime() < until) {
+            for (int i = 0; i < 100_000; i++) sink++;
+        }
+        System.out.println("cpu " + threads.getCurrentThreadCpuTime());
     }
 
     static void enter() {
