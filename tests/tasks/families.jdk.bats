@@ -91,13 +91,20 @@ load tasks
 
 @test "a long queue keeps its order through collections, and no hand-over reads all of it again" {
     require_jdk 21
-    local collector
+    local collector lost
     for collector in Serial Z; do
         rm -rf raw
         # To read 200,000 addresses took over 10 ms of CPU time.
         assert_between "$(traced light "-XX:+Use${collector}GC" -Xmx128m Memory backlog)" 0 2000
         report_tasks raw
-        assert_equal "$(sums "$OUTCOMES" executor=backlog)" '200006 0 0 0'
-        refute_contains "$(<warnings)" 'outside the trace'
+        assert_equal "$(sums count,rejected,cancelled executor=backlog)" '200006 0 0'
+        # Under ZGC, one of the five tasks that follow a collection may lose its hand-over.
+        lost=$(sums not_started executor=backlog)
+        assert_between "$lost" 0 "$([[ $collector == Z ]] && echo 5 || echo 0)"
+        if ((lost > 0)); then
+            assert_contains "$(<warnings)" "$lost of the tasks were handed over outside the trace"
+        else
+            refute_contains "$(<warnings)" 'outside the trace'
+        fi
     done
 }

@@ -11,7 +11,9 @@ public final class Edges {
         return value;
     }
 
+    /** It takes a while, since a thread that ends a stage helps to run the source's other stages. */
     static int inPool(int value) {
+        for (long end = System.nanoTime() + 200_000_000; System.nanoTime() < end; ) Thread.yield();
         return value;
     }
 
