@@ -29,6 +29,10 @@ time_of() {
     report_cell raw time time_ns "thread=$1" "activity=$2" 2>/dev/null | sum
 }
 
+# On a busy machine the loop's thread can end before its sample, and its site is then unknown.
+# shellcheck disable=SC2034 # for bats
+BATS_TEST_RETRIES=2
+
 check_straggler() {
     logged include=Straggler::tick -XX:+UseParallelGC -Xbatch Straggler "$@"
     assert_within 10 "$(report_cell raw pauses duration_ns 2>/dev/null | sum)" "$(logged_ns log)"
