@@ -1,5 +1,6 @@
 noinst_LIBRARIES += src/agent/liboptions.a
 src_agent_liboptions_a_SOURCES = src/agent/options/options.c src/agent/options/options.h \
+	src/agent/options/groups.c src/agent/options/items.c \
 	src/agent/options/option_string.c src/agent/options/option_string.h \
 	src/agent/options/value_paths.c src/agent/options/value_paths.h
 

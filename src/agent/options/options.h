@@ -3,6 +3,7 @@
 #define JR_AGENT_OPTIONS_OPTIONS_H
 
 #include "agent/options/value_paths.h"
+#include "base/lines.h"
 #include "format/values.h"
 
 /* The groups that `events=` chooses from: X(CONSTANT, name, on by default). */
@@ -86,5 +87,14 @@ struct jr_name_list {
 
 /* The names of the chosen groups or, with no options, of all. */
 struct jr_name_list jr_options_group_names(const struct jr_options *options, const char *separator);
+
+/* The rest is for this folder. */
+
+/* Hands over each item between separators, without its blanks. */
+bool jr_options_split(struct jr_options *options, const char *text, const char *separators,
+                      jr_line_handler *take, struct jr_error *error);
+bool jr_options_add_groups(struct jr_options *options, const char *value, struct jr_error *error);
+/* For the latest glob of `values`. The context is the options. */
+bool jr_options_add_value_path(void *context, char *path, struct jr_error *error);
 
 #endif
