@@ -19,7 +19,7 @@
 enum {
     /* The mean number of bytes between two samples. The first is JVMTI's own. */
     DEFAULT_GAP = 512 << 10,
-    SHORTEST_GAP = 32 << 10,
+    SHORTEST_GAP = 16 << 10,
     LONGEST_GAP = 16 << 20,
     /* Samples may take this fraction of one CPU. */
     BUDGET_DIVISOR = 50,
