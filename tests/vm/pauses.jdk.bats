@@ -60,6 +60,13 @@ check_straggler() {
     JAVA=./filtered check_straggler
 }
 
+@test "samples that need a safepoint stop asking for one once a loop has held the others up" {
+    assert_between "$(traced light -XX:+UseParallelGC -Xbatch -XX:+UnlockDiagnosticVMOptions \
+        -XX:GuaranteedSafepointInterval=0 Loops)" 0 $((JDK_VERSION < 16 ? 2 : 0))
+    assert_contains "$(report_cell raw hot site 2>/dev/null | head -n 1)" Straggler.crunch
+    ((JDK_VERSION >= 16)) || assert_contains "$(summary_value raw unavailable)" 'callers in samples'
+}
+
 # check_collector NAME KIND: some pause is of that kind.
 check_collector() {
     logged "" "-XX:+Use$1GC" -Xmx64m Hoarder

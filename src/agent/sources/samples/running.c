@@ -250,7 +250,8 @@ static bool take_stack(struct jr_sampling *sampling, uint64_t java_id, struct lo
     cpu_ns = ended != 0 ? pools->ended_cpu_ns : cpu_ns;
     jr_history_update(&sampling->history, look->tid);
 
-    if (cpu_ns >= look->now.cpu_ns + LONG_LOOP_NS) {
+    if (cpu_ns >= look->now.cpu_ns + LONG_LOOP_NS ||
+        (!is_read && jr_sampling_avoids_safepoints(sampling))) {
         sampling->trace.count = is_read ? sampling->trace.count : 0;
         look->loop_frame =
             jr_join_loop(&sampling->history, sampling->jni, &sampling->trace, look->tid);
@@ -312,12 +313,30 @@ static bool list_candidate(struct jr_java_thread *thread, void *context)
     return !JR_PUSH(sampling->candidates, thread->java_id);
 }
 
+static bool went_on_after_stall(struct jr_java_thread *thread, void *context)
+{
+    const struct jr_stall *stall = context;
+    struct look look;
+    return thread->java_id != stall->java_id && read_look(thread, &look) &&
+           (look.state == JR_HOTSPOT_IN_JAVA || look.now.ticks > stall->start_ticks);
+}
+
+/* A loop that runs alone keeps nobody waiting, and so keeps its stacks. */
+static void judge_stall(struct jr_sampling *sampling)
+{
+    if (sampling->stall.length_ns != 0 &&
+        jr_threads_search(&sampling->recording->threads, went_on_after_stall, &sampling->stall))
+        jr_sampling_repay_stall(sampling);
+    sampling->stall.length_ns = 0;
+}
+
 /* Where too many run for one round, they take turns. */
 bool jr_sample_running(struct jr_sampling *sampling)
 {
     const uint64_t now = jr_clock_ns(CLOCK_MONOTONIC);
     sampling->turn_ns = (now - sampling->round_start) * JR_MAX(sampling->rounds_a_turn, 1);
     sampling->round_start = now;
+    judge_stall(sampling);
     jr_history_advance(&sampling->history);
     sampling->candidates.count = sampling->resting_seen = sampling->resting_listed = 0;
     (void)jr_threads_search(&sampling->recording->threads, list_candidate, sampling);

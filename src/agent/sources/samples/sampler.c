@@ -2,6 +2,7 @@
  * The thread that takes other threads' stacks. JVMTI needs a Java thread for that, and hides one
  * that it has started itself from the program.
  */
+#include "agent/hotspot/counters.h"
 #include "agent/hotspot/threads.h"
 #include "agent/sources/samples/sampling.h"
 #include "agent/writer/clock.h"
@@ -99,8 +100,10 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *started_for)
     if (recording != started_for)
         return;
     sampler_of(recording)->is_alive = true;
-    struct jr_sampling sampling = {
-        .recording = recording, .jni = jni, .round_start = jr_clock_ns(CLOCK_MONOTONIC)};
+    struct jr_sampling sampling = {.recording = recording,
+                                   .jni = jni,
+                                   .reach_time = jr_counter_find("sun.rt.safepointSyncTime", 0),
+                                   .round_start = jr_clock_ns(CLOCK_MONOTONIC)};
     jr_history_open(&sampling.history, recording);
     sample_until_end(&sampling);
     jr_history_close(&sampling.history);

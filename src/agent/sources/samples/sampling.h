@@ -13,6 +13,14 @@ struct jr_sampling {
     struct jr_stack_trace trace;
     /* How long taking stacks has kept every thread at a safepoint, in all. */
     uint64_t stopped_ns;
+    /* The JVM's count of the time that its safepoints took to reach, or NULL. */
+    const uint8_t *reach_time;
+    /* A safepoint of the last round that a loop held up, or zeros. */
+    struct jr_stall {
+        uint64_t java_id, start_ticks, length_ns;
+    } stall;
+    /* Until then, it takes no stack that needs a safepoint. */
+    uint64_t next_safepoint_ns;
 
     /* The Java ids that a round has yet to look at. */
     JR_ARRAY(uint64_t) candidates;
@@ -48,6 +56,10 @@ static inline struct jr_sampled_thread *jr_sampled_thread_of(struct jr_java_thre
 /* sampling.c: takes a thread's stack into `trace`. The second also gives its FRAME, or zero. */
 bool jr_sampling_read(struct jr_sampling *sampling, uint64_t java_id);
 uint32_t jr_sampling_take(struct jr_sampling *sampling, uint64_t java_id);
+/* Whether the JVM would have to stop all threads for a stack, and must not be asked to. */
+bool jr_sampling_avoids_safepoints(const struct jr_sampling *sampling);
+/* Says that the stall kept another thread waiting. */
+void jr_sampling_repay_stall(struct jr_sampling *sampling);
 /* What sampling has cost so far: this thread's CPU time, and the time of its safepoints. */
 uint64_t jr_sampling_cost(const struct jr_sampling *sampling);
 
