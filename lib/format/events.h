@@ -107,7 +107,8 @@
     X(0x70, TASK_CALLBACK, task_callback, F(NUMBER, key) F(NAME, task) F(FRAME, frame) \
       F(NAME, blocker), STREAM_ONLY()) \
     /* Forks that were counted and not listed, since the last such record. */ \
-    X(0x71, TASK_SUM, task_sum, F(NAME, executor) F(NAME, task) F(NUMBER, count), EVENT(NONE)) \
+    X(0x71, TASK_SUM, task_sum, F(NAME, executor) F(NAME, task) F(NUMBER, count) \
+      F(NUMBER, cancels), EVENT(NONE)) \
     /* `resumed` is resolved: the thread began before the trace, the window or a gap. */ \
     X(19, THREAD_START, thread_start, F(FLAG, resumed), EVENT(NONE)) \
     /* `open` is resolved: the thread outlived the trace. Its open calls end with it. */ \

@@ -65,6 +65,22 @@ load tasks
     assert_between "$(sums summed task=Forks)" $((forks * 3 / 4)) $forks
 }
 
+@test "a summed fork that is cancelled does not count as a run" {
+    assert_equal "$(traced light Cancels)" 198000
+    report_tasks raw
+    assert_equal "$(sums count,not_started task=Cancels)" '198000 0'
+    assert_equal $(($(sums cancelled task=Cancels) + $(sums unknown task=Cancels))) 2000
+    assert_between "$(sums summed task=Cancels)" 100000 198000
+}
+
+@test "a task whose hand-over is not found after a collection is unknown, and never not_started" {
+    only_on_ends
+    traced light -XX:+UseSerialGC Memory priority
+    report_tasks raw
+    assert_equal "$(sums "$OUTCOMES" executor=ranked)" '20001 0 0 0'
+    assert_between "$(sums unknown executor=ranked)" 1 20
+}
+
 @test "a dropped loader and a discarded task are freed by a concurrent collection as soon as untraced" {
     local collector collectors=(G1) program loader task own_loader own_task
     ((JDK_VERSION < 17)) || collectors=(Z Shenandoah)
@@ -97,14 +113,7 @@ load tasks
         # To read 200,000 addresses took over 10 ms of CPU time.
         assert_between "$(traced light "-XX:+Use${collector}GC" -Xmx128m Memory backlog)" 0 2000
         report_tasks raw
-        assert_equal "$(sums count,rejected,cancelled executor=backlog)" '200006 0 0'
-        # Under ZGC, one of the five tasks that follow a collection may lose its hand-over.
-        lost=$(sums not_started executor=backlog)
-        assert_between "$lost" 0 "$([[ $collector == Z ]] && echo 5 || echo 0)"
-        if ((lost > 0)); then
-            assert_contains "$(<warnings)" "$lost of the tasks were handed over outside the trace"
-        else
-            refute_contains "$(<warnings)" 'outside the trace'
-        fi
+        assert_equal "$(sums "$OUTCOMES" executor=backlog)" '200006 0 0 0'
+        refute_contains "$(<warnings)" 'outside the trace'
     done
 }

@@ -18,6 +18,11 @@ enum {
 enum {
     BY_SUBMITTER = JR_TASK_CANCELLED + 1
 };
+/* The sums of summed forks. */
+enum {
+    FORKS,
+    CANCELS
+};
 
 struct tasks {
     struct jr_collector collector;
@@ -63,8 +68,10 @@ static void count_sum(struct tasks *tasks, const struct jr_event *event)
     const struct jr_aggregate_key key =
         JR_KEY((uint32_t)event->task_sum.executor, (uint32_t)event->task_sum.task,
                jr_query_site(query, 0, 0));
-    jr_sums(&tasks->collector.sink, key)[COUNT] += event->task_sum.count;
-    jr_aggregate_at(&tasks->summed, key, query->error)->sum[COUNT] += event->task_sum.count;
+    (void)jr_sums(&tasks->collector.sink, key);
+    uint64_t *sum = jr_aggregate_at(&tasks->summed, key, query->error)->sum;
+    sum[FORKS] += event->task_sum.count;
+    sum[CANCELS] += event->task_sum.cancels;
 }
 
 static void count_task(struct jr_sink *sink, struct jr_live_thread *thread,
@@ -84,13 +91,15 @@ static void add_row(struct jr_collector *collector, const struct jr_aggregate *r
     const struct jr_query *query = collector->query;
     const uint64_t *others =
         jr_aggregate_at(&((struct tasks *)collector)->others, row->key, query->error)->sum;
+    const uint64_t *sums =
+        jr_aggregate_at(&((struct tasks *)collector)->summed, row->key, query->error)->sum;
+    const uint64_t summed = sums[FORKS] - JR_MIN(sums[CANCELS], sums[FORKS]);
     const uint64_t unknown =
-        jr_aggregate_at(&((struct tasks *)collector)->unknown, row->key, query->error)->sum[COUNT];
-    const uint64_t summed =
-        jr_aggregate_at(&((struct tasks *)collector)->summed, row->key, query->error)->sum[COUNT];
+        jr_aggregate_at(&((struct tasks *)collector)->unknown, row->key, query->error)->sum[COUNT] +
+        sums[CANCELS];
     const uint32_t *id = row->key.id;
     JR_ADD_ROW(collector->table, jr_name_cell(query, id[EXECUTOR]), jr_name_cell(query, id[TASK]),
-               jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT]),
+               jr_site_cell(query, id[SITE]), jr_count_cell(row->sum[COUNT] + summed),
                jr_time_cell(row->sum[QUEUE_NS]), jr_time_cell(row->sum[MAX_QUEUE_NS]),
                jr_time_cell(row->sum[RUN_NS]), jr_count_cell(others[BY_SUBMITTER]),
                jr_count_cell(others[JR_TASK_REJECTED]), jr_count_cell(others[JR_TASK_CANCELLED]),

@@ -71,6 +71,7 @@ struct resolver_tasks {
     struct jr_map idle_since;     /* by a worker that an attach found waiting */
     struct jr_map summed;         /* the tasks that have a TASK_SUM, by JVM and name */
     struct jr_map frames;         /* by JVM, task and traced method */
+    struct jr_map last_unpaired;  /* when a task last started with no key, by JVM and name */
 };
 
 bool jr_is_idle_worker(const struct resolved_thread *thread)
@@ -210,6 +211,14 @@ static bool ran_unlisted(const struct jr_resolver *resolver, const struct resolv
                       jr_digest(thread->jvm->id, hand_over->origin.task)) != 0;
 }
 
+/* The agent may fail to find a task's hand-over after a collection, and then gives it no key. */
+static bool may_have_run_unpaired(const struct jr_resolver *resolver,
+                                  const struct resolved_thread *thread, uint32_t task)
+{
+    return jr_map_get(&resolver->tasks->last_unpaired, jr_digest(thread->jvm->id, task)) >
+           resolver->now;
+}
+
 static void take_sum(struct jr_resolver *resolver, struct resolved_thread *thread,
                      const struct jr_event *event)
 {
@@ -238,6 +247,9 @@ static void hand_over(struct jr_resolver *resolver, const struct resolved_thread
         struct jr_event event = {.kind = JR_EVENT_TASK_NOT_RUN,
                                  .task_not_run = {origin->executor, start.value & ~NEVER_RAN,
                                                   origin->task, .method = origin->method}};
+        if (event.task_not_run.reason == JR_TASK_PENDING &&
+            may_have_run_unpaired(resolver, thread, origin->task))
+            event.task_not_run.reason = JR_UNKNOWN_VALUE;
         jr_put_stack(origin->stack, &event.task_not_run.frame, &event.task_not_run.inferred);
         emit(resolver, thread->id, &event);
     } else if (start.is_known && has_arrow && start.value != thread->id) {
@@ -328,6 +340,10 @@ static void take_start(struct jr_resolver *resolver, struct resolved_thread *thr
         check_memory(resolver, jr_map_set(names, jr_digest(thread->jvm->id, executor), name));
     end_tasks(resolver, thread, event->task_start.depth, event->time);
     const uint64_t key = event->task_start.key;
+    if (key == 0 && is_first_pass(resolver))
+        check_memory(resolver,
+                     jr_map_set(&resolver->tasks->last_unpaired,
+                                jr_digest(thread->jvm->id, event->task_start.task), event->time));
     struct hand_over source = event->task_start.kind == JR_TASK_CALLBACK
                                   ? hand_over_here(resolver, thread, event->task_start.task, 0, key)
                                   : dequeue_oldest(resolver, thread->jvm, jr_digest(key, executor));
@@ -435,6 +451,7 @@ static void end_pass(struct jr_resolver *resolver, bool is_last)
     jr_map_free(&resolver->tasks->executor_names);
     jr_map_free(&resolver->tasks->frames);
     jr_map_free(&resolver->tasks->summed);
+    jr_map_free(&resolver->tasks->last_unpaired);
     jr_map_free(&resolver->tasks->idle_since);
 }
 

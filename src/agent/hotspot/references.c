@@ -12,7 +12,7 @@ enum {
     ZGC_FIRST_REMAP_BIT = 12,
 };
 
-static uintptr_t address_mask = UINTPTR_MAX;
+static uintptr_t high_colour;
 static bool has_low_colour, is_lazy;
 static const uint32_t no_collections;
 static const uint32_t *collections = &no_collections;
@@ -24,7 +24,7 @@ void jr_references_start(int32_t jdk)
     has_low_colour = is_zgc && (jdk >= FIRST_JDK_WITH_ONLY_GENERATIONAL_ZGC ||
                                 jr_hotspot_flag_is_set("ZGenerational"));
     if (is_zgc && !has_low_colour)
-        address_mask = ((uintptr_t)1 << ZGC_ADDRESS_BITS) - 1;
+        high_colour = UINTPTR_MAX << ZGC_ADDRESS_BITS;
     const uint8_t *place = jr_hotspot_static("Universe", "_collectedHeap");
     const uint8_t *heap = place != NULL ? jr_hotspot_pointer(place, 0) : NULL;
     const ptrdiff_t offset = jr_hotspot_offset("CollectedHeap", "_total_collections");
@@ -42,9 +42,11 @@ uint32_t jr_collections_started(void)
     return __atomic_load_n(collections, __ATOMIC_ACQUIRE);
 }
 
+/* The colour's bits are set and not cleared, since ZGC has an object at offset zero. */
 uintptr_t jr_local_address(const void *local)
 {
-    return jr_hotspot_word(local, -(ptrdiff_t)((uintptr_t)local & KIND_BITS)) & address_mask;
+    const uintptr_t pointer = jr_hotspot_word(local, -(ptrdiff_t)((uintptr_t)local & KIND_BITS));
+    return pointer != 0 ? pointer | high_colour : 0;
 }
 
 uintptr_t jr_weak_address(const void *weak)

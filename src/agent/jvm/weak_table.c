@@ -13,6 +13,8 @@ enum {
     SEGMENT_SIZE = 1024,
     /* How many addresses one search may read. One through JNI counts as several. */
     MOST_READS = 2048,
+    /* An object that is being added is rarely there, so such a search nearly always reads all. */
+    MOST_READS_TO_ADD = 512,
     COST_OF_JNI = 3,
     MOST_SPARES = 256,
 };
@@ -238,10 +240,10 @@ static void lock_group(struct search *search)
 }
 
 /* Leaves the group locked. NULL if the object has no entry, or it was not found in time. */
-static struct entry *lock_entry(struct search *search)
+static struct entry *lock_entry(struct search *search, size_t most_reads)
 {
     struct group *group = search->group;
-    const size_t most_reads = jr_references_update_lazily() ? MOST_READS / COST_OF_JNI : MOST_READS;
+    most_reads /= jr_references_update_lazily() ? COST_OF_JNI : 1;
     lock_group(search);
     for (size_t reads = 0;; reads++) {
         struct entry *entry = hinted_entry(search);
@@ -314,7 +316,7 @@ bool jr_weak_add(struct jr_weak_table *table, JNIEnv *jni, struct jr_weak_key ke
         return false;
     }
     struct search search = search_for(table, jni, key);
-    struct entry *known = lock_entry(&search);
+    struct entry *known = lock_entry(&search, MOST_READS_TO_ADD);
     struct entry *entry = known != NULL ? known : create(&search, weak, value);
     if (entry != NULL) {
         entry->count++;
@@ -329,7 +331,7 @@ bool jr_weak_add(struct jr_weak_table *table, JNIEnv *jni, struct jr_weak_key ke
 bool jr_weak_get(struct jr_weak_table *table, JNIEnv *jni, struct jr_weak_key key, void *value)
 {
     struct search search = search_for(table, jni, key);
-    const struct entry *entry = lock_entry(&search);
+    const struct entry *entry = lock_entry(&search, MOST_READS);
     if (entry != NULL)
         memcpy(value, entry->value, table->value_size);
     unlock_group(&search);
@@ -340,7 +342,7 @@ bool jr_weak_take(struct jr_weak_table *table, JNIEnv *jni, struct jr_weak_key k
 {
     struct search search = search_for(table, jni, key);
     struct group *group = search.group;
-    struct entry *entry = lock_entry(&search);
+    struct entry *entry = lock_entry(&search, MOST_READS);
     jweak unused = NULL;
     if (entry != NULL)
         memcpy(value, entry->value, table->value_size);
@@ -368,7 +370,7 @@ void *jr_weak_find(struct jr_weak_table *table, struct jr_weak_cache *cache, JNI
         return cache->recent[index].value;
 
     struct search search = search_for(table, jni, (struct jr_weak_key){.object = object});
-    struct entry *entry = lock_entry(&search);
+    struct entry *entry = lock_entry(&search, MOST_READS);
     unlock_group(&search);
     if (entry == NULL)
         return NULL;

@@ -4,10 +4,12 @@ import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.Comparator;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -117,6 +119,26 @@ public final class Memory
         System.out.println(least / 1000);
     }
 
+    /** After a collection, the queue gives its tasks from the middle outwards. */
+    static void priority() throws Exception
+    {
+        ExecutorService pool = new ThreadPoolExecutor(
+            1, 1, 0, TimeUnit.SECONDS,
+            new PriorityBlockingQueue<>(
+                1, Comparator.comparingInt(job -> Math.abs(((Job)job).number - 10_000))),
+            Pools.named("ranked"));
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        pool.execute(gate::join);
+        for (int i = 0; i < 20_000; i++) {
+            Job job = new Job();
+            job.number = i;
+            pool.execute(job);
+        }
+        System.gc();
+        gate.complete(null);
+        Pools.finish(pool);
+    }
+
     /** A histogram collects, and JVMTI does not report that. */
     static void histogram() throws Exception
     {
@@ -140,6 +162,8 @@ public final class Memory
     {
         if (args[0].equals("backlog")) {
             backlog();
+        } else if (args[0].equals("priority")) {
+            priority();
         } else if (args[0].equals("histogram")) {
             histogram();
         } else {

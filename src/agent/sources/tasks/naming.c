@@ -11,18 +11,20 @@ enum {
     MOST_WRAPPERS = 8
 };
 
-static void release_name(void *recording, const void *value, uint32_t count)
+static void release_names(void *recording, const void *value, uint32_t count)
 {
     (void)count;
-    jr_names_release(&((struct jr_recording *)recording)->names, JR_TABLE_NAME,
-                     ((const struct jr_executor *)value)->name);
+    struct jr_names *names = &((struct jr_recording *)recording)->names;
+    const struct jr_task_class *class = value;
+    jr_names_release(names, JR_TABLE_NAME, class->self.name);
+    jr_names_release(names, JR_TABLE_NAME, class->summed_pool_name);
 }
 
 bool jr_naming_start(struct jr_recording *recording, struct jr_tasks *tasks,
                      const _Atomic uint32_t *pause_edges)
 {
     tasks->known =
-        jr_weak_table_open(pause_edges, sizeof(struct jr_task_class), release_name, recording);
+        jr_weak_table_open(pause_edges, sizeof(struct jr_task_class), release_names, recording);
     return tasks->known != NULL;
 }
 

@@ -83,6 +83,10 @@ static void start_summing(const struct jr_task_context *context, struct sums *su
     struct jr_names *names = &context->recording->names;
     pthread_mutex_lock(&sums->mutex);
     sums->is_used = true;
+    if (!class->was_summed) {
+        class->summed_pool_name = context->own->worker_name;
+        jr_names_hold(names, JR_TABLE_NAME, class->summed_pool_name);
+    }
     class->was_summed = true;
     struct sum *sum = sum_of(sums, class, pool) == NULL ? sums->rows : sums->rows + MOST_SUMS;
     while (sum < sums->rows + MOST_SUMS && (sum->class_id != 0 || sum->name != 0))

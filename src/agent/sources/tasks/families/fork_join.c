@@ -105,6 +105,23 @@ static void unforked(JNIEnv *jni, const struct jr_hook_values *values)
         jr_sums_note_run(&context, task.class, pool->id, false);
 }
 
+/* (task). Nothing tells whether a summed fork has started, so its count is put in doubt. */
+static void cancelling(JNIEnv *jni, const struct jr_hook_values *values)
+{
+    struct jr_task_context context;
+    struct jr_task task;
+    struct jr_pending_task pending;
+    if (!jr_task_context_of(jni, &context) || !jr_task_of(&context, values->objects[0], &task) ||
+        !task.class->was_summed || jr_task_is_done(jni, task))
+        return;
+    if (jr_task_take_pending(&context, NULL, task, &pending))
+        jr_task_put_drop(&pending, JR_TASK_CANCELLED);
+    else
+        jr_task_put(&(struct jr_event){
+            .kind = JR_EVENT_TASK_SUM,
+            .task_sum = {task.class->summed_pool_name, task.class->self.name, .cancels = 1}});
+}
+
 /* (whether it found a task). These JDKs wait in runWorker itself. */
 static void scanned(JNIEnv *jni, const struct jr_hook_values *values)
 {
@@ -147,7 +164,8 @@ static const struct jr_hook_site sites[] = {
     {TASK, "doExec()", .entry = JR_CALL_THROUGH("forkStarting", starting, JR_THIS),
      .exit = {jr_level_left, {.name = "forkEnded"}}},
     {TASK, "tryUnfork()Z", .exit = JR_CALL(unforked, JR_THIS, JR_RESULT)},
-    {TASK, "cancel(Z)", .exit = JR_CALL(jr_task_cancelled, JR_THIS)},
+    {TASK, "cancel(Z)", .entry = JR_CALL(cancelling, JR_THIS),
+     .exit = JR_CALL(jr_task_cancelled, JR_THIS)},
     {TASK, "trySetCancelled()", .exit = JR_CALL(jr_task_cancelled, JR_THIS),
      .need = JR_SITE_OPTIONAL},
     {SCHEDULER, "loop(", .entry = {jr_worker_idle}},
