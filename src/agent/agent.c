@@ -1,4 +1,5 @@
 /* The entry points, and the JVM's life as the agent sees it. */
+#include "agent/jvm/headers.h"
 #include "agent/jvm/method_ids.h"
 #include "agent/jvm/roles.h"
 #include "agent/jvm/unsafe.h"
@@ -20,6 +21,7 @@ static bool has_probes(JNIEnv *jni)
 {
     static bool defined;
     if (!defined && jr_vm_start(jni)) {
+        jr_headers_start(jni);
         jr_method_ids_start(jni);
         jr_unsafe_start(jni);
         jr_roles_start(jni);

@@ -20,6 +20,7 @@ libJRastro_so_SOURCES = \
 	src/agent/hotspot/threads.c src/agent/hotspot/threads.h \
 	src/agent/jvm/command.c src/agent/jvm/command.h \
 	src/agent/jvm/fields.c src/agent/jvm/fields.h \
+	src/agent/jvm/headers.c src/agent/jvm/headers.h \
 	src/agent/jvm/jvm.c src/agent/jvm/jvm.h \
 	src/agent/jvm/layouts.c src/agent/jvm/layouts.h \
 	src/agent/jvm/loaded.c src/agent/jvm/loaded.h \

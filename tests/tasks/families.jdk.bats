@@ -97,6 +97,28 @@ load tasks
     done
 }
 
+# check_redeploys OPTIONS JVM_FLAG...
+# shellcheck disable=SC2016 # names of nested classes
+check_redeploys() {
+    local class
+    rm -rf raw
+    traced "light,$1" "${@:2}" Redeploys >/dev/null 2>&1
+    report_tasks raw
+    for class in 'Redeploys$Red' 'Redeploys$Blue'; do
+        assert_equal "$(sums "$OUTCOMES" "task=$class")" '10 0 0 0'
+        assert_equal "$(events_in raw park "blocker=$class" | wc -l)" 10
+    done
+}
+
+@test "a class that takes an unloaded one's place is told from it, whatever the headers' layout" {
+    check_redeploys '' -XX:+UseSerialGC
+    check_redeploys '' -XX:-UseCompressedOops -XX:-UseCompressedClassPointers
+    check_redeploys '' -XX:-UsePerfData
+    check_redeploys watch=Redeploys.rounds "$DEBUGGER"
+    ((JDK_VERSION < 17)) || check_redeploys '' -XX:+UseZGC
+    ((JDK_VERSION < 25)) || check_redeploys '' -XX:+UseCompactObjectHeaders -XX:+UseShenandoahGC
+}
+
 @test "tasks keep their hand-overs through a class histogram" {
     only_on_ends
     traced light -XX:+UseSerialGC Memory histogram

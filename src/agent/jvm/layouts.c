@@ -1,5 +1,6 @@
 #include "agent/jvm/layouts.h"
 
+#include "agent/jvm/headers.h"
 #include "agent/jvm/members.h"
 #include "base/strings.h"
 
@@ -15,8 +16,9 @@ enum {
 
 struct jr_layout_class {
     struct jr_layout_class *_Atomic next;
+    _Atomic uint64_t key; /* the last that its class had */
     bool fits;
-    jweak class; /* a strong reference in a shortcut */
+    jweak class;
     jfieldID fields[JR_LAYOUT_FIELDS];
 };
 
@@ -46,37 +48,7 @@ static jfieldID find_field(JNIEnv *jni, jclass start, const char *name, const ch
     return found;
 }
 
-/* The JDK's loaders and that of the class path never unload a class. */
-static bool is_permanent(JNIEnv *jni, jclass class)
-{
-    jobject loader = NULL;
-    if ((*jr_vm.jvmti)->GetClassLoader(jr_vm.jvmti, class, &loader) != JVMTI_ERROR_NONE)
-        return false;
-    char *name = loader != NULL ? jr_vm_class_name((*jni)->GetObjectClass(jni, loader)) : NULL;
-    const bool is_system_loader = name != NULL && jr_has_suffix(name, "$AppClassLoader") &&
-                                  (jr_has_prefix(name, "jdk/") || jr_has_prefix(name, "sun/"));
-    jr_vm_free(name);
-    return is_system_loader || jr_vm_is_jdk_loader(jni, loader);
-}
-
-/* Every instance of `type` fits, which takes one call to the JVM to see, and not three. */
-static void add_shortcut(JNIEnv *jni, struct jr_layout *layout, jclass type,
-                         struct jr_layout_class found)
-{
-    struct jr_layout_class *entry =
-        layout->shortcut == NULL && is_permanent(jni, type) ? malloc(sizeof *entry) : NULL;
-    if (entry == NULL)
-        return;
-    *entry = found;
-    entry->class = (*jni)->NewGlobalRef(jni, type);
-    struct jr_layout_class *none = NULL;
-    if (entry->class != NULL && atomic_compare_exchange_strong(&layout->shortcut, &none, entry))
-        return;
-    (*jni)->DeleteGlobalRef(jni, entry->class);
-    free(entry);
-}
-
-static struct jr_layout_class look_up(JNIEnv *jni, struct jr_layout *layout, jclass class)
+static struct jr_layout_class look_up(JNIEnv *jni, const struct jr_layout *layout, jclass class)
 {
     struct jr_layout_class found = {.fits = false};
     if ((*jni)->PushLocalFrame(jni, 8) != JNI_OK) {
@@ -90,8 +62,6 @@ static struct jr_layout_class look_up(JNIEnv *jni, struct jr_layout *layout, jcl
         found.fields[i] = find_field(jni, class, layout->fields[i].name, layout->fields[i].type);
         found.fits = found.fields[i] != NULL;
     }
-    if (found.fits)
-        add_shortcut(jni, layout, layout->fields[0].name != NULL ? class : supertype, found);
     (void)(*jni)->PopLocalFrame(jni, NULL);
     return found;
 }
@@ -115,38 +85,45 @@ static void remember(JNIEnv *jni, struct jr_layout_class *_Atomic *end, jclass c
     free(entry);
 }
 
-static struct jr_layout_class class_of(JNIEnv *jni, struct jr_layout *layout, jobject object)
+/* The result is an entry of the layout, or else `spare`. */
+static const struct jr_layout_class *class_of(JNIEnv *jni, struct jr_layout *layout, jobject object,
+                                              struct jr_layout_class *spare)
 {
-    const struct jr_layout_class *shortcut = layout->shortcut;
-    if (shortcut != NULL && (*jni)->IsInstanceOf(jni, object, shortcut->class))
-        return *shortcut;
+    const uint64_t key = jr_class_key(jni, object);
+    struct jr_layout_class *known;
+    for (known = layout->classes; key != 0 && known != NULL; known = known->next)
+        if (known->key == key)
+            return known;
     jclass class = (*jni)->GetObjectClass(jni, object);
     struct jr_layout_class *_Atomic *link = &layout->classes;
-    struct jr_layout_class *known;
     size_t count = 0;
     for (; (known = *link) != NULL && !jr_vm_refers_to(jni, known->class, class); count++)
         link = &known->next;
-    const struct jr_layout_class found = known != NULL ? *known : look_up(jni, layout, class);
+    if (known == NULL)
+        *spare = look_up(jni, layout, class);
+    else if (key != 0)
+        known->key = key;
     if (known == NULL && count < MOST_CLASSES)
-        remember(jni, link, class, found);
+        remember(jni, link, class, *spare);
     (*jni)->DeleteLocalRef(jni, class);
-    return found;
+    return known != NULL ? known : spare;
 }
 
 bool jr_layout_read(JNIEnv *jni, struct jr_layout *layout, jobject object, jvalue *values)
 {
     if (object == NULL)
         return false;
-    const struct jr_layout_class class = class_of(jni, layout, object);
-    for (size_t i = 0; class.fits && i < JR_LAYOUT_FIELDS && class.fields[i] != NULL; i++) {
+    struct jr_layout_class spare;
+    const struct jr_layout_class *class = class_of(jni, layout, object, &spare);
+    for (size_t i = 0; class->fits && i < JR_LAYOUT_FIELDS && class->fields[i] != NULL; i++) {
         if (*layout->fields[i].type == 'I')
-            values[i].i = (*jni)->GetIntField(jni, object, class.fields[i]);
+            values[i].i = (*jni)->GetIntField(jni, object, class->fields[i]);
         else if (*layout->fields[i].type == 'Z')
-            values[i].z = (*jni)->GetBooleanField(jni, object, class.fields[i]);
+            values[i].z = (*jni)->GetBooleanField(jni, object, class->fields[i]);
         else
-            values[i].l = (*jni)->GetObjectField(jni, object, class.fields[i]);
+            values[i].l = (*jni)->GetObjectField(jni, object, class->fields[i]);
     }
-    return class.fits;
+    return class->fits;
 }
 
 jobject jr_layout_follow(JNIEnv *jni, struct jr_layout *layout, jobject object)

@@ -22,7 +22,7 @@ struct jr_layout {
     } fields[JR_LAYOUT_FIELDS];
     /* If not NULL, a pattern for its class, a superclass or an interface: see members.h. */
     const char *supertype;
-    struct jr_layout_class *_Atomic classes, *_Atomic shortcut;
+    struct jr_layout_class *_Atomic classes;
 };
 
 /*

@@ -38,6 +38,12 @@ struct spelling {
     bool is_hexadecimal, has_other;
 };
 
+static bool is_vowel(char letter)
+{
+    return letter == 'a' || letter == 'e' || letter == 'i' || letter == 'o' || letter == 'u' ||
+           letter == 'y';
+}
+
 static struct spelling spell(const char *segment, size_t length)
 {
     struct spelling spelling = {.is_hexadecimal = true};
@@ -50,11 +56,11 @@ static struct spelling spell(const char *segment, size_t length)
             word = consonants = 0;
         if (!jr_is_letter(letter)) {
             spelling.dots += letter == '.';
-            spelling.has_other |= strchr("-_.$", letter) == NULL;
+            spelling.has_other |= letter != '-' && letter != '_' && letter != '.' && letter != '$';
             continue;
         }
         spelling.words += word++ == 0;
-        consonants = strchr("aeiouy", letter) == NULL ? consonants + 1 : 0;
+        consonants = is_vowel(letter) ? 0 : consonants + 1;
         spelling.is_hexadecimal &= letter <= 'f';
         if (spelling.longest_word < word)
             spelling.longest_word = word;
@@ -71,7 +77,8 @@ static bool is_name(const char *segment, size_t length)
         return false;
     const struct spelling spelling = spell(segment, length);
     if (spelling.has_other)
-        return is_version(segment, length) || jr_is_one_of(segment, length, WORDS_WITH_DIGITS);
+        return spelling.words > 0 &&
+               (is_version(segment, length) || jr_is_one_of(segment, length, WORDS_WITH_DIGITS));
     if (spelling.words > 0 && spelling.dots > 1)
         return false;
     return length < SHORTEST_TOKEN ||
@@ -83,17 +90,24 @@ static bool is_name(const char *segment, size_t length)
 /* A request to a proxy starts with a scheme and a host, and perhaps a password. */
 static const char *skip_authority(const char *target)
 {
-    const char *scheme_end = target + strspn(target, LOWER UPPER);
+    const char *scheme_end = target;
+    while (jr_is_letter(*scheme_end))
+        scheme_end++;
     if (strncmp(scheme_end, "://", 3) != 0)
         return target;
     return scheme_end + 3 + strcspn(scheme_end + 3, "/?#");
 }
 
+static bool ends_path(char character)
+{
+    return character == '\0' || character == '?' || character == '#';
+}
+
 static void add_path(struct jr_bounded_text *route, const char *path)
 {
-    if (strchr("?#", *path) != NULL)
+    if (ends_path(*path))
         jr_bounded_add_string(route, "/");
-    while (strchr("?#", *path) == NULL && !route->is_cut) {
+    while (!ends_path(*path) && !route->is_cut) {
         /* A parameter, such as ;jsessionid=, is dropped like a query string. */
         const size_t length = strcspn(path, "/;?#");
         if (is_name(path, length) || (length == 1 && *path == '*'))
@@ -120,7 +134,9 @@ struct jr_route_text jr_route_of(const char *method, const char *target)
     struct jr_route_text result;
     struct jr_bounded_text route = jr_bounded_open(result.text, sizeof result.text);
     if (method != NULL) {
-        const size_t length = strspn(method, UPPER "-");
+        size_t length = 0;
+        while (jr_is_upper(method[length]) || method[length] == '-')
+            length++;
         const bool is_method = length > 0 && length <= LONGEST_METHOD && method[length] == '\0';
         jr_bounded_add_string(&route, is_method ? method : "{method}");
         jr_bounded_add_string(&route, " ");

@@ -3,6 +3,10 @@
 
 #define CHANNEL "/jetty/server/HttpChannel"
 
+enum {
+    HEADERS_AT_ONCE = 8
+};
+
 static struct jr_layout request_layout = {
     .fields = {{"_method", JR_STRING_TYPE}, {"_uri", "L"}, {"_fields", "L"}}};
 static struct jr_layout uri_layout = {
@@ -19,11 +23,8 @@ static bool is_traceparent(JNIEnv *jni, jobject header)
 {
     char text[3 * sizeof JR_TRACEPARENT];
     jstring name = jr_layout_follow(jni, &name_layout, header);
-    const bool is_it = name != NULL &&
-                       (*jni)->GetStringLength(jni, name) == sizeof JR_TRACEPARENT - 1 &&
-                       jr_copy_string(jni, name, text, sizeof text) && jr_is_traceparent(text);
-    (*jni)->DeleteLocalRef(jni, name);
-    return is_it;
+    return name != NULL && (*jni)->GetStringLength(jni, name) == sizeof JR_TRACEPARENT - 1 &&
+           jr_copy_string(jni, name, text, sizeof text) && jr_is_traceparent(text);
 }
 
 static void read_traceparent(JNIEnv *jni, jobject headers, struct jr_request_head *head)
@@ -32,14 +33,18 @@ static void read_traceparent(JNIEnv *jni, jobject headers, struct jr_request_hea
     *head->traceparent = '\0';
     if (!jr_layout_read(jni, &growing_headers_layout, headers, list))
         (void)jr_layout_read(jni, &headers_layout, headers, list);
-    jobject header;
-    for (jint i = 0; i < list[1].i && (header = jr_element_of(jni, list[0].l, i)) != NULL; i++) {
+    const jint count =
+        list[0].l != NULL ? JR_MIN(list[1].i, (*jni)->GetArrayLength(jni, list[0].l)) : 0;
+    for (jint i = 0; i < count; i++) {
+        /* One call for several references is cheaper than one to delete each. */
+        if (i % HEADERS_AT_ONCE == HEADERS_AT_ONCE - 1)
+            jr_vm_expect_references(jni, 2 * HEADERS_AT_ONCE);
+        jobject header = (*jni)->GetObjectArrayElement(jni, list[0].l, i);
         if (is_traceparent(jni, header)) {
             (void)jr_copy_string(jni, jr_layout_follow(jni, &value_layout, header),
                                  head->traceparent, sizeof head->traceparent);
             return;
         }
-        (*jni)->DeleteLocalRef(jni, header);
     }
 }
 

@@ -29,8 +29,17 @@ struct jr_run_levels {
     uint64_t with_run; /* a bit for each level */
 };
 
+/* One OS thread's latest finds among the executors and the classes of tasks. */
+struct jr_task_cache {
+    struct jr_weak_cache by_address;
+    struct {
+        uint64_t key;
+        struct jr_task_class *class;
+    } by_key[8];
+};
+
 struct jr_thread_tasks {
-    struct jr_weak_cache *cache; /* a platform thread's, which those that it carries use too */
+    struct jr_task_cache *cache; /* a platform thread's, which those that it carries use too */
     /* It points to `own_levels`, unless the thread has a slot in sums.c. */
     struct jr_run_levels *levels;
     struct jr_run_levels own_levels;
@@ -54,7 +63,7 @@ struct jr_task_context {
     struct jr_tasks *tasks;
     struct jr_java_thread *thread;
     struct jr_thread_tasks *own;
-    struct jr_weak_cache *cache;
+    struct jr_task_cache *cache;
 };
 
 /* False if nothing is to be recorded. */

@@ -1,8 +1,10 @@
 #include "agent/sources/tasks/naming.h"
 
+#include "agent/jvm/headers.h"
 #include "agent/recording/intern.h"
 #include "agent/sources/tasks/lambdas.h"
 #include "agent/writer/clock.h"
+#include "base/hash.h"
 #include "base/strings.h"
 
 #include <ctype.h>
@@ -30,7 +32,7 @@ bool jr_naming_start(struct jr_recording *recording, struct jr_tasks *tasks,
 
 static struct jr_task_class *find(const struct jr_task_context *context, jobject object)
 {
-    return jr_weak_find(context->tasks->known, context->cache, context->jni, object);
+    return jr_weak_find(context->tasks->known, &context->cache->by_address, context->jni, object);
 }
 
 /* A ring keeps the name for as long as the object lives. */
@@ -149,18 +151,30 @@ static void describe_class(struct jr_recording *recording, JNIEnv *jni,
     }
 }
 
-bool jr_task_of(const struct jr_task_context *context, jobject object, struct jr_task *task)
+static struct jr_task_class *class_of(const struct jr_task_context *context, jobject object)
 {
     JNIEnv *jni = context->jni;
+    jclass class = (*jni)->GetObjectClass(jni, object);
+    struct jr_task_class *known = find(context, class);
+    if (known != NULL)
+        return known;
+    struct jr_task_class fresh = {0};
+    describe_class(context->recording, jni, &fresh, (*jni)->NewLocalRef(jni, class));
+    return remember(context, class, &fresh);
+}
+
+bool jr_task_of(const struct jr_task_context *context, jobject object, struct jr_task *task)
+{
     if (object == NULL)
         return false;
-    jclass class = (*jni)->GetObjectClass(jni, object);
-    *task = (struct jr_task){object, find(context, class)};
-    if (task->class == NULL) {
-        struct jr_task_class fresh = {0};
-        describe_class(context->recording, jni, &fresh, (*jni)->NewLocalRef(jni, class));
-        task->class = remember(context, class, &fresh);
+    struct jr_task_cache *cache = context->cache;
+    const uint64_t key = jr_class_key(context->jni, object);
+    const size_t index = jr_digest(0, key) % JR_COUNT(cache->by_key);
+    if (key == 0 || cache->by_key[index].key != key || cache->by_key[index].class == NULL) {
+        cache->by_key[index].class = class_of(context, object);
+        cache->by_key[index].key = key;
     }
+    *task = (struct jr_task){object, cache->by_key[index].class};
     return task->class != NULL;
 }
 

@@ -1,4 +1,5 @@
 /* Object.notify and notifyAll, for which JVMTI has no event. */
+#include "agent/jvm/headers.h"
 #include "agent/probes/natives.h"
 #include "agent/recording/intern.h"
 #include "agent/sources/waits/holders.h"
@@ -29,6 +30,11 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
  */
 static void call_and_write(JNIEnv *jni, jobject object, bool all)
 {
+    const struct jr_recording *recording = jr_recording_current();
+    if (recording == NULL || (recording->options.light && !jr_may_have_waiters(jni, object))) {
+        (all ? jvm_notify_all : jvm_notify)(jni, object);
+        return;
+    }
     const bool writes_first = jr_vm.version >= JR_FIRST_JDK_THAT_WAKES_AT_NOTIFY;
     if (writes_first && jr_vm_holds_lock(jni, object))
         write_notify(jni, object, all);

@@ -1,12 +1,14 @@
 #include "agent/sources/waits/synchronizer.h"
 
 #include "agent/jvm/fields.h"
+#include "agent/jvm/headers.h"
 #include "agent/jvm/members.h"
 #include "agent/probes/probe.h"
 #include "agent/recording/intern.h"
 #include "agent/recording/unavailable.h"
 #include "agent/sources/waits/wait.h"
 #include "base/glob.h"
+#include "base/hash.h"
 
 #define LOCKS "java/util/concurrent/locks/"
 
@@ -57,6 +59,10 @@ struct synchronizers {
     /* Whether the agent's thread can read objects, and if not, whether it has said so. */
     bool can_peek;
     bool has_reported;
+    /* Tags by their classes' keys. `check` is the two combined, so a torn pair matches no key. */
+    struct recent_class {
+        _Atomic uint64_t check, tag;
+    } recent[64];
 };
 
 static uint32_t inherited_traits(JNIEnv *jni, jclass class)
@@ -77,7 +83,7 @@ static jvmtiEnv *tags_of(const struct jr_recording *recording)
     return recording->sources[JR_SOURCE_synchronizers].jvmti;
 }
 
-static uint64_t describe(struct jr_recording *recording, JNIEnv *jni, jobject blocker)
+static uint64_t read_tag(struct jr_recording *recording, JNIEnv *jni, jobject blocker)
 {
     jvmtiEnv *tags = tags_of(recording);
     jclass class = (*jni)->GetObjectClass(jni, blocker);
@@ -89,6 +95,23 @@ static uint64_t describe(struct jr_recording *recording, JNIEnv *jni, jobject bl
     }
     (*jni)->DeleteLocalRef(jni, class);
     return (uint64_t)tag;
+}
+
+static uint64_t describe(struct jr_recording *recording, JNIEnv *jni, jobject blocker)
+{
+    struct synchronizers *state = recording->sources[JR_SOURCE_synchronizers].state;
+    const uint64_t key = jr_class_key(jni, blocker);
+    if (key == 0)
+        return read_tag(recording, jni, blocker);
+    const uint64_t hash = jr_digest(0, key);
+    struct recent_class *recent = &state->recent[hash % JR_COUNT(state->recent)];
+    uint64_t tag = recent->tag;
+    if (recent->check != jr_digest(hash, tag) ||
+        !jr_names_renew(&recording->names, JR_TABLE_NAME, (uint32_t)tag)) {
+        recent->tag = tag = read_tag(recording, jni, blocker);
+        recent->check = jr_digest(hash, tag);
+    }
+    return tag;
 }
 
 static uint64_t owner_of(JNIEnv *jni, jobject synchronizer)
