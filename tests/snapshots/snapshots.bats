@@ -138,10 +138,14 @@ past_ms() {
 }
 
 @test "a snapshot has every JVM, and explains a victim across them" {
-    run -0 --separate-stderr jrastro-record --light --trigger 200ms -- "$SERVERS/gateway/run"
+    # On a busy machine the warm-up takes the first snapshot, so the load lasts until a second.
+    run -0 --separate-stderr jrastro-record --light --trigger 200ms -- "$SERVERS/gateway/run" 14
     local snapshots=(run.2*.rst)
-    assert_equal "$(quietly summary_value "${snapshots[0]}" jvms)" 2
-    assert_contains "$(quietly jrastro-explain --request '*' "${snapshots[0]}")" 'of shop.Backend'
+    assert_equal "$(quietly summary_value "${snapshots[-1]}" jvms)" 2
+    run -0 quietly jrastro-explain --request 'GET /pay' "${snapshots[-1]}"
+    assert_contains "${lines[0]}" 'of shop.Gateway'
+    assert_contains "$output" 'of shop.Backend'
+    assert_contains "$output" 'while GET /settle had a transaction open'
 }
 
 @test "options that do not go together are refused" {

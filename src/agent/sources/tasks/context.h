@@ -36,6 +36,7 @@ struct jr_task_cache {
         uint64_t key;
         struct jr_task_class *class;
     } by_key[8];
+    size_t oldest;
 };
 
 struct jr_thread_tasks {

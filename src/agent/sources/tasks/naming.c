@@ -4,7 +4,6 @@
 #include "agent/recording/intern.h"
 #include "agent/sources/tasks/lambdas.h"
 #include "agent/writer/clock.h"
-#include "base/hash.h"
 #include "base/strings.h"
 
 #include <ctype.h>
@@ -163,18 +162,25 @@ static struct jr_task_class *class_of(const struct jr_task_context *context, job
     return remember(context, class, &fresh);
 }
 
+static struct jr_task_class *cached_class_of(const struct jr_task_context *context, jobject object)
+{
+    struct jr_task_cache *cache = context->cache;
+    const uint64_t key = jr_class_key(context->jni, object);
+    for (size_t i = 0; key != 0 && i < JR_COUNT(cache->by_key); i++)
+        if (cache->by_key[i].key == key)
+            return cache->by_key[i].class;
+    struct jr_task_class *class = class_of(context, object);
+    const size_t index = cache->oldest++ % JR_COUNT(cache->by_key);
+    cache->by_key[index].key = class != NULL ? key : 0;
+    cache->by_key[index].class = class;
+    return class;
+}
+
 bool jr_task_of(const struct jr_task_context *context, jobject object, struct jr_task *task)
 {
     if (object == NULL)
         return false;
-    struct jr_task_cache *cache = context->cache;
-    const uint64_t key = jr_class_key(context->jni, object);
-    const size_t index = jr_digest(0, key) % JR_COUNT(cache->by_key);
-    if (key == 0 || cache->by_key[index].key != key || cache->by_key[index].class == NULL) {
-        cache->by_key[index].class = class_of(context, object);
-        cache->by_key[index].key = key;
-    }
-    *task = (struct jr_task){object, cache->by_key[index].class};
+    *task = (struct jr_task){object, cached_class_of(context, object)};
     return task->class != NULL;
 }
 

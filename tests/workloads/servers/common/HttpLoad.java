@@ -13,6 +13,8 @@ import java.util.concurrent.ExecutionException;
 /** Load's client for HTTP/1.1. It is small, so that its own work adds little to its times. */
 public final class HttpLoad implements Load.Client {
     private static final int TIMEOUT_MS = 60_000;
+    /** Servers close a connection that has been idle for 30 s. */
+    private static final long LONGEST_IDLE_NS = 20_000_000_000L;
 
     /** A kept-alive connection. Answers must give their length. */
     public static final class Connection implements AutoCloseable {
@@ -75,7 +77,10 @@ public final class HttpLoad implements Load.Client {
 
     @Override
     public Load.Answer call(String path, int id) throws IOException {
-        Connection kept = idle.poll();
+        Connection kept;
+        while ((kept = idle.poll()) != null && System.nanoTime() - kept.sentAt > LONGEST_IDLE_NS) {
+            kept.close();
+        }
         Connection connection = kept != null ? kept : new Connection(port);
         connection.send(request(path + "?id=" + id, Load.traceparent(id)));
         Load.Answer answer = connection.receive();
