@@ -2,8 +2,8 @@
 # shellcheck disable=SC2154 # measure.bash sets these
 
 # Two JVMs differ by 5% through their compilers alone, so each tool takes turns in one JVM.
+# A shared machine's speed drifts by more, so an untraced twin is measured after each measurement.
 TURNS=(untraced light again default profile)
-SERVER_ROUNDS=2
 
 # load_server SECONDS: sets `requests` and `p99_us`.
 load_server() {
@@ -61,17 +61,27 @@ settle() {
     done
 }
 
-# take_turn TURN: adds lines to the file of that name: CPU time a request, p99, and bytes a request.
+# Sets `cpu_us` to the CPU time of a request, over one second.
+time_requests() {
+    local before
+    before=$(server_cpu_us)
+    load_server 1
+    cpu_us=$(calc "($(server_cpu_us) - $before) / $requests")
+}
+
+# take_turn TURN: adds lines to the file of that name. Each has a request's CPU time against the
+# twin's, the p99, and a request's bytes and CPU time.
 take_turn() {
-    local cpu_before bytes_before=0 bytes=0
+    local bytes_before=0 bytes=0 cpu_us own_us rest
     begin_turn "$1"
     settle 6
     for _ in 1 2 3; do
         [[ $1 != light ]] || bytes_before=$(written_bytes)
-        cpu_before=$(server_cpu_us)
-        load_server 1
+        time_requests
         [[ $1 != light ]] || bytes=$(($(written_bytes) - bytes_before))
-        echo "$(calc "($(server_cpu_us) - $cpu_before) / $requests") $p99_us $((bytes / requests))" >>"$1"
+        own_us=$cpu_us rest="$p99_us $((bytes / requests)) $cpu_us"
+        server=$twin url=$twin_url time_requests
+        echo "$(calc "$own_us / $cpu_us") $rest" >>"$1"
     done
     end_turn "$1"
 }
@@ -87,7 +97,7 @@ against_untraced() {
 }
 
 show_server() {
-    figure "$1, CPU time a request untraced" "$(median_of untraced 1)" us
+    figure "$1, CPU time a request untraced" "$(median_of untraced 4)" us
     figure "$1, CPU time: untraced again / untraced" "$(against_untraced again 1)" x 'the noise'
     target "$1, CPU time: --light / untraced" "$(against_untraced light 1)" x '<= 1.05'
     figure "$1, CPU time: JFR's default / untraced" "$(against_untraced default 1)" x
@@ -105,13 +115,11 @@ show_server() {
     fi
 }
 
-measure_server() {
-    local server url recorder requests p99_us round turn stay
-    rm -f stay serving "${TURNS[@]}"
-    mkfifo stay
-    java -XX:+EnableDynamicAgentLoading -cp "$class_path" "shop.$1" <stay >serving 2>errors &
+# start_server CLASS: sets `server` and `url` once it is warm. It ends when `stay` is closed.
+start_server() {
+    rm -f serving
+    java -XX:+EnableDynamicAgentLoading -cp "$class_path" "shop.$1" <stay >serving 2>errors {stay}>&- &
     server=$!
-    exec {stay}>stay
     until grep -qs '^port ' serving; do
         kill -0 "$server"
         sleep 0.1
@@ -119,13 +127,23 @@ measure_server() {
     url=http://127.0.0.1:$(sed -n 's/^port //p' serving)/items/7
     load_server 5
     settle 15
-    for ((round = 0; round < SERVER_ROUNDS; round++)); do
+}
+
+measure_server() {
+    local server url twin twin_url recorder requests p99_us round turn stay
+    rm -f stay "${TURNS[@]}"
+    mkfifo stay
+    exec {stay}<>stay
+    start_server "$1"
+    twin=$server twin_url=$url
+    start_server "$1"
+    for ((round = 0; round < 2 * REPEATS; round++)); do
         for turn in "${TURNS[@]}"; do
             take_turn "$turn"
         done
     done
     exec {stay}>&-
-    wait "$server"
+    wait "$server" "$twin"
     show_server "$1"
     local stat_wall
     best jrastro-stat turn.rst

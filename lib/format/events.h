@@ -237,17 +237,17 @@
     X(0x5b, SOCKET_READ, socket_read, F(NUMBER, route) F(NUMBER, socket) F(NUMBER, offset) \
       F(NUMBER, bytes) F(NUMBER, waited_ns), EVENT(NONE)) \
     /* The thread works for a request that arrived `waited_ns` ago. Text: its literal target. */ \
-    X(0x81, REQUEST_BEGIN, request_begin, F(NUMBER, key) F(NAME, route) F(NUMBER, waited_ns) \
+    X(0x73, REQUEST_BEGIN, request_begin, F(NUMBER, key) F(NAME, route) F(NUMBER, waited_ns) \
       F(NUMBER, trace_high) F(NUMBER, trace_low) F(NUMBER, parent_span), STREAM_ONLY()) \
     /* The thread works for that request from here on, or for none. */ \
-    X(0x82, REQUEST_TURN, request_turn, F(NUMBER, key), STREAM_ONLY()) \
+    X(0x74, REQUEST_TURN, request_turn, F(NUMBER, key), STREAM_ONLY()) \
     /* Any thread may end a request. `status` is HTTP's or gRPC's. */ \
-    X(0x83, REQUEST_END, request_end, F(NUMBER, key) F(NUMBER, status) F(REQUEST_FATE, fate), \
+    X(0x75, REQUEST_END, request_end, F(NUMBER, key) F(NUMBER, status) F(REQUEST_FATE, fate), \
       STREAM_ONLY()) \
     /* A thread has one query at a time. `transaction` is the one that stays open after it. */ \
-    X(0x84, QUERY_BEGIN, query_begin, F(NAME, sql) F(FRAME, frame), STREAM_ONLY()) \
-    X(0x85, QUERY_END, query_end, F(FLAG, failed) F(NUMBER, transaction), STREAM_ONLY()) \
-    X(0x86, TRANSACTION_END, transaction_end, F(NUMBER, transaction), STREAM_ONLY()) \
+    X(0x76, QUERY_BEGIN, query_begin, F(NAME, sql) F(FRAME, frame), STREAM_ONLY()) \
+    X(0x77, QUERY_END, query_end, F(FLAG, failed) F(NUMBER, transaction), STREAM_ONLY()) \
+    X(0x78, TRANSACTION_END, transaction_end, F(NUMBER, transaction), STREAM_ONLY()) \
     /* A task's run. `from`, `frame`, `method` and `parent` say where it was handed over. */ \
     X(0x6d, TASK, task, F(NAME, executor) F(DURATION, duration) F(NAME, task) F(THREAD, from) \
       F(NUMBER, queue_ns) F(FRAME, frame) F(METHOD, method) F(FLAG, inferred) F(NUMBER, id) \

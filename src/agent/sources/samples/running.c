@@ -26,7 +26,7 @@ enum {
     HEAVIEST_BURST = 32,
     /* Under `light`, after so many samples, only one burst in so many has its stack taken. */
     SAMPLES_UNTIL_WARM = 500,
-    WARM_BURSTS_A_STACK = 8,
+    WARM_BURSTS_A_STACK = 2,
     POOLS = 256,
 };
 

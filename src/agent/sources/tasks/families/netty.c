@@ -63,8 +63,9 @@ struct listening {
 static bool read_listening(JNIEnv *jni, const struct jr_hook_values *values, struct listening *out)
 {
     return jr_task_context_of(jni, &out->context) &&
-           jr_task_of(&out->context, values->objects[0], &out->promise) &&
-           jr_task_of(&out->context, values->objects[1], &out->listener);
+           jr_task_of(&out->context, values->objects[1], &out->listener) &&
+           (out->listener.class->traits & JR_TASK_IS_HIDDEN) == 0 &&
+           jr_task_of(&out->context, values->objects[0], &out->promise);
 }
 
 static void listener_added(JNIEnv *jni, const struct jr_hook_values *values)
@@ -169,6 +170,8 @@ static const struct jr_task_rule rules[] = {
     /* These are the empty tasks that wake a loop. */
     {SCHEDULER "$", .traits = JR_TASK_IS_HIDDEN},
     {EXECUTOR "$1;", .traits = JR_TASK_IS_HIDDEN},
+    /* This listener only counts the parts of a write, each of which has one. */
+    {CONCURRENT "PromiseCombiner$", .traits = JR_TASK_IS_HIDDEN},
     /* This one calls the listeners that a promise has. */
     {PROMISE "$", .traits = JR_TASK_IS_SHARED},
     {0},
