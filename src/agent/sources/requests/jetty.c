@@ -4,7 +4,7 @@
 #define CHANNEL "/jetty/server/HttpChannel"
 
 enum {
-    HEADERS_AT_ONCE = 8
+    FEW_HEADERS = 6
 };
 
 static struct jr_layout request_layout = {
@@ -35,10 +35,10 @@ static void read_traceparent(JNIEnv *jni, jobject headers, struct jr_request_hea
         (void)jr_layout_read(jni, &headers_layout, headers, list);
     const jint count =
         list[0].l != NULL ? JR_MIN(list[1].i, (*jni)->GetArrayLength(jni, list[0].l)) : 0;
+    /* One call for all the references is cheaper than one to delete each. */
+    if (count > FEW_HEADERS)
+        jr_vm_expect_references(jni, 2 * count);
     for (jint i = 0; i < count; i++) {
-        /* One call for several references is cheaper than one to delete each. */
-        if (i % HEADERS_AT_ONCE == HEADERS_AT_ONCE - 1)
-            jr_vm_expect_references(jni, 2 * HEADERS_AT_ONCE);
         jobject header = (*jni)->GetObjectArrayElement(jni, list[0].l, i);
         if (is_traceparent(jni, header)) {
             (void)jr_copy_string(jni, jr_layout_follow(jni, &value_layout, header),

@@ -26,7 +26,7 @@ void jr_sampling_repay_stall(struct jr_sampling *sampling)
     if (sampling->next_safepoint_ns == 0)
         jr_names_unavailable(
             &sampling->recording->names, JR_GROUP_STACKS, JR_EXTENT_DETAIL,
-            "callers in samples, and the stacks of holders, for some time (this JDK "
+            "callers in samples, and the stacks of holders and open waits, for some time (this JDK "
             "stops all threads for them, and a loop with no safepoint held that up)");
     sampling->next_safepoint_ns =
         jr_clock_ns(CLOCK_MONOTONIC) + (sampling->stall.length_ns * REST_AFTER_STALL);
@@ -50,9 +50,12 @@ static bool read_at_safepoint(struct jr_sampling *sampling, uint64_t java_id, jt
     const uint64_t took = jr_clock_ns(CLOCK_MONOTONIC) - start.clock.monotonic;
     const uint64_t reach = JR_MIN(reach_ns(sampling) - reach_before, took);
     sampling->stopped_ns += sampling->several_run ? took : JR_MIN(took, LONE_SAFEPOINT_NS);
-    if (reach >= SHORTEST_STALL_NS &&
-        jr_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before >= SHORTEST_STALL_NS)
-        sampling->stall = (struct jr_stall){java_id, start.clock.ticks, reach};
+    if (reach < SHORTEST_STALL_NS ||
+        jr_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before < SHORTEST_STALL_NS)
+        return is_read;
+    sampling->stall = (struct jr_stall){java_id, start.clock.ticks, reach};
+    if (sampling->several_run)
+        jr_sampling_repay_stall(sampling);
     return is_read;
 }
 

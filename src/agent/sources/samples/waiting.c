@@ -156,6 +156,9 @@ static bool list_if_due(struct jr_java_thread *thread, void *context)
 
 void jr_sample_waits(struct jr_sampling *sampling)
 {
+    /* An open wait's stack is tried only once, so it stays due until it can be had. */
+    if (jr_sampling_avoids_safepoints(sampling))
+        return;
     struct sweep sweep = {sampling, jr_clock_ns(CLOCK_MONOTONIC),
                           can_afford(sampling->waits_paid_until + CREDIT_NS / 4),
                           can_afford(sampling->holders_paid_until)};
