@@ -129,7 +129,7 @@ check_redeploys() {
 
 @test "a long queue keeps its order through collections, and no hand-over reads all of it again" {
     require_jdk 21
-    local collector lost
+    local collector
     for collector in Serial Z; do
         rm -rf raw
         # To read 200,000 addresses took over 10 ms of CPU time.

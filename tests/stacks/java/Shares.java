@@ -135,7 +135,7 @@ public final class Shares {
     }
 
     static void steadyOnCarrier() {
-        for (int i = 0; i < 2 * 500; i++) both();
+        for (int i = 0; i < 2 * 1500; i++) both();
     }
 
     /** A virtual thread has no CPU clock, so the two methods do known amounts of the same work. */
@@ -144,7 +144,7 @@ public final class Shares {
         Class<?> type = Class.forName("java.lang.Thread$Builder");
         type.getMethod("name", String.class).invoke(builder, "virtual");
         ThreadFactory factory = (ThreadFactory) type.getMethod("factory").invoke(builder);
-        for (int i = 1500; i >= 0; i--) {
+        for (int i = 4500; i >= 0; i--) {
             Thread thread = factory.newThread(i > 0 ? Shares::briefOnCarrier : Shares::steadyOnCarrier);
             thread.start();
             thread.join();
