@@ -46,11 +46,12 @@ survives_with() {
     export GLIBC_TUNABLES=glibc.malloc.tcache_count=0
     run -0 --separate-stderr "${TRACED[@]}" -Xint -XX:+UseSerialGC -Xlog:class+unload:unloads \
         Survivor unload
-    # The least that malloc gives is 32 bytes. Each 32 KiB chunk that the JVM pools adds 8.
+    # The warm-up is long, since samples keep finding new lines of the JDK's loader at first.
+    # The least that malloc gives is 32 bytes. Each 32 KiB chunk that the JVM pools adds 4.
     # Before JDK 26, the JVM keeps a block of ids for each loader that was in a stack, which adds 16.
-    assert_between "$output" -1000 36
-    assert_between "$(grep -c 'unloading class Work' unloads)" 4900 5000
-    holds 5000 yes
+    assert_between "$output" -1000 31
+    assert_between "$(grep -c 'unloading class Work' unloads)" 14900 15000
+    holds 15000 yes
     # The unloaded classes were in stacks, up to the last.
-    assert_between "$(report_cell raw waits count activity=sleep)" 400 500
+    assert_between "$(report_cell raw waits count activity=sleep)" 1400 1500
 }

@@ -115,10 +115,10 @@ public final class Survivor {
     /** Prints by how many bytes the process grew for each class loaded, once it was warm. */
     static void unload() throws IOException, ReflectiveOperationException {
         Natives.allocatedBytes();
-        loadAndDrop(1000);
+        loadAndDrop(7000);
         long before = Natives.allocatedBytes();
-        loadAndDrop(4000);
-        System.out.println((Natives.allocatedBytes() - before) / 4000);
+        loadAndDrop(8000);
+        System.out.println((Natives.allocatedBytes() - before) / 8000);
     }
 
     static void obey(String order)
