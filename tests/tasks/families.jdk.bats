@@ -65,12 +65,18 @@ load tasks
     assert_between "$(sums summed task=Forks)" $((forks * 3 / 4)) $forks
 }
 
-@test "a summed fork that is cancelled does not count as a run" {
-    assert_equal "$(traced light Cancels)" 198000
+@test "a summed fork that is cancelled does not count as a run, in its own pool" {
+    local pool=0 runs row
+    traced light Cancels >out
     report_tasks raw
-    assert_equal "$(sums count,not_started task=Cancels)" '198000 0'
-    assert_equal $(($(sums cancelled task=Cancels) + $(sums unknown task=Cancels))) 2000
-    assert_between "$(sums summed task=Cancels)" 100000 198000
+    assert_equal "$(xargs <out)" '198000 195000'
+    while read -r runs; do
+        row=(task=Cancels "executor=ForkJoinPool-$((++pool))-worker")
+        assert_equal "$(sums count,not_started "${row[@]}")" "$runs 0"
+        assert_equal $(($(sums cancelled "${row[@]}") + $(sums unknown "${row[@]}"))) $((200000 - runs))
+        assert_between "$(sums summed "${row[@]}")" 100000 "$runs"
+    done <out
+    assert_equal "$(sums count,unknown task=Cancels executor=)" '0 1'
 }
 
 @test "a task whose hand-over is not found after a collection is unknown, and never not_started" {

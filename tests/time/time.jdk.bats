@@ -9,14 +9,16 @@ last_cpu() {
     taskset -cp $$ | sed 's/.*[ ,-]//'
 }
 
-# on_one_cpu [WRAPPER...] -- JAVA_ARGUMENT...: into run.rst. The program's lines go to `out`.
+# on_one_cpu [WRAPPER...] -- JAVA_ARGUMENT...: into run.rst, with the groups changed by $EVENTS.
+# The program's lines go to `out`.
 on_one_cpu() {
     local wrapper=()
     while [[ $1 != -- ]]; do
         wrapper+=("$1")
         shift
     done
-    jrastro-record --light -o run.rst -- taskset -c "$(last_cpu)" "${wrapper[@]}" "$JAVA" -cp "$CLASSES" "${@:2}" >out
+    jrastro-record --light ${EVENTS:+"--events=$EVENTS"} -o run.rst -- \
+        taskset -c "$(last_cpu)" "${wrapper[@]}" "$JAVA" -cp "$CLASSES" "${@:2}" >out
 }
 
 # printed NAME
@@ -33,7 +35,8 @@ assert_cpu_as_kernel_says() {
     done
 }
 
-# Other programs on that CPU make `ready` longer, and nothing shorter.
+# Other programs on that CPU make `ready` longer, and nothing shorter. Samples are off, since an old
+# JDK stops the threads for each, and they then queue for a lock of the JVM's.
 assert_busy_threads() {
     local thread cpu
     assert_cpu_as_kernel_says busy-0 busy-1 busy-2 napper
@@ -50,7 +53,7 @@ assert_busy_threads() {
 
 @test "context switches share one CPU among three busy threads" {
     require_perf_events
-    on_one_cpu -- Timed busy
+    EVENTS=-stacks on_one_cpu -- Timed busy
     assert_equal "$(summary_value run.rst cpu_source)" switches
     assert_busy_threads
     (($(summary_value run.rst cpu_by_clock_ns) < $(time_in run.rst '*' cpu) / 2))
@@ -60,7 +63,7 @@ assert_busy_threads() {
 }
 
 @test "so do CPU clocks, under a filter that kills for asking" {
-    on_one_cpu "$FORBID" perf_event_open -- Timed busy
+    EVENTS=-stacks on_one_cpu "$FORBID" perf_event_open -- Timed busy
     assert_equal "$(summary_value run.rst cpu_source)" clock
     assert_contains "$(summary_value run.rst switches_refused)" seccomp
     assert_busy_threads

@@ -67,6 +67,16 @@ check_straggler() {
     ((JDK_VERSION >= 16)) || assert_contains "$(summary_value raw unavailable)" 'callers in samples'
 }
 
+@test "the safepoints that samples need have their cause, though the JVM only counts them" {
+    ((JDK_VERSION == 8)) || skip "this JVM logs its safepoints"
+    compile_java tests/time
+    traced light -XX:+PrintSafepointStatistics -XX:PrintSafepointStatisticsCount=1 \
+        -cp "$BUILD/tests/time/classes" Timed busy >out
+    local printed
+    printed=$(grep -c GetStackTrace out)
+    assert_between "$(report_cell raw pauses start_ns cause=GetStackTrace | wc -l)" $((printed / 2 + 1)) "$printed"
+}
+
 # check_collector NAME KIND: some pause is of that kind.
 check_collector() {
     logged "" "-XX:+Use$1GC" -Xmx64m Hoarder

@@ -4,11 +4,6 @@
 #include "agent/kernel/memory.h"
 #include "base/array.h"
 
-enum {
-    /* A JNI reference is an address, and a field's id an offset, above this many bits of flags. */
-    FLAG_BITS = 2
-};
-
 static struct {
     size_t size;
     uint64_t base;
@@ -22,7 +17,8 @@ static uint64_t peek_field(uint64_t object, jfieldID field, size_t size)
 
 uint64_t jr_fields_address(jobject reference)
 {
-    return jr_memory_peek((uintptr_t)reference >> FLAG_BITS << FLAG_BITS, sizeof(uint64_t));
+    return jr_memory_peek((uintptr_t)reference >> JR_JNI_FLAG_BITS << JR_JNI_FLAG_BITS,
+                          sizeof(uint64_t));
 }
 
 uint64_t jr_fields_object(uint64_t object, jfieldID field)
@@ -76,9 +72,4 @@ bool jr_fields_start(JNIEnv *jni)
     (*jni)->DeleteLocalRef(jni, name);
     (*jni)->DeleteLocalRef(jni, thread);
     return works;
-}
-
-uint64_t jr_fields_offset(jfieldID field)
-{
-    return (uintptr_t)field >> FLAG_BITS;
 }

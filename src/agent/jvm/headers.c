@@ -2,13 +2,11 @@
 
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/structs.h"
+#include "agent/jvm/fields.h"
 
 #include <stdatomic.h>
 
 enum {
-    /* The id of an instance field is its offset, above these flags. */
-    FLAG_BITS = 2,
-    INSTANCE_FLAGS = 2,
     MARK_OFFSET = 0,
     CLASS_OFFSET = 8,
     COMPACT_CLASS_SHIFT = 42,
@@ -21,10 +19,9 @@ enum {
 static const uint8_t *_Atomic unloaded_classes;
 static bool is_compact;
 
-static uint64_t word_at(JNIEnv *jni, jobject object, uintptr_t offset)
+static uint64_t word_at(JNIEnv *jni, jobject object, uint64_t offset)
 {
-    return (uint64_t)(*jni)->GetLongField(jni, object,
-                                          (jfieldID)(offset << FLAG_BITS | INSTANCE_FLAGS));
+    return (uint64_t)(*jni)->GetLongField(jni, object, jr_fields_id_at(offset));
 }
 
 static uint32_t class_word(JNIEnv *jni, jobject object)
@@ -60,9 +57,9 @@ static bool tells_classes_apart(JNIEnv *jni)
 
 void jr_headers_start(JNIEnv *jni)
 {
-    const uintptr_t flags = (uintptr_t)jr_vm.thread_id % (1U << FLAG_BITS);
+    const bool knows_ids = jr_fields_id_at(jr_fields_offset(jr_vm.thread_id)) == jr_vm.thread_id;
     is_compact = jr_hotspot_flag_is_set("UseCompactObjectHeaders");
-    if (!jr_vm.is_untested && flags == INSTANCE_FLAGS &&
+    if (!jr_vm.is_untested && knows_ids &&
         (is_compact || jr_hotspot_flag_is_set("UseCompressedClassPointers")) &&
         !looks_fields_up() && tells_classes_apart(jni))
         unloaded_classes = jr_counter_find("java.cls.unloadedClasses", 0);

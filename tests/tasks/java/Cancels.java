@@ -1,7 +1,7 @@
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RecursiveAction;
 
-/** One worker makes 200,000 tiny forks, and cancels every hundredth. Prints how many ran. */
+/** Two pools in turn make 200,000 tiny forks, and cancel some. Prints how many ran in each. */
 public final class Cancels extends RecursiveAction
 {
     private static final long serialVersionUID = 1;
@@ -12,14 +12,15 @@ public final class Cancels extends RecursiveAction
         runs++;
     }
 
-    public static void main(String[] args) throws Exception
+    static void fork(int forksToACancel) throws Exception
     {
+        runs = 0;
         new ForkJoinPool(1)
             .submit(() -> {
-                for (int i = 0; i < 200_000; i++) {
+                for (int i = 1; i <= 200_000; i++) {
                     Cancels task = new Cancels();
                     task.fork();
-                    if (i % 100 == 99) {
+                    if (i % forksToACancel == 0) {
                         task.cancel(false);
                     }
                     task.quietlyJoin();
@@ -27,5 +28,12 @@ public final class Cancels extends RecursiveAction
             })
             .get();
         System.out.println(runs);
+    }
+
+    public static void main(String[] args) throws Exception
+    {
+        fork(100);
+        fork(40);
+        new Cancels().cancel(false);
     }
 }

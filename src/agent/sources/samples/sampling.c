@@ -1,6 +1,7 @@
 #include "agent/sources/samples/sampling.h"
 
 #include "agent/hotspot/structs.h"
+#include "agent/sources/vm/safepoints.h"
 #include "agent/writer/clock.h"
 
 /* While a safepoint waits for the only running thread, it holds nobody up. The rest takes this
@@ -46,7 +47,9 @@ static bool read_at_safepoint(struct jr_sampling *sampling, uint64_t java_id, jt
     const struct jr_event start = jr_clock_reading();
     const uint64_t reach_before = reach_ns(sampling);
     const uint64_t cpu_before = jr_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    jr_safepoints_see_stack_request(sampling->recording, true);
     const bool is_read = jr_frames_read(sampling->recording, thread, &sampling->trace);
+    jr_safepoints_see_stack_request(sampling->recording, false);
     const uint64_t took = jr_clock_ns(CLOCK_MONOTONIC) - start.clock.monotonic;
     const uint64_t reach = JR_MIN(reach_ns(sampling) - reach_before, took);
     sampling->stopped_ns += sampling->several_run ? took : JR_MIN(took, LONE_SAFEPOINT_NS);

@@ -24,9 +24,9 @@ struct jr_task_class {
     bool (*is_done)(jint state);
     int64_t (*delay_until)(jlong due);
     atomic_bool has_stack;
-    /* Its forks have been summed at some time, first in the pool of this name. */
+    /* Its forks have been summed at some time: in the pool of this name, or in several if zero. */
     atomic_bool was_summed;
-    uint32_t summed_pool_name;
+    _Atomic uint32_t summed_pool_name;
 };
 
 /* An object that can be run. Its class lasts as long as it does. */

@@ -86,6 +86,8 @@ static void start_summing(const struct jr_task_context *context, struct sums *su
     if (!class->was_summed) {
         class->summed_pool_name = context->own->worker_name;
         jr_names_hold(names, JR_TABLE_NAME, class->summed_pool_name);
+    } else if (class->summed_pool_name != context->own->worker_name) {
+        class->summed_pool_name = 0;
     }
     class->was_summed = true;
     struct sum *sum = sum_of(sums, class, pool) == NULL ? sums->rows : sums->rows + MOST_SUMS;

@@ -1,7 +1,7 @@
 /*
  * Safepoints, and stalls for memory. The JVM's log has each one, exactly. Without it, as on JDK 8,
- * the JVM's counters have the totals: a collection then has its exact place, and other safepoints
- * are summed, and placed to within a tick.
+ * the JVM's counters have the totals: a collection then has its exact place, and so has a safepoint
+ * that the agent asks for. The others are summed, and placed to within a tick.
  */
 #include "agent/sources/vm/safepoints.h"
 
@@ -33,6 +33,11 @@ struct safepoint {
     char cause[LONGEST_CAUSE];
 };
 
+/* The counters at one moment. */
+struct counter_reading {
+    uint64_t monotonic, safepoints, total_ns, reach_ns;
+};
+
 /* HotSpot's counters count nanoseconds, on Linux. */
 struct counted_safepoints {
     const uint8_t *total_time, *last_cause, *young, *full;
@@ -40,6 +45,8 @@ struct counted_safepoints {
     uint64_t total_ns, reach_ns, young_count, full_count;
     uint64_t last_look;
     bool is_collecting;
+    /* When the agent asked for the stack that it awaits; or zeros. */
+    struct counter_reading request;
 };
 
 struct safepoints {
@@ -183,6 +190,51 @@ void jr_safepoints_see_collection(struct jr_recording *recording, bool starts)
     else if (self->counted.is_collecting)
         end_collection(self, jr_clock_ns(CLOCK_MONOTONIC));
     self->counted.is_collecting = starts;
+    self->counted.request = (struct counter_reading){0};
+    pthread_mutex_unlock(&self->mutex);
+}
+
+static struct counter_reading read_counters(const struct safepoints *self)
+{
+    return (struct counter_reading){jr_clock_ns(CLOCK_MONOTONIC),
+                                    jr_hotspot_word(self->stragglers.safepoints, 0),
+                                    jr_hotspot_word(self->counted.total_time, 0),
+                                    jr_hotspot_word(self->stragglers.reach_time, 0)};
+}
+
+/* If another safepoint came meanwhile, the two cannot be told apart, and go into the next sum. */
+static void write_requested(struct safepoints *self, struct counter_reading before)
+{
+    struct counted_safepoints *counted = &self->counted;
+    const struct counter_reading now = read_counters(self);
+    const uint64_t took = now.monotonic - before.monotonic;
+    const uint64_t duration = now.total_ns - before.total_ns;
+    if (now.safepoints != before.safepoints + 1 || duration == 0 || duration > took)
+        return;
+    struct safepoint own = {.start = before.monotonic + (took - duration) / 2,
+                            .cause = "GetStackTrace"};
+    own.duration = take_gain(counted->total_time, &counted->total_ns, duration);
+    own.reach_ns = take_gain(self->stragglers.reach_time, &counted->reach_ns,
+                             JR_MIN(now.reach_ns - before.reach_ns, own.duration));
+    counted->last_look = now.monotonic;
+    write_safepoint(self, &own);
+}
+
+void jr_safepoints_see_stack_request(struct jr_recording *recording, bool starts)
+{
+    struct safepoints *self = jr_source_state(recording, JR_SOURCE_safepoints);
+    if (self == NULL || !self->uses_counters)
+        return;
+    struct counted_safepoints *counted = &self->counted;
+    pthread_mutex_lock(&self->mutex);
+    const struct counter_reading before = counted->request;
+    counted->request = (struct counter_reading){0};
+    if (starts && !counted->is_collecting) {
+        write_sum(self, jr_clock_ns(CLOCK_MONOTONIC), false);
+        counted->request = read_counters(self);
+    } else if (before.monotonic != 0) {
+        write_requested(self, before);
+    }
     pthread_mutex_unlock(&self->mutex);
 }
 
@@ -193,7 +245,9 @@ static void catch_up(struct safepoints *self, bool is_last)
         return;
     }
     pthread_mutex_lock(&self->mutex);
-    if (!self->counted.is_collecting)
+    if (is_last)
+        self->counted.request = (struct counter_reading){0};
+    if (!self->counted.is_collecting && self->counted.request.monotonic == 0)
         write_sum(self, jr_clock_ns(CLOCK_MONOTONIC), is_last);
     pthread_mutex_unlock(&self->mutex);
 }

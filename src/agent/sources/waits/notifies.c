@@ -31,15 +31,13 @@ static void write_notify(JNIEnv *jni, jobject object, bool all)
 static void call_and_write(JNIEnv *jni, jobject object, bool all)
 {
     const struct jr_recording *recording = jr_recording_current();
-    if (recording == NULL || (recording->options.light && !jr_may_have_waiters(jni, object))) {
-        (all ? jvm_notify_all : jvm_notify)(jni, object);
-        return;
-    }
+    const bool writes =
+        recording != NULL && (!recording->options.light || jr_may_have_waiters(jni, object));
     const bool writes_first = jr_vm.version >= JR_FIRST_JDK_THAT_WAKES_AT_NOTIFY;
-    if (writes_first && jr_vm_holds_lock(jni, object))
+    if (writes && writes_first && jr_vm_holds_lock(jni, object))
         write_notify(jni, object, all);
     (all ? jvm_notify_all : jvm_notify)(jni, object);
-    if (!writes_first && !(*jni)->ExceptionCheck(jni))
+    if (writes && !writes_first && !(*jni)->ExceptionCheck(jni))
         write_notify(jni, object, all);
 }
 

@@ -114,12 +114,15 @@ static void cancelling(JNIEnv *jni, const struct jr_hook_values *values)
     if (!jr_task_context_of(jni, &context) || !jr_task_of(&context, values->objects[0], &task) ||
         !task.class->was_summed || jr_task_is_done(jni, task))
         return;
+    /* A fork does not know its pool, but a worker cancels those of its own. */
+    const uint32_t pool_name =
+        own_pool(&context) != NULL ? context.own->worker_name : task.class->summed_pool_name;
     if (jr_task_take_pending(&context, NULL, task, &pending))
         jr_task_put_drop(&pending, JR_TASK_CANCELLED);
     else
-        jr_task_put(&(struct jr_event){
-            .kind = JR_EVENT_TASK_SUM,
-            .task_sum = {task.class->summed_pool_name, task.class->self.name, .cancels = 1}});
+        jr_task_put(
+            &(struct jr_event){.kind = JR_EVENT_TASK_SUM,
+                               .task_sum = {pool_name, task.class->self.name, .cancels = 1}});
 }
 
 /* (whether it found a task). These JDKs wait in runWorker itself. */
