@@ -5,6 +5,7 @@ include tests/classfile/local.mk
 include tests/agent/local.mk
 include tests/attach/local.mk
 include tests/survival/local.mk
+include tests/time/local.mk
 include tests/paje/local.mk
 include tests/report/local.mk
 include tests/explain/local.mk

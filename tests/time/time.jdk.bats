@@ -9,6 +9,11 @@ last_cpu() {
     taskset -cp $$ | sed 's/.*[ ,-]//'
 }
 
+# The kernel counts the time that a hypervisor took from that CPU in hundredths of a second.
+stolen_ns() {
+    awk -v cpu="cpu$(last_cpu)" '$1 == cpu { print $9 "0000000" }' /proc/stat
+}
+
 # on_one_cpu [WRAPPER...] -- JAVA_ARGUMENT...: into run.rst, with the groups changed by $EVENTS.
 # The program's lines go to `out`.
 on_one_cpu() {
@@ -17,8 +22,10 @@ on_one_cpu() {
         wrapper+=("$1")
         shift
     done
+    STOLEN=$((10#$(stolen_ns)))
     jrastro-record --light ${EVENTS:+"--events=$EVENTS"} -o run.rst -- \
         taskset -c "$(last_cpu)" "${wrapper[@]}" "$JAVA" -cp "$CLASSES" "${@:2}" >out
+    STOLEN=$((10#$(stolen_ns) - STOLEN))
 }
 
 # printed NAME
@@ -26,12 +33,12 @@ printed() {
     sed -n "s/^$1 //p" out
 }
 
-# A thread also runs for a moment before and after what it measures.
+# A thread also runs for a moment before and after what it measures, and brief steal time counts as its own.
 assert_cpu_as_kernel_says() {
     local thread kernel
     for thread; do
         kernel=$(printed "$thread")
-        assert_between "$(time_in run.rst "$thread" cpu)" $((kernel * 95 / 100)) $((kernel * 105 / 100 + 2 * MS))
+        assert_between "$(time_in run.rst "$thread" cpu)" $((kernel * 95 / 100)) $((kernel * 105 / 100 + 5 * MS + STOLEN))
     done
 }
 
@@ -67,6 +74,18 @@ assert_busy_threads() {
     assert_equal "$(summary_value run.rst cpu_source)" clock
     assert_contains "$(summary_value run.rst switches_refused)" seccomp
     assert_busy_threads
+}
+
+@test "time in which a hypervisor has the CPU is ready, and not cpu" {
+    only_on_ends
+    require_perf_events
+    EVENTS=-stacks on_one_cpu env "LD_PRELOAD=$BUILD/tests/time/stealing.so" -- Timed steady
+    assert_equal "$(summary_value run.rst cpu_source)" switches
+    # Some 120 ms are stolen, less the parts that a poll cuts too short.
+    assert_between "$(time_in run.rst steady cpu)" $(($(printed steady) * 9 / 10)) \
+        $(($(printed steady) + 50 * MS + STOLEN))
+    assert_between "$(time_in run.rst steady ready)" $((70 * MS)) $((60000 * MS))
+    assert_lives_add_up run.rst
 }
 
 @test "threads that switch faster than their buffers hold keep their CPU time" {

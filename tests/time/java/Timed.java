@@ -141,6 +141,8 @@ public class Timed
         burn(MILLISECOND);
         if (arguments[0].equals("busy")) {
             busy();
+        } else if (arguments[0].equals("steady")) {
+            start("steady", () -> burn(600 * MILLISECOND));
         } else if (arguments[0].equals("doze")) {
             doze();
         } else if (arguments[0].equals("endless")) {

@@ -11,6 +11,8 @@
 /* Reading a run delay takes some microseconds, which this much work of the thread's pays for. */
 #define CPU_WORTH_A_RUN_DELAY_NS (JR_MILLISECOND / 2)
 #define DEAREST_SWITCH_NS (10 * JR_MICROSECOND)
+/* Less stolen time than this could lie in too many of a poll's time slices to be placed. */
+#define LEAST_STEAL_NS (4 * JR_MILLISECOND)
 
 enum {
     POLLS_A_SECOND = 50,
@@ -28,12 +30,23 @@ enum {
     MAPPING_COUNT_DIVISOR = 250,
     PREFETCH_DISTANCE = 8,
     RUN_DELAYS_A_POLL = 16,
+    LONGEST_SLICES = 8,
+};
+
+/* A thread's time on a CPU in one poll, by its switches. The longest slice is first. */
+struct time_on_cpu {
+    uint64_t total_ns;
+    struct time_slice {
+        uint64_t start, length;
+    } longest[LONGEST_SLICES];
 };
 
 bool jr_cpu_read(pid_t tid, struct jr_cpu_reading *reading)
 {
+    const uint64_t before = jr_clock_ns(CLOCK_MONOTONIC);
     const bool lives = jr_kernel_cpu_time(tid, &reading->cpu_ns);
     reading->monotonic = jr_clock_ns(CLOCK_MONOTONIC);
+    reading->lag_ns = reading->monotonic - before;
     reading->ticks = jr_clock_ticks();
     return lives;
 }
@@ -219,11 +232,46 @@ static void share_switching_time(struct jr_cpu_poller *poller, const struct jr_o
     }
 }
 
-/* Since its last switch, or since the last reading if that is later. */
-static uint64_t time_on_cpu(const struct jr_os_thread *thread, uint64_t until)
+/* Counts the time since its last switch, or since the last reading if that is later. */
+static void count_time_on_cpu(struct time_on_cpu *time, const struct jr_os_thread *thread,
+                              uint64_t until)
 {
     const uint64_t since = JR_MAX(thread->latest.monotonic, thread->reading.monotonic);
-    return thread->latest.how == JR_SWITCH_IN ? until - JR_MIN(since, until) : 0;
+    if (thread->latest.how != JR_SWITCH_IN || until <= since)
+        return;
+    time->total_ns += until - since;
+    size_t place = LONGEST_SLICES;
+    for (; place > 0 && time->longest[place - 1].length < until - since; place--)
+        if (place < LONGEST_SLICES)
+            time->longest[place] = time->longest[place - 1];
+    if (place < LONGEST_SLICES)
+        time->longest[place] = (struct time_slice){since, until - since};
+}
+
+/*
+ * A hypervisor takes a CPU away with no switch, and only the thread's clock stands still. That time
+ * is in the longest slices. Each gets a reading at both ends, from which the reader places it.
+ */
+static void add_stolen_time(struct jr_cpu_poller *poller, struct jr_os_thread *thread,
+                            const struct jr_cpu_reading *now, const struct time_on_cpu *time,
+                            uint64_t stolen_ns)
+{
+    for (size_t i = 0; i < LONGEST_SLICES && stolen_ns > 0 && time->longest[i].length > 0; i++) {
+        const struct time_slice slice = time->longest[i];
+        const uint64_t part = JR_MIN(stolen_ns, slice.length);
+        const uint64_t start = JR_MAX(ticks_at(poller, slice.start), thread->reading.ticks);
+        const uint64_t end = JR_MIN(ticks_at(poller, slice.start + slice.length), now->ticks) - 1;
+        stolen_ns -= part;
+        if (end <= start)
+            continue;
+        const struct jr_cpu_record records[] = {
+            {.ticks = start, .kind = JR_EVENT_CPU_TIME},
+            {.ticks = end, .kind = JR_EVENT_CPU_TIME, .field = {0, slice.length - part, part}},
+            {.ticks = end, .kind = JR_EVENT_CPU_SWITCH, .field = {0, JR_SWITCH_IN}},
+        };
+        for (size_t j = 0; j < JR_COUNT(records); j++)
+            add(poller, thread, records[j]);
+    }
 }
 
 /* Whether it was on a CPU at the last reading shows only in what came next. */
@@ -241,7 +289,7 @@ static bool add_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thre
 {
     const size_t first = poller->pending.count;
     uint64_t preempted_ns = 0;
-    uint64_t on_cpu_ns = 0;
+    struct time_on_cpu on_cpu = {0};
     bool got_cpu = false;
     struct jr_switch next;
     enum jr_switches_read read;
@@ -254,7 +302,7 @@ static bool add_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thre
         const uint64_t length = next.monotonic - JR_MIN(previous.monotonic, next.monotonic);
         got_cpu |= next.how == JR_SWITCH_IN;
         preempted_ns += previous.how == JR_SWITCH_PREEMPTED ? length : 0;
-        on_cpu_ns += time_on_cpu(thread, next.monotonic);
+        count_time_on_cpu(&on_cpu, thread, next.monotonic);
         thread->latest = next;
         const uint64_t ticks = ticks_at(poller, next.monotonic);
         add_switch(poller, thread, JR_MAX(ticks, thread->reading.ticks),
@@ -266,11 +314,13 @@ static bool add_switches(struct jr_cpu_poller *poller, struct jr_os_thread *thre
     }
     if (!thread->has_switched)
         add_first_switch(poller, thread, now->cpu_ns != thread->reading.cpu_ns);
-    on_cpu_ns += time_on_cpu(thread, now->monotonic);
+    count_time_on_cpu(&on_cpu, thread, now->monotonic);
     const uint64_t cpu_ns = now->cpu_ns - JR_MIN(thread->reading.cpu_ns, now->cpu_ns);
-    share_switching_time(poller, thread, first, cpu_ns - JR_MIN(on_cpu_ns, cpu_ns));
+    share_switching_time(poller, thread, first, cpu_ns - JR_MIN(on_cpu.total_ns, cpu_ns));
     const uint64_t delay = got_cpu ? read_run_delay(poller, thread, now) : 0;
     share_run_delay(poller, first, delay - JR_MIN(delay, preempted_ns));
+    if (on_cpu.total_ns >= cpu_ns + now->lag_ns + LEAST_STEAL_NS)
+        add_stolen_time(poller, thread, now, &on_cpu, on_cpu.total_ns - cpu_ns - now->lag_ns);
     return true;
 }
 

@@ -12,6 +12,8 @@
 struct jr_cpu_reading {
     uint64_t ticks, monotonic;
     uint64_t cpu_ns;
+    /* `cpu_ns` may be older than `monotonic` by this much. */
+    uint64_t lag_ns;
 };
 
 struct jr_os_thread {
