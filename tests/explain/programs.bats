@@ -1,4 +1,5 @@
 # jrastro-explain on real programs whose slow step is known.
+# bats file_tags=timing
 load ../helpers
 
 WAITS=$BATS_FILE_TMPDIR/waits.rst

@@ -1,4 +1,5 @@
 # jrastro-explain on real JVMs: the shop, and the guide's example.
+# bats file_tags=timing
 load ../helpers
 
 CALL=shop.Orders::serve

@@ -1,4 +1,5 @@
 # Predictions against programs that are then really changed, and the options' own rules.
+# bats file_tags=timing
 load ../helpers
 
 # job NAME FLAG...: runs it at a reduced size, and prints its own timing.

@@ -1,4 +1,5 @@
 # The report `memory`, against the JVM's own count of each method's bytes. See docs/memory.md.
+# bats file_tags=timing
 load ../helpers
 load ../stacks/sites
 

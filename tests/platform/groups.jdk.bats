@@ -1,4 +1,5 @@
 # The default groups on one JVM. tools/setup/test-aarch64 runs this under an emulator too.
+# bats file_tags=timing
 load ../helpers
 load errand
 

@@ -1,4 +1,5 @@
 # Kernels and JVMs other than the usual. See docs/platforms.md.
+# bats file_tags=timing
 load ../helpers
 load ../time/time
 load errand

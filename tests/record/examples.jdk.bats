@@ -1,5 +1,6 @@
 # The examples show what their page says.
 
+# bats file_tags=timing
 load ../helpers
 
 record_example() {

@@ -1,4 +1,5 @@
 # Jetty, Tomcat, Netty and the JDK's server: whose work is whose, what is kept, and attaching.
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 load requests

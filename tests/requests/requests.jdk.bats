@@ -1,4 +1,5 @@
 # The JDK's own server and JDBC, on each JDK.
+# bats file_tags=timing
 load ../helpers
 load requests
 

@@ -1,4 +1,5 @@
 # Servers with planted causes, through the whole product. Their client is the witness.
+# bats file_tags=timing
 load ../helpers
 load requests
 

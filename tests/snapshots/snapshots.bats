@@ -1,5 +1,6 @@
 # A ring by age, and the snapshots that a trigger saves.
 
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 
@@ -130,7 +131,9 @@ past_ms() {
 }
 
 @test "one slow request among many gives one merged snapshot, whose cause is printed" {
-    run -0 --separate-stderr jrastro-record --light --keep 2s --trigger 500ms -- "$SERVERS/rare/run" 6
+    # The limit is well above the first request's time, even on a busy machine.
+    JAVA_FLAGS=-Drotation=2000 run -0 --separate-stderr \
+        jrastro-record --light --keep 3s --trigger 1500ms -- "$SERVERS/rare/run" 7
     assert_equal "$(echo run.* | sed 's/2[0-9]*T[0-9]*Z/STAMP/')" "run.STAMP.rst run.rst"
     assert_contains "${stderr:?}" "GET /login took"
     assert_contains "$stderr" "held by cron"

@@ -1,4 +1,5 @@
 # Samples of the instruction pointer disturb neither the program nor other samplers.
+# bats file_tags=timing
 load ../helpers
 
 # by_timers JAVA_ARGUMENT...

@@ -1,4 +1,5 @@
 # Lines of Kotlin's inline functions. See docs/stacks.md.
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 load sites

@@ -1,4 +1,5 @@
 # How much of the CPU time `hot` gives each method, against the kernel's clock. See docs/stacks.md.
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 load ../time/time
@@ -15,8 +16,7 @@ WEIGHT_SCENES=(pool new deep)
 play() {
     local name=$1 wrapper=()
     while shift && [[ $1 != -- ]]; do wrapper+=("$1"); done
-    # Where it may, the JVM goes before other tests, so that its compilers keep up.
-    nice -n -10 "${wrapper[@]}" "$JAVA" "-agentpath:$AGENT=out=$name,light" -cp "$CLASSES" \
+    "${wrapper[@]}" "$JAVA" "-agentpath:$AGENT=out=$name,light" -cp "$CLASSES" \
         -XX:CompileCommand=quiet -XX:CompileCommand=inline,Shares::costly Shares "${@:2}" >"$name.truth"
 }
 

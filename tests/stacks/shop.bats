@@ -1,4 +1,5 @@
 # A real server, recorded as in production: the reports name the line of each planted cause.
+# bats file_tags=timing
 load ../helpers
 load sites
 

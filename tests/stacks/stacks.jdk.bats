@@ -1,4 +1,5 @@
 # The group `stacks` on real JVMs. See docs/stacks.md.
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 load sites

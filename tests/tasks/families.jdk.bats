@@ -1,5 +1,6 @@
 # The JDK's own families of executors, and what the agent does to the collector.
 
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 load tasks

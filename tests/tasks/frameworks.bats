@@ -1,6 +1,7 @@
 # Libraries that have executors of their own, from the start and by attach.
 # shellcheck disable=SC2016 # names of nested classes
 
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 load tasks

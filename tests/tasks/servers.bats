@@ -1,6 +1,7 @@
 # Servers whose requests go from task to task, through the whole product.
 # shellcheck disable=SC2016 # names of nested classes
 
+# bats file_tags=timing
 load ../helpers
 load ../requests/requests
 

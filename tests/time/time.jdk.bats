@@ -1,4 +1,5 @@
 # The group `cpu` on real JVMs. See docs/time.md.
+# bats file_tags=timing
 load ../helpers
 load ../paje/viewers
 load time

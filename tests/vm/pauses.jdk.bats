@@ -1,5 +1,6 @@
 # The JVM's own time. The witnesses are its log, the kernel, and the program's own timing.
 
+# bats file_tags=timing
 load ../helpers
 load ../attach/attach
 

@@ -1,4 +1,5 @@
 # Under light, only the wake-ups that can wake a thread are written.
+# bats file_tags=timing
 load ../helpers
 
 storm() {

@@ -1,3 +1,4 @@
+# bats file_tags=timing
 load ../helpers
 load waits
 

@@ -8,6 +8,7 @@ import java.util.concurrent.Executors;
 /** A busy server in which, once, a rotation of keys holds the lock that /login needs. */
 public final class Rare {
     private static final int ROWS = 200;
+    private static final long ROTATION_MS = Long.getLong("rotation", 900);
     private static final Object KEYS = new Object();
     private static final ExecutorService CRON =
             Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "cron"));
@@ -17,7 +18,7 @@ public final class Rare {
 
     private static Void rotateKeys() throws InterruptedException {
         synchronized (KEYS) {
-            Thread.sleep(900); // cause: rotation
+            Thread.sleep(ROTATION_MS); // cause: rotation
         }
         return null;
     }
