@@ -40,6 +40,22 @@ totals() {
     assert_contains "$(jfr view gc-pauses every.jfr)" 'Number of Pauses: 1'
 }
 
+@test "a collection has the cause of its pause, whichever of the two starts first" {
+    scene collections <<'END'
+0 main thread_start
+100 - pause kind=young duration=50 cause=Allocation%20Failure
+110 - gc duration=30
+200 - gc duration=30
+300 - gc duration=30
+305 - pause kind=full duration=50 cause=System.gc()
+400 - gc duration=30
+500 exit
+END
+    jrastro-export --format jfr -o collections.jfr collections
+    assert_equal "$(jfr print --json --events jdk.GarbageCollection collections.jfr |
+        jq -c '[.recording.events[].values.cause]')" '["Allocation Failure","Unknown","System.gc()","Unknown"]'
+}
+
 # sum_of REPORT COLUMN [KEY=VALUE...], with the options in FILTERS.
 sum_of() {
     jrastro-stat --report "$1" --format csv "${FILTERS[@]}" 2>/dev/null | csv_cell "${@:2}" |

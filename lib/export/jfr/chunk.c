@@ -146,6 +146,9 @@ static void add_value(struct jr_jfr_chunk *chunk, enum jr_jfr_type type, uint64_
     case JR_JFR_SYMBOL:
         add_symbol(chunk, key);
         break;
+    case JR_JFR_GC_CAUSE: /* Its key is one more than its name's id. */
+        jr_jfr_add_text(&chunk->bytes, key > 1 ? jr_name(catalogue, key - 1) : "Unknown");
+        break;
     default:
         jr_jfr_add_text(&chunk->bytes, type == JR_JFR_THREAD_STATE ? "STATE_RUNNABLE" : "Unknown");
     }

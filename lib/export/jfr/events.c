@@ -18,6 +18,8 @@ struct recorder {
     struct jr_sink sink;
     struct jr_jfr_chunk chunk;
     uint32_t collections;
+    /* A collection's cause is in its pause, which may start just before it or just after. */
+    struct jr_event unwritten_collection, latest_pause;
 };
 
 /* A thread's latest sleep. */
@@ -153,25 +155,40 @@ static void write_io(struct jr_jfr_chunk *chunk, const struct jr_live_thread *th
     jr_jfr_end_record(bytes, place);
 }
 
-static void write_collection(struct jr_jfr_chunk *chunk, const struct jr_event *event,
-                             uint32_t number)
+static bool is_pause_of(const struct jr_event *pause, const struct jr_event *collection)
 {
+    return pause->kind == JR_EVENT_PAUSE && pause->thread == collection->thread &&
+           pause->time < jr_event_end(collection) && collection->time < jr_event_end(pause);
+}
+
+/* One whose pause has not come is put off, unless it `must` be written. */
+static void write_collection(struct recorder *recorder, bool must)
+{
+    const struct jr_event *event = &recorder->unwritten_collection;
+    const bool has_pause = is_pause_of(&recorder->latest_pause, event);
+    if (event->kind != JR_EVENT_GC || (!has_pause && !must))
+        return;
+    struct jr_jfr_chunk *chunk = &recorder->chunk;
     struct jr_jfr_bytes *bytes = &chunk->bytes;
     const uint64_t length = event->gc.duration;
+    const uint64_t cause = has_pause ? recorder->latest_pause.pause.cause : 0;
+    const uint32_t number = recorder->collections++;
     size_t place = jr_jfr_begin_record(bytes, JR_JFR_COLLECTION);
     JR_JFR_ADD(bytes, event->time, length, thread_key(chunk, event->thread), number,
                jr_jfr_constant(chunk, JR_JFR_GC_NAME, 1),
-               jr_jfr_constant(chunk, JR_JFR_GC_CAUSE, 1), length, length);
+               jr_jfr_constant(chunk, JR_JFR_GC_CAUSE, cause + 1), length, length);
     jr_jfr_end_record(bytes, place);
     place = jr_jfr_begin_record(bytes, JR_JFR_PAUSE);
     JR_JFR_ADD(bytes, event->time, length, thread_key(chunk, event->thread), number);
     jr_jfr_add_text(bytes, "GC Pause");
     jr_jfr_end_record(bytes, place);
+    recorder->unwritten_collection = (struct jr_event){0};
 }
 
 static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
                         const struct jr_event *event)
 {
+    struct recorder *recorder = (struct recorder *)sink;
     struct jr_jfr_chunk *chunk = chunk_at(sink, event->time);
     struct jr_jfr_bytes *bytes = &chunk->bytes;
     size_t place = 0;
@@ -199,7 +216,14 @@ static void write_event(struct jr_sink *sink, struct jr_live_thread *thread,
         write_io(chunk, thread, event);
         break;
     case JR_EVENT_GC:
-        write_collection(chunk, event, ((struct recorder *)sink)->collections++);
+        write_collection(recorder, true);
+        recorder->unwritten_collection = *event;
+        write_collection(recorder, false);
+        break;
+    case JR_EVENT_PAUSE:
+        if (event->pause.kind != JR_PAUSE_SAFEPOINT && event->pause.kind != JR_PAUSE_STALL)
+            recorder->latest_pause = *event;
+        write_collection(recorder, false);
         break;
     default:
         break;
@@ -224,8 +248,10 @@ static void export_recording(const struct jr_export_job *job)
                                           .start = job->selection->from}};
     struct jr_sink *const sinks[] = {&recorder.chunk.calls.sink, &recorder.sink};
     if (jr_stack_tree_open(&recorder.chunk.calls, JR_STACKS_OF_CALLS) &&
-        jr_replay_all(job->trace, job->selection, sinks, JR_COUNT(sinks), error))
+        jr_replay_all(job->trace, job->selection, sinks, JR_COUNT(sinks), error)) {
+        write_collection(&recorder, true);
         jr_jfr_write_chunk(&recorder.chunk, job->selection->to, true);
+    }
     jr_jfr_chunk_free(&recorder.chunk);
 }
 
