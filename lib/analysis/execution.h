@@ -20,6 +20,8 @@ struct jr_execution {
     uint32_t end_thread; /* the thread that ended a span or a request, if that is known */
     /* The duration is only a lower bound, as the trace or the window hides that end. */
     bool starts_earlier, ends_later;
+    /* Another of the chosen requests made this one, and so has its time already. */
+    bool is_nested;
     uint64_t request; /* a request's id */
     char *values;     /* its recorded values, or NULL */
 };

@@ -85,8 +85,9 @@ static bool count_in(struct jr_ranking *ranking, const struct jr_execution *exec
 {
     if (execution->duration < ranking->selection->min_duration)
         return false;
-    ranking->count++;
-    if (is_sampled(ranking, execution->start, execution->duration, execution->thread))
+    (*(execution->is_nested ? &ranking->nested_count : &ranking->count))++;
+    if (!execution->is_nested &&
+        is_sampled(ranking, execution->start, execution->duration, execution->thread))
         add_to_sample(ranking, *execution);
     return execution->duration >= ranking->shortest_kept;
 }
@@ -261,14 +262,27 @@ static bool matches_request(struct jr_ranking *ranking, const struct jr_request 
             jr_glob_names_trace(glob, jr_request_trace_id(request).text));
 }
 
+static void note_nested(struct jr_sink *sink, const struct jr_request *caller,
+                        const struct jr_request *request)
+{
+    struct jr_ranking *ranking = (struct jr_ranking *)sink;
+    if (matches_request(ranking, caller) &&
+        jr_request_execution(ranking->catalogue, caller).duration >=
+            ranking->selection->min_duration &&
+        !jr_map_set(&ranking->nested, (uintptr_t)request, true))
+        jr_fail_memory(ranking->error);
+}
+
 /* A request keeps its true length where a window cuts it, as far as the trace reaches. */
 static void end_request(struct jr_sink *sink, const struct jr_request *request)
 {
     struct jr_ranking *ranking = (struct jr_ranking *)sink;
+    const bool is_nested = jr_map_take(&ranking->nested, (uintptr_t)request) != 0;
     if (!(ranking->options.choice == JR_CHOOSE_REQUESTS ? matches_request(ranking, request)
                                                         : reaches_tier(ranking, TIER_REQUEST)))
         return;
     struct jr_execution execution = jr_request_execution(ranking->catalogue, request);
+    execution.is_nested = is_nested;
     if (!count_in(ranking, &execution))
         return;
     execution.values = jr_request_values(request);
@@ -363,6 +377,7 @@ bool jr_ranking_open(struct jr_ranking *ranking, struct jr_ranking_options optio
         break;
     case JR_CHOOSE_REQUESTS:
         ranking->sink.request_end = end_request;
+        ranking->sink.request_made = note_nested;
         break;
     case JR_CHOOSE_NOTABLE:
         open_notable(ranking);
@@ -437,6 +452,13 @@ void jr_ranking_finish(struct jr_ranking *ranking)
     slowest->count = kept;
 }
 
+size_t jr_ranking_next_outer(const struct jr_ranking *ranking, size_t rank)
+{
+    while (rank < ranking->slowest.count && ranking->slowest.items[rank].is_nested)
+        rank++;
+    return rank < ranking->slowest.count ? rank + 1 : 0;
+}
+
 void jr_ranking_free(struct jr_ranking *ranking)
 {
     drop_all(&ranking->slowest);
@@ -446,4 +468,5 @@ void jr_ranking_free(struct jr_ranking *ranking)
     free(ranking->probes);
     free(ranking->routes.items);
     jr_map_free(&ranking->route_matches);
+    jr_map_free(&ranking->nested);
 }

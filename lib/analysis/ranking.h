@@ -44,7 +44,8 @@ struct jr_ranking {
     jr_executions slowest;
     /* This has all of them, or an even sample of JR_LEAST_SAMPLED or more, without values. */
     jr_executions sample;
-    uint64_t count;
+    /* The sample and `count` leave out the nested ones, which have only their ranks. */
+    uint64_t count, nested_count;
     /* With JR_CHOOSE_REQUESTS, these are the names of all routes, whether they match or not. */
     JR_ARRAY(uint32_t) routes;
 
@@ -56,6 +57,7 @@ struct jr_ranking {
     struct jr_top top;
     bool *methods, *probes;      /* by id, those that match */
     struct jr_map route_matches; /* by name: one more than whether it does */
+    struct jr_map nested;        /* the open requests that are, by address */
     uint64_t shortest_kept;
     uint64_t sample_mask; /* the sample has those whose hash has none of these bits */
     uint32_t tier;        /* of the notable executions so far */
@@ -70,6 +72,9 @@ bool jr_ranking_open(struct jr_ranking *ranking, struct jr_ranking_options optio
                      struct jr_error *error);
 void jr_ranking_finish(struct jr_ranking *ranking);
 void jr_ranking_free(struct jr_ranking *ranking);
+
+/* The first rank after `rank` whose execution is not nested, or zero if `slowest` has none. */
+size_t jr_ranking_next_outer(const struct jr_ranking *ranking, size_t rank);
 
 struct jr_call_totals {
     uint64_t count, total_ns;

@@ -73,12 +73,19 @@ static void print_execution(struct jr_output *output, struct jr_query *query,
 static void print_rank(struct jr_output *output, const struct jr_explain_options *options,
                        const struct jr_ranking *ranking)
 {
+    if (ranking->slowest.items[options->rank - 1].is_nested) {
+        jr_print_text(output, "Another of the chosen requests made it.\n");
+        return;
+    }
     if (ranking->count < 2 || ranking->sample.count == 0)
         return;
-    if (options->rank == 1)
+    size_t place = 0;
+    for (size_t i = 0; i < options->rank; i++)
+        place += !ranking->slowest.items[i].is_nested;
+    if (place == 1)
         jr_print_text(output, "It is the slowest");
     else
-        jr_print(output, "It is number %s among the slowest", jr_format_count(options->rank).text);
+        jr_print(output, "It is number %s among the slowest", jr_format_count(place).text);
     jr_print(output, " of %s; the median took %s.\n",
              jr_format_counted(ranking->count, jr_noun_of(options->choice)).text,
              jr_format_time(ranking->sample.items[ranking->sample.count / 2].duration).text);

@@ -67,8 +67,10 @@ static struct jr_prediction_options options_for(const struct jr_ranking *ranking
     options.count = ranking->sample.count;
     if (ranking->sample.count < ranking->count) {
         const uint64_t slower = ranking->count - (ranking->count * 99 + 99) / 100;
-        options.measured_ns =
-            slower < ranking->slowest.count ? ranking->slowest.items[slower].duration : 0;
+        size_t p99 = jr_ranking_next_outer(ranking, 0);
+        for (uint64_t i = 0; i < slower && p99 != 0; i++)
+            p99 = jr_ranking_next_outer(ranking, p99);
+        options.measured_ns = p99 != 0 ? ranking->slowest.items[p99 - 1].duration : 0;
         jr_query_warn(query, "the p99 is predicted from an even sample of %s",
                       jr_format_count(ranking->sample.count).text);
     }

@@ -220,15 +220,17 @@ static bool choose_executions(struct comparison *comparison, const struct jr_ran
     /* This prime is more than a sample holds, so its multiples visit each one in a mixed order. */
     const uint64_t stride = 1000003;
     const uint64_t hundredth = JR_MAX((ranking->count + 99) / 100, LEAST_IN_TAIL);
-    const size_t in_tail = JR_MIN(hundredth, ranking->slowest.count);
     const size_t quarter = ranking->sample.count / 4;
     const size_t typical = ranking->sample.count - 2 * quarter;
     bool has_room = true;
-    for (size_t i = 0; has_room && i < JR_MAX(in_tail, typical); i++)
+    size_t rank = jr_ranking_next_outer(ranking, 0);
+    for (size_t i = 0; has_room && (rank != 0 || i < typical); i++) {
         has_room =
-            (i >= in_tail || add_execution(comparison, ranking->slowest.items[i], i + 1)) &&
+            (rank == 0 || add_execution(comparison, ranking->slowest.items[rank - 1], rank)) &&
             (i >= typical ||
              add_execution(comparison, ranking->sample.items[quarter + i * stride % typical], 0));
+        rank = rank != 0 && i + 1 < hundredth ? jr_ranking_next_outer(ranking, rank) : 0;
+    }
     comparison->slowest = &ranking->slowest;
     comparison->paths.executions = comparison->executions.items;
     comparison->paths.count = comparison->executions.count;

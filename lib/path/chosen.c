@@ -50,12 +50,12 @@ bool jr_choose(struct jr_chosen *chosen, struct jr_ranking_options options, size
         options.choice != JR_CHOOSE_THREADS)
         rank_by_replay(chosen, trace);
     jr_ranking_finish(&chosen->ranking);
-    const uint64_t count = chosen->ranking.count;
+    const uint64_t count = chosen->ranking.count + chosen->ranking.nested_count;
     if (count > 0 && rank > count)
         return jr_fail(
             error, JR_ERROR_USAGE, "--rank %zu is past the last: the trace has %s such %s%s", rank,
             jr_format_count(count).text, jr_noun_of(options.choice), count == 1 ? "" : "s");
-    if (count > 0)
+    if (chosen->ranking.count > 0)
         return !jr_failed(error);
     if (options.choice == JR_CHOOSE_REQUESTS)
         return refuse_unmatched_route(&chosen->ranking);

@@ -219,7 +219,16 @@ static void apply_request(struct replay *replay, const struct jr_event *event)
 {
     struct jr_request *request =
         jr_requests_take(&replay->requests, replay->catalogue, event, replay->error);
-    if (request != NULL && request->has_totals)
+    if (request == NULL)
+        return;
+    if (event->kind == JR_EVENT_REQUEST_CALLER) {
+        const struct jr_request *caller = jr_requests_find(
+            &replay->requests, replay->catalogue->threads.items[request->caller].jvm,
+            request->caller_request);
+        if (caller != NULL)
+            TELL(replay, request_made, caller, request);
+    }
+    if (request->has_totals)
         end_request(replay, request);
 }
 

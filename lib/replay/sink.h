@@ -122,6 +122,9 @@ struct jr_sink {
      * event, finished like any span, and before the end of its request.
      */
     void (*request_end)(struct jr_sink *sink, const struct jr_request *request);
+    /* One such request has made another. Each keeps its address until its `request_end`. */
+    void (*request_made)(struct jr_sink *sink, const struct jr_request *caller,
+                         const struct jr_request *request);
 
     /*
      * Each event of JR_RECORDS, after it has taken effect (THREAD_END: before). `thread` is NULL if

@@ -24,7 +24,8 @@ struct replayed_thread {
 /* clang-format off */
 #define CALLBACKS(X) \
     X(thread_begin) X(thread_open_at_end) X(thread_end) X(enter) X(leave) X(state_begin) \
-    X(state_end) X(share_end) X(activity_end) X(wait_end) X(work_end) X(request_end) X(event)
+    X(state_end) X(share_end) X(activity_end) X(wait_end) X(work_end) X(request_made) \
+    X(request_end) X(event)
 /* clang-format on */
 
 struct replay {

@@ -315,6 +315,29 @@ END
     assert_equal "$(report_cell all.both requests trace_id route=/back)" "$id"
 }
 
+@test "a request that a proxy passes on counts once among those of its route" {
+    local i
+    {
+        printf 'jvm 1 host Front\n0 - remark kind=sockets\n'
+        for i in {1..9}; do
+            echo "${i}00 f request_begin key=$i route=/a"
+            echo "${i}01 f socket_write route=5 socket=1 offset=$((10 * i - 10))"
+            echo "${i}5$i f request_end key=$i"
+        done
+        printf 'jvm 2 host Back\n0 - remark kind=sockets\n'
+        for i in {1..9}; do
+            echo "${i}02 b socket_read route=5 socket=2 offset=$((10 * i - 10)) bytes=10"
+            echo "${i}03 b request_begin key=$i route=/a"
+            echo "${i}$((i == 9 ? 63 : 13)) b request_end key=$i"
+        done
+    } | serve
+    assert_contains "$(jrastro-explain --request /a --rank 2 run.d)" 'slowest of 9 requests; the median took 55.0 ms'
+    assert_contains "$(jrastro-explain --request /a run.d)" 'Another of the chosen requests made it'
+    assert_contains "$(jrastro-explain --request /a --rank 4 run.d)" 'number 3 among the slowest of 9 '
+    assert_contains "$(jrastro-explain --request /a --tail run.d)" 'slowest 5 of 9 requests took 57.0 ms'
+    assert_contains "$(jrastro-explain --request /a --jvm 'Main 2*' run.d)" 'of 9 requests; the median took 10.0 ms'
+}
+
 @test "a window keeps a request's true times, and says when it hides the totals" {
     serve <<END
 10 loop request_begin key=1 route=/a waited_ns=4 text=/a?x
