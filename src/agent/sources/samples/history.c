@@ -64,7 +64,9 @@ static void read_channel(struct jr_history *history, size_t channel, uint64_t sh
     struct jr_pointer samples[JR_POINTERS_KEPT];
     const size_t count = history->method->read(channel, samples);
     for (size_t i = 0; i < count; i++)
-        add(history, thread, &samples[i], JR_MAX(thread->period_ns, shared_ns / count));
+        add(history, thread, &samples[i],
+            JR_MAX(thread->period_ns * (samples[i].missed_periods + UINT64_C(1)),
+                   shared_ns / count));
 }
 
 static void open_channel(struct jr_history *history, size_t channel, pid_t tid, uint64_t period_ns)

@@ -21,6 +21,8 @@ enum {
 struct jr_pointer {
     uint64_t address;
     uint64_t stack[24];
+    /* A timer is looked at only at the kernel's ticks, so one sample may stand for more periods. */
+    uint32_t missed_periods;
 };
 
 /* A way to take the samples. Each has JR_POINTER_CHANNELS channels, which are numbered from 0. */

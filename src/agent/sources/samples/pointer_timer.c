@@ -54,6 +54,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     struct channel *channel = &channels[index];
     struct jr_pointer *sample = &channel->ring[channel->written % RING_SIZE];
     sample->address = address;
+    sample->missed_periods = (uint32_t)info->si_overrun;
     for (size_t i = 0; i < JR_COUNT(sample->stack); i++)
         sample->stack[i] = i < words ? ((const volatile uint64_t *)top)[i] : 0;
     channel->written++;
