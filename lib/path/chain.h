@@ -52,6 +52,9 @@ struct jr_follower {
     const struct jr_execution *execution;
     uint64_t now;                         /* all after this has been explained */
     const struct jr_past_task *left_task; /* the last whose start the path crossed */
+    /* This task stands for another in the same queue, which had been there since that time. */
+    const struct jr_past_task *stand_in;
+    uint64_t stand_in_due;
     JR_ARRAY(struct jr_chain_entry) chain;
     uint32_t *places; /* by thread, that of its last entry, from 1 */
 };

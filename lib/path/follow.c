@@ -16,19 +16,36 @@ static bool leads_on(const struct jr_follower *follower, const struct jr_past_re
     return read->at.other != 0 || read->asker != 0 || jr_is_before_request(follower);
 }
 
-/* A loop that idled with the data there was not watching its socket yet, until it was woken to. */
+/* The result is the task that ended the wait, if it had to queue; or NULL. */
+static const struct jr_past_task *queued_waker(const struct jr_follower *follower,
+                                               const struct jr_past_wait *wait)
+{
+    const struct jr_past_task *task =
+        jr_history_task(follower->history, wait->at.other, wait->woken_at);
+    return task != NULL && task->at.start > task->due + JR_MILLISECOND ? task : NULL;
+}
+
+/*
+ * A loop that idled with the data there was not watching its socket yet, until it was woken to.
+ * Of several wake-ups, one that was itself held up is the likeliest.
+ */
 static const struct jr_past_wait *wait_to_watch(const struct jr_follower *follower,
                                                 const struct jr_past_read *read)
 {
     const uint32_t loop = jr_chain_last(follower)->thread;
+    const struct jr_past_wait *latest = NULL;
     for (const struct jr_past_wait *wait =
              JR_LAST_BEFORE(follower->history->waits, loop, follower->now);
          wait != NULL && wait->woken_at > read->sent + JR_MILLISECOND;
-         wait = JR_LAST_BEFORE(follower->history->waits, loop, wait->at.start))
-        if (wait->action.activity == JR_ACTIVITY_IDLE && wait->ending == JR_ENDED_BY_UNPARK &&
-            wait->woken_at > wait->at.start + JR_MILLISECOND)
+         wait = JR_LAST_BEFORE(follower->history->waits, loop, wait->at.start)) {
+        if (wait->action.activity != JR_ACTIVITY_IDLE || wait->ending != JR_ENDED_BY_UNPARK ||
+            wait->woken_at <= wait->at.start + JR_MILLISECOND)
+            continue;
+        if (queued_waker(follower, wait) != NULL)
             return wait;
-    return NULL;
+        latest = latest != NULL ? latest : wait;
+    }
+    return latest;
 }
 
 /* The data lay in its socket while the loop did other things. Before that, it was awaited. */
@@ -37,6 +54,9 @@ static void cross_read(struct jr_follower *follower, const struct jr_past_read *
     const struct jr_past_wait *idle = wait_to_watch(follower, read);
     jr_chain_add_queueing(follower, idle != NULL ? idle->woken_at : read->sent, JR_VIA_LOOP, 0);
     if (idle != NULL) {
+        /* Tasks that each add a socket to the loop may share one wake-up, by the last of them. */
+        follower->stand_in = queued_waker(follower, idle);
+        follower->stand_in_due = read->sent;
         jr_go_to_origin(follower, idle->at.other, idle->woken_at, JR_VIA_WAKE);
         return;
     }
@@ -57,10 +77,12 @@ static void cross_queue(struct jr_follower *follower, const struct jr_past_task 
 {
     const struct jr_chain_entry *last = jr_chain_last(follower);
     const struct jr_thread *thread = jr_follower_thread(follower, last->thread);
+    const uint64_t due =
+        task == follower->stand_in ? JR_MIN(task->due, follower->stand_in_due) : task->due;
     if (thread->kind == JR_THREAD_VIRTUAL && thread->start >= task->due)
         jr_chain_add_running(follower, task->due, JR_REASON_NONE);
     else
-        jr_chain_add_queueing(follower, task->due, task->is_on_loop ? JR_VIA_LOOP : JR_VIA_QUEUE,
+        jr_chain_add_queueing(follower, due, task->is_on_loop ? JR_VIA_LOOP : JR_VIA_QUEUE,
                               task->executor);
     struct jr_action timer = task->hand_over;
     timer.activity = JR_ACTIVITY_SLEEP;
@@ -220,7 +242,7 @@ static void step_back(struct jr_follower *follower)
 void jr_follow(struct jr_follower *follower, const struct jr_execution *execution)
 {
     follower->execution = execution;
-    follower->left_task = NULL;
+    follower->left_task = follower->stand_in = NULL;
     follower->now = jr_execution_end(execution);
     const struct jr_interval *work = jr_history_last_work(
         follower->history, follower->catalogue,

@@ -79,15 +79,28 @@ static bool is_bounded(const struct jr_follower *follower, const struct jr_chain
                                       follower->execution->start));
 }
 
+/* A monitor's release has no record, and its holder may have gone on to other work by `woken_at`.
+ */
+static uint64_t time_of_wakers_work(const struct jr_follower *follower,
+                                    const struct jr_past_wait *wait)
+{
+    const bool is_monitor =
+        wait->action.activity == JR_ACTIVITY_LOCK && wait->action.lock != 0 &&
+        follower->catalogue->locks.items[wait->action.lock].kind == JR_LOCK_MONITOR;
+    return is_monitor
+               ? wait->woken_at - (wait->woken_at - JR_MIN(wait->at.start, wait->woken_at)) / 2
+               : wait->woken_at;
+}
+
 static uint32_t link_to_waker(struct jr_follower *follower, const struct jr_chain_entry *waiter,
                               bool is_contention)
 {
     const struct jr_past_wait *wait = &waiter->wait;
-    const struct jr_past_work *work =
-        jr_history_work(follower->history, wait->at.other, wait->woken_at);
+    const uint64_t time = time_of_wakers_work(follower, wait);
+    const struct jr_past_work *work = jr_history_work(follower->history, wait->at.other, time);
     struct jr_link link = {waiter->link, wait->at.other, via_of(wait), .wait = wait->action};
     if (work != NULL && !jr_works_for(follower->history, follower->catalogue, follower->execution,
-                                      wait->at.other, wait->woken_at))
+                                      wait->at.other, time))
         link.route = work->route;
     return jr_link_extend(&follower->links, link, is_contention);
 }

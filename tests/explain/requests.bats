@@ -108,6 +108,63 @@ END
         "It spent $(report_cell run.d requests queue_ns route=/late) ns"
 }
 
+# in_milliseconds: the script on stdin, with its times and durations in nanoseconds.
+in_milliseconds() {
+    sed -E 's/^[1-9][0-9]*\b/&000000/; s/(duration=|_ns=)([0-9]+)/\1\2000000/g'
+}
+
+@test "a new connection waits in the pool's queue, though a later one's task wakes the selector" {
+    in_milliseconds <<'END' | scene run.d
+0 selector io operation=poll duration=8 kind=socket
+1 selector task_submit key=1 executor=1
+2 worker task_start key=1 executor=1 executor_name=workers by_worker=yes
+2 worker request_begin key=1 route=/export
+2 worker sleep
+10 selector task_submit key=2 executor=1
+11 selector io operation=poll duration=open kind=socket
+379 acceptor wakeup channel=5
+380 selector io_end ended_by=wakeup channel=5
+381 selector task_submit key=3 executor=1
+382 selector io operation=poll duration=open kind=socket
+400 worker wait_stack frame=Shop::export:9
+400 worker wake cause=timeout
+400 worker request_end key=1 status=200
+400 worker task_start key=2 executor=1 executor_name=workers by_worker=yes
+401 worker task_start key=3 executor=1 executor_name=workers by_worker=yes
+402 worker wakeup channel=5
+402 worker task_end
+403 selector io_end ended_by=wakeup channel=5
+403 selector task_submit key=4 executor=1
+403 selector io operation=poll duration=90 kind=socket
+404 worker task_start key=4 executor=1 executor_name=workers by_worker=yes
+404 worker io operation=read duration=open kind=socket target=client:1
+404 worker socket_read socket=7 bytes=1 waited_ns=394
+404 worker io_end bytes=1
+404 worker request_begin key=2 route=/item waited_ns=394
+405 worker request_end key=2 status=200
+500 exit
+END
+    assert_contains "$(jrastro-explain --request /item run.d)" '390 ms   99%  It waited in the queue of workers
+                 behind /export on worker, which slept in Shop.export:9'
+}
+
+@test "a monitor's holder is named by the request that held it, and not by its next" {
+    scene run.d <<'END'
+0 one request_begin key=1 route=/recount
+10 one sleep
+100 two request_begin key=2 route=/reserve
+110 two block lock=Shelves@1 holder=one
+800 one wake cause=timeout
+810 one request_end key=1 status=200
+820 one request_begin key=3 route=/check
+900 two acquire lock=Shelves@1
+910 two request_end key=2 status=200
+950 one request_end key=3 status=200
+1000 exit
+END
+    assert_contains "$(jrastro-explain --request /reserve run.d)" 'held by /recount on one, which slept'
+}
+
 @test "a request that another one wakes is held up only while it waits" {
     scene run.d <<'END'
 0 one request_begin key=1 route=/load
