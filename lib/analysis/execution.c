@@ -143,13 +143,17 @@ struct jr_execution jr_request_execution(const struct jr_catalogue *catalogue,
 {
     const uint64_t start = JR_MAX(request->start, catalogue->start);
     const uint64_t end = JR_MAX(start, JR_MIN(request->end, catalogue->end));
+    /* The thread that sees a client go has no part in why the answer was late. */
+    const bool was_cancelled = request->fate == JR_REQUEST_CANCELLED;
+    const bool has_answerer = end == request->end && !was_cancelled;
     return (struct jr_execution){start,
                                  end - start,
                                  request->thread,
                                  JR_EXECUTION_REQUEST,
                                  request->route,
-                                 .end_thread = end == request->end ? request->closer : 0,
+                                 .end_thread = has_answerer ? request->closer : 0,
                                  .starts_earlier = start > request->start,
                                  .ends_later = end < request->end || jr_request_is_open(request),
+                                 .was_cancelled = was_cancelled,
                                  .request = request->id};
 }

@@ -17,9 +17,10 @@ struct jr_execution {
     enum jr_execution_kind kind;
     uint32_t name;       /* its method, probe or route */
     uint32_t depth;      /* a call's, from 1 */
-    uint32_t end_thread; /* the thread that ended a span or a request, if that is known */
+    uint32_t end_thread; /* the thread that ended a span or answered a request, if that is known */
     /* The duration is only a lower bound, as the trace or the window hides that end. */
     bool starts_earlier, ends_later;
+    bool was_cancelled;
     /* Another of the chosen requests made this one, and so has its time already. */
     bool is_nested;
     uint64_t request; /* a request's id */

@@ -236,6 +236,8 @@ static const char *words_for(const struct jr_step *step)
                        : "until a timeout, an interrupt, or something that the trace does not show";
     case JR_REASON_OUTSIDE:
         return "for a timer, or for something from outside the trace";
+    case JR_REASON_UNANSWERED:
+        return "with no thread at work for it: in a queue, for a timer or a peer, or forgotten";
     case JR_REASON_DEADLOCK:
         return "in a deadlock";
     default:

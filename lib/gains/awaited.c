@@ -127,18 +127,48 @@ static void place_target(struct jr_graph *graph, struct jr_target *target)
         jr_graph_link(graph, jr_piece_end(graph, piece), target->to, 0);
 }
 
-static void await_tasks_of_requests(struct jr_graph *graph, const struct jr_target *targets,
-                                    size_t count)
+/* `places` has the place of each target that is a request, plus one. */
+static struct jr_target *target_of(const struct jr_load_task *task, struct jr_target *targets,
+                                   const struct jr_map *places)
+{
+    const uint64_t place = task != NULL ? jr_map_get(places, task->request) : 0;
+    return place != 0 ? &targets[place - 1] : NULL;
+}
+
+/* A request with no answer ends in the task that was still at work for it. */
+static void find_unanswered_ends(const struct jr_workload *workload, struct jr_target *targets,
+                                 const struct jr_map *places)
+{
+    for (uint32_t thread = 0; thread < workload->threads.count; thread++) {
+        const struct jr_thread_load *load = jr_load_of(workload, thread);
+        for (size_t i = 0; load != NULL && i < load->tasks.count; i++) {
+            const struct jr_load_task *task = &load->tasks.items[i];
+            struct jr_target *target = target_of(task, targets, places);
+            if (target != NULL && target->lacks_answer && task->start < target->end &&
+                target->end <= task->end)
+                target->end_thread = thread;
+        }
+    }
+}
+
+static void place_targets(struct jr_graph *graph, struct jr_target *targets, size_t count)
 {
     struct jr_map places = {0};
-    for (size_t i = 0; i < count; i++)
+    bool any_lacks_answer = false;
+    for (size_t i = 0; i < count; i++) {
         jr_graph_check(graph,
                        targets[i].request == 0 || jr_map_set(&places, targets[i].request, i + 1));
+        any_lacks_answer |= targets[i].lacks_answer;
+    }
+    if (any_lacks_answer)
+        find_unanswered_ends(graph->workload, targets, &places);
+    for (size_t i = 0; i < count; i++)
+        place_target(graph, &targets[i]);
     for (uint32_t number = 1; number < graph->pieces.count && places.count > 0; number++) {
         const struct jr_piece *piece = &graph->pieces.items[number];
-        const uint64_t place = piece->task != NULL ? jr_map_get(&places, piece->task->request) : 0;
-        if (place != 0 && piece->end < targets[place - 1].to.time)
-            jr_graph_link(graph, jr_piece_end(graph, number), targets[place - 1].to, 0);
+        const struct jr_target *target = target_of(piece->task, targets, &places);
+        if (target != NULL && piece->end < target->to.time)
+            jr_graph_link(graph, jr_piece_end(graph, number), target->to, 0);
     }
     jr_map_free(&places);
 }
@@ -179,9 +209,7 @@ static bool list_moments(struct sweep *sweep, const struct jr_target *targets, s
 
 void jr_link_awaited(struct jr_graph *graph, struct jr_target *targets, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        place_target(graph, &targets[i]);
-    await_tasks_of_requests(graph, targets, count);
+    place_targets(graph, targets, count);
     struct sweep sweep = {graph, calloc(graph->pieces.count, sizeof *sweep.families), {0}};
     jr_graph_check(graph, sweep.families != NULL && list_moments(&sweep, targets, count));
     if (sweep.moments.count > 0)

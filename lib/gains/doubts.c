@@ -107,6 +107,8 @@ const char *jr_doubt_text(enum jr_doubt doubt)
         return "a peer or a disk that is not traced would get more to do at once";
     case JR_DOUBT_POOL:
         return "a pool would run more tasks at once than it was seen to have threads";
+    case JR_DOUBT_CANCELLED:
+        return "a request was cancelled, so what it still had to do is not counted";
     case JR_DOUBT_STOP:
         return "a thread that was awaited seems to run until it is told to stop, but may have its "
                "work to finish";

@@ -14,7 +14,8 @@ enum jr_doubt {
     JR_DOUBT_POOL = 32,
     JR_DOUBT_STOP = 64,
     JR_DOUBT_DEADLOCK = 128,
-    JR_LAST_DOUBT = JR_DOUBT_DEADLOCK,
+    JR_DOUBT_CANCELLED = 256,
+    JR_LAST_DOUBT = JR_DOUBT_CANCELLED,
 };
 
 /* These doubts hold whatever the change. */

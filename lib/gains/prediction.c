@@ -126,10 +126,13 @@ static struct jr_target target_of(const struct jr_catalogue *catalogue,
 {
     const uint32_t jvm = catalogue->threads.items[execution->thread].jvm;
     return (struct jr_target){
-        execution->start, jr_execution_end(execution), execution->thread,
+        execution->start,
+        jr_execution_end(execution),
+        execution->thread,
         execution->end_thread != 0 ? execution->end_thread : execution->thread,
         .request =
-            jr_request_key(jvm, execution->kind == JR_EXECUTION_REQUEST ? execution->request : 0)};
+            jr_request_key(jvm, execution->kind == JR_EXECUTION_REQUEST ? execution->request : 0),
+        .lacks_answer = execution->kind == JR_EXECUTION_REQUEST && execution->end_thread == 0};
 }
 
 bool jr_predictor_open(struct jr_predictor *predictor, struct jr_trace *trace,
@@ -148,6 +151,7 @@ bool jr_predictor_open(struct jr_predictor *predictor, struct jr_trace *trace,
                                               LOOK_BACK);
         to = JR_MAX(to, each->start + each->duration);
         predictor->doubts |= each->starts_earlier || each->ends_later ? JR_DOUBT_INCOMPLETE : 0;
+        predictor->doubts |= each->was_cancelled ? JR_DOUBT_CANCELLED : 0;
     }
     from = from - catalogue->start < LOOK_BACK ? catalogue->start : from;
     predictor->measured_ns =

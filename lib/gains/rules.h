@@ -9,6 +9,7 @@ struct jr_target {
     uint64_t start, end;
     uint32_t thread, end_thread;
     uint64_t request; /* or zero */
+    bool lacks_answer;
     /* The rules set these. */
     struct jr_point from, to;
 };

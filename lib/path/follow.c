@@ -244,9 +244,13 @@ void jr_follow(struct jr_follower *follower, const struct jr_execution *executio
     follower->execution = execution;
     follower->left_task = follower->stand_in = NULL;
     follower->now = jr_execution_end(execution);
-    const struct jr_interval *work = jr_history_last_work(
-        follower->history, follower->catalogue,
-        jr_follower_thread(follower, execution->thread)->jvm, execution->request, follower->now);
+    const struct jr_interval *work =
+        execution->end_thread != 0
+            ? NULL
+            : jr_history_final_work(follower->history, follower->catalogue,
+                                    jr_follower_thread(follower, execution->thread)->jvm,
+                                    execution->request, follower->now);
+    const uint64_t worked_until = work != NULL ? JR_MIN(work->end, follower->now) : follower->now;
     const uint32_t thread = execution->end_thread != 0 ? execution->end_thread
                             : work != NULL             ? work->other
                                                        : execution->thread;
@@ -256,7 +260,10 @@ void jr_follow(struct jr_follower *follower, const struct jr_execution *executio
                       execution->start, .request = execution->request, .least_length = 1,
                       .stays = execution->kind == JR_EXECUTION_CALL ||
                                execution->kind == JR_EXECUTION_THREAD},
-                  follower->now);
+                  worked_until);
+    if (follower->chain.count > 0)
+        jr_chain_add_step(follower, worked_until, jr_chain_last(follower)->link,
+                          JR_REASON_UNANSWERED, &(struct jr_action){.activity = JR_ACTIVITY_WAIT});
     for (uint32_t moves = 0; follower->chain.count > 0 && !jr_failed(follower->links.error);) {
         const uint64_t before = follower->now;
         if (moves++ < MOST_MOVES_AT_ONCE || before <= jr_chain_last(follower)->earliest)

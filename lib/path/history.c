@@ -97,6 +97,17 @@ const struct jr_interval *jr_history_last_work(const struct jr_history *history,
     return last;
 }
 
+const struct jr_interval *jr_history_final_work(const struct jr_history *history,
+                                                const struct jr_catalogue *catalogue, uint32_t jvm,
+                                                uint64_t request, uint64_t time)
+{
+    const struct jr_interval *final = jr_history_last_work(history, catalogue, jvm, request, time);
+    for (const struct jr_interval *work = final; work != NULL && final->end < time;
+         work = jr_history_last_work(history, catalogue, jvm, request, work->start))
+        final = work->end > final->end ? work : final;
+    return final;
+}
+
 static const struct jr_past_task *task_around(const struct jr_past_task *task, uint64_t time)
 {
     while (task->at.end < time && task->outer != 0)

@@ -172,6 +172,10 @@ static inline bool jr_works_for(const struct jr_history *history,
 const struct jr_interval *jr_history_last_work(const struct jr_history *history,
                                                const struct jr_catalogue *catalogue, uint32_t jvm,
                                                uint64_t request, uint64_t time);
+/* Of a request's work that began before `time`, the piece that ended last; or NULL. */
+const struct jr_interval *jr_history_final_work(const struct jr_history *history,
+                                                const struct jr_catalogue *catalogue, uint32_t jvm,
+                                                uint64_t request, uint64_t time);
 /* The innermost task that the thread had been running at `time`, or else began then; or NULL. */
 const struct jr_past_task *jr_history_task(const struct jr_history *history, uint32_t thread,
                                            uint64_t time);

@@ -11,6 +11,7 @@ enum jr_reason {
     JR_REASON_NO_WAKER,   /* the trace has no holder, waker or writer */
     JR_REASON_OUTSIDE,    /* the waker was only a timer or a poller, or had nothing to do yet */
     JR_REASON_TIMER,      /* its task was not due yet */
+    JR_REASON_UNANSWERED, /* no thread worked for the request again before its end */
     JR_REASON_DEADLOCK,   /* the holder waits for it in turn */
     JR_REASON_UNRECORDED, /* the trace has nothing of the thread */
 };

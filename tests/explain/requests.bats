@@ -148,6 +148,46 @@ END
                  behind /export on worker, which slept in Shop.export:9'
 }
 
+@test "a request that its client gave up on is put down to its own work, and not to the loop's" {
+    in_milliseconds <<'END' | scene run.d
+0 loop io operation=poll duration=10 kind=socket
+10 loop request_begin key=1 route=/stuck
+11 loop task_submit key=1 executor=1
+12 loop request_turn key=0
+12 loop io operation=poll duration=8 kind=socket
+13 worker task_start key=1 executor=1 executor_name=worker by_worker=yes
+14 worker enter Shop::price
+14 worker sleep
+20 loop request_turn key=1
+21 loop request_turn key=0
+21 loop io operation=poll duration=279 kind=socket
+300 loop request_begin key=2 route=/quick
+301 loop socket_write socket=7
+302 loop request_end key=2 status=200
+302 loop io operation=poll duration=198 kind=socket
+500 loop io operation=read duration=open kind=socket target=client:1
+500 loop socket_read socket=7 bytes=1
+500 loop io_end bytes=1
+501 loop request_end key=1 fate=cancelled
+900 worker wait_stack frame=Shop::price:9
+900 worker wake cause=timeout
+901 worker return
+901 worker task_end
+910 loop request_begin key=3 route=/forgotten
+911 loop request_turn key=0
+920 loop request_begin key=4 route=/quick
+930 loop request_end key=4 status=200
+990 loop request_end key=3 fate=cancelled
+1000 exit
+END
+    assert_equal "$(steps --request /stuck | tail -n 1)" '14000000 487000000 worker Shop.price:9 sleep'
+    refute_contains "$(jrastro-explain --request /stuck run.d)" /quick
+    assert_equal "$(jrastro-explain --request /stuck -w 'method:*::price=0%' -f csv run.d |
+        csv_cell predicted_ns,certainty)" '4000000 at-best'
+    assert_contains "$(jrastro-explain --request /forgotten run.d)" '79.0 ms   99%  It waited
+                 with no thread at work for it'
+}
+
 @test "a monitor's holder is named by the request that held it, and not by its next" {
     scene run.d <<'END'
 0 one request_begin key=1 route=/recount

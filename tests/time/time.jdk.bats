@@ -78,7 +78,7 @@ assert_busy_threads() {
 }
 
 @test "time in which a hypervisor has the CPU is ready, and not cpu" {
-    only_on_ends
+    require_jdk 25 # JDK 8 reads its own CPU clock without the C library
     require_perf_events
     EVENTS=-stacks on_one_cpu env "LD_PRELOAD=$BUILD/tests/time/stealing.so" -- Timed steady
     assert_equal "$(summary_value run.rst cpu_source)" switches
