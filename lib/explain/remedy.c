@@ -66,7 +66,8 @@ char *jr_remedy_for(const struct jr_catalogue *catalogue, const struct jr_paths 
                        (thread->start > step->start || thread->start == thread->end)
                    ? advice_on_ring(thread, 0, "what it did then is not known")
                    : NULL;
-    if (step->reason == JR_REASON_NO_WAKER || step->reason == JR_REASON_OUTSIDE) {
+    if (step->reason == JR_REASON_NO_WAKER || step->reason == JR_REASON_OUTSIDE ||
+        step->reason == JR_REASON_SOCKET) {
         size_t count = 0;
         const struct jr_thread *late = thread_that_begins_late(
             catalogue, step->action.activity == JR_ACTIVITY_SOCKET ? 0 : thread->jvm,

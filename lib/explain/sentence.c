@@ -201,6 +201,10 @@ static void put_step(const struct jr_sentence *sentence, const struct jr_step *s
     } else if (step->action.activity == JR_ACTIVITY_IDLE &&
                jr_via_is_queue(sentence->paths->links.items[step->link].via)) {
         put(sentence, "had yet to wake up");
+    } else if (step->action.activity == JR_ACTIVITY_IDLE && step->reason == JR_REASON_NONE &&
+               jr_is_service_thread(&sentence->catalogue->threads
+                                         .items[sentence->paths->links.items[step->link].thread])) {
+        put(sentence, "was blocked in native code, as for a child process");
     } else {
         put_action(sentence, &step->action);
     }
@@ -234,8 +238,12 @@ static const char *words_for(const struct jr_step *step)
             return NULL;
         return is_read ? "for data that no traced thread is known to have sent"
                        : "until a timeout, an interrupt, or something that the trace does not show";
+    case JR_REASON_TIMEOUT:
+        return "until that timed out";
     case JR_REASON_OUTSIDE:
         return "for a timer, or for something from outside the trace";
+    case JR_REASON_SOCKET:
+        return "until a socket was ready, as with a slow client or peer";
     case JR_REASON_UNANSWERED:
         return "with no thread at work for it: in a queue, for a timer or a peer, or forgotten";
     case JR_REASON_DEADLOCK:

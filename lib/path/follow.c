@@ -114,6 +114,10 @@ static void cross_task_start(struct jr_follower *follower)
         enter_callback_wait(follower, task);
         return;
     }
+    if (task->handles_socket && read == NULL && follower->now > jr_chain_last(follower)->earliest) {
+        jr_give_up(follower, JR_REASON_SOCKET);
+        return;
+    }
     const bool is_from_selector = jr_map_get(&follower->history->pollers, task->at.other) != 0;
     if ((read != NULL && task->at.other == 0) ||
         (jr_go_to_origin(follower, task->at.other, task->submitted, JR_VIA_TASK) && read != NULL &&

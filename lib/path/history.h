@@ -46,6 +46,7 @@ struct jr_past_task {
     uint32_t asker, blocker;
     uint32_t outer; /* how many places before it is the task that it ran within, or zero */
     bool is_on_loop;
+    bool handles_socket;
 };
 
 /*

@@ -57,7 +57,8 @@ static void take_task(struct jr_history_reader *reader, struct jr_watched_thread
         (uint32_t)event->task.executor,
         (uint32_t)event->task.task,
         action_at(reader, event->task.frame, event->task.method, event->task.inferred),
-        .is_on_loop = event->time < watched->loop_end};
+        .is_on_loop = event->time < watched->loop_end,
+        .handles_socket = event->task.kind == JR_TASK_CHANNEL};
     watched->task_end = JR_MAX(watched->task_end, task.at.end);
     watched->turn_start = event->time;
     /* A stretch of small tasks has no one origin, so a path passes through it as through any work.

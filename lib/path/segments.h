@@ -9,7 +9,9 @@ enum jr_reason {
     JR_REASON_NONE,       /* it is in no wait that another thread could end */
     JR_REASON_WOKEN,      /* what it waited for had happened, or was on its way */
     JR_REASON_NO_WAKER,   /* the trace has no holder, waker or writer */
+    JR_REASON_TIMEOUT,    /* nothing came before its time limit */
     JR_REASON_OUTSIDE,    /* the waker was only a timer or a poller, or had nothing to do yet */
+    JR_REASON_SOCKET,     /* the waker was set going by a socket that became ready */
     JR_REASON_TIMER,      /* its task was not due yet */
     JR_REASON_UNANSWERED, /* no thread worked for the request again before its end */
     JR_REASON_DEADLOCK,   /* the holder waits for it in turn */

@@ -59,10 +59,13 @@ static void stay_in_wait(struct jr_follower *follower, uint64_t start)
     const struct jr_chain_entry *last = jr_chain_last(follower);
     const uint64_t needed_from =
         follower->chain.count > 1 && !began_within(follower, last) ? last[-1].wait.first_start : 0;
+    const bool timed_out =
+        last->wait.ending == JR_ENDED_BY_TIMEOUT && last->wait.action.activity == JR_ACTIVITY_WAIT;
     if (last->wait.needs_no_waker)
         jr_chain_add_segment(follower, start, last->link, JR_REASON_NONE);
     else if (follower->now > needed_from)
-        end_at_wait(follower, JR_MAX(start, needed_from), JR_REASON_NO_WAKER);
+        end_at_wait(follower, JR_MAX(start, needed_from),
+                    timed_out ? JR_REASON_TIMEOUT : JR_REASON_NO_WAKER);
     else
         jr_give_up(follower, JR_REASON_NO_WAKER);
 }

@@ -188,6 +188,26 @@ END
                  with no thread at work for it'
 }
 
+@test "a wait that a ready socket ends is put down to that, and one that times out says so" {
+    in_milliseconds <<'END' | scene run.d
+0 selector io operation=poll duration=299 kind=socket
+10 worker request_begin key=1 route=/download
+20 worker park blocker=Blocker
+300 selector task_start key=1 task=EndPoint kind=channel
+301 selector unpark target=worker
+302 selector task_end
+303 worker wake
+310 worker request_end key=1 status=200
+400 worker request_begin key=2 route=/impatient
+410 worker park blocker=Future timed=yes
+600 worker wake cause=timeout
+610 worker request_end key=2 status=503
+700 exit
+END
+    assert_contains "$(jrastro-explain --request /download run.d)" 'until a socket was ready'
+    assert_contains "$(jrastro-explain --request /impatient run.d)" 'until that timed out'
+}
+
 @test "a monitor's holder is named by the request that held it, and not by its next" {
     scene run.d <<'END'
 0 one request_begin key=1 route=/recount
