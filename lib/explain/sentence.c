@@ -243,7 +243,7 @@ static const char *words_for(const struct jr_step *step)
     case JR_REASON_OUTSIDE:
         return "for a timer, or for something from outside the trace";
     case JR_REASON_SOCKET:
-        return "until a socket was ready, as with a slow client or peer";
+        return "until a socket was ready, as for a slow client or peer, or a later request";
     case JR_REASON_UNANSWERED:
         return "with no thread at work for it: in a queue, for a timer or a peer, or forgotten";
     case JR_REASON_DEADLOCK:
