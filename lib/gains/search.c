@@ -112,6 +112,34 @@ static void try_pair(struct search *search, const struct trial *first)
         search->found->items[search->found->count - 1].apart_ns = apart_ns;
 }
 
+/* A framework's method may have little time of its own, and yet gain all that the handler does. */
+static bool only_encloses_another(const struct search *search, const struct jr_candidate *method,
+                                  uint64_t gain_ns)
+{
+    if (method->kind != JR_CHANGE_METHOD || gain_ns < 2 * method->time)
+        return false;
+    for (const struct trial *other = search->trials; other < search->trials + search->count;
+         other++)
+        if (!is_resource(&other->candidate) && other->candidate.time > 2 * method->time &&
+            other->gain_ns <= gain_ns && other->gain_ns + 2 * method->time >= gain_ns / 10 * 9)
+            return true;
+    return false;
+}
+
+static void drop_enclosing_methods(const struct search *search)
+{
+    jr_predictions *found = search->found;
+    size_t kept = 0;
+    for (const struct jr_prediction *each = found->items; each < JR_END(*found); each++) {
+        if (!each->is_pair &&
+            only_encloses_another(search, &each->candidate, jr_gain_of(search->predictor, each)))
+            free(each->change);
+        else
+            found->items[kept++] = *each;
+    }
+    found->count = kept;
+}
+
 static int compare_predictions(const void *left, const void *right)
 {
     const struct jr_prediction *a = left;
@@ -144,6 +172,7 @@ bool jr_find_gains(struct jr_predictor *predictor, jr_predictions *predictions)
             pairs++;
         }
     }
+    drop_enclosing_methods(&search);
     if (predictions->count > 0)
         qsort(predictions->items, predictions->count, sizeof *predictions->items,
               compare_predictions);

@@ -82,3 +82,15 @@ END
     assert_between "$(predicts pool:pool=4 | cut -d ' ' -f 1)" 201000000 202000000
     assert_between "$(predicts pool:pool=1 | cut -d ' ' -f 1)" 402000000 404000000
 }
+
+@test "a method whose gain is all but that of its callee is no change to make" {
+    play <<'END'
+0 main enter Framework::dispatch
+5 main enter Job::sign
+105 main return
+105 main return
+105 main thread_end
+110 exit
+END
+    assert_equal "$(jrastro-explain --gains --format csv run.d | csv_cell change)" 'method:Job::sign=0%'
+}
