@@ -70,7 +70,8 @@ static void put_blocker(const struct jr_sentence *sentence, const char *class_na
     const char *name = strrchr(class_name, '.') + 1;
     if (strstr(name, "$ConditionObject") != NULL)
         name = "Condition";
-    (void)fprintf(sentence->text, "a %.*s", (int)strcspn(name, "$"), name);
+    (void)fprintf(sentence->text, "%s %.*s", strchr("AEIO", *name) != NULL ? "an" : "a",
+                  (int)strcspn(name, "$"), name);
 }
 
 static void put_site_of(const struct jr_sentence *sentence, const char *words,

@@ -124,9 +124,10 @@ static void link_back(struct jr_graph *graph, uint32_t thread, const struct jr_l
 }
 
 /* Whether the waker was in a loop of sleeps, and began at most one more after the waiter did. */
-static bool ended_with_next_sleep(const struct jr_thread_load *load,
+static bool ended_with_next_sleep(const struct jr_graph *graph, const struct jr_piece *waker,
                                   const struct jr_load_wait *wait)
 {
+    const struct jr_thread_load *load = jr_load_of(graph->workload, waker->thread);
     const size_t waits = JR_COUNT_UNTIL(load->waits, wait->woken_at);
     const uint64_t last_wait_end = waits > 0 ? load->waits.items[waits - 1].end : 0;
     const struct jr_demand *later = NULL;
@@ -136,7 +137,7 @@ static bool ended_with_next_sleep(const struct jr_thread_load *load,
         const struct jr_demand *demand = &load->demands.items[i];
         if (demand->activity != JR_ACTIVITY_SLEEP)
             continue;
-        if (demand->start < last_wait_end ||
+        if (demand->start < JR_MAX(last_wait_end, waker->start) ||
             (later != NULL && (demand->frame != later->frame || demand->call != later->call ||
                                demand->start > wait->start)))
             return false;
@@ -158,7 +159,7 @@ static bool may_follow_a_stop(const struct jr_graph *graph, const struct jr_load
     if (from.piece == 0 || wait->is_idle || waker->start >= wait->start ||
         waker->end > from.time + moment)
         return false;
-    return ended_with_next_sleep(jr_load_of(graph->workload, waker->thread), wait) ||
+    return ended_with_next_sleep(graph, waker, wait) ||
            (from.time - wait->start <= moment && waker->task == NULL &&
             (earlier == NULL || earlier->end + moment < wait->start));
 }

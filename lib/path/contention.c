@@ -46,16 +46,25 @@ bool jr_wait_is_contention(const struct jr_catalogue *catalogue, const struct jr
            are_rivals(catalogue, history, wait);
 }
 
-/* Whether the waker was in a loop of timed waits, and began at most one more after the waiter did.
+/* One helper may sleep for several callers. */
+static bool are_at_one_place(const struct jr_action *a, const struct jr_action *b)
+{
+    return jr_actions_read_alike(a, b) && (a->frame == b->frame || a->frame == 0 || b->frame == 0);
+}
+
+/*
+ * Whether the waker's work, which began at `start`, was a loop of timed waits, of which at most one
+ * began after the waiter's.
  */
-static bool ended_with_next_sleep(const struct jr_history *history, const struct jr_past_wait *wait)
+static bool ended_with_next_sleep(const struct jr_history *history, const struct jr_past_wait *wait,
+                                  uint64_t start)
 {
     const struct jr_past_wait *last =
         JR_LAST_BEFORE(history->waits, wait->at.other, wait->woken_at);
     const struct jr_past_wait *sleep = last;
     for (uint32_t count = 1; count <= SLEEPS_OF_A_LOOP; count++) {
         if (sleep == NULL || sleep->at.other != 0 || sleep->action.activity == JR_ACTIVITY_SOCKET ||
-            !jr_actions_read_alike(&sleep->action, &last->action) ||
+            sleep->at.start < start || !are_at_one_place(&sleep->action, &last->action) ||
             (count > 1 && sleep->at.start > wait->first_start))
             return false;
         sleep = JR_LAST_BEFORE(history->waits, wait->at.other, sleep->at.start);
@@ -75,5 +84,6 @@ bool jr_wait_may_follow_a_stop(const struct jr_catalogue *catalogue,
         return false;
     const uint64_t moment = (wait->woken_at - start) / MOMENT_PART;
     return end <= wait->woken_at + moment &&
-           (wait->woken_at - wait->first_start <= moment || ended_with_next_sleep(history, wait));
+           (wait->woken_at - wait->first_start <= moment ||
+            ended_with_next_sleep(history, wait, task != NULL ? task->at.start : 0));
 }

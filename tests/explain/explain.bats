@@ -106,6 +106,33 @@ END
                  behind the task Job on worker, which ran in Job.long"
 }
 
+@test "a worker whose tasks each sleep is not taken for a loop that was told to stop" {
+    scene run.d <<'END'
+0 main task_submit key=1 executor=1
+0 main task_submit key=2 executor=1
+0 main task_submit key=3 executor=1
+1 main enter Main::other
+10 worker task_start key=1 executor=1 executor_name=worker by_worker=yes
+10 worker sleep
+100 worker wake cause=timeout
+100 worker task_start key=2 executor=1 executor_name=worker by_worker=yes
+102 worker sleep
+200 worker wake cause=timeout
+200 worker task_start key=3 executor=1 executor_name=worker by_worker=yes
+202 worker sleep
+500 main return
+500 main park blocker=Future
+900 worker wake cause=timeout
+900 worker unpark target=main
+900 worker task_end
+901 main wake
+910 main thread_end
+1000 exit
+END
+    assert_contains "$(jrastro-explain --format csv run.d | csv_cell start_ns,duration_ns,thread)" '202 698 worker'
+    assert_equal "$(jrastro-explain --what-if 'method:*::other=0%' --format csv run.d | csv_cell predicted_ns)" 910
+}
+
 @test "the path stays out of a selector's poll, a worker's idleness and the JVM's own threads" {
     scene run.d <<'END'
 0 main park blocker=Future
