@@ -57,7 +57,7 @@ struct jr_ranking {
     struct jr_top top;
     bool *methods, *probes;      /* by id, those that match */
     struct jr_map route_matches; /* by name: one more than whether it does */
-    struct jr_map nested;        /* the open requests that are, by address */
+    struct jr_map nested;        /* by address, the open requests that are nested */
     uint64_t shortest_kept;
     uint64_t sample_mask; /* the sample has those whose hash has none of these bits */
     uint32_t tier;        /* of the notable executions so far */
