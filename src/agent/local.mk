@@ -64,6 +64,7 @@ libJRastro_so_SOURCES = \
 	src/agent/sources/cpu/kernel.c src/agent/sources/cpu/kernel.h \
 	src/agent/sources/cpu/machine.c src/agent/sources/cpu/machine.h \
 	src/agent/sources/cpu/poll.c src/agent/sources/cpu/poll.h \
+	src/agent/sources/cpu/records.c src/agent/sources/cpu/records.h src/agent/sources/cpu/state.h \
 	src/agent/sources/cpu/process.c src/agent/sources/cpu/process.h \
 	src/agent/sources/io/arrivals.c src/agent/sources/io/arrivals.h \
 	src/agent/sources/io/descriptors.c src/agent/sources/io/descriptors.h \
